@@ -1,0 +1,18 @@
+function(nearmiss_configure target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  # Fusing a multiply and an add at the compiler's whim would let the oracle and its auditor place
+  # one vertex differently.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
+                                           -fno-math-errno)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
+                                             ${NEARMISS_WARNINGS_AS_ERRORS})
+endfunction()
+
+# Makes the library nearmiss::NAME.
+function(nearmiss_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(nearmiss_${name} STATIC ${arg_SOURCES})
+  add_library(nearmiss::${name} ALIAS nearmiss_${name})
+  target_link_libraries(nearmiss_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  nearmiss_configure(nearmiss_${name})
+endfunction()

@@ -1,0 +1,20 @@
+nearmiss_library(campaign
+  SOURCES
+    campaign/audit_slice.cc
+    campaign/judge.cc
+    campaign/machine.cc
+    campaign/output_folder.cc
+    campaign/progress.cc
+    campaign/rig.cc
+    campaign/run.cc
+    campaign/witnesses.cc
+  PUBLIC nearmiss::exact nearmiss::io nearmiss::samplers nearmiss::tally
+  PRIVATE nearmiss::external nearmiss::fit nearmiss::log nearmiss::render nearmiss::runtime
+          fmt::fmt hwy::hwy TBB::tbb)
+set_source_files_properties(campaign/machine.cc PROPERTIES COMPILE_DEFINITIONS
+  "NEARMISS_VERSION=\"${PROJECT_VERSION}\";NEARMISS_FCL_VERSION=\"${fcl_VERSION}\"")
+
+add_executable(nearmiss cli/commands.cc cli/main.cc)
+nearmiss_configure(nearmiss)
+target_link_libraries(nearmiss PRIVATE nearmiss::campaign nearmiss::log nearmiss::render
+                                       CLI11::CLI11 fmt::fmt TBB::tbb)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "harness/campaign/rig.h"
+#include "reports/record/judged_unit.h"
+#include "samplers/sampler.h"
+
+namespace nearmiss {
+
+/// Puts configurations to the oracle and the checker, and explains each miss. An instance serves
+/// one thread.
+class Judge final : private SampleSink {
+ public:
+  /// The rig must outlive this.
+  explicit Judge(const Rig& rig);
+
+  /// The result depends on the arguments alone, latencies apart.
+  [[nodiscard]] JudgedUnit JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit);
+  [[nodiscard]] JudgedUnit JudgeOne(std::span<const double> q);
+
+  [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
+  [[nodiscard]] Checker& checker() { return *checker_; }
+  [[nodiscard]] double oracle_seconds() const { return oracle_seconds_; }
+  [[nodiscard]] double checker_seconds() const { return checker_seconds_; }
+
+ private:
+  PerEnvelope<bool> Take(std::span<const double> q, SampleTag tag) override;
+  bool IsHazard(std::span<const double> q, Envelope envelope) override;
+
+  void Begin(int sampler_index);
+  void CheckAndCompare();
+  void UncapDistances();
+  void TimeSingleCalls(bool all);
+  void FindMisses(std::size_t i);
+  [[nodiscard]] Cause CauseOf(std::size_t i, const Hazard& hazard, Envelope envelope);
+  [[nodiscard]] bool IsAlarmInsideMargin(std::size_t i);
+
+  const Rig& rig_;
+  const Cell& cell_;
+  bool flexes_;
+  exact::Oracle oracle_;
+  exact::Oracle model_oracle_;
+  std::unique_ptr<Checker> checker_;
+  CheckerAnswers scratch_;
+  JudgedUnit unit_;
+  double oracle_seconds_ = 0;
+  double checker_seconds_ = 0;
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/cell/campaign.h"
+#include "oracles/api/checker.h"
+#include "oracles/exact/oracle.h"
+
+namespace nearmiss {
+
+/// Gives the cell the model that its checker will see: fitted where none is given, padded for FCL,
+/// and with hulls for meshes for the runtime checker.
+void CompleteModels(Campaign& campaign);
+
+/// A campaign made ready to judge configurations. Immutable, so threads may share it.
+struct Rig {
+  explicit Rig(Campaign read);
+
+  Campaign campaign;
+  std::shared_ptr<const exact::Scene> truth;
+  std::unique_ptr<const Checker> checker;  ///< To be cloned.
+  double checker_cap;                      ///< The distance cap, beyond the widest margin.
+
+  /// The model's shapes as exact solids, to tell a faulty checker from a small model.
+  std::shared_ptr<const exact::Scene> model;
+  std::vector<int> model_pairs;  ///< For each pair, its index there; kNone if a body has no model.
+};
+
+}  // namespace nearmiss

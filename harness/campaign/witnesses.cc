@@ -1,0 +1,38 @@
+#include "harness/campaign/witnesses.h"
+
+#include <tbb/parallel_for_each.h>
+
+#include "oracles/exact/auditor.h"
+#include "oracles/exact/kinematics.h"
+#include "reports/record/display.h"
+
+namespace nearmiss {
+
+void MeasureWitnesses(const Rig& rig, RunRecord& record) {
+  const Cell& cell = rig.campaign.cell;
+  exact::Oracle oracle(rig.truth, 0);
+  std::vector<Eigen::Isometry3d> X_WL;
+  for (Finding& finding : record.findings) {
+    const PairTruth truth = oracle.Measure(finding.q, finding.pair);
+    finding.true_distance = truth.distance;
+    finding.deflection = truth.deflection;
+    finding.points = {{{truth.p_WA.x(), truth.p_WA.y(), truth.p_WA.z()},
+                       {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()}}};
+    exact::PlaceLinks(cell, finding.q, X_WL);
+    for (std::size_t body = 0; body < cell.bodies.size(); ++body) {
+      if (record.bodies[body].moves) finding.poses.push_back(ToPoseRecord(X_WL[cell.bodies[body].link]));
+    }
+  }
+}
+
+void AuditWitnesses(const Rig& rig, RunRecord& record) {
+  tbb::parallel_for_each(record.findings, [&](const Finding& finding) {
+    const double clearance = rig.campaign.cell.pairs[finding.pair].clearance;
+    PairTruth claim{finding.true_distance, finding.deflection, {finding.true_distance <= clearance, true}};
+    if (finding.envelope == kNominal) claim.hazard[kNominal] = true;  // As the run said it was.
+    exact::AuditPair(*rig.truth, finding.q, finding.pair, claim);
+  });
+  record.provenance.audited_witnesses = std::ssize(record.findings);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Each command prints its results on stdout and returns the exit code. Bad input throws InputError.
+
+namespace nearmiss {
+
+enum ExitCode : std::uint8_t {
+  kExitAccepted = 0,
+  kExitNotAccepted = 1,
+  kExitBadInput = 2,
+  kExitUnfinished = 3,
+};
+
+struct CampaignArguments {
+  std::filesystem::path file;
+  std::vector<std::string> overrides;
+};
+
+struct RunArguments {
+  CampaignArguments campaign;
+  std::optional<std::filesystem::path> out;
+  bool overwrite = false;
+};
+[[nodiscard]] ExitCode RunCommand(const RunArguments& arguments);
+
+[[nodiscard]] ExitCode InspectCommand(const CampaignArguments& arguments);
+
+struct ReportArguments {
+  std::filesystem::path log;
+  std::optional<std::filesystem::path> out;
+};
+[[nodiscard]] ExitCode ReportCommand(const ReportArguments& arguments);
+
+/// To stderr.
+void PrintWarnings(const std::vector<std::string>& warnings);
+
+}  // namespace nearmiss

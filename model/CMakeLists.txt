@@ -1,0 +1,33 @@
+nearmiss_library(cell SOURCES cell/cell.cc PUBLIC Eigen3::Eigen)
+
+nearmiss_library(mesh SOURCES cell/census.cc cell/mesh.cc PUBLIC nearmiss::cell)
+
+nearmiss_library(io
+  SOURCES
+    io/campaign_file.cc
+    io/deflection_terms.cc
+    io/dh_table.cc
+    io/document.cc
+    io/input_error.cc
+    io/inputs.cc
+    io/joint_csv.cc
+    io/kinematic_tree.cc
+    io/mesh_file.cc
+    io/mesh_obj.cc
+    io/mesh_scene.cc
+    io/mesh_stl.cc
+    io/object_table.cc
+    io/pair_table.cc
+    io/parts.cc
+    io/polygon.cc
+    io/robot_model.cc
+    io/robot_table.cc
+    io/run_tables.cc
+    io/setting.cc
+    io/srdf.cc
+    io/text.cc
+    io/units.cc
+    io/urdf.cc
+    io/xml.cc
+  PUBLIC nearmiss::mesh
+  PRIVATE assimp::assimp fmt::fmt OpenSSL::Crypto tinyxml2::tinyxml2 tomlplusplus::tomlplusplus)

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <Eigen/Geometry>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/cell/shape.h"
+
+namespace nearmiss {
+
+/// Marks an index that points nowhere.
+constexpr int kNone = -1;
+
+/// Radians or metres. Far beyond any real joint, and inside the range on which the vectorised sine
+/// keeps its accuracy.
+constexpr double kLargestJointValue = 1e4;
+
+/// Metres. Beyond this, doubles lie too far apart for distances to be right to a nanometre.
+constexpr double kLargestLength = 1e5;
+
+enum class Motion { kFixed, kTurns, kSlides };
+
+/// One entry of a configuration.
+struct Joint {
+  std::string name;
+  Motion motion = Motion::kTurns;
+  double lower = 0;
+  double upper = 0;
+};
+
+/// A straight elastic beam in a link, clamped at its root. Every point of the link, and every child
+/// link, rides on the nearest cross-section.
+struct Boom {
+  Eigen::Vector3d p_LRoot = Eigen::Vector3d::Zero();
+  Eigen::Vector3d p_LEnd = Eigen::Vector3d::Zero();
+  double bending_compliance = 0;  ///< 1 / EI.
+  double torsion_compliance = 0;  ///< 1 / GJ.
+  double thermal_curvature = 0;   ///< In any plane through the beam.
+};
+
+/// How far a link and the joint above it may depart from their nominal shape.
+struct Flex {
+  double play = 0;        ///< Control error plus backlash, either way.
+  double compliance = 0;  ///< Joint travel for a unit of torque or force.
+  double strain = 0;      ///< Thermal growth or shrinkage about the link's origin.
+  std::optional<Boom> boom;
+};
+
+/// A force and a moment of bounded size and any direction, applied at point Q of a link.
+struct TipLoad {
+  Eigen::Vector3d p_LQ = Eigen::Vector3d::Zero();
+  double force = 0;
+  double moment = 0;
+};
+
+/// A frame L in the cell's tree. It is frame J, fixed in the parent P, moved along or about `axis`
+/// by `multiplier * q[joint] + offset`. Locked joints are folded into X_PJ.
+struct Link {
+  std::string name;
+  int parent = kNone;
+  Eigen::Isometry3d X_PJ = Eigen::Isometry3d::Identity();
+  Motion motion = Motion::kFixed;
+  Eigen::Vector3d axis = Eigen::Vector3d::UnitZ();  ///< Of unit length, in J.
+  int joint = kNone;
+  double multiplier = 1;
+  double offset = 0;
+
+  Flex flex;
+  std::optional<TipLoad> load;
+  Eigen::Vector3d weight_W = Eigen::Vector3d::Zero();  ///< Newtons; zero without gravity.
+  Eigen::Vector3d p_LCom = Eigen::Vector3d::Zero();
+};
+
+enum class BodyKind { kLink, kObstacle, kPayload };
+
+/// Something that can be hit. Its frame is its link's.
+struct Body {
+  std::string name;
+  BodyKind kind = BodyKind::kLink;
+  int link = 0;
+  int robot = kNone;  ///< For a grasped payload, the robot that holds it.
+  std::vector<Shape> truth;
+  std::vector<Shape> model;  ///< Empty makes the body invisible to the checker.
+  bool fitted = false;       ///< nearmiss, not the user, supplies the model.
+  double fixed_deflection = 0;
+};
+
+/// Two bodies that can move relative to each other and must not touch; a < b.
+struct Pair {
+  int a = 0;
+  int b = 0;
+  bool excluded = false;  ///< The checker skips it; the oracle does not.
+  double margin = 0;
+  double clearance = 0;
+  std::optional<double> deflection = {};  ///< Replaces the computed bound.
+  std::string reason = {};                ///< For the exclusion or the rule, if any.
+};
+
+/// Two bodies whose contact is by design.
+struct AllowedPair {
+  int a = 0;
+  int b = 0;
+  std::string reason;
+};
+
+struct NamedPose {
+  std::string name;
+  std::vector<double> q;
+};
+
+/// Robots, obstacles and payloads in one world frame W.
+struct Cell {
+  std::vector<std::string> robots;
+  std::vector<Joint> joints;
+  std::vector<Link> links = {Link{}};  ///< Link 0 is the world; parents come before children.
+  std::vector<Body> bodies;
+  std::vector<Pair> pairs;  ///< Sorted by (a, b).
+  std::vector<AllowedPair> allowed;
+  std::vector<NamedPose> poses;
+};
+
+/// Whether any term lets the worst case differ from the nominal one.
+[[nodiscard]] bool HasDeflection(const Cell& cell);
+
+/// The nearest link at or above `link` that a joint moves; 0 if it is fixed in the world.
+[[nodiscard]] int RigidRoot(const Cell& cell, int link);
+
+/// The lowest link that is at or above both.
+[[nodiscard]] int CommonAncestor(const Cell& cell, int link_a, int link_b);
+
+/// Every joint at zero, or at its nearest limit.
+[[nodiscard]] std::vector<double> ZeroPose(const Cell& cell);
+
+}  // namespace nearmiss

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/cell/cell.h"
+
+namespace nearmiss {
+
+/// A mesh with components that are surfaces, so that nothing inside them is in contact.
+struct OpenMesh {
+  std::string source;
+  std::int64_t open_components = 0;
+  std::int64_t components = 0;
+};
+
+/// What a body's truth is made of.
+struct BodyCensus {
+  std::int64_t triangles = 0;  ///< Tessellated boxes and cylinders included.
+  std::vector<OpenMesh> open_meshes;
+};
+
+/// One entry for each body.
+[[nodiscard]] std::vector<BodyCensus> TakeCensus(const Cell& cell, double cylinder_tolerance);
+
+}  // namespace nearmiss

@@ -1,0 +1,197 @@
+#include "model/cell/mesh.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <numeric>
+#include <tuple>
+
+namespace nearmiss {
+namespace {
+
+struct EdgeUse {
+  std::uint64_t edge;
+  int triangle;
+  int direction;
+};
+
+/// Sorted, so that the uses of one edge are adjacent.
+std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& triangles) {
+  std::vector<EdgeUse> uses;
+  uses.reserve(3 * triangles.size());
+  for (const int index : triangles) {
+    const Triangle& triangle = mesh.triangles[index];
+    for (int corner = 0; corner < 3; ++corner) {
+      const int from = triangle[corner];
+      const int to = triangle[(corner + 1) % 3];
+      if (from == to) continue;
+      const auto low = static_cast<std::uint64_t>(std::min(from, to));
+      uses.push_back({low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index,
+                      from < to ? 1 : -1});
+    }
+  }
+  std::ranges::sort(uses, {}, &EdgeUse::edge);
+  return uses;
+}
+
+Component Classify(const TriangleMesh& mesh, std::vector<int> triangles) {
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, triangles);
+  Component component{std::move(triangles), true, true};
+  for (std::size_t first = 0, last = 0; first < uses.size(); first = last) {
+    int balance = 0;
+    for (; last < uses.size() && uses[last].edge == uses[first].edge; ++last) {
+      balance += uses[last].direction;
+    }
+    if (balance % 2 != 0) component.closed = false;
+    if (balance != 0) component.oriented = false;
+  }
+  return component;
+}
+
+std::vector<int> WithoutRepeats(const TriangleMesh& mesh, const std::vector<int>& triangles) {
+  std::vector<std::pair<Triangle, int>> keyed;
+  keyed.reserve(triangles.size());
+  for (const int index : triangles) {
+    std::ranges::sort(keyed.emplace_back(mesh.triangles[index], index).first);
+  }
+  std::ranges::sort(keyed);
+  std::vector<int> distinct;
+  for (std::size_t i = 0; i < keyed.size(); ++i) {
+    if (i == 0 || keyed[i].first != keyed[i - 1].first) distinct.push_back(keyed[i].second);
+  }
+  return distinct;
+}
+
+int FindRoot(std::vector<int>& parents, int item) {
+  while (parents[item] != item) item = parents[item] = parents[parents[item]];
+  return item;
+}
+
+void AddQuad(TriangleMesh& mesh, int a, int b, int c, int d) {
+  mesh.triangles.push_back({a, b, c});
+  mesh.triangles.push_back({a, c, d});
+}
+
+}  // namespace
+
+TriangleMesh Weld(const TriangleMesh& mesh) {
+  std::vector<std::tuple<double, double, double, int>> sorted;
+  sorted.reserve(mesh.vertices.size());
+  for (const Eigen::Vector3d& p : mesh.vertices) {
+    sorted.emplace_back(p.x(), p.y(), p.z(), static_cast<int>(sorted.size()));
+  }
+  std::ranges::sort(sorted);
+  std::vector<int> first_equal(mesh.vertices.size());
+  int first = -1;
+  for (const auto& entry : sorted) {
+    const int index = std::get<3>(entry);
+    if (first < 0 || mesh.vertices[index] != mesh.vertices[first]) first = index;
+    first_equal[index] = first;
+  }
+
+  TriangleMesh welded{{}, mesh.triangles};
+  std::vector<int> renumbered(mesh.vertices.size(), -1);
+  for (Triangle& triangle : welded.triangles) {
+    for (int& corner : triangle) {
+      int& number = renumbered[first_equal[corner]];
+      if (number < 0) {
+        number = static_cast<int>(welded.vertices.size());
+        welded.vertices.push_back(mesh.vertices[corner]);
+      }
+      corner = number;
+    }
+  }
+  return welded;
+}
+
+std::vector<Component> FindComponents(const TriangleMesh& mesh) {
+  std::vector<int> all(mesh.triangles.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> parents = all;
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, all);
+  for (std::size_t i = 1; i < uses.size(); ++i) {
+    if (uses[i].edge != uses[i - 1].edge) continue;
+    const int root = FindRoot(parents, uses[i - 1].triangle);
+    parents[FindRoot(parents, uses[i].triangle)] = root;
+  }
+  std::vector<std::vector<int>> groups(all.size());
+  for (const int triangle : all) groups[FindRoot(parents, triangle)].push_back(triangle);
+
+  std::vector<Component> components;
+  for (std::vector<int>& group : groups) {
+    if (group.empty()) continue;
+    // A two-sided export lists each triangle twice, which would cancel the inside. Two solids that
+    // share a face, on the other hand, need both copies of it.
+    Component component = Classify(mesh, WithoutRepeats(mesh, group));
+    if (!component.closed && component.triangles.size() < group.size()) {
+      Component whole = Classify(mesh, std::move(group));
+      if (whole.closed) component = std::move(whole);
+    }
+    components.push_back(std::move(component));
+  }
+  return components;
+}
+
+TriangleMesh Tessellate(const Box& box) {
+  TriangleMesh mesh;
+  for (const double z : {-0.5, 0.5}) {
+    for (const double y : {-0.5, 0.5}) {
+      for (const double x : {-0.5, 0.5}) {
+        mesh.vertices.emplace_back(box.size.cwiseProduct(Eigen::Vector3d(x, y, z)));
+      }
+    }
+  }
+  AddQuad(mesh, 0, 2, 3, 1);
+  AddQuad(mesh, 4, 5, 7, 6);
+  AddQuad(mesh, 0, 1, 5, 4);
+  AddQuad(mesh, 2, 6, 7, 3);
+  AddQuad(mesh, 0, 4, 6, 2);
+  AddQuad(mesh, 1, 3, 7, 5);
+  return mesh;
+}
+
+TriangleMesh Tessellate(const Cylinder& cylinder, double tolerance) {
+  const double half_angle = std::acos(1 - std::min(tolerance / cylinder.radius, 1.0));
+  // A multiple of four puts vertices on both axes, where aligned parts touch.
+  const int sides = 4 * static_cast<int>(std::ceil(std::numbers::pi / half_angle / 4));
+  TriangleMesh mesh;
+  for (int side = 0; side < sides; ++side) {
+    const double angle = 2 * std::numbers::pi * side / sides;
+    for (const double z : {-cylinder.length / 2, cylinder.length / 2}) {
+      mesh.vertices.emplace_back(cylinder.radius * std::cos(angle),
+                                 cylinder.radius * std::sin(angle), z);
+    }
+    const int next = (side + 1) % sides;
+    AddQuad(mesh, 2 * side, 2 * next, 2 * next + 1, 2 * side + 1);
+  }
+  // The caps join ever wider chords. In a fan, a body near the hub would be near every triangle.
+  for (int stride = 1; stride < sides; stride *= 2) {
+    for (int side = 0; side + stride < sides; side += 2 * stride) {
+      const int middle = side + stride;
+      const int end = std::min(side + 2 * stride, sides) % sides;
+      if (end == side) continue;
+      mesh.triangles.push_back({2 * side, 2 * end, 2 * middle});
+      mesh.triangles.push_back({2 * side + 1, 2 * middle + 1, 2 * end + 1});
+    }
+  }
+  return mesh;
+}
+
+std::shared_ptr<const TriangleMesh> Triangles(const Geometry& geometry, double cylinder_tolerance) {
+  if (const auto* mesh = std::get_if<Mesh>(&geometry)) return mesh->data;
+  if (const auto* box = std::get_if<Box>(&geometry)) {
+    return std::make_shared<TriangleMesh>(Tessellate(*box));
+  }
+  if (const auto* cylinder = std::get_if<Cylinder>(&geometry)) {
+    return std::make_shared<TriangleMesh>(Tessellate(*cylinder, cylinder_tolerance));
+  }
+  return nullptr;
+}
+
+bool IsSolid(const Geometry& geometry) {
+  const auto* mesh = std::get_if<Mesh>(&geometry);
+  return mesh == nullptr || mesh->solid;
+}
+
+}  // namespace nearmiss

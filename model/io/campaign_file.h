@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/cell/campaign.h"
+
+namespace nearmiss {
+
+/// Reads a campaign file and the robots and meshes that it names, after applying `overrides`, each
+/// of the form KEY=VALUE. Bodies that are marked `fitted` have no model yet.
+/// @throws InputError for the first fault, with its file, line, cause and remedy.
+[[nodiscard]] Campaign ReadCampaign(const std::filesystem::path& file,
+                                    const std::vector<std::string>& overrides = {});
+
+}  // namespace nearmiss

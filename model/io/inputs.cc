@@ -1,0 +1,110 @@
+#include "model/io/inputs.h"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <functional>
+#include <system_error>
+
+#include "model/cell/mesh.h"
+#include "model/io/mesh_file.h"
+#include "model/io/text.h"
+
+namespace nearmiss {
+namespace {
+
+void ForEachBlock(const std::filesystem::path& file, const Place& named_at,
+                  const std::function<void(std::string_view)>& take) {
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(named_at,
+                     fmt::format("cannot read \"{}\": {}; check the path", file.string(), cause));
+  };
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(file, error)) {
+    fail(error ? error.message() : "it is not a regular file");
+  }
+  std::ifstream stream(file, std::ios::binary);
+  std::string block(1U << 16U, '\0');
+  while (stream) {
+    stream.read(block.data(), std::ssize(block));
+    take({block.data(), static_cast<std::size_t>(stream.gcount())});
+  }
+  if (!stream.eof()) fail(std::generic_category().message(errno));
+}
+
+}  // namespace
+
+std::string Sha256OfFile(const std::filesystem::path& file, const Place& named_at) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                   EVP_MD_CTX_free);
+  const auto require = [](int status) {
+    if (status != 1) throw std::runtime_error("OpenSSL could not compute a SHA-256 hash");
+  };
+  require(EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr));
+  ForEachBlock(file, named_at, [&](std::string_view block) {
+    require(EVP_DigestUpdate(context.get(), block.data(), block.size()));
+  });
+  std::array<unsigned char, 32> digest{};
+  require(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr));
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+std::string Inputs::Read(const std::filesystem::path& file, const Place& named_at) {
+  Record(file, named_at);
+  std::string bytes;
+  ForEachBlock(file, named_at, [&](std::string_view block) { bytes += block; });
+  return bytes;
+}
+
+std::string Inputs::ReadText(const std::filesystem::path& file, const Place& named_at) {
+  const std::string bytes = Read(file, named_at);
+  if (bytes.find('\0') != std::string::npos) {
+    throw InputError({file.string()}, "the file is binary or UTF-16; save it as UTF-8 text");
+  }
+  return std::string(WithoutByteOrderMark(bytes));
+}
+
+void Inputs::Record(const std::filesystem::path& file, const Place& named_at) {
+  const std::string path = Relative(file);
+  if (std::ranges::count(files_, path, &InputFile::path) == 0) {
+    files_.push_back({path, Sha256OfFile(file, named_at)});
+  }
+}
+
+Mesh Inputs::LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
+                      const Place& named_at) {
+  if ((scale.array() == 0).any()) {
+    throw InputError(named_at, "a scale of 0 flattens the mesh; give factors other than 0");
+  }
+  Mesh& mesh = meshes_[{Relative(file), scale.x(), scale.y(), scale.z()}];
+  if (mesh.data) return mesh;
+  TriangleMesh soup = ReadMeshFile(file, named_at, *this);
+  for (Eigen::Vector3d& p : soup.vertices) {
+    p = p.cwiseProduct(scale);
+    if (!(p.array().abs() <= kLargestLength).all()) {
+      throw InputError({file.string()},
+                       fmt::format("a vertex lies at ({}, {}, {}) m; expected finite coordinates "
+                                   "within {} m, so check the file and its scale",
+                                   p.x(), p.y(), p.z(), kLargestLength));
+    }
+  }
+  mesh = {std::make_shared<TriangleMesh>(Weld(soup)), file.filename().string()};
+  return mesh;
+}
+
+void Inputs::Warn(const Place& place, std::string_view message) {
+  std::string warning = place.Say(message);
+  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
+}
+
+std::string Inputs::Relative(const std::filesystem::path& file) const {
+  std::error_code error;
+  const auto relative = std::filesystem::proximate(file, folder_.empty() ? "." : folder_, error);
+  return (error ? file : relative).string();
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "model/cell/campaign.h"
+#include "model/io/input_error.h"
+
+namespace nearmiss {
+
+/// The one door through which a campaign's files are read. It keeps their hashes, and the warnings
+/// that reading them raised.
+class Inputs {
+ public:
+  /// Files are listed relative to `folder`, the campaign file's.
+  explicit Inputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// @throws InputError at `named_at` if the file cannot be read.
+  [[nodiscard]] std::string Read(const std::filesystem::path& file, const Place& named_at);
+
+  /// As Read, for UTF-8 text, less its byte order mark.
+  [[nodiscard]] std::string ReadText(const std::filesystem::path& file, const Place& named_at);
+
+  /// Hashes a file that someone else reads.
+  void Record(const std::filesystem::path& file, const Place& named_at);
+
+  /// Reads each file once for each scale.
+  [[nodiscard]] Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
+                              const Place& named_at);
+
+  /// Repeats are dropped, since twin arms read the same files.
+  void Warn(const Place& place, std::string_view message);
+
+  [[nodiscard]] std::string Relative(const std::filesystem::path& file) const;
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  std::filesystem::path folder_;
+  std::vector<InputFile> files_;
+  std::vector<std::string> warnings_;
+  std::map<std::tuple<std::string, double, double, double>, Mesh> meshes_;
+};
+
+/// In hexadecimal. @throws InputError at `named_at` if the file cannot be read.
+[[nodiscard]] std::string Sha256OfFile(const std::filesystem::path& file, const Place& named_at);
+
+}  // namespace nearmiss

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "model/cell/cell.h"
+
+namespace nearmiss {
+
+/// A CSV file whose header names the joints, in any order, among other columns. It is checked whole
+/// when opened, and then read a block at a time, so that it need not fit in memory.
+class JointCsv {
+ public:
+  /// @throws InputError for the first bad line.
+  JointCsv(std::filesystem::path file, std::vector<Joint> joints, std::int64_t rows_per_block);
+
+  /// The block's configurations, one after the other. Callable from many threads.
+  /// @throws std::runtime_error if the file has changed since it was opened.
+  [[nodiscard]] std::vector<double> ReadBlock(std::int64_t block) const;
+
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::int64_t blocks() const { return std::ssize(blocks_); }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  class Records;
+  struct Block {
+    std::int64_t offset;
+    std::int64_t line;
+    std::size_t checksum;
+  };
+
+  void ReadHeader(Records& records);
+  [[nodiscard]] std::vector<double> ReadRows(Records& records) const;
+
+  std::filesystem::path file_;
+  std::vector<Joint> joints_;
+  std::int64_t rows_per_block_;
+  std::size_t width_ = 0;
+  std::vector<std::size_t> columns_;  ///< For each joint.
+  std::vector<Block> blocks_;
+  std::int64_t rows_ = 0;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace nearmiss

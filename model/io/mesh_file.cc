@@ -1,0 +1,35 @@
+#include "model/io/mesh_file.h"
+
+#include <fmt/core.h>
+
+#include "model/io/text.h"
+
+namespace nearmiss {
+
+TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at,
+                          Inputs& inputs) {
+  const std::string extension = Lowercase(file.extension().string());
+  MeshContents contents;
+  if (extension == ".stl") {
+    contents = ParseStl(inputs.Read(file, named_at), file.string());
+  } else if (extension == ".obj") {
+    contents = ParseObj(inputs.ReadText(file, named_at), file.string());
+  } else if (extension == ".dae" || extension == ".gltf" || extension == ".glb") {
+    inputs.Record(file, named_at);
+    contents = ImportScene(file, extension != ".dae", inputs);
+  } else {
+    throw InputError(named_at, fmt::format("\"{}\" is in no mesh format that nearmiss reads; "
+                                           "convert it to STL, OBJ, DAE or glTF",
+                                           file.string()));
+  }
+  if (contents.mesh.triangles.empty()) {
+    throw InputError({file.string()}, "the mesh has no triangles; export it again, with its faces");
+  }
+  if (contents.lines_and_points > 0) {
+    inputs.Warn({file.string()}, fmt::format("left out {} lines or points, which have no surface",
+                                             contents.lines_and_points));
+  }
+  return std::move(contents.mesh);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,120 @@
+#include "model/io/object_table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "model/io/parts.h"
+
+namespace nearmiss {
+namespace {
+
+Body ReadBody(const Setting& table, std::vector<std::string> keys, const Campaign& campaign) {
+  keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model"});
+  const std::optional<Setting> parts = table.Find("parts");
+  table.AllowOnly(parts ? keys : WithGeometryKeys(keys));
+  const Setting name = table.Require("name");
+  if (IndexOf(campaign.cell.bodies, name.Name()) != kNone ||
+      std::ranges::count(campaign.cell.robots, name.Name()) > 0) {
+    name.Expected("a new name");
+  }
+
+  const double tolerance = campaign.oracle.cylinder_tolerance;
+  Body body;
+  body.name = name.Name();
+  body.truth = parts ? ReadParts(*parts, tolerance)
+                     : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
+  if (parts && body.truth.empty()) parts->Expected("at least one part");
+  if (const std::optional<Setting> model = table.Find("model")) {
+    body.model = ReadParts(*model, tolerance);
+  } else if (std::ranges::any_of(body.truth, [](const Shape& shape) {
+               return std::holds_alternative<Mesh>(shape.geometry);
+             })) {
+    body.fitted = true;
+  } else {
+    body.model = body.truth;
+  }
+  return body;
+}
+
+int AddFixedLink(const std::string& name, int parent, const Eigen::Isometry3d& X_PJ, Cell& cell) {
+  Link& link = cell.links.emplace_back();
+  link.name = name;
+  link.parent = parent;
+  link.X_PJ = X_PJ;
+  return static_cast<int>(cell.links.size()) - 1;
+}
+
+/// Hangs three slides and three turns from `parent`, and returns the last link.
+int AddFreeJoints(const Setting& ranges, const std::string& name, int parent, Cell& cell) {
+  const std::vector<std::string> keys = {"x", "y", "z", "roll", "pitch", "yaw"};
+  ranges.AllowOnly(keys);
+  const int first_joint = static_cast<int>(cell.joints.size());
+  for (int i = 0; i < 6; ++i) {
+    const Motion motion = i < 3 ? Motion::kSlides : Motion::kTurns;
+    const double widest = keys[i] == "pitch" ? std::numbers::pi / 2 : std::numbers::pi;
+    const auto [lower, upper] = motion == Motion::kSlides || ranges.Find(keys[i])
+                                    ? ranges.Require(keys[i]).Interval(DimensionOf(motion))
+                                    : std::pair(-widest, widest);
+    cell.joints.push_back({name + "/" + keys[i], motion, lower, upper});
+  }
+  for (const int i : {0, 1, 2, 5, 4, 3}) {  // Yaw is outermost, as in `rpy`.
+    const Joint& joint = cell.joints[first_joint + i];
+    parent = AddFixedLink(joint.name, parent, Eigen::Isometry3d::Identity(), cell);
+    cell.links[parent].motion = joint.motion;
+    cell.links[parent].axis = Eigen::Vector3d::Unit(i % 3);
+    cell.links[parent].joint = first_joint + i;
+  }
+  return parent;
+}
+
+void Grasp(const Setting& table, const std::vector<RobotExtras>& robots, Body& body, Cell& cell) {
+  const Setting holder = table.Require("grasped_by");
+  const std::string name = holder.Text();
+  const int parent = IndexOf(cell.links, name);
+  const auto robot = std::ranges::find(cell.robots, name.substr(0, name.find('/')));
+  if (parent == kNone || robot == cell.robots.end()) {
+    holder.Fail(fmt::format("is \"{}\", which is no link of a robot; {}", name,
+                            Suggest(name, NamesOf(cell.links))));
+  }
+  body.robot = static_cast<int>(robot - cell.robots.begin());
+  body.link = AddFixedLink(body.name, parent, table.Pose(), cell);
+  const CarriedTerms& terms = robots[body.robot].carried;
+  body.fixed_deflection = terms.fixed;
+  Link& link = cell.links[body.link];
+  link.flex.strain = cell.links[parent].flex.strain;
+  if (!terms.gravity_W.isZero() || table.Find("mass")) {
+    link.weight_W =
+        table.Require("mass").Quantity(Dimension::kMass, Sign::kNotNegative) * terms.gravity_W;
+  }
+  if (const auto com = table.Find("com")) link.p_LCom = com->Vector(Dimension::kLength);
+}
+
+}  // namespace
+
+void ReadObstacle(const Setting& table, Campaign& campaign) {
+  Body body = ReadBody(table, {}, campaign);
+  body.kind = BodyKind::kObstacle;
+  body.link = AddFixedLink(body.name, 0, table.Pose(), campaign.cell);
+  campaign.cell.bodies.push_back(std::move(body));
+}
+
+void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, Campaign& campaign) {
+  Body body = ReadBody(table, {"grasped_by", "free", "mass", "com"}, campaign);
+  body.kind = BodyKind::kPayload;
+  Cell& cell = campaign.cell;
+  const std::optional<Setting> ranges = table.Find("free");
+  if (ranges.has_value() == table.Find("grasped_by").has_value()) {
+    table.Fail("needs either `grasped_by`, a link, or `free`, the ranges of its pose");
+  }
+  if (ranges) {
+    body.link =
+        AddFreeJoints(*ranges, body.name, AddFixedLink(body.name, 0, table.Pose(), cell), cell);
+  } else {
+    Grasp(table, robots, body, cell);
+  }
+  cell.bodies.push_back(std::move(body));
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/cell/shape.h"
+#include "model/io/setting.h"
+
+namespace nearmiss {
+
+/// The keys that give one geometry: box, sphere, cylinder, capsule, mesh, scale and solid.
+[[nodiscard]] std::vector<std::string> WithGeometryKeys(std::vector<std::string> other_keys);
+
+/// The one geometry that a table gives.
+[[nodiscard]] Geometry ReadGeometry(const Setting& table, double cylinder_tolerance);
+
+/// A list of parts: each a geometry, or a list of parts, with a pose and an optional `repeat`.
+[[nodiscard]] std::vector<Shape> ReadParts(const Setting& list, double cylinder_tolerance);
+
+}  // namespace nearmiss

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+namespace nearmiss {
+
+/// URDF's convention: roll about x, then pitch about y, then yaw about z, all axes fixed.
+[[nodiscard]] inline Eigen::Isometry3d MakePose(const Eigen::Vector3d& xyz,
+                                                const Eigen::Vector3d& rpy) {
+  Eigen::Isometry3d X = Eigen::Isometry3d::Identity();
+  X.translation() = xyz;
+  X.linear() = Eigen::AngleAxisd(rpy.z(), Eigen::Vector3d::UnitZ()).matrix() *
+               Eigen::AngleAxisd(rpy.y(), Eigen::Vector3d::UnitY()).matrix() *
+               Eigen::AngleAxisd(rpy.x(), Eigen::Vector3d::UnitX()).matrix();
+  return X;
+}
+
+}  // namespace nearmiss

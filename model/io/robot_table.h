@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/cell/campaign.h"
+#include "model/io/deflection_terms.h"
+#include "model/io/setting.h"
+#include "model/io/srdf.h"
+
+namespace nearmiss {
+
+/// What the rest of the campaign file needs to know about a robot.
+struct RobotExtras {
+  Srdf srdf;  ///< Its names lack the robot's prefix.
+  CarriedTerms carried;
+};
+
+/// Adds the robot of one [[robot]] table to the campaign's cell.
+[[nodiscard]] RobotExtras ReadRobot(const Setting& table, Campaign& campaign);
+
+}  // namespace nearmiss

@@ -1,0 +1,155 @@
+#include "model/io/run_tables.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "model/io/text.h"
+
+namespace nearmiss {
+namespace {
+
+// Metres. A cylinder of 1 m radius then has some 28,000 triangles.
+constexpr double kFinestTessellation = 1e-7;
+// Radians or metres. It keeps a joint's steps countable.
+constexpr double kFinestStep = 1e-9;
+
+void ReadChecker(const Setting& table, CheckerSettings& checker) {
+  table.AllowOnly({"kind", "margin", "body_margins", "envelope", "padding", "skin", "time_every"});
+  const bool is_fcl = table.Or("kind", "runtime").Choice({"runtime", "fcl"}) == "fcl";
+  checker.kind = is_fcl ? CheckerKind::kFcl : CheckerKind::kRuntime;
+  checker.margin = table.Or("margin", checker.margin).Length();
+  checker.envelope = table.Or("envelope", checker.envelope).Flag();
+  checker.time_every = table.Or("time_every", checker.time_every).Count(1);
+  for (auto [key, value] : {std::pair("padding", &checker.padding), {"skin", &checker.skin}}) {
+    if (is_fcl) {
+      *value = table.Or(key, *value).Length();
+    } else if (const auto stray = table.Find(key); stray && stray->Length() > 0) {
+      stray->Fail("applies to kind = \"fcl\" only; use margin or body_margins");
+    }
+  }
+}
+
+void ReadOracle(const Setting& table, OracleSettings& oracle) {
+  table.AllowOnly({"clearance", "distance_cap", "cylinder_tolerance", "audit_share"});
+  oracle.clearance = table.Or("clearance", oracle.clearance).Length();
+  oracle.distance_cap = table.Or("distance_cap", oracle.clearance + oracle.distance_cap).Length();
+  const Setting tolerance = table.Or("cylinder_tolerance", oracle.cylinder_tolerance);
+  oracle.cylinder_tolerance = tolerance.Length();
+  if (oracle.cylinder_tolerance < kFinestTessellation) tolerance.Expected("at least 0.1 um");
+  oracle.audit_share = table.Or("audit_share", oracle.audit_share).Share();
+}
+
+void ReadFit(const Setting& table, FitSettings& fit) {
+  table.AllowOnly({"max_shapes", "max_faces", "least_gain", "round_excess"});
+  const auto count = [&](std::string_view key, int fallback, int least) {
+    return static_cast<int>(table.Or(key, std::int64_t{fallback}).Count(least, 256));
+  };
+  fit.max_shapes = count("max_shapes", fit.max_shapes, 1);
+  fit.max_faces = count("max_faces", fit.max_faces, 6);
+  fit.least_gain = table.Or("least_gain", fit.least_gain).Share();
+  fit.round_excess = table.Or("round_excess", fit.round_excess).Share();
+}
+
+SweepSettings ReadSweep(const Setting& table) {
+  table.AllowOnly({"kind", "step", "linear_step", "bases", "resolution"});
+  const auto step = [&](std::string_view key, double fallback, Dimension dimension) {
+    const Setting setting = table.Or(key, fallback);
+    const double value = setting.Quantity(dimension, Sign::kPositive);
+    if (value < kFinestStep) setting.Expected("at least 1e-9");
+    return value;
+  };
+  SweepSettings sweep;
+  sweep.step = step("step", sweep.step, Dimension::kAngle);
+  sweep.linear_step = step("linear_step", sweep.linear_step, Dimension::kLength);
+  sweep.resolution = step("resolution", sweep.resolution, Dimension::kAngle);
+  sweep.bases = table.Or("bases", sweep.bases).Count(1);
+  return sweep;
+}
+
+SamplerSettings ReadSampler(const Setting& table) {
+  if (!table.Find("kind")) table.AllowOnly({"kind", "count", "step", "bases", "file"});
+  const std::string kind = table.Require("kind").Choice(
+      {RandomSettings::kKind, SweepSettings::kKind, ListSettings::kKind});
+  if (kind == SweepSettings::kKind) return ReadSweep(table);
+  if (kind == RandomSettings::kKind) {
+    table.AllowOnly({"kind", "count"});
+    return RandomSettings{table.Or("count", RandomSettings{}.count).Count(1)};
+  }
+  table.AllowOnly({"kind", "file"});
+  const Setting file = table.Require("file");
+  table.inputs().Record(file.Path(), file.place());
+  return ListSettings{file.Path()};
+}
+
+std::string ReadDate(const Setting& setting) {
+  std::string text = setting.Text();
+  const auto number = [&](std::size_t first, std::size_t count) {
+    const std::string digits = text.substr(first, count);
+    return digits.find_first_not_of("0123456789") == std::string::npos ? std::stoi(digits) : 0;
+  };
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-' || number(0, 4) == 0 ||
+      !(std::chrono::year(number(0, 4)) / number(5, 2) / number(8, 2)).ok()) {
+    setting.Expected("a date such as 2030-06-30");
+  }
+  return text;
+}
+
+Waiver ReadWaiver(const Setting& table) {
+  table.AllowOnly({"finding", "max_shortfall", "reason", "expires"});
+  Waiver waiver{table.Require("finding").Text(), std::nullopt, table.Require("reason").Text(),
+                ReadDate(table.Require("expires"))};
+  if (Trim(waiver.reason).empty()) table.Require("reason").Expected("a reason");
+  const Setting shortfall = table.Require("max_shortfall");
+  if (!shortfall.IsText() || shortfall.Text() != "any") waiver.max_shortfall = shortfall.Length();
+  return waiver;
+}
+
+void ReadAcceptance(const Setting& table, AcceptanceSettings& acceptance) {
+  table.AllowOnly({"max_false_negatives", "max_masked_misses", "max_miss_probability",
+                   "max_false_positive_rate", "max_overstatement", "min_samples", "min_hazards",
+                   "min_clear_samples", "max_mean_latency", "max_p999_latency", "max_worst_latency",
+                   "waiver"});
+  const auto count = [&](std::string_view key, std::int64_t& value) {
+    value = table.Or(key, value).Count(0);
+  };
+  count("max_false_negatives", acceptance.max_false_negatives);
+  count("max_masked_misses", acceptance.max_masked_misses);
+  count("min_samples", acceptance.min_samples);
+  count("min_hazards", acceptance.min_hazards);
+  count("min_clear_samples", acceptance.min_clear_samples);
+
+  const auto limit = [&](std::string_view key, Dimension dimension) -> std::optional<double> {
+    const std::optional<Setting> value = table.Find(key);
+    if (!value) return std::nullopt;
+    return dimension == Dimension::kRatio ? value->Share()
+                                          : value->Quantity(dimension, Sign::kNotNegative);
+  };
+  acceptance.max_miss_probability = limit("max_miss_probability", Dimension::kRatio);
+  acceptance.max_false_positive_rate = limit("max_false_positive_rate", Dimension::kRatio);
+  acceptance.max_overstatement = limit("max_overstatement", Dimension::kLength);
+  acceptance.max_mean_latency = limit("max_mean_latency", Dimension::kTime);
+  acceptance.max_p999_latency = limit("max_p999_latency", Dimension::kTime);
+  acceptance.max_worst_latency = limit("max_worst_latency", Dimension::kTime);
+
+  for (const Setting& item : table.ItemsOf("waiver")) {
+    Waiver waiver = ReadWaiver(item);
+    if (std::ranges::count(acceptance.waivers, waiver.finding, &Waiver::finding) > 0) {
+      item.Require("finding").Expected("a finding that no other waiver names");
+    }
+    acceptance.waivers.push_back(std::move(waiver));
+  }
+}
+
+}  // namespace
+
+void ReadRunTables(const Setting& top, Campaign& campaign) {
+  ReadChecker(top.Section("checker"), campaign.checker);
+  ReadOracle(top.Section("oracle"), campaign.oracle);
+  ReadFit(top.Section("fit"), campaign.fit);
+  for (const Setting& table : top.ItemsOf("sampler")) {
+    campaign.samplers.push_back(ReadSampler(table));
+  }
+  ReadAcceptance(top.Section("acceptance"), campaign.acceptance);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/io/document.h"
+#include "model/io/units.h"
+
+namespace nearmiss {
+
+enum class Sign { kAny, kNotNegative, kPositive };
+
+/// A checked view of one value in a campaign file. Every reader throws an InputError that names the
+/// file, line and key, what was found and what was expected.
+class Setting {
+ public:
+  Setting(Node& node, std::string path, Inputs& inputs)
+      : node_(&node), path_(std::move(path)), inputs_(&inputs) {}
+
+  /// Requires a table with no other keys than these.
+  void AllowOnly(const std::vector<std::string>& keys) const;
+  [[nodiscard]] std::optional<Setting> Find(std::string_view key) const;
+  [[nodiscard]] Setting Require(std::string_view key) const;
+  /// Writes the default into the document, so that the resolved campaign shows it.
+  [[nodiscard]] Setting Or(std::string_view key, Node::Scalar fallback) const;
+  /// The table under `key`, which is added if it is absent.
+  [[nodiscard]] Setting Section(std::string_view key) const;
+  /// The items of the array under `key`; none if it is absent.
+  [[nodiscard]] std::vector<Setting> ItemsOf(std::string_view key) const;
+  /// The entries of the table under `key`; none if it is absent.
+  [[nodiscard]] std::vector<Setting> EntriesOf(std::string_view key) const;
+
+  [[nodiscard]] std::vector<Setting> Items() const;
+  [[nodiscard]] std::vector<Setting> Items(std::size_t count) const;
+  [[nodiscard]] std::vector<Setting> Entries() const;
+  /// The items of an array, or else the value itself.
+  [[nodiscard]] std::vector<Setting> OneOrMany() const;
+
+  [[nodiscard]] bool Flag() const;
+  [[nodiscard]] std::string Text() const;
+  /// Text that is neither empty nor holds a slash or a star, which body names reserve.
+  [[nodiscard]] std::string Name() const;
+  [[nodiscard]] std::string Choice(const std::vector<std::string>& choices) const;
+  [[nodiscard]] std::filesystem::path Path() const;
+  [[nodiscard]] std::int64_t Count(std::int64_t least, std::int64_t most = kLargestCount) const;
+  [[nodiscard]] double Quantity(Dimension dimension, Sign sign) const;
+  [[nodiscard]] double Length(Sign sign = Sign::kNotNegative) const;
+  /// A number from 0 to 1.
+  [[nodiscard]] double Share() const;
+  [[nodiscard]] Eigen::Vector3d Vector(Dimension dimension, Sign sign = Sign::kAny) const;
+  /// [lower, upper].
+  [[nodiscard]] std::pair<double, double> Interval(Dimension dimension) const;
+  /// From this table's `xyz` and `rpy`.
+  [[nodiscard]] Eigen::Isometry3d Pose() const;
+
+  /// Whether it is a bare number, or text with a unit of this dimension.
+  [[nodiscard]] bool Measures(Dimension dimension) const;
+  [[nodiscard]] bool IsText() const;
+  [[nodiscard]] bool IsArray() const { return node_->kind == Node::Kind::kArray; }
+  [[nodiscard]] bool IsTable() const { return node_->kind == Node::Kind::kTable; }
+  [[nodiscard]] const std::string& key() const { return node_->key; }
+  [[nodiscard]] const Place& place() const { return node_->place; }
+  [[nodiscard]] Inputs& inputs() const { return *inputs_; }
+
+  /// Throws "KEY is VALUE; expected ...".
+  [[noreturn]] void Expected(std::string_view what) const;
+  /// Throws "KEY ...".
+  [[noreturn]] void Fail(std::string_view problem) const;
+  void Warn(std::string_view problem) const;
+
+ private:
+  static constexpr std::int64_t kLargestCount = 1'000'000'000'000'000;
+
+  [[nodiscard]] Setting Child(Node& child) const;
+  [[nodiscard]] std::optional<double> InSi(Dimension dimension) const;
+  [[nodiscard]] std::string Say(std::string_view problem) const;
+
+  Node* node_;
+  std::string path_;
+  Inputs* inputs_;
+};
+
+}  // namespace nearmiss

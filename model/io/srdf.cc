@@ -1,0 +1,60 @@
+#include "model/io/srdf.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/io/xml.h"
+
+namespace nearmiss {
+
+Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
+              const RobotDescription& robot, Inputs& inputs) {
+  const XmlElement top = ReadRobotXml(file, named_at, inputs);
+  if (!top.All("link").empty()) {
+    throw InputError(named_at, fmt::format("\"{}\" is a URDF file; expected the SRDF that goes "
+                                           "with it",
+                                           file.string()));
+  }
+  std::set<std::string> unknown;
+  const auto link = [&](const XmlElement& entry, std::string_view attribute) {
+    const std::string& name = entry.Text(attribute);
+    if (IndexOf(robot.links, name) == kNone && unknown.insert(name).second) {
+      inputs.Warn(entry.place, fmt::format("the robot has no link \"{}\", so its entries do "
+                                           "nothing; {}",
+                                           name, Suggest(name, NamesOf(robot.links))));
+    }
+    return name;
+  };
+
+  Srdf srdf;
+  for (const XmlElement* entry : top.All("disable_collisions")) {
+    const std::string* reason = entry->Find("reason");
+    srdf.disabled.push_back(
+        {link(*entry, "link1"), link(*entry, "link2"), reason != nullptr ? *reason : "no reason"});
+  }
+  std::set<std::pair<std::string, std::string>> enabled;
+  for (const XmlElement* entry : top.All("enable_collisions")) {
+    enabled.insert(std::minmax({link(*entry, "link1"), link(*entry, "link2")}));
+  }
+  for (const XmlElement* entry : top.All("disable_default_collisions")) {
+    const std::string name = link(*entry, "link");
+    for (const LinkDescription& other : robot.links) {
+      if (other.name != name && !enabled.contains(std::minmax({name, other.name}))) {
+        srdf.disabled.push_back({name, other.name, "disable_default_collisions"});
+      }
+    }
+  }
+  for (const XmlElement* entry : top.All("group_state")) {
+    GroupState& state = srdf.states.emplace_back(GroupState{entry->Text("name"), {}});
+    for (const XmlElement* joint : entry->All("joint")) {
+      // Floating and planar joints have several values, and are not part of a configuration.
+      const std::vector<double> values = joint->Numbers("value");
+      if (values.size() == 1) state.joints.emplace_back(joint->Text("name"), values.front());
+    }
+  }
+  return srdf;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,239 @@
+#include "model/io/urdf.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "model/io/pose.h"
+#include "model/io/xml.h"
+
+namespace nearmiss {
+namespace {
+
+namespace fs = std::filesystem;
+
+Eigen::Isometry3d ReadOrigin(const XmlElement& parent) {
+  const XmlElement* origin = parent.Optional("origin");
+  if (origin == nullptr) return Eigen::Isometry3d::Identity();
+  for (const auto& [name, value] : origin->attributes) {
+    if (name != "xyz" && name != "rpy") {
+      origin->Fail(fmt::format("has the unknown attribute \"{}\"; give xyz and rpy only", name));
+    }
+  }
+  const Eigen::Vector3d xyz = origin->Vector("xyz", Eigen::Vector3d::Zero());
+  if (xyz.norm() > kLargestLength) {
+    origin->Expected("xyz", fmt::format("at most {} m", kLargestLength));
+  }
+  return MakePose(xyz, origin->Vector("rpy", Eigen::Vector3d::Zero()));
+}
+
+fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
+  const std::string& name = mesh.Text("filename");
+  const std::size_t scheme_end = name.find("://");
+  if (scheme_end == std::string::npos) return request.file.parent_path() / name;
+  const std::string scheme = name.substr(0, scheme_end);
+  const fs::path rest = name.substr(scheme_end + 3);
+  if (scheme == "file") return request.file.parent_path() / rest;
+  if (scheme != "package" || rest.empty()) {
+    mesh.Expected("filename", "a path, or a file:// or package:// address");
+  }
+
+  // A root may hold the package, or be it.
+  std::vector<fs::path> candidates;
+  const auto add_root = [&](const fs::path& root) {
+    candidates.push_back(root / rest);
+    if (fs::weakly_canonical(root).filename() == *rest.begin()) {
+      candidates.push_back(root / rest.lexically_relative(*rest.begin()));
+    }
+  };
+  for (const fs::path& root : request.packages) add_root(root);
+  for (fs::path folder = fs::absolute(request.file).lexically_normal();
+       folder.has_relative_path();) {
+    folder = folder.parent_path();
+    add_root(fs::proximate(folder));
+  }
+  for (const fs::path& candidate : candidates) {
+    std::error_code unreadable;
+    if (fs::exists(candidate, unreadable)) return candidate;
+  }
+  mesh.Fail(fmt::format("names \"{}\", which is under none of the package roots; add the folder "
+                        "that holds \"{}\" to the robot's `packages`",
+                        name, rest.begin()->string()));
+}
+
+double ReadSize(const XmlElement& shape, std::string_view attribute) {
+  const double size = shape.Number(attribute);
+  if (size < 0 || size > kLargestLength) {
+    shape.Expected(attribute, fmt::format("a length from 0 to {} m", kLargestLength));
+  }
+  return size;
+}
+
+Geometry ReadGeometry(const XmlElement& geometry, const UrdfRequest& request, Inputs& inputs) {
+  if (geometry.children.size() != 1) {
+    geometry.Fail(fmt::format("holds {} shapes; give each <geometry> exactly one",
+                              geometry.children.size()));
+  }
+  const XmlElement& shape = geometry.children.front();
+  if (shape.tag == "sphere") return Sphere{ReadSize(shape, "radius")};
+  if (shape.tag == "cylinder") {
+    return Cylinder{ReadSize(shape, "radius"), ReadSize(shape, "length")};
+  }
+  if (shape.tag == "capsule" || shape.tag == "drake:capsule") {
+    return Capsule{ReadSize(shape, "radius"), ReadSize(shape, "length")};
+  }
+  if (shape.tag == "box") {
+    const Eigen::Vector3d size = shape.Vector("size");
+    if (size.minCoeff() < 0 || size.maxCoeff() > kLargestLength) {
+      shape.Expected("size", fmt::format("lengths from 0 to {} m", kLargestLength));
+    }
+    return Box{size};
+  }
+  if (shape.tag != "mesh") {
+    shape.Fail("is an unknown shape; expected box, cylinder, sphere, capsule or mesh");
+  }
+  const bool is_uniform = shape.Find("scale") != nullptr && shape.Numbers("scale").size() == 1;
+  const Eigen::Vector3d scale = is_uniform ? Eigen::Vector3d::Constant(shape.Number("scale"))
+                                           : shape.Vector("scale", Eigen::Vector3d::Ones());
+  return inputs.LoadMesh(ResolveMesh(shape, request), scale, shape.place);
+}
+
+void ReadMass(const XmlElement& element, LinkDescription& link) {
+  try {
+    if (const XmlElement* inertial = element.Optional("inertial")) {
+      link.p_LCom = ReadOrigin(*inertial).translation();
+      link.mass = inertial->Only("mass").Number("value");
+      if (link.mass < 0) inertial->Only("mass").Expected("value", "a mass >= 0");
+    }
+  } catch (const InputError& flaw) {
+    link.mass_flaw = flaw;
+  }
+}
+
+void WarnOfStrayGeometry(const XmlElement& parent, Inputs& inputs) {
+  for (const XmlElement& child : parent.children) {
+    const bool in_place =
+        parent.tag == "link" && (child.tag == "visual" || child.tag == "collision");
+    if (!in_place && (child.tag == "geometry" || !child.All("geometry").empty())) {
+      inputs.Warn(child.place, fmt::format("left out the shape in <{}>, which is not a link's "
+                                           "<visual> or <collision>",
+                                           child.tag));
+    }
+  }
+}
+
+LinkDescription ReadLink(const XmlElement& element, const UrdfRequest& request, Inputs& inputs) {
+  LinkDescription link{element.Text("name"), element.place};
+  link.has_visual = !element.All("visual").empty();
+  link.has_collision = !element.All("collision").empty();
+  for (const XmlElement* part : element.All(request.geometry)) {
+    link.shapes.push_back(
+        {ReadGeometry(part->Only("geometry"), request, inputs), ReadOrigin(*part)});
+  }
+  WarnOfStrayGeometry(element, inputs);
+  ReadMass(element, link);
+  return link;
+}
+
+int ReadLinkReference(const XmlElement& reference, const RobotDescription& robot) {
+  const std::string& name = reference.Text("link");
+  const int link = IndexOf(robot.links, name);
+  if (link == kNone) {
+    reference.Fail(fmt::format("names the link \"{}\", which the file lacks; {}", name,
+                               Suggest(name, NamesOf(robot.links))));
+  }
+  return link;
+}
+
+void ReadLimits(const XmlElement& element, JointDescription& joint) {
+  const XmlElement& limit = element.Only("limit");
+  if (limit.Find("lower") == nullptr && limit.Find("upper") == nullptr && !joint.mimic) {
+    limit.Fail("has neither lower nor upper, so the joint would never move; add them");
+  }
+  joint.lower = limit.Number("lower", 0);
+  joint.upper = limit.Number("upper", 0);
+  if (joint.lower > joint.upper) {
+    limit.Fail(fmt::format("has lower {} above upper {}; swap them", joint.lower, joint.upper));
+  }
+}
+
+JointDescription ReadJoint(const XmlElement& element, const RobotDescription& robot) {
+  JointDescription joint{
+      element.Text("name"), element.place, ReadLinkReference(element.Only("parent"), robot),
+      ReadLinkReference(element.Only("child"), robot), ReadOrigin(element)};
+  const std::string& type = element.Text("type");
+  if (type == "fixed") return joint;
+  if (type != "revolute" && type != "continuous" && type != "prismatic") {
+    element.Expected("type", "revolute, continuous, prismatic or fixed");
+  }
+  joint.motion = type == "prismatic" ? Motion::kSlides : Motion::kTurns;
+  joint.axis = Eigen::Vector3d::UnitX();
+  if (const XmlElement* axis = element.Optional("axis")) {
+    joint.axis = axis->Vector("xyz", joint.axis).stableNormalized();
+    if (joint.axis.isZero()) axis->Expected("xyz", "a direction that is not zero");
+  }
+  if (const XmlElement* mimic = element.Optional("mimic")) {
+    joint.mimic = {mimic->Text("joint"), mimic->Number("multiplier", 1),
+                   mimic->Number("offset", 0)};
+  }
+  if (type == "continuous") {
+    joint.lower = -std::numbers::pi;
+    joint.upper = std::numbers::pi;
+  } else if (!joint.mimic || element.Optional("limit") != nullptr) {
+    ReadLimits(element, joint);
+  }
+  return joint;
+}
+
+/// Checks that the links form one tree, and hangs its root from the mount.
+void AddMount(const XmlElement& top, RobotDescription& robot) {
+  std::vector<const JointDescription*> above(robot.links.size());
+  for (const JointDescription& joint : robot.joints) {
+    if (above[joint.child] != nullptr) {
+      throw InputError(joint.place, fmt::format("link \"{}\" already hangs from joint \"{}\"; a "
+                                                "robot must be a tree",
+                                                robot.links[joint.child].name,
+                                                above[joint.child]->name));
+    }
+    above[joint.child] = &joint;
+  }
+  int root = kNone;
+  for (int link = 0; link < std::ssize(robot.links); ++link) {
+    const LinkDescription& described = robot.links[link];
+    std::size_t depth = 0;
+    for (int at = link; above[at] != nullptr; at = above[at]->parent) {
+      if (++depth > robot.links.size()) {
+        throw InputError(above[at]->place, "this joint closes a loop; a robot must be a tree");
+      }
+    }
+    if (depth == 0 && root != kNone) {
+      throw InputError(described.place,
+                       fmt::format("neither link \"{}\" nor \"{}\" hangs from a joint; join them",
+                                   described.name, robot.links[root].name));
+    }
+    if (depth == 0) root = link;
+  }
+  if (root == kNone) top.Fail("has no links; expected a URDF file");
+  robot.joints.push_back({.name = "", .place = top.place, .child = root});
+}
+
+}  // namespace
+
+RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
+  const XmlElement top = ReadRobotXml(request.file, request.named_at, inputs);
+  WarnOfStrayGeometry(top, inputs);
+  RobotDescription robot;
+  for (const XmlElement* link : top.All("link")) {
+    if (IndexOf(robot.links, link->Text("name")) != kNone) link->Expected("name", "a new name");
+    robot.links.push_back(ReadLink(*link, request, inputs));
+  }
+  for (const XmlElement* joint : top.All("joint")) {
+    if (IndexOf(robot.joints, joint->Text("name")) != kNone) joint->Expected("name", "a new name");
+    robot.joints.push_back(ReadJoint(*joint, robot));
+  }
+  AddMount(top, robot);
+  return robot;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <memory>
+
+#include "oracles/api/reading.h"
+
+namespace nearmiss {
+
+/// A checker under test. An instance serves one thread.
+class Checker {
+ public:
+  virtual ~Checker() = default;
+
+  /// Another instance, for another thread.
+  [[nodiscard]] virtual std::unique_ptr<Checker> Clone() const = 0;
+
+  /// Flags every pair that is not excluded and is within its margin. Distances above
+  /// `distance_cap` may be given as `distance_cap`; alarms never depend on it.
+  virtual void Check(Configurations q, double distance_cap, CheckerAnswers& answers) = 0;
+
+  /// One pair's distance, uncapped, even if it is excluded. Infinite if a body has no model.
+  [[nodiscard]] virtual PerEnvelope<double> PairDistance(std::span<const double> q, int pair) = 0;
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "oracles/api/reading.h"
+
+namespace nearmiss {
+
+/// How a sample came about.
+struct SampleTag {
+  int swept_joint = kNone;
+  bool at_boundary = false;  ///< An extra sample, just on one side of a change in the true verdict.
+};
+
+/// What a sampler sees of the harness.
+class SampleSink {
+ public:
+  virtual ~SampleSink() = default;
+
+  /// Makes `q` a sample of the campaign, and returns whether it is a hazard.
+  virtual PerEnvelope<bool> Take(std::span<const double> q, SampleTag tag) = 0;
+
+  /// Asks the oracle without making a sample.
+  [[nodiscard]] virtual bool IsHazard(std::span<const double> q, Envelope envelope) = 0;
+};
+
+}  // namespace nearmiss

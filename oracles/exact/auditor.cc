@@ -1,0 +1,123 @@
+#include "oracles/exact/auditor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "oracles/exact/deflection.h"
+#include "oracles/exact/plain_body.h"
+#include "oracles/exact/scene.h"
+
+namespace nearmiss::exact {
+namespace {
+
+// Metres: what the oracle promises of its distances.
+constexpr double kPromisedAccuracy = 1e-9;
+
+/// What is claimed of one pair's distance d: beyond < d <= within.
+struct Claim {
+  double beyond = -1;
+  double within = kInfinity;
+
+  void Add(bool is_within, double limit) {
+    if (is_within) {
+      within = std::min(within, limit);
+    } else {
+      beyond = std::max(beyond, limit);
+    }
+  }
+};
+
+class Hearing {
+ public:
+  Hearing(const Scene& scene, std::span<const double> q)
+      : scene_(scene), q_(q), deflection_(scene), bodies_(scene.cell.bodies.size()) {
+    PlaceLinks(scene.cell, q, X_WL_);
+    deflection_.Update(q, X_WL_);
+  }
+
+  [[nodiscard]] PerEnvelope<double> Offsets(const Pair& pair) {
+    return {0, deflection_.ForPair(pair)};
+  }
+
+  void Verify(const Pair& pair, const Claim& claim) {
+    if (Body(pair.a).IsWithin(Body(pair.b), claim.beyond)) Fail(pair, "more than", claim.beyond);
+    if (claim.within < kInfinity && !Body(pair.a).IsWithin(Body(pair.b), claim.within)) {
+      Fail(pair, "at most", claim.within);
+    }
+  }
+
+  [[noreturn]] void Fail(std::string_view finding) const {
+    throw AuditFailure(fmt::format("the auditor disagrees with the oracle: {}, at q = [{}]. This "
+                                   "is a fault in nearmiss; please report it with the campaign",
+                                   finding, fmt::join(q_, ", ")));
+  }
+
+ private:
+  const PlainBody& Body(int index) {
+    const nearmiss::Body& body = scene_.cell.bodies[index];
+    if (!bodies_[index]) {
+      bodies_[index].emplace(body.truth, X_WL_[body.link], scene_.cylinder_tolerance);
+    }
+    return *bodies_[index];
+  }
+
+  [[noreturn]] void Fail(const Pair& pair, std::string_view relation, double limit) const {
+    Fail(fmt::format("{} and {} are not {} {} m apart", scene_.cell.bodies[pair.a].name,
+                     scene_.cell.bodies[pair.b].name, relation, limit));
+  }
+
+  const Scene& scene_;
+  std::span<const double> q_;
+  std::vector<Eigen::Isometry3d> X_WL_;
+  DeflectionBound deflection_;
+  std::vector<std::optional<PlainBody>> bodies_;
+};
+
+}  // namespace
+
+void Audit(const Scene& scene, std::span<const double> q, const Truth& claim, double distance_cap) {
+  Hearing hearing(scene, q);
+  for (const Envelope envelope : kEnvelopes) {
+    const Reading& reading = claim.readings[envelope];
+    const auto counts = [&](const Hazard& hazard) { return hazard.In(envelope); };
+    if (reading.raised != std::ranges::any_of(claim.hazards, counts) ||
+        (reading.distance < distance_cap && reading.pair == kNone)) {
+      hearing.Fail("its verdict does not follow from its pairs");
+    }
+  }
+  for (int index = 0; index < std::ssize(scene.cell.pairs); ++index) {
+    const Pair& pair = scene.cell.pairs[index];
+    const PerEnvelope<double> offsets = hearing.Offsets(pair);
+    const auto hazard = std::ranges::find(claim.hazards, index, &Hazard::pair);
+    Claim implied;
+    for (const Envelope envelope : kEnvelopes) {
+      implied.Add(hazard != claim.hazards.end() && hazard->In(envelope),
+                  pair.clearance + offsets[envelope]);
+      const Reading& reading = claim.readings[envelope];
+      const double least = reading.distance + offsets[envelope];
+      implied.Add(false, least - kPromisedAccuracy);
+      if (reading.pair == index && reading.distance < distance_cap) {
+        implied.Add(true, least + kPromisedAccuracy);
+      }
+    }
+    hearing.Verify(pair, implied);
+  }
+}
+
+void AuditPair(const Scene& scene, std::span<const double> q, int pair, const PairTruth& claim) {
+  Hearing hearing(scene, q);
+  const Pair& bodies = scene.cell.pairs.at(pair);
+  const PerEnvelope<double> offsets = hearing.Offsets(bodies);
+  Claim implied;
+  for (const Envelope envelope : kEnvelopes) {
+    implied.Add(claim.hazard[envelope], bodies.clearance + offsets[envelope]);
+  }
+  implied.Add(claim.distance == 0, 0);
+  implied.Add(false, claim.distance - kPromisedAccuracy);
+  implied.Add(true, claim.distance + kPromisedAccuracy);
+  hearing.Verify(bodies, implied);
+}
+
+}  // namespace nearmiss::exact

@@ -1,0 +1,23 @@
+#include "oracles/exact/kinematics.h"
+
+namespace nearmiss::exact {
+
+void PlaceLinks(const Cell& cell, std::span<const double> q, std::vector<Eigen::Isometry3d>& X_WL) {
+  const bool is_first = X_WL.size() != cell.links.size();
+  X_WL.resize(cell.links.size(), Eigen::Isometry3d::Identity());
+  for (std::size_t i = 1; i < cell.links.size(); ++i) {
+    const Link& link = cell.links[i];
+    // There may be thousands of obstacles, and they stay where they are.
+    if (!is_first && link.parent == 0 && link.motion == Motion::kFixed) continue;
+    X_WL[i] = X_WL[link.parent] * link.X_PJ;
+    if (link.motion == Motion::kFixed) continue;
+    const double value = link.multiplier * q[link.joint] + link.offset;
+    if (link.motion == Motion::kTurns) {
+      X_WL[i].rotate(Eigen::AngleAxisd(value, link.axis).toRotationMatrix());
+    } else {
+      X_WL[i].translate(value * link.axis);
+    }
+  }
+}
+
+}  // namespace nearmiss::exact

@@ -1,0 +1,320 @@
+#include "oracles/exact/oracle.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "oracles/exact/deflection.h"
+#include "oracles/exact/element_distance.h"
+#include "oracles/exact/pair_search.h"
+#include "oracles/exact/scene.h"
+
+namespace nearmiss::exact {
+namespace {
+
+// Metres. Distances this close count as a tie, since each is only settled to a few tolerances.
+constexpr double kTieBand = 5 * kDistanceTolerance;
+// Of the coordinates' size: some fifty units of roundoff, for bounds computed in double.
+constexpr double kPoseRounding = 1e-14;
+// Of a body's radius. After a larger move, the elements that were nearest are a poor guess.
+constexpr double kSmallMove = 0.2;
+
+/// A pair that the broad phase could not rule out.
+struct Candidate {
+  double gap;  ///< A lower bound on its distance.
+  int pair;
+  int trees;  ///< Into the oracle's posed trees.
+};
+
+/// What an earlier search of a pair found, with A's centred frame posed in B's.
+struct Memory {
+  std::uint64_t epoch = 0;
+  Eigen::Matrix3d R_BA;
+  Eigen::Vector3d p_BCenterOfA;
+  PairHint hint;
+};
+
+/// Keeps the least value, and the first pair that ties with it.
+class Least {
+ public:
+  void Reset(double cap) {
+    value_ = cap;
+    offers_.clear();
+  }
+
+  void Offer(double value, int pair) {
+    if (value > value_ + kTieBand) return;
+    offers_.emplace_back(pair, value);
+    value_ = std::min(value_, value);
+  }
+
+  [[nodiscard]] double value() const { return value_; }
+
+  [[nodiscard]] int FirstPair(double band) const {
+    int first = kNone;
+    for (const auto& [pair, value] : offers_) {
+      if (value <= value_ + band && (first == kNone || pair < first)) first = pair;
+    }
+    return first;
+  }
+
+ private:
+  double value_ = 0;
+  std::vector<std::pair<int, double>> offers_;
+};
+
+template <class Function>
+class CallEach : public ElementVisitor {
+ public:
+  CallEach(double bound, Function function) : bound_(bound), function_(function) {}
+  double Visit(int /*element_a*/, int element_b) override {
+    function_(element_b);
+    return bound_;
+  }
+
+ private:
+  double bound_;
+  Function function_;
+};
+
+}  // namespace
+
+class Oracle::Impl {
+ public:
+  Impl(std::shared_ptr<const Scene> scene, double distance_cap)
+      : scene_(std::move(scene)),
+        cell_(scene_->cell),
+        cap_(distance_cap),
+        deflection_(*scene_),
+        p_WCenter_(cell_.bodies.size()),
+        memories_(cell_.pairs.size()) {}
+
+  const Truth& Judge(std::span<const double> q) {
+    Pose(q);
+    FindCandidates(cap_);
+    truth_.hazards.clear();
+    for (Least& least : least_) least.Reset(cap_);
+    for (const Candidate& candidate : candidates_) JudgePair(candidate);
+    std::ranges::sort(truth_.hazards, {}, &Hazard::pair);
+    for (const Envelope envelope : kEnvelopes) truth_.readings[envelope] = ReadOut(envelope);
+    return truth_;
+  }
+
+  bool IsHazard(std::span<const double> q, Envelope envelope) {
+    Pose(q);
+    FindCandidates(0);
+    return std::ranges::any_of(candidates_, [&](const Candidate& candidate) {
+      const Pair& pair = cell_.pairs[candidate.pair];
+      const double limit = pair.clearance + (envelope == kNominal ? 0 : deflection_.ForPair(pair));
+      return candidate.gap <= limit && Ask(candidate, {{limit, limit}}).within[kNominal];
+    });
+  }
+
+  PairTruth Measure(std::span<const double> q, int index) {
+    Pose(q);
+    const Pair& pair = cell_.pairs.at(index);
+    const double deflection = deflection_.ForPair(pair);
+    const PairAnswer answer =
+        SearchPair(Placed(pair.a), Placed(pair.b), Trees(pair),
+                   {{pair.clearance, pair.clearance + deflection}, kInfinity}, {}, true);
+    return {answer.distance, deflection, answer.within, answer.p_WA, answer.p_WB};
+  }
+
+  bool IsWithin(std::span<const double> q, int index, double limit) {
+    Pose(q);
+    const Pair& pair = cell_.pairs.at(index);
+    return limit >= 0 &&
+           SearchPair(Placed(pair.a), Placed(pair.b), Trees(pair), {{limit, limit}}).within[kNominal];
+  }
+
+  void Forget() { ++epoch_; }
+
+ private:
+  void Pose(std::span<const double> q) {
+    if (std::ranges::equal(q, q_) && !X_WL_.empty()) return;
+    if (q.size() != cell_.joints.size() ||
+        !std::ranges::all_of(q, [](double value) { return std::isfinite(value); })) {
+      throw std::invalid_argument("a configuration needs one finite value for each joint");
+    }
+    const bool is_first = X_WL_.empty();
+    q_.assign(q.begin(), q.end());
+    PlaceLinks(cell_, q, X_WL_);
+    deflection_.Update(q, X_WL_);
+    widest_still_deflection_ = 0;
+    for (const int body : scene_->still_bodies) {
+      widest_still_deflection_ = std::max(widest_still_deflection_, deflection_.AtMost(body));
+    }
+    for (std::size_t body = 0; body < cell_.bodies.size(); ++body) {
+      const Body& described = cell_.bodies[body];
+      if (scene_->solids[body] && (is_first || described.kind != BodyKind::kObstacle)) {
+        p_WCenter_[body] = X_WL_[described.link] * scene_->solids[body]->tree.p_BCenter;
+      }
+    }
+  }
+
+  [[nodiscard]] PlacedSolid Placed(int body) const {
+    return {*scene_->solids[body], X_WL_[cell_.bodies[body].link]};
+  }
+
+  [[nodiscard]] TreePair Trees(const Pair& pair) const {
+    const PlacedSolid a = Placed(pair.a);
+    const PlacedSolid b = Placed(pair.b);
+    return {a.solid.tree, a.X_WB, b.solid.tree, b.X_WB};
+  }
+
+  [[nodiscard]] double DeflectionAtMost(const Pair& pair) const {
+    return pair.deflection.value_or(deflection_.AtMost(pair.a) + deflection_.AtMost(pair.b));
+  }
+
+  /// Keeps the pair unless its balls, and then its boxes, show that it can be neither a hazard nor
+  /// below the cap.
+  void Consider(int index, double cap) {
+    // Metres. Generous, since it costs nothing here.
+    constexpr double kBallRounding = 1e-6;
+    const Pair& pair = cell_.pairs[index];
+    const double interest = std::max(cap, pair.clearance) + DeflectionAtMost(pair) + kBallRounding;
+    const double apart =
+        interest + scene_->solids[pair.a]->tree.radius + scene_->solids[pair.b]->tree.radius;
+    if ((p_WCenter_[pair.a] - p_WCenter_[pair.b]).squaredNorm() > apart * apart) return;
+    const TreePair trees = Trees(pair);
+    const double gap = RootGap(trees);
+    if (gap > interest) return;
+    candidates_.push_back({gap, index, static_cast<int>(trees_.size())});
+    trees_.push_back(trees);
+  }
+
+  void FindCandidates(double cap) {
+    candidates_.clear();
+    trees_.clear();
+    for (const int pair : scene_->moving_pairs) Consider(pair, cap);
+    for (const Scene::Mover& mover : scene_->movers) {
+      const auto consider = [&](int still) {
+        if (mover.pairs[still] != kNone) Consider(mover.pairs[still], cap);
+      };
+      if (mover.pairs.size() <= BoxNode::kWidth) {
+        for (int still = 0; still < std::ssize(mover.pairs); ++still) consider(still);
+        continue;
+      }
+      const double bound =
+          std::max(cap, mover.widest_clearance) +
+          std::max(mover.widest_override, deflection_.AtMost(mover.body) + widest_still_deflection_);
+      CallEach visitor(bound, consider);
+      Traverse({mover.ball, Placed(mover.body).X_WB, scene_->still_tree, X_WL_[0]}, bound, visitor);
+    }
+    // Nearest first, since the least distance so far bounds every later search.
+    std::ranges::sort(candidates_, {}, [](const Candidate& c) { return std::pair(c.gap, c.pair); });
+  }
+
+  void JudgePair(const Candidate& candidate) {
+    const Pair& pair = cell_.pairs[candidate.pair];
+    const auto question_for = [&](double deflection) {
+      const double least =
+          std::max(least_[kNominal].value(), least_[kWorstCase].value() + deflection);
+      // With a cap of 0 and nothing to subtract, the verdict says it all.
+      const bool measures = cap_ > 0 || deflection > 0;
+      return PairQuestion{{pair.clearance, pair.clearance + deflection},
+                          measures ? least + kTieBand : 0};
+    };
+    const auto is_moot = [&](const PairQuestion& question) {
+      return candidate.gap > std::max(question.thresholds[kWorstCase], question.measure_below);
+    };
+    if (is_moot(question_for(DeflectionAtMost(pair)))) return;
+    const double deflection = deflection_.ForPair(pair);
+    const PairQuestion question = question_for(deflection);
+    if (is_moot(question)) return;
+
+    const PairAnswer answer = Ask(candidate, question);
+    if (answer.within[kWorstCase]) {
+      truth_.hazards.push_back({candidate.pair, answer.within[kNominal], deflection});
+    }
+    if (answer.distance >= question.measure_below) return;
+    least_[kNominal].Offer(answer.distance, candidate.pair);
+    least_[kWorstCase].Offer(answer.distance - deflection, candidate.pair);
+  }
+
+  /// Searches the pair, starting from its last search. Its distance has since shrunk by no more
+  /// than A has moved relative to B, so a pair that a sweep does not move keeps its answer.
+  PairAnswer Ask(const Candidate& candidate, const PairQuestion& question) {
+    const Pair& pair = cell_.pairs[candidate.pair];
+    const PlacedSolid a = Placed(pair.a);
+    const PlacedSolid b = Placed(pair.b);
+    const Eigen::Matrix3d R_BA = b.X_WB.linear().transpose() * a.X_WB.linear();
+    const Eigen::Vector3d p_BCenterOfA =
+        b.X_WB.linear().transpose() * (p_WCenter_[pair.a] - p_WCenter_[pair.b]);
+    Memory& memory = memories_[candidate.pair];
+    PairHint hint{std::max(candidate.gap, 0.0)};
+    if (memory.epoch == epoch_) {
+      const double radius = a.solid.tree.radius;
+      const double move =
+          (p_BCenterOfA - memory.p_BCenterOfA).norm() + (R_BA - memory.R_BA).norm() * radius;
+      const auto magnitude = [](const PlacedSolid& body) {
+        return body.X_WB.translation().norm() + body.solid.tree.p_BCenter.norm() +
+               body.solid.tree.radius;
+      };
+      const double rounding = kPoseRounding * (magnitude(a) + magnitude(b));
+      hint.lower = std::max(hint.lower, memory.hint.lower - move - 2 * rounding);
+      if (move < kSmallMove * radius) hint.elements = memory.hint.elements;
+    }
+    PairAnswer answer = SearchPair(a, b, trees_[candidate.trees], question, hint);
+    if (answer.searched) memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
+    return answer;
+  }
+
+  [[nodiscard]] Reading ReadOut(Envelope envelope) const {
+    const Least& least = least_[envelope];
+    const auto hazard = std::ranges::find_if(truth_.hazards, [&](const Hazard& found) {
+      return found.In(envelope);
+    });
+    Reading reading{hazard != truth_.hazards.end(), least.value()};
+    if (least.value() < cap_) {
+      const bool in_contact = envelope == kNominal && least.value() == 0;
+      reading.pair = least.FirstPair(in_contact ? 0 : kTieBand);
+    } else if (reading.raised) {
+      reading.pair = hazard->pair;
+    }
+    return reading;
+  }
+
+  std::shared_ptr<const Scene> scene_;
+  const Cell& cell_;
+  double cap_;
+
+  std::vector<double> q_;
+  std::vector<Eigen::Isometry3d> X_WL_;
+  DeflectionBound deflection_;
+  double widest_still_deflection_ = 0;
+  std::vector<Eigen::Vector3d> p_WCenter_;
+  std::vector<Candidate> candidates_;
+  std::vector<TreePair> trees_;
+  PerEnvelope<Least> least_;
+  Truth truth_;
+
+  std::uint64_t epoch_ = 1;
+  std::vector<Memory> memories_;
+};
+
+std::shared_ptr<const Scene> MakeScene(Cell cell, double cylinder_tolerance) {
+  return std::make_shared<Scene>(std::move(cell), cylinder_tolerance);
+}
+
+Oracle::Oracle(std::shared_ptr<const Scene> scene, double distance_cap)
+    : impl_(std::make_unique<Impl>(std::move(scene), distance_cap)) {}
+Oracle::~Oracle() = default;
+Oracle::Oracle(Oracle&&) noexcept = default;
+Oracle& Oracle::operator=(Oracle&&) noexcept = default;
+
+const Truth& Oracle::Judge(std::span<const double> q) { return impl_->Judge(q); }
+
+bool Oracle::IsHazard(std::span<const double> q, Envelope envelope) {
+  return impl_->IsHazard(q, envelope);
+}
+
+PairTruth Oracle::Measure(std::span<const double> q, int pair) { return impl_->Measure(q, pair); }
+
+bool Oracle::IsWithin(std::span<const double> q, int pair, double limit) {
+  return impl_->IsWithin(q, pair, limit);
+}
+
+void Oracle::Forget() { impl_->Forget(); }
+
+}  // namespace nearmiss::exact

@@ -1,0 +1,138 @@
+#include "oracles/exact/pair_search.h"
+
+#include <cmath>
+
+#include "oracles/exact/containment.h"
+#include "oracles/exact/element_distance.h"
+#include "oracles/exact/predicates.h"
+
+namespace nearmiss::exact {
+namespace {
+
+// Of the radii and the distance. It covers adding and subtracting the radii.
+constexpr double kRadiusRounding = 1e-15;
+
+class Search : public ElementVisitor {
+ public:
+  Search(const PlacedSolid& a, const PlacedSolid& b, const PairQuestion& question)
+      : a_(a), b_(b), question_(question) {}
+
+  /// Elements further apart than this cannot change the answer. Negative if none can.
+  [[nodiscard]] double Bound(double tolerance = kDistanceTolerance) const {
+    if (answer_.distance == 0) return -1;
+    // While a distance is wanted, contact is too, however little it would lower it.
+    double bound = question_.measure_below > 0
+                       ? std::max(std::min(question_.measure_below, answer_.distance) - tolerance, 0.0)
+                       : -1;
+    for (const Envelope envelope : kEnvelopes) {
+      if (!answer_.within[envelope]) bound = std::max(bound, question_.thresholds[envelope]);
+    }
+    return bound;
+  }
+
+  double Visit(int element_a, int element_b) override {
+    const Element a = a_.solid.Placed(element_a, a_.X_WB);
+    const Element b = b_.solid.Placed(element_b, b_.X_WB);
+    const double bound = Bound();
+    const double radii = a.radius + b.radius;
+    const double enough = radii > 0 ? (bound + radii) * (1 + kRadiusRounding) : bound;
+    const Bracket core = BracketDistance(a.core, b.core, enough, p_WCoreB_ - p_WCoreA_);
+    if (core.lower > enough) return bound;
+
+    const std::array elements = {element_a, element_b};
+    if (core.lower <= 0 && Intersect(a.core, b.core)) {
+      Record(elements, 0, {true, true}, core.p_A, core.p_A);
+      cores_cross_ = true;
+      return Bound();
+    }
+    const double rounding = radii > 0 ? kRadiusRounding * (radii + core.upper) : 0;
+    const double lower = core.lower - radii - rounding;
+    const double upper = core.upper - radii + rounding;
+    const auto [nominal, worst] = question_.thresholds;
+    const auto in_doubt = [&](double limit) { return lower <= limit && limit < upper; };
+    if (upper > 0 && (upper - lower > kDistanceTolerance || in_doubt(0) || in_doubt(nominal) ||
+                      in_doubt(worst))) {
+      const ExactComparison exact = CompareDistance(a, b, {0, nominal, worst});
+      const double apart = std::max(exact.core_distance - radii, std::numeric_limits<double>::min());
+      Record(elements, exact.within[0] ? 0 : apart, {exact.within[1], exact.within[2]}, exact.p_A,
+             exact.p_B);
+    } else {
+      const double distance = upper > 0 ? (core.p_B - core.p_A).norm() - radii : 0;
+      Record(elements, upper > 0 ? std::clamp(distance, lower, upper) : 0,
+             {upper <= nominal, upper <= worst}, core.p_A, core.p_B);
+    }
+    return Bound();
+  }
+
+  void CheckContainment() {
+    std::optional<Eigen::Vector3d> p_W = FindContained(a_, b_);
+    if (!p_W) p_W = FindContained(b_, a_);
+    if (p_W) Record({kNone, kNone}, 0, {true, true}, *p_W, *p_W);
+  }
+
+  [[nodiscard]] PairAnswer Finish(bool searched, bool find_points) {
+    answer_.searched = searched;
+    answer_.learnt.lower = std::max(0.0, std::min(Bound(), answer_.distance - kDistanceTolerance));
+    for (const Envelope envelope : kEnvelopes) {
+      const double threshold = question_.thresholds[envelope];
+      if (answer_.within[envelope] && answer_.distance > threshold) answer_.distance = threshold;
+      if (!answer_.within[envelope] && answer_.distance <= threshold) {
+        answer_.distance = std::nextafter(threshold, kInfinity);
+      }
+    }
+    if (find_points) FindPoints();
+    return answer_;
+  }
+
+ private:
+  void Record(const std::array<int, 2>& elements, double distance, PerEnvelope<bool> within,
+              const Eigen::Vector3d& p_WA, const Eigen::Vector3d& p_WB) {
+    for (const Envelope envelope : kEnvelopes) answer_.within[envelope] |= within[envelope];
+    if (distance >= answer_.distance) return;
+    answer_.distance = distance;
+    answer_.learnt.elements = elements;
+    p_WCoreA_ = p_WA;
+    p_WCoreB_ = p_WB;
+  }
+
+  /// Moves the nearest points from the cores out to the surfaces.
+  void FindPoints() {
+    answer_.p_WA = p_WCoreA_;
+    answer_.p_WB = p_WCoreB_;
+    const auto [element_a, element_b] = answer_.learnt.elements;
+    if (element_a == kNone) return;
+    const Element a = a_.solid.Placed(element_a, a_.X_WB);
+    const Element b = b_.solid.Placed(element_b, b_.X_WB);
+    if (cores_cross_) {
+      answer_.p_WA = answer_.p_WB = CommonPoint(a.core, b.core);
+    } else if (a.radius + b.radius > 0) {
+      const Eigen::Vector3d gap = p_WCoreB_ - p_WCoreA_;
+      const double length = std::max(gap.norm(), a.radius + b.radius);
+      answer_.p_WA += a.radius / length * gap;
+      answer_.p_WB -= b.radius / length * gap;
+    }
+  }
+
+  const PlacedSolid& a_;
+  const PlacedSolid& b_;
+  const PairQuestion& question_;
+  PairAnswer answer_;
+  Eigen::Vector3d p_WCoreA_ = Eigen::Vector3d::Zero();
+  Eigen::Vector3d p_WCoreB_ = Eigen::Vector3d::Zero();
+  bool cores_cross_ = false;
+};
+
+}  // namespace
+
+PairAnswer SearchPair(const PlacedSolid& a, const PlacedSolid& b, const TreePair& trees,
+                      const PairQuestion& question, const PairHint& hint, bool find_points) {
+  Search search(a, b, question);
+  if (hint.elements[0] != kNone) search.Visit(hint.elements[0], hint.elements[1]);
+  // A remembered bound has already spent one tolerance, and a little on rounding.
+  const bool searched = hint.lower <= search.Bound(3 * kDistanceTolerance);
+  if (searched) Traverse(trees, search.Bound(), search);
+  if (searched && hint.lower <= 0 && search.Bound() >= 0) search.CheckContainment();
+  return search.Finish(searched, find_points);
+}
+
+}  // namespace nearmiss::exact

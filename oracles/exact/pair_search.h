@@ -1,0 +1,39 @@
+#pragma once
+
+#include "oracles/api/reading.h"
+#include "oracles/exact/solid.h"
+#include "oracles/exact/traversal.h"
+
+namespace nearmiss::exact {
+
+/// What a caller needs to know about two solids. The less that is, the sooner the search ends.
+struct PairQuestion {
+  /// Is the distance at most this? Not negative, and the worst case's is not the smaller.
+  PerEnvelope<double> thresholds{};
+  /// The distance itself matters if it is below this.
+  double measure_below = 0;
+};
+
+/// What is known beforehand. It saves time, and changes no verdict.
+struct PairHint {
+  double lower = 0;                            ///< A proven bound on the distance.
+  std::array<int, 2> elements = {kNone, kNone};  ///< Likely to be the nearest.
+};
+
+struct PairAnswer {
+  PerEnvelope<bool> within{};  ///< Exact.
+  /// Right to a nanometre if it is below `measure_below`, and otherwise an upper bound. It agrees
+  /// with `within`, and is 0 only in contact.
+  double distance = kInfinity;
+  PairHint learnt;
+  bool searched = false;  ///< False if the hint alone settled it.
+  Eigen::Vector3d p_WA = Eigen::Vector3d::Zero();  ///< Nearest points, if `find_points` was set.
+  Eigen::Vector3d p_WB = Eigen::Vector3d::Zero();
+};
+
+/// Judges A and B as closed sets, shells filled. `trees` poses their trees, in that order.
+[[nodiscard]] PairAnswer SearchPair(const PlacedSolid& a, const PlacedSolid& b,
+                                    const TreePair& trees, const PairQuestion& question,
+                                    const PairHint& hint = {}, bool find_points = false);
+
+}  // namespace nearmiss::exact

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+#include "oracles/exact/box_tree.h"
+
+namespace nearmiss::exact {
+
+/// Two trees, posed against each other in single precision.
+struct TreePair {
+  TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const BoxTree& tree_b,
+           const Eigen::Isometry3d& X_WB);
+
+  std::array<const BoxTree*, 2> trees;
+  /// For each tree, the map from its centred frame to the other's, as rows of [R | t].
+  std::array<std::array<std::array<float, 4>, 3>, 2> to_other;
+  /// Metres. No computed gap between two boxes exceeds the distance between the placed elements in
+  /// them by more than this.
+  double slack;
+};
+
+class ElementVisitor {
+ public:
+  virtual ~ElementVisitor() = default;
+  /// Returns the bound from now on, which never grows; a negative one ends the traversal.
+  virtual double Visit(int element_a, int element_b) = 0;
+};
+
+/// Visits, nearest first, every pair of elements that may lie within `bound` of each other.
+void Traverse(const TreePair& pair, double bound, ElementVisitor& visitor);
+
+/// A lower bound on the distance between the root boxes, and so between the solids in them.
+/// Negative if they may overlap.
+[[nodiscard]] double RootGap(const TreePair& pair);
+
+}  // namespace nearmiss::exact

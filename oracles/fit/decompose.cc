@@ -1,0 +1,215 @@
+#include "oracles/fit/decompose.h"
+
+#include <algorithm>
+#include <array>
+
+#include "oracles/exact/containment.h"
+#include "oracles/fit/enclose.h"
+#include "oracles/fit/polygon_clip.h"
+#include "oracles/runtime/bounds.h"
+
+// The mesh is cut into boxes, in the frame O of its own bounding box. An extreme point of the solid
+// within a box is a corner of a clipped triangle, or else a corner of the box inside the solid. So
+// the hull of those points holds that part of the solid.
+
+namespace nearmiss::fit {
+namespace {
+
+constexpr int kSlabs = 24;  // Cuts are tried between these, along each axis.
+constexpr int kProbeCount = 26;
+
+using Points = std::vector<Eigen::Vector3d>;
+
+struct Piece {
+  Eigen::AlignedBox3d room;
+  std::vector<Polygon> polygons;
+  int axis = 0;  ///< Of the best cut.
+  double position = 0;
+  double gain = 0;  ///< The volume that it saves.
+};
+
+/// The farthest points in a few directions: a cheap stand-in for a hull.
+class Outline {
+ public:
+  Outline() { heights_.fill(-std::numeric_limits<double>::infinity()); }
+
+  /// `scaled` is the point in coordinates in which the piece is about as wide as it is long.
+  void Add(const Eigen::Vector3d& p, const Eigen::Vector3d& scaled) {
+    int probe = 0;
+    for (const double x : {-1, 0, 1}) {
+      for (const double y : {-1, 0, 1}) {
+        for (const double z : {-1, 0, 1}) {
+          if (x == 0 && y == 0 && z == 0) continue;
+          const double height = x * scaled.x() + y * scaled.y() + z * scaled.z();
+          if (height > heights_[probe]) std::tie(heights_[probe], points_[probe]) = std::pair(height, p);
+          ++probe;
+        }
+      }
+    }
+  }
+
+  void AppendTo(Points& points) const {
+    if (std::isfinite(heights_[0])) points.insert(points.end(), points_.begin(), points_.end());
+  }
+
+ private:
+  std::array<double, kProbeCount> heights_;
+  std::array<Eigen::Vector3d, kProbeCount> points_;
+};
+
+Points CornersOf(const std::vector<Polygon>& polygons) {
+  Points corners;
+  for (const Polygon& polygon : polygons) corners.insert(corners.end(), polygon.begin(), polygon.end());
+  return corners;
+}
+
+Eigen::AlignedBox3d ExtentOf(const Points& points) {
+  Eigen::AlignedBox3d extent;
+  for (const Eigen::Vector3d& p : points) extent.extend(p);
+  return extent;
+}
+
+class Decomposer {
+ public:
+  explicit Decomposer(const Mesh& mesh) : shape_{mesh}, solid_({&shape_, 1}, 0) {
+    const Eigen::Isometry3d identity = Eigen::Isometry3d::Identity();
+    X_MO_ = runtime::EnclosingBox(runtime::CoveringBalls({&shape_, 1}, identity)).X_FO;
+  }
+
+  std::vector<Points> Run(const FitSettings& settings) {
+    std::vector<Piece> pieces = FirstPieces(settings.max_shapes);
+    double volume = 0;
+    for (Piece& piece : pieces) {
+      volume += HullVolume(PointsOf(piece));
+      PlanCut(piece);
+    }
+    while (std::ssize(pieces) < settings.max_shapes) {
+      Piece& chosen = *std::ranges::max_element(pieces, {}, &Piece::gain);
+      if (chosen.gain <= settings.least_gain * volume) break;
+      volume -= chosen.gain;
+      Piece upper = Part(chosen, true);
+      chosen = Part(chosen, false);
+      pieces.push_back(std::move(upper));
+    }
+    std::vector<Points> sets;
+    for (const Piece& piece : pieces) {
+      Points points = PointsOf(piece);
+      for (Eigen::Vector3d& p : points) p = X_MO_ * p;
+      if (!points.empty()) sets.push_back(std::move(points));
+    }
+    return sets;
+  }
+
+ private:
+  /// A chamber starts as six walls, since no single cut of a hollow box saves any volume.
+  [[nodiscard]] std::vector<Piece> FirstPieces(int max_shapes) const {
+    const Mesh& mesh = std::get<Mesh>(shape_.geometry);
+    const Eigen::Isometry3d X_OM = X_MO_.inverse();
+    std::vector<Piece> pieces(!mesh.solid && max_shapes >= 6 ? 6 : 1);
+    for (const auto& [a, b, c] : mesh.data->triangles) {
+      const Points& p = mesh.data->vertices;
+      Polygon triangle = {X_OM * p[a], X_OM * p[b], X_OM * p[c]};
+      Eigen::Index axis = 0;
+      (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]).cwiseAbs().maxCoeff(&axis);
+      const bool is_upper = (triangle[0] + triangle[1] + triangle[2])[axis] > 0;
+      pieces[(2 * axis + (is_upper ? 1 : 0)) % pieces.size()].polygons.push_back(std::move(triangle));
+    }
+    std::erase_if(pieces, [](const Piece& piece) { return piece.polygons.empty(); });
+    for (Piece& piece : pieces) {
+      const Eigen::AlignedBox3d extent = ExtentOf(CornersOf(piece.polygons));
+      piece.room = {extent.min().array() - kFitClearance, extent.max().array() + kFitClearance};
+    }
+    return pieces;
+  }
+
+  void AddInnerCorners(const Eigen::AlignedBox3d& room, Points& points) const {
+    if (solid_.shells.empty()) return;
+    const Eigen::Isometry3d X_OM = X_MO_.inverse();
+    for (int i = 0; i < 8; ++i) {
+      const Eigen::Vector3d corner = room.corner(Eigen::AlignedBox3d::CornerType(i));
+      if (exact::Contains({solid_, X_OM}, corner)) points.push_back(corner);
+    }
+  }
+
+  [[nodiscard]] Points PointsOf(const Piece& piece) const {
+    Points points = CornersOf(piece.polygons);
+    AddInnerCorners(piece.room, points);
+    return points;
+  }
+
+  [[nodiscard]] Piece Part(const Piece& whole, bool upper) const {
+    const double side = upper ? -1 : 1;
+    Piece part{whole.room, {}};
+    (upper ? part.room.min() : part.room.max())[whole.axis] = whole.position;
+    for (const Polygon& polygon : whole.polygons) {
+      Polygon clipped = Clip(polygon, {side * Eigen::Vector3d::Unit(whole.axis), side * whole.position});
+      if (!clipped.empty()) part.polygons.push_back(std::move(clipped));
+    }
+    PlanCut(part);
+    return part;
+  }
+
+  static std::array<Outline, kSlabs> OutlineSlabs(const Piece& piece,
+                                                  const Eigen::AlignedBox3d& extent, int axis) {
+    const double low = extent.min()[axis];
+    const double width = extent.sizes()[axis] / kSlabs;
+    Eigen::Vector3d scale = extent.sizes().cwiseMax(kFitClearance).cwiseInverse();
+    scale[axis] = 1 / width / 4;
+    const Eigen::Vector3d normal = Eigen::Vector3d::Unit(axis);
+    std::array<Outline, kSlabs> slabs;
+    for (const Polygon& polygon : piece.polygons) {
+      const Eigen::AlignedBox3d span = ExtentOf(polygon);
+      const auto slab_of = [&](const Eigen::Vector3d& p) {
+        return std::clamp(static_cast<int>((p[axis] - low) / width), 0, kSlabs - 1);
+      };
+      const int first = slab_of(span.min());
+      const int last = slab_of(span.max());
+      for (int slab = first; slab <= last; ++slab) {
+        const double bottom = low + slab * width;
+        for (const Eigen::Vector3d& p :
+             first == last ? polygon : Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width})) {
+          slabs[slab].Add(p, p.cwiseProduct(scale));
+        }
+      }
+    }
+    return slabs;
+  }
+
+  void PlanCut(Piece& piece) const {
+    const Eigen::AlignedBox3d extent = ExtentOf(CornersOf(piece.polygons));
+    for (int axis = 0; axis < 3 && !piece.polygons.empty(); ++axis) {
+      if (extent.sizes()[axis] < kSlabs * kFitClearance) continue;
+      const std::array<Outline, kSlabs> slabs = OutlineSlabs(piece, extent, axis);
+      const auto position = [&](int cut) {
+        return extent.min()[axis] + extent.sizes()[axis] * cut / kSlabs;
+      };
+      const auto volume = [&](int first, int last) {
+        Points points;
+        for (int slab = first; slab < last; ++slab) slabs[slab].AppendTo(points);
+        Eigen::AlignedBox3d room = piece.room;
+        if (first > 0) room.min()[axis] = position(first);
+        if (last < kSlabs) room.max()[axis] = position(last);
+        AddInnerCorners(room, points);
+        return HullVolume(points);
+      };
+      const double whole = volume(0, kSlabs);
+      for (int cut = 1; cut < kSlabs; ++cut) {
+        const double gain = whole - volume(0, cut) - volume(cut, kSlabs);
+        if (gain <= piece.gain) continue;
+        std::tie(piece.axis, piece.position, piece.gain) = std::tuple(axis, position(cut), gain);
+      }
+    }
+  }
+
+  Shape shape_;
+  exact::Solid solid_;
+  Eigen::Isometry3d X_MO_;  ///< M is the mesh's frame.
+};
+
+}  // namespace
+
+std::vector<Points> Decompose(const Mesh& mesh, const FitSettings& settings) {
+  return Decomposer(mesh).Run(settings);
+}
+
+}  // namespace nearmiss::fit

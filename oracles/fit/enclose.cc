@@ -1,0 +1,137 @@
+#include "oracles/fit/enclose.h"
+
+#include <algorithm>
+
+#include "oracles/exact/convex_hull.h"
+#include "oracles/fit/polygon_clip.h"
+#include "oracles/runtime/bounds.h"
+
+namespace nearmiss::fit {
+namespace {
+
+// Metres. Corners of the polytope that are closer than this are one; far below kFitClearance.
+constexpr double kSameCorner = 1e-9;
+
+double Volume(const TriangleMesh& hull) {
+  double volume = 0;
+  const Eigen::Vector3d& apex = hull.vertices.front();
+  for (const auto& [a, b, c] : hull.triangles) {
+    volume += (hull.vertices[a] - apex).dot((hull.vertices[b] - apex).cross(hull.vertices[c] - apex));
+  }
+  return volume / 6;
+}
+
+/// An intersection of half-spaces, each of which holds all the points.
+class Polytope {
+ public:
+  Polytope(const std::vector<Eigen::Vector3d>& points, const runtime::BoxBound& box)
+      : points_(points), center_(box.X_FO.translation()), span_(4 * box.half.norm() + 1e-3) {
+    for (int axis = 0; axis < 3; ++axis) {
+      Cut(box.X_FO.linear().col(axis));
+      Cut(-box.X_FO.linear().col(axis));
+    }
+  }
+
+  /// Adds the supporting plane with this unit normal.
+  void Cut(const Eigen::Vector3d& normal) {
+    HalfSpace cut{normal, -std::numeric_limits<double>::infinity()};
+    for (const Eigen::Vector3d& p : points_) {
+      cut.offset = std::max(cut.offset, normal.dot(p) + kFitClearance);
+    }
+    const Eigen::Vector3d middle = center_ - cut.Excess(center_) * normal;
+    const Eigen::Vector3d u = span_ * normal.unitOrthogonal();
+    const Eigen::Vector3d v = normal.cross(u);
+    Polygon face = {middle + u, middle + v, middle - u, middle - v};
+    for (const HalfSpace& other : cuts_) face = Clip(face, other);
+    for (Polygon& other : faces_) other = Clip(other, cut);
+    cuts_.push_back(cut);
+    faces_.push_back(std::move(face));
+  }
+
+  [[nodiscard]] std::vector<Eigen::Vector3d> Corners() const {
+    std::vector<Eigen::Vector3d> corners;
+    for (const Polygon& face : faces_) {
+      for (const Eigen::Vector3d& p : face) {
+        const auto is_same = [&](const Eigen::Vector3d& q) { return (p - q).norm() < kSameCorner; };
+        if (std::ranges::none_of(corners, is_same)) corners.push_back(p);
+      }
+    }
+    return corners;
+  }
+
+ private:
+  const std::vector<Eigen::Vector3d>& points_;
+  Eigen::Vector3d center_;
+  double span_;
+  std::vector<HalfSpace> cuts_;
+  std::vector<Polygon> faces_;
+};
+
+/// The planes of the hull's faces. Each is moved out to the farthest vertex, since a sliver's
+/// normal is noise.
+std::vector<HalfSpace> SupportingPlanes(const TriangleMesh& hull) {
+  std::vector<HalfSpace> planes;
+  for (const auto& [a, b, c] : hull.triangles) {
+    const Eigen::Vector3d& p = hull.vertices[a];
+    const Eigen::Vector3d normal = (hull.vertices[b] - p).cross(hull.vertices[c] - p).normalized();
+    HalfSpace& plane = planes.emplace_back(HalfSpace{normal, normal.dot(p)});
+    for (const Eigen::Vector3d& q : hull.vertices) plane.offset = std::max(plane.offset, normal.dot(q));
+  }
+  return planes;
+}
+
+/// Starts from a box, and cuts off whichever corner stands furthest above a face of the true hull.
+TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points,
+                       const std::vector<HalfSpace>& planes, const runtime::BoxBound& box,
+                       int max_faces) {
+  Polytope polytope(points, box);
+  for (int faces = 6; faces < max_faces; ++faces) {
+    const HalfSpace* deepest = nullptr;
+    double depth = 10 * kFitClearance;
+    for (const Eigen::Vector3d& corner : polytope.Corners()) {
+      for (const HalfSpace& plane : planes) {
+        if (plane.Excess(corner) > depth) std::tie(deepest, depth) = std::pair(&plane, plane.Excess(corner));
+      }
+    }
+    if (deepest == nullptr) break;
+    polytope.Cut(deepest->normal);
+  }
+  return exact::ConvexHull(polytope.Corners()).value();
+}
+
+Shape ToShape(const runtime::CapsuleBound& capsule) {
+  Shape shape{Sphere{capsule.radius + kFitClearance}};
+  shape.X_BG.translation() = capsule.center;
+  if (capsule.half.isZero(0)) return shape;
+  const Eigen::Vector3d z = capsule.half.normalized();
+  const Eigen::Vector3d x = z.unitOrthogonal();
+  shape.X_BG.linear() << x, z.cross(x), z;
+  shape.geometry = Capsule{capsule.radius + kFitClearance, 2 * capsule.half.norm()};
+  return shape;
+}
+
+}  // namespace
+
+Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& settings) {
+  const std::optional<TriangleMesh> hull = exact::ConvexHull(points);
+  const std::vector<Eigen::Vector3d>& corners = hull ? hull->vertices : points;
+  std::vector<runtime::Ball> balls;
+  balls.reserve(corners.size());
+  for (const Eigen::Vector3d& p : corners) balls.push_back({p});
+  TriangleMesh outer = OuterHull(corners, hull ? SupportingPlanes(*hull) : std::vector<HalfSpace>(),
+                                 runtime::EnclosingBox(balls), settings.max_faces);
+
+  const runtime::CapsuleBound capsule = runtime::EnclosingCapsule(balls);
+  const runtime::CapsuleBound sphere{capsule.center, Eigen::Vector3d::Zero(), capsule.ball_radius};
+  for (const runtime::CapsuleBound& round : {sphere, capsule}) {
+    if (runtime::Volume(round) <= (1 + settings.round_excess) * Volume(outer)) return ToShape(round);
+  }
+  return {Mesh{std::make_shared<TriangleMesh>(std::move(outer)), "fitted hull"}};
+}
+
+double HullVolume(const std::vector<Eigen::Vector3d>& points) {
+  const std::optional<TriangleMesh> hull = exact::ConvexHull(points);
+  return hull ? Volume(*hull) : 0;
+}
+
+}  // namespace nearmiss::fit

@@ -1,0 +1,60 @@
+#include "oracles/fit/fit.h"
+
+#include <tbb/parallel_for_each.h>
+
+#include <map>
+
+#include "oracles/exact/convex_hull.h"
+#include "oracles/fit/decompose.h"
+#include "oracles/fit/enclose.h"
+
+namespace nearmiss::fit {
+
+void FitModels(const FitSettings& settings, Cell& cell) {
+  using Key = std::pair<std::shared_ptr<const TriangleMesh>, bool>;
+  std::map<Key, std::vector<Shape>> fits;
+  for (const Body& body : cell.bodies) {
+    for (const Shape& shape : body.truth) {
+      const auto* mesh = std::get_if<Mesh>(&shape.geometry);
+      if (body.fitted && mesh != nullptr) fits.try_emplace({mesh->data, mesh->solid});
+    }
+  }
+  tbb::parallel_for_each(fits, [&](auto& entry) {
+    for (const auto& points : Decompose({entry.first.first, "", entry.first.second}, settings)) {
+      entry.second.push_back(Enclose(points, settings));
+    }
+  });
+
+  for (Body& body : cell.bodies) {
+    if (!body.fitted) continue;
+    body.model.clear();
+    for (const Shape& shape : body.truth) {
+      const auto* mesh = std::get_if<Mesh>(&shape.geometry);
+      if (mesh == nullptr) {
+        body.model.push_back(shape);
+        continue;
+      }
+      for (const Shape& part : fits.at({mesh->data, mesh->solid})) {
+        body.model.push_back({part.geometry, shape.X_BG * part.X_BG});
+      }
+    }
+  }
+}
+
+void TakeHulls(Cell& cell) {
+  std::map<std::shared_ptr<const TriangleMesh>, std::shared_ptr<const TriangleMesh>> hulls;
+  for (Body& body : cell.bodies) {
+    for (Shape& shape : body.model) {
+      auto* mesh = std::get_if<Mesh>(&shape.geometry);
+      if (mesh == nullptr) continue;
+      std::shared_ptr<const TriangleMesh>& hull = hulls[mesh->data];
+      if (!hull) {
+        std::optional<TriangleMesh> convex = exact::ConvexHull(mesh->data->vertices);
+        hull = convex ? std::make_shared<TriangleMesh>(std::move(*convex)) : mesh->data;
+      }
+      *mesh = {hull, mesh->source};
+    }
+  }
+}
+
+}  // namespace nearmiss::fit

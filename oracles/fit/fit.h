@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/cell/campaign.h"
+
+namespace nearmiss::fit {
+
+/// Gives every body that is marked `fitted` a model that encloses its truth, on all threads.
+/// Primitives stay as they are; each mesh, open or closed, becomes spheres, capsules and hulls.
+void FitModels(const FitSettings& settings, Cell& cell);
+
+/// Replaces each mesh of each model with its convex hull, which is what the runtime checker sees.
+void TakeHulls(Cell& cell);
+
+}  // namespace nearmiss::fit

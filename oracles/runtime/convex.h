@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <Eigen/Geometry>
+#include <vector>
+
+#include "oracles/runtime/bounds.h"
+
+namespace nearmiss::runtime {
+
+/// One shape of a model: the points within `radius` of a convex core. G is the core's own centred
+/// frame, and F the moving frame that carries it.
+struct Convex {
+  /// Spheres and capsules have a point or a segment as their core; a mesh has its convex hull.
+  enum class Kind { kSphere, kCapsule, kBox, kCylinder, kHull };
+
+  Convex(const Shape& shape, const Eigen::Isometry3d& X_FB);
+
+  /// The core's farthest point along a direction, both in G.
+  [[nodiscard]] Eigen::Vector3d Support(const Eigen::Vector3d& direction) const;
+  [[nodiscard]] bool IsRound() const { return kind == Kind::kSphere || kind == Kind::kCapsule; }
+
+  Kind kind = Kind::kSphere;
+  Eigen::Isometry3d X_FG;
+  Eigen::Vector3d half = Eigen::Vector3d::Zero();  ///< Of the core's box in G.
+  double radius = 0;
+  std::vector<Eigen::Vector3d> vertices;  ///< Of a hull, in G.
+  CapsuleBound bound_F;                   ///< Exact for spheres and capsules.
+};
+
+}  // namespace nearmiss::runtime

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <vector>
+
+#include "oracles/runtime/convex.h"
+#include "oracles/runtime/mechanism.h"
+
+namespace nearmiss::runtime {
+
+/// A cell's model, arranged for the vector kernels. Immutable, so threads may share it.
+struct Model {
+  Model(const Cell& cell, bool envelope);
+
+  struct Body {
+    int frame = 0;
+    std::vector<Convex> shapes;  ///< Spheres first, by radius.
+    CapsuleBound bound_F;
+    /// The spheres again, packed. A run of equal radii takes one square root.
+    struct SphereRun {
+      double radius;
+      std::vector<Eigen::Vector3d> centers_F;
+    };
+    std::vector<SphereRun> sphere_runs;
+    std::size_t sphere_count = 0;
+    /// Whether its capsule is so much tighter than its ball that it is worth testing.
+    bool is_slender = false;
+  };
+
+  /// A pair with the bodies in the kernel's order: `guest` is taken into the frame of `host`.
+  struct Test {
+    int pair;
+    int host;
+    int guest;
+    double margin;
+    bool host_is_first;  ///< In the cell's pair.
+  };
+
+  /// A box around the still bodies below it. An inner node's first child follows it.
+  struct StillNode {
+    Eigen::Vector3d center_W;
+    Eigen::Vector3d half;
+    int body;  ///< kNone for an inner node.
+    int next;  ///< The first node that is not below this one.
+  };
+
+  /// A moving body, and what its pairs with the still ones need at most.
+  struct Mover {
+    int body;
+    std::vector<int> pairs;  ///< For each node of the tree; kNone if it is inner or not checked.
+    double widest_margin = 0;
+    Mechanism::Allowance widest_allowance = {};
+    std::vector<int> still_rows = {};  ///< Rows of still bodies that flex.
+  };
+
+  Mechanism mechanism;
+  std::vector<Body> bodies;
+  std::vector<Test> tests;        ///< For each pair.
+  std::vector<int> moving_pairs;  ///< Checked, with both bodies moving.
+  std::vector<StillNode> still_tree;
+  std::vector<Mover> movers;
+};
+
+}  // namespace nearmiss::runtime

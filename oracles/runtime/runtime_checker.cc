@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+#include "oracles/runtime/runtime_checker.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "oracles/runtime/minkowski.h"
+#include "oracles/runtime/scan.h"
+
+namespace nearmiss::runtime {
+
+struct RuntimeChecker::Impl {
+  explicit Impl(std::shared_ptr<const Model> shared)
+      : model(std::move(shared)), block(model->mechanism), scan(*model) {
+    single.Reset(1, model->tests.size());
+  }
+
+  /// At the block's first configuration. The pair's distance is known to be below `at_most`.
+  [[nodiscard]] std::optional<Contact> Measure(int pair, double at_most) const {
+    const Model::Test& test = model->tests.at(pair);
+    const int body_a = test.host_is_first ? test.host : test.guest;
+    const int body_b = test.host_is_first ? test.guest : test.host;
+    // E and F are the frames that carry A and B.
+    const Eigen::Isometry3d X_WE = block.Pose(model->bodies[body_a].frame, 0);
+    const Eigen::Isometry3d X_WF = block.Pose(model->bodies[body_b].frame, 0);
+    const Eigen::Isometry3d X_EF = X_WE.inverse() * X_WF;
+    Proximity least{at_most};
+    const Convex* nearest = nullptr;
+    for (const Convex& b : model->bodies[body_b].shapes) {
+      const Eigen::Vector3d center_E = X_EF * b.bound_F.center;
+      for (const Convex& a : model->bodies[body_a].shapes) {
+        const double apart = least.distance + a.bound_F.ball_radius + b.bound_F.ball_radius;
+        if ((center_E - a.bound_F.center).squaredNorm() > apart * std::abs(apart)) continue;
+        const Proximity found =
+            FindProximity(a, b, a.X_FG.inverse() * X_EF * b.X_FG, {least.distance, least.distance});
+        if (found.distance < least.distance) std::tie(least, nearest) = std::pair(found, &a);
+      }
+    }
+    if (nearest == nullptr) return std::nullopt;
+
+    const Eigen::Isometry3d X_WG = X_WE * nearest->X_FG;
+    const Eigen::Isometry3d X_AW = (X_WE * model->mechanism.mounts[body_a].X_FB).inverse();
+    const Eigen::Isometry3d X_BW = (X_WF * model->mechanism.mounts[body_b].X_FB).inverse();
+    const Eigen::Vector3d p_WPA = X_WG * least.p_A;
+    const Eigen::Vector3d p_WPB = X_WG * least.p_B;
+    const Eigen::Vector3d n_W = X_WG.linear() * least.normal;
+    return Contact{.pair = pair,
+                   .distance = least.distance - kRoundingBand,
+                   .allowance = block.Allowance(model->mechanism.allowances[pair], 0),
+                   .p_WPA = p_WPA,
+                   .p_WPB = p_WPB,
+                   .n_W = n_W,
+                   .p_APA = X_AW * p_WPA,
+                   .n_A = X_AW.linear() * n_W,
+                   .p_BPB = X_BW * p_WPB,
+                   .n_B = X_BW.linear() * n_W};
+  }
+
+  void RequireWhole(Configurations q) const {
+    if (q.joints != model->mechanism.joint_count || q.joints == 0 || q.values.size() % q.joints != 0) {
+      throw std::invalid_argument("a configuration needs one value for each joint");
+    }
+  }
+
+  std::shared_ptr<const Model> model;
+  Block block;
+  Scan scan;
+  CheckerAnswers single;
+};
+
+RuntimeChecker::RuntimeChecker(const Cell& cell, bool envelope)
+    : impl_(std::make_unique<Impl>(std::make_shared<Model>(cell, envelope))) {}
+RuntimeChecker::RuntimeChecker(const RuntimeChecker& other)
+    : impl_(std::make_unique<Impl>(other.impl_->model)) {}
+RuntimeChecker::~RuntimeChecker() = default;
+
+Status RuntimeChecker::Check(std::span<const double> q, double distance_cap) {
+  CheckerAnswers& answers = impl_->single;
+  Check({q, q.size()}, distance_cap, answers);
+  Status status{{answers.at(0, kNominal), answers.at(0, kWorstCase)}, std::nullopt};
+  if (const Reading& nominal = status.readings[kNominal]; nominal.pair != kNone) {
+    status.nearest = impl_->Measure(nominal.pair, nominal.distance + 10 * kConvergence);
+    if (!status.nearest) status.nearest = impl_->Measure(nominal.pair, kInfinity);
+  }
+  return status;
+}
+
+void RuntimeChecker::Check(Configurations q, double distance_cap, CheckerAnswers& answers) {
+  impl_->RequireWhole(q);
+  const Model& model = *impl_->model;
+  Scan& scan = impl_->scan;
+  answers.Reset(q.size(), model.tests.size());
+  scan.answers = &answers;
+  scan.with_allowances = true;
+  ForEachBlock(q, [&](std::size_t first, Configurations part) {
+    impl_->block.Load(model.mechanism, part, true);
+    scan.first = first;
+    for (const Envelope envelope : kEnvelopes) {
+      std::fill_n(scan.least[envelope].begin(), part.size(), distance_cap + kRoundingBand);
+      std::fill_n(scan.least_pair[envelope].begin(), part.size(), kNone);
+    }
+    ScanBlock(model, impl_->block, scan);
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      for (const Envelope envelope : kEnvelopes) {
+        Reading& reading = answers.at(first + i, envelope);
+        reading.pair = scan.least_pair[envelope][i];
+        reading.distance =
+            reading.pair == kNone ? distance_cap : scan.least[envelope][i] - kRoundingBand;
+      }
+    }
+  });
+}
+
+void RuntimeChecker::Screen(Configurations q, Envelope envelope, std::span<bool> alarms) {
+  impl_->RequireWhole(q);
+  if (alarms.size() != q.size()) throw std::invalid_argument("each configuration needs one alarm");
+  Scan& scan = impl_->scan;
+  scan.answers = nullptr;
+  scan.with_allowances = envelope == kWorstCase;
+  ForEachBlock(q, [&](std::size_t first, Configurations part) {
+    impl_->block.Load(impl_->model->mechanism, part, scan.with_allowances);
+    std::fill_n(scan.still_open.begin(), part.size(), 0);
+    ScanBlock(*impl_->model, impl_->block, scan);
+    for (std::size_t i = 0; i < part.size(); ++i) alarms[first + i] = scan.still_open[i] < 0;
+  });
+}
+
+std::optional<Contact> RuntimeChecker::Measure(std::span<const double> q, int pair) {
+  impl_->RequireWhole({q, q.size()});
+  impl_->block.Load(impl_->model->mechanism, {q, q.size()}, true);
+  return impl_->Measure(pair, kInfinity);
+}
+
+PerEnvelope<double> RuntimeChecker::PairDistance(std::span<const double> q, int pair) {
+  const std::optional<Contact> contact = Measure(q, pair);
+  if (!contact) return {kInfinity, kInfinity};
+  return {contact->distance, contact->distance - contact->allowance};
+}
+
+std::unique_ptr<Checker> RuntimeChecker::Clone() const {
+  return std::make_unique<RuntimeChecker>(*this);
+}
+
+}  // namespace nearmiss::runtime

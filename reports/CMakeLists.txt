@@ -1,0 +1,29 @@
+nearmiss_library(record
+  SOURCES
+    record/confidence.cc
+    record/record_json.cc
+    record/run_record.cc
+    record/summary_json.cc
+    record/validate.cc
+    record/words.cc
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
+
+nearmiss_library(tally
+  SOURCES
+    record/assessment.cc
+    record/criteria.cc
+    record/describe_cell.cc
+    record/display.cc
+    record/distributions.cc
+    record/dominance.cc
+    record/finding_tally.cc
+    record/tally.cc
+  PUBLIC nearmiss::record nearmiss::cell
+  PRIVATE nearmiss::mesh fmt::fmt meshoptimizer::meshoptimizer)
+
+nearmiss_library(log
+  SOURCES log/hdf5_file.cc log/log_reader.cc log/log_writer.cc
+  PUBLIC nearmiss::record nearmiss::cell
+  PRIVATE nearmiss::io fmt::fmt HDF5::HDF5)
+
+add_subdirectory(render)

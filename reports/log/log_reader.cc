@@ -1,0 +1,103 @@
+#include "reports/log/log_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/io/input_error.h"
+#include "reports/log/log_format.h"
+#include "reports/record/record_json.h"
+
+namespace nearmiss {
+namespace {
+
+[[noreturn]] void ThrowDamaged(const std::filesystem::path& path, std::string_view cause) {
+  const bool is_cut = cause.find("truncated") != std::string_view::npos;
+  throw InputError({path.string()},
+                   fmt::format("the log is {} ({}); copy it again, or repeat the run",
+                               is_cut ? "truncated" : "damaged or incomplete", cause));
+}
+
+Hdf5File OpenLog(const std::filesystem::path& path) {
+  const Place place{path.string()};
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) {
+    throw InputError(place, fmt::format("{}; give the log.h5 that a run wrote",
+                                        error ? error.message() : "this is not a file"));
+  }
+  if (!Hdf5File::HasSignature(path)) {
+    throw InputError(place, "this is not an HDF5 file, or is truncated to almost nothing; give "
+                            "the log.h5 that a run wrote");
+  }
+  try {
+    Hdf5File file = Hdf5File::Open(path);
+    const std::optional<std::int64_t> version = file.NumberAttribute("format_version");
+    if (file.TextAttribute("format") != kLogFormat || !version || *version < 1) {
+      throw InputError(place, "this HDF5 file is not a nearmiss log; give the log.h5 that a run wrote");
+    }
+    if (*version > kLogFormatVersion) {
+      throw InputError(place, fmt::format("the log has format version {}, which is newer than the "
+                                          "{} that this program reads; upgrade nearmiss",
+                                          *version, kLogFormatVersion));
+    }
+    return file;
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& damage) {
+    ThrowDamaged(path, damage.what());
+  }
+}
+
+}  // namespace
+
+LogReader::LogReader(std::filesystem::path path) : path_(std::move(path)), file_(OpenLog(path_)) {
+  try {
+    record_ = RecordFromJson(file_.ReadText("/record"));
+    ReadMeshes();
+    // A log that has lost samples, or its flag, must not vouch for its verdict.
+    if (static_cast<std::int64_t>(file_.Rows("/samples/q")) != record_.Samples()) {
+      throw std::runtime_error(fmt::format("/samples/q has {} rows, but the run judged {}",
+                                           file_.Rows("/samples/q"), record_.Samples()));
+    }
+    if (record_.complete && file_.NumberAttribute("complete") == 0) {
+      throw std::runtime_error("it was never marked complete");
+    }
+  } catch (const std::runtime_error& damage) {
+    ThrowDamaged(path_, damage.what());
+  }
+}
+
+void LogReader::ReadMeshes() {
+  const auto sizes = file_.Read<std::int64_t>("/display/sizes");
+  std::size_t vertices = 0;
+  std::size_t triangles = 0;
+  for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
+    record_.meshes.push_back({file_.Read<float>("/display/vertices", vertices, sizes[i]),
+                              file_.Read<std::uint32_t>("/display/triangles", triangles, sizes[i + 1])});
+    vertices += sizes[i];
+    triangles += sizes[i + 1];
+  }
+}
+
+SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
+  try {
+    SampleRows rows;
+    rows.sampler = file_.Read<std::int32_t>("/samples/sampler", first, count);
+    const auto read = [&]<class T>(std::vector<T>& values, const std::string& name, std::size_t width) {
+      values = file_.Read<T>(name, first, count);
+      if (values.size() != rows.size() * width) throw std::runtime_error(name + " has the wrong size");
+    };
+    read(rows.q, "/samples/q", record_.joints.size());
+    read(rows.boundary, "/samples/boundary", 1);
+    for (const Envelope envelope : kEnvelopes) {
+      read(rows.outcome[envelope], SamplesPath(envelope, "outcome"), 1);
+      read(rows.masked_miss[envelope], SamplesPath(envelope, "masked_miss"), 1);
+      read(rows.oracle_pair[envelope], SamplesPath(envelope, "oracle_pair"), 1);
+    }
+    return rows;
+  } catch (const std::runtime_error& damage) {
+    ThrowDamaged(path_, damage.what());
+  }
+}
+
+}  // namespace nearmiss

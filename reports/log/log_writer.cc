@@ -1,0 +1,179 @@
+#include "reports/log/log_writer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/log/log_format.h"
+#include "reports/record/record_json.h"
+
+namespace nearmiss {
+namespace {
+
+constexpr std::size_t kChunkRows = 8192;
+
+template <class Items, class Get>
+auto Column(const Items& items, Get get) {
+  std::vector<std::decay_t<std::invoke_result_t<Get, typename Items::value_type>>> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(std::invoke(get, item));
+  return values;
+}
+
+template <class Items, class Get>
+auto Flattened(const Items& items, Get get) {
+  std::vector<typename std::decay_t<std::invoke_result_t<Get, typename Items::value_type>>::value_type> values;
+  for (const auto& item : items) {
+    const auto& row = std::invoke(get, item);
+    values.insert(values.end(), row.begin(), row.end());
+  }
+  return values;
+}
+
+std::string JointUnit(const RunRecord& record) {
+  const auto sliding = std::ranges::count(record.joints, true, &JointRecord::slides);
+  if (sliding == 0) return "rad";
+  return sliding == std::ssize(record.joints) ? "m" : "rad or m, as in /joints/unit";
+}
+
+void WriteHeader(const RunRecord& record, Hdf5File& file) {
+  const Provenance& run = record.provenance;
+  file.SetAttribute("format", kLogFormat);
+  file.SetAttribute("format_version", kLogFormatVersion);
+  file.SetAttribute("complete", std::int64_t{0});
+  file.SetAttribute("seed", static_cast<std::int64_t>(run.seed));
+  file.SetAttribute("version", run.version);
+  file.SetAttribute("campaign", run.campaign_text);
+  // An attribute holds 64 KiB at most, so thousands of files go in one text, as sha256sum prints.
+  std::string hashes;
+  for (const InputRecord& input : run.inputs) hashes += input.sha256 + "  " + input.path + "\n";
+  file.SetAttribute("input_sha256", hashes);
+}
+
+void WriteCell(const RunRecord& record, Hdf5File& file) {
+  file.WriteTexts("/joints/name", Column(record.joints, &JointRecord::name));
+  file.WriteTexts("/joints/unit", Column(record.joints, [](const JointRecord& joint) {
+                    return std::string(joint.slides ? "m" : "rad");
+                  }));
+  file.Write("/joints/lower", Column(record.joints, &JointRecord::lower), {0, JointUnit(record)});
+  file.Write("/joints/upper", Column(record.joints, &JointRecord::upper), {0, JointUnit(record)});
+  file.WriteTexts("/bodies/name", Column(record.bodies, &BodyRecord::name));
+  file.Write("/pairs/bodies", Flattened(record.pairs, &PairRecord::bodies), {2});
+  file.Write("/pairs/excluded", Column(record.pairs, [](const PairRecord& pair) {
+               return static_cast<std::uint8_t>(pair.excluded);
+             }));
+  file.Write("/pairs/margin", Column(record.pairs, &PairRecord::margin), {0, "m"});
+  file.Write("/pairs/clearance", Column(record.pairs, &PairRecord::clearance), {0, "m"});
+  file.WriteTexts("/samplers/kind", Column(record.statistics.samplers, &SamplerRecord::kind));
+
+  file.Write("/display/vertices", Flattened(record.meshes, &DisplayMesh::vertices), {3, "m"});
+  file.Write("/display/triangles", Flattened(record.meshes, &DisplayMesh::triangles), {3});
+  file.Write("/display/sizes", Flattened(record.meshes, [](const DisplayMesh& mesh) {
+               return std::array<std::int64_t, 2>{std::ssize(mesh.vertices) / 3, std::ssize(mesh.triangles) / 3};
+             }), {2});
+}
+
+void WriteFindings(const RunRecord& record, Hdf5File& file) {
+  const std::vector<Finding>& findings = record.findings;
+  file.WriteTexts("/findings/id", Column(findings, &Finding::id));
+  file.WriteTexts("/findings/envelope", Column(findings, [](const Finding& f) { return std::string(NameOf(f.envelope)); }));
+  file.WriteTexts("/findings/cause", Column(findings, [](const Finding& f) { return std::string(NameOf(f.cause)); }));
+  file.Write("/findings/pair", Column(findings, &Finding::pair));
+  file.Write("/findings/count", Column(findings, &Finding::count));
+  file.Write("/findings/masked", Column(findings, &Finding::masked));
+  file.Write("/findings/shortfall", Column(findings, [](const Finding& f) { return f.shortfall.value_or(std::nan("")); }), {0, "m"});
+  file.Write("/findings/sample", Column(findings, &Finding::sample));
+  file.Write("/findings/q", Flattened(findings, &Finding::q), {record.joints.size(), JointUnit(record)});
+}
+
+void WriteCounts(const Statistics& statistics, Hdf5File& file) {
+  for (const Envelope envelope : kEnvelopes) {
+    const auto row = [&](const PerEnvelope<Counts>& both) {
+      const Counts& c = both[envelope];
+      return std::array{c.true_negatives, c.true_positives, c.false_positives, c.false_negatives, c.masked_misses};
+    };
+    const auto row_of = [&](const auto& item) { return row(item.counts); };
+    const std::string group = std::string("/statistics/") + NameOf(envelope);
+    file.Write(group + "/counts", Flattened(std::span(&statistics.counts, 1), row));
+    file.Write(group + "/by_sampler", Flattened(statistics.samplers, row_of), {5});
+    file.Write(group + "/by_pair", Flattened(statistics.pairs, row_of), {5});
+    file.Write(group + "/by_class", Flattened(statistics.classes, row), {5});
+  }
+}
+
+}  // namespace
+
+template <class Visit>
+void LogWriter::ForEachColumn(Visit visit) {
+  using Layout = Hdf5File::Layout;
+  const Layout plain{0, "", kChunkRows};
+  const Layout lengths{0, "m", kChunkRows};
+  visit("/samples/q", q_, Layout{joints_, joint_unit_, kChunkRows});
+  visit("/samples/sampler", sampler_, plain);
+  visit("/samples/index", index_, plain);
+  visit("/samples/swept_joint", swept_joint_, plain);
+  visit("/samples/boundary", boundary_, plain);
+  for (const Envelope envelope : kEnvelopes) {
+    EnvelopeColumns& columns = envelopes_[envelope];
+    visit(SamplesPath(envelope, "oracle_distance"), columns.oracle_distance, lengths);
+    visit(SamplesPath(envelope, "checker_distance"), columns.checker_distance, lengths);
+    visit(SamplesPath(envelope, "oracle_pair"), columns.oracle_pair, plain);
+    visit(SamplesPath(envelope, "checker_pair"), columns.checker_pair, plain);
+    visit(SamplesPath(envelope, "outcome"), columns.outcome, plain);
+    visit(SamplesPath(envelope, "masked_miss"), columns.masked_miss, plain);
+  }
+}
+
+LogWriter::LogWriter(const std::filesystem::path& path, const RunRecord& record)
+    : file_(Hdf5File::Create(path)),
+      joints_(record.joints.size()),
+      joint_unit_(JointUnit(record)),
+      next_index_(record.statistics.samplers.size()) {
+  WriteHeader(record, file_);
+  WriteCell(record, file_);
+  ForEachColumn([&](const std::string& name, const auto& none, const Hdf5File::Layout& layout) {
+    file_.Write(name, none, layout);
+  });
+}
+
+void LogWriter::Append(const JudgedUnit& unit) {
+  q_.insert(q_.end(), unit.q.begin(), unit.q.end());
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    sampler_.push_back(unit.sampler);
+    index_.push_back(next_index_[unit.sampler]++);
+    swept_joint_.push_back(unit.tags[i].swept_joint);
+    boundary_.push_back(unit.tags[i].at_boundary ? 1 : 0);
+    for (const Envelope envelope : kEnvelopes) {
+      EnvelopeColumns& columns = envelopes_[envelope];
+      const Reading& answer = unit.checker.at(i, envelope);
+      const auto is_missed = [&](const Hazard& hazard) {
+        return hazard.In(envelope) && !unit.checker.IsFlagged(i, envelope, hazard.pair);
+      };
+      columns.oracle_distance.push_back(unit.oracle[i][envelope].distance);
+      columns.oracle_pair.push_back(unit.oracle[i][envelope].pair);
+      columns.checker_distance.push_back(answer.distance);
+      columns.checker_pair.push_back(answer.pair);
+      columns.outcome.push_back(unit.OutcomeAt(i, envelope));
+      columns.masked_miss.push_back(answer.raised && std::ranges::any_of(unit.HazardsOf(i), is_missed) ? 1 : 0);
+    }
+  }
+  if (index_.size() >= kChunkRows) Flush();
+}
+
+void LogWriter::Flush() {
+  ForEachColumn([&](const std::string& name, auto& values, const Hdf5File::Layout& /*layout*/) {
+    file_.Append(name, values);
+    values.clear();
+  });
+}
+
+void LogWriter::Finish(const RunRecord& record) {
+  Flush();
+  WriteFindings(record, file_);
+  WriteCounts(record.statistics, file_);
+  file_.WriteTexts("/record", {RecordToJson(record)});
+  file_.SetAttribute("verdict", NameOf(record.assessment.verdict));
+  file_.SetAttribute("complete", std::int64_t{record.complete ? 1 : 0});
+  file_.Close();
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,149 @@
+#include "reports/record/assessment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/record/criteria.h"
+#include "reports/record/dominance.h"
+#include "reports/record/words.h"
+
+namespace nearmiss {
+namespace {
+
+WaiverStatus JudgeWaiver(const Waiver& waiver, RunRecord& record) {
+  if (record.provenance.started.substr(0, waiver.expires.size()) > waiver.expires) {
+    return WaiverStatus::kExpired;
+  }
+  const auto finding = std::ranges::find(record.findings, waiver.finding, &Finding::id);
+  if (finding == record.findings.end()) return WaiverStatus::kUnused;
+  finding->waived = finding->shortfall.value_or(kInfinity) <= waiver.max_shortfall.value_or(kInfinity);
+  return finding->waived ? WaiverStatus::kApplied : WaiverStatus::kExceeded;
+}
+
+PerEnvelope<Counts> ApplyWaivers(const AcceptanceSettings& acceptance,
+                                 const WaivableCounts& waivable, RunRecord& record) {
+  std::set<std::string> applied;
+  for (const Waiver& waiver : acceptance.waivers) {
+    const WaiverStatus status = JudgeWaiver(waiver, record);
+    record.assessment.waivers.push_back(
+        {waiver.finding, waiver.max_shortfall, waiver.reason, waiver.expires, status});
+    if (status == WaiverStatus::kApplied) applied.insert(waiver.finding);
+  }
+  PerEnvelope<Counts> waived;
+  for (const Envelope envelope : kEnvelopes) {
+    for (const auto& [ids, counts] : waivable[envelope]) {
+      if (std::ranges::includes(applied, ids)) waived[envelope] += counts;
+    }
+  }
+  return waived;
+}
+
+/// What would mend the findings that no waiver covers, a sentence for each cause.
+std::string MissRemedy(const RunRecord& record) {
+  std::map<Cause, std::vector<const Finding*>> by_cause;
+  for (const Finding& finding : record.findings) {
+    if (!finding.waived) by_cause[finding.cause].push_back(&finding);
+  }
+  std::vector<std::string> steps;
+  for (const auto& [cause, findings] : by_cause) {
+    std::set<int> pairs;
+    double worst = 0;
+    for (const Finding* finding : findings) {
+      pairs.insert(finding->pair);
+      worst = std::max(worst, finding->shortfall.value_or(kInfinity));
+    }
+    std::string which = PairLabel(record, findings.front()->pair);
+    if (pairs.size() > 1) which += fmt::format(" (and {})", CountOf(std::ssize(pairs) - 1, "more pair"));
+    const std::string margin =
+        worst < kInfinity ? fmt::format("; the worst case seen needs {} more margin", FormatLength(worst)) : "";
+    if (cause == Cause::kExclusion) {
+      steps.push_back(fmt::format("Remove the exclusion of {}.", which));
+    } else if (cause == Cause::kModel) {
+      steps.push_back(fmt::format("Make the model enclose {}{}.", which, margin));
+    } else if (cause == Cause::kDeflection) {
+      steps.push_back(fmt::format("Allow for the deflection of {}{}.", which, margin));
+    } else {
+      steps.push_back(fmt::format("Fix the checker, whose own shapes would have caught {}.", which));
+    }
+  }
+  return fmt::to_string(fmt::join(steps, " "));
+}
+
+Reason DominanceReason(const RunRecord& record, const DominantPair& dominant) {
+  const auto [a, b] = record.BodyNames(dominant.pair);
+  const std::string bodies = fmt::format("[{}, {}]", TomlQuoted(a), TomlQuoted(b));
+  const bool is_hazard = dominant.hazard_share >= kDominantShare;
+  Reason reason{fmt::format("{} {} in {} of the random samples ({}), which hides every other pair.",
+                            PairLabel(record, dominant.pair), is_hazard ? "are a hazard" : "alarm",
+                            FormatShare(is_hazard ? dominant.hazard_share : dominant.alarm_share),
+                            Label(dominant.envelope)),
+                ""};
+  const PairRecord& pair = record.pairs[dominant.pair];
+  const auto rule = [&](std::string_view line) {
+    reason.remedy = "If they are close by design, give them a rule with their true figure.";
+    reason.campaign_lines = fmt::format("[[pairs.rule]]\nbodies = {}\n{}", bodies, line);
+  };
+  if (dominant.envelope == kWorstCase) {
+    rule(pair.margin > 0 ? "margin = 0\ndeflection = \"0.1 mm\"" : "deflection = \"0.1 mm\"");
+  } else if (is_hazard && pair.clearance > 0) {
+    rule("clearance = 0\nmargin = 0");
+  } else if (is_hazard) {
+    reason.remedy = "If they touch by design, allow them.";
+    reason.campaign_lines = fmt::format("[pairs]\nallow = [{}]", bodies);
+  } else {
+    reason.remedy = "Model them more finely or, if they never touch, exclude them; the oracle will check that.";
+    reason.campaign_lines = fmt::format("[pairs]\nexclude = [{}]", bodies);
+  }
+  return reason;
+}
+
+void AddUnjudgedLinks(const Campaign& campaign, std::vector<Reason>& reasons) {
+  std::map<int, std::vector<std::string>> by_robot;
+  for (const UnjudgedLink& link : campaign.unjudged_links) {
+    by_robot[link.robot].push_back(TomlQuoted(link.name));
+  }
+  for (const auto& [robot, names] : by_robot) {
+    const std::string name = TomlQuoted(campaign.cell.robots[robot]);
+    reasons.push_back(
+        {fmt::format("Robot {} has visual geometry but no truth for {}, so nothing there was judged.",
+                     name, fmt::join(names, ", ")),
+         "Set geometry = \"visual\" or, if nothing there can be hit, say so in the robot's table.",
+         fmt::format("no_truth = [{}]", fmt::join(names, ", "))});
+  }
+}
+
+}  // namespace
+
+void Assess(const Campaign& campaign, const WaivableCounts& waivable, RunRecord& record) {
+  Assessment& assessment = record.assessment = {};
+  const PerEnvelope<Counts> waived = ApplyWaivers(campaign.acceptance, waivable, record);
+  std::vector<Reason> failures;
+  std::vector<Reason> doubts;
+  if (!record.complete) {
+    doubts.push_back({fmt::format("The run is unfinished: {}.", record.stop_reason), "Run it again, to the end."});
+  }
+  for (const DominantPair& dominant : record.statistics.dominant_pairs) {
+    doubts.push_back(DominanceReason(record, dominant));
+  }
+  AddUnjudgedLinks(campaign, doubts);
+  for (auto& [criterion, reason] : JudgeCriteria(record, campaign.acceptance, waived)) {
+    if (criterion.result == Result::kFailed) failures.push_back(std::move(reason));
+    if (criterion.result == Result::kInconclusive) doubts.push_back(std::move(reason));
+    assessment.criteria.push_back(std::move(criterion));
+  }
+  // The criteria on misses share one remedy, which follows the last of them.
+  const auto last_miss = std::find_if(failures.rbegin(), failures.rend(),
+                                      [](const Reason& reason) { return reason.remedy.empty(); });
+  if (last_miss != failures.rend()) last_miss->remedy = MissRemedy(record);
+
+  if (!failures.empty()) {
+    assessment.verdict = Verdict::kRejected;
+  } else {
+    assessment.verdict = doubts.empty() ? Verdict::kAccepted : Verdict::kInconclusive;
+  }
+  assessment.reasons = std::move(failures);
+  assessment.reasons.insert(assessment.reasons.end(), doubts.begin(), doubts.end());
+}
+
+}  // namespace nearmiss

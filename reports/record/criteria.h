@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/cell/campaign.h"
+#include "reports/record/run_record.h"
+
+namespace nearmiss {
+
+/// A row of the requirements table, and what to say if it does not pass.
+struct JudgedCriterion {
+  Criterion criterion;
+  Reason reason;
+};
+
+/// `waived` counts the misses that waivers cover.
+[[nodiscard]] std::vector<JudgedCriterion> JudgeCriteria(const RunRecord& record,
+                                                         const AcceptanceSettings& acceptance,
+                                                         const PerEnvelope<Counts>& waived);
+
+}  // namespace nearmiss

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "reports/record/judged_unit.h"
+
+namespace nearmiss {
+
+/// A pair that is a hazard, or alarms, in this share of the random samples hides the other pairs.
+constexpr double kDominantShare = 0.99;
+
+/// Finds such pairs, and the counts without them, in one pass over the random samples.
+class DominanceTally {
+ public:
+  explicit DominanceTally(std::size_t pairs);
+
+  void Add(const JudgedUnit& unit);
+  void Finish(Statistics& statistics) const;
+
+ private:
+  /// The hazardous and the flagged pairs of a sample. Pairs that cannot be dominant are lumped
+  /// together, so that there are few different patterns.
+  struct Pattern {
+    std::vector<int> hazards;
+    std::vector<int> alarms;
+    bool lumped_miss = false;  ///< A lumped pair is a hazard and is not flagged.
+    auto operator<=>(const Pattern&) const = default;
+  };
+  struct PairTotals {
+    PerEnvelope<std::int64_t> hazards{};
+    PerEnvelope<std::int64_t> alarms{};
+  };
+
+  void ChooseSuspects();
+  void Lump(Pattern& pattern) const;
+
+  std::int64_t samples_ = 0;
+  std::vector<PairTotals> totals_;
+  std::vector<bool> suspect_;
+  bool has_suspects_ = true;
+  bool has_chosen_ = false;
+  PerEnvelope<std::map<Pattern, std::int64_t>> patterns_;
+};
+
+}  // namespace nearmiss

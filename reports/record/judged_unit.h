@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "oracles/api/sample_sink.h"
+#include "oracles/api/truth.h"
+#include "reports/record/run_record.h"
+
+namespace nearmiss {
+
+/// A hazardous pair that the checker did not flag.
+struct Miss {
+  std::size_t sample;  ///< Within its unit.
+  Envelope envelope;
+  int pair;
+  Cause cause;
+  double checker_distance;  ///< The pair's, uncapped; infinite if a body has no model.
+};
+
+/// One unit of work, with the oracle's and the checker's answers side by side.
+struct JudgedUnit {
+  int sampler = 0;
+  std::size_t joints = 0;
+  std::vector<double> q;
+  std::vector<SampleTag> tags;
+
+  std::vector<PerEnvelope<Reading>> oracle;
+  std::vector<Hazard> hazards;  ///< Of all the samples, in order.
+  std::vector<std::size_t> hazards_end;
+  CheckerAnswers checker;
+
+  std::vector<Miss> misses;  ///< By sample, then envelope.
+  std::int64_t alarms_inside_margin = 0;
+  std::vector<double> latencies;
+
+  [[nodiscard]] std::size_t size() const { return tags.size(); }
+  [[nodiscard]] Configurations configurations() const { return {q, joints}; }
+  [[nodiscard]] std::span<const Hazard> HazardsOf(std::size_t i) const {
+    const std::size_t first = i == 0 ? 0 : hazards_end[i - 1];
+    return std::span(hazards).subspan(first, hazards_end[i] - first);
+  }
+  [[nodiscard]] Outcome OutcomeAt(std::size_t i, Envelope envelope) const {
+    return OutcomeOf(oracle[i][envelope].raised, checker.at(i, envelope).raised);
+  }
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reports/record/run_record.h"
+
+namespace nearmiss {
+
+/// The whole record but its display meshes, as the log stores it.
+[[nodiscard]] std::string RecordToJson(const RunRecord& record);
+
+/// @throws std::runtime_error if the text is no record, or its parts do not fit together.
+[[nodiscard]] RunRecord RecordFromJson(std::string_view text);
+
+/// The text of summary.json.
+[[nodiscard]] std::string SummaryJson(const RunRecord& record);
+
+}  // namespace nearmiss

@@ -1,0 +1,62 @@
+#include "reports/record/run_record.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace nearmiss {
+
+void Counts::Add(Outcome outcome, std::int64_t count) {
+  true_negatives += outcome == Outcome::kTrueNegative ? count : 0;
+  true_positives += outcome == Outcome::kTruePositive ? count : 0;
+  false_positives += outcome == Outcome::kFalsePositive ? count : 0;
+  false_negatives += outcome == Outcome::kFalseNegative ? count : 0;
+}
+
+Counts& Counts::operator+=(const Counts& other) {
+  true_negatives += other.true_negatives;
+  true_positives += other.true_positives;
+  false_positives += other.false_positives;
+  false_negatives += other.false_negatives;
+  masked_misses += other.masked_misses;
+  return *this;
+}
+
+std::optional<double> Counts::FalsePositiveRate() const {
+  if (Clear() == 0) return std::nullopt;
+  return static_cast<double>(false_positives) / static_cast<double>(Clear());
+}
+
+std::array<std::string, 2> RunRecord::BodyNames(int pair) const {
+  const auto [a, b] = pairs.at(pair).bodies;
+  return {bodies.at(a).name, bodies.at(b).name};
+}
+
+const char* NameOf(Cause cause) {
+  return std::array{"exclusion", "model", "deflection", "checker"}.at(static_cast<std::size_t>(cause));
+}
+
+const char* NameOf(Verdict verdict) {
+  return std::array{"accepted", "rejected", "inconclusive"}.at(static_cast<std::size_t>(verdict));
+}
+
+const char* NameOf(Result result) {
+  return std::array{"passed", "failed", "inconclusive", "no limit", "not assessed"}.at(
+      static_cast<std::size_t>(result));
+}
+
+const char* NameOf(WaiverStatus status) {
+  return std::array{"applied", "expired", "exceeded", "unused"}.at(static_cast<std::size_t>(status));
+}
+
+std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies, Cause cause) {
+  // 64-bit FNV-1a. Users' waivers name these identifiers, so the recipe must never change.
+  std::ranges::sort(bodies);
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : fmt::format("{}\n{}\n{}\n{}", NameOf(cause), bodies[0], bodies[1], NameOf(envelope))) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  }
+  return fmt::format("{}-{:010x}", envelope == kNominal ? 'N' : 'W', hash >> 24U);
+}
+
+}  // namespace nearmiss

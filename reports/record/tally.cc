@@ -1,0 +1,99 @@
+#include "reports/record/tally.h"
+
+#include <algorithm>
+
+namespace nearmiss {
+namespace {
+
+std::set<std::string> WaivedIds(const AcceptanceSettings& acceptance) {
+  std::set<std::string> ids;
+  for (const Waiver& waiver : acceptance.waivers) ids.insert(waiver.finding);
+  return ids;
+}
+
+/// What the pairs of one class, or all pairs, did in one sample.
+struct Events {
+  bool hazard = false;
+  bool alarm = false;
+  bool miss = false;
+
+  void AddTo(Counts& counts) const {
+    counts.Add(OutcomeOf(hazard, alarm));
+    if (alarm && miss) ++counts.masked_misses;
+  }
+};
+
+}  // namespace
+
+Tally::Tally(RunRecord& record, const AcceptanceSettings& acceptance, double checker_cap)
+    : record_(record),
+      statistics_(record.statistics),
+      findings_(record, WaivedIds(acceptance)),
+      dominance_(record.pairs.size()),
+      distributions_(record.joints, record.distance_cap, checker_cap) {
+  statistics_.pairs.resize(record.pairs.size());
+}
+
+void Tally::Add(const JudgedUnit& unit) {
+  findings_.Add(unit, record_.Samples());
+  distributions_.Add(unit);
+  SamplerRecord& sampler = statistics_.samplers[unit.sampler];
+  const bool is_random = sampler.kind == RandomSettings::kKind;
+  if (is_random) {
+    dominance_.Add(unit);
+    statistics_.alarms_inside_margin += unit.alarms_inside_margin;
+  }
+  sampler.boundary_samples += std::ranges::count(unit.tags, true, &SampleTag::at_boundary);
+  for (const Envelope envelope : kEnvelopes) {
+    Counts counts;
+    for (std::size_t i = 0; i < unit.size(); ++i) AddSample(unit, i, envelope, counts);
+    sampler.counts[envelope] += counts;
+    statistics_.counts[envelope] += counts;
+    if (is_random) statistics_.random_counts[envelope] += counts;
+  }
+}
+
+void Tally::AddSample(const JudgedUnit& unit, std::size_t i, Envelope envelope, Counts& counts) {
+  Events all{unit.oracle[i][envelope].raised, unit.checker.at(i, envelope).raised};
+  std::array<Events, kPairClasses.size()> by_class{};
+  unit.checker.ForEachFlagged(i, envelope, [&](int pair) {
+    by_class[record_.pairs[pair].pair_class].alarm = true;
+    ++statistics_.pairs[pair].counts[envelope].false_positives;  // Unless it is a hazard, below.
+  });
+  for (const Hazard& hazard : unit.HazardsOf(i)) {
+    if (!hazard.In(envelope)) continue;
+    if (envelope == kWorstCase) AddDeflection(hazard);
+    Events& events = by_class[record_.pairs[hazard.pair].pair_class];
+    Counts& pair = statistics_.pairs[hazard.pair].counts[envelope];
+    events.hazard = true;
+    if (unit.checker.IsFlagged(i, envelope, hazard.pair)) {
+      --pair.false_positives;
+      ++pair.true_positives;
+    } else {
+      all.miss = events.miss = true;
+      ++pair.false_negatives;
+      if (all.alarm) ++pair.masked_misses;
+    }
+  }
+  all.AddTo(counts);
+  for (std::size_t c = 0; c < by_class.size(); ++c) by_class[c].AddTo(statistics_.classes[c][envelope]);
+}
+
+void Tally::AddDeflection(const Hazard& hazard) {
+  PairStatistics& pair = statistics_.pairs[hazard.pair];
+  const std::int64_t before = pair.counts[kWorstCase].Hazards();
+  pair.least_deflection = before == 0 ? hazard.deflection : std::min(pair.least_deflection, hazard.deflection);
+  pair.most_deflection = std::max(pair.most_deflection, hazard.deflection);
+  pair.mean_deflection += (hazard.deflection - pair.mean_deflection) / static_cast<double>(before + 1);
+}
+
+void Tally::Finish() {
+  for (PairStatistics& pair : statistics_.pairs) {
+    for (Counts& counts : pair.counts) counts.true_negatives = record_.Samples() - counts.Samples();
+  }
+  dominance_.Finish(statistics_);
+  distributions_.Finish(statistics_);
+  record_.findings = findings_.Findings();
+}
+
+}  // namespace nearmiss

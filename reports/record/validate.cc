@@ -1,0 +1,52 @@
+#include "reports/record/validate.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace nearmiss {
+namespace {
+
+template <class Items, class Test>
+void RequireAll(const Items& items, const char* part, Test test) {
+  if (!std::ranges::all_of(items, test)) {
+    throw std::runtime_error(std::string("its ") + part + " do not fit the rest");
+  }
+}
+
+template <class Items>
+bool Indexes(int index, const Items& items) {
+  return index >= 0 && index < std::ssize(items);
+}
+
+}  // namespace
+
+void Validate(const RunRecord& record) {
+  const Statistics& statistics = record.statistics;
+  const auto joins_bodies = [&](const auto& pair) {
+    return Indexes(pair.bodies[0], record.bodies) && Indexes(pair.bodies[1], record.bodies);
+  };
+  RequireAll(record.allowed, "allowed pairs", joins_bodies);
+  RequireAll(record.pairs, "pairs", [&](const PairRecord& pair) {
+    return joins_bodies(pair) && Indexes(pair.pair_class, kPairClasses) &&
+           statistics.pairs.size() == record.pairs.size();
+  });
+  RequireAll(statistics.pairs, "pairs", [&](const auto&) { return !record.pairs.empty(); });
+  RequireAll(statistics.dominant_pairs, "dominant pairs",
+             [&](const DominantPair& dominant) { return Indexes(dominant.pair, record.pairs); });
+  RequireAll(statistics.sweeps, "sweeps", [&](const SweepStrip& strip) {
+    return Indexes(strip.joint, record.joints) &&
+           strip.bins[kNominal].size() == strip.bins[kWorstCase].size();
+  });
+  RequireAll(statistics.margin_curves, "margin curves", [](const MarginCurve& curve) {
+    return curve.misses.size() == curve.margins.size() &&
+           curve.false_alarms.size() == curve.margins.size();
+  });
+  const auto movers = std::ranges::count(record.bodies, true, &BodyRecord::moves);
+  RequireAll(record.findings, "findings", [&](const Finding& finding) {
+    return Indexes(finding.pair, record.pairs) && finding.q.size() == record.joints.size() &&
+           finding.count_by_sampler.size() == statistics.samplers.size() &&
+           std::ssize(finding.poses) == movers;
+  });
+}
+
+}  // namespace nearmiss

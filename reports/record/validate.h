@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reports/record/run_record.h"
+
+namespace nearmiss {
+
+/// Checks that a record from a file can be indexed as its readers do.
+/// @throws std::runtime_error naming the part that cannot.
+void Validate(const RunRecord& record);
+
+}  // namespace nearmiss

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include "reports/record/words.h"
+#include "reports/render/terminal.h"
+#include "reports/render/text_table.h"
+
+namespace nearmiss {
+namespace {
+
+std::string Section(const std::string& heading, std::int64_t count, const TextTable& table) {
+  return fmt::format("\n{} ({})\n{}", heading, FormatCount(count), count > 0 ? table.Render() : "");
+}
+
+std::string Joints(const RunRecord& record) {
+  TextTable table("lrr");
+  table.Add({"name", "lower", "upper"});
+  for (const JointRecord& joint : record.joints) {
+    const auto value = [&](double v) {
+      return joint.slides ? FormatLength(v) : fmt::format("{:.1f} deg", v * 180 / std::numbers::pi);
+    };
+    table.Add({joint.name, value(joint.lower), value(joint.upper)});
+  }
+  return Section("Joints", std::ssize(record.joints), table);
+}
+
+std::string ListShapes(const std::vector<DisplayShape>& shapes) {
+  std::map<std::string, int> kinds;
+  for (const DisplayShape& shape : shapes) ++kinds[shape.kind];
+  std::vector<std::string> parts;
+  parts.reserve(kinds.size());
+  for (const auto& [kind, count] : kinds) {
+    parts.push_back(CountOf(count, kind, kind == "box" || kind == "mesh" ? kind + "es" : ""));
+  }
+  return parts.empty() ? "none" : fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string Bodies(const RunRecord& record) {
+  TextTable table("llrll");
+  table.Add({"name", "kind", "triangles", "truth", "model"});
+  for (const BodyRecord& body : record.bodies) {
+    table.Add({body.name, body.kind, FormatCount(body.triangles), ListShapes(body.truth),
+               ListShapes(body.model) + (body.fitted ? " (fitted)" : "")});
+  }
+  return Section("Bodies", std::ssize(record.bodies), table);
+}
+
+std::string OpenMeshes(const RunRecord& record) {
+  TextTable table("lll");
+  std::int64_t count = 0;
+  for (const BodyRecord& body : record.bodies) {
+    for (const OpenMeshRecord& mesh : body.open_meshes) {
+      table.Add({body.name, mesh.source,
+                 fmt::format("{} of {} open", FormatCount(mesh.open_components), CountOf(mesh.components, "component"))});
+      ++count;
+    }
+  }
+  return Section("Open meshes: surfaces, inside which nothing is in contact", count, table);
+}
+
+std::string Pairs(const RunRecord& record) {
+  const auto row = [&](const auto& pair) -> std::vector<std::string> {
+    return {record.bodies[pair.bodies[0]].name, record.bodies[pair.bodies[1]].name, pair.reason};
+  };
+  TextTable allowed("lll");
+  for (const AllowedRecord& pair : record.allowed) allowed.Add(row(pair));
+  TextTable excluded("lll");
+  TextTable ruled("llllll");
+  std::int64_t rules = 0;
+  for (const PairRecord& pair : record.pairs) {
+    if (pair.excluded) excluded.Add(row(pair));
+    if (!pair.deflection && (pair.excluded || pair.reason.empty())) continue;
+    std::vector<std::string> cells = row(pair);
+    cells.insert(cells.end() - 1, {"margin " + FormatLength(pair.margin), "clearance " + FormatLength(pair.clearance),
+                                   pair.deflection ? "deflection " + FormatLength(*pair.deflection) : ""});
+    ruled.Add(cells);
+    ++rules;
+  }
+  return Section("Allowed pairs: nobody checks them", std::ssize(record.allowed), allowed) +
+         Section("Excluded pairs: the checker skips them, and the oracle does not",
+                 std::ranges::count(record.pairs, true, &PairRecord::excluded), excluded) +
+         (rules > 0 ? Section("Pairs with a rule of their own", rules, ruled) : "");
+}
+
+}  // namespace
+
+std::string RenderInspection(const RunRecord& record) {
+  std::int64_t triangles = 0;
+  for (const BodyRecord& body : record.bodies) triangles += body.triangles;
+  TextTable samplers("lr");
+  for (const SamplerRecord& sampler : record.statistics.samplers) {
+    samplers.Add({sampler.kind, CountOf(sampler.planned, "sample")});
+  }
+  return Printable(record.name + ": " + record.subject) +
+         fmt::format("\n{}, {}, {} ({} excluded), {}. {}\n", CountOf(std::ssize(record.joints), "joint"),
+                     CountOf(std::ssize(record.bodies), "body", "bodies"), CountOf(std::ssize(record.pairs), "pair"),
+                     FormatCount(std::ranges::count(record.pairs, true, &PairRecord::excluded)),
+                     CountOf(triangles, "triangle"),
+                     record.worst_case_assessed ? "Both envelopes are assessed." : "No deflection is given.") +
+         Joints(record) + Bodies(record) + OpenMeshes(record) + Pairs(record) +
+         Section("Samplers", std::ssize(record.statistics.samplers), samplers);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/cell/campaign.h"
+#include "oracles/api/sample_sink.h"
+
+namespace nearmiss {
+
+/// A stream of configurations, cut into units of work. A unit is a pure function of the seed, the
+/// sampler and the unit's number, so it does not matter which thread makes it, or when.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+
+  [[nodiscard]] virtual std::int64_t units() const = 0;
+  /// Without the extra samples at boundaries, which cannot be known beforehand.
+  [[nodiscard]] virtual std::int64_t planned_samples() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+
+  /// Hands the sink at least one sample. Callable from many threads.
+  virtual void Generate(std::int64_t unit, SampleSink& sink) const = 0;
+};
+
+/// The campaign's sampler with this index. The campaign must outlive it.
+/// @throws InputError if its file is bad.
+[[nodiscard]] std::unique_ptr<Sampler> MakeSampler(const Campaign& campaign, int index);
+
+}  // namespace nearmiss

@@ -1,0 +1,167 @@
+#include "samplers/sweep.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "model/io/input_error.h"
+#include "samplers/random_stream.h"
+
+namespace nearmiss {
+namespace {
+
+constexpr std::int64_t kStepsPerUnit = 2048;
+// Of a step. A multiple this near a limit is that limit, rounded differently.
+constexpr double kSameStop = 1e-9;
+// Poses drawn in search of one clear and one hazardous; without both, the base is a random one.
+constexpr int kMostDraws = 256;
+
+using Pose = std::vector<double>;
+
+/// The values that one joint visits.
+class Stops {
+ public:
+  Stops(const Joint& joint, double step)
+      : lower_(joint.lower),
+        upper_(joint.upper),
+        step_(step),
+        first_(std::floor(lower_ / step + kSameStop) + 1) {
+    const double between = std::max(0.0, std::ceil(upper_ / step - kSameStop) - first_);
+    size_ = lower_ == upper_ ? 1 : 2 + static_cast<std::int64_t>(between);
+  }
+
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] double operator[](std::int64_t i) const {
+    if (i == 0) return lower_;
+    return i == size_ - 1 ? upper_ : (first_ + static_cast<double>(i - 1)) * step_;
+  }
+
+ private:
+  double lower_;
+  double upper_;
+  double step_;
+  double first_;
+  std::int64_t size_;
+};
+
+/// Draws two poses together, keeping their different verdicts, until no joint differs by more than
+/// `resolution`.
+void Bisect(Pose& clear, Pose& hazard, Envelope envelope, double resolution, SampleSink& sink) {
+  double width = 0;
+  for (std::size_t j = 0; j < clear.size(); ++j) width = std::max(width, std::abs(clear[j] - hazard[j]));
+  Pose middle(clear.size());
+  while (width > resolution) {
+    std::ranges::transform(clear, hazard, middle.begin(), [](double a, double b) { return (a + b) / 2; });
+    (sink.IsHazard(middle, envelope) ? hazard : clear) = middle;
+    width /= 2;
+  }
+}
+
+class Sweep final : public Sampler {
+ public:
+  Sweep(const SweepSettings& settings, const Cell& cell, std::uint64_t seed, int index)
+      : settings_(settings), cell_(cell), seed_(seed), index_(index), flexes_(HasDeflection(cell)) {
+    for (const Joint& joint : cell.joints) {
+      stops_.emplace_back(joint, joint.motion == Motion::kSlides ? settings.linear_step : settings.step);
+      steps_per_base_ += stops_.back().size();
+    }
+    if (settings.bases > std::numeric_limits<std::int64_t>::max() / 1024 / steps_per_base_) {
+      throw InputError({"sampler[" + std::to_string(index) + "]"},
+                       "the sweep has too many steps to count; lower its bases or widen its step");
+    }
+    units_per_base_ = (steps_per_base_ + kStepsPerUnit - 1) / kStepsPerUnit;
+  }
+
+  [[nodiscard]] std::int64_t units() const override { return settings_.bases * units_per_base_; }
+  [[nodiscard]] std::int64_t planned_samples() const override {
+    return settings_.bases * steps_per_base_;
+  }
+
+  void Generate(std::int64_t unit, SampleSink& sink) const override {
+    const Pose base = Base(unit / units_per_base_, sink);
+    std::int64_t first = unit % units_per_base_ * kStepsPerUnit;
+    std::int64_t last = first + kStepsPerUnit;
+    for (int joint = 0; joint < std::ssize(stops_); ++joint) {
+      const std::int64_t size = stops_[joint].size();
+      if (first < size && last > 0) {
+        SweepJoint(base, joint, std::max<std::int64_t>(first, 0), std::min(last, size), sink);
+      }
+      first -= size;
+      last -= size;
+    }
+  }
+
+ private:
+  [[nodiscard]] Pose Base(std::int64_t number, SampleSink& sink) const {
+    const auto named = std::ssize(cell_.poses);
+    if (number < named) return cell_.poses[number].q;
+    if (number == named) return ZeroPose(cell_);
+    RandomStream random(seed_, index_, number);
+    Pose q;
+    const std::int64_t turn = (number - named - 1) % 3;
+    if (turn == 0) {
+      for (const Joint& joint : cell_.joints) q.push_back(random.Next() < 0.5 ? joint.lower : joint.upper);
+      return q;
+    }
+    random.Draw(cell_.joints, q);
+    return turn == 1 ? q : NearContact(q, random, sink);
+  }
+
+  /// Just clear of contact, on the way from `start` to a pose with the other verdict.
+  [[nodiscard]] Pose NearContact(Pose start, RandomStream& random, SampleSink& sink) const {
+    const bool starts_in_hazard = sink.IsHazard(start, kNominal);
+    Pose other;
+    for (int draw = 0; draw < kMostDraws; ++draw) {
+      random.Draw(cell_.joints, other);
+      if (sink.IsHazard(other, kNominal) == starts_in_hazard) continue;
+      if (starts_in_hazard) std::swap(start, other);
+      Bisect(start, other, kNominal, settings_.resolution, sink);
+      break;
+    }
+    return start;
+  }
+
+  void SweepJoint(const Pose& base, int joint, std::int64_t first, std::int64_t last,
+                  SampleSink& sink) const {
+    const Stops& stops = stops_[joint];
+    Pose q = base;
+    PerEnvelope<bool> before{};
+    if (first > 0) {  // The last step of the previous unit.
+      q[joint] = stops[first - 1];
+      before = {sink.IsHazard(q, kNominal), sink.IsHazard(q, kWorstCase)};
+    }
+    for (std::int64_t i = first; i < last; ++i) {
+      q[joint] = stops[i];
+      const PerEnvelope<bool> now = sink.Take(q, {joint});
+      for (const Envelope envelope : kEnvelopes) {
+        if (i == 0 || now[envelope] == before[envelope]) continue;
+        if (envelope == kWorstCase && !flexes_) continue;
+        Pose clear = q;
+        Pose hazard = q;
+        (now[envelope] ? clear : hazard)[joint] = stops[i - 1];
+        Bisect(clear, hazard, envelope, settings_.resolution, sink);
+        sink.Take(clear, {joint, true});
+        sink.Take(hazard, {joint, true});
+      }
+      before = now;
+    }
+  }
+
+  SweepSettings settings_;
+  const Cell& cell_;
+  std::uint64_t seed_;
+  int index_;
+  bool flexes_;
+  std::vector<Stops> stops_;
+  std::int64_t steps_per_base_ = 0;
+  std::int64_t units_per_base_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> MakeSweep(const SweepSettings& settings, const Cell& cell,
+                                   std::uint64_t seed, int index) {
+  return std::make_unique<Sweep>(settings, cell, seed, index);
+}
+
+}  // namespace nearmiss
