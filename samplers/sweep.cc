@@ -48,10 +48,12 @@ class Stops {
 /// `resolution`.
 void Bisect(Pose& clear, Pose& hazard, Envelope envelope, double resolution, SampleSink& sink) {
   double width = 0;
-  for (std::size_t j = 0; j < clear.size(); ++j) width = std::max(width, std::abs(clear[j] - hazard[j]));
+  for (std::size_t j = 0; j < clear.size(); ++j)
+    width = std::max(width, std::abs(clear[j] - hazard[j]));
   Pose middle(clear.size());
   while (width > resolution) {
-    std::ranges::transform(clear, hazard, middle.begin(), [](double a, double b) { return (a + b) / 2; });
+    std::ranges::transform(clear, hazard, middle.begin(),
+                           [](double a, double b) { return (a + b) / 2; });
     (sink.IsHazard(middle, envelope) ? hazard : clear) = middle;
     width /= 2;
   }
@@ -62,7 +64,8 @@ class Sweep final : public Sampler {
   Sweep(const SweepSettings& settings, const Cell& cell, std::uint64_t seed, int index)
       : settings_(settings), cell_(cell), seed_(seed), index_(index), flexes_(HasDeflection(cell)) {
     for (const Joint& joint : cell.joints) {
-      stops_.emplace_back(joint, joint.motion == Motion::kSlides ? settings.linear_step : settings.step);
+      stops_.emplace_back(joint,
+                          joint.motion == Motion::kSlides ? settings.linear_step : settings.step);
       steps_per_base_ += stops_.back().size();
     }
     if (settings.bases > std::numeric_limits<std::int64_t>::max() / 1024 / steps_per_base_) {
@@ -100,7 +103,8 @@ class Sweep final : public Sampler {
     Pose q;
     const std::int64_t turn = (number - named - 1) % 3;
     if (turn == 0) {
-      for (const Joint& joint : cell_.joints) q.push_back(random.Next() < 0.5 ? joint.lower : joint.upper);
+      for (const Joint& joint : cell_.joints)
+        q.push_back(random.Next() < 0.5 ? joint.lower : joint.upper);
       return q;
     }
     random.Draw(cell_.joints, q);

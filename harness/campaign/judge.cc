@@ -104,7 +104,8 @@ void Judge::FindMisses(std::size_t i) {
     for (const Hazard& hazard : unit_.HazardsOf(i)) {
       if (!hazard.In(envelope) || unit_.checker.IsFlagged(i, envelope, hazard.pair)) continue;
       const Stopwatch checking;
-      const double distance = checker_->PairDistance(unit_.configurations()[i], hazard.pair)[envelope];
+      const double distance =
+          checker_->PairDistance(unit_.configurations()[i], hazard.pair)[envelope];
       checker_seconds_ += checking.Seconds();
       const Stopwatch explaining;
       unit_.misses.push_back({i, envelope, hazard.pair, CauseOf(i, hazard, envelope), distance});
@@ -132,7 +133,9 @@ bool Judge::IsAlarmInsideMargin(std::size_t i) {
   bool is_inside = false;
   unit_.checker.ForEachFlagged(i, kNominal, [&](int index) {
     const Pair& pair = cell_.pairs[index];
-    if (is_inside || pair.margin <= pair.clearance || pair.margin < unit_.oracle[i][kNominal].distance) return;
+    if (is_inside || pair.margin <= pair.clearance ||
+        pair.margin < unit_.oracle[i][kNominal].distance)
+      return;
     is_inside = oracle_.IsWithin(unit_.configurations()[i], index, pair.margin);
   });
   return is_inside;

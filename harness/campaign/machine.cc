@@ -29,10 +29,9 @@ void RecordEnvironment(CheckerKind checker, Provenance& provenance) {
   provenance.version = Version();
   provenance.checker_build = checker == CheckerKind::kFcl ? "FCL " NEARMISS_FCL_VERSION
                                                           : "nearmiss runtime " NEARMISS_VERSION;
-  provenance.machine =
-      fmt::format("{}, Highway target {}, {} {} on {}", Processor(),
-                  hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()), system.sysname,
-                  system.release, system.machine);
+  provenance.machine = fmt::format("{}, Highway target {}, {} {} on {}", Processor(),
+                                   hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
+                                   system.sysname, system.release, system.machine);
   provenance.threads = tbb::this_task_arena::max_concurrency();
   provenance.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
 }

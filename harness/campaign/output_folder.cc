@@ -38,7 +38,8 @@ fs::path MakeFreshFolder(std::string_view name) {
 
 }  // namespace
 
-OutputFolder::OutputFolder(const std::optional<fs::path>& chosen, std::string_view name, bool overwrite)
+OutputFolder::OutputFolder(const std::optional<fs::path>& chosen, std::string_view name,
+                           bool overwrite)
     : path_(chosen ? *chosen : MakeFreshFolder(name)) {
   MakeFolder(path_);
   lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -66,8 +67,9 @@ void MakeFolder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error || access(folder.c_str(), W_OK) != 0) {
-    throw InputError({folder.string()}, fmt::format("cannot write into this folder: {}; choose another --out",
-                                                    error ? error.message() : SystemError()));
+    throw InputError({folder.string()},
+                     fmt::format("cannot write into this folder: {}; choose another --out",
+                                 error ? error.message() : SystemError()));
   }
 }
 
@@ -87,10 +89,10 @@ void WriteFile(const fs::path& file, std::string_view text) {
 
 void WriteReports(const RunRecord& record, const fs::path& log, const fs::path& folder) {
   WriteFile(folder / kReports[0], SummaryJson(record));
-  //HTML WriteFile(folder / kReports[1], RenderHtml(record, log.string()));
-  //HTML WriteFile(folder / kReports[2], RenderMarkdown(record, log.string()));
-  //HTML WriteFile(folder / kReports[3], RenderJunit(record, log.string()));
-  (void)log; //HTML
+  // HTML WriteFile(folder / kReports[1], RenderHtml(record, log.string()));
+  // HTML WriteFile(folder / kReports[2], RenderMarkdown(record, log.string()));
+  // HTML WriteFile(folder / kReports[3], RenderJunit(record, log.string()));
+  (void)log;  // HTML
 }
 
 }  // namespace nearmiss

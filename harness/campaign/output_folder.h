@@ -14,7 +14,8 @@ class OutputFolder {
  public:
   /// Without `chosen`, it takes the first free one of runs/NAME, runs/NAME-2 and so on.
   /// @throws InputError if the folder cannot be made, is in use, or has a log and not `overwrite`.
-  OutputFolder(const std::optional<std::filesystem::path>& chosen, std::string_view name, bool overwrite);
+  OutputFolder(const std::optional<std::filesystem::path>& chosen, std::string_view name,
+               bool overwrite);
   ~OutputFolder();
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
@@ -36,6 +37,7 @@ void MakeFolder(const std::filesystem::path& folder);
 void WriteFile(const std::filesystem::path& file, std::string_view text);
 
 /// Writes summary.json, report.html, report.md and junit.xml.
-void WriteReports(const RunRecord& record, const std::filesystem::path& log, const std::filesystem::path& folder);
+void WriteReports(const RunRecord& record, const std::filesystem::path& log,
+                  const std::filesystem::path& folder);
 
 }  // namespace nearmiss

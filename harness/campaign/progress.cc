@@ -25,7 +25,8 @@ std::size_t TerminalWidth() {
 
 }  // namespace
 
-Progress::Progress(std::int64_t planned) : planned_(planned), on_terminal_(isatty(STDERR_FILENO) == 1) {}
+Progress::Progress(std::int64_t planned)
+    : planned_(planned), on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
 Progress::~Progress() {
   if (on_terminal_) std::cerr << kClearLine << std::flush;
@@ -37,16 +38,17 @@ void Progress::Update(std::int64_t done, std::int64_t misses) {
   next_time_ = now + (on_terminal_ ? kBarInterval : std::max(kLineInterval, now / 10));
   const double share = static_cast<double>(done) / static_cast<double>(planned_);
   const double rate = static_cast<double>(done) / now;
-  const std::string text =
-      fmt::format("{:3.0f}%  {} of {}  {}/s  {} left  {} missed", std::floor(100 * share), FormatCount(done),
-                  FormatCount(planned_), FormatCount(std::llround(rate)),
-                  FormatTime(std::round(static_cast<double>(planned_ - done) / rate)), FormatCount(misses));
+  const std::string text = fmt::format(
+      "{:3.0f}%  {} of {}  {}/s  {} left  {} missed", std::floor(100 * share), FormatCount(done),
+      FormatCount(planned_), FormatCount(std::llround(rate)),
+      FormatTime(std::round(static_cast<double>(planned_ - done) / rate)), FormatCount(misses));
   if (!on_terminal_) {
     std::cerr << text + "\n";
     return;
   }
   const std::string filled(static_cast<std::size_t>(share * kBarWidth), '#');
-  std::cerr << kClearLine + fmt::format("[{:-<{}}] {}", filled, kBarWidth, text).substr(0, TerminalWidth() - 1)
+  std::cerr << kClearLine + fmt::format("[{:-<{}}] {}", filled, kBarWidth, text)
+                                .substr(0, TerminalWidth() - 1)
             << std::flush;
 }
 

@@ -25,7 +25,8 @@ Cell ModelAsTruth(Cell cell, std::vector<int>& new_indices) {
   for (Body& body : cell.bodies) body.truth = body.model;
   for (Link& link : cell.links) link.flex = {};
   for (const Pair& pair : std::exchange(cell.pairs, {})) {
-    const bool is_visible = !cell.bodies[pair.a].model.empty() && !cell.bodies[pair.b].model.empty();
+    const bool is_visible =
+        !cell.bodies[pair.a].model.empty() && !cell.bodies[pair.b].model.empty();
     new_indices.push_back(is_visible ? static_cast<int>(cell.pairs.size()) : kNone);
     if (is_visible) cell.pairs.push_back(pair);
   }
@@ -47,9 +48,10 @@ Rig::Rig(Campaign read) : campaign(std::move(read)), checker_cap(campaign.oracle
   CompleteModels(campaign);
   const Cell& cell = campaign.cell;
   const double tolerance = campaign.oracle.cylinder_tolerance;
-  tbb::parallel_invoke([&] { truth = exact::MakeScene(cell, tolerance); },
-                       [&] { model = exact::MakeScene(ModelAsTruth(cell, model_pairs), tolerance); },
-                       [&] { checker = MakeChecker(cell, campaign.checker); });
+  tbb::parallel_invoke(
+      [&] { truth = exact::MakeScene(cell, tolerance); },
+      [&] { model = exact::MakeScene(ModelAsTruth(cell, model_pairs), tolerance); },
+      [&] { checker = MakeChecker(cell, campaign.checker); });
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
   }

@@ -68,7 +68,8 @@ class Pipeline {
   void Run() {
     const Stopwatch clock;
     record_.complete = Survives([&] { JudgeAll(); }) && next_.sampler == std::ssize(samplers_);
-    if (!record_.complete && record_.stop_reason.empty()) record_.stop_reason = "it was interrupted";
+    if (!record_.complete && record_.stop_reason.empty())
+      record_.stop_reason = "it was interrupted";
     tally_.Finish();
     MeasureWitnesses(rig_, record_);
     if (!Survives([&] { AuditWitnesses(rig_, record_); })) record_.complete = false;
@@ -103,7 +104,8 @@ class Pipeline {
       }
       Work work = next_;
       ++next_.number;
-      if (++next_.unit == samplers_[next_.sampler]->units()) next_ = {next_.sampler + 1, 0, next_.number};
+      if (++next_.unit == samplers_[next_.sampler]->units())
+        next_ = {next_.sampler + 1, 0, next_.number};
       return work;
     };
     const auto judge = [&](Work work) {
@@ -137,7 +139,8 @@ class Pipeline {
 
   [[nodiscard]] std::int64_t PlannedSamplesDone() const {
     std::int64_t done = record_.Samples();
-    for (const SamplerRecord& sampler : record_.statistics.samplers) done -= sampler.boundary_samples;
+    for (const SamplerRecord& sampler : record_.statistics.samplers)
+      done -= sampler.boundary_samples;
     return done;
   }
 
@@ -147,7 +150,8 @@ class Pipeline {
     for (const Worker& worker : workers_) {
       run.oracle_seconds += worker.judge.oracle_seconds();
       run.checker_seconds += worker.judge.checker_seconds();
-      run.other_seconds += worker.seconds - worker.judge.oracle_seconds() - worker.judge.checker_seconds();
+      run.other_seconds +=
+          worker.seconds - worker.judge.oracle_seconds() - worker.judge.checker_seconds();
       run.audit_seconds += worker.audit.seconds();
       run.audited_samples += worker.audit.samples();
     }
@@ -181,8 +185,10 @@ RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
   exact::PlaceLinks(campaign.cell, ZeroPose(campaign.cell), X_WL);
   AddDisplay(campaign.cell, X_WL, record);
   for (std::size_t i = 0; i < samplers.size(); ++i) {
-    record.statistics.samplers.push_back({KindOf(campaign.samplers[i]), samplers[i]->planned_samples(), 0, {}});
-    for (std::string& warning : samplers[i]->warnings()) record.warnings.push_back(std::move(warning));
+    record.statistics.samplers.push_back(
+        {KindOf(campaign.samplers[i]), samplers[i]->planned_samples(), 0, {}});
+    for (std::string& warning : samplers[i]->warnings())
+      record.warnings.push_back(std::move(warning));
   }
   return record;
 }

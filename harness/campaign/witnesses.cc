@@ -20,7 +20,8 @@ void MeasureWitnesses(const Rig& rig, RunRecord& record) {
                        {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()}}};
     exact::PlaceLinks(cell, finding.q, X_WL);
     for (std::size_t body = 0; body < cell.bodies.size(); ++body) {
-      if (record.bodies[body].moves) finding.poses.push_back(ToPoseRecord(X_WL[cell.bodies[body].link]));
+      if (record.bodies[body].moves)
+        finding.poses.push_back(ToPoseRecord(X_WL[cell.bodies[body].link]));
     }
   }
 }
@@ -28,7 +29,8 @@ void MeasureWitnesses(const Rig& rig, RunRecord& record) {
 void AuditWitnesses(const Rig& rig, RunRecord& record) {
   tbb::parallel_for_each(record.findings, [&](const Finding& finding) {
     const double clearance = rig.campaign.cell.pairs[finding.pair].clearance;
-    PairTruth claim{finding.true_distance, finding.deflection, {finding.true_distance <= clearance, true}};
+    PairTruth claim{
+        finding.true_distance, finding.deflection, {finding.true_distance <= clearance, true}};
     if (finding.envelope == kNominal) claim.hazard[kNominal] = true;  // As the run said it was.
     exact::AuditPair(*rig.truth, finding.q, finding.pair, claim);
   });

@@ -38,13 +38,15 @@ ExitCode ExitCodeOf(const RunRecord& record) {
 }
 
 void PrintOutcome(const RunRecord& record, const std::filesystem::path& folder) {
-  std::cout << RenderSummary(record) << "\nReport: " << Printable((folder / "report.html").string()) << "\n";
+  std::cout << RenderSummary(record) << "\nReport: " << Printable((folder / "report.html").string())
+            << "\n";
 }
 
 }  // namespace
 
 void PrintWarnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) std::cerr << "warning: " << Printable(warning) << "\n";
+  for (const std::string& warning : warnings)
+    std::cerr << "warning: " << Printable(warning) << "\n";
 }
 
 ExitCode RunCommand(const RunArguments& arguments) {

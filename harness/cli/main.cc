@@ -69,13 +69,15 @@ class CommandLine {
   }
 
   void AddRun() {
-    CLI::App& app = AddCommand("run", "Judges a checker against the exact oracle",
-                               "nearmiss run cell.toml --out runs/tonight --set checker.margin=5mm", [this] {
-                                 if (seed_) run_.campaign.overrides.push_back("seed=" + *seed_);
-                                 return RunCommand(run_);
-                               });
+    CLI::App& app =
+        AddCommand("run", "Judges a checker against the exact oracle",
+                   "nearmiss run cell.toml --out runs/tonight --set checker.margin=5mm", [this] {
+                     if (seed_) run_.campaign.overrides.push_back("seed=" + *seed_);
+                     return RunCommand(run_);
+                   });
     AddCampaign(app, run_.campaign);
-    app.add_option("--out", run_.out, "Where to write; by default a new folder under runs/")->type_name("DIR");
+    app.add_option("--out", run_.out, "Where to write; by default a new folder under runs/")
+        ->type_name("DIR");
     app.add_flag("--overwrite", run_.overwrite, "Replaces an earlier log in that folder");
     app.add_option("--seed", seed_, "Overrides the campaign's seed")->type_name("N");
     app.add_option("--threads", threads_, "By default, all cores; results do not depend on it")
@@ -84,9 +86,10 @@ class CommandLine {
   }
 
   void AddInspect() {
-    AddCampaign(AddCommand("inspect", "Shows the joints, bodies and pairs that a campaign loads",
-                           "nearmiss inspect cell.toml", [this] { return InspectCommand(inspect_); }),
-                inspect_);
+    AddCampaign(
+        AddCommand("inspect", "Shows the joints, bodies and pairs that a campaign loads",
+                   "nearmiss inspect cell.toml", [this] { return InspectCommand(inspect_); }),
+        inspect_);
   }
 
   void AddReport() {
@@ -94,7 +97,8 @@ class CommandLine {
                                "nearmiss report runs/tonight/log.h5 --out review",
                                [this] { return ReportCommand(report_); });
     app.add_option("log", report_.log, "A run's log.h5")->type_name("FILE")->required();
-    app.add_option("--out", report_.out, "Where to write; by default beside the log")->type_name("DIR");
+    app.add_option("--out", report_.out, "Where to write; by default beside the log")
+        ->type_name("DIR");
   }
 
   CLI::App app_{"Shows whether a robot's fast collision checker can be trusted.", "nearmiss"};

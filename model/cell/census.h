@@ -15,10 +15,18 @@ struct OpenMesh {
   std::int64_t components = 0;
 };
 
+/// A speck of a mesh that lies far from the rest, as careless exports leave. It is still truth.
+struct StrayFragment {
+  std::string source;
+  std::int64_t triangles = 0;
+  double distance = 0;  ///< From the box around the rest.
+};
+
 /// What a body's truth is made of.
 struct BodyCensus {
   std::int64_t triangles = 0;  ///< Tessellated boxes and cylinders included.
   std::vector<OpenMesh> open_meshes;
+  std::vector<StrayFragment> strays;
 };
 
 /// One entry for each body.

@@ -27,8 +27,8 @@ std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& 
       const int to = triangle[(corner + 1) % 3];
       if (from == to) continue;
       const auto low = static_cast<std::uint64_t>(std::min(from, to));
-      uses.push_back({low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index,
-                      from < to ? 1 : -1});
+      uses.push_back(
+          {low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index, from < to ? 1 : -1});
     }
   }
   std::ranges::sort(uses, {}, &EdgeUse::edge);

@@ -40,7 +40,8 @@ void ReadJointTerm(const Setting& table, const JointTerm& term, const MountedRob
     }
     return;
   }
-  const std::vector<Setting> values = setting->IsArray() ? setting->Items(2) : std::vector{*setting};
+  const std::vector<Setting> values =
+      setting->IsArray() ? setting->Items(2) : std::vector{*setting};
   if (!values.back().Measures(term.sliding)) (void)values.back().Quantity(term.turning, term.sign);
   for (const JointDescription& joint : robot.description.joints) {
     Link& link = cell.links[robot.links[joint.child]];
@@ -49,9 +50,10 @@ void ReadJointTerm(const Setting& table, const JointTerm& term, const MountedRob
     if (setting->IsArray() || value.Measures(term.For(link.motion))) {
       term.apply(link, value.Quantity(term.For(link.motion), term.sign));
     } else {
-      value.Warn(fmt::format("does not cover joint \"{}\", whose unit differs; give a list, "
-                             "[for turning joints, for sliding joints]",
-                             joint.name));
+      value.Warn(
+          fmt::format("does not cover joint \"{}\", whose unit differs; give a list, "
+                      "[for turning joints, for sliding joints]",
+                      joint.name));
     }
   }
 }
@@ -63,10 +65,11 @@ void ReadJointTerms(const Setting& table, const MountedRobot& robot, Cell& cell)
   };
   const auto set_stiffness = [](Link& link, double value) { link.flex.compliance = 1 / value; };
   using enum Dimension;
-  for (const JointTerm& term : {JointTerm{"joint_error", kAngle, kLength, Sign::kNotNegative, add_play},
-                                JointTerm{"backlash", kAngle, kLength, Sign::kNotNegative, add_play},
-                                JointTerm{"joint_stiffness", kTurningStiffness, kSlidingStiffness,
-                                          Sign::kPositive, set_stiffness}}) {
+  for (const JointTerm& term :
+       {JointTerm{"joint_error", kAngle, kLength, Sign::kNotNegative, add_play},
+        JointTerm{"backlash", kAngle, kLength, Sign::kNotNegative, add_play},
+        JointTerm{"joint_stiffness", kTurningStiffness, kSlidingStiffness, Sign::kPositive,
+                  set_stiffness}}) {
     ReadJointTerm(table, term, robot, cell);
   }
 }

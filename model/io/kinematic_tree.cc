@@ -76,10 +76,10 @@ class Mounter {
     const Mimic& mimic = *joint.mimic;
     const int leader = IndexOf(joints_, mimic.leader);
     if (leader == kNone) {
-      throw InputError(joint.place,
-                       fmt::format("joint \"{}\" mimics \"{}\", which the robot lacks; {}",
-                                   joint.name, mimic.leader,
-                                   Suggest(mimic.leader, NamesOf(joints_))));
+      throw InputError(
+          joint.place,
+          fmt::format("joint \"{}\" mimics \"{}\", which the robot lacks; {}", joint.name,
+                      mimic.leader, Suggest(mimic.leader, NamesOf(joints_))));
     }
     if (depth > joints_.size()) {
       throw InputError(joint.place, fmt::format("joint \"{}\" mimics itself, through its "

@@ -12,7 +12,7 @@ namespace {
 
 /// Records that say nothing about the shape.
 constexpr std::array<std::string_view, 15> kHarmless = {
-    "vn",     "vt",     "vp",    "g",   "o",        "s",        "mg",        "usemtl",
+    "vn",     "vt",     "vp",    "g",   "o",        "s",        "mg",    "usemtl",
     "mtllib", "usemap", "bevel", "lod", "c_interp", "d_interp", "maplib"};
 
 Eigen::Vector3d ParseVertex(std::string_view fields, const Place& place) {

@@ -23,8 +23,8 @@ Body ReadBody(const Setting& table, std::vector<std::string> keys, const Campaig
   const double tolerance = campaign.oracle.cylinder_tolerance;
   Body body;
   body.name = name.Name();
-  body.truth = parts ? ReadParts(*parts, tolerance)
-                     : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
+  body.truth =
+      parts ? ReadParts(*parts, tolerance) : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
   if (parts && body.truth.empty()) parts->Expected("at least one part");
   if (const std::optional<Setting> model = table.Find("model")) {
     body.model = ReadParts(*model, tolerance);

@@ -41,8 +41,8 @@ std::vector<Shape> ReadPart(const Setting& part, double cylinder_tolerance) {
   Eigen::Isometry3d step = Eigen::Isometry3d::Identity();
   if (const std::optional<Setting> repeat = part.Find("repeat")) {
     repeat->AllowOnly({"count", "xyz", "rpy"});
-    copies = repeat->Require("count").Count(
-        1, kMostParts / std::max<std::int64_t>(std::ssize(once), 1));
+    copies =
+        repeat->Require("count").Count(1, kMostParts / std::max<std::int64_t>(std::ssize(once), 1));
     step = repeat->Pose();
   }
   std::vector<Shape> shapes;
@@ -71,11 +71,14 @@ Geometry ReadGeometry(const Setting& table, double cylinder_tolerance) {
   Geometry geometry = ReadSolid(*value, table);
 
   const std::optional<Setting> solid = table.Find("solid");
-  if (!solid || solid->Flag()) return geometry;
+  return !solid || solid->Flag() ? geometry : Hollow(geometry, *solid, cylinder_tolerance);
+}
+
+Mesh Hollow(const Geometry& geometry, const Setting& where, double cylinder_tolerance) {
   const auto surface = Triangles(geometry, cylinder_tolerance);
-  if (!surface) solid->Fail("cannot hollow a sphere or capsule; use a mesh, box or cylinder");
+  if (!surface) where.Fail("cannot hollow a sphere or capsule; use a mesh, box or cylinder");
   const auto* mesh = std::get_if<Mesh>(&geometry);
-  return Mesh{surface, mesh != nullptr ? mesh->source : value->key(), false};
+  return {surface, mesh != nullptr ? mesh->source : "a hollow primitive", false};
 }
 
 std::vector<Shape> ReadParts(const Setting& list, double cylinder_tolerance) {

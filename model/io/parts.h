@@ -14,6 +14,10 @@ namespace nearmiss {
 /// The one geometry that a table gives.
 [[nodiscard]] Geometry ReadGeometry(const Setting& table, double cylinder_tolerance);
 
+/// The geometry's surface alone, as `solid = false` at `where` asks.
+[[nodiscard]] Mesh Hollow(const Geometry& geometry, const Setting& where,
+                          double cylinder_tolerance);
+
 /// A list of parts: each a geometry, or a list of parts, with a pose and an optional `repeat`.
 [[nodiscard]] std::vector<Shape> ReadParts(const Setting& list, double cylinder_tolerance);
 

@@ -37,8 +37,8 @@ RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources&
     for (const char* key : {"urdf", "geometry"}) {
       if (const auto other = table.Find(key)) other->Fail("does not go with `dh`; remove one");
     }
-    sources.truth = dh->IsText() ? "the parts of " + dh->Path().filename().string()
-                                 : "the DH rows' parts";
+    sources.truth =
+        dh->IsText() ? "the parts of " + dh->Path().filename().string() : "the DH rows' parts";
     return ReadDh(*dh, "parts", tolerance);
   }
   const Setting urdf = table.Require("urdf");
@@ -78,6 +78,23 @@ std::optional<RobotDescription> ReadModel(const Setting& table, double tolerance
   return model;
 }
 
+/// `solid` is one flag for all the links, or a table of them by name.
+void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
+  const std::optional<Setting> solid = table.Find("solid");
+  if (!solid) return;
+  const auto apply = [&](const Setting& flag, LinkDescription& link) {
+    if (flag.Flag()) return;
+    for (Shape& shape : link.shapes) shape.geometry = Hollow(shape.geometry, flag, tolerance);
+  };
+  std::vector<LinkDescription>& links = robot.description.links;
+  if (solid->IsTable()) {
+    for (const Setting& flag : solid->Entries())
+      apply(flag, links[robot.FindLink(flag.key(), flag)]);
+  } else {
+    for (LinkDescription& link : links) apply(*solid, link);
+  }
+}
+
 void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_deflection,
                Campaign& campaign) {
   std::set<int> vouched;
@@ -93,8 +110,14 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
   for (int link = 0; link < std::ssize(robot.links); ++link) {
     const LinkDescription& described = robot.description.links[link];
     if (!described.shapes.empty()) {
-      cell.bodies.push_back({cell.links[robot.links[link]].name, BodyKind::kLink, robot.links[link],
-                             robot_index, described.shapes, {}, false, fixed_deflection});
+      cell.bodies.push_back({cell.links[robot.links[link]].name,
+                             BodyKind::kLink,
+                             robot.links[link],
+                             robot_index,
+                             described.shapes,
+                             {},
+                             false,
+                             fixed_deflection});
     } else if (described.has_visual && !vouched.contains(link)) {
       campaign.unjudged_links.push_back({robot_index, described.name});
     } else if (described.has_collision && !vouched.contains(link)) {
@@ -110,7 +133,7 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
 
 RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
   table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
-                   "locked", "limits", "deflection", "no_truth"});
+                   "locked", "limits", "deflection", "no_truth", "solid"});
   Cell& cell = campaign.cell;
   const Setting name = table.Require("name");
   if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");
@@ -118,7 +141,8 @@ RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
 
   const double tolerance = campaign.oracle.cylinder_tolerance;
   RobotSources& sources = campaign.sources.emplace_back();
-  const MountedRobot robot = MountRobot(table, ReadTruth(table, tolerance, sources), cell);
+  MountedRobot robot = MountRobot(table, ReadTruth(table, tolerance, sources), cell);
+  HollowLinks(table, tolerance, robot);
   RobotExtras extras;
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);

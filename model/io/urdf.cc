@@ -57,9 +57,10 @@ fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
     std::error_code unreadable;
     if (fs::exists(candidate, unreadable)) return candidate;
   }
-  mesh.Fail(fmt::format("names \"{}\", which is under none of the package roots; add the folder "
-                        "that holds \"{}\" to the robot's `packages`",
-                        name, rest.begin()->string()));
+  mesh.Fail(
+      fmt::format("names \"{}\", which is under none of the package roots; add the folder "
+                  "that holds \"{}\" to the robot's `packages`",
+                  name, rest.begin()->string()));
 }
 
 double ReadSize(const XmlElement& shape, std::string_view attribute) {
@@ -72,8 +73,8 @@ double ReadSize(const XmlElement& shape, std::string_view attribute) {
 
 Geometry ReadGeometry(const XmlElement& geometry, const UrdfRequest& request, Inputs& inputs) {
   if (geometry.children.size() != 1) {
-    geometry.Fail(fmt::format("holds {} shapes; give each <geometry> exactly one",
-                              geometry.children.size()));
+    geometry.Fail(
+        fmt::format("holds {} shapes; give each <geometry> exactly one", geometry.children.size()));
   }
   const XmlElement& shape = geometry.children.front();
   if (shape.tag == "sphere") return Sphere{ReadSize(shape, "radius")};
@@ -159,9 +160,9 @@ void ReadLimits(const XmlElement& element, JointDescription& joint) {
 }
 
 JointDescription ReadJoint(const XmlElement& element, const RobotDescription& robot) {
-  JointDescription joint{
-      element.Text("name"), element.place, ReadLinkReference(element.Only("parent"), robot),
-      ReadLinkReference(element.Only("child"), robot), ReadOrigin(element)};
+  JointDescription joint{element.Text("name"), element.place,
+                         ReadLinkReference(element.Only("parent"), robot),
+                         ReadLinkReference(element.Only("child"), robot), ReadOrigin(element)};
   const std::string& type = element.Text("type");
   if (type == "fixed") return joint;
   if (type != "revolute" && type != "continuous" && type != "prismatic") {
@@ -191,10 +192,10 @@ void AddMount(const XmlElement& top, RobotDescription& robot) {
   std::vector<const JointDescription*> above(robot.links.size());
   for (const JointDescription& joint : robot.joints) {
     if (above[joint.child] != nullptr) {
-      throw InputError(joint.place, fmt::format("link \"{}\" already hangs from joint \"{}\"; a "
-                                                "robot must be a tree",
-                                                robot.links[joint.child].name,
-                                                above[joint.child]->name));
+      throw InputError(joint.place,
+                       fmt::format("link \"{}\" already hangs from joint \"{}\"; a "
+                                   "robot must be a tree",
+                                   robot.links[joint.child].name, above[joint.child]->name));
     }
     above[joint.child] = &joint;
   }

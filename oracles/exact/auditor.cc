@@ -49,9 +49,10 @@ class Hearing {
   }
 
   [[noreturn]] void Fail(std::string_view finding) const {
-    throw AuditFailure(fmt::format("the auditor disagrees with the oracle: {}, at q = [{}]. This "
-                                   "is a fault in nearmiss; please report it with the campaign",
-                                   finding, fmt::join(q_, ", ")));
+    throw AuditFailure(
+        fmt::format("the auditor disagrees with the oracle: {}, at q = [{}]. This "
+                    "is a fault in nearmiss; please report it with the campaign",
+                    finding, fmt::join(q_, ", ")));
   }
 
  private:

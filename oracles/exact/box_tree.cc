@@ -16,7 +16,7 @@ struct Item {
 
 struct Cluster {
   std::span<Item> items;
-  Eigen::Matrix3d R_BO;           ///< O is the frame of its box, with B's origin.
+  Eigen::Matrix3d R_BO;  ///< O is the frame of its box, with B's origin.
   Eigen::AlignedBox3d extent_O;
 };
 
@@ -163,7 +163,8 @@ void StoreBox(const Cluster& cluster, const Eigen::Vector3d& p_BCenter, BoxNode&
   for (int i = 0; i < 3; ++i) {
     node.center[i][lane] = static_cast<float>(center[i]);
     node.half[i][lane] = static_cast<float>(half[order[i]]);
-    for (int k = 0; k < 3; ++k) node.axes[i][k][lane] = static_cast<float>(cluster.R_BO(k, order[i]));
+    for (int k = 0; k < 3; ++k)
+      node.axes[i][k][lane] = static_cast<float>(cluster.R_BO(k, order[i]));
   }
 }
 
@@ -187,7 +188,8 @@ int AddNode(const std::vector<Cluster>& clusters, BoxTree& tree) {
 BoxTree BuildBoxTree(std::span<const Element> elements) {
   std::vector<Item> items;
   items.reserve(elements.size());
-  for (const Element& element : elements) items.push_back({element, static_cast<int>(items.size())});
+  for (const Element& element : elements)
+    items.push_back({element, static_cast<int>(items.size())});
   const Cluster root = Enclose(items);
   BoxTree tree{{}, root.R_BO * root.extent_O.center()};
   for (const Element& element : elements) {

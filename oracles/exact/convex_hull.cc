@@ -1,5 +1,6 @@
 #include "oracles/exact/convex_hull.h"
 
+#include <CGAL/Convex_hull_traits_3.h>
 #include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
 #include <CGAL/convex_hull_3.h>
 
@@ -8,16 +9,20 @@
 namespace nearmiss::exact {
 namespace {
 
-using Point = CGAL::Exact_predicates_inexact_constructions_kernel::Point_3;
+using Kernel = CGAL::Exact_predicates_inexact_constructions_kernel;
+using Point = Kernel::Point_3;
+// Left to itself, the overload that returns indices works with rounded planes, and crashes on
+// points that are all but flat.
+using ExactTraits = CGAL::Convex_hull_traits_3<Kernel, CGAL::Default, CGAL::Tag_true>;
 
 bool SpansSpace(const std::vector<Point>& points) {
   const auto find = [&](const auto& test) { return std::ranges::find_if(points, test); };
   const auto b = find([&](const Point& p) { return p != points[0]; });
   if (b == points.end()) return false;
   const auto c = find([&](const Point& p) { return !CGAL::collinear(points[0], *b, p); });
-  return c != points.end() &&
-         find([&](const Point& p) { return !CGAL::coplanar(points[0], *b, *c, p); }) !=
-             points.end();
+  return c != points.end() && find([&](const Point& p) {
+                                return !CGAL::coplanar(points[0], *b, *c, p);
+                              }) != points.end();
 }
 
 }  // namespace
@@ -29,7 +34,9 @@ std::optional<TriangleMesh> ConvexHull(const std::vector<Eigen::Vector3d>& point
   if (!SpansSpace(input)) return std::nullopt;
   std::vector<Point> corners;
   std::vector<std::array<int, 3>> faces;
-  CGAL::convex_hull_3(input.begin(), input.end(), corners, faces);
+  // CGAL 5.5 cannot deduce the second template argument.
+  CGAL::convex_hull_3<std::vector<Point>::iterator, Point>(input.begin(), input.end(), corners,
+                                                           faces, ExactTraits());
 
   // CGAL's order may follow memory addresses, and runs must repeat exactly.
   std::vector<Point> sorted = corners;

@@ -80,7 +80,8 @@ void DeflectionBound::BendBoom(int link) {
     const Eigen::Vector3d about_root = (p_WCom - p_WRoot).cross(loaded.weight_W);
     root_moment += about_root.norm();
     torque += std::abs(about_root.dot(axis_W));
-    if (index == link) {  // The boom's own weight is spread along it: only its offset bends the end.
+    if (index ==
+        link) {  // The boom's own weight is spread along it: only its offset bends the end.
       const double length = (p_WEnd - p_WRoot).norm();
       const Eigen::Vector3d p_WStation =
           p_WRoot + std::clamp((p_WCom - p_WRoot).dot(axis_W), 0.0, length) * axis_W;
@@ -125,8 +126,9 @@ double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) co
         from_end = reach(p_WEnd, no_axis, slot++);
         from_axis = reach(p_WRoot, (p_WEnd - p_WRoot) / length, slot++);
       }
-      sum += give.twist * from_axis +
-             length * IntegrateProduct(give.root_curvature, give.end_curvature, from_root, from_end);
+      sum +=
+          give.twist * from_axis +
+          length * IntegrateProduct(give.root_curvature, give.end_curvature, from_root, from_end);
     }
     if (index == ancestor) return sum;
     sum += give.growth;

@@ -42,9 +42,10 @@ class DeflectionBound {
   const Scene* scene_;
   std::vector<int> flexing_links_;
   std::vector<int> flexing_bodies_;
-  std::vector<std::vector<int>> loaded_below_;  ///< For each link: itself and descendants, if loaded.
-  std::vector<double> own_growth_;              ///< For each body.
-  std::vector<double> overhang_;                ///< For each body, from its own link's boom.
+  std::vector<std::vector<int>>
+      loaded_below_;                ///< For each link: itself and descendants, if loaded.
+  std::vector<double> own_growth_;  ///< For each body.
+  std::vector<double> overhang_;    ///< For each body, from its own link's boom.
 
   std::span<const Eigen::Isometry3d> X_WL_;
   std::vector<Give> give_;

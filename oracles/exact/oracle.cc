@@ -123,8 +123,8 @@ class Oracle::Impl {
   bool IsWithin(std::span<const double> q, int index, double limit) {
     Pose(q);
     const Pair& pair = cell_.pairs.at(index);
-    return limit >= 0 &&
-           SearchPair(Placed(pair.a), Placed(pair.b), Trees(pair), {{limit, limit}}).within[kNominal];
+    return limit >= 0 && SearchPair(Placed(pair.a), Placed(pair.b), Trees(pair), {{limit, limit}})
+                             .within[kNominal];
   }
 
   void Forget() { ++epoch_; }
@@ -195,9 +195,9 @@ class Oracle::Impl {
         for (int still = 0; still < std::ssize(mover.pairs); ++still) consider(still);
         continue;
       }
-      const double bound =
-          std::max(cap, mover.widest_clearance) +
-          std::max(mover.widest_override, deflection_.AtMost(mover.body) + widest_still_deflection_);
+      const double bound = std::max(cap, mover.widest_clearance) +
+                           std::max(mover.widest_override,
+                                    deflection_.AtMost(mover.body) + widest_still_deflection_);
       CallEach visitor(bound, consider);
       Traverse({mover.ball, Placed(mover.body).X_WB, scene_->still_tree, X_WL_[0]}, bound, visitor);
     }
@@ -262,9 +262,8 @@ class Oracle::Impl {
 
   [[nodiscard]] Reading ReadOut(Envelope envelope) const {
     const Least& least = least_[envelope];
-    const auto hazard = std::ranges::find_if(truth_.hazards, [&](const Hazard& found) {
-      return found.In(envelope);
-    });
+    const auto hazard = std::ranges::find_if(
+        truth_.hazards, [&](const Hazard& found) { return found.In(envelope); });
     Reading reading{hazard != truth_.hazards.end(), least.value()};
     if (least.value() < cap_) {
       const bool in_contact = envelope == kNominal && least.value() == 0;

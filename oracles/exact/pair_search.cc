@@ -21,9 +21,10 @@ class Search : public ElementVisitor {
   [[nodiscard]] double Bound(double tolerance = kDistanceTolerance) const {
     if (answer_.distance == 0) return -1;
     // While a distance is wanted, contact is too, however little it would lower it.
-    double bound = question_.measure_below > 0
-                       ? std::max(std::min(question_.measure_below, answer_.distance) - tolerance, 0.0)
-                       : -1;
+    double bound =
+        question_.measure_below > 0
+            ? std::max(std::min(question_.measure_below, answer_.distance) - tolerance, 0.0)
+            : -1;
     for (const Envelope envelope : kEnvelopes) {
       if (!answer_.within[envelope]) bound = std::max(bound, question_.thresholds[envelope]);
     }
@@ -53,7 +54,8 @@ class Search : public ElementVisitor {
     if (upper > 0 && (upper - lower > kDistanceTolerance || in_doubt(0) || in_doubt(nominal) ||
                       in_doubt(worst))) {
       const ExactComparison exact = CompareDistance(a, b, {0, nominal, worst});
-      const double apart = std::max(exact.core_distance - radii, std::numeric_limits<double>::min());
+      const double apart =
+          std::max(exact.core_distance - radii, std::numeric_limits<double>::min());
       Record(elements, exact.within[0] ? 0 : apart, {exact.within[1], exact.within[2]}, exact.p_A,
              exact.p_B);
     } else {

@@ -16,7 +16,7 @@ struct PairQuestion {
 
 /// What is known beforehand. It saves time, and changes no verdict.
 struct PairHint {
-  double lower = 0;                            ///< A proven bound on the distance.
+  double lower = 0;                              ///< A proven bound on the distance.
   std::array<int, 2> elements = {kNone, kNone};  ///< Likely to be the nearest.
 };
 
@@ -26,7 +26,7 @@ struct PairAnswer {
   /// with `within`, and is 0 only in contact.
   double distance = kInfinity;
   PairHint learnt;
-  bool searched = false;  ///< False if the hint alone settled it.
+  bool searched = false;                           ///< False if the hint alone settled it.
   Eigen::Vector3d p_WA = Eigen::Vector3d::Zero();  ///< Nearest points, if `find_points` was set.
   Eigen::Vector3d p_WB = Eigen::Vector3d::Zero();
 };

@@ -12,7 +12,8 @@ namespace nearmiss::exact {
 /// rational numbers.
 class PlainBody {
  public:
-  PlainBody(std::span<const Shape> shapes, const Eigen::Isometry3d& X_WB, double cylinder_tolerance);
+  PlainBody(std::span<const Shape> shapes, const Eigen::Isometry3d& X_WB,
+            double cylinder_tolerance);
   ~PlainBody();
   PlainBody(const PlainBody&) = delete;
   PlainBody& operator=(const PlainBody&) = delete;

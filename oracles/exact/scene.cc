@@ -67,7 +67,8 @@ void BuildBroadPhase(Scene& scene) {
       scene.moving_pairs.push_back(index);
       continue;
     }
-    const auto [still, moving] = is_still(pair.a) ? std::pair(pair.a, pair.b) : std::pair(pair.b, pair.a);
+    const auto [still, moving] =
+        is_still(pair.a) ? std::pair(pair.a, pair.b) : std::pair(pair.b, pair.a);
     if (slots[moving] == kNone) {
       slots[moving] = static_cast<int>(scene.movers.size());
       const Element ball = BallAround(*scene.solids[moving], Eigen::Isometry3d::Identity());

@@ -16,7 +16,7 @@ struct Scene {
 
   Cell cell;
   double cylinder_tolerance;
-  std::vector<std::shared_ptr<const Solid>> solids;  ///< For each body.
+  std::vector<std::shared_ptr<const Solid>> solids;   ///< For each body.
   std::vector<std::shared_ptr<const Reach>> reaches;  ///< For each body whose δ needs one.
 
   /// Pairs of two moving bodies.

@@ -28,9 +28,9 @@ struct Solid {
 
   [[nodiscard]] Element Placed(int element, const Eigen::Isometry3d& X_WB) const {
     const Element& e = elements[element];
-    return {{PlaceVertex(X_WB, e.core[0]), PlaceVertex(X_WB, e.core[1]),
-             PlaceVertex(X_WB, e.core[2])},
-            e.radius};
+    return {
+        {PlaceVertex(X_WB, e.core[0]), PlaceVertex(X_WB, e.core[1]), PlaceVertex(X_WB, e.core[2])},
+        e.radius};
   }
 
   std::vector<Element> elements;

@@ -106,16 +106,16 @@ HWY_INLINE unsigned Gaps(const Probe& a, const BoxNode& node, float limit, BoxNo
 
     // Across both long axes, for booms and slivers that pass each other. Dividing by no less than a
     // half keeps near-parallel axes from magnifying the rounding.
-    const Floats height = hn::Abs(
-        hn::MulSub(offset_a[2], long_b_in_a[1], hn::Mul(offset_a[1], long_b_in_a[2])));
-    const Floats thickness =
-        hn::MulAdd(a.half[1], cosines[0][2],
-                   Dot({a.half[2], half_b[1], half_b[2]},
-                       {cosines[0][1], cosines[2][0], cosines[1][0]}));
+    const Floats height =
+        hn::Abs(hn::MulSub(offset_a[2], long_b_in_a[1], hn::Mul(offset_a[1], long_b_in_a[2])));
+    const Floats thickness = hn::MulAdd(
+        a.half[1], cosines[0][2],
+        Dot({a.half[2], half_b[1], half_b[2]}, {cosines[0][1], cosines[2][0], cosines[1][0]}));
     const Floats across = hn::Max(zero, hn::Sub(height, thickness));
     const Floats sine_sq =
         hn::MulAdd(cosines[0][1], cosines[0][1], hn::Mul(cosines[0][2], cosines[0][2]));
-    const Floats across_sq = hn::Div(hn::Mul(across, across), hn::Max(sine_sq, hn::Set(tag, 0.25F)));
+    const Floats across_sq =
+        hn::Div(hn::Mul(across, across), hn::Max(sine_sq, hn::Set(tag, 0.25F)));
 
     const Floats gap =
         hn::Max(along_centres, hn::Sqrt(hn::Max(across_sq, hn::Max(apart_a_sq, apart_b_sq))));
@@ -139,7 +139,8 @@ double RootGap(const TreePair& pair) {
 void Traverse(const TreePair& pair, double bound, ElementVisitor& visitor) {
   const auto limit_for = [&](double distance) {
     constexpr double kRoundUp = 1 + 1e-6;
-    return static_cast<float>(std::min((distance + pair.slack) * kRoundUp, BoxNode::kFarAway / 2.0));
+    return static_cast<float>(
+        std::min((distance + pair.slack) * kRoundUp, BoxNode::kFarAway / 2.0));
   };
   const std::array nodes = {pair.trees[0]->nodes.data(), pair.trees[1]->nodes.data()};
   thread_local std::vector<Task> storage(256);

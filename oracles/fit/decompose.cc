@@ -41,7 +41,8 @@ class Outline {
         for (const double z : {-1, 0, 1}) {
           if (x == 0 && y == 0 && z == 0) continue;
           const double height = x * scaled.x() + y * scaled.y() + z * scaled.z();
-          if (height > heights_[probe]) std::tie(heights_[probe], points_[probe]) = std::pair(height, p);
+          if (height > heights_[probe])
+            std::tie(heights_[probe], points_[probe]) = std::pair(height, p);
           ++probe;
         }
       }
@@ -59,7 +60,8 @@ class Outline {
 
 Points CornersOf(const std::vector<Polygon>& polygons) {
   Points corners;
-  for (const Polygon& polygon : polygons) corners.insert(corners.end(), polygon.begin(), polygon.end());
+  for (const Polygon& polygon : polygons)
+    corners.insert(corners.end(), polygon.begin(), polygon.end());
   return corners;
 }
 
@@ -112,7 +114,8 @@ class Decomposer {
       Eigen::Index axis = 0;
       (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]).cwiseAbs().maxCoeff(&axis);
       const bool is_upper = (triangle[0] + triangle[1] + triangle[2])[axis] > 0;
-      pieces[(2 * axis + (is_upper ? 1 : 0)) % pieces.size()].polygons.push_back(std::move(triangle));
+      pieces[(2 * axis + (is_upper ? 1 : 0)) % pieces.size()].polygons.push_back(
+          std::move(triangle));
     }
     std::erase_if(pieces, [](const Piece& piece) { return piece.polygons.empty(); });
     for (Piece& piece : pieces) {
@@ -142,7 +145,8 @@ class Decomposer {
     Piece part{whole.room, {}};
     (upper ? part.room.min() : part.room.max())[whole.axis] = whole.position;
     for (const Polygon& polygon : whole.polygons) {
-      Polygon clipped = Clip(polygon, {side * Eigen::Vector3d::Unit(whole.axis), side * whole.position});
+      Polygon clipped =
+          Clip(polygon, {side * Eigen::Vector3d::Unit(whole.axis), side * whole.position});
       if (!clipped.empty()) part.polygons.push_back(std::move(clipped));
     }
     PlanCut(part);
@@ -167,7 +171,8 @@ class Decomposer {
       for (int slab = first; slab <= last; ++slab) {
         const double bottom = low + slab * width;
         for (const Eigen::Vector3d& p :
-             first == last ? polygon : Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width})) {
+             first == last ? polygon
+                           : Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width})) {
           slabs[slab].Add(p, p.cwiseProduct(scale));
         }
       }

@@ -16,7 +16,8 @@ double Volume(const TriangleMesh& hull) {
   double volume = 0;
   const Eigen::Vector3d& apex = hull.vertices.front();
   for (const auto& [a, b, c] : hull.triangles) {
-    volume += (hull.vertices[a] - apex).dot((hull.vertices[b] - apex).cross(hull.vertices[c] - apex));
+    volume +=
+        (hull.vertices[a] - apex).dot((hull.vertices[b] - apex).cross(hull.vertices[c] - apex));
   }
   return volume / 6;
 }
@@ -75,7 +76,8 @@ std::vector<HalfSpace> SupportingPlanes(const TriangleMesh& hull) {
     const Eigen::Vector3d& p = hull.vertices[a];
     const Eigen::Vector3d normal = (hull.vertices[b] - p).cross(hull.vertices[c] - p).normalized();
     HalfSpace& plane = planes.emplace_back(HalfSpace{normal, normal.dot(p)});
-    for (const Eigen::Vector3d& q : hull.vertices) plane.offset = std::max(plane.offset, normal.dot(q));
+    for (const Eigen::Vector3d& q : hull.vertices)
+      plane.offset = std::max(plane.offset, normal.dot(q));
   }
   return planes;
 }
@@ -90,7 +92,8 @@ TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points,
     double depth = 10 * kFitClearance;
     for (const Eigen::Vector3d& corner : polytope.Corners()) {
       for (const HalfSpace& plane : planes) {
-        if (plane.Excess(corner) > depth) std::tie(deepest, depth) = std::pair(&plane, plane.Excess(corner));
+        if (plane.Excess(corner) > depth)
+          std::tie(deepest, depth) = std::pair(&plane, plane.Excess(corner));
       }
     }
     if (deepest == nullptr) break;
@@ -124,7 +127,8 @@ Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& set
   const runtime::CapsuleBound capsule = runtime::EnclosingCapsule(balls);
   const runtime::CapsuleBound sphere{capsule.center, Eigen::Vector3d::Zero(), capsule.ball_radius};
   for (const runtime::CapsuleBound& round : {sphere, capsule}) {
-    if (runtime::Volume(round) <= (1 + settings.round_excess) * Volume(outer)) return ToShape(round);
+    if (runtime::Volume(round) <= (1 + settings.round_excess) * Volume(outer))
+      return ToShape(round);
   }
   return {Mesh{std::make_shared<TriangleMesh>(std::move(outer)), "fitted hull"}};
 }

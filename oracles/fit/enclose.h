@@ -12,7 +12,8 @@ constexpr double kFitClearance = 1e-6;
 
 /// One convex shape around the points: a sphere or a capsule if that costs little volume, and
 /// otherwise a hull of at most `settings.max_faces` faces.
-[[nodiscard]] Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& settings);
+[[nodiscard]] Shape Enclose(const std::vector<Eigen::Vector3d>& points,
+                            const FitSettings& settings);
 
 /// Of the points' convex hull; 0 if they are flat.
 [[nodiscard]] double HullVolume(const std::vector<Eigen::Vector3d>& points);

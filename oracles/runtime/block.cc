@@ -118,7 +118,8 @@ void ComputeTravel(const Mechanism& mechanism, const Mechanism::FlexingBody& bod
       const Mechanism::JointGive& give = mechanism.joint_gives[step.source];
       const Pose X_WF = LoadPose(block.poses[give.frame], i);
       const Real amount = Load(block.rows[give.row], i);
-      travel += mechanism.frames[give.frame].slides ? amount : amount * from_axis(X_WF.origin, X_WF.z);
+      travel +=
+          mechanism.frames[give.frame].slides ? amount : amount * from_axis(X_WF.origin, X_WF.z);
     } else {
       const Mechanism::BoomGive& give = mechanism.boom_gives[step.source];
       const Beam beam = PlaceBeam(give, block, i);

@@ -72,7 +72,9 @@ std::vector<Ball> CoveringBalls(std::span<const Shape> shapes, const Eigen::Isom
     const auto add = [&](const Eigen::Vector3d& p_G, double radius) {
       balls.push_back({X_FG * p_G, radius});
     };
-    std::visit(Overloaded{[&](const Sphere& sphere) { add({0, 0, 0}, sphere.radius); },
+    std::visit(Overloaded{[&](const Sphere& sphere) {
+                            add({0, 0, 0}, sphere.radius);
+                          },
                           [&](const Box& box) {
                             const Eigen::AlignedBox3d corners(-box.size / 2, box.size / 2);
                             for (int i = 0; i < 8; ++i) {
@@ -95,7 +97,9 @@ std::vector<Ball> CoveringBalls(std::span<const Shape> shapes, const Eigen::Isom
 BoxBound EnclosingBox(std::span<const Ball> balls) {
   const BoxBound aligned = BoxAlong(Eigen::Matrix3d::Identity(), balls);
   const BoxBound principal = BoxAlong(PrincipalAxes(balls), balls);
-  const auto area = [](const Eigen::Vector3d& h) { return h.dot(Eigen::Vector3d(h[1], h[2], h[0])); };
+  const auto area = [](const Eigen::Vector3d& h) {
+    return h.dot(Eigen::Vector3d(h[1], h[2], h[0]));
+  };
   return area(principal.half) < area(aligned.half) ? principal : aligned;
 }
 
@@ -103,7 +107,8 @@ CapsuleBound EnclosingCapsule(std::span<const Ball> balls) {
   std::vector<CapsuleBound> candidates;
   for (const Eigen::Matrix3d& R : {Eigen::Matrix3d::Identity().eval(), PrincipalAxes(balls)}) {
     const Eigen::Vector3d center = BoxAlong(R, balls).X_FO.translation();
-    for (int axis = 0; axis < 3; ++axis) candidates.push_back(CapsuleAlong(center, R.col(axis), balls));
+    for (int axis = 0; axis < 3; ++axis)
+      candidates.push_back(CapsuleAlong(center, R.col(axis), balls));
   }
   return *std::ranges::min_element(candidates, {}, Volume);
 }

@@ -50,8 +50,12 @@ HWY_INLINE void Store3(const Vec3& v, Row* rows, std::size_t i) {
   Store(v.z, rows[2], i);
 }
 
-HWY_INLINE Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+HWY_INLINE Vec3 operator+(const Vec3& a, const Vec3& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+HWY_INLINE Vec3 operator-(const Vec3& a, const Vec3& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
 HWY_INLINE Vec3 Scale(Real s, const Vec3& v) { return {s * v.x, s * v.y, s * v.z}; }
 /// s v + w.
 HWY_INLINE Vec3 ScaleAdd(Real s, const Vec3& v, const Vec3& w) {
@@ -134,7 +138,9 @@ HWY_INLINE Real DistanceSq(const Segment& a, const Segment& b) {
 }
 
 /// Whether a distance, given by its square, is at most `limit`, which may be negative.
-HWY_INLINE Mask Within(Real distance_sq, Real limit) { return distance_sq <= limit * hn::Abs(limit); }
+HWY_INLINE Mask Within(Real distance_sq, Real limit) {
+  return distance_sq <= limit * hn::Abs(limit);
+}
 
 /// The signed distance of a point that lies `excess` beyond each of a box's three slabs.
 HWY_INLINE Real SignedNorm(const Vec3& excess) {

@@ -12,9 +12,8 @@ Model::Body MakeBody(const Body& described, const Mechanism::Mount& mount) {
   body.frame = mount.frame;
   if (described.model.empty()) return body;
   for (const Shape& shape : described.model) body.shapes.emplace_back(shape, mount.X_FB);
-  std::ranges::stable_sort(body.shapes, {}, [](const Convex& shape) {
-    return std::pair(shape.kind, shape.radius);
-  });
+  std::ranges::stable_sort(body.shapes, {},
+                           [](const Convex& shape) { return std::pair(shape.kind, shape.radius); });
   for (const Convex& shape : body.shapes) {
     if (shape.kind != Convex::Kind::kSphere) break;
     if (body.sphere_runs.empty() || body.sphere_runs.back().radius != shape.radius) {
@@ -36,7 +35,8 @@ struct StillBody {
 Eigen::AlignedBox3d ExtentOf(const Model::Body& body) {
   Eigen::AlignedBox3d extent;
   for (const Convex& shape : body.shapes) {
-    const Eigen::Vector3d half = (shape.X_FG.linear().cwiseAbs() * shape.half).array() + shape.radius;
+    const Eigen::Vector3d half =
+        (shape.X_FG.linear().cwiseAbs() * shape.half).array() + shape.radius;
     extent.extend(shape.X_FG.translation() - half).extend(shape.X_FG.translation() + half);
   }
   return extent;
@@ -50,11 +50,13 @@ void BuildStillTree(std::span<StillBody> bodies, std::vector<Model::StillNode>& 
     centers.extend(body.extent_W.center());
   }
   const std::size_t node = tree.size();
-  tree.push_back({extent.center(), extent.sizes() / 2, bodies.size() == 1 ? bodies[0].body : kNone, 0});
+  tree.push_back(
+      {extent.center(), extent.sizes() / 2, bodies.size() == 1 ? bodies[0].body : kNone, 0});
   if (bodies.size() > 1) {
     Eigen::Index axis = 0;
     centers.sizes().maxCoeff(&axis);
-    std::ranges::stable_sort(bodies, {}, [&](const StillBody& b) { return b.extent_W.center()[axis]; });
+    std::ranges::stable_sort(bodies, {},
+                             [&](const StillBody& b) { return b.extent_W.center()[axis]; });
     BuildStillTree(bodies.first(bodies.size() / 2), tree);
     BuildStillTree(bodies.subspan(bodies.size() / 2), tree);
   }
@@ -66,7 +68,8 @@ void BuildStillTree(std::span<StillBody> bodies, std::vector<Model::StillNode>& 
 Model::Test MakeTest(const Model& model, int index, const Pair& pair) {
   const auto rank = [&](int body) {
     const Model::Body& b = model.bodies[body];
-    return std::tuple(b.frame == 0, !std::ranges::all_of(b.shapes, &Convex::IsRound), b.shapes.size());
+    return std::tuple(b.frame == 0, !std::ranges::all_of(b.shapes, &Convex::IsRound),
+                      b.shapes.size());
   };
   const bool first = rank(pair.a) >= rank(pair.b);
   return {index, first ? pair.a : pair.b, first ? pair.b : pair.a, pair.margin, first};

@@ -122,7 +122,8 @@ HWY_INLINE void MeasureBodies(const Model::Body& host, const Model::Body& guest,
                               Want& want) {
   // Testing a bound costs about as much as this many spheres.
   constexpr std::size_t kFewSpheres = 6;
-  const bool bound_pays = host.sphere_count > kFewSpheres || host.shapes.size() > host.sphere_count + 1;
+  const bool bound_pays =
+      host.sphere_count > kFewSpheres || host.shapes.size() > host.sphere_count + 1;
   for (const Convex& shape : guest.shapes) {
     const Segment core = Place(X_HF, Spread(shape.bound_F));
     const bool is_sphere = shape.kind == Convex::Kind::kSphere;

@@ -10,7 +10,7 @@ namespace nearmiss::runtime {
 
 /// How shapes A and B lie, in A's frame G.
 struct Proximity {
-  double distance = 0;  ///< Signed: minus the depth if they overlap.
+  double distance = 0;                            ///< Signed: minus the depth if they overlap.
   Eigen::Vector3d p_A = Eigen::Vector3d::Zero();  ///< A's nearest or deepest point.
   Eigen::Vector3d p_B = Eigen::Vector3d::Zero();
   Eigen::Vector3d normal = Eigen::Vector3d::UnitZ();  ///< Moving B along it parts them fastest.

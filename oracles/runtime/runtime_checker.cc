@@ -57,7 +57,8 @@ struct RuntimeChecker::Impl {
   }
 
   void RequireWhole(Configurations q) const {
-    if (q.joints != model->mechanism.joint_count || q.joints == 0 || q.values.size() % q.joints != 0) {
+    if (q.joints != model->mechanism.joint_count || q.joints == 0 ||
+        q.values.size() % q.joints != 0) {
       throw std::invalid_argument("a configuration needs one value for each joint");
     }
   }

@@ -70,7 +70,8 @@ class Scanner {
 
   [[nodiscard]] HWY_INLINE Real InterestAt(double margin, const Mechanism::Allowance& allowance,
                                            std::size_t i) const {
-    const Want want = WantOf(margin, allowance, [i](const Row& row) HWY_ATTR { return Load(row, i); });
+    const Want want =
+        WantOf(margin, allowance, [i](const Row& row) HWY_ATTR { return Load(row, i); });
     return hn::Max(want.worst_margin, want.measure_below);
   }
 
@@ -170,7 +171,8 @@ class Scanner {
   [[nodiscard]] HWY_INLINE Mask NearBox(const Model::StillNode& node, int body, std::size_t i,
                                         Real interest) const {
     const Segment core = Core(body, i);
-    const Vec3 excess = Abs(core.center - Spread(node.center_W)) - Abs(core.half) - Spread(node.half);
+    const Vec3 excess =
+        Abs(core.center - Spread(node.center_W)) - Abs(core.half) - Spread(node.half);
     const Real widest = hn::Max(excess.x, hn::Max(excess.y, excess.z));
     return widest <= interest + Spread(model_.bodies[body].bound_F.radius);
   }

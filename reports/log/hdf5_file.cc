@@ -47,7 +47,9 @@ class Handle {
   ~Handle() {
     if (id_ >= 0) H5Idec_ref(id_);
   }
-  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor): it stands in for one.
+  operator hid_t() const {
+    return id_;
+  }  // NOLINT(google-explicit-constructor): it stands in for one.
 
   /// Closing a dataset writes its cached chunks, which can fail.
   void Close() { Check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
@@ -64,7 +66,8 @@ Handle MakeType(Hdf5File::Type type) {
   }
   Handle outcome(H5Tenum_create(H5T_NATIVE_UINT8));
   std::uint8_t value = 0;
-  for (const char* name : {"TRUE_NEGATIVE", "TRUE_POSITIVE", "FALSE_POSITIVE", "FALSE_NEGATIVE", "CHECKER_FAILED"}) {
+  for (const char* name :
+       {"TRUE_NEGATIVE", "TRUE_POSITIVE", "FALSE_POSITIVE", "FALSE_NEGATIVE", "CHECKER_FAILED"}) {
     Check(H5Tenum_insert(outcome, name, &value));
     ++value;
   }
@@ -87,7 +90,8 @@ std::vector<const char*> Pointers(const std::vector<std::string>& texts) {
 
 Handle ListSpace(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
 
-void WriteAttribute(hid_t owner, const std::string& name, hid_t type, hid_t space, const void* value) {
+void WriteAttribute(hid_t owner, const std::string& name, hid_t type, hid_t space,
+                    const void* value) {
   if (Check(H5Aexists(owner, name.c_str())) > 0) Check(H5Adelete(owner, name.c_str()));
   const Handle attribute(H5Acreate2(owner, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
   Check(H5Awrite(attribute, type, value));
@@ -115,7 +119,8 @@ std::string TakeText(char* text) {
   return copy;
 }
 
-Handle CreateDataset(hid_t file, const std::string& name, hid_t type, hid_t space, hid_t properties) {
+Handle CreateDataset(hid_t file, const std::string& name, hid_t type, hid_t space,
+                     hid_t properties) {
   const Handle with_groups(H5Pcreate(H5P_LINK_CREATE));
   Check(H5Pset_create_intermediate_group(with_groups, 1));
   return Handle(H5Dcreate2(file, name.c_str(), type, space, with_groups, properties, H5P_DEFAULT));
@@ -134,7 +139,8 @@ using Dimensions = std::array<hsize_t, 2>;
 
 Dimensions DimensionsOf(hid_t dataset) {
   const Handle space(H5Dget_space(dataset));
-  if (H5Sget_simple_extent_ndims(space) > 2) throw std::runtime_error("a dataset has too many dimensions");
+  if (H5Sget_simple_extent_ndims(space) > 2)
+    throw std::runtime_error("a dataset has too many dimensions");
   Dimensions dimensions = {1, 1};
   Check(H5Sget_simple_extent_dims(space, dimensions.data(), nullptr));
   return dimensions;
@@ -214,8 +220,8 @@ std::optional<std::int64_t> Hdf5File::NumberAttribute(const std::string& name) c
   return number;
 }
 
-void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* values, std::size_t count,
-                        const Layout& layout) {
+void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* values,
+                        std::size_t count, const Layout& layout) {
   const int rank = layout.columns == 0 ? 1 : 2;
   const hsize_t columns = std::max<hsize_t>(layout.columns, 1);
   const Dimensions size = {count / columns, columns};
@@ -227,7 +233,8 @@ void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* value
     Check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   }
   const Handle stored = MakeType(type);
-  Handle created = CreateDataset(id_, dataset, stored, Handle(H5Screate_simple(rank, size.data(), most.data())), properties);
+  Handle created = CreateDataset(
+      id_, dataset, stored, Handle(H5Screate_simple(rank, size.data(), most.data())), properties);
   if (count > 0) Check(H5Dwrite(created, stored, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   if (!layout.unit.empty()) WriteTextAttribute(created, "unit", layout.unit);
   created.Close();
@@ -236,11 +243,13 @@ void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* value
 void Hdf5File::WriteTexts(const std::string& dataset, const std::vector<std::string>& texts) {
   const Handle type = TextType();
   Handle created = CreateDataset(id_, dataset, type, ListSpace(texts.size()), H5P_DEFAULT);
-  if (!texts.empty()) Check(H5Dwrite(created, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, Pointers(texts).data()));
+  if (!texts.empty())
+    Check(H5Dwrite(created, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, Pointers(texts).data()));
   created.Close();
 }
 
-void Hdf5File::AppendRaw(const std::string& dataset, Type type, const void* values, std::size_t count) {
+void Hdf5File::AppendRaw(const std::string& dataset, Type type, const void* values,
+                         std::size_t count) {
   if (count == 0) return;
   Handle opened = OpenDataset(id_, dataset);
   const auto [rows, columns] = DimensionsOf(opened);

@@ -26,14 +26,16 @@ Hdf5File OpenLog(const std::filesystem::path& path) {
                                         error ? error.message() : "this is not a file"));
   }
   if (!Hdf5File::HasSignature(path)) {
-    throw InputError(place, "this is not an HDF5 file, or is truncated to almost nothing; give "
-                            "the log.h5 that a run wrote");
+    throw InputError(place,
+                     "this is not an HDF5 file, or is truncated to almost nothing; give "
+                     "the log.h5 that a run wrote");
   }
   try {
     Hdf5File file = Hdf5File::Open(path);
     const std::optional<std::int64_t> version = file.NumberAttribute("format_version");
     if (file.TextAttribute("format") != kLogFormat || !version || *version < 1) {
-      throw InputError(place, "this HDF5 file is not a nearmiss log; give the log.h5 that a run wrote");
+      throw InputError(place,
+                       "this HDF5 file is not a nearmiss log; give the log.h5 that a run wrote");
     }
     if (*version > kLogFormatVersion) {
       throw InputError(place, fmt::format("the log has format version {}, which is newer than the "
@@ -72,8 +74,9 @@ void LogReader::ReadMeshes() {
   std::size_t vertices = 0;
   std::size_t triangles = 0;
   for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
-    record_.meshes.push_back({file_.Read<float>("/display/vertices", vertices, sizes[i]),
-                              file_.Read<std::uint32_t>("/display/triangles", triangles, sizes[i + 1])});
+    record_.meshes.push_back(
+        {file_.Read<float>("/display/vertices", vertices, sizes[i]),
+         file_.Read<std::uint32_t>("/display/triangles", triangles, sizes[i + 1])});
     vertices += sizes[i];
     triangles += sizes[i + 1];
   }
@@ -83,9 +86,11 @@ SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
   try {
     SampleRows rows;
     rows.sampler = file_.Read<std::int32_t>("/samples/sampler", first, count);
-    const auto read = [&]<class T>(std::vector<T>& values, const std::string& name, std::size_t width) {
+    const auto read = [&]<class T>(std::vector<T>& values, const std::string& name,
+                                   std::size_t width) {
       values = file_.Read<T>(name, first, count);
-      if (values.size() != rows.size() * width) throw std::runtime_error(name + " has the wrong size");
+      if (values.size() != rows.size() * width)
+        throw std::runtime_error(name + " has the wrong size");
     };
     read(rows.q, "/samples/q", record_.joints.size());
     read(rows.boundary, "/samples/boundary", 1);

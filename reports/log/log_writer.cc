@@ -21,7 +21,9 @@ auto Column(const Items& items, Get get) {
 
 template <class Items, class Get>
 auto Flattened(const Items& items, Get get) {
-  std::vector<typename std::decay_t<std::invoke_result_t<Get, typename Items::value_type>>::value_type> values;
+  std::vector<
+      typename std::decay_t<std::invoke_result_t<Get, typename Items::value_type>>::value_type>
+      values;
   for (const auto& item : items) {
     const auto& row = std::invoke(get, item);
     values.insert(values.end(), row.begin(), row.end());
@@ -67,29 +69,40 @@ void WriteCell(const RunRecord& record, Hdf5File& file) {
 
   file.Write("/display/vertices", Flattened(record.meshes, &DisplayMesh::vertices), {3, "m"});
   file.Write("/display/triangles", Flattened(record.meshes, &DisplayMesh::triangles), {3});
-  file.Write("/display/sizes", Flattened(record.meshes, [](const DisplayMesh& mesh) {
-               return std::array<std::int64_t, 2>{std::ssize(mesh.vertices) / 3, std::ssize(mesh.triangles) / 3};
-             }), {2});
+  file.Write("/display/sizes",
+             Flattened(record.meshes,
+                       [](const DisplayMesh& mesh) {
+                         return std::array<std::int64_t, 2>{std::ssize(mesh.vertices) / 3,
+                                                            std::ssize(mesh.triangles) / 3};
+                       }),
+             {2});
 }
 
 void WriteFindings(const RunRecord& record, Hdf5File& file) {
   const std::vector<Finding>& findings = record.findings;
   file.WriteTexts("/findings/id", Column(findings, &Finding::id));
-  file.WriteTexts("/findings/envelope", Column(findings, [](const Finding& f) { return std::string(NameOf(f.envelope)); }));
-  file.WriteTexts("/findings/cause", Column(findings, [](const Finding& f) { return std::string(NameOf(f.cause)); }));
+  file.WriteTexts("/findings/envelope", Column(findings, [](const Finding& f) {
+                    return std::string(NameOf(f.envelope));
+                  }));
+  file.WriteTexts("/findings/cause",
+                  Column(findings, [](const Finding& f) { return std::string(NameOf(f.cause)); }));
   file.Write("/findings/pair", Column(findings, &Finding::pair));
   file.Write("/findings/count", Column(findings, &Finding::count));
   file.Write("/findings/masked", Column(findings, &Finding::masked));
-  file.Write("/findings/shortfall", Column(findings, [](const Finding& f) { return f.shortfall.value_or(std::nan("")); }), {0, "m"});
+  file.Write("/findings/shortfall",
+             Column(findings, [](const Finding& f) { return f.shortfall.value_or(std::nan("")); }),
+             {0, "m"});
   file.Write("/findings/sample", Column(findings, &Finding::sample));
-  file.Write("/findings/q", Flattened(findings, &Finding::q), {record.joints.size(), JointUnit(record)});
+  file.Write("/findings/q", Flattened(findings, &Finding::q),
+             {record.joints.size(), JointUnit(record)});
 }
 
 void WriteCounts(const Statistics& statistics, Hdf5File& file) {
   for (const Envelope envelope : kEnvelopes) {
     const auto row = [&](const PerEnvelope<Counts>& both) {
       const Counts& c = both[envelope];
-      return std::array{c.true_negatives, c.true_positives, c.false_positives, c.false_negatives, c.masked_misses};
+      return std::array{c.true_negatives, c.true_positives, c.false_positives, c.false_negatives,
+                        c.masked_misses};
     };
     const auto row_of = [&](const auto& item) { return row(item.counts); };
     const std::string group = std::string("/statistics/") + NameOf(envelope);
@@ -153,7 +166,8 @@ void LogWriter::Append(const JudgedUnit& unit) {
       columns.checker_distance.push_back(answer.distance);
       columns.checker_pair.push_back(answer.pair);
       columns.outcome.push_back(unit.OutcomeAt(i, envelope));
-      columns.masked_miss.push_back(answer.raised && std::ranges::any_of(unit.HazardsOf(i), is_missed) ? 1 : 0);
+      columns.masked_miss.push_back(
+          answer.raised && std::ranges::any_of(unit.HazardsOf(i), is_missed) ? 1 : 0);
     }
   }
   if (index_.size() >= kChunkRows) Flush();

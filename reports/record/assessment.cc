@@ -17,7 +17,8 @@ WaiverStatus JudgeWaiver(const Waiver& waiver, RunRecord& record) {
   }
   const auto finding = std::ranges::find(record.findings, waiver.finding, &Finding::id);
   if (finding == record.findings.end()) return WaiverStatus::kUnused;
-  finding->waived = finding->shortfall.value_or(kInfinity) <= waiver.max_shortfall.value_or(kInfinity);
+  finding->waived =
+      finding->shortfall.value_or(kInfinity) <= waiver.max_shortfall.value_or(kInfinity);
   return finding->waived ? WaiverStatus::kApplied : WaiverStatus::kExceeded;
 }
 
@@ -54,9 +55,12 @@ std::string MissRemedy(const RunRecord& record) {
       worst = std::max(worst, finding->shortfall.value_or(kInfinity));
     }
     std::string which = PairLabel(record, findings.front()->pair);
-    if (pairs.size() > 1) which += fmt::format(" (and {})", CountOf(std::ssize(pairs) - 1, "more pair"));
+    if (pairs.size() > 1)
+      which += fmt::format(" (and {})", CountOf(std::ssize(pairs) - 1, "more pair"));
     const std::string margin =
-        worst < kInfinity ? fmt::format("; the worst case seen needs {} more margin", FormatLength(worst)) : "";
+        worst < kInfinity
+            ? fmt::format("; the worst case seen needs {} more margin", FormatLength(worst))
+            : "";
     if (cause == Cause::kExclusion) {
       steps.push_back(fmt::format("Remove the exclusion of {}.", which));
     } else if (cause == Cause::kModel) {
@@ -64,7 +68,8 @@ std::string MissRemedy(const RunRecord& record) {
     } else if (cause == Cause::kDeflection) {
       steps.push_back(fmt::format("Allow for the deflection of {}{}.", which, margin));
     } else {
-      steps.push_back(fmt::format("Fix the checker, whose own shapes would have caught {}.", which));
+      steps.push_back(
+          fmt::format("Fix the checker, whose own shapes would have caught {}.", which));
     }
   }
   return fmt::to_string(fmt::join(steps, " "));
@@ -92,7 +97,8 @@ Reason DominanceReason(const RunRecord& record, const DominantPair& dominant) {
     reason.remedy = "If they touch by design, allow them.";
     reason.campaign_lines = fmt::format("[pairs]\nallow = [{}]", bodies);
   } else {
-    reason.remedy = "Model them more finely or, if they never touch, exclude them; the oracle will check that.";
+    reason.remedy =
+        "Model them more finely or, if they never touch, exclude them; the oracle will check that.";
     reason.campaign_lines = fmt::format("[pairs]\nexclude = [{}]", bodies);
   }
   return reason;
@@ -106,8 +112,9 @@ void AddUnjudgedLinks(const Campaign& campaign, std::vector<Reason>& reasons) {
   for (const auto& [robot, names] : by_robot) {
     const std::string name = TomlQuoted(campaign.cell.robots[robot]);
     reasons.push_back(
-        {fmt::format("Robot {} has visual geometry but no truth for {}, so nothing there was judged.",
-                     name, fmt::join(names, ", ")),
+        {fmt::format(
+             "Robot {} has visual geometry but no truth for {}, so nothing there was judged.", name,
+             fmt::join(names, ", ")),
          "Set geometry = \"visual\" or, if nothing there can be hit, say so in the robot's table.",
          fmt::format("no_truth = [{}]", fmt::join(names, ", "))});
   }
@@ -121,7 +128,8 @@ void Assess(const Campaign& campaign, const WaivableCounts& waivable, RunRecord&
   std::vector<Reason> failures;
   std::vector<Reason> doubts;
   if (!record.complete) {
-    doubts.push_back({fmt::format("The run is unfinished: {}.", record.stop_reason), "Run it again, to the end."});
+    doubts.push_back({fmt::format("The run is unfinished: {}.", record.stop_reason),
+                      "Run it again, to the end."});
   }
   for (const DominantPair& dominant : record.statistics.dominant_pairs) {
     doubts.push_back(DominanceReason(record, dominant));

@@ -20,7 +20,8 @@ long double UpperTail(std::int64_t first, std::int64_t events, std::int64_t draw
   long double sum = 0;
   for (std::int64_t k = first; k <= std::min(events, drawn) && sum + term > sum; ++k) {
     sum += term;
-    term *= static_cast<long double>(drawn - k) * (events - k) / (k + 1) / (others - events + k + 1);
+    term *=
+        static_cast<long double>(drawn - k) * (events - k) / (k + 1) / (others - events + k + 1);
   }
   return sum;
 }
@@ -40,8 +41,9 @@ double RateRoseP(std::int64_t events_before, std::int64_t trials_before, std::in
   const bool rose = static_cast<long double>(events_after) * trials_before >=
                     static_cast<long double>(events_before) * trials_after;
   // The far tail is summed, since a term near its start cannot underflow unless the sum does.
-  return static_cast<double>(rose ? UpperTail(events_after, events, trials_after, trials_before)
-                                  : 1 - UpperTail(events_before + 1, events, trials_before, trials_after));
+  return static_cast<double>(
+      rose ? UpperTail(events_after, events, trials_after, trials_before)
+           : 1 - UpperTail(events_before + 1, events, trials_before, trials_after));
 }
 
 }  // namespace nearmiss

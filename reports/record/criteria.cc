@@ -77,7 +77,8 @@ class Judge {
     return row;
   }
 
-  static Criterion CountRow(Criterion row, std::int64_t count, std::int64_t waived, std::int64_t limit) {
+  static Criterion CountRow(Criterion row, std::int64_t count, std::int64_t waived,
+                            std::int64_t limit) {
     row = Compare(std::move(row), count - waived, limit, Whole);
     if (waived > 0) row.measured += fmt::format(", and {} waived", FormatCount(waived));
     return row;
@@ -86,8 +87,9 @@ class Judge {
   void Misses(Envelope envelope, const Counts& waived) {
     const Counts& counts = statistics_.counts[envelope];
     Add(envelope,
-        CountRow(Row("MISS", "Hazards that raise no alarm", "Every sample, against the exact oracle"),
-                 counts.false_negatives, waived.false_negatives, acceptance_.max_false_negatives),
+        CountRow(
+            Row("MISS", "Hazards that raise no alarm", "Every sample, against the exact oracle"),
+            counts.false_negatives, waived.false_negatives, acceptance_.max_false_negatives),
         {fmt::format("The checker missed {} of {} ({}); the limit is {}.",
                      FormatCount(counts.false_negatives - waived.false_negatives),
                      CountOf(counts.Hazards(), "hazard"), Label(envelope),
@@ -111,7 +113,8 @@ class Judge {
     const Counts& random = statistics_.random_counts[envelope];
     const std::optional<double> limit = acceptance_.max_miss_probability;
     std::optional<double> bound;
-    if (random.Samples() > 0) bound = ProbabilityUpperBound(random.false_negatives, random.Samples());
+    if (random.Samples() > 0)
+      bound = ProbabilityUpperBound(random.false_negatives, random.Samples());
     Criterion row = Compare(Row("PROB", "Probability that a uniform configuration is a miss",
                                 "One-sided 95% Clopper-Pearson bound, from the random samples"),
                             bound, limit, FormatProbability);
@@ -120,12 +123,17 @@ class Judge {
                   ""};
     const double expected = limit.value_or(0) * static_cast<double>(random.Samples());
     // If the misses seen are within the limit, it is only the evidence that falls short.
-    if (limit && row.result != Result::kPassed && static_cast<double>(random.false_negatives) <= expected) {
+    if (limit && row.result != Result::kPassed &&
+        static_cast<double>(random.false_negatives) <= expected) {
       row.result = Result::kInconclusive;
-      reason.remedy = *limit > 0 ? "Draw more random samples." : "No number of samples shows a probability of 0; raise the limit.";
+      reason.remedy = *limit > 0
+                          ? "Draw more random samples."
+                          : "No number of samples shows a probability of 0; raise the limit.";
       const double needed = -std::log(1 - kConfidence) / *limit;
       if (*limit > 0) {
-        reason.campaign_lines = RandomSampler(std::max(needed, 4.0 * static_cast<double>(random.Samples() * std::min<std::int64_t>(random.false_negatives, 1))));
+        reason.campaign_lines = RandomSampler(std::max(
+            needed, 4.0 * static_cast<double>(random.Samples() *
+                                              std::min<std::int64_t>(random.false_negatives, 1))));
       }
     }
     Add(envelope, std::move(row), std::move(reason));
@@ -134,15 +142,18 @@ class Judge {
   void FalseAlarms() {
     const Counts& random = statistics_.random_counts[kNominal];
     const std::optional<double> rate = random.FalsePositiveRate();
-    Criterion row = Compare(Row("ALARM", "False-positive rate, nominal", "FP / (FP + TN) over the random samples"),
-                            rate, acceptance_.max_false_positive_rate, FormatShare);
+    Criterion row = Compare(
+        Row("ALARM", "False-positive rate, nominal", "FP / (FP + TN) over the random samples"),
+        rate, acceptance_.max_false_positive_rate, FormatShare);
     if (rate && statistics_.alarms_inside_margin > 0) {
-      const double inside = static_cast<double>(statistics_.alarms_inside_margin) / static_cast<double>(random.Clear());
-      row.measured += fmt::format(" ({} inside the declared margin, {} beyond it)", FormatShare(inside),
-                                  FormatShare(*rate - inside));
+      const double inside = static_cast<double>(statistics_.alarms_inside_margin) /
+                            static_cast<double>(random.Clear());
+      row.measured += fmt::format(" ({} inside the declared margin, {} beyond it)",
+                                  FormatShare(inside), FormatShare(*rate - inside));
     }
-    Reason reason{fmt::format("The false-positive rate is {}; the limit is {}.", row.measured, row.limit),
-                  "Tighten the model or the margin of the pairs with the most false alarms."};
+    Reason reason{
+        fmt::format("The false-positive rate is {}; the limit is {}.", row.measured, row.limit),
+        "Tighten the model or the margin of the pairs with the most false alarms."};
     if (!rate) {
       reason = {"No clear random sample was drawn, so the false-positive rate is unknown.",
                 "Draw random samples.", RandomSampler(RandomSettings{}.count)};
@@ -153,10 +164,12 @@ class Judge {
   void Overstatement() {
     std::optional<double> excess = statistics_.overstatement;
     if (excess) excess = std::max(*excess, 0.0);
-    Criterion row = Compare(Row("DIST", "Most by which the checker overstates a distance",
-                                "Nominal least distance, in every sample whose true one is below the cap"),
-                            excess, acceptance_.max_overstatement, FormatLength);
-    Reason reason{fmt::format("The checker overstated a distance by {}; the limit is {}.", row.measured, row.limit),
+    Criterion row =
+        Compare(Row("DIST", "Most by which the checker overstates a distance",
+                    "Nominal least distance, in every sample whose true one is below the cap"),
+                excess, acceptance_.max_overstatement, FormatLength);
+    Reason reason{fmt::format("The checker overstated a distance by {}; the limit is {}.",
+                              row.measured, row.limit),
                   "Make the model enclose the truth, and check the pairs that it excludes."};
     if (!excess) {
       reason = {"No true distance was below the cap, so no overstatement could be measured.",
@@ -167,10 +180,12 @@ class Judge {
 
   void Samples() {
     const auto least = static_cast<double>(acceptance_.min_samples);
-    rows_.push_back({Compare(Row("SAMPLES", "Samples judged", "Count, over all samplers", true),
-                             record_.Samples(), least, Whole),
-                     {fmt::format("The run judged {}; it needs {}.", CountOf(record_.Samples(), "sample"), Whole(least)),
-                      "Draw more samples.", RandomSampler(least - static_cast<double>(record_.Samples()))}});
+    rows_.push_back(
+        {Compare(Row("SAMPLES", "Samples judged", "Count, over all samplers", true),
+                 record_.Samples(), least, Whole),
+         {fmt::format("The run judged {}; it needs {}.", CountOf(record_.Samples(), "sample"),
+                      Whole(least)),
+          "Draw more samples.", RandomSampler(least - static_cast<double>(record_.Samples()))}});
   }
 
   void Evidence(Envelope envelope) {
@@ -178,14 +193,16 @@ class Judge {
     const Counts& random = statistics_.random_counts[envelope];
     const auto add = [&](Criterion row, const char* noun, const char* key, std::int64_t least,
                          std::int64_t (Counts::*count)() const) {
-      Reason reason{fmt::format("The run met {} ({}); it needs {}.", CountOf((counts.*count)(), noun),
-                                Label(envelope), FormatCount(least)),
-                    "Sample where they are or, if the cell has no more, ask for fewer.",
-                    fmt::format("[acceptance]\n{} = {}", key, (counts.*count)())};
+      Reason reason{
+          fmt::format("The run met {} ({}); it needs {}.", CountOf((counts.*count)(), noun),
+                      Label(envelope), FormatCount(least)),
+          "Sample where they are or, if the cell has no more, ask for fewer.",
+          fmt::format("[acceptance]\n{} = {}", key, (counts.*count)())};
       if ((random.*count)() > 0) {
         reason.remedy = "Draw more samples.";
-        reason.campaign_lines = RandomSampler(2.0 * static_cast<double>(least) * static_cast<double>(random.Samples()) /
-                                              static_cast<double>((random.*count)()));
+        reason.campaign_lines =
+            RandomSampler(2.0 * static_cast<double>(least) * static_cast<double>(random.Samples()) /
+                          static_cast<double>((random.*count)()));
       }
       Add(envelope, Compare(std::move(row), (counts.*count)(), least, Whole), std::move(reason));
     };
@@ -197,12 +214,15 @@ class Judge {
 
   void Latencies() {
     const Latency& latency = statistics_.latency;
-    const auto add = [&](const char* id, const char* name, double seconds, std::optional<double> limit) {
-      Criterion row = Compare(
-          Row(id, fmt::format("Checker latency, {}", name),
-              fmt::format("Wall time of {}, on this machine", CountOf(latency.calls, "one-configuration call"))),
-          latency.calls > 0 ? std::optional(seconds) : std::nullopt, limit, FormatTime);
-      Reason reason{fmt::format("The checker's {} latency is {}; the limit is {}.", name, row.measured, row.limit),
+    const auto add = [&](const char* id, const char* name, double seconds,
+                         std::optional<double> limit) {
+      Criterion row =
+          Compare(Row(id, fmt::format("Checker latency, {}", name),
+                      fmt::format("Wall time of {}, on this machine",
+                                  CountOf(latency.calls, "one-configuration call"))),
+                  latency.calls > 0 ? std::optional(seconds) : std::nullopt, limit, FormatTime);
+      Reason reason{fmt::format("The checker's {} latency is {}; the limit is {}.", name,
+                                row.measured, row.limit),
                     "Simplify the model, or measure on a quiet machine like the controller's."};
       rows_.push_back({std::move(row), std::move(reason)});
     };

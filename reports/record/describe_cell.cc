@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/cell/census.h"
+#include "reports/record/words.h"
 
 namespace nearmiss {
 namespace {
@@ -21,7 +22,8 @@ std::string Subject(const Campaign& campaign) {
   std::vector<std::string> models;
   std::vector<std::string> truths;
   for (const RobotSources& sources : campaign.sources) {
-    models.push_back(sources.model.empty() ? "a model that nearmiss fitted (self-test)" : sources.model);
+    models.push_back(sources.model.empty() ? "a model that nearmiss fitted (self-test)"
+                                           : sources.model);
     truths.push_back(sources.truth);
   }
   return fmt::format("{} with {}, against {}",
@@ -38,7 +40,8 @@ int ClassOf(const Cell& cell, const Pair& pair) {
   return a.robot == b.robot ? 0 : 1;
 }
 
-std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_tolerance) {
+std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_tolerance,
+                                       std::vector<std::string>& warnings) {
   constexpr std::array kKinds = {"link", "obstacle", "payload"};
   const std::vector<BodyCensus> census = TakeCensus(cell, cylinder_tolerance);
   std::vector<BodyRecord> bodies(cell.bodies.size());
@@ -52,6 +55,13 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
     for (const OpenMesh& open : census[i].open_meshes) {
       bodies[i].open_meshes.push_back({open.source, open.open_components, open.components});
     }
+    if (census[i].strays.empty()) continue;
+    const StrayFragment& stray = census[i].strays.front();
+    warnings.push_back(
+        fmt::format("{}: {} holds a speck of {}, {} from the rest; it counts as truth, so remove "
+                    "it from the mesh if it is not real",
+                    body.name, stray.source, CountOf(stray.triangles, "triangle"),
+                    FormatLength(stray.distance)));
   }
   return bodies;
 }
@@ -100,14 +110,21 @@ RunRecord DescribeCampaign(const Campaign& campaign) {
     record.provenance.inputs.push_back({input.path, input.sha256});
   }
   for (const Joint& joint : cell.joints) {
-    record.joints.push_back({joint.name, joint.motion == Motion::kSlides, joint.lower, joint.upper});
+    record.joints.push_back(
+        {joint.name, joint.motion == Motion::kSlides, joint.lower, joint.upper});
   }
-  record.bodies = DescribeBodies(cell, campaign.oracle.cylinder_tolerance);
+  record.bodies = DescribeBodies(cell, campaign.oracle.cylinder_tolerance, record.warnings);
   for (const Pair& pair : cell.pairs) {
-    record.pairs.push_back({{pair.a, pair.b}, ClassOf(cell, pair), pair.excluded, pair.reason,
-                            pair.margin, pair.clearance, pair.deflection});
+    record.pairs.push_back({{pair.a, pair.b},
+                            ClassOf(cell, pair),
+                            pair.excluded,
+                            pair.reason,
+                            pair.margin,
+                            pair.clearance,
+                            pair.deflection});
   }
-  for (const AllowedPair& pair : cell.allowed) record.allowed.push_back({{pair.a, pair.b}, pair.reason});
+  for (const AllowedPair& pair : cell.allowed)
+    record.allowed.push_back({{pair.a, pair.b}, pair.reason});
   record.deflection_terms = DescribeDeflection(cell);
   return record;
 }

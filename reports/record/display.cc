@@ -21,20 +21,23 @@ DisplayMesh Simplify(const TriangleMesh& mesh, std::size_t most_triangles) {
     for (const double coordinate : p) display.vertices.push_back(static_cast<float>(coordinate));
   }
   std::vector<std::uint32_t>& indices = display.triangles;
-  for (const Triangle& triangle : mesh.triangles) indices.insert(indices.end(), triangle.begin(), triangle.end());
+  for (const Triangle& triangle : mesh.triangles)
+    indices.insert(indices.end(), triangle.begin(), triangle.end());
   constexpr std::size_t kStride = 3 * sizeof(float);
   const std::size_t target = 3 * most_triangles;
   if (indices.size() <= target) return display;
 
-  indices.resize(meshopt_simplify(indices.data(), indices.data(), indices.size(), display.vertices.data(),
-                                  mesh.vertices.size(), kStride, target, kCarefulError, 0, nullptr));
+  indices.resize(meshopt_simplify(indices.data(), indices.data(), indices.size(),
+                                  display.vertices.data(), mesh.vertices.size(), kStride, target,
+                                  kCarefulError, 0, nullptr));
   if (indices.size() > target + target / 4) {
     indices.resize(meshopt_simplifySloppy(indices.data(), indices.data(), indices.size(),
                                           display.vertices.data(), mesh.vertices.size(), kStride,
                                           target, 1, nullptr));
   }
-  display.vertices.resize(3 * meshopt_optimizeVertexFetch(display.vertices.data(), indices.data(), indices.size(),
-                                                          display.vertices.data(), mesh.vertices.size(), kStride));
+  display.vertices.resize(3 * meshopt_optimizeVertexFetch(display.vertices.data(), indices.data(),
+                                                          indices.size(), display.vertices.data(),
+                                                          mesh.vertices.size(), kStride));
   return display;
 }
 
@@ -55,16 +58,24 @@ std::size_t LargestShare(const std::vector<const TriangleMesh*>& meshes) {
 
 std::vector<DisplayShape> ToDisplay(const std::vector<Shape>& shapes, MeshNumbers& numbers,
                                     std::vector<const TriangleMesh*>& meshes) {
-  const auto describe = Overloaded{
-      [](const Sphere& s) { return DisplayShape{"sphere", {s.radius, 0, 0}}; },
-      [](const Capsule& c) { return DisplayShape{"capsule", {c.radius, c.length, 0}}; },
-      [](const Cylinder& c) { return DisplayShape{"cylinder", {c.radius, c.length, 0}}; },
-      [](const Box& b) { return DisplayShape{"box", {b.size.x(), b.size.y(), b.size.z()}}; },
-      [&](const Mesh& mesh) {
-        const auto [entry, is_new] = numbers.try_emplace(mesh.data.get(), meshes.size());
-        if (is_new) meshes.push_back(mesh.data.get());
-        return DisplayShape{"mesh", {}, entry->second};
-      }};
+  const auto describe =
+      Overloaded{[](const Sphere& s) {
+                   return DisplayShape{"sphere", {s.radius, 0, 0}};
+                 },
+                 [](const Capsule& c) {
+                   return DisplayShape{"capsule", {c.radius, c.length, 0}};
+                 },
+                 [](const Cylinder& c) {
+                   return DisplayShape{"cylinder", {c.radius, c.length, 0}};
+                 },
+                 [](const Box& b) {
+                   return DisplayShape{"box", {b.size.x(), b.size.y(), b.size.z()}};
+                 },
+                 [&](const Mesh& mesh) {
+                   const auto [entry, is_new] = numbers.try_emplace(mesh.data.get(), meshes.size());
+                   if (is_new) meshes.push_back(mesh.data.get());
+                   return DisplayShape{"mesh", {}, entry->second};
+                 }};
   std::vector<DisplayShape> display;
   display.reserve(shapes.size());
   for (const Shape& shape : shapes) {

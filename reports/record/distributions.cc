@@ -49,7 +49,8 @@ void DistributionTally::Add(const JudgedUnit& unit) {
       }
       const bool is_hazard = unit.oracle[i][envelope].raised;
       ++(is_hazard ? hazards_by_margin_ : clear_by_margin_)[envelope][Bin(step, kMarginSteps + 2)];
-      if (is_hazard) farthest_hazard_[envelope] = std::max(farthest_hazard_[envelope], answer.distance);
+      if (is_hazard)
+        farthest_hazard_[envelope] = std::max(farthest_hazard_[envelope], answer.distance);
     }
   }
   for (const double seconds : unit.latencies) AddLatency(seconds);
@@ -68,17 +69,21 @@ void DistributionTally::AddToStrip(const JudgedUnit& unit, std::size_t i) {
   const double share = range > 0 ? (unit.configurations()[i][index] - joint.lower) / range : 0;
   // Steps and bins can share their edges, and rounding must not leave a bin empty.
   const std::size_t bin = Bin(share * static_cast<double>(bins) + 1e-6, bins);
-  for (const Envelope envelope : kEnvelopes) strip.bins[envelope][bin].Add(unit.OutcomeAt(i, envelope));
+  for (const Envelope envelope : kEnvelopes)
+    strip.bins[envelope][bin].Add(unit.OutcomeAt(i, envelope));
 }
 
 void DistributionTally::AddDistances(const Reading& truth, const Reading& answer) {
   const bool is_known = truth.distance < oracle_cap_ || (truth.raised && oracle_cap_ == 0);
   if (!is_known) return;
-  const double excess = std::min(answer.distance - truth.distance, std::numeric_limits<double>::max());
+  const double excess =
+      std::min(answer.distance - truth.distance, std::numeric_limits<double>::max());
   overstatement_ = std::max(overstatement_.value_or(excess), excess);
   if (oracle_cap_ == 0) return;
-  const std::size_t column = Bin(std::ceil(truth.distance / oracle_cap_ * kGridColumns), 1 + kGridColumns);
-  ++grid_.columns[column][Bin(std::ceil((answer.distance / checker_cap_ + 1) / 2 * kGridRows) - 1, kGridRows)];
+  const std::size_t column =
+      Bin(std::ceil(truth.distance / oracle_cap_ * kGridColumns), 1 + kGridColumns);
+  ++grid_.columns[column][Bin(std::ceil((answer.distance / checker_cap_ + 1) / 2 * kGridRows) - 1,
+                              kGridRows)];
 }
 
 void DistributionTally::AddLatency(double seconds) {
@@ -121,7 +126,8 @@ void DistributionTally::Finish(Statistics& statistics) const {
     below += latency.histogram[bins];
   }
   latency.p999 = std::min(
-      latency.worst, Latency::kShortest * std::pow(10.0, static_cast<double>(bins) / Latency::kBinsPerDecade));
+      latency.worst,
+      Latency::kShortest * std::pow(10.0, static_cast<double>(bins) / Latency::kBinsPerDecade));
 }
 
 }  // namespace nearmiss

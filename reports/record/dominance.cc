@@ -39,7 +39,8 @@ void DominanceTally::Add(const JudgedUnit& unit) {
 void DominanceTally::ChooseSuspects() {
   has_chosen_ = true;
   for (std::size_t pair = 0; pair < totals_.size(); ++pair) {
-    const auto most = std::max(std::ranges::max(totals_[pair].hazards), std::ranges::max(totals_[pair].alarms));
+    const auto most =
+        std::max(std::ranges::max(totals_[pair].hazards), std::ranges::max(totals_[pair].alarms));
     suspect_[pair] = static_cast<double>(most) >= kSuspectShare * static_cast<double>(samples_);
   }
   has_suspects_ = std::ranges::count(suspect_, true) > 0;
@@ -62,8 +63,10 @@ void DominanceTally::Finish(Statistics& statistics) const {
       const auto share = [&](const PerEnvelope<std::int64_t>& counts) {
         return static_cast<double>(counts[envelope]) / static_cast<double>(samples_);
       };
-      const DominantPair entry{pair, envelope, share(totals_[pair].hazards), share(totals_[pair].alarms)};
-      if (dominant[pair] || std::max(entry.hazard_share, entry.alarm_share) < kDominantShare) continue;
+      const DominantPair entry{pair, envelope, share(totals_[pair].hazards),
+                               share(totals_[pair].alarms)};
+      if (dominant[pair] || std::max(entry.hazard_share, entry.alarm_share) < kDominantShare)
+        continue;
       dominant[pair] = true;
       statistics.dominant_pairs.push_back(entry);
     }
@@ -76,9 +79,10 @@ void DominanceTally::Finish(Statistics& statistics) const {
     for (const auto& entry : patterns_[envelope]) {
       const Pattern& pattern = entry.first;
       const bool alarm = std::ranges::any_of(pattern.alarms, counts);
-      const bool miss = pattern.lumped_miss || std::ranges::any_of(pattern.hazards, [&](int pair) {
-        return pair != kNone && counts(pair) && std::ranges::count(pattern.alarms, pair) == 0;
-      });
+      const bool miss =
+          pattern.lumped_miss || std::ranges::any_of(pattern.hazards, [&](int pair) {
+            return pair != kNone && counts(pair) && std::ranges::count(pattern.alarms, pair) == 0;
+          });
       without.Add(OutcomeOf(std::ranges::any_of(pattern.hazards, counts), alarm), entry.second);
       if (alarm && miss) without.masked_misses += entry.second;
     }

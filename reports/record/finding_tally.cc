@@ -23,14 +23,17 @@ void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {
     const Miss& first = *miss;
     std::set<std::string> ids;
     bool all_waived = true;
-    for (; miss != unit.misses.end() && miss->sample == first.sample && miss->envelope == first.envelope; ++miss) {
+    for (; miss != unit.misses.end() && miss->sample == first.sample &&
+           miss->envelope == first.envelope;
+         ++miss) {
       const std::string& id = AddMiss(unit, *miss, first_row).id;
       all_waived = all_waived && waived_.contains(id);
       if (all_waived) ids.insert(id);
     }
     if (!all_waived) continue;
     Counts& counts = waivable_[first.envelope][ids];
-    ++(unit.checker.at(first.sample, first.envelope).raised ? counts.masked_misses : counts.false_negatives);
+    ++(unit.checker.at(first.sample, first.envelope).raised ? counts.masked_misses
+                                                            : counts.false_negatives);
   }
 }
 

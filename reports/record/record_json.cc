@@ -22,8 +22,8 @@ Enum FromName(const nlohmann::json& json, Enum last) {
 
 }  // namespace
 
-#define NEARMISS_JSON_ENUM(Enum, last)                                        \
-  void to_json(nlohmann::json& json, Enum value) { json = NameOf(value); }    \
+#define NEARMISS_JSON_ENUM(Enum, last)                                     \
+  void to_json(nlohmann::json& json, Enum value) { json = NameOf(value); } \
   void from_json(const nlohmann::json& json, Enum& value) { value = FromName(json, last); }
 
 NEARMISS_JSON_ENUM(Envelope, kWorstCase)
@@ -34,7 +34,8 @@ NEARMISS_JSON_ENUM(WaiverStatus, WaiverStatus::kUnused)
 
 /// There are thousands of these, so they are stored as lists.
 void to_json(nlohmann::json& json, const Counts& c) {
-  json = {c.true_negatives, c.true_positives, c.false_positives, c.false_negatives, c.masked_misses};
+  json = {c.true_negatives, c.true_positives, c.false_positives, c.false_negatives,
+          c.masked_misses};
 }
 void from_json(const nlohmann::json& json, Counts& counts) {
   counts = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
@@ -43,26 +44,41 @@ void from_json(const nlohmann::json& json, Counts& counts) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DisplayShape, kind, size, mesh, pose)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMeshRecord, source, open_components, components)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BodyRecord, name, kind, moves, fitted, triangles, open_meshes, pose, truth, model)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin, clearance, deflection)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BodyRecord, name, kind, moves, fitted, triangles, open_meshes,
+                                   pose, truth, model)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin,
+                                   clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeflectionTerm, name, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplerRecord, kind, planned, boundary_samples, counts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairStatistics, counts, least_deflection, mean_deflection, most_deflection)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairStatistics, counts, least_deflection, mean_deflection,
+                                   most_deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DominantPair, pair, envelope, hazard_share, alarm_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepStrip, joint, bins)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MarginCurve, margins, misses, false_alarms, least_safe_margin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DistanceGrid, true_range, checker_range, columns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Latency, calls, mean, p999, worst, histogram)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics, counts, random_counts, alarms_inside_margin, overstatement, samplers, classes, pairs, dominant_pairs, random_counts_without_dominant, sweeps, margin_curves, distances, latency)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, envelope, pair, cause, count, masked, count_by_sampler, shortfall, waived, q, sample, witness_masked, true_distance, deflection, checker_distance, points, poses)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result, limit_value, measured_value, is_minimum)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics, counts, random_counts, alarms_inside_margin,
+                                   overstatement, samplers, classes, pairs, dominant_pairs,
+                                   random_counts_without_dominant, sweeps, margin_curves, distances,
+                                   latency)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, envelope, pair, cause, count, masked,
+                                   count_by_sampler, shortfall, waived, q, sample, witness_masked,
+                                   true_distance, deflection, checker_distance, points, poses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
+                                   limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reason, problem, remedy, campaign_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assessment, verdict, reasons, criteria, waivers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputRecord, path, sha256)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, seed, campaign_file, campaign_text, inputs, checker_build, started, machine, threads, seconds, audited_samples, audited_witnesses, oracle_seconds, checker_seconds, audit_seconds, other_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, name, subject, complete, stop_reason, worst_case_assessed, distance_cap, cylinder_tolerance, provenance, warnings, joints, bodies, pairs, allowed, deflection_terms, statistics, findings, assessment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, seed, campaign_file, campaign_text, inputs,
+                                   checker_build, started, machine, threads, seconds,
+                                   audited_samples, audited_witnesses, oracle_seconds,
+                                   checker_seconds, audit_seconds, other_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, name, subject, complete, stop_reason,
+                                   worst_case_assessed, distance_cap, cylinder_tolerance,
+                                   provenance, warnings, joints, bodies, pairs, allowed,
+                                   deflection_terms, statistics, findings, assessment)
 
 std::string RecordToJson(const RunRecord& record) { return Dump(nlohmann::json(record)); }
 

@@ -33,7 +33,8 @@ std::array<std::string, 2> RunRecord::BodyNames(int pair) const {
 }
 
 const char* NameOf(Cause cause) {
-  return std::array{"exclusion", "model", "deflection", "checker"}.at(static_cast<std::size_t>(cause));
+  return std::array{"exclusion", "model", "deflection", "checker"}.at(
+      static_cast<std::size_t>(cause));
 }
 
 const char* NameOf(Verdict verdict) {
@@ -46,14 +47,16 @@ const char* NameOf(Result result) {
 }
 
 const char* NameOf(WaiverStatus status) {
-  return std::array{"applied", "expired", "exceeded", "unused"}.at(static_cast<std::size_t>(status));
+  return std::array{"applied", "expired", "exceeded", "unused"}.at(
+      static_cast<std::size_t>(status));
 }
 
 std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies, Cause cause) {
   // 64-bit FNV-1a. Users' waivers name these identifiers, so the recipe must never change.
   std::ranges::sort(bodies);
   std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : fmt::format("{}\n{}\n{}\n{}", NameOf(cause), bodies[0], bodies[1], NameOf(envelope))) {
+  for (const char c :
+       fmt::format("{}\n{}\n{}\n{}", NameOf(cause), bodies[0], bodies[1], NameOf(envelope))) {
     hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
   }
   return fmt::format("{}-{:010x}", envelope == kNominal ? 'N' : 'W', hash >> 24U);

@@ -101,7 +101,8 @@ struct PairRecord {
   std::optional<double> deflection;  ///< A rule's δ.
 };
 
-constexpr std::array<const char*, 4> kPairClasses = {"self", "arm to arm", "environment", "payload"};
+constexpr std::array<const char*, 4> kPairClasses = {"self", "arm to arm", "environment",
+                                                     "payload"};
 
 struct AllowedRecord {
   std::array<int, 2> bodies{};
@@ -148,9 +149,9 @@ struct SweepStrip {
 
 /// What other margins would have given, were one margin used for every pair.
 struct MarginCurve {
-  std::vector<double> margins;              ///< Ascending, from 0 to the checker's cap.
-  std::vector<std::int64_t> misses;         ///< Over all samples.
-  std::vector<std::int64_t> false_alarms;   ///< Over all samples.
+  std::vector<double> margins;             ///< Ascending, from 0 to the checker's cap.
+  std::vector<std::int64_t> misses;        ///< Over all samples.
+  std::vector<std::int64_t> false_alarms;  ///< Over all samples.
   /// The least margin with no miss. Empty if none would do, or there was no hazard.
   std::optional<double> least_safe_margin;
 };
@@ -329,6 +330,7 @@ struct RunRecord {
 [[nodiscard]] const char* NameOf(WaiverStatus status);
 
 /// It depends on these alone, and not on the bodies' order.
-[[nodiscard]] std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies, Cause cause);
+[[nodiscard]] std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies,
+                                    Cause cause);
 
 }  // namespace nearmiss

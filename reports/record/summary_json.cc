@@ -136,7 +136,8 @@ std::string SummaryJson(const RunRecord& record) {
   for (const JointRecord& joint : record.joints) json["joints"].push_back(joint.name);
   AddEnvelopes(record.statistics.counts, false, json);
   for (const Envelope envelope : kEnvelopes) {
-    json[NameOf(envelope)]["least_safe_margin"] = record.statistics.margin_curves[envelope].least_safe_margin;
+    json[NameOf(envelope)]["least_safe_margin"] =
+        record.statistics.margin_curves[envelope].least_safe_margin;
   }
   json["samplers"] = SamplersJson(record);
   AddAssessment(record, json);

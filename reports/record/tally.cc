@@ -76,15 +76,18 @@ void Tally::AddSample(const JudgedUnit& unit, std::size_t i, Envelope envelope, 
     }
   }
   all.AddTo(counts);
-  for (std::size_t c = 0; c < by_class.size(); ++c) by_class[c].AddTo(statistics_.classes[c][envelope]);
+  for (std::size_t c = 0; c < by_class.size(); ++c)
+    by_class[c].AddTo(statistics_.classes[c][envelope]);
 }
 
 void Tally::AddDeflection(const Hazard& hazard) {
   PairStatistics& pair = statistics_.pairs[hazard.pair];
   const std::int64_t before = pair.counts[kWorstCase].Hazards();
-  pair.least_deflection = before == 0 ? hazard.deflection : std::min(pair.least_deflection, hazard.deflection);
+  pair.least_deflection =
+      before == 0 ? hazard.deflection : std::min(pair.least_deflection, hazard.deflection);
   pair.most_deflection = std::max(pair.most_deflection, hazard.deflection);
-  pair.mean_deflection += (hazard.deflection - pair.mean_deflection) / static_cast<double>(before + 1);
+  pair.mean_deflection +=
+      (hazard.deflection - pair.mean_deflection) / static_cast<double>(before + 1);
 }
 
 void Tally::Finish() {

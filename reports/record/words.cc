@@ -13,7 +13,8 @@ namespace {
 /// Three significant digits, without an exponent.
 std::string ThreeDigits(double value) {
   const int decimals =
-      value == 0 ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 7);
+      value == 0 ? 0
+                 : std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 7);
   std::string text = fmt::format("{:.{}f}", value, decimals);
   while (text.find('.') != std::string::npos && (text.back() == '0' || text.back() == '.')) {
     text.pop_back();
@@ -42,7 +43,8 @@ std::size_t PrintableLength(std::string_view text) {
 
 std::string FormatCount(std::int64_t count) {
   std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3) text.insert(text.begin() + at, ',');
+  for (auto at = std::ssize(text) - 3; at > (count < 0 ? 1 : 0); at -= 3)
+    text.insert(text.begin() + at, ',');
   return text;
 }
 
@@ -124,7 +126,8 @@ std::string TomlQuoted(std::string_view text) {
 
 std::string ShellQuoted(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-./:=+,@").find(static_cast<char>(c)) != std::string::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-./:=+,@").find(static_cast<char>(c)) != std::string::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string quoted = "'";

@@ -54,7 +54,8 @@ std::string OpenMeshes(const RunRecord& record) {
   for (const BodyRecord& body : record.bodies) {
     for (const OpenMeshRecord& mesh : body.open_meshes) {
       table.Add({body.name, mesh.source,
-                 fmt::format("{} of {} open", FormatCount(mesh.open_components), CountOf(mesh.components, "component"))});
+                 fmt::format("{} of {} open", FormatCount(mesh.open_components),
+                             CountOf(mesh.components, "component"))});
       ++count;
     }
   }
@@ -74,8 +75,10 @@ std::string Pairs(const RunRecord& record) {
     if (pair.excluded) excluded.Add(row(pair));
     if (!pair.deflection && (pair.excluded || pair.reason.empty())) continue;
     std::vector<std::string> cells = row(pair);
-    cells.insert(cells.end() - 1, {"margin " + FormatLength(pair.margin), "clearance " + FormatLength(pair.clearance),
-                                   pair.deflection ? "deflection " + FormatLength(*pair.deflection) : ""});
+    cells.insert(
+        cells.end() - 1,
+        {"margin " + FormatLength(pair.margin), "clearance " + FormatLength(pair.clearance),
+         pair.deflection ? "deflection " + FormatLength(*pair.deflection) : ""});
     ruled.Add(cells);
     ++rules;
   }
@@ -95,11 +98,14 @@ std::string RenderInspection(const RunRecord& record) {
     samplers.Add({sampler.kind, CountOf(sampler.planned, "sample")});
   }
   return Printable(record.name + ": " + record.subject) +
-         fmt::format("\n{}, {}, {} ({} excluded), {}. {}\n", CountOf(std::ssize(record.joints), "joint"),
-                     CountOf(std::ssize(record.bodies), "body", "bodies"), CountOf(std::ssize(record.pairs), "pair"),
+         fmt::format("\n{}, {}, {} ({} excluded), {}. {}\n",
+                     CountOf(std::ssize(record.joints), "joint"),
+                     CountOf(std::ssize(record.bodies), "body", "bodies"),
+                     CountOf(std::ssize(record.pairs), "pair"),
                      FormatCount(std::ranges::count(record.pairs, true, &PairRecord::excluded)),
                      CountOf(triangles, "triangle"),
-                     record.worst_case_assessed ? "Both envelopes are assessed." : "No deflection is given.") +
+                     record.worst_case_assessed ? "Both envelopes are assessed."
+                                                : "No deflection is given.") +
          Joints(record) + Bodies(record) + OpenMeshes(record) + Pairs(record) +
          Section("Samplers", std::ssize(record.statistics.samplers), samplers);
 }

@@ -27,16 +27,19 @@ std::string Reasons(const Assessment& assessment) {
     text += Wrap(reason.problem, "- ", "  ");
     if (!reason.remedy.empty()) text += Wrap(reason.remedy, "  Next: ", "        ");
     std::istringstream lines(reason.campaign_lines);
-    for (std::string line; std::getline(lines, line);) text += "          " + Printable(line) + "\n";
+    for (std::string line; std::getline(lines, line);)
+      text += "          " + Printable(line) + "\n";
   }
   if (assessment.reasons.size() > kReasonsShown) {
-    text += fmt::format("- {} more are in the report.\n", assessment.reasons.size() - kReasonsShown);
+    text +=
+        fmt::format("- {} more are in the report.\n", assessment.reasons.size() - kReasonsShown);
   }
   for (const WaiverRecord& waiver : assessment.waivers) {
-    text += Wrap(fmt::format("Waiver of {}, up to {} and until {}, is {}: {}", waiver.finding,
-                             waiver.max_shortfall ? FormatLength(*waiver.max_shortfall) : "any shortfall",
-                             waiver.expires, NameOf(waiver.status), waiver.reason),
-                 "- ", "  ");
+    text += Wrap(
+        fmt::format("Waiver of {}, up to {} and until {}, is {}: {}", waiver.finding,
+                    waiver.max_shortfall ? FormatLength(*waiver.max_shortfall) : "any shortfall",
+                    waiver.expires, NameOf(waiver.status), waiver.reason),
+        "- ", "  ");
   }
   return text.empty() ? text : "\n" + text;
 }
@@ -62,16 +65,19 @@ std::string Matrices(const RunRecord& record, const PerEnvelope<Counts>& both) {
 
 std::string Samplers(const RunRecord& record) {
   TextTable table("llrrrrrr");
-  table.Add({"sampler", "envelope", "samples", "hazards", "missed", "of hazards", "false alarms", "of clear"});
+  table.Add({"sampler", "envelope", "samples", "hazards", "missed", "of hazards", "false alarms",
+             "of clear"});
   for (const SamplerRecord& sampler : record.statistics.samplers) {
     for (const Envelope envelope : Assessed(record)) {
       const Counts& c = sampler.counts[envelope];
       const auto share = [](std::int64_t part, std::int64_t whole) {
-        return whole > 0 ? FormatShare(static_cast<double>(part) / static_cast<double>(whole)) : "-";
+        return whole > 0 ? FormatShare(static_cast<double>(part) / static_cast<double>(whole))
+                         : "-";
       };
-      table.Add({envelope == kNominal ? sampler.kind : "", Label(envelope), FormatCount(c.Samples()),
-                 FormatCount(c.Hazards()), FormatCount(c.false_negatives), share(c.false_negatives, c.Hazards()),
-                 FormatCount(c.false_positives), share(c.false_positives, c.Clear())});
+      table.Add({envelope == kNominal ? sampler.kind : "", Label(envelope),
+                 FormatCount(c.Samples()), FormatCount(c.Hazards()), FormatCount(c.false_negatives),
+                 share(c.false_negatives, c.Hazards()), FormatCount(c.false_positives),
+                 share(c.false_positives, c.Clear())});
     }
   }
   return table.Render();
@@ -79,12 +85,16 @@ std::string Samplers(const RunRecord& record) {
 
 std::string Bounds(const RunRecord& record) {
   const PerEnvelope<Counts>& random = record.statistics.random_counts;
-  if (random[kNominal].Samples() == 0) return "  No random samples were drawn, so there is no confidence bound.\n";
-  std::string text = "With 95% confidence, from the random samples alone, a uniform configuration is a miss with probability at most";
+  if (random[kNominal].Samples() == 0)
+    return "  No random samples were drawn, so there is no confidence bound.\n";
+  std::string text =
+      "With 95% confidence, from the random samples alone, a uniform configuration is a miss with "
+      "probability at most";
   for (const Envelope envelope : Assessed(record)) {
     const Counts& c = random[envelope];
     text += fmt::format("{} {} ({})", envelope == kNominal ? "" : " and",
-                        FormatProbability(ProbabilityUpperBound(c.false_negatives, c.Samples())), Label(envelope));
+                        FormatProbability(ProbabilityUpperBound(c.false_negatives, c.Samples())),
+                        Label(envelope));
   }
   if (const Counts& c = random[kNominal]; c.Clear() > 0) {
     text += fmt::format(", and the nominal false-positive rate is at most {}",
@@ -104,25 +114,29 @@ std::string Findings(const RunRecord& record) {
     const bool repeats = finding.envelope == kWorstCase && seen.contains({kNominal, finding.cause});
     if (repeats || ++seen[{finding.envelope, finding.cause}] > kFindingsShownPerGroup) continue;
     ++shown;
-    table.Add({finding.id, Label(finding.envelope), NameOf(finding.cause), FormatCount(finding.count - finding.masked),
-               FormatCount(finding.masked), finding.shortfall ? FormatLength(*finding.shortfall) : "-",
+    table.Add({finding.id, Label(finding.envelope), NameOf(finding.cause),
+               FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
+               finding.shortfall ? FormatLength(*finding.shortfall) : "-",
                PairLabel(record, finding.pair) + (finding.waived ? " (waived)" : "")});
   }
   const auto total = std::ssize(record.findings);
   return fmt::format("{}{}\n{}", CountOf(total, "finding"),
-                     shown < total ? ", of which the gravest of each cause are:" : ":", table.Render());
+                     shown < total ? ", of which the gravest of each cause are:" : ":",
+                     table.Render());
 }
 
 }  // namespace
 
 std::string RenderSummary(const RunRecord& record) {
   std::string text = Printable(VerdictLine(record)) + "\n";
-  if (!record.worst_case_assessed) text += "No deflection is given, so the worst case was not assessed.\n";
+  if (!record.worst_case_assessed)
+    text += "No deflection is given, so the worst case was not assessed.\n";
   text += Reasons(record.assessment);
   const Provenance& run = record.provenance;
   text += fmt::format("\n{} in {} on {}; the auditor confirmed {} of them, and {}.\n\n",
-                      CountOf(record.Samples(), "sample"), FormatTime(run.seconds), CountOf(run.threads, "thread"),
-                      FormatCount(run.audited_samples), CountOf(run.audited_witnesses, "witness", "witnesses"));
+                      CountOf(record.Samples(), "sample"), FormatTime(run.seconds),
+                      CountOf(run.threads, "thread"), FormatCount(run.audited_samples),
+                      CountOf(run.audited_witnesses, "witness", "witnesses"));
   text += Matrices(record, record.statistics.counts) + "\n";
   if (!record.statistics.dominant_pairs.empty()) {
     text += "  The random samples, without the pairs that hide the rest:\n" +
