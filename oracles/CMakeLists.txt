@@ -36,7 +36,7 @@ nearmiss_library(runtime
   PRIVATE hwy::hwy)
 
 nearmiss_library(external
-  SOURCES external/fcl_checker.cc external/padding.cc
+  SOURCES external/fcl_checker.cc external/fcl_geometry.cc external/padding.cc
   PUBLIC nearmiss::cell
   PRIVATE nearmiss::runtime fcl)
 

@@ -1,0 +1,53 @@
+#include <benchmark/benchmark.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "model/io/campaign_file.h"
+#include "tests/bench/workload.h"
+
+namespace nearmiss::bench {
+namespace {
+
+int Main(int argc, char** argv) {
+  CLI::App app("Times nearmiss against FCL and CGAL on one core, on the same configurations.");
+  app.footer("Google Benchmark's flags apply too, such as --benchmark_filter=oracle.");
+  app.allow_extras();
+  std::string file;
+  std::vector<std::string> overrides;
+  std::size_t count = 2048;
+  std::int64_t audits = 0;
+  bool skips_agreement = false;
+  app.add_option("campaign", file, "Any campaign file")->required();
+  app.add_option("--set", overrides, "Overrides a key of it")->allow_extra_args(false);
+  app.add_option("--configurations", count, "How many uniform ones to draw")->check(CLI::PositiveNumber)->capture_default_str();
+  app.add_option("--audit", audits, "Instead of timing, has the auditor re-judge this many close pairs");
+  app.add_flag("--skip-agreement", skips_agreement, "Does not compare the answers first");
+  CLI11_PARSE(app, argc, argv);
+  benchmark::Initialize(&argc, argv);
+
+  const Workload workload(ReadCampaign(file, overrides), count);
+  if (audits > 0) {
+    AuditClosePairs(workload.rig, audits);
+    return 0;
+  }
+  if (!skips_agreement && !CheckAgreement(workload)) return 1;
+  Contest contest;
+  AddOracleBenchmarks(workload, contest);
+  AddCheckerBenchmarks(workload, contest);
+  AddCampaignBenchmarks(workload, contest);
+  contest.Run();
+  return 0;
+}
+
+}  // namespace
+}  // namespace nearmiss::bench
+
+int main(int argc, char** argv) {
+  try {
+    return nearmiss::bench::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 2;
+  }
+}

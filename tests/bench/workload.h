@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/campaign/rig.h"
+#include "tests/bench/contest.h"
+#include "tests/bench/peers.h"
+
+namespace nearmiss::bench {
+
+/// Uniform configurations of one campaign's cell, the same for every contender.
+struct Workload {
+  Workload(Campaign read, std::size_t count);
+
+  [[nodiscard]] Configurations configurations() const { return {q, rig.campaign.cell.joints.size()}; }
+  [[nodiscard]] const Cell& cell() const { return rig.campaign.cell; }
+  [[nodiscard]] double cap() const { return rig.campaign.oracle.distance_cap; }
+  [[nodiscard]] double tolerance() const { return rig.campaign.oracle.cylinder_tolerance; }
+
+  Rig rig;
+  std::vector<double> q;
+  std::vector<Poses> poses;
+};
+
+// Each adds its benchmarks and ratios. The workload must outlive the contest's run.
+void AddOracleBenchmarks(const Workload& workload, Contest& contest);
+void AddCheckerBenchmarks(const Workload& workload, Contest& contest);
+void AddCampaignBenchmarks(const Workload& workload, Contest& contest);
+
+/// Prints how the peers' answers compare with ours, and returns whether the auditor upholds the
+/// oracle, and the exact solids the runtime checker, wherever they differ.
+[[nodiscard]] bool CheckAgreement(const Workload& workload);
+
+/// Has the auditor re-judge close pairs, half of them bisected to within a micrometre of contact.
+/// @throws exact::AuditFailure if it disagrees.
+void AuditClosePairs(const Rig& rig, std::int64_t queries);
+
+}  // namespace nearmiss::bench
