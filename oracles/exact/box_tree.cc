@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <limits>
+#include <span>
 
 namespace nearmiss::exact {
 namespace {
@@ -124,8 +125,9 @@ std::size_t Split(const Cluster& cluster) {
     for (int cut = 1; cut < kBins; ++cut) {
       below.Add(bins[axis][cut - 1]);
       if (below.count == 0 || above[cut].count == 0) continue;
+      // A search meets a surface along a curve, so its cost grows as the root of the count.
       const double cost =
-          below.count * Cost(below.extent) + above[cut].count * Cost(above[cut].extent);
+          std::sqrt(below.count) * Cost(below.extent) + std::sqrt(above[cut].count) * Cost(above[cut].extent);
       if (cost < least) std::tie(least, best_axis, best_cut) = std::tuple(cost, axis, cut);
     }
   }
@@ -176,6 +178,7 @@ int AddNode(const std::vector<Cluster>& clusters, BoxTree& tree) {
   for (int lane = 0; lane < std::ssize(clusters); ++lane) {
     const Cluster& cluster = clusters[lane];
     StoreBox(cluster, tree.p_BCenter, node, lane);
+    if (cluster.items.size() == 1) node.leaves |= 1U << lane;
     node.child[lane] =
         cluster.items.size() == 1 ? ~cluster.items[0].index : AddNode(Divide(cluster), tree);
   }
@@ -185,13 +188,13 @@ int AddNode(const std::vector<Cluster>& clusters, BoxTree& tree) {
 
 }  // namespace
 
-BoxTree BuildBoxTree(std::span<const Element> elements) {
+BoxTree BuildBoxTree(std::vector<Element> elements) {
   std::vector<Item> items;
   items.reserve(elements.size());
   for (const Element& element : elements)
     items.push_back({element, static_cast<int>(items.size())});
   const Cluster root = Enclose(items);
-  BoxTree tree{{}, root.R_BO * root.extent_O.center()};
+  BoxTree tree{{}, {}, root.R_BO * root.extent_O.center()};
   for (const Element& element : elements) {
     for (const Eigen::Vector3d& p : element.core) {
       tree.radius = std::max(tree.radius, (p - tree.p_BCenter).norm() + element.radius);
@@ -199,6 +202,7 @@ BoxTree BuildBoxTree(std::span<const Element> elements) {
   }
   AddNode({root}, tree);
   tree.nodes.shrink_to_fit();
+  tree.elements = std::move(elements);
   return tree;
 }
 

@@ -57,7 +57,7 @@ bool Contains(const PlacedSolid& outer, const Eigen::Vector3d& p_W) {
                                     std::sin(2.9 * attempt + 1));
     const Eigen::Vector3d p_WEnd = p_W + length * direction.normalized();
     const Element ray{{p_W, p_WEnd, p_WEnd}};
-    const BoxTree ray_tree = BuildBoxTree({&ray, 1});
+    const BoxTree ray_tree = BuildBoxTree({ray});
     CrossingCounter counter(outer, ray);
     Traverse({ray_tree, Eigen::Isometry3d::Identity(), tree, outer.X_WB}, 0, counter);
     if (!counter.grazed()) return counter.IsInside();

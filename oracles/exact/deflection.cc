@@ -20,6 +20,7 @@ DeflectionBound::DeflectionBound(const Scene& scene)
     : scene_(&scene),
       loaded_below_(scene.cell.links.size()),
       own_growth_(scene.cell.bodies.size()),
+      own_joint_(scene.cell.bodies.size()),
       overhang_(scene.cell.bodies.size()),
       give_(scene.cell.links.size()),
       reaches_(scene.cell.bodies.size()) {
@@ -40,10 +41,21 @@ DeflectionBound::DeflectionBound(const Scene& scene)
     const Reach* reach = scene.reaches[body].get();
     if (reach == nullptr) continue;
     flexing_bodies_.push_back(body);
+    own_joint_[body] = OwnJoint(body, *reach);
     const Flex& flex = cell.links[cell.bodies[body].link].flex;
     own_growth_[body] = flex.strain * reach->From(Eigen::Vector3d::Zero(), Eigen::Vector3d::Zero());
     if (flex.boom) overhang_[body] = reach->FromSegment(flex.boom->p_LRoot, flex.boom->p_LEnd);
   }
+}
+
+std::pair<int, double> DeflectionBound::OwnJoint(int body, const Reach& reach) const {
+  const Cell& cell = scene_->cell;
+  Eigen::Isometry3d X_BJ = Eigen::Isometry3d::Identity();
+  int link = cell.bodies[body].link;
+  for (const int root = RigidRoot(cell, link); link != root; link = cell.links[link].parent) {
+    X_BJ = X_BJ * cell.links[link].X_PJ.inverse();
+  }
+  return {link, reach.From(X_BJ.translation(), X_BJ.linear() * cell.links[link].axis)};
 }
 
 double DeflectionBound::JointLoad(int link) const {
@@ -133,10 +145,13 @@ double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) co
     if (index == ancestor) return sum;
     sum += give.growth;
     if (give.joint == 0) continue;
-    sum += link.motion == Motion::kSlides
-               ? give.joint
-               : give.joint *
-                     reach(X_WL_[index].translation(), X_WL_[index].linear() * link.axis, slot++);
+    if (link.motion == Motion::kSlides) {
+      sum += give.joint;
+    } else if (index == own_joint_[body].first) {
+      sum += give.joint * own_joint_[body].second;
+    } else {
+      sum += give.joint * reach(X_WL_[index].translation(), X_WL_[index].linear() * link.axis, slot++);
+    }
   }
 }
 

@@ -31,6 +31,8 @@ class DeflectionBound {
     double twist = 0;  ///< Radians along the whole boom.
   };
 
+  /// The link whose joint moves the body directly, and the body's constant reach from its axis.
+  [[nodiscard]] std::pair<int, double> OwnJoint(int body, const Reach& reach) const;
   [[nodiscard]] double JointLoad(int link) const;
   void BendBoom(int link);
   /// How far the body can move in the frame of `ancestor`. `reach(p_W, axis_W, slot)` gives its
@@ -45,6 +47,7 @@ class DeflectionBound {
   std::vector<std::vector<int>>
       loaded_below_;                ///< For each link: itself and descendants, if loaded.
   std::vector<double> own_growth_;  ///< For each body.
+  std::vector<std::pair<int, double>> own_joint_;  ///< For each body.
   std::vector<double> overhang_;    ///< For each body, from its own link's boom.
 
   std::span<const Eigen::Isometry3d> X_WL_;

@@ -6,6 +6,13 @@
 
 namespace nearmiss::exact {
 
+/// Balls side by side. Unused lanes have a radius of minus infinity.
+struct alignas(64) BallPack {
+  static constexpr std::size_t kSize = 8;
+  std::array<std::array<double, kSize>, 3> center{};
+  std::array<double, kSize> radius{};
+};
+
 /// Answers how far a solid reaches from a point or a line, all in the solid's frame.
 class Reach {
  public:
@@ -18,22 +25,9 @@ class Reach {
                                    const Eigen::Vector3d& p_BTo) const;
 
  private:
-  struct Ball {
-    Eigen::Vector3d center;
-    double radius;
-  };
-  /// A ball around the balls from `first` to `last`, with two smaller ones or none inside it.
-  struct Node {
-    Ball bound;
-    int first;
-    int last;
-    int second_child;  ///< The first follows the node.
-  };
-
-  void Build(int first, int last);
-
-  std::vector<Ball> balls_;  ///< Their hull is the solid's.
-  std::vector<Node> nodes_;
+  /// The hull of the first level's balls is the solid's. Ball i of each further level holds pack i
+  /// of the level before, and the last level is one pack.
+  std::vector<std::vector<BallPack>> levels_;
 };
 
 }  // namespace nearmiss::exact

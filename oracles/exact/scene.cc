@@ -72,7 +72,7 @@ void BuildBroadPhase(Scene& scene) {
     if (slots[moving] == kNone) {
       slots[moving] = static_cast<int>(scene.movers.size());
       const Element ball = BallAround(*scene.solids[moving], Eigen::Isometry3d::Identity());
-      scene.movers.push_back({moving, BuildBoxTree({&ball, 1}), std::vector(balls.size(), kNone)});
+      scene.movers.push_back({moving, BuildBoxTree({ball}), std::vector(balls.size(), kNone)});
     }
     Scene::Mover& mover = scene.movers[slots[moving]];
     mover.pairs[slots[still]] = index;

@@ -24,23 +24,23 @@ void AddRound(const Shape& shape, Solid& solid) {
   const Capsule capsule = sphere ? Capsule{sphere->radius, 0} : std::get<Capsule>(shape.geometry);
   const Eigen::Vector3d low = PlaceVertex(shape.X_BG, {0, 0, -capsule.length / 2});
   const Eigen::Vector3d high = PlaceVertex(shape.X_BG, {0, 0, capsule.length / 2});
-  solid.elements.push_back({{low, high, high}, capsule.radius});
+  solid.tree.elements.push_back({{low, high, high}, capsule.radius});
   solid.shell_of.push_back(kNone);
-  solid.pieces.push_back(MakePiece({&solid.elements.back(), 1}));
+  solid.pieces.push_back(MakePiece({&solid.tree.elements.back(), 1}));
 }
 
 void AddMesh(const TriangleMesh& mesh, const Shape& shape, Solid& solid) {
   for (const Component& component : FindComponents(mesh)) {
     for (const int triangle : component.triangles) {
-      Element& element = solid.elements.emplace_back();
+      Element& element = solid.tree.elements.emplace_back();
       for (int i = 0; i < 3; ++i) {
         element.core[i] = PlaceVertex(shape.X_BG, mesh.vertices[mesh.triangles[triangle][i]]);
       }
     }
     const Solid::Piece& piece = solid.pieces.emplace_back(
-        MakePiece(std::span(solid.elements).last(component.triangles.size())));
+        MakePiece(std::span(solid.tree.elements).last(component.triangles.size())));
     const bool is_shell = component.closed && IsSolid(shape.geometry);
-    solid.shell_of.resize(solid.elements.size(),
+    solid.shell_of.resize(solid.tree.elements.size(),
                           is_shell ? static_cast<int>(solid.shells.size()) : kNone);
     if (!is_shell) continue;
     Solid::Shell& shell = solid.shells.emplace_back(Solid::Shell{{}, component.oriented});
@@ -59,7 +59,7 @@ Solid::Solid(std::span<const Shape> shapes, double cylinder_tolerance) {
       AddRound(shape, *this);
     }
   }
-  tree = BuildBoxTree(elements);
+  tree = BuildBoxTree(std::move(tree.elements));
 }
 
 }  // namespace nearmiss::exact

@@ -27,13 +27,12 @@ struct Solid {
   };
 
   [[nodiscard]] Element Placed(int element, const Eigen::Isometry3d& X_WB) const {
-    const Element& e = elements[element];
+    const Element& e = tree.elements[element];
     return {
         {PlaceVertex(X_WB, e.core[0]), PlaceVertex(X_WB, e.core[1]), PlaceVertex(X_WB, e.core[2])},
         e.radius};
   }
 
-  std::vector<Element> elements;
   std::vector<int> shell_of;  ///< For each element; kNone if it is in no shell.
   std::vector<Shell> shells;
   Eigen::AlignedBox3d shells_extent_B;

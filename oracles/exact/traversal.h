@@ -6,17 +6,21 @@
 
 namespace nearmiss::exact {
 
-/// Two trees, posed against each other in single precision.
+/// Two trees, posed against each other.
 struct TreePair {
   TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const BoxTree& tree_b,
            const Eigen::Isometry3d& X_WB);
 
+  using Map = std::array<std::array<float, 4>, 3>;
+
   std::array<const BoxTree*, 2> trees;
   /// For each tree, the map from its centred frame to the other's, as rows of [R | t].
-  std::array<std::array<std::array<float, 4>, 3>, 2> to_other;
+  std::array<Map, 2> to_other;
+  Eigen::Matrix<double, 3, 4> X_BA;
   /// Metres. No computed gap between two boxes exceeds the distance between the placed elements in
   /// them by more than this.
   double slack;
+  double double_slack;  ///< The same, for a gap between two elements.
 };
 
 class ElementVisitor {

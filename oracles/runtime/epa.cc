@@ -17,6 +17,12 @@ constexpr int kMostFaces = 2 * kMostVertices;
 // Metres. A difference that is thinner counts as flat, and a point this near a face lies in it.
 constexpr double kThinnest = 1e-11;
 
+struct Edge {
+  int from;
+  int to;
+  bool operator==(const Edge&) const = default;
+};
+
 struct Face {
   std::array<int, 3> corners;
   Eigen::Vector3d normal;
@@ -57,13 +63,13 @@ class Polytope {
       return face.normal.dot(point.w) - face.height <= kThinnest;
     };
     const auto seen = std::ranges::partition(std::span(faces_).first(face_count_), hidden);
-    std::array<std::array<int, 2>, std::size_t{3} * kMostFaces> horizon;
+    std::array<Edge, std::size_t{3} * kMostFaces> horizon;
     auto* end = horizon.begin();
     for (const Face& face : seen) {
       for (int i = 0; i < 3; ++i) {
         const int from = face.corners[i];
         const int to = face.corners[(i + 1) % 3];
-        auto* const twin = std::find(horizon.begin(), end, std::array{to, from});
+        auto* const twin = std::find(horizon.begin(), end, Edge{to, from});
         if (twin != end) {
           *twin = *--end;
         } else {

@@ -41,10 +41,6 @@ class Scanner {
     }
   }
 
-  [[nodiscard]] HWY_INLINE Segment Core(int body, std::size_t i) const {
-    return {Load3(scan_.bounds[body].data(), i), Load3(&scan_.bounds[body][3], i)};
-  }
-
   [[nodiscard]] Mechanism::Allowance Applied(const Mechanism::Allowance& allowance) const {
     return scan_.with_allowances ? allowance : Mechanism::Allowance{};
   }
@@ -68,38 +64,83 @@ class Scanner {
     return want;
   }
 
-  [[nodiscard]] HWY_INLINE Real InterestAt(double margin, const Mechanism::Allowance& allowance,
-                                           std::size_t i) const {
-    const Want want =
-        WantOf(margin, allowance, [i](const Row& row) HWY_ATTR { return Load(row, i); });
-    return hn::Max(want.worst_margin, want.measure_below);
-  }
-
-  /// Packs the configurations for which `is_near(i, interest)` holds, and tests their shapes.
-  template <class IsNear>
-  HWY_INLINE void ScanPair(const Model::Test& test, IsNear is_near) {
-    const Mechanism::Allowance allowance = Applied(model_.mechanism.allowances[test.pair]);
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < block_.size; i += kLanes) {
-      const Mask near = hn::And(is_near(i, InterestAt(test.margin, allowance, i)),
-                                hn::FirstN(Tag(), block_.size - i));
-      const auto chosen = hn::RebindMask(IndexTag(), near);
-      hn::StoreU(hn::Compress(hn::Iota(IndexTag(), i), chosen), IndexTag(), &scan_.near[count]);
-      count += hn::CountTrue(Tag(), near);
+  /// Calls `visit(i, interest)` for each vector of the block: beyond `interest`, a distance with
+  /// this margin and allowance changes nothing.
+  template <class Visit>
+  HWY_INLINE void ForEachInterest(double margin, const Mechanism::Allowance& allowance, Visit visit) const {
+    const std::size_t size = block_.size;
+    const Row& row_a = block_.rows[allowance.row_a];
+    const Row& row_b = block_.rows[allowance.row_b];
+    const Real constant = Spread(allowance.constant);
+    const Real alarm = Spread(margin + kRoundingBand);
+    if (scan_.answers == nullptr) {
+      const Row& open = scan_.still_open;
+      for (std::size_t i = 0; i < size; i += kLanes) {
+        visit(i, alarm + constant + Load(row_a, i) + Load(row_b, i) + Load(open, i));
+      }
+      return;
     }
-    if (count > 0) MeasureNear(test, allowance, count);
+    const PerEnvelope<Row>& least = scan_.least;
+    for (std::size_t i = 0; i < size; i += kLanes) {
+      const Real extra = constant + Load(row_a, i) + Load(row_b, i);
+      visit(i, hn::Max(hn::Max(alarm, Load(least[kWorstCase], i)) + extra, Load(least[kNominal], i)));
+    }
   }
 
-  void MeasureNear(const Model::Test& test, const Mechanism::Allowance& allowance,
-                   std::size_t count) {
+  /// Packs the configurations for which `is_near(i, interest)` holds, and returns their number.
+  template <class IsNear>
+  HWY_INLINE std::size_t PackNear(double margin, const Mechanism::Allowance& allowance, IsNear is_near) {
+    // Highway 1.0 copies a table for each Compress, so bits are gathered and then unpacked.
+    constexpr std::size_t kWordBits = 64;
+    std::array<std::uint64_t, kBlockSize / kWordBits> words{};
+    std::uint64_t word = 0;
+    ForEachInterest(margin, allowance, [&](std::size_t i, Real interest) HWY_ATTR {
+      word = (i % kWordBits == 0 ? 0 : word) | std::uint64_t{Bits(is_near(i, interest))} << i % kWordBits;
+      words[i / kWordBits] = word;
+    });
+    std::size_t count = 0;
+    for (std::size_t first = 0; first < block_.size; first += kWordBits) {
+      std::uint64_t rest = words[first / kWordBits];
+      if (block_.size - first < kWordBits) rest &= (std::uint64_t{1} << (block_.size - first)) - 1;
+      for (; rest != 0; rest &= rest - 1) scan_.near[count++] = static_cast<std::int64_t>(first) + std::countr_zero(rest);
+    }
+    return count;
+  }
+
+  /// Reads the packed configurations from `first` on out of any row.
+  [[nodiscard]] HWY_INLINE auto Reader(std::size_t first) const {
+    const bool is_single = block_.size == 1;
+    const Indices lanes = hn::Load(IndexTag(), &scan_.near[first]);
+    return [is_single, lanes](const Row& row) HWY_ATTR {
+      return is_single ? Spread(row[0]) : hn::GatherIndex(Tag(), row.data(), lanes);
+    };
+  }
+
+  /// Keeps those of the packed configurations in which the bodies' capsules are near too.
+  std::size_t KeepNearCapsules(const Model::Test& test, const Mechanism::Allowance& allowance, std::size_t count) {
+    const Real radii = Spread(model_.bodies[test.host].bound_F.radius + model_.bodies[test.guest].bound_F.radius);
+    std::size_t kept = 0;
+    for (std::size_t first = 0; first < count; first += kLanes) {
+      const auto read = Reader(first);
+      const auto core = [&](int body) HWY_ATTR {
+        const std::array<Row, 6>& rows = scan_.bounds[body];
+        return Segment{{read(rows[0]), read(rows[1]), read(rows[2])}, {read(rows[3]), read(rows[4]), read(rows[5])}};
+      };
+      const Want want = WantOf(test.margin, allowance, read);
+      const Mask near = Within(DistanceSq(core(test.host), core(test.guest)),
+                               hn::Max(want.worst_margin, want.measure_below) + radii);
+      for (unsigned rest = Bits(hn::And(near, hn::FirstN(Tag(), count - first))); rest != 0; rest &= rest - 1) {
+        scan_.near[kept++] = scan_.near[first + std::countr_zero(rest)];
+      }
+    }
+    return kept;
+  }
+
+  void MeasureNear(const Model::Test& test, const Mechanism::Allowance& allowance, std::size_t count) {
     const Model::Body& host = model_.bodies[test.host];
     const Model::Body& guest = model_.bodies[test.guest];
-    std::fill_n(&scan_.near[count], kLanes, 0);
     for (std::size_t first = 0; first < count; first += kLanes) {
-      const Indices lanes = hn::Load(IndexTag(), &scan_.near[first]);
-      const auto read = [&](const Row& row) HWY_ATTR {
-        return block_.size == 1 ? Spread(row[0]) : hn::GatherIndex(Tag(), row.data(), lanes);
-      };
+      const auto read = Reader(first);
       const auto read_pose = [&](int frame) HWY_ATTR {
         const auto column = [&](const Row* rows) HWY_ATTR {
           return Vec3{read(rows[0]), read(rows[1]), read(rows[2])};
@@ -152,50 +193,51 @@ class Scanner {
     }
   }
 
-  void ScanMovingPair(const Model::Test& test) {
+  HWY_INLINE void ScanMovingPair(const Model::Test& test) {
     const Model::Body& host = model_.bodies[test.host];
     const Model::Body& guest = model_.bodies[test.guest];
+    const Mechanism::Allowance allowance = Applied(model_.mechanism.allowances[test.pair]);
     const Real balls = Spread(host.bound_F.ball_radius + guest.bound_F.ball_radius);
-    const Real capsules = Spread(host.bound_F.radius + guest.bound_F.radius);
-    const bool capsules_pay = host.is_slender || guest.is_slender;
-    ScanPair(test, [&](std::size_t i, Real interest) HWY_ATTR {
-      const Segment a = Core(test.host, i);
-      const Segment b = Core(test.guest, i);
-      const Vec3 offset = a.center - b.center;
-      const Mask near = Within(Dot(offset, offset), interest + balls);
-      if (!capsules_pay || !Any(near)) return near;
-      return hn::And(near, Within(DistanceSq(a, b), interest + capsules));
+    const Row* const a = scan_.bounds[test.host].data();
+    const Row* const b = scan_.bounds[test.guest].data();
+    std::size_t count = PackNear(test.margin, allowance, [=](std::size_t i, Real interest) HWY_ATTR {
+      const Vec3 offset = Load3(a, i) - Load3(b, i);
+      return Within(Dot(offset, offset), interest + balls);
     });
+    if (count > 0 && (host.is_slender || guest.is_slender)) count = KeepNearCapsules(test, allowance, count);
+    if (count > 0) MeasureNear(test, allowance, count);
   }
 
-  [[nodiscard]] HWY_INLINE Mask NearBox(const Model::StillNode& node, int body, std::size_t i,
-                                        Real interest) const {
-    const Segment core = Core(body, i);
-    const Vec3 excess =
-        Abs(core.center - Spread(node.center_W)) - Abs(core.half) - Spread(node.half);
-    const Real widest = hn::Max(excess.x, hn::Max(excess.y, excess.z));
-    return widest <= interest + Spread(model_.bodies[body].bound_F.radius);
+  /// Tests a moving body's capsule against a node's box.
+  [[nodiscard]] HWY_INLINE auto BoxTest(const Model::StillNode& node, int body) const {
+    const Row* const rows = scan_.bounds[body].data();
+    const Vec3 center = Spread(node.center_W);
+    const Vec3 half = Spread(Eigen::Vector3d(node.half.array() + model_.bodies[body].bound_F.radius));
+    return [rows, center, half](std::size_t i, Real interest) HWY_ATTR {
+      const Vec3 excess = Abs(Load3(rows, i) - center) - Abs(Load3(rows + 3, i)) - half;
+      return hn::Max(excess.x, hn::Max(excess.y, excess.z)) <= interest;
+    };
   }
 
   void ScanStillBodies(const Model::Mover& mover) {
-    for (std::size_t i = 0; i < block_.size; i += kLanes) {
-      Real interest = InterestAt(mover.widest_margin, Applied(mover.widest_allowance), i);
+    ForEachInterest(mover.widest_margin, Applied(mover.widest_allowance), [&](std::size_t i, Real interest) HWY_ATTR {
       for (const int row : mover.still_rows) interest += Load(block_.rows[row], i);
-      Store(interest, scan_.widest, i);
-    }
+      Store(hn::IfThenElse(hn::FirstN(Tag(), block_.size - i), interest, Spread(-kInfinity)), scan_.widest, i);
+    });
     const auto any_near = [&](const Model::StillNode& node) HWY_ATTR {
+      const auto is_near = BoxTest(node, mover.body);
       for (std::size_t i = 0; i < block_.size; i += kLanes) {
-        const Mask near = NearBox(node, mover.body, i, Load(scan_.widest, i));
-        if (Any(hn::And(near, hn::FirstN(Tag(), block_.size - i)))) return true;
+        if (Any(is_near(i, Load(scan_.widest, i)))) return true;
       }
       return false;
     };
     for (std::size_t index = 0; index < model_.still_tree.size();) {
       const Model::StillNode& node = model_.still_tree[index];
       if (const int pair = mover.pairs[index]; pair != kNone) {
-        ScanPair(model_.tests[pair], [&](std::size_t i, Real interest) HWY_ATTR {
-          return NearBox(node, mover.body, i, interest);
-        });
+        const Model::Test& test = model_.tests[pair];
+        const Mechanism::Allowance allowance = Applied(model_.mechanism.allowances[pair]);
+        const std::size_t count = PackNear(test.margin, allowance, BoxTest(node, mover.body));
+        if (count > 0) MeasureNear(test, allowance, count);
       }
       index = node.body == kNone && any_near(node) ? index + 1 : node.next;
     }

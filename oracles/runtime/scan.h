@@ -31,7 +31,8 @@ struct Scan {
 
   std::vector<std::array<Row, 6>> bounds;  ///< Each body's capsule axis in the world.
   Row widest{};
-  /// The configurations in which the current pair is near, packed.
+  /// The configurations in which the current pair is near, packed. Entries past their number are
+  /// stale, but still valid indices.
   alignas(64) std::array<std::int64_t, kBlockSize + 16> near{};
 };
 
