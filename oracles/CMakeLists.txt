@@ -25,6 +25,7 @@ nearmiss_library(runtime
     runtime/block.cc
     runtime/bounds.cc
     runtime/convex.cc
+    runtime/deferred.cc
     runtime/epa.cc
     runtime/gjk.cc
     runtime/mechanism.cc

@@ -132,7 +132,7 @@ Eigen::Vector3d SharedPoint(const Difference& difference) {
 
 }  // namespace
 
-Proximity FindPenetration(const Difference& difference, double enough) {
+Proximity FindPenetration(const Difference& difference, double enough, bool finds_points) {
   Polytope polytope;
   Proximity best{-std::numeric_limits<double>::infinity()};
   if (const std::optional<Eigen::Vector3d> normal = polytope.Start(difference)) {
@@ -149,6 +149,7 @@ Proximity FindPenetration(const Difference& difference, double enough) {
     if (best.distance > enough) return best;
     if (-best.distance - face.height <= kConvergence || !polytope.Expand(support)) break;
   }
+  if (!finds_points) return best;
   best.p_A = polytope.NearestTo(-best.distance * best.normal).p_A;
   best.p_B = best.p_A + best.distance * best.normal;
   return best;

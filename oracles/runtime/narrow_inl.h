@@ -10,7 +10,6 @@
 
 #include "oracles/runtime/lanes_inl.h"
 #include "oracles/runtime/model.h"
-#include "oracles/runtime/proximity.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nearmiss::runtime::HWY_NAMESPACE {
@@ -31,40 +30,11 @@ HWY_INLINE Real Interest(const Want& want) {
   return hn::Max(undecided, hn::Min(want.distance, want.measure_below));
 }
 
-/// Runs GJK and EPA, one lane at a time. H is the host's frame and F the guest's.
-HWY_NOINLINE void RefineLanes(const Convex& host, const Convex& guest, const Pose& X_HF,
-                              unsigned lanes, Want& want) {
-  using Lanes = std::array<double, kLanes>;
-  const auto unpack = [](Real value) HWY_ATTR {
-    Lanes values;
-    hn::StoreU(value, Tag(), values.data());
-    return values;
-  };
-  const Pose X_AG = Spread(host.X_FG);
-  const Pose X_FB = Spread(guest.X_FG);
-  std::array<Lanes, 12> entries;
-  std::size_t entry = 0;
-  for (const Vec3& column :
-       {Unrotate(X_AG, Rotate(X_HF, X_FB.x)), Unrotate(X_AG, Rotate(X_HF, X_FB.y)),
-        Unrotate(X_AG, Rotate(X_HF, X_FB.z)), Unplace(X_AG, Place(X_HF, X_FB.origin))}) {
-    for (const Real value : {column.x, column.y, column.z}) entries[entry++] = unpack(value);
-  }
-  const Lanes interest = unpack(Interest(want));
-  const Lanes deepest = unpack(hn::Min(want.distance, want.measure_below));
-  Lanes distance = unpack(want.distance);
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const int lane = std::countr_zero(lanes);
-    Eigen::Isometry3d X_AB = Eigen::Isometry3d::Identity();
-    for (int i = 0; i < 12; ++i) X_AB(i % 3, i / 3) = entries[i][lane];
-    const Proximity found = FindProximity(host, guest, X_AB, {interest[lane], deepest[lane]});
-    distance[lane] = std::min(distance[lane], found.distance);
-  }
-  want.distance = hn::LoadU(Tag(), distance.data());
-}
-
-/// `core` is the axis of the guest shape's capsule, in the host's frame.
+/// H is the host's frame and F the guest's; `core` is the axis of the guest shape's capsule, in H.
+/// Where no closed form applies, it calls `defer(host, guest, lower_bounds, lanes)`.
+template <class Defer>
 HWY_INLINE void MeasureShapes(const Convex& host, const Convex& guest, const Segment& core,
-                              const Pose& X_HF, Want& want) {
+                              const Pose& X_HF, Want& want, Defer defer) {
   using Kind = Convex::Kind;
   const Real guest_radius = Spread(guest.bound_F.radius);
   const auto between_capsules = [&]() HWY_ATTR {
@@ -78,30 +48,28 @@ HWY_INLINE void MeasureShapes(const Convex& host, const Convex& guest, const Seg
   }
 
   const Real interest = Interest(want);
-  Mask near = interest > Spread(-kInfinity);
+  Real lower = Spread(-kInfinity);
   if (!host.IsRound()) {
     const Segment core_G = Unplace(Spread(host.X_FG), core);
-    Real gap = BoxGap(Spread(host.half), core_G);
+    lower = BoxGap(Spread(host.half), core_G) - guest_radius;
     if (host.kind == Kind::kCylinder && guest.kind == Kind::kSphere) {
       const Vec3& p = core_G.center;
-      gap = SignedNorm({hn::Sqrt(hn::MulAdd(p.x, p.x, p.y * p.y)) - Spread(host.half.x()),
-                        Spread(-kInfinity), hn::Abs(p.z) - Spread(host.half.z())});
+      lower = SignedNorm({hn::Sqrt(hn::MulAdd(p.x, p.x, p.y * p.y)) - Spread(host.half.x()),
+                          Spread(-kInfinity), hn::Abs(p.z) - Spread(host.half.z())}) - guest_radius;
     }
     if (host.kind != Kind::kHull && guest.kind == Kind::kSphere) {
-      want.distance = hn::Min(want.distance, gap - guest_radius);
+      want.distance = hn::Min(want.distance, lower);
       return;
     }
-    near = gap - guest_radius <= interest;
-    if (!Any(near)) return;
+    if (!Any(lower <= interest)) return;
   }
-  near = hn::And(near, between_capsules() <= interest);
-  if (!Any(near)) return;
+  lower = hn::Max(lower, between_capsules());
+  if (!Any(lower <= interest)) return;
   if (!guest.IsRound()) {
     const Segment host_core = Unplace(Spread(guest.X_FG), Unplace(X_HF, Spread(host.bound_F)));
-    near = hn::And(near,
-                   BoxGap(Spread(guest.half), host_core) - Spread(host.bound_F.radius) <= interest);
+    lower = hn::Max(lower, BoxGap(Spread(guest.half), host_core) - Spread(host.bound_F.radius));
   }
-  if (Any(near)) RefineLanes(host, guest, X_HF, Bits(near), want);
+  if (Any(lower <= interest)) defer(host, guest, lower, Bits(lower <= interest));
 }
 
 HWY_INLINE Real DistanceFromSpheres(const Model::Body& host, const Vec3& p_H) {
@@ -117,9 +85,11 @@ HWY_INLINE Real DistanceFromSpheres(const Model::Body& host, const Vec3& p_H) {
   return distance;
 }
 
-/// Lowers `want.distance` to the bodies' distance, wherever that is of interest.
+/// Lowers `want.distance` to the bodies' distance, wherever that is of interest and a closed
+/// form gives it.
+template <class Defer>
 HWY_INLINE void MeasureBodies(const Model::Body& host, const Model::Body& guest, const Pose& X_HF,
-                              Want& want) {
+                              Want& want, Defer defer) {
   // Testing a bound costs about as much as this many spheres.
   constexpr std::size_t kFewSpheres = 6;
   const bool bound_pays =
@@ -138,7 +108,7 @@ HWY_INLINE void MeasureBodies(const Model::Body& host, const Model::Body& guest,
           hn::Min(want.distance, DistanceFromSpheres(host, core.center) - Spread(shape.radius));
     }
     for (const Convex& other : std::span(host.shapes).subspan(is_sphere ? host.sphere_count : 0)) {
-      MeasureShapes(other, shape, core, X_HF, want);
+      MeasureShapes(other, shape, core, X_HF, want, defer);
     }
   }
 }

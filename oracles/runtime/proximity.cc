@@ -83,7 +83,7 @@ Proximity BetweenCores(const Convex& a, const Convex& b, const Eigen::Isometry3d
   const Difference difference{a, b, X_AB};
   if (const auto apart = FindSeparation(difference, cutoffs.apart)) return *apart;
   if (std::isinf(cutoffs.overlapping) && cutoffs.overlapping < 0) return {};
-  return FindPenetration(difference, cutoffs.overlapping);
+  return FindPenetration(difference, cutoffs.overlapping, cutoffs.finds_points);
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ Proximity BetweenCores(const Convex& a, const Convex& b, const Eigen::Isometry3d
 Proximity FindProximity(const Convex& a, const Convex& b, const Eigen::Isometry3d& X_AB,
                         const Cutoffs& cutoffs) {
   const double radii = a.radius + b.radius;
-  Proximity result = BetweenCores(a, b, X_AB, {cutoffs.apart + radii, cutoffs.overlapping + radii});
+  Proximity result = BetweenCores(a, b, X_AB, {cutoffs.apart + radii, cutoffs.overlapping + radii, cutoffs.finds_points});
   result.distance -= radii;
   result.p_A += a.radius * result.normal;
   result.p_B -= b.radius * result.normal;

@@ -23,6 +23,7 @@ struct Cutoffs {
   /// Once the cores are known to overlap, and the distance to be above this. With minus infinity
   /// no depth is sought, and the cores count as touching.
   double overlapping = std::numeric_limits<double>::infinity();
+  bool finds_points = true;  ///< False leaves an overlap's points unset.
 };
 
 /// In closed form where there is one, and by GJK and EPA elsewhere. Their result is the gap that

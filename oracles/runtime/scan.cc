@@ -25,6 +25,7 @@ class Scanner {
     PlaceBounds();
     for (const Model::Mover& mover : model_.movers) ScanStillBodies(mover);
     for (const int pair : model_.moving_pairs) ScanMovingPair(model_.tests[pair]);
+    MeasureDeferred(model_, block_, scan_);
   }
 
  private:
@@ -161,34 +162,21 @@ class Scanner {
       for (Real* limit : {&want.nominal_margin, &want.worst_margin, &want.measure_below}) {
         *limit = hn::IfThenElse(real, *limit, Spread(-kInfinity));
       }
-      MeasureBodies(host, guest, X_HF, want);
-
       std::array<double, kLanes> distances;
+      const auto defer = [&](const Convex& a, const Convex& b, Real lower, unsigned lanes) HWY_ATTR {
+        hn::StoreU(lower, Tag(), distances.data());
+        for (; lanes != 0; lanes &= lanes - 1) {
+          const int lane = std::countr_zero(lanes);
+          if (scan_.deferred.size() == scan_.deferred.capacity()) MeasureDeferred(model_, block_, scan_);
+          scan_.deferred.push_back({distances[lane], static_cast<int>(scan_.near[first + lane]), test.pair, &a, &b});
+        }
+      };
+      MeasureBodies(host, guest, X_HF, want, defer);
       hn::StoreU(want.distance, Tag(), distances.data());
       for (unsigned rest = Bits(want.distance <= hn::Max(want.worst_margin, want.measure_below));
            rest != 0; rest &= rest - 1) {
         const int lane = std::countr_zero(rest);
-        Record(test, allowance, scan_.near[first + lane], distances[lane]);
-      }
-    }
-  }
-
-  HWY_INLINE void Record(const Model::Test& test, const Mechanism::Allowance& allowance,
-                         std::size_t i, double distance) {
-    if (scan_.answers == nullptr) {
-      scan_.still_open[i] = -kInfinity;
-      return;
-    }
-    const PerEnvelope<double> distances = {distance, distance - block_.Allowance(allowance, i)};
-    for (const Envelope envelope : kEnvelopes) {
-      if (distances[envelope] <= test.margin + kRoundingBand) {
-        scan_.answers->Flag(scan_.first + i, envelope, test.pair);
-      }
-      double& least = scan_.least[envelope][i];
-      int& pair = scan_.least_pair[envelope][i];
-      if (distances[envelope] < least || (distances[envelope] == least && test.pair < pair)) {
-        least = distances[envelope];
-        pair = test.pair;
+        scan_.Record(test, block_.Allowance(allowance, scan_.near[first + lane]), scan_.near[first + lane], distances[lane]);
       }
     }
   }

@@ -15,7 +15,23 @@ constexpr double kRoundingBand = 1e-7;
 
 /// The search of one block for near pairs: its scratch space, and its results.
 struct Scan {
-  explicit Scan(const Model& model) : bounds(model.bodies.size()) {}
+  explicit Scan(const Model& model) : bounds(model.bodies.size()) { deferred.reserve(16 * kBlockSize); }
+
+  /// Takes in a distance of the test's pair, in configuration `i`.
+  void Record(const Model::Test& test, double allowance, std::size_t i, double distance) {
+    const PerEnvelope<double> distances = {distance, distance - allowance};
+    if (answers == nullptr) {
+      if (distances[kWorstCase] <= test.margin + kRoundingBand) still_open[i] = -kInfinity;
+      return;
+    }
+    for (const Envelope envelope : kEnvelopes) {
+      if (distances[envelope] <= test.margin + kRoundingBand) answers->Flag(first + i, envelope, test.pair);
+      if (std::pair(distances[envelope], test.pair) < std::pair(least[envelope][i], least_pair[envelope][i])) {
+        least[envelope][i] = distances[envelope];
+        least_pair[envelope][i] = test.pair;
+      }
+    }
+  }
 
   /// Where flags go, from `first` on. Null asks only whether there is an alarm.
   CheckerAnswers* answers = nullptr;
@@ -34,7 +50,20 @@ struct Scan {
   /// The configurations in which the current pair is near, packed. Entries past their number are
   /// stale, but still valid indices.
   alignas(64) std::array<std::int64_t, kBlockSize + 16> near{};
+
+  /// Two shapes that need GJK, which is slow: most are ruled out by the time their turn comes.
+  struct Deferred {
+    double lower;
+    int configuration;
+    int pair;
+    const Convex* host;
+    const Convex* guest;
+  };
+  std::vector<Deferred> deferred;  ///< It never grows beyond its first capacity.
 };
+
+/// Empties `scan.deferred`, nearest first, with GJK and EPA.
+void MeasureDeferred(const Model& model, const Block& block, Scan& scan);
 
 /// Tests every checked pair. Allocates nothing.
 void ScanBlock(const Model& model, const Block& block, Scan& scan);
