@@ -89,10 +89,9 @@ void WriteFile(const fs::path& file, std::string_view text) {
 
 void WriteReports(const RunRecord& record, const fs::path& log, const fs::path& folder) {
   WriteFile(folder / kReports[0], SummaryJson(record));
-  // HTML WriteFile(folder / kReports[1], RenderHtml(record, log.string()));
-  // HTML WriteFile(folder / kReports[2], RenderMarkdown(record, log.string()));
-  // HTML WriteFile(folder / kReports[3], RenderJunit(record, log.string()));
-  (void)log;  // HTML
+  WriteFile(folder / kReports[1], RenderHtml(record, log.string()));
+  WriteFile(folder / kReports[2], RenderMarkdown(record, log.string()));
+  WriteFile(folder / kReports[3], RenderJunit(record, log.string()));
 }
 
 }  // namespace nearmiss

@@ -1,0 +1,219 @@
+// The 3D view, and the list of findings that drives it.
+(() => {
+  'use strict';
+
+  const FIELD_OF_VIEW_DEG = 35;
+  const BACKGROUND = '#f7f9fb';
+  const CONTACT_COLOUR = '#c4161c';
+  // Pixels. A fixed size makes the printed still as sharp as the screen, whatever the window.
+  const [WIDTH, HEIGHT] = [1250, 1000];
+
+  const byId = (id) => document.getElementById(id);
+  const radiusOf = (box) => box.isEmpty() ? 0 : box.getSize(new THREE.Vector3()).length() / 2;
+
+  function direction(azimuthDeg, elevationDeg) {
+    const [azimuth, elevation] = [azimuthDeg, elevationDeg].map(THREE.Math.degToRad);
+    return new THREE.Vector3(Math.cos(azimuth), Math.sin(azimuth), Math.tan(elevation)).normalize();
+  }
+
+  // Rings that keep their size on the screen, and show through whatever is in front of them.
+  function makeMarker() {
+    const canvas = Object.assign(document.createElement('canvas'), {width: 128, height: 128});
+    const pen = canvas.getContext('2d');
+    for (const [colour, width] of [['#fff', 20], [CONTACT_COLOUR, 11]]) {
+      Object.assign(pen, {strokeStyle: colour, lineWidth: width});
+      for (const radius of [52, 4]) {
+        pen.beginPath();
+        pen.arc(64, 64, radius, 0, 2 * Math.PI);
+        pen.stroke();
+      }
+    }
+    const marker = new THREE.Sprite(new THREE.SpriteMaterial(
+        {map: new THREE.CanvasTexture(canvas), depthTest: false, sizeAttenuation: false}));
+    marker.scale.setScalar(0.036);
+    return Object.assign(marker, {renderOrder: 1, visible: false});
+  }
+
+  class View {
+    constructor(canvas, context, cell) {
+      this.cell = cell;
+      this.pair = [];
+      this.points = [];
+      this.isClose = false;
+      this.renderer = new THREE.WebGLRenderer({canvas, context});
+      this.renderer.setSize(WIDTH, HEIGHT, false);
+      this.renderer.setClearColor(BACKGROUND);
+      this.camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW_DEG, WIDTH / HEIGHT);
+      this.camera.up.set(0, 0, 1);
+      const lamp = new THREE.DirectionalLight(0xffffff, 0.65);
+      lamp.position.set(-0.5, 0.8, 1);
+      this.camera.add(lamp, lamp.target);
+      this.markers = [makeMarker(), makeMarker()];
+      this.scene = new THREE.Scene().add(
+          cell.root, this.camera, new THREE.AmbientLight(0xffffff, 0.45), ...this.markers);
+      this.controls = new THREE.OrbitControls(this.camera, canvas);
+      this.controls.screenSpacePanning = true;
+      this.controls.addEventListener('change', () => this.drawSoon());
+    }
+
+    showWitness(pair, numbers) {
+      this.pair = pair;
+      this.points = [0, 3].map((at) => new THREE.Vector3().fromArray(numbers, at));
+      this.markers.forEach((marker, i) => {
+        marker.position.copy(this.points[i]);
+        marker.visible = true;
+      });
+      this.cell.pose(numbers.subarray(6));
+      this.frameContact();
+    }
+
+    // Close enough to see the smaller body, with some of the robot around it.
+    frameContact() {
+      const [a, b] = this.points;
+      const centre = a.clone().lerp(b, 0.5);
+      const smaller = Math.min(...this.pair.map((body) => radiusOf(this.cell.bounds([body]))));
+      const robots = radiusOf(this.cell.bounds(this.cell.movers()));
+      const radius =
+          Math.max(THREE.Math.clamp(1.3 * smaller, 0.1 * robots, 0.25 * robots), a.distanceTo(b));
+      this.isClose = true;
+      this.aim(centre, radius, this.clearestDirection(centre, radius));
+    }
+
+    frameCell() {
+      const box = this.cell.bounds();
+      this.isClose = false;
+      this.aim(box.getCenter(new THREE.Vector3()), 0.9 * radiusOf(box), direction(-50, 25));
+    }
+
+    // The direction in which the pair least hides the contact, and its bodies least hide each other.
+    clearestDirection(centre, radius) {
+      const bodies = this.cell.truthOf(this.pair);
+      const [a, b] = this.pair.map((body) => this.cell.bounds([body]).getCenter(new THREE.Vector3()));
+      const across = b.sub(a).normalize();
+      const reach = 4 * radius;
+      let best = {cost: Infinity, from: direction(-50, 25)};
+      for (const elevation of [20, 50, -15]) {
+        for (let azimuth = 10; azimuth < 360; azimuth += 30) {
+          const from = direction(azimuth, elevation);
+          const eye = centre.clone().addScaledVector(from, reach);
+          const [hit] =
+              new THREE.Raycaster(eye, from.clone().negate(), 0, reach).intersectObjects(bodies, true);
+          const hidden = hit ? (reach - hit.distance) / radius : 0;
+          const cost = 4 * hidden + Math.abs(from.dot(across)) + Math.abs(elevation - 20) / 100;
+          if (cost < best.cost) best = {cost, from};
+        }
+      }
+      return best.from;
+    }
+
+    aim(centre, radius, from) {
+      const distance = (radius || 1) / Math.sin(THREE.Math.degToRad(FIELD_OF_VIEW_DEG / 2));
+      this.cellRadius = radiusOf(this.cell.bounds());
+      this.controls.target.copy(centre);
+      this.camera.position.copy(centre).addScaledVector(from, distance);
+      this.controls.update();
+      byId('frame-contact').setAttribute('aria-pressed', this.isClose);
+      byId('frame-cell').setAttribute('aria-pressed', !this.isClose);
+      this.draw();
+    }
+
+    drawSoon() {
+      this.request ??= requestAnimationFrame(() => this.draw());
+    }
+
+    draw() {
+      cancelAnimationFrame(this.request);
+      this.request = null;
+      const distance = this.camera.position.distanceTo(this.controls.target);
+      Object.assign(this.camera, {near: distance / 20, far: 2 * distance + 4 * this.cellRadius});
+      this.camera.updateProjectionMatrix();
+      this.cell.paint({pair: this.pair, fadeOthers: this.isClose, showModel: byId('show-model').checked});
+      this.renderer.render(this.scene, this.camera);
+    }
+  }
+
+  function describeView(title, legend) {
+    byId('view-title').textContent = title;
+    document.querySelector('#view .legend').replaceChildren(...legend.map(([label, colour, mark]) => {
+      const item = document.createElement('li');
+      const swatch = Object.assign(document.createElement('i'), {className: mark ?? 'block'});
+      swatch.style.color = colour;
+      item.append(swatch, label);
+      return item;
+    }));
+  }
+
+  function showFinding(view, finding) {
+    document.querySelector('.finding.shown')?.classList.remove('shown');
+    finding.classList.add('shown');
+    const [a, b] = [...finding.querySelectorAll('bdi')].map((name) => name.textContent);
+    const {first, second, other} = CellScene.COLOURS;
+    describeView(`Witness of ${finding.id}`, [
+      [a, first], [b, second], ['other bodies', other], ['true contact, or nearest points', CONTACT_COLOUR, 'ring'],
+    ]);
+    view.showWitness(
+        finding.dataset.bodies.split(' ').map(Number), CellScene.decode(finding.dataset.witness));
+  }
+
+  function showZeroPose(view) {
+    const {other, model} = CellScene.COLOURS;
+    describeView('The cell at the zero pose', [['truth', other], ['model', model]]);
+    byId('frame-contact').hidden = true;
+    view.frameCell();
+  }
+
+  // Returns null without WebGL, which leaves the page's notice standing.
+  function makeView() {
+    const canvas = document.querySelector('#view canvas');
+    const context = canvas.getContext('webgl', {antialias: true, preserveDrawingBuffer: true});
+    if (!context) return null;
+    const data = JSON.parse(byId('scene').textContent);
+    const view = new View(canvas, context, new CellScene(data));
+    if (data.omitted > 0) {
+      byId('view-omissions').textContent =
+          `For size, the view leaves out ${data.omitted} of the bodies; the log has them all.`;
+    }
+    byId('frame-contact').addEventListener('click', () => view.frameContact());
+    byId('frame-cell').addEventListener('click', () => view.frameCell());
+    byId('show-model').addEventListener('change', () => view.draw());
+    byId('no-view').hidden = true;
+    byId('view').hidden = false;
+    return view;
+  }
+
+  function enableFilter(findings) {
+    const filter = byId('filter');
+    filter.hidden = false;
+    filter.addEventListener('input', () => {
+      const words = filter.value.toLowerCase().split(/\s+/);
+      for (const finding of findings) {
+        const text = finding.firstElementChild.textContent.toLowerCase();
+        finding.hidden = !words.every((word) => text.includes(word));
+      }
+    });
+  }
+
+  function enableChoice(view, findings) {
+    const choose = (chosen) => {
+      for (const finding of findings) finding.open &&= finding === chosen;
+      showFinding(view, chosen);
+    };
+    // report.html#ID opens at that finding.
+    const followLink = () => {
+      const linked = findings.find((finding) => `#${finding.id}` === location.hash);
+      if (linked) choose(Object.assign(linked, {open: true}));
+      return linked;
+    };
+    for (const finding of findings) {
+      finding.firstElementChild.addEventListener('click', () => choose(finding));
+    }
+    addEventListener('hashchange', followLink);
+    if (!followLink()) choose(findings[0]);
+  }
+
+  const findings = [...document.querySelectorAll('.finding')];
+  if (findings.length > 1) enableFilter(findings);
+  const view = makeView();
+  if (view && findings.length > 0) enableChoice(view, findings);
+  if (view && findings.length === 0) showZeroPose(view);
+})();

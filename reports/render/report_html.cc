@@ -1,0 +1,37 @@
+#include <algorithm>
+
+#include "reports/render/assets/assets.h"
+#include "reports/render/documents.h"
+#include "reports/render/page/html.h"
+#include "reports/render/sections/budget.h"
+#include "reports/render/sections/scene.h"
+#include "reports/render/sections/sections.h"
+
+namespace nearmiss {
+namespace {
+
+Markup PlotsSection(const RunRecord& record) {
+  return SideBySide(DistanceFigure(record) + MarginFigure(record)) + PairMapFigures(record) +
+         SweepFigures(record) + SideBySide(DeflectionFigure(record) + LatencyFigure(record));
+}
+
+}  // namespace
+
+std::string RenderHtml(const RunRecord& record, const std::string& log_path) {
+  Page page{fmt::format("{}: {} · nearmiss", record.name, NameOf(record.assessment.verdict)),
+            FirstScreen(record),
+            {{"requirements", "Requirements", RequirementsSection(record)},
+             {"waivers", "Waivers", WaiversSection(record)},
+             {"counts", "Counts", CountsSection(record)},
+             {"plots", "Plots", PlotsSection(record)},
+             {"findings", "Findings", FindingsSection(record, log_path)},
+             {"scope", "Scope", ScopeSection(record)},
+             {"provenance", "Provenance", ProvenanceSection(record, log_path)},
+             {"sign-off", "Sign-off", SignOffSection(record)}},
+            Fill("<script>{}</script>", Markup::Trusted(std::string(ViewerScript())))};
+  const std::size_t room = budget::kPage - std::min(budget::kPage, RenderPage(page).size());
+  page.scripts = SceneData(record, room) + page.scripts;
+  return RenderPage(page);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include "reports/record/words.h"
+#include "reports/render/documents.h"
+#include "reports/render/page/markup.h"
+#include "reports/render/phrases.h"
+
+namespace nearmiss {
+namespace {
+
+enum class Status : std::uint8_t { kPassed, kFailed, kSkipped };
+
+struct Case {
+  std::string name;
+  Status status = Status::kFailed;
+  std::string type;  ///< Of the failure.
+  std::string message;
+  std::vector<std::string> lines = {};
+};
+
+/// It fails whenever the run is not accepted, since some reasons are no criterion.
+Case VerdictCase(const RunRecord& record) {
+  const Assessment& assessment = record.assessment;
+  Case test{"verdict", assessment.verdict == Verdict::kAccepted ? Status::kPassed : Status::kFailed,
+            NameOf(assessment.verdict), VerdictLine(record), Caveats(record)};
+  for (const Reason& reason : assessment.reasons) {
+    test.lines.push_back(reason.problem);
+    if (!reason.remedy.empty()) test.lines.push_back("Next: " + reason.remedy);
+    if (!reason.campaign_lines.empty()) test.lines.push_back(reason.campaign_lines);
+  }
+  for (const WaiverRecord& waiver : assessment.waivers) {
+    test.lines.push_back(fmt::format("Waiver of {}, up to {} and until {}, is {}: {}",
+                                     waiver.finding, CoveredShortfall(waiver), waiver.expires,
+                                     NameOf(waiver.status), waiver.reason));
+  }
+  return test;
+}
+
+Case CriterionCase(const Criterion& criterion) {
+  Status status = criterion.result == Result::kPassed ? Status::kPassed : Status::kFailed;
+  if (criterion.result == Result::kNoLimit || criterion.result == Result::kNotAssessed) {
+    status = Status::kSkipped;
+  }
+  return {fmt::format("{}: {}", criterion.id, criterion.requirement),
+          status,
+          NameOf(criterion.result),
+          fmt::format("{}; measured: {}; limit: {}", NameOf(criterion.result), criterion.measured,
+                      criterion.limit),
+          {"Method: " + criterion.method}};
+}
+
+Case FindingCase(const RunRecord& record, const Finding& finding, const std::string& log_path) {
+  Case test{fmt::format("{}: {} ({}, {})", finding.id, PairLabel(record, finding.pair),
+                        Label(finding.envelope), NameOf(finding.cause)),
+            Status::kFailed,
+            NameOf(finding.cause),
+            fmt::format("{} missed and {} masked, because {}; shortfall: {}",
+                        FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
+                        Explain(finding.cause), ShortfallLabel(finding)),
+            {ReplayCommand(log_path, finding)}};
+  if (finding.waived) {
+    test.status = Status::kSkipped;
+    test.message = "waived; " + test.message;
+  } else if (record.assessment.verdict != Verdict::kRejected) {
+    test.status = Status::kPassed;
+    test.message = "no criterion failed; " + test.message;
+  }
+  return test;
+}
+
+Markup CaseElement(const Case& test, std::string_view suite) {
+  Markup text = test.message;
+  for (const std::string& line : test.lines) text += Markup::Lines("\n" + line);
+  Markup body = Fill("<system-out>{}</system-out>", text);
+  if (test.status == Status::kFailed) {
+    body = Fill(R"(<failure type="{}" message="{}">{}</failure>)", test.type, test.message, text);
+  } else if (test.status == Status::kSkipped) {
+    body = Fill(R"(<skipped message="{}"/>{})", test.message, body);
+  }
+  return Fill("    <testcase classname=\"{}\" name=\"{}\">\n      {}\n    </testcase>\n", suite,
+              test.name, body);
+}
+
+Markup Totals(const std::vector<Case>& cases) {
+  return Fill(R"(tests="{}" failures="{}" errors="0" skipped="{}")", cases.size(),
+              std::ranges::count(cases, Status::kFailed, &Case::status),
+              std::ranges::count(cases, Status::kSkipped, &Case::status));
+}
+
+Markup SuiteElement(const std::string& name, const std::vector<Case>& cases) {
+  if (cases.empty()) return {};
+  Markup elements;
+  for (const Case& test : cases) elements += CaseElement(test, name);
+  return Fill("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", name, Totals(cases), elements);
+}
+
+}  // namespace
+
+std::string RenderJunit(const RunRecord& record, const std::string& log_path) {
+  std::vector<Case> requirements = {VerdictCase(record)};
+  for (const Criterion& criterion : record.assessment.criteria) {
+    requirements.push_back(CriterionCase(criterion));
+  }
+  std::vector<Case> findings;
+  findings.reserve(record.findings.size());
+  for (const Finding& finding : record.findings) {
+    findings.push_back(FindingCase(record, finding, log_path));
+  }
+  std::vector<Case> all = requirements;
+  all.insert(all.end(), findings.begin(), findings.end());
+  return Fill(
+             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+             "<testsuites name=\"{}\" {} time=\"{:.3f}\">\n{}{}</testsuites>\n",
+             record.name, Totals(all), record.provenance.seconds,
+             SuiteElement(record.name + ".requirements", requirements),
+             SuiteElement(record.name + ".findings", findings))
+      .source();
+}
+
+}  // namespace nearmiss

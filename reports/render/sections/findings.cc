@@ -1,0 +1,129 @@
+#include "reports/record/words.h"
+#include "reports/render/page/html.h"
+#include "reports/render/phrases.h"
+#include "reports/render/sections/budget.h"
+#include "reports/render/sections/scene.h"
+#include "reports/render/sections/sections.h"
+
+namespace nearmiss {
+namespace {
+
+// viewer.js shows and fills this once it has drawn something.
+constexpr const char* kViewer = R"(<div id="viewer">
+<p class="empty" id="no-view">The 3D view needs JavaScript and WebGL, and one of them is not
+available here. The rest of the report needs neither.</p>
+<div id="view" hidden><div class="tools"><b id="view-title"></b>
+<label><input type="checkbox" id="show-model" checked> Model</label>
+<button id="frame-contact">Contact</button><button id="frame-cell">Whole cell</button></div>
+<canvas role="img" aria-labelledby="view-title"></canvas><ul class="legend"></ul>
+<p class="note">True shapes are solid and the checker's model is translucent; meshes are simplified
+for display. <span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
+<b id="view-omissions"></b></p></div></div>)";
+
+Markup Status(const Finding& finding) {
+  return finding.waived ? " " + Badge(Tone::kDoubt, "waived") : Markup();
+}
+
+Markup Summary(const RunRecord& record, const Finding& finding) {
+  const auto [a, b] = record.BodyNames(finding.pair);
+  return Fill(
+      R"(<summary><span><code>{}</code> {}{}</span><b>{}</b>)"
+      R"(<span><bdi>{}</bdi> and <bdi>{}</bdi></span><span class="note">{}×</span></summary>)",
+      finding.id,
+      Badge(Tone::kPlain, fmt::format("{} · {}", Label(finding.envelope), NameOf(finding.cause))),
+      Status(finding), ShortfallLabel(finding), a, b, FormatCount(finding.count));
+}
+
+std::string FoundBy(const RunRecord& record, const Finding& finding) {
+  std::string samplers;
+  for (std::size_t i = 0; i < finding.count_by_sampler.size(); ++i) {
+    if (finding.count_by_sampler[i] == 0) continue;
+    samplers +=
+        fmt::format("{}{} {}", samplers.empty() ? "" : ", ", record.statistics.samplers[i].kind,
+                    FormatCount(finding.count_by_sampler[i]));
+  }
+  return samplers;
+}
+
+std::string Distances(const RunRecord& record, const Finding& finding) {
+  std::string text = finding.true_distance > 0 ? "true " + FormatLength(finding.true_distance)
+                                               : "truly in contact";
+  if (finding.envelope == kWorstCase) text += ", δ " + FormatLength(finding.deflection);
+  if (!finding.checker_distance) return text + "; no model";
+  return fmt::format(
+      "{}; {} {}, margin {}", text, finding.cause == Cause::kExclusion ? "model" : "checker",
+      FormatLength(*finding.checker_distance), FormatLength(record.pairs[finding.pair].margin));
+}
+
+Markup JointValues(const RunRecord& record, const Finding& finding) {
+  Markup items;
+  for (std::size_t i = 0; i < finding.q.size(); ++i) {
+    const JointRecord& joint = record.joints[i];
+    items += Fill("<li>{} <b>{}</b></li>", joint.name, FormatJointValue(joint, finding.q[i]));
+  }
+  return Fill(R"(<ul class="joints">{}</ul>)", items);
+}
+
+Markup InFull(const RunRecord& record, const Finding& finding, const std::string& log_path) {
+  const auto [a, b] = record.pairs[finding.pair].bodies;
+  const Markup facts = Facts(
+      {{"Cause", Explain(finding.cause)},
+       {"Misses",
+        fmt::format("{} with no alarm, {} masked ({})", FormatCount(finding.count - finding.masked),
+                    FormatCount(finding.masked), FoundBy(record, finding))},
+       {"Witness", fmt::format("sample {}{}", finding.sample,
+                               finding.witness_masked ? ", masked by another pair's alarm" : "")},
+       {"Distance", Distances(record, finding)}});
+  return Fill(R"(<details class="finding" id="{}" data-bodies="{} {}" data-witness="{}"{}>)"
+              "{}{}{}{}</details>\n",
+              finding.id, a, b, EncodeWitness(finding),
+              &finding == &record.findings.front() ? " open" : "", Summary(record, finding), facts,
+              JointValues(record, finding), CodeBlock(ReplayCommand(log_path, finding)));
+}
+
+/// The findings from `first` on, which there is no room to show in full.
+Markup InBrief(const RunRecord& record, std::size_t first) {
+  HtmlTable table("other-findings", "llllrrr",
+                  {"Finding", "Envelope", "Cause", "Pair", "Missed", "Masked", "Shortfall"});
+  for (std::size_t i = first; i < record.findings.size() && table.bytes() < budget::kFindingRows;
+       ++i) {
+    const Finding& finding = record.findings[i];
+    table.Add({Code(finding.id) + Status(finding), Label(finding.envelope), NameOf(finding.cause),
+               PairLabel(record, finding.pair), FormatCount(finding.count - finding.masked),
+               FormatCount(finding.masked), ShortfallLabel(finding)});
+  }
+  const auto in_full = static_cast<std::int64_t>(first);
+  return Note(fmt::format(
+             "For size, this page shows the gravest {} in full, lists {} more, and leaves out {}. "
+             "summary.json and the log's /findings have them all, and nearmiss replay takes any.",
+             FormatCount(in_full), FormatCount(table.rows()),
+             FormatCount(std::ssize(record.findings) - in_full - table.rows()))) +
+         Folded(CountOf(table.rows(), "more finding"), table.Render());
+}
+
+}  // namespace
+
+Markup FindingsSection(const RunRecord& record, const std::string& log_path) {
+  const std::vector<Finding>& findings = record.findings;
+  if (findings.empty()) {
+    return Paragraph("There are none: no sample had a miss, masked or not.") +
+           Fill(R"(<div class="explorer">{}</div>)", Markup::Trusted(kViewer));
+  }
+  Markup list;
+  std::size_t shown = 0;
+  while (shown < findings.size() && list.size() < budget::kFindingsInFull) {
+    list += InFull(record, findings[shown++], log_path);
+  }
+  Markup section = Note(Fill(
+      "{}, the gravest first. Each holds the misses of one envelope, pair and cause. The figure in "
+      "bold is its <b>shortfall</b>: the extra margin that its worst configuration, the "
+      "<b>witness</b>, would have needed. <span class=\"on-screen\">Choose one to see it.</span>",
+      CountOf(std::ssize(findings), "finding")));
+  section += Fill(R"(<div class="explorer">{}<div><input id="filter" type="search" hidden )"
+                  R"(placeholder="Filter by body, cause, envelope or identifier" )"
+                  R"(aria-label="Filter the findings"><div id="finding-list">{}</div></div></div>)",
+                  Markup::Trusted(kViewer), list);
+  return shown < findings.size() ? section + InBrief(record, shown) : section;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "reports/record/words.h"
+#include "reports/render/page/html.h"
+#include "reports/render/phrases.h"
+#include "reports/render/sections/budget.h"
+#include "reports/render/sections/sections.h"
+
+namespace nearmiss {
+namespace {
+
+constexpr std::size_t kReasonsOnFirstScreen = 6;
+
+Tone ToneOf(Verdict verdict) {
+  if (verdict == Verdict::kAccepted) return Tone::kGood;
+  return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
+}
+
+Tone ToneOf(Result result) {
+  if (result == Result::kPassed) return Tone::kGood;
+  if (result == Result::kFailed) return Tone::kBad;
+  return result == Result::kInconclusive ? Tone::kDoubt : Tone::kPlain;
+}
+
+Tone ToneOf(WaiverStatus status) {
+  if (status == WaiverStatus::kApplied) return Tone::kDoubt;
+  return status == WaiverStatus::kUnused ? Tone::kPlain : Tone::kBad;
+}
+
+Markup Tile(std::string_view label, std::string_view value, std::string_view detail) {
+  return Fill("<div><dt>{}</dt><dd>{}<small>{}</small></dd></div>", label, value, detail);
+}
+
+Markup Tiles(const RunRecord& record) {
+  const Statistics& statistics = record.statistics;
+  Markup tiles = Tile("Samples", FormatCount(record.Samples()),
+                      CountOf(std::ssize(record.pairs), "pair") + " in each");
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const Counts& counts = statistics.counts[envelope];
+    tiles += Tile(fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives),
+                  "of " + CountOf(counts.Hazards(), "hazard"));
+  }
+  if (const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate()) {
+    tiles += Tile("False-positive rate", FormatShare(*rate), "nominal, random samples");
+  }
+  tiles += Tile("Findings", FormatCount(std::ssize(record.findings)), "masked misses included");
+  return Fill(R"(<dl class="tiles">{}</dl>)", tiles);
+}
+
+Markup Remedy(const Reason& reason) {
+  Markup remedy = reason.remedy;
+  if (!reason.campaign_lines.empty()) remedy += CodeBlock(reason.campaign_lines);
+  return remedy;
+}
+
+Markup WhyAndWhatNext(const Markup& why, const Markup& next) {
+  return SideBySide(Fill("<div>{}<ul>{}</ul></div><div>{}<ul>{}</ul></div>", Heading("Why"), why,
+                         Heading("What to do next"), next));
+}
+
+Markup FurtherReasons(const std::vector<Reason>& reasons) {
+  Markup items;
+  std::size_t i = kReasonsOnFirstScreen;
+  for (; i < reasons.size() && items.size() < budget::kReasons; ++i) {
+    items += Fill("<li>{} {}</li>", reasons[i].problem, Remedy(reasons[i]));
+  }
+  if (i < reasons.size()) {
+    items += Fill("<li>{} more are in the log's <code>/record</code>.</li>", reasons.size() - i);
+  }
+  return Folded(
+      CountOf(static_cast<std::int64_t>(reasons.size() - kReasonsOnFirstScreen), "more reason"),
+      Fill("<ul>{}</ul>", items));
+}
+
+Markup Reasons(const std::vector<Reason>& reasons) {
+  Markup why;
+  Markup next;
+  for (std::size_t i = 0; i < std::min(reasons.size(), kReasonsOnFirstScreen); ++i) {
+    why += Fill("<li>{}</li>", reasons[i].problem);
+    if (const Markup remedy = Remedy(reasons[i]); !remedy.empty()) {
+      next += Fill("<li>{}</li>", remedy);
+    }
+  }
+  next += Fill("<li>Then run the campaign again.</li>");
+  if (reasons.size() <= kReasonsOnFirstScreen) return WhyAndWhatNext(why, next);
+  return WhyAndWhatNext(why, next) + FurtherReasons(reasons);
+}
+
+Markup Acceptance(const RunRecord& record) {
+  const auto passed =
+      std::ranges::count(record.assessment.criteria, Result::kPassed, &Criterion::result);
+  Markup why = Fill("<li>No requirement failed, and {} passed.</li>", passed);
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const Counts& random = record.statistics.random_counts[envelope];
+    if (random.Samples() == 0) continue;
+    why += Fill(
+        "<li>With 95% confidence, a uniformly drawn configuration is a miss with probability at "
+        "most {} ({}).</li>",
+        MissBound(random), Label(envelope));
+  }
+  return WhyAndWhatNext(
+      why, Fill(R"(<li>Read <a href="#scope">what this run does not prove</a>, and check the )"
+                R"(pairs that nobody judged.</li><li><a href="#sign-off">Sign</a> the report, and )"
+                "keep the log as the baseline for later runs.</li>"));
+}
+
+}  // namespace
+
+Markup FirstScreen(const RunRecord& record) {
+  const Assessment& assessment = record.assessment;
+  Markup body;
+  for (const std::string& caveat : Caveats(record)) {
+    body += Fill(R"(<p class="caveat doubt">{}</p>)", caveat);
+  }
+  body += Tiles(record);
+  body +=
+      assessment.verdict == Verdict::kAccepted ? Acceptance(record) : Reasons(assessment.reasons);
+  return Banner(
+      ToneOf(assessment.verdict),
+      fmt::format("Collision checker acceptance report · {} · {}", record.name,
+                  record.provenance.started.substr(0, record.provenance.started.find('T'))),
+      NameOf(assessment.verdict), "Under test: " + record.subject, body);
+}
+
+Markup RequirementsSection(const RunRecord& record) {
+  HtmlTable table("criteria", "llllll",
+                  {"Identifier", "Requirement", "Method", "Limit", "Measured", "Result"});
+  for (const Criterion& row : record.assessment.criteria) {
+    table.Add({Code(row.id), row.requirement, row.method, row.limit, row.measured,
+               Badge(ToneOf(row.result), NameOf(row.result))});
+  }
+  return table.Render();
+}
+
+Markup WaiversSection(const RunRecord& record) {
+  if (record.assessment.waivers.empty()) return Paragraph("The campaign waives no finding.");
+  HtmlTable table("waiver-list", "lllll",
+                  {"Finding", "Covers up to", "Reason", "Expires", "Status"});
+  for (const WaiverRecord& waiver : record.assessment.waivers) {
+    table.Add({Code(waiver.finding), CoveredShortfall(waiver), waiver.reason, waiver.expires,
+               Badge(ToneOf(waiver.status), NameOf(waiver.status))});
+  }
+  return table.Render() +
+         Note(
+             "Only an applied waiver counts. An expired one is past its date, an exceeded one "
+             "covers less than the shortfall found, and an unused one names no finding of this "
+             "run.");
+}
+
+}  // namespace nearmiss
