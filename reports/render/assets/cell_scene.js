@@ -1,6 +1,6 @@
 // The cell as three.js objects, from the data that sections/scene.cc writes.
 class CellScene {
-  static COLOURS = {first: '#2a8fd0', second: '#f0a810', other: '#b4bcc5', model: '#3cb48e'};
+  static COLOURS = {first: '#2a8fd0', second: '#f0a810', other: '#b4bcc5', model: '#9b2d8a'};
   static POSE_SIZE = 7;
   static SHAPE_SIZE = 12;
 
@@ -36,10 +36,28 @@ class CellScene {
     return faceted;
   }
 
-  static material(colour, opacity, side) {
-    return new THREE.MeshPhongMaterial({
-      color: colour, specular: 0x111111, side, opacity, transparent: opacity < 1,
-      depthWrite: opacity === 1,
+  // Clear where it faces the eye and dense at its outline, so that both it and what it holds show.
+  // It is drawn a little nearer than it is, or it would flicker where it equals the truth.
+  static bubble(opacity) {
+    return new THREE.ShaderMaterial({
+      uniforms: {colour: {value: new THREE.Color(CellScene.COLOURS.model)}, opacity: {value: opacity}},
+      vertexShader: `
+          varying vec3 facing, eye;
+          void main() {
+            facing = normalMatrix * normal;
+            eye = (modelViewMatrix * vec4(position, 1.0)).xyz;
+            gl_Position = projectionMatrix * vec4(0.9999 * eye, 1.0);
+          }`,
+      fragmentShader: `
+          uniform vec3 colour;
+          uniform float opacity;
+          varying vec3 facing, eye;
+          void main() {
+            float slant = 1.0 - min(abs(dot(normalize(facing), normalize(eye))), 1.0);
+            gl_FragColor = vec4(colour, opacity * mix(0.22, 1.0, slant * slant * slant));
+          }`,
+      transparent: true,
+      depthWrite: false,
     });
   }
 
@@ -47,13 +65,14 @@ class CellScene {
     this.meshes = data.meshes;
     this.geometries = new Map();
     this.root = new THREE.Group();
-    const {first, second, other, model} = CellScene.COLOURS;
-    const solid = (colour) => CellScene.material(colour, 1, THREE.DoubleSide);
-    const glass = (colour, opacity) => CellScene.material(colour, opacity, THREE.FrontSide);
+    const {first, second, other} = CellScene.COLOURS;
+    const solid = (color) => new THREE.MeshPhongMaterial({color, side: THREE.DoubleSide});
+    const ghost = new THREE.MeshPhongMaterial(
+        {color: other, opacity: 0.15, transparent: true, depthWrite: false});
     this.looks = {
-      pair: [first, second].map((colour) => ({truth: solid(colour), model: glass(colour, 0.27)})),
-      other: {truth: solid(other), model: glass(model, 0.2)},
-      faded: {truth: glass(other, 0.22), model: null},
+      pair: [first, second].map((colour) => ({truth: solid(colour), model: CellScene.bubble(0.85)})),
+      other: {truth: solid(other), model: CellScene.bubble(0.45)},
+      faded: {truth: ghost, model: null},
     };
     this.bodies = new Map(
         Object.entries(data.bodies).map(([index, body]) => [Number(index), this.addBody(body)]));

@@ -3,6 +3,7 @@
   'use strict';
 
   const FIELD_OF_VIEW_DEG = 35;
+  const HALF_FIELD_OF_VIEW = THREE.Math.degToRad(FIELD_OF_VIEW_DEG / 2);
   const BACKGROUND = '#f7f9fb';
   const CONTACT_COLOUR = '#c4161c';
   // Pixels. A fixed size makes the printed still as sharp as the screen, whatever the window.
@@ -11,22 +12,26 @@
   const byId = (id) => document.getElementById(id);
   const radiusOf = (box) => box.isEmpty() ? 0 : box.getSize(new THREE.Vector3()).length() / 2;
 
+  function cornersOf(box) {
+    if (box.isEmpty()) return [];
+    const ends = [box.min, box.max];
+    return ends.flatMap(({x}) => ends.flatMap(({y}) => ends.map(({z}) => new THREE.Vector3(x, y, z))));
+  }
+
   function direction(azimuthDeg, elevationDeg) {
     const [azimuth, elevation] = [azimuthDeg, elevationDeg].map(THREE.Math.degToRad);
     return new THREE.Vector3(Math.cos(azimuth), Math.sin(azimuth), Math.tan(elevation)).normalize();
   }
 
-  // Rings that keep their size on the screen, and show through whatever is in front of them.
+  // A ring that keeps its size on the screen, and shows through whatever is in front of it.
   function makeMarker() {
     const canvas = Object.assign(document.createElement('canvas'), {width: 128, height: 128});
     const pen = canvas.getContext('2d');
     for (const [colour, width] of [['#fff', 20], [CONTACT_COLOUR, 11]]) {
       Object.assign(pen, {strokeStyle: colour, lineWidth: width});
-      for (const radius of [52, 4]) {
-        pen.beginPath();
-        pen.arc(64, 64, radius, 0, 2 * Math.PI);
-        pen.stroke();
-      }
+      pen.beginPath();
+      pen.arc(64, 64, 52, 0, 2 * Math.PI);
+      pen.stroke();
     }
     const marker = new THREE.Sprite(new THREE.SpriteMaterial(
         {map: new THREE.CanvasTexture(canvas), depthTest: false, sizeAttenuation: false}));
@@ -74,15 +79,25 @@
       const smaller = Math.min(...this.pair.map((body) => radiusOf(this.cell.bounds([body]))));
       const robots = radiusOf(this.cell.bounds(this.cell.movers()));
       const radius =
-          Math.max(THREE.Math.clamp(1.3 * smaller, 0.1 * robots, 0.25 * robots), a.distanceTo(b));
+          Math.max(THREE.Math.clamp(1.3 * smaller, 0.07 * robots, 0.25 * robots), a.distanceTo(b));
       this.isClose = true;
-      this.aim(centre, radius, this.clearestDirection(centre, radius));
+      this.aim(centre, radius / Math.sin(HALF_FIELD_OF_VIEW), this.clearestDirection(centre, radius));
     }
 
+    // As near as lets every body's box be seen.
     frameCell() {
-      const box = this.cell.bounds();
+      const centre = this.cell.bounds().getCenter(new THREE.Vector3());
+      const from = direction(-50, 25);
+      const right = this.camera.up.clone().cross(from).normalize();
+      const up = from.clone().cross(right);
+      const corners = [...this.cell.bodies.keys()].flatMap((body) => cornersOf(this.cell.bounds([body])));
+      const distance = corners.reduce((least, corner) => {
+        const p = corner.sub(centre);
+        const offset = Math.max(Math.abs(p.dot(up)), Math.abs(p.dot(right)) / this.camera.aspect);
+        return Math.max(least, p.dot(from) + offset / Math.tan(HALF_FIELD_OF_VIEW));
+      }, 0);
       this.isClose = false;
-      this.aim(box.getCenter(new THREE.Vector3()), 0.9 * radiusOf(box), direction(-50, 25));
+      this.aim(centre, distance, from);
     }
 
     // The direction in which the pair least hides the contact, and its bodies least hide each other.
@@ -106,11 +121,10 @@
       return best.from;
     }
 
-    aim(centre, radius, from) {
-      const distance = (radius || 1) / Math.sin(THREE.Math.degToRad(FIELD_OF_VIEW_DEG / 2));
+    aim(centre, distance, from) {
       this.cellRadius = radiusOf(this.cell.bounds());
       this.controls.target.copy(centre);
-      this.camera.position.copy(centre).addScaledVector(from, distance);
+      this.camera.position.copy(centre).addScaledVector(from, distance || 1);
       this.controls.update();
       byId('frame-contact').setAttribute('aria-pressed', this.isClose);
       byId('frame-cell').setAttribute('aria-pressed', !this.isClose);
@@ -147,9 +161,10 @@
     document.querySelector('.finding.shown')?.classList.remove('shown');
     finding.classList.add('shown');
     const [a, b] = [...finding.querySelectorAll('bdi')].map((name) => name.textContent);
-    const {first, second, other} = CellScene.COLOURS;
+    const {first, second, other, model} = CellScene.COLOURS;
     describeView(`Witness of ${finding.id}`, [
-      [a, first], [b, second], ['other bodies', other], ['true contact, or nearest points', CONTACT_COLOUR, 'ring'],
+      [a, first], [b, second], ['other bodies', other], ['model', model],
+      ['contact, or nearest points', CONTACT_COLOUR, 'ring'],
     ]);
     view.showWitness(
         finding.dataset.bodies.split(' ').map(Number), CellScene.decode(finding.dataset.witness));

@@ -12,6 +12,9 @@ constexpr double kTop = 10;
 constexpr double kRight = 24;
 constexpr double kBottom = 44;
 
+constexpr double kLabelPitch = 16;
+constexpr double kCharacterWidth = 7.5;
+
 constexpr int kMostTicks = 8;
 // Decades between 0 and 1 on an axis of counts.
 constexpr double kZeroGap = 0.6;
@@ -118,12 +121,15 @@ void Plot::Block(PlotPoint corner, PlotPoint opposite, std::string_view colour) 
 }
 
 void Plot::Rule(double x, std::string_view label) {
-  const bool is_on_left = x_.Share(x) < 0.5;
-  marks_ += Fill(R"(<path class="marker" d="M{:.1f} {:.1f}V{:.1f}"/><g class="halo">{}</g>)", X(x),
-                 Y(y_.low), kTop + 16 * rules_,
-                 SvgText(X(x) + (is_on_left ? 5 : -5), kTop + 9 + 16 * rules_,
-                         is_on_left ? "start" : "end", label));
-  ++rules_;
+  const double top = kTop + kLabelPitch * rules_++;
+  const bool is_beyond = x > x_.high;
+  if (!is_beyond) {
+    marks_ += Fill(R"(<path class="marker" d="M{:.1f} {:.1f}V{:.1f}"/>)", X(x), Y(y_.low), top);
+  }
+  const bool fits_right = X(x) + kCharacterWidth * static_cast<double>(label.size()) < size_.width;
+  rule_labels_ +=
+      SvgText(X(x) + (fits_right ? 5 : -5), top + kLabelPitch / 2, fits_right ? "start" : "end",
+              fmt::format("{}{}", label, is_beyond ? " →" : ""));
 }
 
 Markup Plot::Render() const {
@@ -131,7 +137,7 @@ Markup Plot::Render() const {
   const double right = X(x_.high);
   const double bottom = Y(y_.low);
   std::string grid;
-  Markup labels;
+  Markup labels = Fill(R"(<g class="halo">{}</g>)", rule_labels_);
   for (const Tick& tick : x_.ticks) {
     grid += fmt::format("M{:.1f} {}V{}", X(tick.value), kTop, bottom + 4);
     labels += SvgText(X(tick.value), bottom + 14, "middle", tick.label);

@@ -73,7 +73,8 @@ class Plot {
   void Line(const std::vector<PlotPoint>& points, std::string_view colour, Mark mark = Mark::kLine);
   void Dot(PlotPoint at, std::string_view colour, std::string_view tooltip = {});
   void Block(PlotPoint corner, PlotPoint opposite, std::string_view colour);
-  /// A labelled vertical line. Each label sits below the last, so that none hides another.
+  /// A labelled vertical line or, if `x` is beyond the axis, a label that points there. Each label
+  /// sits below the last, so that none hides another.
   void Rule(double x, std::string_view label);
 
   [[nodiscard]] Markup Render() const;
@@ -86,6 +87,7 @@ class Plot {
   Axis y_;
   PlotSize size_;
   Markup marks_;
+  Markup rule_labels_;
   int rules_ = 0;
 };
 

@@ -12,6 +12,7 @@ namespace {
 constexpr double kMillimetres = 1e3;
 constexpr std::size_t kDeflectedPairsShown = 10;
 constexpr std::size_t kLatencyBinsPerBar = 5;
+constexpr std::int64_t kHeadroom = 5;  // A factor that keeps the rules' labels off the data.
 
 std::int64_t Most(const std::vector<std::int64_t>& counts) {
   return counts.empty() ? 0 : std::ranges::max(counts);
@@ -44,7 +45,7 @@ std::vector<PlotPoint> AgainstMargin(const MarginCurve& curve,
   return points;
 }
 
-/// Marks the least margin with no miss if it is on the plot, and says what it is.
+/// Marks the least margin with no miss, and says what it is.
 std::string MarkSafeMargin(const RunRecord& record, Envelope envelope, Plot& plot) {
   const MarginCurve& curve = record.statistics.margin_curves[envelope];
   if (!curve.least_safe_margin) {
@@ -53,9 +54,7 @@ std::string MarkSafeMargin(const RunRecord& record, Envelope envelope, Plot& plo
   }
   std::string margin =
       fmt::format("{} ({})", FormatLength(*curve.least_safe_margin), Label(envelope));
-  if (!curve.margins.empty() && *curve.least_safe_margin <= curve.margins.back()) {
-    plot.Rule(*curve.least_safe_margin * kMillimetres, "no miss from " + margin);
-  }
+  plot.Rule(*curve.least_safe_margin * kMillimetres, "no miss from " + margin);
   return margin;
 }
 
@@ -65,8 +64,10 @@ std::vector<int> MostDeflectedPairs(const std::vector<PairStatistics>& statistic
   for (int pair = 0; pair < std::ssize(statistics); ++pair) {
     if (statistics[pair].counts[kWorstCase].Hazards() > 0) pairs.push_back(pair);
   }
-  std::ranges::stable_sort(pairs, std::greater(),
-                           [&](int pair) { return statistics[pair].most_deflection; });
+  std::ranges::stable_sort(pairs, std::greater(), [&](int pair) {
+    return std::pair(statistics[pair].most_deflection,
+                     statistics[pair].counts[kWorstCase].Hazards());
+  });
   return pairs;
 }
 
@@ -112,7 +113,7 @@ Markup MarginFigure(const RunRecord& record) {
     most = std::max({most, Most(curve.misses), Most(curve.false_alarms)});
   }
   Plot plot(Axis::Linear("margin (mm)", 0, curves[kNominal].margins.back() * kMillimetres),
-            Axis::Counts("samples", most));
+            Axis::Counts("samples", kHeadroom * most));
   std::vector<LegendEntry> legend;
   std::string safe_margins;
   for (const Envelope envelope : AssessedEnvelopes(record)) {
@@ -175,10 +176,9 @@ Markup LatencyFigure(const RunRecord& record) {
   if (Most(bars) == 0) return EmptyFigure(kTitle, "No call was timed.");
   const auto first = std::ranges::find_if(bars, [](std::int64_t calls) { return calls > 0; });
   const double shortest = BarStart(first - bars.begin());
-  // A decade of headroom keeps the labels off the bars.
   Plot plot(Axis::Logarithmic("time of one call", shortest, std::max(shortest, latency.worst),
                               FormatTime),
-            Axis::Counts("calls", 10 * Most(bars)));
+            Axis::Counts("calls", kHeadroom * Most(bars)));
   for (std::size_t bar = 0; bar < bars.size(); ++bar) {
     if (bars[bar] == 0) continue;
     plot.Block({BarStart(bar), 0}, {BarStart(bar + 1), static_cast<double>(bars[bar])}, kSky);

@@ -16,8 +16,8 @@ available here. The rest of the report needs neither.</p>
 <label><input type="checkbox" id="show-model" checked> Model</label>
 <button id="frame-contact">Contact</button><button id="frame-cell">Whole cell</button></div>
 <canvas role="img" aria-labelledby="view-title"></canvas><ul class="legend"></ul>
-<p class="note">True shapes are solid and the checker's model is translucent; meshes are simplified
-for display. <span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
+<p class="note">The checker sees only the translucent model, so it is blind to whatever sticks out.
+Meshes are simplified for display. <span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
 <b id="view-omissions"></b></p></div></div>)";
 
 Markup Status(const Finding& finding) {
@@ -28,10 +28,10 @@ Markup Summary(const RunRecord& record, const Finding& finding) {
   const auto [a, b] = record.BodyNames(finding.pair);
   return Fill(
       R"(<summary><span><code>{}</code> {}{}</span><b>{}</b>)"
-      R"(<span><bdi>{}</bdi> and <bdi>{}</bdi></span><span class="note">{}×</span></summary>)",
+      R"(<span><bdi>{}</bdi> and <bdi>{}</bdi></span><span class="note">{}</span></summary>)",
       finding.id,
       Badge(Tone::kPlain, fmt::format("{} · {}", Label(finding.envelope), NameOf(finding.cause))),
-      Status(finding), ShortfallLabel(finding), a, b, FormatCount(finding.count));
+      Status(finding), ShortfallLabel(finding), a, b, CountOf(finding.count, "sample"));
 }
 
 std::string FoundBy(const RunRecord& record, const Finding& finding) {

@@ -130,9 +130,9 @@ Markup PairMapFigures(const RunRecord& record) {
   return SideBySide(
       PairMap(record, &Counts::false_negatives, CountColours::Hue::kWarm)
           .Render("Misses by pair",
-                  "Masked ones included. A dark row is a body whose model is too small.") +
+                  "Masked ones included. A dark row points to a model that is too small.") +
       PairMap(record, &Counts::false_positives, CountColours::Hue::kCool)
-          .Render("False alarms by pair", "A dark row is a body whose model or margin is loose."));
+          .Render("False alarms by pair", "A dark row points to a loose model or margin."));
 }
 
 }  // namespace nearmiss

@@ -14,7 +14,8 @@ bounds hold for uniformly drawn configurations, not for the paths that the robot
 <li><b>That motion between samples is safe.</b> Each sample is one configuration at rest.</li>
 <li><b>That the files match the hardware.</b> Cables, tools and anything else that the geometry
 leaves out were not judged, nor was any deflection beyond that which the campaign declares.</li>
-<li><b>Anything of allowed pairs,</b> or of joint values outside the campaign's limits.</li>
+<li><b>Anything about allowed pairs,</b> about bodies that are fixed to each other, or about joint
+values outside the campaign's limits.</li>
 <li><b>That another build or machine behaves alike,</b> or meets a deadline: latency was measured,
 not bounded.</li></ul>)";
 
@@ -31,13 +32,13 @@ class PairList {
 
   [[nodiscard]] Markup Render(std::string id, std::string_view title,
                               std::string_view meaning) const {
-    const Markup heading = Heading(fmt::format("{} ({})", title, FormatCount(pairs_)));
-    if (pairs_ == 0) return heading + Note("There are none.");
+    Markup heading = Heading(fmt::format("{} ({})", title, FormatCount(pairs_))) + Note(meaning);
+    if (pairs_ == 0) return heading;
     HtmlTable table(std::move(id), "lll", {"Each of", "With each of", "Reason"});
     for (const auto& [reason, bodies, partners] : Rows()) {
       table.Add({Names(bodies), Names(partners), reason});
     }
-    return heading + Note(meaning) + table.Render();
+    return heading + table.Render();
   }
 
  private:
@@ -109,7 +110,7 @@ Markup PairLists(const RunRecord& record) {
              "excluded", "Excluded pairs",
              "The checker skips them. An exclusion is a claim, so the oracle does not.") +
          ruled.Render("ruled", "Pairs with their own rules",
-                      fmt::format("Any other pair has a margin of {} and a clearance of {}.",
+                      fmt::format("A pair without one has a margin of {} and a clearance of {}.",
                                   FormatLength(usual.first), FormatLength(usual.second)));
 }
 

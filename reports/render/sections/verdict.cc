@@ -47,10 +47,17 @@ Markup Tiles(const RunRecord& record) {
   return Fill(R"(<dl class="tiles">{}</dl>)", tiles);
 }
 
-Markup Remedy(const Reason& reason) {
-  Markup remedy = reason.remedy;
-  if (!reason.campaign_lines.empty()) remedy += CodeBlock(reason.campaign_lines);
-  return remedy;
+/// A list item for each sentence of the remedy. The last holds the campaign lines.
+Markup Steps(const Reason& reason) {
+  if (reason.remedy.empty() && reason.campaign_lines.empty()) return {};
+  Markup steps;
+  std::string_view rest = reason.remedy;
+  for (std::size_t stop = 0; (stop = rest.find(". ")) != std::string_view::npos;) {
+    steps += Fill("<li>{}</li>", rest.substr(0, stop + 1));
+    rest.remove_prefix(stop + 2);
+  }
+  return steps + Fill("<li>{}{}</li>", rest,
+                      reason.campaign_lines.empty() ? Markup() : CodeBlock(reason.campaign_lines));
 }
 
 Markup WhyAndWhatNext(const Markup& why, const Markup& next) {
@@ -62,7 +69,7 @@ Markup FurtherReasons(const std::vector<Reason>& reasons) {
   Markup items;
   std::size_t i = kReasonsOnFirstScreen;
   for (; i < reasons.size() && items.size() < budget::kReasons; ++i) {
-    items += Fill("<li>{} {}</li>", reasons[i].problem, Remedy(reasons[i]));
+    items += Fill("<li>{}<ul>{}</ul></li>", reasons[i].problem, Steps(reasons[i]));
   }
   if (i < reasons.size()) {
     items += Fill("<li>{} more are in the log's <code>/record</code>.</li>", reasons.size() - i);
@@ -77,11 +84,8 @@ Markup Reasons(const std::vector<Reason>& reasons) {
   Markup next;
   for (std::size_t i = 0; i < std::min(reasons.size(), kReasonsOnFirstScreen); ++i) {
     why += Fill("<li>{}</li>", reasons[i].problem);
-    if (const Markup remedy = Remedy(reasons[i]); !remedy.empty()) {
-      next += Fill("<li>{}</li>", remedy);
-    }
+    next += Steps(reasons[i]);
   }
-  next += Fill("<li>Then run the campaign again.</li>");
   if (reasons.size() <= kReasonsOnFirstScreen) return WhyAndWhatNext(why, next);
   return WhyAndWhatNext(why, next) + FurtherReasons(reasons);
 }

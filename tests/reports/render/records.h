@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reports/record/run_record.h"
+
+namespace nearmiss {
+
+/// A rejected run of 12,000 samples: `arm`, which moves, missed `table` and is allowed on `base`.
+/// Every text that a user could write ends in `suffix`.
+[[nodiscard]] RunRecord RejectedRecord(const std::string& suffix = "");
+
+/// How often `part` occurs in `text`.
+[[nodiscard]] int Occurrences(std::string_view text, std::string_view part);
+
+}  // namespace nearmiss
