@@ -5,8 +5,10 @@ nearmiss_library(campaign
     campaign/machine.cc
     campaign/output_folder.cc
     campaign/progress.cc
+    campaign/replay.cc
     campaign/rig.cc
     campaign/run.cc
+    campaign/witness_file.cc
     campaign/witnesses.cc
   PUBLIC nearmiss::exact nearmiss::io nearmiss::samplers nearmiss::tally
   PRIVATE nearmiss::external nearmiss::fit nearmiss::log nearmiss::render nearmiss::runtime
@@ -16,5 +18,5 @@ set_source_files_properties(campaign/machine.cc PROPERTIES COMPILE_DEFINITIONS
 
 add_executable(nearmiss cli/commands.cc cli/main.cc)
 nearmiss_configure(nearmiss)
-target_link_libraries(nearmiss PRIVATE nearmiss::campaign nearmiss::log nearmiss::render
+target_link_libraries(nearmiss PRIVATE nearmiss::campaign nearmiss::compare nearmiss::log nearmiss::render
                                        CLI11::CLI11 fmt::fmt TBB::tbb)

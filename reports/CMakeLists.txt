@@ -26,4 +26,13 @@ nearmiss_library(log
   PUBLIC nearmiss::record nearmiss::cell
   PRIVATE nearmiss::io fmt::fmt HDF5::HDF5)
 
+nearmiss_library(compare
+  SOURCES
+    compare/campaign_changes.cc
+    compare/compare.cc
+    compare/comparison_json.cc
+    compare/shared_samples.cc
+  PUBLIC nearmiss::log
+  PRIVATE nearmiss::io fmt::fmt nlohmann_json::nlohmann_json)
+
 add_subdirectory(render)

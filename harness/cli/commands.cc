@@ -1,14 +1,19 @@
 #include "harness/cli/commands.h"
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 
 #include "harness/campaign/output_folder.h"
+#include "harness/campaign/replay.h"
 #include "harness/campaign/run.h"
+#include "harness/campaign/witness_file.h"
 #include "model/io/campaign_file.h"
 #include "model/io/input_error.h"
+#include "reports/compare/compare.h"
 #include "reports/log/log_reader.h"
 #include "reports/record/words.h"
+#include "reports/render/comparison.h"
 #include "reports/render/terminal.h"
 
 namespace nearmiss {
@@ -92,6 +97,49 @@ ExitCode ReportCommand(const ReportArguments& arguments) {
   WriteReports(log.record(), arguments.log, folder);
   PrintOutcome(log.record(), folder);
   return ExitCodeOf(log.record());
+}
+
+ExitCode ReplayFindingsCommand(const ReplayArguments& arguments) {
+  const LogReader log(arguments.log);
+  const RunRecord& record = log.record();
+  const std::vector<Finding> findings = ChooseFindings(log, arguments.findings);
+  const bool has_own_campaign = !arguments.campaign.file.empty();
+  std::optional<Rig> rig;
+  if (!findings.empty() || has_own_campaign) {
+    rig.emplace(ReadReplayCampaign(log, arguments.campaign.file, arguments.campaign.overrides));
+  }
+  const std::vector<Replayed> results =
+      rig ? Replay(*rig, record, findings) : std::vector<Replayed>();
+  std::cout << RenderReplay(
+      record,
+      rig ? ChangedInputs(record, rig->campaign, has_own_campaign) : std::vector<std::string>(),
+      results);
+  if (arguments.witnesses) {
+    const std::int64_t added = KeepWitnesses(record, findings, *arguments.witnesses);
+    std::cout << "Added " << CountOf(added, "witness", "witnesses") << " to "
+              << Printable(arguments.witnesses->string()) << ".\n";
+  }
+  return std::ranges::any_of(results, &Replayed::Stands) ? kExitNotAccepted : kExitAccepted;
+}
+
+ExitCode CompareCommand(const CompareArguments& arguments) {
+  const LogReader baseline(arguments.logs.front());
+  const LogReader candidate(arguments.logs.back());
+  Comparison comparison = Compare(baseline, candidate);
+  if (arguments.logs.size() > 2) {
+    for (const std::filesystem::path& log : arguments.logs)
+      comparison.trend.push_back(Summarise(LogReader(log)));
+  }
+  if (arguments.out) {
+    MakeFolder(*arguments.out);
+    WriteFile(*arguments.out / "compare.json", ComparisonJson(comparison));
+    WriteFile(*arguments.out / "compare.html", RenderComparisonHtml(comparison));
+    WriteFile(*arguments.out / "compare.md", RenderComparisonMarkdown(comparison));
+  }
+  std::cout << RenderComparisonText(comparison);
+  if (arguments.out)
+    std::cout << "\nReport: " << Printable((*arguments.out / "compare.html").string()) << "\n";
+  return comparison.regressions.empty() ? kExitAccepted : kExitNotAccepted;
 }
 
 }  // namespace nearmiss

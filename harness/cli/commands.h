@@ -37,6 +37,20 @@ struct ReportArguments {
 };
 [[nodiscard]] ExitCode ReportCommand(const ReportArguments& arguments);
 
+struct ReplayArguments {
+  std::filesystem::path log;
+  std::vector<std::string> findings;  ///< None means all.
+  CampaignArguments campaign;         ///< Without a file, the log's own.
+  std::optional<std::filesystem::path> witnesses;
+};
+[[nodiscard]] ExitCode ReplayFindingsCommand(const ReplayArguments& arguments);
+
+struct CompareArguments {
+  std::vector<std::filesystem::path> logs;  ///< The baseline, any nights between, the candidate.
+  std::optional<std::filesystem::path> out;
+};
+[[nodiscard]] ExitCode CompareCommand(const CompareArguments& arguments);
+
 /// To stderr.
 void PrintWarnings(const std::vector<std::string>& warnings);
 

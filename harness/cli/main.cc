@@ -26,6 +26,8 @@ class CommandLine {
     AddRun();
     AddInspect();
     AddReport();
+    AddReplay();
+    AddCompare();
   }
 
   int Run(int argc, char** argv) {
@@ -101,6 +103,39 @@ class CommandLine {
         ->type_name("DIR");
   }
 
+  void AddReplay() {
+    CLI::App& app =
+        AddCommand("replay", "Judges a log's findings again; exits 1 if any still stands",
+                   "nearmiss replay runs/tonight/log.h5 --campaign mended.toml",
+                   [this] { return ReplayFindingsCommand(replay_); });
+    app.add_option("log", replay_.log, "A run's log.h5")->type_name("FILE")->required();
+    app.add_option("--finding", replay_.findings, "Only this finding; may be repeated")
+        ->type_name("ID")
+        ->allow_extra_args(false);
+    app.add_option("--campaign", replay_.campaign.file,
+                   "Judges with this campaign instead of the log's")
+        ->type_name("FILE");
+    AddOverrides(app, replay_.campaign.overrides);
+    app.add_option("--witnesses", replay_.witnesses,
+                   "Adds the witnesses to this CSV file, for a list sampler")
+        ->type_name("FILE");
+  }
+
+  void AddCompare() {
+    CLI::App& app =
+        AddCommand("compare", "Compares the last log with the first; exits 1 on a regression",
+                   "nearmiss compare baseline/log.h5 runs/tonight/log.h5 --out runs/tonight",
+                   [this] { return CompareCommand(compare_); });
+    app.add_option("logs", compare_.logs,
+                   "The baseline, any nights between for the trend, and the candidate")
+        ->type_name("FILE")
+        ->required()
+        ->expected(2, -1);
+    app.add_option("--out", compare_.out,
+                   "Where to write compare.html, compare.md and compare.json")
+        ->type_name("DIR");
+  }
+
   CLI::App app_{"Shows whether a robot's fast collision checker can be trusted.", "nearmiss"};
   std::function<ExitCode()> command_;
   int threads_ = tbb::info::default_concurrency();
@@ -108,6 +143,8 @@ class CommandLine {
   RunArguments run_;
   CampaignArguments inspect_;
   ReportArguments report_;
+  ReplayArguments replay_;
+  CompareArguments compare_;
 };
 
 }  // namespace

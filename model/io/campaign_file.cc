@@ -62,12 +62,8 @@ void ReadCell(const Setting& top, Campaign& campaign) {
   cell.poses.insert(cell.poses.begin(), own.begin(), own.end());
 }
 
-}  // namespace
-
-Campaign ReadCampaign(const std::filesystem::path& file,
-                      const std::vector<std::string>& overrides) {
-  Inputs inputs(file.parent_path());
-  Node document = ReadDocument(file, {"nearmiss"}, inputs);
+Campaign Interpret(Node document, const std::filesystem::path& file,
+                   const std::vector<std::string>& overrides, Inputs& inputs) {
   for (const std::string& assignment : overrides) Override(document, assignment);
   const Setting top(document, "", inputs);
   top.AllowOnly({"extends", "name", "seed", "robot", "obstacle", "payload", "pairs", "pose",
@@ -84,6 +80,21 @@ Campaign ReadCampaign(const std::filesystem::path& file,
   campaign.inputs = inputs.files();
   campaign.warnings = inputs.warnings();
   return campaign;
+}
+
+}  // namespace
+
+Campaign ReadCampaign(const std::filesystem::path& file,
+                      const std::vector<std::string>& overrides) {
+  Inputs inputs(file.parent_path());
+  return Interpret(ReadDocument(file, {"nearmiss"}, inputs), file, overrides, inputs);
+}
+
+Campaign ReadResolvedCampaign(std::string_view text, const std::string& name,
+                              const std::filesystem::path& file,
+                              const std::vector<std::string>& overrides) {
+  Inputs inputs(file.parent_path());
+  return Interpret(ParseDocument(text, name, file.parent_path()), file, overrides, inputs);
 }
 
 }  // namespace nearmiss

@@ -14,4 +14,10 @@ namespace nearmiss {
 [[nodiscard]] Campaign ReadCampaign(const std::filesystem::path& file,
                                     const std::vector<std::string>& overrides = {});
 
+/// The same for a campaign's resolved text, which messages call `name`. Its paths are relative to
+/// `file`, which is not read.
+[[nodiscard]] Campaign ReadResolvedCampaign(std::string_view text, const std::string& name,
+                                            const std::filesystem::path& file,
+                                            const std::vector<std::string>& overrides);
+
 }  // namespace nearmiss

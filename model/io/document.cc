@@ -105,15 +105,7 @@ void Merge(Node& base, Node overlay) {
 
 Node ReadExtended(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                   int depth) {
-  const Place whole_file{file.string()};
-  Node root{.place = whole_file, .folder = file.parent_path()};
-  try {
-    root.children = Convert(toml::parse(inputs.ReadText(file, named_at)), root, true).children;
-  } catch (const toml::parse_error& error) {
-    throw InputError({file.string(), error.source().begin.line},
-                     fmt::format("{}; correct the TOML at column {}", error.description(),
-                                 error.source().begin.column));
-  }
+  Node root = ParseDocument(inputs.ReadText(file, named_at), file.string(), file.parent_path());
   const Node* extends = root.Find("extends");
   if (extends == nullptr) return root;
   const auto* name = std::get_if<std::string>(&extends->scalar);
@@ -150,6 +142,10 @@ void Assign(Node& node, std::span<const std::string> steps, const Node& value) {
     return;
   }
   const std::string& step = steps.front();
+  if (step == "+" && (node.kind == Node::Kind::kArray || node.children.empty())) {
+    node.kind = Node::Kind::kArray;
+    return Assign(node.children.emplace_back(Node{.place = value.place}), steps.subspan(1), value);
+  }
   if (node.kind == Node::Kind::kTable) {
     if (node.Find(step) == nullptr) {
       node.children.push_back({.key = step, .place = value.place, .folder = value.folder});
@@ -175,11 +171,49 @@ void Assign(Node& node, std::span<const std::string> steps, const Node& value) {
   }
 }
 
+void AddFlattened(const Node& node, const std::string& path,
+                  std::map<std::string, std::string>& values) {
+  const auto is_table = [](const Node& child) { return child.kind == Node::Kind::kTable; };
+  if (!is_table(node) && std::ranges::none_of(node.children, is_table)) {
+    values[path] = ToText(node);
+    return;
+  }
+  int position = 0;
+  for (const Node& child : node.children) {
+    const std::string step =
+        is_table(node) ? (path.empty() ? "" : ".") + child.key : fmt::format("[{}]", position++);
+    AddFlattened(child, path + step, values);
+  }
+}
+
 }  // namespace
+
+std::string ToText(const Node& node) {
+  if (node.kind == Node::Kind::kTable) return "a table";
+  if (const auto* real = std::get_if<double>(&node.scalar)) return fmt::format("{}", *real);
+  if (node.kind == Node::Kind::kScalar) return ToToml(node);
+  std::string items;
+  for (const Node& item : node.children) items += (items.empty() ? "" : ", ") + ToText(item);
+  return "[" + items + "]";
+}
 
 Node* Node::Find(std::string_view child_key) {
   const auto found = std::ranges::find(children, child_key, &Node::key);
   return found == children.end() ? nullptr : &*found;
+}
+
+Node ParseDocument(std::string_view text, const std::string& name,
+                   const std::filesystem::path& folder) {
+  const Place whole_file{name};
+  Node root{.place = whole_file, .folder = folder};
+  try {
+    root.children = Convert(toml::parse(text), root, true).children;
+  } catch (const toml::parse_error& error) {
+    throw InputError({name, error.source().begin.line},
+                     fmt::format("{}; correct the TOML at column {}", error.description(),
+                                 error.source().begin.column));
+  }
+  return root;
 }
 
 Node ReadDocument(const std::filesystem::path& file, const Place& named_at, Inputs& inputs) {
@@ -200,6 +234,12 @@ void Override(Node& root, std::string_view assignment) {
     value.scalar = text;
   }
   Assign(root, SplitKey(assignment.substr(0, equals)), value);
+}
+
+std::map<std::string, std::string> Flatten(const Node& root) {
+  std::map<std::string, std::string> values;
+  AddFlattened(root, "", values);
+  return values;
 }
 
 std::string ToToml(const Node& node) {

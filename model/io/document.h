@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <list>
+#include <map>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -26,15 +27,23 @@ struct Node {
   [[nodiscard]] Node* Find(std::string_view child_key);
 };
 
+/// `name` is what messages call the text.
+[[nodiscard]] Node ParseDocument(std::string_view text, const std::string& name,
+                                 const std::filesystem::path& folder);
+
 /// Reads a TOML file, laid over the one that its key `extends` names. Tables merge key by key, and
 /// arrays of named tables name by name; any other value replaces the earlier one.
 [[nodiscard]] Node ReadDocument(const std::filesystem::path& file, const Place& named_at,
                                 Inputs& inputs);
 
-/// Applies KEY=VALUE. KEY is a dotted path that picks from arrays by position, name or *, and
+/// Applies KEY=VALUE. KEY is a dotted path that picks from arrays by position, name or *, or adds to one with +, and
 /// VALUE is TOML or plain text.
 void Override(Node& root, std::string_view assignment);
 
 [[nodiscard]] std::string ToToml(const Node& node);
+/// A value on one line, for people.
+[[nodiscard]] std::string ToText(const Node& node);
+/// Each value's text, by its dotted path.
+[[nodiscard]] std::map<std::string, std::string> Flatten(const Node& root);
 
 }  // namespace nearmiss

@@ -19,7 +19,20 @@ std::size_t Checksum(const std::vector<double>& values) {
       {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
 }
 
+/// Apostrophes are skipped, so that putting one in front can always be undone.
+bool LooksLikeFormula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of('\'');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+}
+
 }  // namespace
+
+std::string CsvField(std::string_view text) {
+  std::string field = LooksLikeFormula(text) ? "'" : "";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field.find_first_of("\",;\t\r\n") == std::string::npos ? field : '"' + field + '"';
+}
 
 /// Splits a stream into records and fields, as RFC 4180 does, and passes over blank rows.
 class JointCsv::Records {
@@ -126,6 +139,9 @@ void JointCsv::ReadHeader(Records& records) {
     throw InputError({file_.string()}, "the file is empty; expected a header naming the joints");
   }
   for (std::string& name : names) name = std::string(Trim(WithoutByteOrderMark(name)));
+  for (std::string& name : names) {
+    if (name.starts_with('\'') && LooksLikeFormula(name.substr(1))) name.erase(0, 1);
+  }
   width_ = names.size();
   for (const Joint& joint : joints_) {
     const auto count = std::ranges::count(names, joint.name);

@@ -10,6 +10,10 @@
 
 namespace nearmiss {
 
+/// Text as one field. If a spreadsheet would run it as a formula, it gets an apostrophe in front,
+/// which JointCsv takes off again.
+[[nodiscard]] std::string CsvField(std::string_view text);
+
 /// A CSV file whose header names the joints, in any order, among other columns. It is checked whole
 /// when opened, and then read a block at a time, so that it need not fit in memory.
 class JointCsv {

@@ -181,10 +181,7 @@ bool Setting::Measures(Dimension dimension) const { return InSi(dimension).has_v
 bool Setting::IsText() const { return std::holds_alternative<std::string>(node_->scalar); }
 
 void Setting::Expected(std::string_view what) const {
-  std::string found = IsTable() ? "a table" : ToToml(*node_);
-  if (found.find('\n') != std::string::npos) found = "a list";
-  if (const auto* real = std::get_if<double>(&node_->scalar)) found = fmt::format("{}", *real);
-  Fail(fmt::format("is {}; expected {}", found, what));
+  Fail(fmt::format("is {:.200}; expected {}", ToText(*node_), what));
 }
 
 void Setting::Fail(std::string_view problem) const { throw InputError(place(), Say(problem)); }

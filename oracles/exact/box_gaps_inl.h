@@ -90,9 +90,9 @@ HWY_INLINE unsigned Gaps(const Probe& a, const BoxNode& node, float limit, BoxNo
     // half keeps near-parallel axes from magnifying the rounding.
     const Floats height =
         hn::Abs(hn::MulSub(offset_a[2], long_b_in_a[1], hn::Mul(offset_a[1], long_b_in_a[2])));
-    const Floats thickness = hn::MulAdd(
-        a.half[1], cosines[0][2],
-        Dot<Floats>({a.half[2], half_b[1], half_b[2]}, {cosines[0][1], cosines[2][0], cosines[1][0]}));
+    const Floats thickness = hn::MulAdd(a.half[1], cosines[0][2],
+                                        Dot<Floats>({a.half[2], half_b[1], half_b[2]},
+                                                    {cosines[0][1], cosines[2][0], cosines[1][0]}));
     const Floats across = hn::Max(zero, hn::Sub(height, thickness));
     const Floats sine_sq =
         hn::MulAdd(cosines[0][1], cosines[0][1], hn::Mul(cosines[0][2], cosines[0][2]));

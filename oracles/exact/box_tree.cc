@@ -126,8 +126,8 @@ std::size_t Split(const Cluster& cluster) {
       below.Add(bins[axis][cut - 1]);
       if (below.count == 0 || above[cut].count == 0) continue;
       // A search meets a surface along a curve, so its cost grows as the root of the count.
-      const double cost =
-          std::sqrt(below.count) * Cost(below.extent) + std::sqrt(above[cut].count) * Cost(above[cut].extent);
+      const double cost = std::sqrt(below.count) * Cost(below.extent) +
+                          std::sqrt(above[cut].count) * Cost(above[cut].extent);
       if (cost < least) std::tie(least, best_axis, best_cut) = std::tuple(cost, axis, cut);
     }
   }

@@ -150,7 +150,8 @@ double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) co
     } else if (index == own_joint_[body].first) {
       sum += give.joint * own_joint_[body].second;
     } else {
-      sum += give.joint * reach(X_WL_[index].translation(), X_WL_[index].linear() * link.axis, slot++);
+      sum +=
+          give.joint * reach(X_WL_[index].translation(), X_WL_[index].linear() * link.axis, slot++);
     }
   }
 }

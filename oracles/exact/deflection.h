@@ -48,7 +48,7 @@ class DeflectionBound {
       loaded_below_;                ///< For each link: itself and descendants, if loaded.
   std::vector<double> own_growth_;  ///< For each body.
   std::vector<std::pair<int, double>> own_joint_;  ///< For each body.
-  std::vector<double> overhang_;    ///< For each body, from its own link's boom.
+  std::vector<double> overhang_;                   ///< For each body, from its own link's boom.
 
   std::span<const Eigen::Isometry3d> X_WL_;
   std::vector<Give> give_;

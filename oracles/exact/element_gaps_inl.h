@@ -21,13 +21,15 @@ constexpr std::size_t kElementLanes = hn::MaxLanes(DoubleTag());
 using Triple = std::array<Doubles3, 3>;
 
 HWY_INLINE Triple EdgesOf(const Triple& corners) {
-  return {Minus(corners[1], corners[0]), Minus(corners[2], corners[1]), Minus(corners[0], corners[2])};
+  return {Minus(corners[1], corners[0]), Minus(corners[2], corners[1]),
+          Minus(corners[0], corners[2])};
 }
 
 /// The width of the empty slab between two triangles, across `direction`; not positive if none.
 HWY_INLINE Doubles Separation(const Triple& a, const Triple& b, const Doubles3& direction) {
   const auto shadow = [&](const Triple& corners) HWY_ATTR {
-    const Doubles3 at = {Dot(direction, corners[0]), Dot(direction, corners[1]), Dot(direction, corners[2])};
+    const Doubles3 at = {Dot(direction, corners[0]), Dot(direction, corners[1]),
+                         Dot(direction, corners[2])};
     return std::pair(hn::Min(at[0], hn::Min(at[1], at[2])), hn::Max(at[0], hn::Max(at[1], at[2])));
   };
   const auto [low_a, high_a] = shadow(a);
@@ -61,13 +63,16 @@ HWY_INLINE Doubles3 ShortestBetweenEdges(const Triple& a, const Triple& edges_a,
       const Doubles uv = Dot(u, v);
       const Doubles wu = Dot(w, u);
       const Doubles wv = Dot(w, v);
-      const Doubles first = unit(hn::MulSub(wu, vv[j], wv * uv) / hn::Max(hn::MulSub(uu, vv[j], uv * uv), tiny));
+      const Doubles first =
+          unit(hn::MulSub(wu, vv[j], wv * uv) / hn::Max(hn::MulSub(uu, vv[j], uv * uv), tiny));
       const Doubles along_b = unit(hn::MulSub(first, uv, wv) * inverse_vv[j]);
       const Doubles along_a = unit(hn::MulAdd(along_b, uv, wu) * inverse_uu);
       Doubles3 gap;
-      for (int k = 0; k < 3; ++k) gap[k] = hn::NegMulAdd(along_a, u[k], hn::MulAdd(along_b, v[k], w[k]));
+      for (int k = 0; k < 3; ++k)
+        gap[k] = hn::NegMulAdd(along_a, u[k], hn::MulAdd(along_b, v[k], w[k]));
       const Doubles gap_sq = Dot(gap, gap);
-      for (int k = 0; k < 3; ++k) shortest[k] = hn::IfThenElse(gap_sq < least_sq, gap[k], shortest[k]);
+      for (int k = 0; k < 3; ++k)
+        shortest[k] = hn::IfThenElse(gap_sq < least_sq, gap[k], shortest[k]);
       least_sq = hn::Min(least_sq, gap_sq);
     }
   }
@@ -76,14 +81,16 @@ HWY_INLINE Doubles3 ShortestBetweenEdges(const Triple& a, const Triple& edges_a,
 
 /// Lower bounds for up to kElementLanes pairs of elements. Two triangles are nearest along a face's
 /// normal or along the shortest vector between their edges, so the bounds are all but tight.
-HWY_INLINE void ElementGaps(const TreePair& pair, std::span<const std::array<int, 2>> elements, double* gaps) {
+HWY_INLINE void ElementGaps(const TreePair& pair, std::span<const std::array<int, 2>> elements,
+                            double* gaps) {
   const DoubleTag tag;
   std::array<Triple, 2> corners;
   Doubles radii = hn::Zero(tag);
   for (int side = 0; side < 2; ++side) {
     HWY_ALIGN std::array<std::array<double, kElementLanes>, 10> rows;
     for (std::size_t lane = 0; lane < kElementLanes; ++lane) {
-      const Element& element = pair.trees[side]->elements[elements[std::min(lane, elements.size() - 1)][side]];
+      const Element& element =
+          pair.trees[side]->elements[elements[std::min(lane, elements.size() - 1)][side]];
       for (int i = 0; i < 9; ++i) rows[i][lane] = element.core[i / 3][i % 3];
       rows[9][lane] = element.radius;
     }
@@ -93,7 +100,8 @@ HWY_INLINE void ElementGaps(const TreePair& pair, std::span<const std::array<int
   Triple a;
   for (int k = 0; k < 3; ++k) {
     const auto entry = [&](int column) HWY_ATTR { return hn::Set(tag, pair.X_BA(k, column)); };
-    for (int i = 0; i < 3; ++i) a[i][k] = Dot({entry(0), entry(1), entry(2)}, corners[0][i]) + entry(3);
+    for (int i = 0; i < 3; ++i)
+      a[i][k] = Dot({entry(0), entry(1), entry(2)}, corners[0][i]) + entry(3);
   }
   const Triple& b = corners[1];
   const Triple edges_a = EdgesOf(a);
@@ -101,7 +109,8 @@ HWY_INLINE void ElementGaps(const TreePair& pair, std::span<const std::array<int
   const Doubles across_faces = hn::Max(Separation(a, b, Cross(edges_a[0], edges_a[1])),
                                        Separation(a, b, Cross(edges_b[0], edges_b[1])));
   const Doubles across_edges = Separation(a, b, ShortestBetweenEdges(a, edges_a, b, edges_b));
-  hn::StoreU(hn::Max(across_faces, across_edges) - radii - hn::Set(tag, pair.double_slack), tag, gaps);
+  hn::StoreU(hn::Max(across_faces, across_edges) - radii - hn::Set(tag, pair.double_slack), tag,
+             gaps);
 }
 
 }  // namespace nearmiss::exact::HWY_NAMESPACE

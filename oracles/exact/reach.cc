@@ -27,7 +27,8 @@ double Farthest(std::span<const std::vector<BallPack>> levels, std::size_t index
   unsigned promising = 0;
   for (std::size_t first = 0; first < BallPack::kSize; first += hn::Lanes(tag)) {
     Doubles3 offset;
-    for (int k = 0; k < 3; ++k) offset[k] = hn::Load(tag, &pack.center[k][first]) - hn::Set(tag, point[k]);
+    for (int k = 0; k < 3; ++k)
+      offset[k] = hn::Load(tag, &pack.center[k][first]) - hn::Set(tag, point[k]);
     const Doubles station = Dot(offset, along);
     for (int k = 0; k < 3; ++k) offset[k] = hn::NegMulAdd(station, along[k], offset[k]);
     const Doubles reach = hn::Sqrt(Dot(offset, offset)) + hn::Load(tag, &pack.radius[first]);
@@ -39,7 +40,8 @@ double Farthest(std::span<const std::vector<BallPack>> levels, std::size_t index
   if (levels.size() == 1 || promising == 0) return top;
 
   const auto descend = [&](std::size_t lane) HWY_ATTR {
-    farthest = Farthest(levels.first(levels.size() - 1), index * BallPack::kSize + lane, point, axis, farthest);
+    farthest = Farthest(levels.first(levels.size() - 1), index * BallPack::kSize + lane, point,
+                        axis, farthest);
   };
   const std::size_t best = std::ranges::find(reaches, top) - reaches.begin();
   descend(best);
@@ -129,7 +131,8 @@ double Reach::FromSegment(const Eigen::Vector3d& p_BFrom, const Eigen::Vector3d&
   for (const BallPack& pack : levels_.front()) {
     for (std::size_t lane = 0; lane < BallPack::kSize; ++lane) {
       const Eigen::Vector3d offset =
-          Eigen::Vector3d(pack.center[0][lane], pack.center[1][lane], pack.center[2][lane]) - p_BFrom;
+          Eigen::Vector3d(pack.center[0][lane], pack.center[1][lane], pack.center[2][lane]) -
+          p_BFrom;
       const double share = UnitRatio(offset.dot(along), along.squaredNorm());
       farthest = std::max(farthest, (offset - share * along).norm() + pack.radius[lane]);
     }

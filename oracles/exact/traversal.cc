@@ -72,7 +72,8 @@ class Traversal {
   void SetBound(double bound) {
     constexpr double kRoundUp = 1 + 1e-6;
     bound_ = bound;
-    limit_ = static_cast<float>(std::min((bound + pair_.slack) * kRoundUp, BoxNode::kFarAway / 2.0));
+    limit_ =
+        static_cast<float>(std::min((bound + pair_.slack) * kRoundUp, BoxNode::kFarAway / 2.0));
   }
 
   [[nodiscard]] std::int32_t Child(int side, std::uint32_t box) const {
@@ -94,7 +95,8 @@ class Traversal {
     const std::uint32_t kept = task.boxes[other];
     const std::int32_t index = Child(opened, task.boxes[opened]);
     const BoxNode& node = nodes_[opened][index];
-    const Probe probe = MakeProbe(nodes_[other][kept / kWidth], static_cast<int>(kept % kWidth), pair_.to_other[other]);
+    const Probe probe = MakeProbe(nodes_[other][kept / kWidth], static_cast<int>(kept % kWidth),
+                                  pair_.to_other[other]);
     BoxNode::Lanes gaps;
     BoxNode::Lanes order;
     unsigned near = Gaps(probe, node, limit_, gaps, order);
@@ -201,7 +203,8 @@ TreePair::TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const B
     return X_W.translation().lpNorm<1>() + tree.p_BCenter.lpNorm<1>() + tree.radius;
   };
   double_slack = kDoubleRounding * (magnitude(tree_a, X_WA) + magnitude(tree_b, X_WB));
-  slack = kLeastSlack + double_slack + kSingleRounding * (tree_a.radius + tree_b.radius + offset_W.norm());
+  slack = kLeastSlack + double_slack +
+          kSingleRounding * (tree_a.radius + tree_b.radius + offset_W.norm());
 }
 
 HWY_EXPORT(Traverse);

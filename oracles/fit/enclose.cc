@@ -133,7 +133,13 @@ Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& set
   return {Mesh{std::make_shared<TriangleMesh>(std::move(outer)), "fitted hull"}};
 }
 
-double HullVolume(const std::vector<Eigen::Vector3d>& points) {
+double HullVolume(std::vector<Eigen::Vector3d> points) {
+  // Clipped points are coplanar by the hundred, which sends CGAL to its slow, exact arithmetic.
+  double phase = 0;
+  for (Eigen::Vector3d& p : points) {
+    for (double& coordinate : p) coordinate += kSameCorner * std::sin(phase += 1 + phase / 1024);
+    phase = std::fmod(phase, 1024);
+  }
   const std::optional<TriangleMesh> hull = exact::ConvexHull(points);
   return hull ? Volume(*hull) : 0;
 }

@@ -15,7 +15,7 @@ constexpr double kFitClearance = 1e-6;
 [[nodiscard]] Shape Enclose(const std::vector<Eigen::Vector3d>& points,
                             const FitSettings& settings);
 
-/// Of the points' convex hull; 0 if they are flat.
-[[nodiscard]] double HullVolume(const std::vector<Eigen::Vector3d>& points);
+/// Of the points' convex hull, give or take a nanometre on each side.
+[[nodiscard]] double HullVolume(std::vector<Eigen::Vector3d> points);
 
 }  // namespace nearmiss::fit

@@ -43,6 +43,7 @@ struct Simplex {
 [[nodiscard]] std::optional<Proximity> FindSeparation(const Difference& difference, double enough);
 
 /// EPA, for cores that overlap or all but touch.
-[[nodiscard]] Proximity FindPenetration(const Difference& difference, double enough, bool finds_points);
+[[nodiscard]] Proximity FindPenetration(const Difference& difference, double enough,
+                                        bool finds_points);
 
 }  // namespace nearmiss::runtime

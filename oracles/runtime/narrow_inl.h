@@ -55,7 +55,8 @@ HWY_INLINE void MeasureShapes(const Convex& host, const Convex& guest, const Seg
     if (host.kind == Kind::kCylinder && guest.kind == Kind::kSphere) {
       const Vec3& p = core_G.center;
       lower = SignedNorm({hn::Sqrt(hn::MulAdd(p.x, p.x, p.y * p.y)) - Spread(host.half.x()),
-                          Spread(-kInfinity), hn::Abs(p.z) - Spread(host.half.z())}) - guest_radius;
+                          Spread(-kInfinity), hn::Abs(p.z) - Spread(host.half.z())}) -
+              guest_radius;
     }
     if (host.kind != Kind::kHull && guest.kind == Kind::kSphere) {
       want.distance = hn::Min(want.distance, lower);

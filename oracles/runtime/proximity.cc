@@ -91,7 +91,8 @@ Proximity BetweenCores(const Convex& a, const Convex& b, const Eigen::Isometry3d
 Proximity FindProximity(const Convex& a, const Convex& b, const Eigen::Isometry3d& X_AB,
                         const Cutoffs& cutoffs) {
   const double radii = a.radius + b.radius;
-  Proximity result = BetweenCores(a, b, X_AB, {cutoffs.apart + radii, cutoffs.overlapping + radii, cutoffs.finds_points});
+  Proximity result = BetweenCores(
+      a, b, X_AB, {cutoffs.apart + radii, cutoffs.overlapping + radii, cutoffs.finds_points});
   result.distance -= radii;
   result.p_A += a.radius * result.normal;
   result.p_B -= b.radius * result.normal;

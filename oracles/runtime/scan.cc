@@ -68,7 +68,8 @@ class Scanner {
   /// Calls `visit(i, interest)` for each vector of the block: beyond `interest`, a distance with
   /// this margin and allowance changes nothing.
   template <class Visit>
-  HWY_INLINE void ForEachInterest(double margin, const Mechanism::Allowance& allowance, Visit visit) const {
+  HWY_INLINE void ForEachInterest(double margin, const Mechanism::Allowance& allowance,
+                                  Visit visit) const {
     const std::size_t size = block_.size;
     const Row& row_a = block_.rows[allowance.row_a];
     const Row& row_b = block_.rows[allowance.row_b];
@@ -84,26 +85,30 @@ class Scanner {
     const PerEnvelope<Row>& least = scan_.least;
     for (std::size_t i = 0; i < size; i += kLanes) {
       const Real extra = constant + Load(row_a, i) + Load(row_b, i);
-      visit(i, hn::Max(hn::Max(alarm, Load(least[kWorstCase], i)) + extra, Load(least[kNominal], i)));
+      visit(i,
+            hn::Max(hn::Max(alarm, Load(least[kWorstCase], i)) + extra, Load(least[kNominal], i)));
     }
   }
 
   /// Packs the configurations for which `is_near(i, interest)` holds, and returns their number.
   template <class IsNear>
-  HWY_INLINE std::size_t PackNear(double margin, const Mechanism::Allowance& allowance, IsNear is_near) {
+  HWY_INLINE std::size_t PackNear(double margin, const Mechanism::Allowance& allowance,
+                                  IsNear is_near) {
     // Highway 1.0 copies a table for each Compress, so bits are gathered and then unpacked.
     constexpr std::size_t kWordBits = 64;
     std::array<std::uint64_t, kBlockSize / kWordBits> words{};
     std::uint64_t word = 0;
     ForEachInterest(margin, allowance, [&](std::size_t i, Real interest) HWY_ATTR {
-      word = (i % kWordBits == 0 ? 0 : word) | std::uint64_t{Bits(is_near(i, interest))} << i % kWordBits;
+      word = (i % kWordBits == 0 ? 0 : word) | std::uint64_t{Bits(is_near(i, interest))}
+                                                   << i % kWordBits;
       words[i / kWordBits] = word;
     });
     std::size_t count = 0;
     for (std::size_t first = 0; first < block_.size; first += kWordBits) {
       std::uint64_t rest = words[first / kWordBits];
       if (block_.size - first < kWordBits) rest &= (std::uint64_t{1} << (block_.size - first)) - 1;
-      for (; rest != 0; rest &= rest - 1) scan_.near[count++] = static_cast<std::int64_t>(first) + std::countr_zero(rest);
+      for (; rest != 0; rest &= rest - 1)
+        scan_.near[count++] = static_cast<std::int64_t>(first) + std::countr_zero(rest);
     }
     return count;
   }
@@ -118,26 +123,31 @@ class Scanner {
   }
 
   /// Keeps those of the packed configurations in which the bodies' capsules are near too.
-  std::size_t KeepNearCapsules(const Model::Test& test, const Mechanism::Allowance& allowance, std::size_t count) {
-    const Real radii = Spread(model_.bodies[test.host].bound_F.radius + model_.bodies[test.guest].bound_F.radius);
+  std::size_t KeepNearCapsules(const Model::Test& test, const Mechanism::Allowance& allowance,
+                               std::size_t count) {
+    const Real radii =
+        Spread(model_.bodies[test.host].bound_F.radius + model_.bodies[test.guest].bound_F.radius);
     std::size_t kept = 0;
     for (std::size_t first = 0; first < count; first += kLanes) {
       const auto read = Reader(first);
       const auto core = [&](int body) HWY_ATTR {
         const std::array<Row, 6>& rows = scan_.bounds[body];
-        return Segment{{read(rows[0]), read(rows[1]), read(rows[2])}, {read(rows[3]), read(rows[4]), read(rows[5])}};
+        return Segment{{read(rows[0]), read(rows[1]), read(rows[2])},
+                       {read(rows[3]), read(rows[4]), read(rows[5])}};
       };
       const Want want = WantOf(test.margin, allowance, read);
       const Mask near = Within(DistanceSq(core(test.host), core(test.guest)),
                                hn::Max(want.worst_margin, want.measure_below) + radii);
-      for (unsigned rest = Bits(hn::And(near, hn::FirstN(Tag(), count - first))); rest != 0; rest &= rest - 1) {
+      for (unsigned rest = Bits(hn::And(near, hn::FirstN(Tag(), count - first))); rest != 0;
+           rest &= rest - 1) {
         scan_.near[kept++] = scan_.near[first + std::countr_zero(rest)];
       }
     }
     return kept;
   }
 
-  void MeasureNear(const Model::Test& test, const Mechanism::Allowance& allowance, std::size_t count) {
+  void MeasureNear(const Model::Test& test, const Mechanism::Allowance& allowance,
+                   std::size_t count) {
     const Model::Body& host = model_.bodies[test.host];
     const Model::Body& guest = model_.bodies[test.guest];
     for (std::size_t first = 0; first < count; first += kLanes) {
@@ -163,12 +173,15 @@ class Scanner {
         *limit = hn::IfThenElse(real, *limit, Spread(-kInfinity));
       }
       std::array<double, kLanes> distances;
-      const auto defer = [&](const Convex& a, const Convex& b, Real lower, unsigned lanes) HWY_ATTR {
+      const auto defer = [&](const Convex& a, const Convex& b, Real lower,
+                             unsigned lanes) HWY_ATTR {
         hn::StoreU(lower, Tag(), distances.data());
         for (; lanes != 0; lanes &= lanes - 1) {
           const int lane = std::countr_zero(lanes);
-          if (scan_.deferred.size() == scan_.deferred.capacity()) MeasureDeferred(model_, block_, scan_);
-          scan_.deferred.push_back({distances[lane], static_cast<int>(scan_.near[first + lane]), test.pair, &a, &b});
+          if (scan_.deferred.size() == scan_.deferred.capacity())
+            MeasureDeferred(model_, block_, scan_);
+          scan_.deferred.push_back(
+              {distances[lane], static_cast<int>(scan_.near[first + lane]), test.pair, &a, &b});
         }
       };
       MeasureBodies(host, guest, X_HF, want, defer);
@@ -176,7 +189,8 @@ class Scanner {
       for (unsigned rest = Bits(want.distance <= hn::Max(want.worst_margin, want.measure_below));
            rest != 0; rest &= rest - 1) {
         const int lane = std::countr_zero(rest);
-        scan_.Record(test, block_.Allowance(allowance, scan_.near[first + lane]), scan_.near[first + lane], distances[lane]);
+        scan_.Record(test, block_.Allowance(allowance, scan_.near[first + lane]),
+                     scan_.near[first + lane], distances[lane]);
       }
     }
   }
@@ -188,11 +202,13 @@ class Scanner {
     const Real balls = Spread(host.bound_F.ball_radius + guest.bound_F.ball_radius);
     const Row* const a = scan_.bounds[test.host].data();
     const Row* const b = scan_.bounds[test.guest].data();
-    std::size_t count = PackNear(test.margin, allowance, [=](std::size_t i, Real interest) HWY_ATTR {
-      const Vec3 offset = Load3(a, i) - Load3(b, i);
-      return Within(Dot(offset, offset), interest + balls);
-    });
-    if (count > 0 && (host.is_slender || guest.is_slender)) count = KeepNearCapsules(test, allowance, count);
+    std::size_t count =
+        PackNear(test.margin, allowance, [=](std::size_t i, Real interest) HWY_ATTR {
+          const Vec3 offset = Load3(a, i) - Load3(b, i);
+          return Within(Dot(offset, offset), interest + balls);
+        });
+    if (count > 0 && (host.is_slender || guest.is_slender))
+      count = KeepNearCapsules(test, allowance, count);
     if (count > 0) MeasureNear(test, allowance, count);
   }
 
@@ -200,7 +216,8 @@ class Scanner {
   [[nodiscard]] HWY_INLINE auto BoxTest(const Model::StillNode& node, int body) const {
     const Row* const rows = scan_.bounds[body].data();
     const Vec3 center = Spread(node.center_W);
-    const Vec3 half = Spread(Eigen::Vector3d(node.half.array() + model_.bodies[body].bound_F.radius));
+    const Vec3 half =
+        Spread(Eigen::Vector3d(node.half.array() + model_.bodies[body].bound_F.radius));
     return [rows, center, half](std::size_t i, Real interest) HWY_ATTR {
       const Vec3 excess = Abs(Load3(rows, i) - center) - Abs(Load3(rows + 3, i)) - half;
       return hn::Max(excess.x, hn::Max(excess.y, excess.z)) <= interest;
@@ -208,10 +225,13 @@ class Scanner {
   }
 
   void ScanStillBodies(const Model::Mover& mover) {
-    ForEachInterest(mover.widest_margin, Applied(mover.widest_allowance), [&](std::size_t i, Real interest) HWY_ATTR {
-      for (const int row : mover.still_rows) interest += Load(block_.rows[row], i);
-      Store(hn::IfThenElse(hn::FirstN(Tag(), block_.size - i), interest, Spread(-kInfinity)), scan_.widest, i);
-    });
+    ForEachInterest(
+        mover.widest_margin, Applied(mover.widest_allowance),
+        [&](std::size_t i, Real interest) HWY_ATTR {
+          for (const int row : mover.still_rows) interest += Load(block_.rows[row], i);
+          Store(hn::IfThenElse(hn::FirstN(Tag(), block_.size - i), interest, Spread(-kInfinity)),
+                scan_.widest, i);
+        });
     const auto any_near = [&](const Model::StillNode& node) HWY_ATTR {
       const auto is_near = BoxTest(node, mover.body);
       for (std::size_t i = 0; i < block_.size; i += kLanes) {

@@ -15,7 +15,9 @@ constexpr double kRoundingBand = 1e-7;
 
 /// The search of one block for near pairs: its scratch space, and its results.
 struct Scan {
-  explicit Scan(const Model& model) : bounds(model.bodies.size()) { deferred.reserve(16 * kBlockSize); }
+  explicit Scan(const Model& model) : bounds(model.bodies.size()) {
+    deferred.reserve(16 * kBlockSize);
+  }
 
   /// Takes in a distance of the test's pair, in configuration `i`.
   void Record(const Model::Test& test, double allowance, std::size_t i, double distance) {
@@ -25,8 +27,10 @@ struct Scan {
       return;
     }
     for (const Envelope envelope : kEnvelopes) {
-      if (distances[envelope] <= test.margin + kRoundingBand) answers->Flag(first + i, envelope, test.pair);
-      if (std::pair(distances[envelope], test.pair) < std::pair(least[envelope][i], least_pair[envelope][i])) {
+      if (distances[envelope] <= test.margin + kRoundingBand)
+        answers->Flag(first + i, envelope, test.pair);
+      if (std::pair(distances[envelope], test.pair) <
+          std::pair(least[envelope][i], least_pair[envelope][i])) {
         least[envelope][i] = distances[envelope];
         least_pair[envelope][i] = test.pair;
       }

@@ -14,7 +14,6 @@ struct SampleRows {
   std::vector<std::uint8_t> boundary;
   PerEnvelope<std::vector<Outcome>> outcome;
   PerEnvelope<std::vector<std::uint8_t>> masked_miss;
-  PerEnvelope<std::vector<std::int32_t>> oracle_pair;
 
   [[nodiscard]] std::size_t size() const { return sampler.size(); }
 };

@@ -58,9 +58,7 @@ std::string MissRemedy(const RunRecord& record) {
     if (pairs.size() > 1)
       which += fmt::format(" (and {})", CountOf(std::ssize(pairs) - 1, "more pair"));
     const std::string margin =
-        worst < kInfinity
-            ? fmt::format("; the worst case seen needs {} more margin", FormatLength(worst))
-            : "";
+        worst < kInfinity ? fmt::format("; the largest shortfall is {}", FormatLength(worst)) : "";
     if (cause == Cause::kExclusion) {
       steps.push_back(fmt::format("Remove the exclusion of {}.", which));
     } else if (cause == Cause::kModel) {

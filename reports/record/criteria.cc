@@ -118,7 +118,7 @@ class Judge {
     Criterion row = Compare(Row("PROB", "Probability that a uniform configuration is a miss",
                                 "One-sided 95% Clopper-Pearson bound, from the random samples"),
                             bound, limit, FormatProbability);
-    Reason reason{fmt::format("The bound on the miss probability ({}) is {}; the limit is {}.",
+    Reason reason{fmt::format("The bound on the miss probability ({}) is {}; it must be {}.",
                               Label(envelope), row.measured, row.limit),
                   ""};
     const double expected = limit.value_or(0) * static_cast<double>(random.Samples());
@@ -152,7 +152,7 @@ class Judge {
                                   FormatShare(inside), FormatShare(*rate - inside));
     }
     Reason reason{
-        fmt::format("The false-positive rate is {}; the limit is {}.", row.measured, row.limit),
+        fmt::format("The false-positive rate is {}; it must be {}.", row.measured, row.limit),
         "Tighten the model or the margin of the pairs with the most false alarms."};
     if (!rate) {
       reason = {"No clear random sample was drawn, so the false-positive rate is unknown.",
@@ -168,7 +168,7 @@ class Judge {
         Compare(Row("DIST", "Most by which the checker overstates a distance",
                     "Nominal least distance, in every sample whose true one is below the cap"),
                 excess, acceptance_.max_overstatement, FormatLength);
-    Reason reason{fmt::format("The checker overstated a distance by {}; the limit is {}.",
+    Reason reason{fmt::format("The checker overstated a distance by {}; it may do so by {}.",
                               row.measured, row.limit),
                   "Make the model enclose the truth, and check the pairs that it excludes."};
     if (!excess) {
@@ -221,7 +221,7 @@ class Judge {
                       fmt::format("Wall time of {}, on this machine",
                                   CountOf(latency.calls, "one-configuration call"))),
                   latency.calls > 0 ? std::optional(seconds) : std::nullopt, limit, FormatTime);
-      Reason reason{fmt::format("The checker's {} latency is {}; the limit is {}.", name,
+      Reason reason{fmt::format("The checker's {} latency is {}; it must be {}.", name,
                                 row.measured, row.limit),
                     "Simplify the model, or measure on a quiet machine like the controller's."};
       rows_.push_back({std::move(row), std::move(reason)});

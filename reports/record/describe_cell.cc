@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/cell/census.h"
+#include "model/cell/mesh.h"
 #include "reports/record/words.h"
 
 namespace nearmiss {
@@ -51,6 +52,7 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
     bodies[i].kind = kKinds.at(static_cast<std::size_t>(body.kind));
     bodies[i].moves = RigidRoot(cell, body.link) != 0;
     bodies[i].fitted = body.fitted;
+    bodies[i].hollow = !std::ranges::all_of(body.truth, IsSolid, &Shape::geometry);
     bodies[i].triangles = census[i].triangles;
     for (const OpenMesh& open : census[i].open_meshes) {
       bodies[i].open_meshes.push_back({open.source, open.open_components, open.components});

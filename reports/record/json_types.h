@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "reports/record/run_record.h"
+
 // For the few source files that write JSON.
 
 template <class T>
@@ -19,6 +21,9 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 };
 
 namespace nearmiss {
+
+[[nodiscard]] nlohmann::ordered_json CountsJson(const Counts& counts);
+[[nodiscard]] nlohmann::ordered_json LatencyJson(const Latency& latency);
 
 /// Names from users' files need not be valid UTF-8.
 template <class Json>

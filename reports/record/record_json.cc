@@ -44,8 +44,8 @@ void from_json(const nlohmann::json& json, Counts& counts) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DisplayShape, kind, size, mesh, pose)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMeshRecord, source, open_components, components)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BodyRecord, name, kind, moves, fitted, triangles, open_meshes,
-                                   pose, truth, model)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BodyRecord, name, kind, moves, fitted, hollow, triangles,
+                                   open_meshes, pose, truth, model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin,
                                    clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)

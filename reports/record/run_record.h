@@ -84,6 +84,7 @@ struct BodyRecord {
   std::string kind;  ///< link, obstacle or payload.
   bool moves = false;
   bool fitted = false;
+  bool hollow = false;         ///< `solid = false` applies to some of it.
   std::int64_t triangles = 0;  ///< Of the truth, before it was simplified.
   std::vector<OpenMeshRecord> open_meshes;
   PoseRecord pose{};  ///< In the world, at the zero pose.

@@ -7,14 +7,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json CountsJson(const Counts& counts) {
-  return {{"true_negatives", counts.true_negatives},
-          {"true_positives", counts.true_positives},
-          {"false_positives", counts.false_positives},
-          {"false_negatives", counts.false_negatives},
-          {"masked_misses", counts.masked_misses}};
-}
-
 void AddEnvelopes(const PerEnvelope<Counts>& counts, bool is_random, Json& json) {
   for (const Envelope envelope : kEnvelopes) {
     const Counts& own = counts[envelope];
@@ -102,7 +94,6 @@ void AddDominance(const RunRecord& record, Json& json) {
 /// All that may differ between two runs of one campaign.
 Json RunJson(const RunRecord& record) {
   const Provenance& run = record.provenance;
-  const Latency& latency = record.statistics.latency;
   return {{"started", run.started},
           {"threads", run.threads},
           {"seconds", run.seconds},
@@ -113,14 +104,25 @@ Json RunJson(const RunRecord& record) {
             {"other", run.other_seconds}}},
           {"audited_samples", run.audited_samples},
           {"audited_witnesses", run.audited_witnesses},
-          {"latency",
-           {{"calls", latency.calls},
-            {"mean", latency.mean},
-            {"p999", latency.p999},
-            {"worst", latency.worst}}}};
+          {"latency", LatencyJson(record.statistics.latency)}};
 }
 
 }  // namespace
+
+Json CountsJson(const Counts& counts) {
+  return {{"true_negatives", counts.true_negatives},
+          {"true_positives", counts.true_positives},
+          {"false_positives", counts.false_positives},
+          {"false_negatives", counts.false_negatives},
+          {"masked_misses", counts.masked_misses}};
+}
+
+Json LatencyJson(const Latency& latency) {
+  return {{"calls", latency.calls},
+          {"mean", latency.mean},
+          {"p999", latency.p999},
+          {"worst", latency.worst}};
+}
 
 std::string SummaryJson(const RunRecord& record) {
   Json json = {{"accepted", record.assessment.verdict == Verdict::kAccepted},

@@ -22,7 +22,10 @@ nearmiss_library(render
     sections/scope.cc
     sections/sweep_strips.cc
     sections/verdict.cc
+    comparison.cc
+    comparison_tables.cc
     terminal_inspection.cc
+    terminal_replay.cc
     terminal_summary.cc
     text_table.cc
   PUBLIC nearmiss::record fmt::fmt)

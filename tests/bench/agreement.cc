@@ -34,7 +34,8 @@ struct Dispute {
   void Print(std::size_t total) const {
     fmt::print("{} agrees in {} of {} configurations", peer, total - differences, total);
     if (differences > 0) {
-      fmt::print("; the auditor heard {} of the rest, and upheld the oracle", std::min<std::size_t>(differences, kMostAppeals));
+      fmt::print("; the auditor heard {} of the rest, and upheld the oracle",
+                 std::min<std::size_t>(differences, kMostAppeals));
     }
     fmt::print(".\n");
   }
@@ -46,7 +47,8 @@ void CheckOracle(const Workload& workload) {
   CgalPeer cgal(shapes);
   const auto scene = exact::MakeScene(WithoutDeflection(workload.cell()), workload.tolerance());
   exact::Oracle oracle(scene, workload.cap());
-  std::array disputes = {Dispute{"FCL's distance"}, Dispute{"FCL's collide"}, Dispute{"CGAL's collision"}};
+  std::array disputes = {Dispute{"FCL's distance"}, Dispute{"FCL's collide"},
+                         Dispute{"CGAL's collision"}};
   for (std::size_t i = 0; i < workload.poses.size(); ++i) {
     const auto q = workload.configurations()[i];
     const Truth& truth = oracle.Judge(q);
@@ -56,7 +58,8 @@ void CheckOracle(const Workload& workload) {
              std::ranges::includes(truth.hazards, contacts, {}, &Hazard::pair);
     };
     const double distance = fcl.LeastDistance(workload.poses[i], workload.cap(), true);
-    disputes[0].Note(std::abs(distance - truth.readings[kNominal].distance) <= kSameDistance, appeal);
+    disputes[0].Note(std::abs(distance - truth.readings[kNominal].distance) <= kSameDistance,
+                     appeal);
     disputes[1].Note(same_verdict(fcl.Contacts(workload.poses[i])), appeal);
     disputes[2].Note(same_verdict(cgal.Contacts(workload.poses[i])), appeal);
   }
@@ -78,12 +81,15 @@ bool CheckRuntime(const Workload& workload) {
   std::size_t as_exact = 0;
   for (std::size_t i = 0; i < workload.poses.size(); ++i) {
     const double distance = std::max(answers.at(i, kNominal).distance, 0.0);
-    const auto agrees = [&](double other) { return std::abs(other - distance) <= kCheckerAccuracy ? 1U : 0U; };
+    const auto agrees = [&](double other) {
+      return std::abs(other - distance) <= kCheckerAccuracy ? 1U : 0U;
+    };
     as_fcl += agrees(fcl.LeastDistance(workload.poses[i], workload.cap(), true));
     as_exact += agrees(solids.Judge(workload.configurations()[i]).readings[kNominal].distance);
   }
-  fmt::print("The runtime checker agrees with FCL in {} of {}, and with the oracle on its shapes in {}.\n", as_fcl,
-             workload.poses.size(), as_exact);
+  fmt::print(
+      "The runtime checker agrees with FCL in {} of {}, and with the oracle on its shapes in {}.\n",
+      as_fcl, workload.poses.size(), as_exact);
   return as_exact == workload.poses.size();
 }
 
@@ -92,12 +98,14 @@ std::vector<double> BisectToContact(exact::Oracle& oracle, int pair, std::vector
                                     std::vector<double> touching, bool clear_side) {
   std::vector<double> middle(clear.size());
   while (!oracle.IsWithin(clear, pair, kNearContact)) {
-    std::ranges::transform(clear, touching, middle.begin(), [](double a, double b) { return (a + b) / 2; });
+    std::ranges::transform(clear, touching, middle.begin(),
+                           [](double a, double b) { return (a + b) / 2; });
     (oracle.IsWithin(middle, pair, 0) ? touching : clear) = middle;
   }
   // The touching side is drawn in as well, to poses that differ by a billionth at most.
   for (int halving = 0; !clear_side && halving < 34; ++halving) {
-    std::ranges::transform(clear, touching, middle.begin(), [](double a, double b) { return (a + b) / 2; });
+    std::ranges::transform(clear, touching, middle.begin(),
+                           [](double a, double b) { return (a + b) / 2; });
     (oracle.IsWithin(middle, pair, 0) ? touching : clear) = middle;
   }
   return clear_side ? clear : touching;
@@ -129,7 +137,10 @@ void AuditClosePairs(const Rig& rig, std::int64_t queries) {
       int pair = truth.readings[kNominal].pair;
       if (pair == kNone || (truth.readings[kNominal].distance == 0) != bisects) continue;
       if (bisects) {
-        pair = truth.hazards[static_cast<std::size_t>(random.Next() * static_cast<double>(truth.hazards.size()))].pair;
+        pair = truth
+                   .hazards[static_cast<std::size_t>(random.Next() *
+                                                     static_cast<double>(truth.hazards.size()))]
+                   .pair;
         random.Draw(cell.joints, clear);
         if (!oracle.IsWithin(q, pair, 0) || oracle.IsWithin(clear, pair, 0)) continue;
         q = BisectToContact(oracle, pair, clear, q, query % 4 == 1);
@@ -139,8 +150,10 @@ void AuditClosePairs(const Rig& rig, std::int64_t queries) {
       return;
     }
   });
-  fmt::print("The auditor agrees on {} pairs nearer than the cap, and {} bisected to within 1 µm of contact.\n",
-             close.load(), bisected.load());
+  fmt::print(
+      "The auditor agrees on {} pairs nearer than the cap, and {} bisected to within 1 µm of "
+      "contact.\n",
+      close.load(), bisected.load());
 }
 
 }  // namespace nearmiss::bench

@@ -50,15 +50,18 @@ std::vector<std::string> AddFclDistance(const std::string& name, const Workload&
   std::vector<std::string> names = {name, name + "/collide_first"};
   for (const bool collide_first : {false, true}) {
     contest.Add(names[collide_first ? 1 : 0], [=, &workload] {
-      return OverPoses(workload, [=, peer = std::make_shared<FclPeer>(shapes()), cap = workload.cap()](
-                                     const Poses& X_WL) { return peer->LeastDistance(X_WL, cap, collide_first); });
+      return OverPoses(workload, [=, peer = std::make_shared<FclPeer>(shapes()),
+                                  cap = workload.cap()](const Poses& X_WL) {
+        return peer->LeastDistance(X_WL, cap, collide_first);
+      });
     });
   }
   return names;
 }
 
 Pass BatchPass(const Workload& workload, const Cell& cell) {
-  return [&workload, checker = std::make_shared<RuntimeChecker>(cell, true), answers = std::make_shared<CheckerAnswers>()] {
+  return [&workload, checker = std::make_shared<RuntimeChecker>(cell, true),
+          answers = std::make_shared<CheckerAnswers>()] {
     checker->Check(workload.configurations(), workload.cap(), *answers);
     return workload.poses.size();
   };
@@ -76,9 +79,11 @@ Pass JudgePass(Campaign campaign, Cell cell, const SamplerSettings& settings) {
   campaign.checker.padding = 0;
   campaign.samplers = {settings};
   auto rig = std::make_shared<Rig>(std::move(campaign));
-  return [rig, judge = std::make_shared<Judge>(*rig), sampler = std::shared_ptr(MakeSampler(rig->campaign, 0))] {
+  return [rig, judge = std::make_shared<Judge>(*rig),
+          sampler = std::shared_ptr(MakeSampler(rig->campaign, 0))] {
     std::size_t samples = 0;
-    for (std::int64_t unit = 0; unit < sampler->units(); ++unit) samples += judge->JudgeUnit(*sampler, 1, unit).size();
+    for (std::int64_t unit = 0; unit < sampler->units(); ++unit)
+      samples += judge->JudgeUnit(*sampler, 1, unit).size();
     return samples;
   };
 }
@@ -96,11 +101,13 @@ Workload::Workload(Campaign read, std::size_t count) : rig(std::move(read)), pos
 
 void AddOracleBenchmarks(const Workload& workload, Contest& contest) {
   const auto truth = [&workload] { return TrueShapes(workload.cell(), workload.tolerance()); };
-  contest.Add("oracle/distance", [&] { return OraclePass(workload, workload.rig.truth, workload.cap()); });
-  contest.AddRatio("FCL's capped mesh distance / oracle", AddFclDistance("fcl/distance", workload, truth, contest),
-                   "oracle/distance");
+  contest.Add("oracle/distance",
+              [&] { return OraclePass(workload, workload.rig.truth, workload.cap()); });
+  contest.AddRatio("FCL's capped mesh distance / oracle",
+                   AddFclDistance("fcl/distance", workload, truth, contest), "oracle/distance");
   contest.Add("oracle/verdicts", [&] {
-    return OraclePass(workload, exact::MakeScene(WithoutDeflection(workload.cell()), workload.tolerance()), 0);
+    return OraclePass(
+        workload, exact::MakeScene(WithoutDeflection(workload.cell()), workload.tolerance()), 0);
   });
   contest.Add("fcl/collide", [=, &workload] {
     return OverPoses(workload, [peer = std::make_shared<FclPeer>(truth())](const Poses& X_WL) {
@@ -112,15 +119,19 @@ void AddOracleBenchmarks(const Workload& workload, Contest& contest) {
       return peer->Contacts(X_WL).size();
     });
   });
-  contest.AddRatio("FCL's mesh collide / oracle, verdicts only", {"fcl/collide"}, "oracle/verdicts");
-  contest.AddRatio("CGAL's rigid mesh collision / oracle, verdicts only", {"cgal/collide"}, "oracle/verdicts");
+  contest.AddRatio("FCL's mesh collide / oracle, verdicts only", {"fcl/collide"},
+                   "oracle/verdicts");
+  contest.AddRatio("CGAL's rigid mesh collision / oracle, verdicts only", {"cgal/collide"},
+                   "oracle/verdicts");
 }
 
 void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
   const auto model = [&workload] { return WithHulls(workload.cell()); };
   contest.Add("runtime/batch", [=, &workload] { return BatchPass(workload, model()); });
   contest.AddRatio("FCL on the model's shapes / runtime checker, batch",
-                   AddFclDistance("fcl/model", workload, [=] { return ModelShapes(model()); }, contest), "runtime/batch");
+                   AddFclDistance(
+                       "fcl/model", workload, [=] { return ModelShapes(model()); }, contest),
+                   "runtime/batch");
   contest.Add("runtime/batch/scalar", [=, &workload]() -> Pass {
     return [pass = BatchPass(workload, model())] {
       hwy::SetSupportedTargetsForTest(HWY_SCALAR | HWY_EMU128);
@@ -129,7 +140,8 @@ void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
       return count;
     };
   });
-  contest.AddRatio("Runtime checker, batch: scalar / vector", {"runtime/batch/scalar"}, "runtime/batch");
+  contest.AddRatio("Runtime checker, batch: scalar / vector", {"runtime/batch/scalar"},
+                   "runtime/batch");
   contest.Add("runtime/yes_or_no", [=, &workload]() -> Pass {
     return [&workload, checker = std::make_shared<RuntimeChecker>(model(), false),
             alarms = std::valarray<bool>(workload.poses.size())]() mutable {
@@ -137,38 +149,53 @@ void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
       return alarms.size();
     };
   });
-  contest.AddRatio("Runtime checker, batch: distances / yes or no", {"runtime/batch"}, "runtime/yes_or_no");
+  contest.AddRatio("Runtime checker, batch: distances / yes or no", {"runtime/batch"},
+                   "runtime/yes_or_no");
   contest.Add("runtime/single/20_obstacles", [=, &workload] {
-    auto checker = std::make_shared<RuntimeChecker>(WithObstacles(model(), kNearObstacles, 0), true);
-    return OverConfigurations(workload, [checker, cap = workload.cap()](auto q) { return checker->Check(q, cap); });
+    auto checker =
+        std::make_shared<RuntimeChecker>(WithObstacles(model(), kNearObstacles, 0), true);
+    return OverConfigurations(
+        workload, [checker, cap = workload.cap()](auto q) { return checker->Check(q, cap); });
   });
-  contest.AddRatio("Runtime checker: one configuration among 20 obstacles / batch", {"runtime/single/20_obstacles"},
-                   "runtime/batch");
+  contest.AddRatio("Runtime checker: one configuration among 20 obstacles / batch",
+                   {"runtime/single/20_obstacles"}, "runtime/batch");
   contest.Add("runtime/fitted", [&workload] {
     Cell cell = WithoutModels(workload.cell());
     fit::FitModels(workload.rig.campaign.fit, cell);
     return BatchPass(workload, cell);
   });
   const std::vector<std::string> on_meshes = {"fcl/distance", "fcl/distance/collide_first"};
-  contest.AddRatio("FCL on the true meshes / runtime checker, the campaign's model", on_meshes, "runtime/batch");
-  contest.AddRatio("FCL on the true meshes / runtime checker, a fitted model", on_meshes, "runtime/fitted");
+  contest.AddRatio("FCL on the true meshes / runtime checker, the campaign's model", on_meshes,
+                   "runtime/batch");
+  contest.AddRatio("FCL on the true meshes / runtime checker, a fitted model", on_meshes,
+                   "runtime/fitted");
 }
 
 void AddCampaignBenchmarks(const Workload& workload, Contest& contest) {
   const Campaign& campaign = workload.rig.campaign;
-  const auto add = [&](const std::string& name, const std::function<Cell()>& cell, const SamplerSettings& sampler) {
-    contest.Add("campaign/" + name, [=, &campaign] { return JudgePass(campaign, cell(), sampler); });
+  const auto add = [&](const std::string& name, const std::function<Cell()>& cell,
+                       const SamplerSettings& sampler) {
+    contest.Add("campaign/" + name,
+                [=, &campaign] { return JudgePass(campaign, cell(), sampler); });
   };
   const RandomSettings random{std::ssize(workload.poses)};
   const Cell& cell = workload.cell();
-  add("random", [&] { return cell; }, random);
-  add("sweep", [&] { return cell; }, SweepSettings{.bases = kSweepBases});
-  add("subdivided", [&] { return Subdivided(cell, workload.tolerance()); }, random);
-  add("20_obstacles", [&] { return WithObstacles(cell, kNearObstacles, 0); }, random);
-  add("1000_obstacles", [&] { return WithObstacles(cell, kNearObstacles, kFarObstacles); }, random);
-  contest.AddRatio("Campaign: a sweep sample / a random one", {"campaign/sweep"}, "campaign/random");
-  contest.AddRatio("Campaign: eleven times the triangles / as given", {"campaign/subdivided"}, "campaign/random");
-  contest.AddRatio("Campaign: 1,000 obstacles / 20", {"campaign/1000_obstacles"}, "campaign/20_obstacles");
+  add(
+      "random", [&] { return cell; }, random);
+  add(
+      "sweep", [&] { return cell; }, SweepSettings{.bases = kSweepBases});
+  add(
+      "subdivided", [&] { return Subdivided(cell, workload.tolerance()); }, random);
+  add(
+      "20_obstacles", [&] { return WithObstacles(cell, kNearObstacles, 0); }, random);
+  add(
+      "1000_obstacles", [&] { return WithObstacles(cell, kNearObstacles, kFarObstacles); }, random);
+  contest.AddRatio("Campaign: a sweep sample / a random one", {"campaign/sweep"},
+                   "campaign/random");
+  contest.AddRatio("Campaign: eleven times the triangles / as given", {"campaign/subdivided"},
+                   "campaign/random");
+  contest.AddRatio("Campaign: 1,000 obstacles / 20", {"campaign/1000_obstacles"},
+                   "campaign/20_obstacles");
 }
 
 }  // namespace nearmiss::bench

@@ -30,7 +30,8 @@ struct Solid {
         extent_L.extend(vertex);
       }
       if (CGAL::collinear(p[0], p[1], p[2])) continue;
-      surface.add_face(surface.add_vertex(p[0]), surface.add_vertex(p[1]), surface.add_vertex(p[2]));
+      surface.add_face(surface.add_vertex(p[0]), surface.add_vertex(p[1]),
+                       surface.add_vertex(p[2]));
     }
     tree.insert(faces(surface).first, faces(surface).second, surface);
     if (!tree.empty()) tree.build();

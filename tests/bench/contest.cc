@@ -41,15 +41,19 @@ class FastestRuns : public benchmark::ConsoleReporter {
 void Contest::Add(const std::string& name, std::function<Pass()> prepare) {
   auto pass = std::make_shared<Pass>();
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
-  benchmark::RegisterBenchmark(name.c_str(), [pass, prepare = std::move(prepare)](benchmark::State& state) {
+  benchmark::RegisterBenchmark(name.c_str(), [pass, prepare = std::move(prepare)](
+                                                 benchmark::State& state) {
     if (!*pass) *pass = prepare();
     double configurations = 0;
-    for ([[maybe_unused]] const auto iteration : state) configurations += static_cast<double>((*pass)());
-    state.counters[kCounter] = {configurations, benchmark::Counter::kIsRate | benchmark::Counter::kInvert};
+    for ([[maybe_unused]] const auto iteration : state)
+      configurations += static_cast<double>((*pass)());
+    state.counters[kCounter] = {configurations,
+                                benchmark::Counter::kIsRate | benchmark::Counter::kInvert};
   })->Unit(benchmark::kMillisecond);
 }
 
-void Contest::AddRatio(std::string label, std::vector<std::string> numerators, std::string denominator) {
+void Contest::AddRatio(std::string label, std::vector<std::string> numerators,
+                       std::string denominator) {
   ratios_.push_back({std::move(label), std::move(numerators), std::move(denominator)});
 }
 
@@ -62,7 +66,8 @@ void Contest::Run() {
     for (const std::string& name : ratio.numerators) above = std::min(above, runs.Seconds(name));
     const double below = runs.Seconds(ratio.denominator);
     if (above == kNotRun || below == kNotRun) continue;
-    fmt::print("{:<66}{:>8.2f}   {:.4g} / {:.4g}\n", ratio.label, above / below, 1e6 * above, 1e6 * below);
+    fmt::print("{:<66}{:>8.2f}   {:.4g} / {:.4g}\n", ratio.label, above / below, 1e6 * above,
+               1e6 * below);
   }
 }
 

@@ -37,7 +37,8 @@ struct FclPeer::Impl {
     for (const external::FclPart& a : bodies[pair.a].parts) {
       if (a.extent_W().squaredExteriorDistance(bodies[pair.b].extent_W) >= least * least) continue;
       for (const external::FclPart& b : bodies[pair.b].parts) {
-        if (a.extent_W().squaredExteriorDistance(b.extent_W()) < least * least) least = a.Distance(b, least);
+        if (a.extent_W().squaredExteriorDistance(b.extent_W()) < least * least)
+          least = a.Distance(b, least);
       }
     }
     return least;
@@ -71,7 +72,8 @@ double FclPeer::LeastDistance(const Poses& X_WL, double cap, bool collide_first)
   impl_->near.clear();
   for (int index = 0; index < std::ssize(impl_->pairs); ++index) {
     const Pair& pair = impl_->pairs[index];
-    const double gap_sq = impl_->bodies[pair.a].extent_W.squaredExteriorDistance(impl_->bodies[pair.b].extent_W);
+    const double gap_sq =
+        impl_->bodies[pair.a].extent_W.squaredExteriorDistance(impl_->bodies[pair.b].extent_W);
     if (gap_sq >= cap * cap) continue;
     if (collide_first && gap_sq == 0 && impl_->InContact(pair)) return 0;
     impl_->near.emplace_back(gap_sq, index);
@@ -90,7 +92,8 @@ const std::vector<int>& FclPeer::Contacts(const Poses& X_WL) {
   impl_->contacts.clear();
   for (int index = 0; index < std::ssize(impl_->pairs); ++index) {
     const Pair& pair = impl_->pairs[index];
-    if (impl_->bodies[pair.a].extent_W.intersects(impl_->bodies[pair.b].extent_W) && impl_->InContact(pair)) {
+    if (impl_->bodies[pair.a].extent_W.intersects(impl_->bodies[pair.b].extent_W) &&
+        impl_->InContact(pair)) {
       impl_->contacts.push_back(index);
     }
   }

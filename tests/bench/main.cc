@@ -20,8 +20,11 @@ int Main(int argc, char** argv) {
   bool skips_agreement = false;
   app.add_option("campaign", file, "Any campaign file")->required();
   app.add_option("--set", overrides, "Overrides a key of it")->allow_extra_args(false);
-  app.add_option("--configurations", count, "How many uniform ones to draw")->check(CLI::PositiveNumber)->capture_default_str();
-  app.add_option("--audit", audits, "Instead of timing, has the auditor re-judge this many close pairs");
+  app.add_option("--configurations", count, "How many uniform ones to draw")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  app.add_option("--audit", audits,
+                 "Instead of timing, has the auditor re-judge this many close pairs");
   app.add_flag("--skip-agreement", skips_agreement, "Does not compare the answers first");
   CLI11_PARSE(app, argc, argv);
   benchmark::Initialize(&argc, argv);

@@ -15,8 +15,10 @@ PeerCell TrueShapes(const Cell& cell, double cylinder_tolerance) {
         continue;
       }
       const int first = static_cast<int>(merged.mesh.vertices.size());
-      for (const Eigen::Vector3d& p : mesh->vertices) merged.mesh.vertices.push_back(shape.X_BG * p);
-      for (const auto& [a, b, c] : mesh->triangles) merged.mesh.triangles.push_back({first + a, first + b, first + c});
+      for (const Eigen::Vector3d& p : mesh->vertices)
+        merged.mesh.vertices.push_back(shape.X_BG * p);
+      for (const auto& [a, b, c] : mesh->triangles)
+        merged.mesh.triangles.push_back({first + a, first + b, first + c});
     }
   }
   return peer;

@@ -61,7 +61,8 @@ class CgalPeer {
 };
 
 /// The world's box around a placed box.
-[[nodiscard]] inline Eigen::AlignedBox3d PlaceBox(const Eigen::Isometry3d& X_WG, const Eigen::AlignedBox3d& box_G) {
+[[nodiscard]] inline Eigen::AlignedBox3d PlaceBox(const Eigen::Isometry3d& X_WG,
+                                                  const Eigen::AlignedBox3d& box_G) {
   const Eigen::Vector3d center = X_WG * box_G.center();
   const Eigen::Vector3d half = X_WG.linear().cwiseAbs() * (box_G.sizes() / 2);
   return {center - half, center + half};

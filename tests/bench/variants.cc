@@ -11,7 +11,8 @@ namespace {
 
 TriangleMesh Subdivide(const TriangleMesh& mesh) {
   TriangleMesh fine;
-  const auto add = [&](const Eigen::Vector3d& a, const Eigen::Vector3d& b, const Eigen::Vector3d& c) {
+  const auto add = [&](const Eigen::Vector3d& a, const Eigen::Vector3d& b,
+                       const Eigen::Vector3d& c) {
     const int first = static_cast<int>(fine.vertices.size());
     fine.vertices.insert(fine.vertices.end(), {a, b, c});
     fine.triangles.push_back({first, first + 1, first + 2});
@@ -20,7 +21,8 @@ TriangleMesh Subdivide(const TriangleMesh& mesh) {
     // Neighbours compute the points of a shared edge from the same two terms, so they weld.
     const auto at = [&](int i, int j) -> Eigen::Vector3d {
       return ((3 - i - j) * mesh.vertices[triangle[0]] + i * mesh.vertices[triangle[1]] +
-              j * mesh.vertices[triangle[2]]) / 3;
+              j * mesh.vertices[triangle[2]]) /
+             3;
     };
     for (int i = 0; i < 3; ++i) {
       for (int j = 0; i + j < 3; ++j) {
@@ -71,7 +73,8 @@ Cell Subdivided(Cell cell, double cylinder_tolerance) {
       if (!mesh) continue;
       auto found = std::ranges::find(done, shape.geometry, &std::pair<Geometry, Geometry>::first);
       if (found == done.end()) {
-        const Mesh fine{std::make_shared<TriangleMesh>(Subdivide(*mesh)), "", IsSolid(shape.geometry)};
+        const Mesh fine{std::make_shared<TriangleMesh>(Subdivide(*mesh)), "",
+                        IsSolid(shape.geometry)};
         found = done.emplace(done.end(), shape.geometry, fine);
       }
       shape.geometry = found->second;
@@ -92,7 +95,8 @@ Cell WithObstacles(Cell cell, int near, int far) {
     Link& link = cell.links.emplace_back();
     link.parent = 0;
     link.X_PJ.translation() = workspace.center() + offset.cwiseProduct(workspace.sizes());
-    const std::vector<Shape> box = {{Box{Eigen::Vector3d::Constant(workspace.sizes().minCoeff() / 20)}}};
+    const std::vector<Shape> box = {
+        {Box{Eigen::Vector3d::Constant(workspace.sizes().minCoeff() / 20)}}};
     for (int body = 0; body < robot_bodies; ++body) {
       if (RigidRoot(cell, cell.bodies[body].link) == 0) continue;
       cell.pairs.push_back({body, static_cast<int>(cell.bodies.size()), false, margin});

@@ -12,7 +12,9 @@ namespace nearmiss::bench {
 struct Workload {
   Workload(Campaign read, std::size_t count);
 
-  [[nodiscard]] Configurations configurations() const { return {q, rig.campaign.cell.joints.size()}; }
+  [[nodiscard]] Configurations configurations() const {
+    return {q, rig.campaign.cell.joints.size()};
+  }
   [[nodiscard]] const Cell& cell() const { return rig.campaign.cell; }
   [[nodiscard]] double cap() const { return rig.campaign.oracle.distance_cap; }
   [[nodiscard]] double tolerance() const { return rig.campaign.oracle.cylinder_tolerance; }

@@ -1,0 +1,174 @@
+#include "reports/compare/campaign_changes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/io/document.h"
+#include "reports/record/words.h"
+
+namespace nearmiss {
+namespace {
+
+using Texts = std::map<std::string, std::string>;
+
+/// One figure spelt in two units differs in its last bits, which is no change.
+bool IsBelow(double value, double other) { return value < other - 1e-12 * std::abs(other); }
+
+template <class Items, class Key>
+const typename Items::value_type* FindBy(const Items& items, const std::string& name, Key key) {
+  const auto found = std::ranges::find(items, name, key);
+  return found == items.end() ? nullptr : &*found;
+}
+
+/// Collects weakenings by kind, since one line of a campaign can touch hundreds of pairs.
+class Weakenings {
+ public:
+  Weakenings(const RunRecord& baseline, const RunRecord& candidate)
+      : before_(baseline), after_(candidate) {}
+
+  std::vector<std::string> Find() {
+    Pairs();
+    Joints();
+    Truth();
+    Acceptance();
+    std::vector<std::string> sentences;
+    for (const auto& [kind, items] : by_kind_) {
+      const std::string more =
+          items.size() > 1 ? fmt::format(", and {} more", FormatCount(std::ssize(items) - 1)) : "";
+      sentences.push_back(
+          fmt::format("The campaign is weakened by {}: {}{}.", kind, items.front(), more));
+    }
+    return sentences;
+  }
+
+ private:
+  void Pairs() {
+    const auto key = [](const RunRecord& record, int pair) {
+      std::array<std::string, 2> names = record.BodyNames(pair);
+      std::ranges::sort(names);
+      return names;
+    };
+    std::map<std::array<std::string, 2>, const PairRecord*> pairs;
+    for (int i = 0; i < std::ssize(after_.pairs); ++i) pairs[key(after_, i)] = &after_.pairs[i];
+    for (int i = 0; i < std::ssize(before_.pairs); ++i) {
+      const PairRecord& was = before_.pairs[i];
+      const PairRecord* is = pairs[key(before_, i)];
+      if (is == nullptr) {
+        by_kind_["a pair that is now allowed, or gone"].push_back(PairLabel(before_, i));
+        continue;
+      }
+      if (IsBelow(is->clearance, was.clearance))
+        by_kind_["a smaller clearance"].push_back(PairLabel(before_, i));
+      // A rule replaces a bound that depends on the configuration, so it may be smaller somewhere.
+      const bool is_ruled_anew =
+          is->deflection && !was.deflection && !before_.deflection_terms.empty();
+      if (is_ruled_anew || IsBelow(is->deflection.value_or(0), was.deflection.value_or(0))) {
+        by_kind_["a pair's own deflection bound"].push_back(PairLabel(before_, i));
+      }
+    }
+  }
+
+  void Joints() {
+    for (const JointRecord& was : before_.joints) {
+      const JointRecord* is = FindBy(after_.joints, was.name, &JointRecord::name);
+      if (is == nullptr) {
+        by_kind_["a joint that is now locked, or gone"].push_back(was.name);
+      } else if (IsBelow(was.lower, is->lower) || IsBelow(is->upper, was.upper)) {
+        by_kind_["narrower limits"].push_back(was.name);
+      }
+    }
+  }
+
+  void Truth() {
+    for (const DeflectionTerm& was : before_.deflection_terms) {
+      const DeflectionTerm* is = FindBy(after_.deflection_terms, was.name, &DeflectionTerm::name);
+      if (is == nullptr || IsBelow(is->value, was.value))
+        by_kind_["a smaller envelope"].push_back("the " + was.name);
+    }
+    for (const BodyRecord& was : before_.bodies) {
+      const BodyRecord* is = FindBy(after_.bodies, was.name, &BodyRecord::name);
+      if (is != nullptr && is->hollow && !was.hollow)
+        by_kind_["a body that is no longer solid"].push_back(was.name);
+    }
+    if (IsBelow(before_.cylinder_tolerance, after_.cylinder_tolerance)) {
+      by_kind_["coarser cylinders"].push_back(FormatLength(after_.cylinder_tolerance));
+    }
+  }
+
+  void Acceptance() {
+    for (const Criterion& was : before_.assessment.criteria) {
+      const Criterion* is = FindBy(after_.assessment.criteria, was.id, &Criterion::id);
+      if (!was.limit_value || is == nullptr) continue;
+      const double sign = was.is_minimum ? 1 : -1;
+      if (!is->limit_value || IsBelow(sign * *is->limit_value, sign * *was.limit_value)) {
+        by_kind_["a looser criterion"].push_back(
+            fmt::format("{} was {} and is {}", was.id, was.limit, is->limit));
+      }
+    }
+    for (const WaiverRecord& is : after_.assessment.waivers) {
+      const WaiverRecord* was =
+          FindBy(before_.assessment.waivers, is.finding, &WaiverRecord::finding);
+      if (was == nullptr || was->expires < is.expires ||
+          IsBelow(was->max_shortfall.value_or(kLargestLength),
+                  is.max_shortfall.value_or(kLargestLength))) {
+        by_kind_["a new or wider waiver"].push_back(is.finding);
+      }
+    }
+  }
+
+  const RunRecord& before_;
+  const RunRecord& after_;
+  std::map<std::string, std::vector<std::string>> by_kind_;
+};
+
+/// Calls `visit(key, before, after)` where the two differ; a missing side is null.
+template <class Visit>
+void ForEachChange(const Texts& before, const Texts& after, Visit visit) {
+  Texts all = before;
+  all.insert(after.begin(), after.end());
+  for (const auto& [key, ignored] : all) {
+    const std::string* was = before.contains(key) ? &before.at(key) : nullptr;
+    const std::string* is = after.contains(key) ? &after.at(key) : nullptr;
+    if (was == nullptr || is == nullptr || *was != *is) visit(key, was, is);
+  }
+}
+
+Texts Hashes(const Provenance& run) {
+  Texts hashes;
+  for (const InputRecord& input : run.inputs) hashes[input.path] = input.sha256;
+  return hashes;
+}
+
+Texts Keys(const Provenance& run) {
+  Texts keys = Flatten(ParseDocument(run.campaign_text, "the log's campaign", {}));
+  keys.insert({{"the program's version", run.version},
+               {"the checker's build", run.checker_build},
+               {"the machine", run.machine}});
+  return keys;
+}
+
+}  // namespace
+
+std::vector<std::string> FindWeakenings(const RunRecord& baseline, const RunRecord& candidate) {
+  return Weakenings(baseline, candidate).Find();
+}
+
+std::vector<std::string> FindDifferences(const Provenance& baseline, const Provenance& candidate) {
+  std::vector<std::string> differences;
+  ForEachChange(Keys(baseline), Keys(candidate),
+                [&](const std::string& key, const std::string* was, const std::string* is) {
+                  differences.push_back(fmt::format("{} was {}, and is {}", key,
+                                                    was ? *was : "not set", is ? *is : "not set"));
+                });
+  ForEachChange(Hashes(baseline), Hashes(candidate),
+                [&](const std::string& path, const std::string* was, const std::string* is) {
+                  const char* change = was == nullptr ? "is new" : "has changed";
+                  differences.push_back(fmt::format("the file {} {}", path,
+                                                    is == nullptr ? "is no longer read" : change));
+                });
+  return differences;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,270 @@
+#include "reports/compare/compare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "reports/compare/campaign_changes.h"
+#include "reports/compare/shared_samples.h"
+#include "reports/record/confidence.h"
+#include "reports/record/words.h"
+
+namespace nearmiss {
+namespace {
+
+// Metres. The runtime checker's iterations end within a micrometre, a little differently on each
+// kind of processor. A larger value would hide real growth.
+constexpr double kSameShortfall = 2e-6;
+
+/// One pair's misses in one envelope, whatever their cause: mending one cause may reveal another.
+struct PairMisses {
+  std::vector<std::int64_t> by_sampler;
+  std::int64_t random = 0;
+  double shortfall = 0;
+  std::int64_t witness = 0;  ///< Its row.
+};
+using PairKey = std::pair<Envelope, std::string>;
+
+std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
+  const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
+  std::map<PairKey, PairMisses> pairs;
+  for (const Finding& finding : record.findings) {
+    std::array<std::string, 2> names = record.BodyNames(finding.pair);
+    std::ranges::sort(names);
+    PairMisses& pair = pairs[{finding.envelope, names[0] + " and " + names[1]}];
+    pair.by_sampler.resize(samplers.size());
+    for (std::size_t i = 0; i < samplers.size(); ++i) {
+      pair.by_sampler[i] += finding.count_by_sampler[i];
+      if (samplers[i].kind == "random") pair.random += finding.count_by_sampler[i];
+    }
+    if (finding.shortfall.value_or(kInfinity) >= pair.shortfall) {
+      pair.shortfall = finding.shortfall.value_or(kInfinity);
+      pair.witness = finding.sample;
+    }
+  }
+  return pairs;
+}
+
+std::vector<FindingChange> MatchFindings(const std::array<const RunRecord*, 2>& records) {
+  std::vector<FindingChange> changes;
+  std::map<std::string, std::size_t> places;
+  for (const std::size_t side : {1, 0}) {
+    for (const Finding& finding : records[side]->findings) {
+      const auto [place, is_first] = places.try_emplace(finding.id, changes.size());
+      if (is_first) {
+        changes.push_back({side == 1 ? FindingChange::Status::kNew : FindingChange::Status::kFixed,
+                           finding.id, finding.envelope, records[side]->BodyNames(finding.pair),
+                           finding.cause});
+      }
+      FindingChange& change = changes[place->second];
+      if (!is_first) change.status = FindingChange::Status::kPersisting;
+      change.counts[side] = finding.count;
+      change.shortfalls[side] = finding.shortfall;
+    }
+  }
+  std::ranges::stable_sort(changes, {}, &FindingChange::status);
+  return changes;
+}
+
+RateTest TestRate(std::string name, std::array<std::int64_t, 2> events,
+                  std::array<std::int64_t, 2> trials) {
+  const double rise = RateRoseP(events[0], trials[0], events[1], trials[1]);
+  const double fall = RateRoseP(events[1], trials[1], events[0], trials[0]);
+  return {std::move(name), events, trials, std::min(rise, fall), rise < fall};
+}
+
+/// Holm's method, over all the tests, for the changes in one direction.
+void MarkSignificant(std::vector<RateTest>& tests, bool rises) {
+  std::vector<RateTest*> ranked;
+  for (RateTest& test : tests) {
+    if (test.rose == rises) ranked.push_back(&test);
+  }
+  std::ranges::sort(ranked, {}, &RateTest::p);
+  auto remaining = static_cast<double>(tests.size());
+  for (RateTest* test : ranked) {
+    if (test->p > kFamilyWiseError / remaining--) return;
+    test->significant = true;
+  }
+}
+
+class Comparer {
+ public:
+  Comparer(const LogReader& baseline, const LogReader& candidate)
+      : before_(baseline.record()),
+        after_(candidate.record()),
+        misses_before_(MissesByPair(before_)),
+        misses_after_(MissesByPair(after_)) {
+    result_.runs = {Summarise(baseline), Summarise(candidate)};
+    result_.shared = FindSharedSamples(baseline, candidate);
+  }
+
+  Comparison Run() {
+    if (!after_.complete)
+      Regress(fmt::format("The candidate is unfinished: {}.", after_.stop_reason));
+    if (!before_.complete)
+      result_.notes.emplace_back("The baseline is unfinished, so less could be compared.");
+    result_.findings = MatchFindings({&before_, &after_});
+    result_.differences = FindDifferences(before_.provenance, after_.provenance);
+    JudgeSharedSamples();
+    JudgePairsOnSameSamples();
+    JudgeRates();
+    for (std::string& weakening : FindWeakenings(before_, after_)) Regress(std::move(weakening));
+    if (result_.shared.count == 0 && result_.rates.empty()) {
+      Regress(
+          "The logs share no sample and do not both have random ones, so nothing shows that the "
+          "candidate is as good.");
+    }
+    AddNotes();
+    return std::move(result_);
+  }
+
+ private:
+  void Regress(std::string why) { result_.regressions.push_back(std::move(why)); }
+
+  /// Without deflection, the worst case only repeats the nominal one.
+  [[nodiscard]] std::vector<Envelope> Envelopes() const {
+    if (after_.worst_case_assessed) return {kNominal, kWorstCase};
+    return {kNominal};
+  }
+
+  void JudgeSharedSamples() {
+    for (const Envelope envelope : Envelopes()) {
+      const Flips& flips = result_.shared.flips[envelope];
+      if (!flips.first_new_miss) continue;
+      Regress(fmt::format(
+          "On the same samples there are {} and {} ({}); the first is row {} of the candidate.",
+          CountOf(flips.new_misses, "new miss", "new misses"),
+          CountOf(flips.new_masked_misses, "new masked miss", "new masked misses"), Label(envelope),
+          *flips.first_new_miss));
+    }
+  }
+
+  /// Whether the baseline is known to have judged this row of the candidate.
+  [[nodiscard]] bool IsShared(std::int64_t row) const {
+    for (std::size_t i = 0; i < after_.statistics.samplers.size(); ++i) {
+      row -= after_.statistics.samplers[i].counts[kNominal].Samples();
+      if (row < 0) return result_.shared.covers_candidate || result_.shared.twins[i] >= 0;
+    }
+    return false;
+  }
+
+  void JudgePairsOnSameSamples() {
+    std::vector<std::string> more_often;
+    std::vector<std::pair<double, std::string>> deeper;
+    const PairMisses none{std::vector<std::int64_t>(before_.statistics.samplers.size())};
+    for (const auto& [key, is] : misses_after_) {
+      const PairMisses& was = misses_before_.contains(key) ? misses_before_.at(key) : none;
+      const std::string label = fmt::format("{} ({})", key.second, Label(key.first));
+      bool grew = result_.shared.covers_candidate && &was == &none;
+      for (std::size_t i = 0; i < is.by_sampler.size(); ++i) {
+        const int twin = result_.shared.twins[i];
+        grew = grew || (twin >= 0 && is.by_sampler[i] > was.by_sampler[twin]);
+      }
+      if (grew) more_often.push_back(label);
+      if (&was != &none && IsShared(is.witness) && is.shortfall > was.shortfall + kSameShortfall) {
+        deeper.emplace_back(is.shortfall - was.shortfall,
+                            fmt::format("{}, from {} to {}", label, FormatLength(was.shortfall),
+                                        FormatLength(is.shortfall)));
+      }
+    }
+    if (!more_often.empty()) {
+      Regress(fmt::format("On the same samples, misses grew in number for {}, such as {}.",
+                          CountOf(std::ssize(more_often), "pair"), more_often.front()));
+    }
+    if (!deeper.empty()) {
+      Regress(fmt::format("On the same samples, the shortfall grew for {}; most for {}.",
+                          CountOf(std::ssize(deeper), "pair"), std::ranges::max(deeper).second));
+    }
+  }
+
+  /// Only random samples are independent draws, so only they are tested.
+  void JudgeRates() {
+    const PerEnvelope<Counts>& was = before_.statistics.random_counts;
+    const PerEnvelope<Counts>& is = after_.statistics.random_counts;
+    const std::array trials = {was[kNominal].Samples(), is[kNominal].Samples()};
+    if (trials[0] == 0 || trials[1] == 0) return;
+    std::vector<RateTest>& tests = result_.rates;
+    std::vector<RateTest> alarms;
+    for (const Envelope e : Envelopes()) {
+      tests.push_back(TestRate(fmt::format("misses, {}", Label(e)),
+                               {was[e].false_negatives, is[e].false_negatives}, trials));
+      tests.push_back(TestRate(fmt::format("masked misses, {}", Label(e)),
+                               {was[e].masked_misses, is[e].masked_misses}, trials));
+      alarms.push_back(TestRate(fmt::format("false alarms, {}", Label(e)),
+                                {was[e].false_positives, is[e].false_positives},
+                                {was[e].Clear(), is[e].Clear()}));
+    }
+    std::map<PairKey, std::array<std::int64_t, 2>> pairs;
+    for (const auto& [key, misses] : misses_before_) pairs[key][0] = misses.random;
+    for (const auto& [key, misses] : misses_after_) pairs[key][1] = misses.random;
+    for (const auto& [key, events] : pairs) {
+      if (events[0] + events[1] == 0) continue;
+      tests
+          .emplace_back(TestRate(fmt::format("misses of {}, {}", key.second, Label(key.first)),
+                                 events, trials))
+          .is_of_pair = true;
+    }
+    for (const bool rises : {true, false}) {
+      MarkSignificant(tests, rises);
+      MarkSignificant(alarms, rises);
+    }
+    std::vector<RateTest> risen;
+    std::ranges::copy_if(tests, std::back_inserter(risen),
+                         [](const RateTest& t) { return t.significant && t.rose; });
+    if (!risen.empty()) {
+      const RateTest& clearest = *std::ranges::min_element(risen, {}, &RateTest::p);
+      Regress(fmt::format("{} rose by more than chance; most clearly, that of {} (p = {}).",
+                          CountOf(std::ssize(risen), "miss rate"), clearest.name,
+                          FormatProbability(clearest.p)));
+    }
+    tests.insert(std::ranges::find(tests, true, &RateTest::is_of_pair), alarms.begin(),
+                 alarms.end());
+    if (alarms.front().significant && alarms.front().rose)
+      result_.notes.emplace_back("False alarms rose by more than chance.");
+  }
+
+  void AddNotes() {
+    if (before_.assessment.verdict == Verdict::kAccepted &&
+        after_.assessment.verdict != Verdict::kAccepted) {
+      result_.notes.push_back(fmt::format("The baseline is accepted, and the candidate is {}.",
+                                          NameOf(after_.assessment.verdict)));
+    }
+    if (2 * after_.Samples() < before_.Samples()) {
+      result_.notes.emplace_back(
+          "The candidate has under half of the baseline's samples, so it would show less.");
+    }
+    if (!result_.shared.covers_candidate) {
+      result_.notes.emplace_back(
+          "Where the samples differ, a rare finding comes and goes by chance, so only rates are "
+          "tested there.");
+    }
+  }
+
+  const RunRecord& before_;
+  const RunRecord& after_;
+  std::map<PairKey, PairMisses> misses_before_;
+  std::map<PairKey, PairMisses> misses_after_;
+  Comparison result_;
+};
+
+}  // namespace
+
+RunSummary Summarise(const LogReader& log) {
+  const RunRecord& record = log.record();
+  return {log.path().string(),
+          record.name,
+          record.provenance.started,
+          record.provenance.seed,
+          record.assessment.verdict,
+          record.statistics.counts,
+          record.statistics.random_counts,
+          std::ssize(record.findings),
+          record.statistics.latency};
+}
+
+Comparison Compare(const LogReader& baseline, const LogReader& candidate) {
+  return Comparer(baseline, candidate).Run();
+}
+
+}  // namespace nearmiss

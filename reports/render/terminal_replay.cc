@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/record/words.h"
+#include "reports/render/phrases.h"
+#include "reports/render/terminal.h"
+#include "reports/render/text_table.h"
+
+namespace nearmiss {
+namespace {
+
+using Status = Replayed::Status;
+
+const char* Word(Status status) {
+  return std::array{"still missed", "fixed", "no longer a hazard", "no longer checked"}.at(
+      static_cast<std::size_t>(status));
+}
+
+std::string RenderOne(const RunRecord& record, const Replayed& result, bool with_joints) {
+  const Finding& finding = result.logged;
+  std::string text =
+      Printable(fmt::format("{} ({}), {}: {}{}", finding.id, Label(finding.envelope),
+                            PairLabel(record, finding.pair), Word(result.status),
+                            result.masked ? ", masked by another pair's alarm" : "")) +
+      "\n";
+  if (result.status == Status::kUnchecked)
+    return text + "  The campaign allows this pair, or lacks one of its bodies.\n";
+
+  TextTable facts("ll");
+  if (result.status == Status::kMissed)
+    facts.Add({"cause", fmt::format("{}: {}", NameOf(result.cause), Explain(result.cause))});
+  std::string truth = result.true_distance == 0 ? "in contact" : FormatLength(result.true_distance);
+  if (finding.envelope == kWorstCase)
+    truth += ", less a deflection bound of " + FormatLength(result.deflection);
+  facts.Add({"true distance", truth});
+  facts.Add({"checker distance",
+             std::isinf(result.checker_distance)
+                 ? "none: a body has no model"
+                 : fmt::format("{}, against a margin of {}", FormatLength(result.checker_distance),
+                               FormatLength(result.margin))});
+  for (std::size_t side = 0; side < 2; ++side) {
+    const auto [x, y, z] = result.points[side];
+    facts.Add(
+        {side == 0 ? "nearest points" : "", fmt::format("({:.6f}, {:.6f}, {:.6f}) m on {}", x, y, z,
+                                                        record.BodyNames(finding.pair)[side])});
+  }
+  text += facts.Render();
+  if (!with_joints) return text;
+  TextTable joints("lrr");
+  for (std::size_t j = 0; j < record.joints.size(); ++j) {
+    const JointRecord& joint = record.joints[j];
+    joints.Add({joint.name, fmt::format("{} {}", finding.q[j], joint.slides ? "m" : "rad"),
+                FormatJointValue(joint, finding.q[j])});
+  }
+  return text + "  witness\n" + joints.Render("    ");
+}
+
+}  // namespace
+
+std::string RenderReplay(const RunRecord& record, const std::vector<std::string>& changed_inputs,
+                         const std::vector<Replayed>& results) {
+  std::string text;
+  for (const std::string& change : changed_inputs) text += Printable(change) + "\n";
+  if (!text.empty()) text += "\n";
+  if (results.empty()) return text + "The log has no findings.\n";
+  for (const Replayed& result : results)
+    text += RenderOne(record, result, results.size() == 1) + "\n";
+
+  text += CountOf(std::ssize(results), "finding");
+  const char* separator = ": ";
+  for (const Status status :
+       {Status::kMissed, Status::kFixed, Status::kNoHazard, Status::kUnchecked}) {
+    const auto count = std::ranges::count(results, status, &Replayed::status);
+    if (count == 0) continue;
+    text += fmt::format("{}{} {}", separator, FormatCount(count), Word(status));
+    separator = ", ";
+  }
+  const bool any_fixed = std::ranges::count(results, Status::kFixed, &Replayed::status) > 0;
+  return text +
+         (any_fixed ? ". Fixed means at the witness; only a new run shows the rest.\n" : ".\n");
+}
+
+}  // namespace nearmiss

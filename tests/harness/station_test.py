@@ -1,0 +1,32 @@
+"""The shipped campaigns, cut short."""
+
+import re
+
+from program import ROOT, ProgramTest, main
+
+STATION = ROOT / "configs/station.toml"
+NAIVE = ROOT / "configs/station-naive.toml"
+SHORT = ("sampler.0.count=5000", "sampler.1.bases=4", "sampler.1.step=5 deg")
+
+
+class Station(ProgramTest):
+    def test_its_size(self):
+        text = self.call("inspect", STATION, code=0).out.replace(",", "")
+        self.assertGreaterEqual(int(re.search(r"(\d+) triangles", text)[1]), 100_000)
+        self.assertGreaterEqual(sum(map(int, re.findall(r"(\d+) samples", text))), 2_000_000)
+
+    def test_the_hybrid_model_is_accepted(self):
+        self.assertEqual(self.run_campaign(*SHORT, campaign=STATION, code=0).summary["findings"], [])
+
+    def test_plain_capsules_are_rejected_alike_on_any_number_of_threads(self):
+        one, three = (self.run_campaign(*SHORT, campaign=NAIVE, flags=["--threads", threads], code=1)
+                      for threads in (1, 3))
+        self.assertEqual({f["cause"] for f in one.summary["findings"]}, {"model", "deflection"})
+        self.assertGreater(one.summary["nominal"]["false_negatives"], 0)
+        self.assertEqual(one.summary["run"]["audited_witnesses"], len(one.summary["findings"]))
+        self.assertEqual(one.sample_bytes(), three.sample_bytes())
+        self.assertEqual({**one.summary, "run": None}, {**three.summary, "run": None})
+
+
+if __name__ == "__main__":
+    main()

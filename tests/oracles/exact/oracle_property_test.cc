@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include "oracles/exact/auditor.h"
+#include "oracles/exact/oracle.h"
+#include "tests/support/geometry.h"
+#include "tests/support/vector_targets.h"
+
+namespace nearmiss::test {
+namespace {
+
+/// Loose triangles, slivers and zero-area ones, closed boxes, a sphere and a capsule. On a grid,
+/// they touch exactly and often.
+std::vector<Shape> Jumble(Dice& dice, bool on_grid) {
+  const auto point = [&](double half) -> Eigen::Vector3d {
+    return on_grid ? ((8 * dice.Point(half)).array().round() / 8).matrix().eval() : dice.Point(half);
+  };
+  std::vector<Eigen::Vector3d> corners;
+  for (int triangle = 0; triangle < 24; ++triangle) {
+    const Eigen::Vector3d a = point(0.3);
+    const Eigen::Vector3d edge = point(0.15);
+    const double width = std::array{1.0, 1.0, 1e-9, 0.0}[triangle % 4];
+    corners.insert(corners.end(), {a, a + edge, a + edge / 2 + width * point(0.15)});
+  }
+  return {At(MeshOfTriangles(corners)), At(MeshCube(0.25), point(0.3)), At(Sphere{0.125}, point(0.3)), At(Capsule{0.0625, 0.25}, point(0.3))};
+}
+
+using OracleProperty = OnEachTarget;
+
+TEST_P(OracleProperty, AuditorAgreesOnJumbles) {
+  std::array<int, 2> verdicts{};
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    Dice dice(seed);
+    const bool on_grid = seed % 2 == 0;
+    Cell cell = TwoBodies(Jumble(dice, on_grid), Jumble(dice, on_grid));
+    cell.pairs[0].clearance = seed % 3 == 0 ? 0.125 : 0;
+    cell.bodies[1].fixed_deflection = 0.125;
+    if (seed % 4 == 3) {  // Far from the origin, where rounding is coarse.
+      cell.links[1].X_PJ.translation() = Eigen::Vector3d(9000, -7000, 100);
+      cell.bodies[0].link = static_cast<int>(cell.links.size());
+      cell.links.emplace_back().parent = 0;
+      cell.links.back().X_PJ = cell.links[1].X_PJ;
+    }
+    const auto scene = exact::MakeScene(cell, 1e-5);
+    exact::Oracle oracle(scene, 0.3);
+    for (int pose = 0; pose < 25; ++pose) {
+      const std::vector<double> q = dice.Pose(0.7, on_grid);
+      const Truth& truth = oracle.Judge(q);
+      ASSERT_NO_THROW(exact::Audit(*scene, q, truth, 0.3)) << seed << fmt::format(": {}", fmt::join(q, ", "));
+      ++verdicts[truth.readings[kNominal].raised ? 1 : 0];
+    }
+  }
+  EXPECT_GT(std::min(verdicts[0], verdicts[1]), 50);
+}
+
+TEST_P(OracleProperty, AuditorAgreesOnBothSidesOfTheLastBitOfContact) {
+  for (unsigned seed = 0; seed < 15; ++seed) {
+    Dice dice(seed);
+    const std::vector<Shape> round = Jumble(dice, false);
+    const auto scene = exact::MakeScene(TwoBodies({At(Cylinder{0.3, 0.4})}, seed % 3 == 0 ? round : std::vector{At(MeshCube(0.3))}), 1e-3);
+    exact::Oracle oracle(scene, 0.02);
+    std::vector<double> touching = dice.Pose(0.02, false);
+    std::vector<double> clear = touching;
+    clear[0] = 3;
+    for (int halving = 0; halving < 60; ++halving) {
+      std::vector<double> middle = clear;
+      middle[0] = (clear[0] + touching[0]) / 2;
+      (oracle.IsHazard(middle, kNominal) ? touching : clear) = middle;
+    }
+    for (const auto& [q, in_contact] : {std::pair(touching, true), {clear, false}}) {
+      const Truth& truth = oracle.Judge(q);
+      EXPECT_EQ(truth.readings[kNominal].raised, in_contact) << seed;
+      EXPECT_NO_THROW(exact::Audit(*scene, q, truth, 0.02)) << seed;
+    }
+  }
+}
+
+TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
+  Dice dice(7);
+  Cell cell = TwoBodies(Jumble(dice, false), Jumble(dice, false));
+  cell.bodies[1].fixed_deflection = 0.01;
+  cell.bodies.push_back({"carried", BodyKind::kLink, 3, 0, {At(MeshCube(0.2), {0.65, 0, 0})}, {}});
+  cell.pairs = {{0, 1}, {0, 2}, {1, 2}};
+  for (int obstacle = 0; obstacle < 30; ++obstacle) {  // Enough for the tree of still bodies.
+    cell.pairs.push_back({1, static_cast<int>(cell.bodies.size())});
+    cell.bodies.push_back({"post", BodyKind::kObstacle, 0, kNone, {At(MeshCube(0.1), dice.Point(2))}, {}});
+  }
+  const auto scene = exact::MakeScene(cell, 1e-5);
+  exact::Oracle sweeping(scene, 0.2);
+  int hazards = 0;
+  for (int step = 0; step < 1200; ++step) {
+    std::vector<double> q = {0, 0.9, 0, 0, 0, 0};
+    q[step / 200] = (step % 200 - 100) * 0.015;
+    const Truth& remembered = sweeping.Judge(q);
+    const Truth fresh = exact::Oracle(scene, 0.2).Judge(q);
+    hazards += fresh.readings[kNominal].raised ? 1 : 0;
+    ASSERT_EQ(remembered.hazards.size(), fresh.hazards.size()) << step;
+    for (const Envelope envelope : kEnvelopes) {
+      ASSERT_EQ(remembered.readings[envelope].raised, fresh.readings[envelope].raised) << step;
+      ASSERT_NEAR(remembered.readings[envelope].distance, fresh.readings[envelope].distance, 1e-9) << step;
+    }
+    if (step % 40 == 0) exact::Audit(*scene, q, remembered, 0.2);
+  }
+  EXPECT_GT(hazards, 50);
+  EXPECT_LT(hazards, 1150);
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, OracleProperty, AllTargets(), TargetName);
+
+}  // namespace
+}  // namespace nearmiss::test

@@ -1,0 +1,42 @@
+#include "tests/support/scratch.h"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "model/io/campaign_file.h"
+#include "model/io/input_error.h"
+
+namespace nearmiss::test {
+
+Scratch::Scratch() {
+  std::string pattern = (std::filesystem::temp_directory_path() / "nearmiss-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+  path_ = pattern;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path Scratch::Write(const std::string& name, std::string_view bytes) {
+  std::filesystem::path file = path_ / name;
+  std::filesystem::create_directories(file.parent_path());
+  std::ofstream(file, std::ios::binary) << bytes;
+  return file;
+}
+
+Campaign Scratch::Load(std::string_view toml, const std::vector<std::string>& overrides) {
+  return ReadCampaign(Write("campaign.toml", toml), overrides);
+}
+
+std::string ErrorOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+}  // namespace nearmiss::test
