@@ -38,9 +38,12 @@ class CellScene {
 
   // Clear where it faces the eye and dense at its outline, so that both it and what it holds show.
   // It is drawn a little nearer than it is, or it would flicker where it equals the truth.
-  static bubble(opacity) {
+  static bubble(faceOpacity, edgeOpacity, depthFunc = THREE.LessEqualDepth) {
     return new THREE.ShaderMaterial({
-      uniforms: {colour: {value: new THREE.Color(CellScene.COLOURS.model)}, opacity: {value: opacity}},
+      uniforms: {
+        colour: {value: new THREE.Color(CellScene.COLOURS.model)},
+        opacity: {value: new THREE.Vector2(faceOpacity, edgeOpacity)}
+      },
       vertexShader: `
           varying vec3 facing, eye;
           void main() {
@@ -50,14 +53,15 @@ class CellScene {
           }`,
       fragmentShader: `
           uniform vec3 colour;
-          uniform float opacity;
+          uniform vec2 opacity;
           varying vec3 facing, eye;
           void main() {
             float slant = 1.0 - min(abs(dot(normalize(facing), normalize(eye))), 1.0);
-            gl_FragColor = vec4(colour, opacity * mix(0.22, 1.0, slant * slant * slant));
+            gl_FragColor = vec4(colour, mix(opacity.x, opacity.y, slant * slant * slant));
           }`,
       transparent: true,
       depthWrite: false,
+      depthFunc,
     });
   }
 
@@ -70,18 +74,28 @@ class CellScene {
     const ghost = new THREE.MeshPhongMaterial(
         {color: other, opacity: 0.15, transparent: true, depthWrite: false});
     this.looks = {
-      pair: [first, second].map((colour) => ({truth: solid(colour), model: CellScene.bubble(0.85)})),
-      other: {truth: solid(other), model: CellScene.bubble(0.45)},
+      pair: [first, second].map(
+          (colour) => ({truth: solid(colour), model: CellScene.bubble(0.15, 0.85)})),
+      other: {truth: solid(other), model: CellScene.bubble(0.08, 0.45)},
       faded: {truth: ghost, model: null},
     };
+    this.buriedLook = CellScene.bubble(0.05, 0.7, THREE.GreaterDepth);
     this.bodies = new Map(
         Object.entries(data.bodies).map(([index, body]) => [Number(index), this.addBody(body)]));
   }
 
+  // The model is there twice: `buried` outlines the parts that the truth would hide.
   addBody({mover, pose, truth, model}) {
-    const body = {mover, frame: new THREE.Group(), truth: this.shapes(truth), model: this.shapes(model)};
+    const body = {
+      mover,
+      frame: new THREE.Group(),
+      truth: this.shapes(truth),
+      model: this.shapes(model),
+      buried: this.shapes(model)
+    };
+    for (const shape of body.buried.children) shape.material = this.buriedLook;
     CellScene.place(body.frame, CellScene.decode(pose));
-    this.root.add(body.frame.add(body.truth, body.model));
+    this.root.add(body.frame.add(body.truth, body.model, body.buried));
     return body;
   }
 
@@ -123,8 +137,10 @@ class CellScene {
   // Colours the bodies of `pair`. The others can fade, so that they do not hide it.
   paint({pair, fadeOthers, showModel}) {
     for (const [index, body] of this.bodies) {
-      const look = this.looks.pair[pair.indexOf(index)] ?? this.looks[fadeOthers ? 'faded' : 'other'];
+      const look =
+          this.looks.pair[pair.indexOf(index)] ?? this.looks[fadeOthers ? 'faded' : 'other'];
       body.model.visible = showModel && look.model !== null;
+      body.buried.visible = showModel && pair.includes(index);
       for (const shape of body.truth.children) shape.material = look.truth;
       for (const shape of body.model.children) shape.material = look.model ?? shape.material;
     }
@@ -132,7 +148,8 @@ class CellScene {
 
   // The true shapes of those of the given bodies that the page holds.
   truthOf(indices) {
-    return indices.filter((index) => this.bodies.has(index)).map((index) => this.bodies.get(index).truth);
+    return indices.filter((index) => this.bodies.has(index))
+        .map((index) => this.bodies.get(index).truth);
   }
 
   movers() {

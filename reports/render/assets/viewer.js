@@ -15,7 +15,8 @@
   function cornersOf(box) {
     if (box.isEmpty()) return [];
     const ends = [box.min, box.max];
-    return ends.flatMap(({x}) => ends.flatMap(({y}) => ends.map(({z}) => new THREE.Vector3(x, y, z))));
+    return ends.flatMap(
+        ({x}) => ends.flatMap(({y}) => ends.map(({z}) => new THREE.Vector3(x, y, z))));
   }
 
   function direction(azimuthDeg, elevationDeg) {
@@ -79,9 +80,10 @@
       const smaller = Math.min(...this.pair.map((body) => radiusOf(this.cell.bounds([body]))));
       const robots = radiusOf(this.cell.bounds(this.cell.movers()));
       const radius =
-          Math.max(THREE.Math.clamp(1.3 * smaller, 0.07 * robots, 0.25 * robots), a.distanceTo(b));
+          Math.max(THREE.Math.clamp(1.3 * smaller, 0.07 * robots, 0.15 * robots), a.distanceTo(b));
       this.isClose = true;
-      this.aim(centre, radius / Math.sin(HALF_FIELD_OF_VIEW), this.clearestDirection(centre, radius));
+      this.aim(
+          centre, radius / Math.sin(HALF_FIELD_OF_VIEW), this.clearestDirection(centre, radius));
     }
 
     // As near as lets every body's box be seen.
@@ -90,20 +92,23 @@
       const from = direction(-50, 25);
       const right = this.camera.up.clone().cross(from).normalize();
       const up = from.clone().cross(right);
-      const corners = [...this.cell.bodies.keys()].flatMap((body) => cornersOf(this.cell.bounds([body])));
+      const corners =
+          [...this.cell.bodies.keys()].flatMap((body) => cornersOf(this.cell.bounds([body])));
       const distance = corners.reduce((least, corner) => {
         const p = corner.sub(centre);
         const offset = Math.max(Math.abs(p.dot(up)), Math.abs(p.dot(right)) / this.camera.aspect);
         return Math.max(least, p.dot(from) + offset / Math.tan(HALF_FIELD_OF_VIEW));
       }, 0);
       this.isClose = false;
-      this.aim(centre, distance, from);
+      this.aim(centre, 1.05 * distance, from);
     }
 
-    // The direction in which the pair least hides the contact, and its bodies least hide each other.
+    // The direction in which the pair least hides the contact, and its bodies least hide each
+    // other.
     clearestDirection(centre, radius) {
       const bodies = this.cell.truthOf(this.pair);
-      const [a, b] = this.pair.map((body) => this.cell.bounds([body]).getCenter(new THREE.Vector3()));
+      const [a, b] =
+          this.pair.map((body) => this.cell.bounds([body]).getCenter(new THREE.Vector3()));
       const across = b.sub(a).normalize();
       const reach = 4 * radius;
       let best = {cost: Infinity, from: direction(-50, 25)};
@@ -111,8 +116,8 @@
         for (let azimuth = 10; azimuth < 360; azimuth += 30) {
           const from = direction(azimuth, elevation);
           const eye = centre.clone().addScaledVector(from, reach);
-          const [hit] =
-              new THREE.Raycaster(eye, from.clone().negate(), 0, reach).intersectObjects(bodies, true);
+          const [hit] = new THREE.Raycaster(eye, from.clone().negate(), 0, reach)
+                            .intersectObjects(bodies, true);
           const hidden = hit ? (reach - hit.distance) / radius : 0;
           const cost = 4 * hidden + Math.abs(from.dot(across)) + Math.abs(elevation - 20) / 100;
           if (cost < best.cost) best = {cost, from};
@@ -141,20 +146,22 @@
       const distance = this.camera.position.distanceTo(this.controls.target);
       Object.assign(this.camera, {near: distance / 20, far: 2 * distance + 4 * this.cellRadius});
       this.camera.updateProjectionMatrix();
-      this.cell.paint({pair: this.pair, fadeOthers: this.isClose, showModel: byId('show-model').checked});
+      this.cell.paint(
+          {pair: this.pair, fadeOthers: this.isClose, showModel: byId('show-model').checked});
       this.renderer.render(this.scene, this.camera);
     }
   }
 
   function describeView(title, legend) {
     byId('view-title').textContent = title;
-    document.querySelector('#view .legend').replaceChildren(...legend.map(([label, colour, mark]) => {
-      const item = document.createElement('li');
-      const swatch = Object.assign(document.createElement('i'), {className: mark ?? 'block'});
-      swatch.style.color = colour;
-      item.append(swatch, label);
-      return item;
-    }));
+    document.querySelector('#view .legend')
+        .replaceChildren(...legend.map(([label, colour, mark]) => {
+          const item = document.createElement('li');
+          const swatch = Object.assign(document.createElement('i'), {className: mark ?? 'block'});
+          swatch.style.color = colour;
+          item.append(swatch, label);
+          return item;
+        }));
   }
 
   function showFinding(view, finding) {
@@ -163,7 +170,10 @@
     const [a, b] = [...finding.querySelectorAll('bdi')].map((name) => name.textContent);
     const {first, second, other, model} = CellScene.COLOURS;
     describeView(`Witness of ${finding.id}`, [
-      [a, first], [b, second], ['other bodies', other], ['model', model],
+      [a, first],
+      [b, second],
+      ['other bodies', other],
+      ['model', model],
       ['contact, or nearest points', CONTACT_COLOUR, 'ring'],
     ]);
     view.showWitness(

@@ -17,7 +17,8 @@ available here. The rest of the report needs neither.</p>
 <button id="frame-contact">Contact</button><button id="frame-cell">Whole cell</button></div>
 <canvas role="img" aria-labelledby="view-title"></canvas><ul class="legend"></ul>
 <p class="note">The checker sees only the translucent model, so it is blind to whatever sticks out.
-Meshes are simplified for display. <span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
+Meshes are simplified for display.
+<span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
 <b id="view-omissions"></b></p></div></div>)";
 
 Markup Status(const Finding& finding) {

@@ -38,7 +38,10 @@ Markup Tiles(const RunRecord& record) {
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& counts = statistics.counts[envelope];
     tiles += Tile(fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives),
-                  "of " + CountOf(counts.Hazards(), "hazard"));
+                  fmt::format("of {}{}", CountOf(counts.Hazards(), "hazard"),
+                              counts.masked_misses > 0
+                                  ? fmt::format("; {} masked", FormatCount(counts.masked_misses))
+                                  : ""));
   }
   if (const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate()) {
     tiles += Tile("False-positive rate", FormatShare(*rate), "nominal, random samples");
@@ -102,9 +105,12 @@ Markup Acceptance(const RunRecord& record) {
         "most {} ({}).</li>",
         MissBound(random), Label(envelope));
   }
+  if (record.statistics.random_counts[kNominal].Samples() == 0) {
+    why += Fill("<li>No random samples were drawn, so there is no confidence bound.</li>");
+  }
   return WhyAndWhatNext(
       why, Fill(R"(<li>Read <a href="#scope">what this run does not prove</a>, and check the )"
-                R"(pairs that nobody judged.</li><li><a href="#sign-off">Sign</a> the report, and )"
+                R"(allowed pairs.</li><li><a href="#sign-off">Sign</a> the report, and )"
                 "keep the log as the baseline for later runs.</li>"));
 }
 
