@@ -94,11 +94,11 @@ Markup InBrief(const RunRecord& record, std::size_t first) {
                FormatCount(finding.masked), ShortfallLabel(finding)});
   }
   const auto in_full = static_cast<std::int64_t>(first);
+  const std::int64_t left = std::ssize(record.findings) - in_full - table.rows();
   return Note(fmt::format(
-             "For size, this page shows the gravest {} in full, lists {} more, and leaves out {}. "
-             "summary.json and the log's /findings have them all, and nearmiss replay takes any.",
-             FormatCount(in_full), FormatCount(table.rows()),
-             FormatCount(std::ssize(record.findings) - in_full - table.rows()))) +
+             "For size, this page shows only the gravest {} in full{}. All are in summary.json and "
+             "the log's /findings, and nearmiss replay takes any.",
+             FormatCount(in_full), left > 0 ? ", and leaves out " + FormatCount(left) : "")) +
          Folded(CountOf(table.rows(), "more finding"), table.Render());
 }
 

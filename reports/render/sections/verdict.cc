@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "reports/record/words.h"
 #include "reports/render/page/html.h"
@@ -37,11 +38,12 @@ Markup Tiles(const RunRecord& record) {
                       CountOf(std::ssize(record.pairs), "pair") + " in each");
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& counts = statistics.counts[envelope];
-    tiles += Tile(fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives),
-                  fmt::format("of {}{}", CountOf(counts.Hazards(), "hazard"),
-                              counts.masked_misses > 0
-                                  ? fmt::format("; {} masked", FormatCount(counts.masked_misses))
-                                  : ""));
+    tiles +=
+        Tile(fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives),
+             fmt::format("of {}{}", CountOf(counts.Hazards(), "hazard"),
+                         counts.masked_misses > 0
+                             ? fmt::format("; {} more masked", FormatCount(counts.masked_misses))
+                             : ""));
   }
   if (const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate()) {
     tiles += Tile("False-positive rate", FormatShare(*rate), "nominal, random samples");
@@ -63,9 +65,8 @@ Markup Steps(const Reason& reason) {
                       reason.campaign_lines.empty() ? Markup() : CodeBlock(reason.campaign_lines));
 }
 
-Markup WhyAndWhatNext(const Markup& why, const Markup& next) {
-  return SideBySide(Fill("<div>{}<ul>{}</ul></div><div>{}<ul>{}</ul></div>", Heading("Why"), why,
-                         Heading("What to do next"), next));
+Markup Beside(const Markup& why, const Markup& next) {
+  return Fill(R"(<div class="halves reasons"><ul>{}</ul><ul>{}</ul></div>)", why, next);
 }
 
 Markup FurtherReasons(const std::vector<Reason>& reasons) {
@@ -82,15 +83,18 @@ Markup FurtherReasons(const std::vector<Reason>& reasons) {
       Fill("<ul>{}</ul>", items));
 }
 
+/// Each remedy stands beside the problems that it mends: its own, and those before it with none.
 Markup Reasons(const std::vector<Reason>& reasons) {
+  const std::size_t shown = std::min(reasons.size(), kReasonsOnFirstScreen);
+  Markup rows;
   Markup why;
-  Markup next;
-  for (std::size_t i = 0; i < std::min(reasons.size(), kReasonsOnFirstScreen); ++i) {
+  for (std::size_t i = 0; i < shown; ++i) {
     why += Fill("<li>{}</li>", reasons[i].problem);
-    next += Steps(reasons[i]);
+    if (const Markup steps = Steps(reasons[i]); !steps.empty() || i + 1 == shown) {
+      rows += Beside(std::exchange(why, {}), steps);
+    }
   }
-  if (reasons.size() <= kReasonsOnFirstScreen) return WhyAndWhatNext(why, next);
-  return WhyAndWhatNext(why, next) + FurtherReasons(reasons);
+  return shown < reasons.size() ? rows + FurtherReasons(reasons) : rows;
 }
 
 Markup Acceptance(const RunRecord& record) {
@@ -108,10 +112,10 @@ Markup Acceptance(const RunRecord& record) {
   if (record.statistics.random_counts[kNominal].Samples() == 0) {
     why += Fill("<li>No random samples were drawn, so there is no confidence bound.</li>");
   }
-  return WhyAndWhatNext(
-      why, Fill(R"(<li>Read <a href="#scope">what this run does not prove</a>, and check the )"
-                R"(allowed pairs.</li><li><a href="#sign-off">Sign</a> the report, and )"
-                "keep the log as the baseline for later runs.</li>"));
+  return Beside(why,
+                Fill(R"(<li>Read <a href="#scope">what this run does not prove</a>, and check the )"
+                     R"(allowed pairs.</li><li><a href="#sign-off">Sign</a> the report, and )"
+                     "keep the log as the baseline for later runs.</li>"));
 }
 
 }  // namespace
@@ -122,7 +126,7 @@ Markup FirstScreen(const RunRecord& record) {
   for (const std::string& caveat : Caveats(record)) {
     body += Fill(R"(<p class="caveat doubt">{}</p>)", caveat);
   }
-  body += Tiles(record);
+  body += Tiles(record) + SideBySide(Heading("Why") + Heading("What to do next"));
   body +=
       assessment.verdict == Verdict::kAccepted ? Acceptance(record) : Reasons(assessment.reasons);
   return Banner(
