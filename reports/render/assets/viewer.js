@@ -10,7 +10,8 @@
   const [WIDTH, HEIGHT] = [1250, 1000];
 
   const byId = (id) => document.getElementById(id);
-  const radiusOf = (box) => box.isEmpty() ? 0 : box.getSize(new THREE.Vector3()).length() / 2;
+  const sizeOf = (box) => box.getSize(new THREE.Vector3());
+  const radiusOf = (box) => sizeOf(box).length() / 2;
 
   function cornersOf(box) {
     if (box.isEmpty()) return [];
@@ -73,14 +74,16 @@
       this.frameContact();
     }
 
-    // Close enough to see the smaller body, with some of the robot around it.
+    // Close enough to see the smaller body, with some of the robot around it, yet outside both.
     frameContact() {
       const [a, b] = this.points;
       const centre = a.clone().lerp(b, 0.5);
-      const smaller = Math.min(...this.pair.map((body) => radiusOf(this.cell.bounds([body]))));
+      const boxes = this.pair.map((body) => this.cell.bounds([body]));
+      const smaller = Math.min(...boxes.map(radiusOf));
+      const thinnest = Math.min(...boxes.flatMap((box) => sizeOf(box).toArray()));
       const robots = radiusOf(this.cell.bounds(this.cell.movers()));
-      const radius =
-          Math.max(THREE.Math.clamp(1.3 * smaller, 0.07 * robots, 0.15 * robots), a.distanceTo(b));
+      const close = THREE.Math.clamp(1.3 * smaller, 0.07 * robots, 0.15 * robots);
+      const radius = Math.max(close, thinnest, a.distanceTo(b));
       this.isClose = true;
       this.aim(
           centre, radius / Math.sin(HALF_FIELD_OF_VIEW), this.clearestDirection(centre, radius));
