@@ -17,7 +17,8 @@ available here. The rest of the report needs neither.</p>
 <button id="frame-contact">Contact</button><button id="frame-cell">Whole cell</button></div>
 <canvas role="img" aria-labelledby="view-title"></canvas><ul class="legend"></ul>
 <p class="note">The checker sees only the translucent model, so it is blind to whatever sticks out.
-Meshes are simplified for display. <span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
+Meshes are simplified for display.
+<span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
 <b id="view-omissions"></b></p></div></div>)";
 
 Markup Status(const Finding& finding) {
@@ -93,11 +94,11 @@ Markup InBrief(const RunRecord& record, std::size_t first) {
                FormatCount(finding.masked), ShortfallLabel(finding)});
   }
   const auto in_full = static_cast<std::int64_t>(first);
+  const std::int64_t left = std::ssize(record.findings) - in_full - table.rows();
   return Note(fmt::format(
-             "For size, this page shows the gravest {} in full, lists {} more, and leaves out {}. "
-             "summary.json and the log's /findings have them all, and nearmiss replay takes any.",
-             FormatCount(in_full), FormatCount(table.rows()),
-             FormatCount(std::ssize(record.findings) - in_full - table.rows()))) +
+             "For size, this page shows only the gravest {} in full{}. All are in summary.json and "
+             "the log's /findings, and nearmiss replay takes any.",
+             FormatCount(in_full), left > 0 ? ", and leaves out " + FormatCount(left) : "")) +
          Folded(CountOf(table.rows(), "more finding"), table.Render());
 }
 
