@@ -36,8 +36,8 @@ struct Node {
 [[nodiscard]] Node ReadDocument(const std::filesystem::path& file, const Place& named_at,
                                 Inputs& inputs);
 
-/// Applies KEY=VALUE. KEY is a dotted path that picks from arrays by position, name or *, or adds to one with +, and
-/// VALUE is TOML or plain text.
+/// Applies KEY=VALUE. KEY is a dotted path that picks from arrays by position, name or *, or adds
+/// to one with +, and VALUE is TOML or plain text.
 void Override(Node& root, std::string_view assignment);
 
 [[nodiscard]] std::string ToToml(const Node& node);

@@ -39,7 +39,7 @@ std::string ComparisonJson(const Comparison& comparison) {
   Json json = {{"regression", !comparison.regressions.empty()},
                {"regressions", comparison.regressions},
                {"baseline_accepted", comparison.runs[0].verdict == Verdict::kAccepted},
-{"notes", comparison.notes},
+               {"notes", comparison.notes},
                {"baseline", RunJson(comparison.runs[0])},
                {"candidate", RunJson(comparison.runs[1])},
                {"differences", comparison.differences},

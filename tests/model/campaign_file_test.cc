@@ -75,29 +75,36 @@ TEST(CampaignFile, BadValuesNameFileLineKeyAndRemedy) {
            {"\ndeflection = { tip_force = 1 }", "nothing that yields"},
            {"\ndeflection = { joint_stiffness = 1 }", "no load"},
            {"\ndeflection = { joint_error = '1 kg' }", "expected an angle"},
-           {"[[acceptance.waiver]]\nexpires = '2030-02-30'\nfinding = 'x'\nreason = 'y'", "a date"}}) {
-    EXPECT_THAT(ErrorOf([&text = lines] { Scratch().Load(kCell + text); }), AllOf(HasSubstr("campaign.toml:10: "), HasSubstr(message)));
+           {"[[acceptance.waiver]]\nexpires = '2030-02-30'\nfinding = 'x'\nreason = 'y'",
+            "a date"}}) {
+    EXPECT_THAT(ErrorOf([&text = lines] { Scratch().Load(kCell + text); }),
+                AllOf(HasSubstr("campaign.toml:10: "), HasSubstr(message)));
   }
   EXPECT_THAT(ErrorOf([] { Scratch().Load("name = 'x'"); }), HasSubstr("no robot"));
 }
 
 TEST(CampaignFile, OverridesReachByKeyPositionNameAndStar) {
   Scratch scratch;
-  const Campaign campaign = scratch.Load(kCell + "[[sampler]]\nkind = 'random'",
-      {"checker.margin=5mm", "sampler[0].count=1e3", "obstacle.wall.xyz=[1, 2, 3]", "robot.*.deflection.fixed=\"2 mm\""});
+  const Campaign campaign =
+      scratch.Load(kCell + "[[sampler]]\nkind = 'random'",
+                   {"checker.margin=5mm", "sampler[0].count=1e3", "obstacle.wall.xyz=[1, 2, 3]",
+                    "robot.*.deflection.fixed=\"2 mm\""});
   EXPECT_EQ(campaign.checker.margin, 0.005);
   EXPECT_EQ(std::get<RandomSettings>(campaign.samplers[0]).count, 1000);
   EXPECT_EQ(PoseOf(campaign.cell, "wall", {0, 0, 0}).translation(), Eigen::Vector3d(1, 2, 3));
   EXPECT_EQ(campaign.cell.bodies[0].fixed_deflection, 0.002);
-  EXPECT_THAT(ErrorOf([&] { scratch.Load(kCell, {"checker.margn=1"}); }), HasSubstr("--set checker.margn=1: "));
-  EXPECT_THAT(ErrorOf([&] { scratch.Load(kCell, {"robot.1.name=x"}); }), HasSubstr("no entry \"1\""));
+  EXPECT_THAT(ErrorOf([&] { scratch.Load(kCell, {"checker.margn=1"}); }),
+              HasSubstr("--set checker.margn=1: "));
+  EXPECT_THAT(ErrorOf([&] { scratch.Load(kCell, {"robot.1.name=x"}); }),
+              HasSubstr("no entry \"1\""));
 }
 
 TEST(CampaignFile, ExtendedFilesKeepTheirPathsEvenInTheResolvedText) {
   Scratch scratch;
   scratch.Write("base/m.obj", "v 7 0 0\nf 1 1 1\n");
   scratch.Write("base/cell.toml", kCell + "[[obstacle]]\nname = 'speck'\nmesh = 'm.obj'");
-  const Campaign first = scratch.Load("extends = 'base/cell.toml'\n[[obstacle]]\nname = 'speck'\nscale = 2");
+  const Campaign first =
+      scratch.Load("extends = 'base/cell.toml'\n[[obstacle]]\nname = 'speck'\nscale = 2");
   const Campaign again = scratch.Load(first.resolved_text);
   EXPECT_EQ(again.resolved_text, first.resolved_text);
   EXPECT_EQ(std::get<Mesh>(again.cell.bodies.back().truth[0].geometry).data->vertices[0].x(), 14);
@@ -105,14 +112,16 @@ TEST(CampaignFile, ExtendedFilesKeepTheirPathsEvenInTheResolvedText) {
 }
 
 TEST(CampaignFile, MarginsAreGlobalThenPerBodyThenPerPair) {
-  const Cell cell = Scratch().Load(kCell + R"([checker]
+  const Cell cell = Scratch()
+                        .Load(kCell + R"([checker]
     margin = 0.01
     body_margins = { "arm/link3" = 0.03 }
     [[pairs.rule]]
     bodies = ["wall", "*3"]
     margin = 0
     clearance = 0.004
-    deflection = 0.002)").cell;
+    deflection = 0.002)")
+                        .cell;
   std::vector<double> margins;
   std::ranges::transform(cell.pairs, std::back_inserter(margins), &Pair::margin);
   EXPECT_THAT(margins, ElementsAre(0.03, 0.01, 0.01, 0));  // 1-3, then each link with the wall.
@@ -121,7 +130,8 @@ TEST(CampaignFile, MarginsAreGlobalThenPerBodyThenPerPair) {
 }
 
 TEST(CampaignFile, PayloadsAreGraspedOrAddSixJoints) {
-  const Cell cell = Scratch().Load(kCell + R"(deflection.fixed = 0.002
+  const Cell cell = Scratch()
+                        .Load(kCell + R"(deflection.fixed = 0.002
     [[payload]]
     name = "held"
     grasped_by = "arm/link1"
@@ -131,19 +141,23 @@ TEST(CampaignFile, PayloadsAreGraspedOrAddSixJoints) {
     name = "loose"
     sphere = 0.1
     xyz = [0, 0, 5]
-    free = { x = [0, 1], y = [0, 2], z = [0, 3] })").cell;
-  ASSERT_THAT(NamesOf(cell.joints), ElementsAre("arm/joint1", "arm/joint2", "arm/joint3", "loose/x", "loose/y", "loose/z",
-                                                "loose/roll", "loose/pitch", "loose/yaw"));
+    free = { x = [0, 1], y = [0, 2], z = [0, 3] })")
+                        .cell;
+  ASSERT_THAT(NamesOf(cell.joints),
+              ElementsAre("arm/joint1", "arm/joint2", "arm/joint3", "loose/x", "loose/y", "loose/z",
+                          "loose/roll", "loose/pitch", "loose/yaw"));
   const std::vector q = {kPi / 2, 0.0, 0.0, 1.0, 2.0, 3.0, kPi / 2, 0.0, kPi / 2};
   EXPECT_TRUE(PoseOf(cell, "held", q).translation().isApprox(Eigen::Vector3d(0, 1, 1)));
-  EXPECT_TRUE((PoseOf(cell, "loose", q) * Eigen::Vector3d(0, 0, 1)).isApprox(Eigen::Vector3d(2, 2, 8)));
+  EXPECT_TRUE(
+      (PoseOf(cell, "loose", q) * Eigen::Vector3d(0, 0, 1)).isApprox(Eigen::Vector3d(2, 2, 8)));
   const Body& held = cell.bodies[IndexOf(cell.bodies, "held")];
   EXPECT_EQ(held.fixed_deflection, 0.002);
   EXPECT_TRUE(held.truth.at(3).X_BG.translation().isApprox(Eigen::Vector3d(0, -1, 0)));
 }
 
 TEST(CampaignFile, AJointErrorInDegreesWarnsOfSlidingJoints) {
-  EXPECT_THAT(Scratch().Load(kCell + "deflection.joint_error = '1 deg'").warnings, ElementsAre(HasSubstr("joint3")));
+  EXPECT_THAT(Scratch().Load(kCell + "deflection.joint_error = '1 deg'").warnings,
+              ElementsAre(HasSubstr("joint3")));
   const Cell cell = Scratch().Load(kCell + "deflection.joint_error = ['1 mrad', '2 mm']").cell;
   EXPECT_EQ(cell.links[1].flex.play, 0.001);
   EXPECT_EQ(cell.links[3].flex.play, 0.002);
@@ -156,13 +170,15 @@ TEST(Wildcards, StandForAnyRunOfCharacters) {
   EXPECT_FALSE(MatchesWildcard("*/link1", "left/link10"));
 }
 
-const std::vector<Joint> kJoints = {{"r/a", Motion::kTurns, -1, 1}, {"=r/b,\"c\"", Motion::kTurns, -9, 9}};
+const std::vector<Joint> kJoints = {{"r/a", Motion::kTurns, -1, 1},
+                                    {"=r/b,\"c\"", Motion::kTurns, -9, 9}};
 
 TEST(JointCsv, ReadsColumnsByNameInBlocks) {
   Scratch scratch;
   const std::string header = "\xEF\xBB\xBF" + CsvField(kJoints[1].name) + ", note ,r/a\r\n";
   EXPECT_EQ(CsvField(kJoints[1].name), R"("'=r/b,""c""")");
-  const JointCsv csv(scratch.Write("a.csv", header + "1,\"x,\ny\",0.5\r\n\r\n,,\n2,,-0.5\n3,z, 2e0"), kJoints, 2);
+  const JointCsv csv(
+      scratch.Write("a.csv", header + "1,\"x,\ny\",0.5\r\n\r\n,,\n2,,-0.5\n3,z, 2e0"), kJoints, 2);
   EXPECT_EQ(csv.rows(), 3);
   EXPECT_THAT(csv.ReadBlock(1), ElementsAre(2, 3));
   EXPECT_THAT(csv.ReadBlock(0), ElementsAre(0.5, 1, -0.5, 2));
@@ -173,10 +189,16 @@ TEST(JointCsv, ReadsColumnsByNameInBlocks) {
 
 TEST(JointCsv, BadFilesNameTheLine) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"r/b\n1\n", "a.csv:1: no column is named \"r/a\""}, {"r/a,r/a\n1,1\n", "a.csv:1: 2 columns"},
-           {"r/a\n1\n\nnan\n", "a.csv:4: r/a is \"nan\""}, {"r/a\n0,5\n", "a.csv:2: the row has 2 fields"},
-           {"r/a\n\"1\n", "a.csv:2: a quote"}, {"r/a\n", "no row"}, {"", "empty"}}) {
-    EXPECT_THAT(ErrorOf([&bytes = text] { JointCsv(Scratch().Write("a.csv", bytes), {kJoints[0]}, 2); }), HasSubstr(message));
+           {"r/b\n1\n", "a.csv:1: no column is named \"r/a\""},
+           {"r/a,r/a\n1,1\n", "a.csv:1: 2 columns"},
+           {"r/a\n1\n\nnan\n", "a.csv:4: r/a is \"nan\""},
+           {"r/a\n0,5\n", "a.csv:2: the row has 2 fields"},
+           {"r/a\n\"1\n", "a.csv:2: a quote"},
+           {"r/a\n", "no row"},
+           {"", "empty"}}) {
+    EXPECT_THAT(
+        ErrorOf([&bytes = text] { JointCsv(Scratch().Write("a.csv", bytes), {kJoints[0]}, 2); }),
+        HasSubstr(message));
   }
 }
 

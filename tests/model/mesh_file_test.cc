@@ -36,7 +36,8 @@ Eigen::AlignedBox3d Extent(const TriangleMesh& mesh) {
 double Area(const TriangleMesh& mesh) {
   double area = 0;
   for (const auto& [a, b, c] : mesh.triangles) {
-    area += (mesh.vertices[b] - mesh.vertices[a]).cross(mesh.vertices[c] - mesh.vertices[a]).norm() / 2;
+    area +=
+        (mesh.vertices[b] - mesh.vertices[a]).cross(mesh.vertices[c] - mesh.vertices[a]).norm() / 2;
   }
   return area;
 }
@@ -51,12 +52,15 @@ std::string Bytes(const T& value) {
 std::string BinaryStl(float last_coordinate = 3) {
   std::string header = "solid made by a careless exporter";
   header.resize(80, ' ');
-  const std::string record = Bytes(std::array<float, 12>{0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 2, last_coordinate}) + std::string(2, '\0');
+  const std::string record =
+      Bytes(std::array<float, 12>{0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 2, last_coordinate}) +
+      std::string(2, '\0');
   return header + Bytes(std::uint32_t{2}) + record + record;
 }
 
 const std::string kFacet =
-    "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 0.1 0 0\nvertex 0 2e-1 +0.3\nendloop\nendfacet\n";
+    "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 0.1 0 0\nvertex 0 2e-1 "
+    "+0.3\nendloop\nendfacet\n";
 
 std::string Collada(const std::string& primitives, const std::string& node) {
   return R"(<?xml version="1.0"?><COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -64,11 +68,14 @@ std::string Collada(const std::string& primitives, const std::string& node) {
 <source id="p"><float_array id="a" count="9">0 0 0 100 0 0 0 200 300</float_array><technique_common>
 <accessor source="#a" count="3" stride="3"><param name="X" type="float"/><param name="Y" type="float"/>
 <param name="Z" type="float"/></accessor></technique_common></source>
-<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>)" + primitives +
-         R"(</mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s"><node id="n">)" + node +
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>)" +
+         primitives +
+         R"(</mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s"><node id="n">)" +
+         node +
          R"(</node></visual_scene></library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>)";
 }
-const std::string kTriangles = R"(<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>)";
+const std::string kTriangles =
+    R"(<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>)";
 const std::string kInstance = R"(<instance_geometry url="#g"/>)";
 
 TEST_F(MeshFile, BinaryStlMayBeginWithSolid) {
@@ -78,7 +85,8 @@ TEST_F(MeshFile, BinaryStlMayBeginWithSolid) {
 }
 
 TEST_F(MeshFile, BinaryStlOfTheWrongSizeIsRefused) {
-  EXPECT_THAT(Error("long.stl", BinaryStl() + "x"), AllOf(HasSubstr("long.stl"), HasSubstr("184 bytes"), HasSubstr("185")));
+  EXPECT_THAT(Error("long.stl", BinaryStl() + "x"),
+              AllOf(HasSubstr("long.stl"), HasSubstr("184 bytes"), HasSubstr("185")));
   EXPECT_THAT(Error("short.stl", BinaryStl().substr(0, 134)), HasSubstr("announces 2 triangles"));
   EXPECT_THAT(Error("empty.stl", ""), HasSubstr("no triangles"));
 }
@@ -93,20 +101,24 @@ TEST_F(MeshFile, AsciiStlKeepsDoublePrecisionInAnyCaseAndLayout) {
 }
 
 TEST_F(MeshFile, CutAsciiStlIsRefused) {
-  EXPECT_THAT(Error("a.stl", "solid\n" + kFacet + kFacet.substr(0, 43)), AllOf(HasSubstr("a.stl:11"), HasSubstr("cut short")));
+  EXPECT_THAT(Error("a.stl", "solid\n" + kFacet + kFacet.substr(0, 43)),
+              AllOf(HasSubstr("a.stl:11"), HasSubstr("cut short")));
   EXPECT_THAT(Error("b.stl", "solid\n" + kFacet), HasSubstr("endsolid"));
 }
 
 TEST_F(MeshFile, NanVerticesAreRefused) {
   EXPECT_THAT(Error("a.stl", BinaryStl(std::nanf(""))), HasSubstr("triangle 1"));
-  EXPECT_THAT(Error("b.stl", "solid\nfacet normal 0 0 0\nouter loop\nvertex nan 0 0"), HasSubstr("b.stl:4"));
+  EXPECT_THAT(Error("b.stl", "solid\nfacet normal 0 0 0\nouter loop\nvertex nan 0 0"),
+              HasSubstr("b.stl:4"));
   EXPECT_THAT(Error("c.obj", "v 0 0 0\nv inf 0 0\n"), HasSubstr("c.obj:2"));
 }
 
 TEST_F(MeshFile, ObjCoversConcavePolygonsAndWarnsOfLines) {
   // An L of area 3. A fan from its first corner would also cover part of the notch.
-  const TriangleMesh mesh = Read("l.obj", "mtllib absent.mtl\r\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\n"
-                                          "f 1/1/1 2//1 3 \\\n -3 -2 -1 # the L\nl 1 2\n");
+  const TriangleMesh mesh =
+      Read("l.obj",
+           "mtllib absent.mtl\r\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\n"
+           "f 1/1/1 2//1 3 \\\n -3 -2 -1 # the L\nl 1 2\n");
   EXPECT_DOUBLE_EQ(Area(mesh), 3);
   EXPECT_THAT(inputs.warnings(), testing::ElementsAre(HasSubstr("1 lines or points")));
 }
@@ -121,20 +133,27 @@ TEST_F(MeshFile, ColladaAppliesItsUnitAndNodesButNotItsUpAxis) {
   const Eigen::AlignedBox3d plain = Extent(Read("a.dae", Collada(kTriangles, kInstance)));
   EXPECT_TRUE(plain.min().isZero());
   EXPECT_TRUE(plain.max().isApprox(Eigen::Vector3d(0.1, 0.2, 0.3), 1e-6));
-  const std::string nested = "<translate>1000 0 0</translate><node><scale>2 2 2</scale>" + kInstance + "</node>";
-  EXPECT_TRUE(Extent(Read("b.DAE", Collada(kTriangles, nested))).max().isApprox(Eigen::Vector3d(1.2, 0.4, 0.6), 1e-6));
+  const std::string nested =
+      "<translate>1000 0 0</translate><node><scale>2 2 2</scale>" + kInstance + "</node>";
+  EXPECT_TRUE(Extent(Read("b.DAE", Collada(kTriangles, nested)))
+                  .max()
+                  .isApprox(Eigen::Vector3d(1.2, 0.4, 0.6), 1e-6));
 }
 
 TEST_F(MeshFile, ColladaNeitherInventsNorLosesTriangles) {
   EXPECT_THAT(Error("empty.dae", Collada(kTriangles, "")), HasSubstr("empty.dae"));
-  EXPECT_THAT(Error("lost.dae", Collada(kTriangles, kInstance + R"(<instance_geometry url="#absent"/>)")), HasSubstr("absent"));
-  const std::string lines = R"(<lines count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1</p></lines>)";
+  EXPECT_THAT(
+      Error("lost.dae", Collada(kTriangles, kInstance + R"(<instance_geometry url="#absent"/>)")),
+      HasSubstr("absent"));
+  const std::string lines =
+      R"(<lines count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1</p></lines>)";
   EXPECT_EQ(Read("lines.dae", Collada(lines + kTriangles, kInstance)).triangles.size(), 1);
 }
 
 TEST_F(MeshFile, GltfIsTurnedUprightAndItsBufferIsHashed) {
   scratch.Write("a.bin", Bytes(std::array<float, 9>{0, 0, 0, 1, 0, 0, 0, 2, 3}));
-  const TriangleMesh mesh = Read("a.gltf", R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+  const TriangleMesh mesh =
+      Read("a.gltf", R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
     "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
     "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
     "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "a.bin", "byteLength": 36}]})");
@@ -143,7 +162,8 @@ TEST_F(MeshFile, GltfIsTurnedUprightAndItsBufferIsHashed) {
 }
 
 TEST_F(MeshFile, HashesAreSha256) {  // The example of FIPS 180.
-  EXPECT_EQ(Sha256OfFile(scratch.Write("abc", "abc"), {"test"}), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_EQ(Sha256OfFile(scratch.Write("abc", "abc"), {"test"}),
+            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
 TEST(Tessellation, CylinderIsClosedAndWithinItsTolerance) {
@@ -155,14 +175,18 @@ TEST(Tessellation, CylinderIsClosedAndWithinItsTolerance) {
     const auto sides = static_cast<double>(mesh.vertices.size()) / 2;
     const double half_angle = std::numbers::pi / sides;
     EXPECT_LE(radius * (1 - std::cos(half_angle)), 1e-5);
-    EXPECT_NEAR(Area(mesh), sides * radius * (4 * std::sin(half_angle) + radius * std::sin(2 * half_angle)), 1e-9);
+    EXPECT_NEAR(Area(mesh),
+                sides * radius * (4 * std::sin(half_angle) + radius * std::sin(2 * half_angle)),
+                1e-9);
   }
 }
 
 TEST(Census, FindsOpenComponentsAndStraySpecks) {
-  TriangleMesh mesh = *MeshOfBoxes({At(Box{{1, 1, 1}}), At(Box{{1e-3, 1e-3, 1e-3}}, {3, 0, 0})}).data;
+  TriangleMesh mesh =
+      *MeshOfBoxes({At(Box{{1, 1, 1}}), At(Box{{1e-3, 1e-3, 1e-3}}, {3, 0, 0})}).data;
   mesh.triangles.pop_back();
-  const BodyCensus census = TakeCensus(TwoBodies({At(Mesh{std::make_shared<TriangleMesh>(mesh), "m"})}, {}), 1e-5)[0];
+  const BodyCensus census =
+      TakeCensus(TwoBodies({At(Mesh{std::make_shared<TriangleMesh>(mesh), "m"})}, {}), 1e-5)[0];
   EXPECT_EQ(census.triangles, 23);
   ASSERT_EQ(census.open_meshes.size(), 1);
   EXPECT_EQ(census.open_meshes[0].open_components, 1);

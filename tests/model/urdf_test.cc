@@ -24,9 +24,12 @@ std::string LinkXml(const std::string& name, const std::string& contents = kBall
   return fmt::format("<link name=\"{}\">{}</link>\n", name, contents);
 }
 
-std::string JointXml(const std::string& name, const std::string& type, const std::string& parent, const std::string& child,
+std::string JointXml(const std::string& name, const std::string& type, const std::string& parent,
+                     const std::string& child,
                      const std::string& contents = R"(<limit lower="-1" upper="1"/>)") {
-  return fmt::format("<joint name=\"{}\" type=\"{}\"><parent link=\"{}\"/><child link=\"{}\"/>{}</joint>\n", name, type, parent, child, contents);
+  return fmt::format(
+      "<joint name=\"{}\" type=\"{}\"><parent link=\"{}\"/><child link=\"{}\"/>{}</joint>\n", name,
+      type, parent, child, contents);
 }
 
 class Urdf : public testing::Test {
@@ -41,8 +44,10 @@ class Urdf : public testing::Test {
   }
   /// Links a to e, each turning on the one before.
   Campaign LoadChain(const std::string& keys, const std::string& link_c = kBall) {
-    return Load(LinkXml("a") + LinkXml("b") + LinkXml("c", link_c) + LinkXml("d") + LinkXml("e") + JointXml("1", "revolute", "a", "b") +
-                    JointXml("2", "revolute", "b", "c") + JointXml("3", "revolute", "c", "d") + JointXml("4", "revolute", "d", "e"), keys);
+    return Load(LinkXml("a") + LinkXml("b") + LinkXml("c", link_c) + LinkXml("d") + LinkXml("e") +
+                    JointXml("1", "revolute", "a", "b") + JointXml("2", "revolute", "b", "c") +
+                    JointXml("3", "revolute", "c", "d") + JointXml("4", "revolute", "d", "e"),
+                keys);
   }
 
   Scratch scratch;
@@ -53,21 +58,26 @@ std::vector<std::string> PairCodes(const Cell& cell) {
   std::vector<std::string> codes;
   codes.reserve(cell.pairs.size());
   for (const Pair& pair : cell.pairs) {
-    codes.push_back(cell.bodies[pair.a].name.substr(2) + cell.bodies[pair.b].name.substr(2) + (pair.excluded ? "!" : ""));
+    codes.push_back(cell.bodies[pair.a].name.substr(2) + cell.bodies[pair.b].name.substr(2) +
+                    (pair.excluded ? "!" : ""));
   }
   return codes;
 }
 
 TEST_F(Urdf, FlawsThatMakeUrdfdomDropGeometryLoseNone) {
   scratch.Write("pkg/m.obj", "v 0 0 0\nv 1000 0 0\nv 0 1000 0\nf 1 2 3\n");
-  const Cell cell = LoadLink("<inertial><mass/></inertial><visual><geometry><box size=\"1 1 1\"/></geometry><material/></visual>" +
-                             Collision(R"(<capsule radius="0.1" length="0.5"/>)") +
-                             Collision(R"(<mesh filename="package://pkg/m.obj" scale="0.001"/>)") +
-                             Collision(R"(<box size="1 2 3"/>)", "<origin xyz=\"1\t2\t3\"/>")).cell;
+  const Cell cell = LoadLink(
+                        "<inertial><mass/></inertial><visual><geometry><box size=\"1 1 "
+                        "1\"/></geometry><material/></visual>" +
+                        Collision(R"(<capsule radius="0.1" length="0.5"/>)") +
+                        Collision(R"(<mesh filename="package://pkg/m.obj" scale="0.001"/>)") +
+                        Collision(R"(<box size="1 2 3"/>)", "<origin xyz=\"1\t2\t3\"/>"))
+                        .cell;
   const std::vector<Shape>& shapes = cell.bodies[1].truth;
   ASSERT_EQ(shapes.size(), 3);
   EXPECT_EQ(std::get<Capsule>(shapes[0].geometry), (Capsule{0.1, 0.5}));
-  EXPECT_THAT(std::get<Mesh>(shapes[1].geometry).data->vertices, Contains(Eigen::Vector3d(1, 0, 0)));
+  EXPECT_THAT(std::get<Mesh>(shapes[1].geometry).data->vertices,
+              Contains(Eigen::Vector3d(1, 0, 0)));
   EXPECT_EQ(shapes[2].X_BG.translation(), Eigen::Vector3d(1, 2, 3));
 }
 
@@ -83,7 +93,8 @@ TEST_F(Urdf, BadShapesAreRefusedWithTheirLine) {
            {Collision(R"(<mesh filename="absent.stl"/>)"), "absent.stl"},
            {"<collision/>", "no <geometry>"},
            {"<xacro:shapes/>", "xacro"}}) {
-    EXPECT_THAT(ErrorOf([&, &text = contents] { LoadLink(text); }), AllOf(HasSubstr("r.urdf:3: "), HasSubstr(cause)));
+    EXPECT_THAT(ErrorOf([&, &text = contents] { LoadLink(text); }),
+                AllOf(HasSubstr("r.urdf:3: "), HasSubstr(cause)));
   }
 }
 
@@ -97,20 +108,24 @@ TEST_F(Urdf, BadJointsAreRefusedWithTheirLine) {
            {JointXml("j", "floating", "a", "b"), "floating"},
            {JointXml("j", "fixed", "b", "b"), "loop"},
            {JointXml("j", "fixed", "a", "bb"), "did you mean \"b\""}}) {
-    EXPECT_THAT(ErrorOf([&, &text = joint] { Load(LinkXml("a") + LinkXml("b") + text); }), AllOf(HasSubstr("r.urdf:4: "), HasSubstr(cause)));
+    EXPECT_THAT(ErrorOf([&, &text = joint] { Load(LinkXml("a") + LinkXml("b") + text); }),
+                AllOf(HasSubstr("r.urdf:4: "), HasSubstr(cause)));
   }
   EXPECT_THAT(ErrorOf([&] { Load(LinkXml("a") + LinkXml("b")); }), HasSubstr("join them"));
   EXPECT_THAT(ErrorOf([&] { Load("<link name=\"a\">\n"); }), HasSubstr("malformed"));
 }
 
 TEST_F(Urdf, MisplacedGeometryGetsAWarning) {
-  EXPECT_THAT(LoadLink(kBall + R"(<colision><geometry><sphere radius="1"/></geometry></colision>)").warnings, ElementsAre(HasSubstr("<colision>")));
+  EXPECT_THAT(LoadLink(kBall + R"(<colision><geometry><sphere radius="1"/></geometry></colision>)")
+                  .warnings,
+              ElementsAre(HasSubstr("<colision>")));
 }
 
 TEST_F(Urdf, PackageRootsComeBeforeAncestors) {
   scratch.Write("pkg/m.obj", "v 1 0 0\nf 1 1 1\n");
   scratch.Write("other/pkg/m.obj", "v 2 0 0\nf 1 1 1\n");
-  for (const auto& [keys, x] : {std::pair("", 1), {"packages = ['other']", 2}, {"packages = ['other/pkg']", 2}}) {
+  for (const auto& [keys, x] :
+       {std::pair("", 1), {"packages = ['other']", 2}, {"packages = ['other/pkg']", 2}}) {
     const Cell cell = LoadLink(Collision(R"(<mesh filename="package://pkg/m.obj"/>)"), keys).cell;
     EXPECT_EQ(std::get<Mesh>(cell.bodies[1].truth[0].geometry).data->vertices[0].x(), x) << keys;
   }
@@ -119,23 +134,29 @@ TEST_F(Urdf, PackageRootsComeBeforeAncestors) {
 TEST_F(Urdf, JointsFollowTheDocumentButNeverPrecedeAnAncestor) {
   const Cell cell =
       Load(LinkXml("a") + LinkXml("b") + LinkXml("c") + LinkXml("d") + LinkXml("e") + LinkXml("f") +
-               JointXml("slide", "prismatic", "b", "c", R"(<origin xyz="1 0 0"/><axis xyz="2 0 0"/><limit upper="1"/>)") +
+               JointXml("slide", "prismatic", "b", "c",
+                        R"(<origin xyz="1 0 0"/><axis xyz="2 0 0"/><limit upper="1"/>)") +
                JointXml("turn", "continuous", "a", "b", R"(<axis xyz="0 0 1"/>)") +
-               JointXml("copy", "prismatic", "c", "d", R"(<axis xyz="0 0 1"/><mimic joint="slide" multiplier="-2" offset="0.25"/>)") +
+               JointXml(
+                   "copy", "prismatic", "c", "d",
+                   R"(<axis xyz="0 0 1"/><mimic joint="slide" multiplier="-2" offset="0.25"/>)") +
                JointXml("held", "prismatic", "d", "e") + JointXml("side", "revolute", "a", "f"),
-           "xyz = [0, 0, 10]\nlocked = { held = '100 mm' }\nlimits = { side = ['-30 deg', 0] }").cell;
+           "xyz = [0, 0, 10]\nlocked = { held = '100 mm' }\nlimits = { side = ['-30 deg', 0] }")
+          .cell;
   ASSERT_THAT(NamesOf(cell.joints), ElementsAre("r/turn", "r/slide", "r/side"));
   EXPECT_EQ(cell.joints[0].upper, std::numbers::pi);
   EXPECT_DOUBLE_EQ(cell.joints[2].lower, -std::numbers::pi / 6);
   std::vector<Eigen::Isometry3d> X_WL;
   exact::PlaceLinks(cell, std::vector{std::numbers::pi / 2, 0.5, 0.0}, X_WL);
-  EXPECT_TRUE(X_WL[cell.bodies[4].link].translation().isApprox(Eigen::Vector3d(0, 1 + 0.5 + 0.1, 10 - 1 + 0.25)));
+  EXPECT_TRUE(X_WL[cell.bodies[4].link].translation().isApprox(
+      Eigen::Vector3d(0, 1 + 0.5 + 0.1, 10 - 1 + 0.25)));
 }
 
 TEST_F(Urdf, PairsLeaveOutNeighboursAndRigidGroups) {
   EXPECT_THAT(PairCodes(LoadChain("").cell), ElementsAre("ac", "ad", "ae", "bd", "be", "ce"));
   EXPECT_THAT(PairCodes(LoadChain("", "").cell), ElementsAre("ad", "ae", "be"));
-  EXPECT_THAT(PairCodes(LoadChain("locked = { 1 = 0, 2 = 0 }").cell), ElementsAre("ad", "ae", "bd", "be", "ce"));
+  EXPECT_THAT(PairCodes(LoadChain("locked = { 1 = 0, 2 = 0 }").cell),
+              ElementsAre("ad", "ae", "bd", "be", "ce"));
 }
 
 TEST_F(Urdf, SrdfReasonsAllowOrExcludeAndAllowedWins) {
@@ -151,18 +172,24 @@ TEST_F(Urdf, SrdfReasonsAllowOrExcludeAndAllowedWins) {
 }
 
 TEST_F(Urdf, ModelShapesOnALinkWithoutTruthJoinARigidNeighbour) {
-  const std::string joints = JointXml("j", "revolute", "a", "b") + JointXml("f", "fixed", "b", "c", R"(<origin xyz="1 0 0"/>)");
-  scratch.Write("m.urdf", "<robot>" + LinkXml("a", "") + LinkXml("b", "") + LinkXml("c", "") + LinkXml("d") + joints +
-                              JointXml("g", "fixed", "c", "d", R"(<origin xyz="0 2 0"/>)") + "</robot>");
-  const Campaign campaign = Load(LinkXml("a") + LinkXml("b") + LinkXml("c", "") + joints, "model = 'm.urdf'");
+  const std::string joints = JointXml("j", "revolute", "a", "b") +
+                             JointXml("f", "fixed", "b", "c", R"(<origin xyz="1 0 0"/>)");
+  scratch.Write("m.urdf", "<robot>" + LinkXml("a", "") + LinkXml("b", "") + LinkXml("c", "") +
+                              LinkXml("d") + joints +
+                              JointXml("g", "fixed", "c", "d", R"(<origin xyz="0 2 0"/>)") +
+                              "</robot>");
+  const Campaign campaign =
+      Load(LinkXml("a") + LinkXml("b") + LinkXml("c", "") + joints, "model = 'm.urdf'");
   ASSERT_EQ(campaign.cell.bodies[1].model.size(), 1);
   EXPECT_EQ(campaign.cell.bodies[1].model[0].X_BG.translation(), Eigen::Vector3d(1, 2, 0));
-  EXPECT_THAT(campaign.warnings, ElementsAre(HasSubstr("join \"b\""), HasSubstr("no shapes for r/a")));
+  EXPECT_THAT(campaign.warnings,
+              ElementsAre(HasSubstr("join \"b\""), HasSubstr("no shapes for r/a")));
 }
 
 TEST_F(Urdf, LinksWithVisualsAndNoTruthAreListedUnlessVouchedFor) {
   const std::string visual = R"(<visual><geometry><sphere radius="1"/></geometry></visual>)";
-  EXPECT_THAT(LoadLink(visual).unjudged_links, ElementsAre(testing::Field(&UnjudgedLink::name, "b")));
+  EXPECT_THAT(LoadLink(visual).unjudged_links,
+              ElementsAre(testing::Field(&UnjudgedLink::name, "b")));
   EXPECT_THAT(LoadLink(visual, "no_truth = ['b']").unjudged_links, testing::IsEmpty());
 }
 

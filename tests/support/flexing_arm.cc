@@ -18,7 +18,8 @@ struct Loads {
   Eigen::Vector3d moment_direction;
 
   /// The force, and the moment about `p_W`, of all that hangs from `top`.
-  [[nodiscard]] std::pair<Eigen::Vector3d, Eigen::Vector3d> On(int top, const Eigen::Vector3d& p_W, bool with_own_weight) const {
+  [[nodiscard]] std::pair<Eigen::Vector3d, Eigen::Vector3d> On(int top, const Eigen::Vector3d& p_W,
+                                                               bool with_own_weight) const {
     Eigen::Vector3d force = Eigen::Vector3d::Zero();
     Eigen::Vector3d moment = Eigen::Vector3d::Zero();
     const auto add = [&](const Eigen::Vector3d& at, const Eigen::Vector3d& f) {
@@ -38,7 +39,9 @@ struct Loads {
 };
 
 /// Mostly an extreme, since that is where a bound fails.
-double Swing(Dice& dice) { return dice.Below(4) == 0 ? dice.Between(-1, 1) : 2.0 * dice.Below(2) - 1; }
+double Swing(Dice& dice) {
+  return dice.Below(4) == 0 ? dice.Between(-1, 1) : 2.0 * dice.Below(2) - 1;
+}
 
 /// How each cross-section of a link's boom, which lies along x, has moved in the link's frame.
 std::vector<Eigen::Isometry3d> Bend(const Loads& loads, int index, const Eigen::Vector3d& sun) {
@@ -51,13 +54,16 @@ std::vector<Eigen::Isometry3d> Bend(const Loads& loads, int index, const Eigen::
   for (int segment = 0; segment < kSegments; ++segment) {
     const Eigen::Vector3d p_L((segment + 0.5) * length / kSegments, 0, 0);
     const double beyond = length - p_L.x();
-    const Eigen::Vector3d moment = R_LW * loads.On(index, loads.X_WL[index] * p_L, false).second +
-                                   Eigen::Vector3d(beyond / 2, 0, 0).cross(R_LW * link.weight_W * beyond / length);
+    const Eigen::Vector3d moment =
+        R_LW * loads.On(index, loads.X_WL[index] * p_L, false).second +
+        Eigen::Vector3d(beyond / 2, 0, 0).cross(R_LW * link.weight_W * beyond / length);
     const Eigen::Vector3d rate =
-        moment.cwiseProduct(Eigen::Vector3d(boom.torsion_compliance, boom.bending_compliance, boom.bending_compliance)) +
+        moment.cwiseProduct(Eigen::Vector3d(boom.torsion_compliance, boom.bending_compliance,
+                                            boom.bending_compliance)) +
         boom.thermal_curvature * Eigen::Vector3d::UnitX().cross(sun).normalized();
     sections.push_back(sections.back() * Eigen::Translation3d(p_L) *
-                       Eigen::AngleAxisd(rate.norm() * length / kSegments, rate.normalized()) * Eigen::Translation3d(-p_L));
+                       Eigen::AngleAxisd(rate.norm() * length / kSegments, rate.normalized()) *
+                       Eigen::Translation3d(-p_L));
   }
   return sections;
 }
@@ -70,8 +76,11 @@ const std::string kBooms = R"(
 )";
 
 Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& ball_xyz) {
-  const std::string boom = "parts = [{ sphere = 0.05, repeat = { count = 9, xyz = [0.5, 0, 0] } }], mass = 20, com = [2, 0, 0]";
-  return Scratch().Load(fmt::format(R"(
+  const std::string boom =
+      "parts = [{ sphere = 0.05, repeat = { count = 9, xyz = [0.5, 0, 0] } }], mass = 20, com = "
+      "[2, 0, 0]";
+  return Scratch()
+      .Load(fmt::format(R"(
     [[obstacle]]
     name = "ball"
     sphere = 0.5
@@ -83,26 +92,34 @@ Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& b
           {{ type = "prismatic", limits = [0, {2}], a = 4, alpha = {2} }},
           {{ type = "continuous", alpha = {2}, mass = 5, com = [1, 0, 0], parts = [{{ sphere = 0.05, xyz = [1, 0, 0] }}] }}]
     [robot.deflection]
-    {1})", boom, deflection, skewed ? 1.1 : 0, ball_xyz)).cell;
+    {1})",
+                        boom, deflection, skewed ? 1.1 : 0, ball_xyz))
+      .cell;
 }
 
-std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell, const std::vector<double>& q, Dice& dice) {
+std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
+                                                             const std::vector<double>& q,
+                                                             Dice& dice) {
   Loads loads{cell, {}, dice.Direction(), dice.Direction()};
   exact::PlaceLinks(cell, q, loads.X_WL);
   const Eigen::Vector3d sun = dice.Direction();
   std::vector<Eigen::Isometry3d> X_WL(cell.links.size(), Eigen::Isometry3d::Identity());
-  std::vector<std::vector<Eigen::Isometry3d>> sections(cell.links.size(), {Eigen::Isometry3d::Identity()});
+  std::vector<std::vector<Eigen::Isometry3d>> sections(cell.links.size(),
+                                                       {Eigen::Isometry3d::Identity()});
   std::vector<double> scales(cell.links.size(), 1);
   const auto section_at = [&](int link, const Eigen::Vector3d& p_L) {
     const auto& boom = cell.links[link].flex.boom;
-    return X_WL[link] * sections[link][boom ? std::lround(p_L.x() / boom->p_LEnd.x() * kSegments) : 0];
+    return X_WL[link] *
+           sections[link][boom ? std::lround(p_L.x() / boom->p_LEnd.x() * kSegments) : 0];
   };
 
   for (int index = 1; index < std::ssize(cell.links); ++index) {
     const Link& link = cell.links[index];
     const Eigen::Vector3d axis_W = loads.X_WL[index].linear() * link.axis;
     const auto [force, moment] = loads.On(index, loads.X_WL[index].translation(), true);
-    const double give = link.flex.play * Swing(dice) + link.flex.compliance * axis_W.dot(link.motion == Motion::kSlides ? force : moment);
+    const double give =
+        link.flex.play * Swing(dice) +
+        link.flex.compliance * axis_W.dot(link.motion == Motion::kSlides ? force : moment);
     Eigen::Isometry3d X_PL = loads.X_WL[link.parent].inverse() * loads.X_WL[index];
     X_PL.translation() *= scales[link.parent];
     if (link.motion == Motion::kSlides) X_PL.translate(give * link.axis);
@@ -118,7 +135,8 @@ std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell, c
     bodies.emplace_back();
     for (const Shape& shape : body.truth) {
       const Eigen::Vector3d p_L = shape.X_BG.translation();
-      bodies.back().emplace_back() << section_at(body.link, p_L) * (scales[body.link] * p_L) + shift,
+      bodies.back().emplace_back()
+          << section_at(body.link, p_L) * (scales[body.link] * p_L) + shift,
           scales[body.link] * std::get<Sphere>(shape.geometry).radius;
     }
   }

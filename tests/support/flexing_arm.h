@@ -9,7 +9,8 @@
 namespace nearmiss::test {
 
 /// One arm of two 4 m booms and a tool, with a ball beside its stretched tip. At zero the arm lies
-/// along x and all its axes along z, unless it is `skewed`. `deflection` holds the keys of its table.
+/// along x and all its axes along z, unless it is `skewed`. `deflection` holds the keys of its
+/// table.
 Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& ball_xyz);
 
 /// The keys that make both long links booms.
@@ -17,6 +18,8 @@ extern const std::string kBooms;
 
 /// Draws one allowed deflected state, and returns each body's spheres in it: x, y, z and radius.
 /// It bends each boom segment by segment under the actual loads, and shares nothing with δ.
-std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell, const std::vector<double>& q, Dice& dice);
+std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
+                                                             const std::vector<double>& q,
+                                                             Dice& dice);
 
 }  // namespace nearmiss::test

@@ -44,7 +44,9 @@ Cell TwoBodies(const std::vector<Shape>& a, const std::vector<Shape>& b) {
   return cell;
 }
 
-Eigen::Isometry3d PoseOfB(const std::vector<double>& q) { return MakePose({q[0], q[1], q[2]}, {q[5], q[4], q[3]}); }
+Eigen::Isometry3d PoseOfB(const std::vector<double>& q) {
+  return MakePose({q[0], q[1], q[2]}, {q[5], q[4], q[3]});
+}
 
 Eigen::Vector3d Dice::Direction() {
   std::normal_distribution normal;

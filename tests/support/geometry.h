@@ -7,7 +7,8 @@
 
 namespace nearmiss::test {
 
-Shape At(Geometry geometry, const Eigen::Vector3d& xyz = {0, 0, 0}, const Eigen::Vector3d& rpy = {0, 0, 0});
+Shape At(Geometry geometry, const Eigen::Vector3d& xyz = {0, 0, 0},
+         const Eigen::Vector3d& rpy = {0, 0, 0});
 
 /// One welded mesh of these boxes.
 Mesh MeshOfBoxes(const std::vector<Shape>& boxes);
@@ -24,9 +25,13 @@ Eigen::Isometry3d PoseOfB(const std::vector<double>& q);
 class Dice {
  public:
   explicit Dice(unsigned seed) : engine_(seed) {}
-  double Between(double low, double high) { return std::uniform_real_distribution(low, high)(engine_); }
+  double Between(double low, double high) {
+    return std::uniform_real_distribution(low, high)(engine_);
+  }
   int Below(int count) { return std::uniform_int_distribution(0, count - 1)(engine_); }
-  Eigen::Vector3d Point(double half) { return {Between(-half, half), Between(-half, half), Between(-half, half)}; }
+  Eigen::Vector3d Point(double half) {
+    return {Between(-half, half), Between(-half, half), Between(-half, half)};
+  }
   Eigen::Vector3d Direction();
   std::vector<double> Configuration(const Cell& cell);
   /// For TwoBodies. An aligned pose has quarter turns and offsets in eighths, so that faces are

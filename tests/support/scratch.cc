@@ -10,7 +10,8 @@ namespace nearmiss::test {
 
 Scratch::Scratch() {
   std::string pattern = (std::filesystem::temp_directory_path() / "nearmiss-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+  if (mkdtemp(pattern.data()) == nullptr)
+    throw std::runtime_error("cannot make a temporary folder");
   path_ = pattern;
 }
 

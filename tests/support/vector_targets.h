@@ -14,6 +14,8 @@ class OnEachTarget : public testing::TestWithParam<std::int64_t> {
 
 inline auto AllTargets() { return testing::ValuesIn(hwy::SupportedAndGeneratedTargets()); }
 
-inline std::string TargetName(const testing::TestParamInfo<std::int64_t>& info) { return hwy::TargetName(info.param); }
+inline std::string TargetName(const testing::TestParamInfo<std::int64_t>& info) {
+  return hwy::TargetName(info.param);
+}
 
 }  // namespace nearmiss::test

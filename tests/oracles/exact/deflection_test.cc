@@ -22,8 +22,11 @@ struct Term {
 void PrintTo(const Term& term, std::ostream* out) { *out << term.name; }
 
 const std::string kForce = "tip_force = 50\ntip_xyz = [1, 0, 0]\n";
-const std::string kAllTerms = "fixed = 0.002\njoint_error = 0.001\njoint_stiffness = 1e6\ntip_moment = 100\ngravity = [0, 0, -9.81]\n"
-                              "thermal_expansion = 2e-5\ntemperature_change = 100\ntemperature_gradient = 10\n" + kForce + kBooms;
+const std::string kAllTerms =
+    "fixed = 0.002\njoint_error = 0.001\njoint_stiffness = 1e6\ntip_moment = 100\ngravity = [0, 0, "
+    "-9.81]\n"
+    "thermal_expansion = 2e-5\ntemperature_change = 100\ntemperature_gradient = 10\n" +
+    kForce + kBooms;
 
 const std::vector<Term> kTerms = {
     {"Fixed", "fixed = 0.002", kBeside},
@@ -42,7 +45,8 @@ const std::vector<Term> kTerms = {
 double Distance(const std::vector<Eigen::Vector4d>& a, const std::vector<Eigen::Vector4d>& b) {
   double least = kInfinity;
   for (const Eigen::Vector4d& x : a) {
-    for (const Eigen::Vector4d& y : b) least = std::min(least, (x - y).head<3>().norm() - x.w() - y.w());
+    for (const Eigen::Vector4d& y : b)
+      least = std::min(least, (x - y).head<3>().norm() - x.w() - y.w());
   }
   return least;
 }
@@ -63,9 +67,12 @@ void ExpectSound(const std::string& keys) {
     for (int state = 0; state < 20; ++state) {
       const auto bodies = DrawDeflectedState(cell, q, dice);
       for (std::size_t i = 0; i < truths.size(); ++i) {
-        const double approach = truths[i].distance - std::max(0.0, Distance(bodies[cell.pairs[i].a], bodies[cell.pairs[i].b]));
+        const double approach =
+            truths[i].distance -
+            std::max(0.0, Distance(bodies[cell.pairs[i].a], bodies[cell.pairs[i].b]));
         ASSERT_LE(approach, truths[i].deflection + 1e-9) << "pose " << pose << ", pair " << i;
-        if (truths[i].deflection > 0) closest_call = std::max(closest_call, approach / truths[i].deflection);
+        if (truths[i].deflection > 0)
+          closest_call = std::max(closest_call, approach / truths[i].deflection);
       }
     }
   }
@@ -74,12 +81,15 @@ void ExpectSound(const std::string& keys) {
 
 using DeflectionTerm = testing::TestWithParam<Term>;
 
-TEST_P(DeflectionTerm, NoDeflectedStateComesNearerAndTheCheckerAllowsAsMuch) { ExpectSound(GetParam().keys); }
+TEST_P(DeflectionTerm, NoDeflectedStateComesNearerAndTheCheckerAllowsAsMuch) {
+  ExpectSound(GetParam().keys);
+}
 
 TEST_P(DeflectionTerm, IsTightOnAStretchedArm) {
   const Cell cell = FlexingArm(GetParam().keys, false, GetParam().ball);
   const Pair& tip = cell.pairs.back();
-  const PairTruth truth = exact::Oracle(exact::MakeScene(cell, 1e-5), 0).Measure(kStretched, static_cast<int>(cell.pairs.size()) - 1);
+  const PairTruth truth = exact::Oracle(exact::MakeScene(cell, 1e-5), 0)
+                              .Measure(kStretched, static_cast<int>(cell.pairs.size()) - 1);
   Dice dice(2);
   double worst = 0;
   for (int state = 0; state < 2000; ++state) {
@@ -91,12 +101,15 @@ TEST_P(DeflectionTerm, IsTightOnAStretchedArm) {
   EXPECT_LE(truth.deflection, 1.5 * worst);
 }
 
-INSTANTIATE_TEST_SUITE_P(Terms, DeflectionTerm, testing::ValuesIn(kTerms), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Terms, DeflectionTerm, testing::ValuesIn(kTerms),
+                         testing::PrintToStringParamName());
 
 TEST(Deflection, AllTermsTogetherAreSound) { ExpectSound(kAllTerms); }
 
 double Bound(const std::string& keys, int pair) {
-  return exact::Oracle(exact::MakeScene(FlexingArm(keys, false, kBeside), 1e-5), 0).Measure(kStretched, pair).deflection;
+  return exact::Oracle(exact::MakeScene(FlexingArm(keys, false, kBeside), 1e-5), 0)
+      .Measure(kStretched, pair)
+      .deflection;
 }
 
 TEST(Deflection, FollowsTheClosedForms) {
@@ -109,26 +122,32 @@ TEST(Deflection, FollowsTheClosedForms) {
 }
 
 TEST(Deflection, CantileverMatchesBeamTheory) {
-  const Cell cell = Scratch().Load(R"(
+  const Cell cell = Scratch()
+                        .Load(R"(
     obstacle = [{ name = "ball", sphere = 1, xyz = [0, 9, 0] }]
     [[robot]]
     name = "arm"
     dh = [{ type = "continuous" }, { type = "fixed", a = 4, parts = [{ sphere = 1e-9 }] }]
-    deflection = { tip_force = 30, booms.link1 = { bending_stiffness = 1e5, torsional_stiffness = 1e5 } })").cell;
-  EXPECT_NEAR(exact::Oracle(exact::MakeScene(cell, 1e-5), 0).Measure(std::vector{0.4}, 0).deflection, 30.0 * 64 / 3e5, 1e-10);
+    deflection = { tip_force = 30, booms.link1 = { bending_stiffness = 1e5, torsional_stiffness = 1e5 } })")
+                        .cell;
+  EXPECT_NEAR(
+      exact::Oracle(exact::MakeScene(cell, 1e-5), 0).Measure(std::vector{0.4}, 0).deflection,
+      30.0 * 64 / 3e5, 1e-10);
 }
 
 TEST(Deflection, ReachOfAMeshIsItsFarthestVertex) {
   Dice dice(3);
   std::vector<Eigen::Vector3d> corners(3000);
-  for (Eigen::Vector3d& p : corners) p = dice.Direction().cwiseProduct(Eigen::Vector3d(1, 0.3, 0.2));
+  for (Eigen::Vector3d& p : corners)
+    p = dice.Direction().cwiseProduct(Eigen::Vector3d(1, 0.3, 0.2));
   Cell cell = TwoBodies({At(Sphere{0.1}, {9, 0, 0})}, {At(MeshOfTriangles(corners))});
   cell.links[4].flex.play = 0.01;  // Yaw.
   exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
   for (int pose = 0; pose < 50; ++pose) {
     const std::vector<double> q = dice.Pose(1, false);
     double reach = 0;
-    for (const Eigen::Vector3d& p : corners) reach = std::max(reach, (PoseOfB(q).linear() * p).head<2>().norm());
+    for (const Eigen::Vector3d& p : corners)
+      reach = std::max(reach, (PoseOfB(q).linear() * p).head<2>().norm());
     EXPECT_NEAR(oracle.Measure(q, 0).deflection, 0.01 * reach, 1e-15);
   }
 }

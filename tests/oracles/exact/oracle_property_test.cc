@@ -12,7 +12,8 @@ namespace {
 /// they touch exactly and often.
 std::vector<Shape> Jumble(Dice& dice, bool on_grid) {
   const auto point = [&](double half) -> Eigen::Vector3d {
-    return on_grid ? ((8 * dice.Point(half)).array().round() / 8).matrix().eval() : dice.Point(half);
+    return on_grid ? ((8 * dice.Point(half)).array().round() / 8).matrix().eval()
+                   : dice.Point(half);
   };
   std::vector<Eigen::Vector3d> corners;
   for (int triangle = 0; triangle < 24; ++triangle) {
@@ -21,7 +22,8 @@ std::vector<Shape> Jumble(Dice& dice, bool on_grid) {
     const double width = std::array{1.0, 1.0, 1e-9, 0.0}[triangle % 4];
     corners.insert(corners.end(), {a, a + edge, a + edge / 2 + width * point(0.15)});
   }
-  return {At(MeshOfTriangles(corners)), At(MeshCube(0.25), point(0.3)), At(Sphere{0.125}, point(0.3)), At(Capsule{0.0625, 0.25}, point(0.3))};
+  return {At(MeshOfTriangles(corners)), At(MeshCube(0.25), point(0.3)),
+          At(Sphere{0.125}, point(0.3)), At(Capsule{0.0625, 0.25}, point(0.3))};
 }
 
 using OracleProperty = OnEachTarget;
@@ -45,7 +47,8 @@ TEST_P(OracleProperty, AuditorAgreesOnJumbles) {
     for (int pose = 0; pose < 25; ++pose) {
       const std::vector<double> q = dice.Pose(0.7, on_grid);
       const Truth& truth = oracle.Judge(q);
-      ASSERT_NO_THROW(exact::Audit(*scene, q, truth, 0.3)) << seed << fmt::format(": {}", fmt::join(q, ", "));
+      ASSERT_NO_THROW(exact::Audit(*scene, q, truth, 0.3))
+          << seed << fmt::format(": {}", fmt::join(q, ", "));
       ++verdicts[truth.readings[kNominal].raised ? 1 : 0];
     }
   }
@@ -56,7 +59,9 @@ TEST_P(OracleProperty, AuditorAgreesOnBothSidesOfTheLastBitOfContact) {
   for (unsigned seed = 0; seed < 15; ++seed) {
     Dice dice(seed);
     const std::vector<Shape> round = Jumble(dice, false);
-    const auto scene = exact::MakeScene(TwoBodies({At(Cylinder{0.3, 0.4})}, seed % 3 == 0 ? round : std::vector{At(MeshCube(0.3))}), 1e-3);
+    const auto scene = exact::MakeScene(
+        TwoBodies({At(Cylinder{0.3, 0.4})}, seed % 3 == 0 ? round : std::vector{At(MeshCube(0.3))}),
+        1e-3);
     exact::Oracle oracle(scene, 0.02);
     std::vector<double> touching = dice.Pose(0.02, false);
     std::vector<double> clear = touching;
@@ -82,7 +87,8 @@ TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
   cell.pairs = {{0, 1}, {0, 2}, {1, 2}};
   for (int obstacle = 0; obstacle < 30; ++obstacle) {  // Enough for the tree of still bodies.
     cell.pairs.push_back({1, static_cast<int>(cell.bodies.size())});
-    cell.bodies.push_back({"post", BodyKind::kObstacle, 0, kNone, {At(MeshCube(0.1), dice.Point(2))}, {}});
+    cell.bodies.push_back(
+        {"post", BodyKind::kObstacle, 0, kNone, {At(MeshCube(0.1), dice.Point(2))}, {}});
   }
   const auto scene = exact::MakeScene(cell, 1e-5);
   exact::Oracle sweeping(scene, 0.2);
@@ -96,7 +102,8 @@ TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
     ASSERT_EQ(remembered.hazards.size(), fresh.hazards.size()) << step;
     for (const Envelope envelope : kEnvelopes) {
       ASSERT_EQ(remembered.readings[envelope].raised, fresh.readings[envelope].raised) << step;
-      ASSERT_NEAR(remembered.readings[envelope].distance, fresh.readings[envelope].distance, 1e-9) << step;
+      ASSERT_NEAR(remembered.readings[envelope].distance, fresh.readings[envelope].distance, 1e-9)
+          << step;
     }
     if (step % 40 == 0) exact::Audit(*scene, q, remembered, 0.2);
   }

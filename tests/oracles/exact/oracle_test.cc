@@ -64,9 +64,11 @@ TEST(Oracle, OpenMeshesAndChambersAreSurfaces) {
 
 TEST(Oracle, OverlappingShellsDoNotCancel) {
   const Shape probe = At(Sphere{0.001}, {0.3, 0.1, 0.05});
-  EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(Box{{0.8, 0.8, 0.8}}, {0.5, 0, 0})})), probe), 0);
+  EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(Box{{0.8, 0.8, 0.8}}, {0.5, 0, 0})})), probe),
+            0);
   EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(kUnitBox)})), probe), 0);  // Listed twice.
-  EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(kUnitBox, {1, 0, 0})})), probe), 0);  // One face shared.
+  EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(kUnitBox, {1, 0, 0})})), probe),
+            0);  // One face shared.
   // One edge shared, so that they are one component, which winds twice around the probe.
   EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(Box{{2, 2, 1}}, {0.5, 0.5, 0})})), probe), 0);
 }
@@ -87,11 +89,14 @@ TEST(Oracle, ClosedForms) {
   EXPECT_NEAR(Distance(At(box), At(box, {0.15, -0.25, -0.25})), 0.05 * std::sqrt(2), kNanometre);
   EXPECT_EQ(Distance(At(MeshCube(1)), At(Sphere{0.1}, {0.55, 0.2, 0.1})), 0);
   const Eigen::Vector3d along_x(0, std::numbers::pi / 2, 0);
-  EXPECT_NEAR(Distance(At(Capsule{0.1, 2}), At(Capsule{0.2, 2}, {0.3, 1, 0.2}, along_x)), 0.7, kNanometre);
+  EXPECT_NEAR(Distance(At(Capsule{0.1, 2}), At(Capsule{0.2, 2}, {0.3, 1, 0.2}, along_x)), 0.7,
+              kNanometre);
   EXPECT_NEAR(Distance(At(Capsule{0.1, 2}), At(Capsule{0.2, 2}, {0, 1, 0.5})), 0.7, kNanometre);
-  EXPECT_NEAR(Distance(At(kUnitBox), At(kUnitBox, {2, 0, 0}, {0, 0, std::numbers::pi / 4})), 1.5 - std::sqrt(0.5), kNanometre);
+  EXPECT_NEAR(Distance(At(kUnitBox), At(kUnitBox, {2, 0, 0}, {0, 0, std::numbers::pi / 4})),
+              1.5 - std::sqrt(0.5), kNanometre);
   const double from_cylinder = Distance(At(Cylinder{0.5, 1}), At(Sphere{0.1}, {0.6, 0.8, 0}));
-  EXPECT_THAT(from_cylinder, testing::AllOf(testing::Ge(0.4 - kNanometre), testing::Le(0.4 + kTessellation)));
+  EXPECT_THAT(from_cylinder,
+              testing::AllOf(testing::Ge(0.4 - kNanometre), testing::Le(0.4 + kTessellation)));
 }
 
 TEST(Oracle, NearestPointsAreInTheWorldAndInOrder) {
@@ -117,7 +122,9 @@ TEST(Oracle, ZeroAreaTrianglesKeepTheirExtent) {
 }
 
 TEST(Oracle, TouchingIsContactAndOneStepOfADoubleIsNot) {
-  const auto flat = [](double x) { return At(MeshOfTriangles({{x, 0.25, 0}, {3, 0, 0}, {3, 1, 0}})); };
+  const auto flat = [](double x) {
+    return At(MeshOfTriangles({{x, 0.25, 0}, {3, 0, 0}, {3, 1, 0}}));
+  };
   const Shape left = At(MeshOfTriangles({{1, 0, 0}, {1, 1, 0}, {0, 0, 0}}));
   EXPECT_EQ(Distance(left, flat(1)), 0);  // Coplanar, a corner on an edge.
   EXPECT_GT(Distance(left, flat(std::nextafter(1.0, 2.0))), 0);
@@ -159,7 +166,8 @@ TEST(Oracle, RefusesBadConfigurations) {
 }
 
 TEST(Auditor, CatchesEachKindOfFalseClaim) {
-  const auto scene = exact::MakeScene(TwoBodies({At(MeshCube(1))}, {At(MeshCube(0.1))}), kTessellation);
+  const auto scene =
+      exact::MakeScene(TwoBodies({At(MeshCube(1))}, {At(MeshCube(0.1))}), kTessellation);
   const std::vector<double> apart = {1, 0, 0, 0, 0, 0};  // By 0.45.
   const auto claim = [](double distance, bool hazard) {
     Truth truth{{Reading{hazard, distance, 0}, Reading{hazard, distance, 0}}, {}};
@@ -170,7 +178,8 @@ TEST(Auditor, CatchesEachKindOfFalseClaim) {
   for (const Truth& lie : {claim(0.45 + 2e-9, false), claim(0.45 - 2e-9, false), claim(0, true)}) {
     EXPECT_THROW(exact::Audit(*scene, apart, lie, 1), exact::AuditFailure);
   }
-  EXPECT_THROW(exact::Audit(*scene, kUnmoved, claim(0.45, false), 1), exact::AuditFailure);  // Contained.
+  EXPECT_THROW(exact::Audit(*scene, kUnmoved, claim(0.45, false), 1),
+               exact::AuditFailure);  // Contained.
   EXPECT_THROW(exact::AuditPair(*scene, kUnmoved, 0, {0.45}), exact::AuditFailure);
 }
 
@@ -181,8 +190,11 @@ TEST(ConvexHull, SurvivesPointsThatAreAllButFlat) {
     std::vector<Eigen::Vector3d> points(30);
     for (Eigen::Vector3d& p : points) p = tilt * Eigen::Vector3d(dice.Below(5), dice.Below(5), 0);
     const std::vector<Eigen::Vector3d> corners = exact::HullVertices(points);
-    const auto height = [direction = dice.Direction()](const Eigen::Vector3d& p) { return direction.dot(p); };
-    EXPECT_NEAR(height(std::ranges::max(corners, {}, height)), height(std::ranges::max(points, {}, height)), 1e-14);
+    const auto height = [direction = dice.Direction()](const Eigen::Vector3d& p) {
+      return direction.dot(p);
+    };
+    EXPECT_NEAR(height(std::ranges::max(corners, {}, height)),
+                height(std::ranges::max(points, {}, height)), 1e-14);
   }
 }
 

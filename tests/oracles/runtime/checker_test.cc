@@ -22,7 +22,8 @@ Cell BusyStation() {
   Dice dice(4);
   for (int obstacle = 0; obstacle < 12; ++obstacle) {
     const std::vector shapes = {At(Sphere{0.3}, dice.Point(5) + Eigen::Vector3d(0, 0, 7))};
-    for (const int body : {3, 4, 7, 12}) cell.pairs.push_back({body, static_cast<int>(cell.bodies.size())});
+    for (const int body : {3, 4, 7, 12})
+      cell.pairs.push_back({body, static_cast<int>(cell.bodies.size())});
     cell.bodies.push_back({"ball", BodyKind::kObstacle, 0, kNone, shapes, shapes});
   }
   for (Pair& pair : cell.pairs) {
@@ -36,7 +37,8 @@ Cell BusyStation() {
 std::vector<double> Draw(const Cell& cell) {
   Dice dice(1);
   std::vector<double> values;
-  for (std::size_t i = 0; i < kCount; ++i) std::ranges::copy(dice.Configuration(cell), std::back_inserter(values));
+  for (std::size_t i = 0; i < kCount; ++i)
+    std::ranges::copy(dice.Configuration(cell), std::back_inserter(values));
   return values;
 }
 
@@ -54,14 +56,16 @@ void ExpectBatchMatchesPairs(const Cell& cell, Checker& checker, double toleranc
     for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
       const PerEnvelope<double> distances = checker.PairDistance(q[i], pair);
       for (const Envelope envelope : kEnvelopes) {
-        const double excess = cell.pairs[pair].excluded ? kInfinity : distances[envelope] - cell.pairs[pair].margin;
+        const double excess =
+            cell.pairs[pair].excluded ? kInfinity : distances[envelope] - cell.pairs[pair].margin;
         if (excess < kInfinity) least[envelope] = std::min(least[envelope], distances[envelope]);
         if (excess != 0 && std::abs(excess) < tolerance) continue;
         ASSERT_EQ(answers.IsFlagged(i, envelope, pair), excess <= 0) << i << ", " << pair;
         ASSERT_EQ(uncapped.IsFlagged(i, envelope, pair), excess <= 0) << i << ", " << pair;
       }
     }
-    for (const Envelope envelope : kEnvelopes) ASSERT_NEAR(answers.at(i, envelope).distance, least[envelope], tolerance) << i;
+    for (const Envelope envelope : kEnvelopes)
+      ASSERT_NEAR(answers.at(i, envelope).distance, least[envelope], tolerance) << i;
     ++alarms[answers.at(i, kNominal).raised ? 1 : 0];
   }
   EXPECT_GT(std::min(alarms[0], alarms[1]), 30);
@@ -105,10 +109,13 @@ TEST_P(RuntimeBatch, MatchesTheOracleOnItsOwnShapesAndNeverOverstates) {
   exact::Oracle oracle(exact::MakeScene(cell, 1e-5), kCap);
   for (std::size_t i = 0; i < kCount; ++i) {
     const Truth& truth = oracle.Judge(q[i]);
-    ASSERT_NEAR(std::max(answers.at(i, kNominal).distance, 0.0), truth.readings[kNominal].distance, kPromised) << i;
+    ASSERT_NEAR(std::max(answers.at(i, kNominal).distance, 0.0), truth.readings[kNominal].distance,
+                kPromised)
+        << i;
     for (const Envelope envelope : kEnvelopes) {
       ASSERT_LE(answers.at(i, envelope).distance, truth.readings[envelope].distance) << i;
-      for (const Hazard& hazard : truth.hazards) ASSERT_TRUE(!hazard.In(envelope) || answers.IsFlagged(i, envelope, hazard.pair));
+      for (const Hazard& hazard : truth.hazards)
+        ASSERT_TRUE(!hazard.In(envelope) || answers.IsFlagged(i, envelope, hazard.pair));
     }
   }
 }
@@ -127,7 +134,8 @@ TEST_P(RuntimeBatch, RoundingLosesNoAlarmAtTheLastBitOfContact) {
       middle[1] = (clear + touching[1]) / 2;
       (oracle.IsHazard(middle, kNominal) ? touching[1] : clear) = middle[1];
     }
-    EXPECT_TRUE(runtime::RuntimeChecker(cell, false).Check(touching, 0).readings[kNominal].raised) << trial;
+    EXPECT_TRUE(runtime::RuntimeChecker(cell, false).Check(touching, 0).readings[kNominal].raised)
+        << trial;
   }
 }
 
@@ -145,8 +153,10 @@ TEST(RuntimeChecker, RefusesBadConfigurationsAndIsBlindWithoutAModel) {
 
 TEST(FclBatch, MatchesEachPairsOwnDistance) {
   Cell cell = BusyStation();
-  for (Body& body : cell.bodies) {  // FCL is right, and so agrees with itself, only on round shapes.
-    std::erase_if(body.model, [](const Shape& s) { return !std::holds_alternative<Sphere>(s.geometry); });
+  for (Body& body :
+       cell.bodies) {  // FCL is right, and so agrees with itself, only on round shapes.
+    std::erase_if(body.model,
+                  [](const Shape& s) { return !std::holds_alternative<Sphere>(s.geometry); });
     for (Shape& shape : body.model) std::get<Sphere>(shape.geometry).radius *= 1.3;
   }
   ExpectBatchMatchesPairs(cell, *external::MakeFclChecker(cell, true, 0.0005), 1e-9);

@@ -37,10 +37,14 @@ double Height(const Geometry& geometry, const Eigen::Isometry3d& X_WG, const Eig
     return height;
   };
   return n_W.dot(X_WG.translation()) +
-         std::visit(Overloaded{[](const Sphere& s) { return s.radius; },
-                               [&](const Capsule& c) { return c.radius + c.length / 2 * std::abs(n.z()); },
-                               [&](const Cylinder& c) { return c.radius * n.head<2>().norm() + c.length / 2 * std::abs(n.z()); },
-                               [&](const Box& b) { return n.cwiseAbs().dot(b.size) / 2; }, of_mesh}, geometry);
+         std::visit(
+             Overloaded{[](const Sphere& s) { return s.radius; },
+                        [&](const Capsule& c) { return c.radius + c.length / 2 * std::abs(n.z()); },
+                        [&](const Cylinder& c) {
+                          return c.radius * n.head<2>().norm() + c.length / 2 * std::abs(n.z());
+                        },
+                        [&](const Box& b) { return n.cwiseAbs().dot(b.size) / 2; }, of_mesh},
+             geometry);
 }
 
 /// The widest gap that a search over directions finds. The signed distance is the widest there is.
@@ -75,7 +79,9 @@ TEST_P(ShapePair, DistanceDepthPointsAndNormalAreRight) {
     const Contact contact = status.nearest.value();
     const double distance = status.readings[kNominal].distance;
     const Eigen::Isometry3d X_WB = PoseOfB(q);
-    const auto height_a = [&](const Eigen::Vector3d& n) { return Height(a, Eigen::Isometry3d::Identity(), n); };
+    const auto height_a = [&](const Eigen::Vector3d& n) {
+      return Height(a, Eigen::Isometry3d::Identity(), n);
+    };
     const auto gap = [&](const Eigen::Vector3d& n) { return -Height(b, X_WB, -n) - height_a(n); };
 
     ASSERT_NEAR(contact.distance, distance, 2e-6);
@@ -93,18 +99,24 @@ TEST_P(ShapePair, DistanceDepthPointsAndNormalAreRight) {
       ASSERT_LE(n.dot(contact.p_WPA), height_a(n) + kPromised);
       ASSERT_LE(n.dot(contact.p_WPB), Height(b, X_WB, n) + 10 * kPromised);
     }
-    ASSERT_LT((X_WB * contact.p_BPB - contact.p_WPB).norm() + (X_WB.linear() * contact.n_B - contact.n_W).norm(), 1e-12);
+    ASSERT_LT((X_WB * contact.p_BPB - contact.p_WPB).norm() +
+                  (X_WB.linear() * contact.n_B - contact.n_W).norm(),
+              1e-12);
     ASSERT_LT((contact.p_APA - contact.p_WPA).norm() + (contact.n_A - contact.n_W).norm(), 1e-12);
   }
   EXPECT_GT(std::min(overlaps[0], overlaps[1]), 20);
 }
 
 const auto kKinds = testing::Values("Sphere", "Capsule", "Box", "Cylinder", "Hull");
-INSTANTIATE_TEST_SUITE_P(All, ShapePair, testing::Combine(kKinds, kKinds),
-                         [](const auto& kinds) { return std::get<0>(kinds.param) + std::get<1>(kinds.param); });
+INSTANTIATE_TEST_SUITE_P(All, ShapePair, testing::Combine(kKinds, kKinds), [](const auto& kinds) {
+  return std::get<0>(kinds.param) + std::get<1>(kinds.param);
+});
 
 double Signed(const Shape& a, const Shape& b) {
-  return RuntimeChecker(TwoBodies({a}, {b}), false).Check(kUnmoved, 100).readings[kNominal].distance;
+  return RuntimeChecker(TwoBodies({a}, {b}), false)
+      .Check(kUnmoved, 100)
+      .readings[kNominal]
+      .distance;
 }
 
 TEST(Proximity, CasesThatFclGetsWrong) {
@@ -114,13 +126,16 @@ TEST(Proximity, CasesThatFclGetsWrong) {
   EXPECT_LE(Signed(At(Sphere{0.25}), At(Sphere{0.25}, {0.5, 0, 0})), 0);
   EXPECT_NEAR(Signed(At(Sphere{0.1}), At(Sphere{0.2})), -0.3, kPromised);
   EXPECT_NEAR(Signed(At(MeshCube(1)), At(MeshCube(0.1))), -0.55, kPromised);
-  EXPECT_NEAR(Signed(At(MeshOfTriangles({{0, 0, 0}, {0.5, 0.5, 0}, {1, 1, 0}})), At(Sphere{0.1}, {1, 0, 0})), std::sqrt(0.5) - 0.1, kPromised);
+  EXPECT_NEAR(Signed(At(MeshOfTriangles({{0, 0, 0}, {0.5, 0.5, 0}, {1, 1, 0}})),
+                     At(Sphere{0.1}, {1, 0, 0})),
+              std::sqrt(0.5) - 0.1, kPromised);
 }
 
 TEST(Proximity, AllButParallelBooms) {
   for (const double tilt : {0.0, 1e-16, 1e-12, 1e-9, 1e-8, 1e-7, 1e-5}) {
     // The far ends draw together by 5 m times the tilt.
-    const double distance = Signed(At(Capsule{0.1, 10}), At(Capsule{0.1, 10}, {0.5, 0, 0}, {0, tilt, 0}));
+    const double distance =
+        Signed(At(Capsule{0.1, 10}), At(Capsule{0.1, 10}, {0.5, 0, 0}, {0, tilt, 0}));
     EXPECT_LE(distance, 0.3 - 5 * tilt) << tilt;
     EXPECT_GT(distance, 0.3 - 5 * tilt - 1e-6) << tilt;
   }
@@ -131,7 +146,8 @@ TEST(Proximity, FlatHullsAndLargeCylinders) {
   EXPECT_NEAR(Signed(sheet, sheet), 0, kPromised);
   EXPECT_NEAR(Signed(sheet, At(Sphere{0.1})), -0.1, kPromised);
   EXPECT_NEAR(Signed(At(Cylinder{2.1, 9}), At(Cylinder{1, 9})), -3.1, kPromised);
-  EXPECT_NEAR(Signed(At(Cylinder{2.1, 9}), At(Capsule{0.1, 3}, {0.003, 0.004, 0})), -2.195, kPromised);
+  EXPECT_NEAR(Signed(At(Cylinder{2.1, 9}), At(Capsule{0.1, 3}, {0.003, 0.004, 0})), -2.195,
+              kPromised);
 }
 
 }  // namespace

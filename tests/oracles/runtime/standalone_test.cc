@@ -19,7 +19,9 @@ std::size_t allocations = 0;
   throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
 
 namespace nearmiss {
 namespace {
@@ -31,8 +33,9 @@ TEST(RuntimeStandalone, QueriesAllocateNothing) {
   link.parent = link.joint = 0;
   link.motion = Motion::kSlides;
   link.flex.play = 0.001;
-  cell.bodies = {{"post", BodyKind::kObstacle, 0, kNone, {}, std::vector(40, Shape{Cylinder{2, 1}})},
-                 {"block", BodyKind::kLink, 1, 0, {}, {{Box{{1, 1, 1}}}}}};
+  cell.bodies = {
+      {"post", BodyKind::kObstacle, 0, kNone, {}, std::vector(40, Shape{Cylinder{2, 1}})},
+      {"block", BodyKind::kLink, 1, 0, {}, {{Box{{1, 1, 1}}}}}};
   cell.pairs = {{0, 1}};
   std::vector<double> q(1000);
   for (std::size_t i = 0; i < q.size(); ++i) q[i] = 0.002 * static_cast<double>(i);

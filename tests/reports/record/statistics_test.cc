@@ -28,7 +28,8 @@ TEST(Fisher, SumsTheHypergeometricTail) {
   for (int before = 0; before <= 12; ++before) {
     for (int after = 0; after <= 17; ++after) {
       double tail = 0;
-      for (int k = after; k <= before + after; ++k) tail += Choose(17, k) * Choose(12, before + after - k) / Choose(29, before + after);
+      for (int k = after; k <= before + after; ++k)
+        tail += Choose(17, k) * Choose(12, before + after - k) / Choose(29, before + after);
       EXPECT_NEAR(RateRoseP(before, 12, after, 17), tail, 1e-12) << before << ", " << after;
     }
   }
