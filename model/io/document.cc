@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <sstream>
 
@@ -69,6 +70,24 @@ void WithToml(const Node& node, Take take) {
   if (node.kind == Node::Kind::kTable) return take(ToTable(node));
   if (node.kind == Node::Kind::kArray) return take(ToArray(node));
   std::visit([&](const auto& scalar) { take(toml::value(scalar)); }, node.scalar);
+}
+
+/// toml++ writes 0.1 as 0.10000000000000001. This respells such numbers with the fewest digits that
+/// give the same double.
+std::string ShortenNumbers(std::string_view toml) {
+  std::string text;
+  bool quoted = false;
+  while (!toml.empty()) {
+    std::size_t length = quoted && toml.front() == '\\' ? 2 : 1;
+    if (toml.front() == '"') quoted = !quoted;
+    if (!quoted && text.ends_with(' ')) length = std::max(length, toml.find_first_not_of("+-.0123456789e"));
+    const std::string_view token = toml.substr(0, length);
+    const auto number = token.find('.') != std::string_view::npos ? ParseNumber(token) : std::nullopt;
+    const bool is_fraction = number && *number != std::floor(*number);
+    text += is_fraction ? fmt::format("{}", *number) : std::string(token);
+    toml.remove_prefix(token.size());
+  }
+  return text;
 }
 
 const std::string* NameOf(Node& node) {
@@ -247,7 +266,7 @@ std::string ToToml(const Node& node) {
   WithToml(node, [&](const auto& value) {
     text << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
   });
-  return text.str();
+  return ShortenNumbers(text.str());
 }
 
 }  // namespace nearmiss

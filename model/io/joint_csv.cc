@@ -127,9 +127,7 @@ JointCsv::JointCsv(std::filesystem::path file, std::vector<Joint> joints,
   for (std::size_t joint = 0; joint < joints_.size(); ++joint) {
     if (outside[joint] == 0) continue;
     warnings_.push_back(Place{file_.string()}.Say(
-        fmt::format("{} rows put {} outside its limits; they are judged as given, in radians or "
-                    "metres",
-                    outside[joint], joints_[joint].name)));
+        fmt::format("{} is outside its limits in {} of the rows, which are judged as given, in radians or metres", joints_[joint].name, outside[joint])));
   }
 }
 

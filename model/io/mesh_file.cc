@@ -26,7 +26,7 @@ TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_
     throw InputError({file.string()}, "the mesh has no triangles; export it again, with its faces");
   }
   if (contents.lines_and_points > 0) {
-    inputs.Warn({file.string()}, fmt::format("left out {} lines or points, which have no surface",
+    inputs.Warn({file.string()}, fmt::format("lines and points have no surface; left out: {}",
                                              contents.lines_and_points));
   }
   return std::move(contents.mesh);

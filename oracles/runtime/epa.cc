@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <algorithm>
+#include <numbers>
 #include <span>
 
 #include "oracles/runtime/minkowski.h"
@@ -130,6 +131,28 @@ Eigen::Vector3d SharedPoint(const Difference& difference) {
   return nearest.p_A;
 }
 
+/// Where two shapes share an axis, every way out across it is about as short, and the polytope runs
+/// out of vertices before it tells them apart. So this searches those directions themselves.
+void SearchAcrossAxis(const Difference& difference, const Eigen::Vector3d& axis, Proximity& best) {
+  constexpr int kSpokes = 32;
+  constexpr int kRounds = 6;
+  const Eigen::Vector3d u = axis.unitOrthogonal();
+  const Eigen::Vector3d v = axis.cross(u);
+  double widest = -std::numeric_limits<double>::infinity();
+  double best_angle = 0;
+  double step = 2 * std::numbers::pi / kSpokes;
+  for (int round = 0; round < kRounds; ++round, step *= 2.0 / kSpokes) {
+    const double middle = best_angle;
+    for (int spoke = -kSpokes / 2; spoke <= kSpokes / 2; ++spoke) {
+      const double angle = middle + spoke * step;
+      const Eigen::Vector3d normal = std::cos(angle) * u + std::sin(angle) * v;
+      const double gap = -normal.dot(difference.Support(normal).w);
+      if (gap > widest) std::tie(widest, best_angle) = std::pair(gap, angle);
+      if (gap > best.distance) std::tie(best.distance, best.normal) = std::pair(gap, normal);
+    }
+  }
+}
+
 }  // namespace
 
 Proximity FindPenetration(const Difference& difference, double enough, bool finds_points) {
@@ -147,7 +170,11 @@ Proximity FindPenetration(const Difference& difference, double enough, bool find
       best.normal = face.normal;
     }
     if (best.distance > enough) return best;
-    if (-best.distance - face.height <= kConvergence || !polytope.Expand(support)) break;
+    if (-best.distance - face.height <= kConvergence) break;
+    if (polytope.Expand(support)) continue;
+    SearchAcrossAxis(difference, Eigen::Vector3d::UnitZ(), best);
+    SearchAcrossAxis(difference, difference.X_AB.linear().col(2), best);
+    break;
   }
   if (!finds_points) return best;
   best.p_A = polytope.NearestTo(-best.distance * best.normal).p_A;

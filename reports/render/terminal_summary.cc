@@ -6,6 +6,7 @@
 
 #include "reports/record/confidence.h"
 #include "reports/record/words.h"
+#include "reports/render/phrases.h"
 #include "reports/render/terminal.h"
 #include "reports/render/text_table.h"
 
@@ -14,11 +15,6 @@ namespace {
 
 constexpr int kFindingsShownPerGroup = 5;
 constexpr std::size_t kReasonsShown = 10;
-
-std::vector<Envelope> Assessed(const RunRecord& record) {
-  if (record.worst_case_assessed) return {kNominal, kWorstCase};
-  return {kNominal};
-}
 
 std::string Reasons(const Assessment& assessment) {
   std::string text;
@@ -37,7 +33,7 @@ std::string Reasons(const Assessment& assessment) {
   for (const WaiverRecord& waiver : assessment.waivers) {
     text += Wrap(
         fmt::format("Waiver of {}, up to {} and until {}, is {}: {}", waiver.finding,
-                    waiver.max_shortfall ? FormatLength(*waiver.max_shortfall) : "any shortfall",
+                    CoveredShortfall(waiver),
                     waiver.expires, NameOf(waiver.status), waiver.reason),
         "- ", "  ");
   }
@@ -46,7 +42,7 @@ std::string Reasons(const Assessment& assessment) {
 
 std::string Matrices(const RunRecord& record, const PerEnvelope<Counts>& both) {
   std::array<std::vector<std::string>, 4> rows;
-  for (const Envelope envelope : Assessed(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& c = both[envelope];
     const auto add = [&](int row, const std::vector<std::string>& cells) {
       if (envelope == kWorstCase) rows[row].emplace_back("    ");
@@ -68,7 +64,7 @@ std::string Samplers(const RunRecord& record) {
   table.Add({"sampler", "envelope", "samples", "hazards", "missed", "of hazards", "false alarms",
              "of clear"});
   for (const SamplerRecord& sampler : record.statistics.samplers) {
-    for (const Envelope envelope : Assessed(record)) {
+    for (const Envelope envelope : AssessedEnvelopes(record)) {
       const Counts& c = sampler.counts[envelope];
       const auto share = [](std::int64_t part, std::int64_t whole) {
         return whole > 0 ? FormatShare(static_cast<double>(part) / static_cast<double>(whole))
@@ -90,7 +86,7 @@ std::string Bounds(const RunRecord& record) {
   std::string text =
       "With 95% confidence, from the random samples alone, a uniform configuration is a miss with "
       "probability at most";
-  for (const Envelope envelope : Assessed(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& c = random[envelope];
     text += fmt::format("{} {} ({})", envelope == kNominal ? "" : " and",
                         FormatProbability(ProbabilityUpperBound(c.false_negatives, c.Samples())),

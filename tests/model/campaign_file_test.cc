@@ -52,6 +52,7 @@ TEST(CampaignFile, DefaultsAreThoseOfTheInterface) {
   EXPECT_EQ(campaign.acceptance.min_hazards, 100);
   EXPECT_EQ(campaign.acceptance.max_masked_misses, 0);
   EXPECT_THAT(campaign.resolved_text, HasSubstr("min_clear_samples = 100"));
+  EXPECT_THAT(campaign.resolved_text, HasSubstr("audit_share = 0.03\n"));
 }
 
 TEST(CampaignFile, BadValuesNameFileLineKeyAndRemedy) {
@@ -182,7 +183,7 @@ TEST(JointCsv, ReadsColumnsByNameInBlocks) {
   EXPECT_EQ(csv.rows(), 3);
   EXPECT_THAT(csv.ReadBlock(1), ElementsAre(2, 3));
   EXPECT_THAT(csv.ReadBlock(0), ElementsAre(0.5, 1, -0.5, 2));
-  EXPECT_THAT(csv.warnings(), ElementsAre(HasSubstr("1 rows put r/a outside")));
+  EXPECT_THAT(csv.warnings(), ElementsAre(HasSubstr("r/a is outside its limits in 1 of")));
   scratch.Write("a.csv", header + "7,\"x,\ny\",0.5\n");
   EXPECT_THROW((void)csv.ReadBlock(0), std::runtime_error);
 }

@@ -120,7 +120,7 @@ TEST_F(MeshFile, ObjCoversConcavePolygonsAndWarnsOfLines) {
            "mtllib absent.mtl\r\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\n"
            "f 1/1/1 2//1 3 \\\n -3 -2 -1 # the L\nl 1 2\n");
   EXPECT_DOUBLE_EQ(Area(mesh), 3);
-  EXPECT_THAT(inputs.warnings(), testing::ElementsAre(HasSubstr("1 lines or points")));
+  EXPECT_THAT(inputs.warnings(), testing::ElementsAre(HasSubstr("left out: 1")));
 }
 
 TEST_F(MeshFile, ObjThatWouldLoseGeometryIsRefused) {

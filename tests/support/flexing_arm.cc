@@ -70,16 +70,11 @@ std::vector<Eigen::Isometry3d> Bend(const Loads& loads, int index, const Eigen::
 
 }  // namespace
 
-const std::string kBooms = R"(
-  booms.link1 = { bending_stiffness = 4e5, torsional_stiffness = 3e5, diameter = 0.2 }
-  booms.link2 = { bending_stiffness = 2e5, torsional_stiffness = 1e5, diameter = 0.2 }
-)";
-
 Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& ball_xyz) {
   const std::string boom =
       "parts = [{ sphere = 0.05, repeat = { count = 9, xyz = [0.5, 0, 0] } }], mass = 20, com = "
       "[2, 0, 0]";
-  return Scratch()
+  Cell cell = Scratch()
       .Load(fmt::format(R"(
     [[obstacle]]
     name = "ball"
@@ -95,6 +90,8 @@ Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& b
     {1})",
                         boom, deflection, skewed ? 1.1 : 0, ball_xyz))
       .cell;
+  for (Body& body : cell.bodies) body.model = body.truth;
+  return cell;
 }
 
 std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,

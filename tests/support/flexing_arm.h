@@ -14,7 +14,10 @@ namespace nearmiss::test {
 Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& ball_xyz);
 
 /// The keys that make both long links booms.
-extern const std::string kBooms;
+inline const std::string kBooms = R"(
+  booms.link1 = { bending_stiffness = 4e5, torsional_stiffness = 3e5, diameter = 0.2 }
+  booms.link2 = { bending_stiffness = 2e5, torsional_stiffness = 1e5, diameter = 0.2 }
+)";
 
 /// Draws one allowed deflected state, and returns each body's spheres in it: x, y, z and radius.
 /// It bends each boom segment by segment under the actual loads, and shares nothing with δ.

@@ -132,11 +132,21 @@ Markup OpenMeshes(const RunRecord& record) {
          table.Render();
 }
 
+Markup HollowBodies(const RunRecord& record) {
+  HtmlTable table("hollow-bodies", "l", {"Body"});
+  for (const BodyRecord& body : record.bodies) {
+    if (body.hollow) table.Add({body.name});
+  }
+  if (table.rows() == 0) return {};
+  return Heading(fmt::format("Hollow bodies ({})", FormatCount(table.rows()))) +
+         Note("The campaign sets solid = false for these, so nothing inside them is in contact.") + table.Render();
+}
+
 }  // namespace
 
 Markup ScopeSection(const RunRecord& record) {
   return Heading("What a clean run does not prove") + Markup::Trusted(kLimits) + PairLists(record) +
-         OpenMeshes(record);
+         OpenMeshes(record) + HollowBodies(record);
 }
 
 }  // namespace nearmiss

@@ -52,7 +52,7 @@ double Distance(const std::vector<Eigen::Vector4d>& a, const std::vector<Eigen::
 }
 
 void ExpectSound(const std::string& keys) {
-  const Cell cell = FlexingArm(keys, true, "[3, 1, 1]");
+  const Cell cell = FlexingArm(keys, true, "[3, 1, -2]");
   exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
   runtime::RuntimeChecker checker(cell, true);
   Dice dice(1);

@@ -157,7 +157,7 @@ TEST(FclBatch, MatchesEachPairsOwnDistance) {
        cell.bodies) {  // FCL is right, and so agrees with itself, only on round shapes.
     std::erase_if(body.model,
                   [](const Shape& s) { return !std::holds_alternative<Sphere>(s.geometry); });
-    for (Shape& shape : body.model) std::get<Sphere>(shape.geometry).radius *= 1.3;
+    if (body.name == "ball") std::get<Sphere>(body.model[0].geometry).radius = 1.2;
   }
   ExpectBatchMatchesPairs(cell, *external::MakeFclChecker(cell, true, 0.0005), 1e-9);
 }

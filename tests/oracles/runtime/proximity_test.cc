@@ -141,6 +141,13 @@ TEST(Proximity, AllButParallelBooms) {
   }
 }
 
+TEST(Proximity, AllButCoaxialCylinders) {
+  for (const double offset : {0.0, 1e-6, 1e-4, 1e-3, 1e-2}) {
+    const Cell cell = TwoBodies({At(Cylinder{2.1, 9})}, {At(Cylinder{1, 9}, {0.6 * offset, -0.8 * offset, 0.3})});
+    EXPECT_NEAR(RuntimeChecker(cell, false).Measure(kUnmoved, 0).value().distance, offset - 3.1, kPromised);
+  }
+}
+
 TEST(Proximity, FlatHullsAndLargeCylinders) {
   const Shape sheet = At(MeshOfTriangles({{-1, -1, 0}, {1, -1, 0}, {0, 1, 0}}));
   EXPECT_NEAR(Signed(sheet, sheet), 0, kPromised);
