@@ -28,6 +28,7 @@ nearmiss_library(runtime
     runtime/deferred.cc
     runtime/epa.cc
     runtime/gjk.cc
+    runtime/hull_support.cc
     runtime/mechanism.cc
     runtime/model.cc
     runtime/proximity.cc

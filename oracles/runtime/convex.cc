@@ -13,7 +13,9 @@ Convex::Convex(const Shape& shape, const Eigen::Isometry3d& X_FB) : X_FG(X_FB * 
     X_FG = X_FG * box.X_FO;
     half = box.half;
     const Eigen::Isometry3d X_OM = box.X_FO.inverse();
-    for (const Eigen::Vector3d& p_M : mesh.data->vertices) vertices.push_back(X_OM * p_M);
+    std::vector<Eigen::Vector3d> vertices = mesh.data->vertices;
+    for (Eigen::Vector3d& p : vertices) p = X_OM * p;
+    hull = HullSupport(std::move(vertices));
   };
   std::visit(Overloaded{[&](const Sphere& sphere) { radius = sphere.radius; },
                         [&](const Capsule& capsule) {
@@ -37,16 +39,7 @@ Convex::Convex(const Shape& shape, const Eigen::Isometry3d& X_FB) : X_FG(X_FB * 
 }
 
 Eigen::Vector3d Convex::Support(const Eigen::Vector3d& direction) const {
-  if (kind == Kind::kHull) {
-    const Eigen::Vector3d* farthest = vertices.data();
-    double height = farthest->dot(direction);
-    for (const Eigen::Vector3d& p : vertices) {
-      const double other = p.dot(direction);
-      farthest = other > height ? &p : farthest;
-      height = std::max(other, height);
-    }
-    return *farthest;
-  }
+  if (kind == Kind::kHull) return hull.Farthest(direction);
   Eigen::Vector3d p(std::copysign(half.x(), direction.x()), std::copysign(half.y(), direction.y()),
                     std::copysign(half.z(), direction.z()));
   if (kind == Kind::kCylinder) {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <Eigen/Geometry>
-#include <vector>
 
 #include "oracles/runtime/bounds.h"
+#include "oracles/runtime/hull_support.h"
 
 namespace nearmiss::runtime {
 
@@ -24,7 +24,7 @@ struct Convex {
   Eigen::Isometry3d X_FG;
   Eigen::Vector3d half = Eigen::Vector3d::Zero();  ///< Of the core's box in G.
   double radius = 0;
-  std::vector<Eigen::Vector3d> vertices;  ///< Of a hull, in G.
+  HullSupport hull;  ///< In G.
   CapsuleBound bound_F;                   ///< Exact for spheres and capsules.
 };
 

@@ -6,6 +6,7 @@
 #include "model/cell/mesh.h"
 #include "oracles/exact/convex_hull.h"
 #include "oracles/exact/oracle.h"
+#include "oracles/runtime/hull_support.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/geometry.h"
 
@@ -111,6 +112,21 @@ const auto kKinds = testing::Values("Sphere", "Capsule", "Box", "Cylinder", "Hul
 INSTANTIATE_TEST_SUITE_P(All, ShapePair, testing::Combine(kKinds, kKinds), [](const auto& kinds) {
   return std::get<0>(kinds.param) + std::get<1>(kinds.param);
 });
+
+TEST(HullSupport, EqualsTryingEveryPoint) {
+  Dice dice(6);
+  for (const int count : {1, 7, 60, 3000}) {
+    std::vector<Eigen::Vector3d> points(count);
+    for (Eigen::Vector3d& p : points) p = dice.Direction().cwiseProduct(Eigen::Vector3d(3, 1, 0.1));
+    const runtime::HullSupport support(points);
+    for (int probe = 0; probe < 2000; ++probe) {
+      // Whole numbers fall on the borders of the cells.
+      const Eigen::Vector3d n = probe % 2 == 0 ? dice.Direction() : dice.Point(4).array().round().matrix().eval();
+      const auto height = [&](const Eigen::Vector3d& p) { return n.dot(p); };
+      ASSERT_NEAR(height(support.Farthest(n)), height(std::ranges::max(points, {}, height)), 1e-14);
+    }
+  }
+}
 
 double Signed(const Shape& a, const Shape& b) {
   return RuntimeChecker(TwoBodies({a}, {b}), false)
