@@ -28,6 +28,7 @@ nearmiss_library(io
     io/text.cc
     io/units.cc
     io/urdf.cc
+    io/urdf_placement.cc
     io/xml.cc
   PUBLIC nearmiss::mesh
   PRIVATE assimp::assimp fmt::fmt OpenSSL::Crypto tinyxml2::tinyxml2 tomlplusplus::tomlplusplus)

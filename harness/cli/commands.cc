@@ -60,6 +60,11 @@ ExitCode RunCommand(const RunArguments& arguments) {
     throw InputError({arguments.campaign.file.string()},
                      R"(the file has no sampler; add a [[sampler]] table with kind = "random")");
   }
+  if (campaign.cell.pairs.empty()) {
+    throw InputError({arguments.campaign.file.string()},
+                     "the cell has no pair to check; add an obstacle, or allow fewer pairs (see "
+                     "nearmiss inspect)");
+  }
   const Rig rig(std::move(campaign));
   const Samplers samplers = MakeSamplers(rig.campaign);
   RunRecord record = BeginRecord(rig.campaign, samplers);

@@ -12,7 +12,7 @@ namespace {
 
 struct EdgeUse {
   std::uint64_t edge;
-  int triangle;
+  int position;  ///< Of its triangle, in the list that was given.
   int direction;
 };
 
@@ -20,8 +20,8 @@ struct EdgeUse {
 std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& triangles) {
   std::vector<EdgeUse> uses;
   uses.reserve(3 * triangles.size());
-  for (const int index : triangles) {
-    const Triangle& triangle = mesh.triangles[index];
+  for (int index = 0; index < std::ssize(triangles); ++index) {
+    const Triangle& triangle = mesh.triangles[triangles[index]];
     for (int corner = 0; corner < 3; ++corner) {
       const int from = triangle[corner];
       const int to = triangle[(corner + 1) % 3];
@@ -68,6 +68,45 @@ int FindRoot(std::vector<int>& parents, int item) {
   return item;
 }
 
+/// Groups triangles that are joined through edges; with `plain_edges_only`, through those that are
+/// in exactly two of them.
+std::vector<std::vector<int>> JoinThroughEdges(const TriangleMesh& mesh, std::vector<int> triangles,
+                                               bool plain_edges_only) {
+  std::ranges::sort(triangles);
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, triangles);
+  std::vector<int> parents(triangles.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  for (std::size_t first = 0, last = 0; first < uses.size(); first = last) {
+    while (last < uses.size() && uses[last].edge == uses[first].edge) ++last;
+    if (plain_edges_only && last - first != 2) continue;
+    const int root = FindRoot(parents, uses[first].position);
+    for (std::size_t use = first + 1; use < last; ++use)
+      parents[FindRoot(parents, uses[use].position)] = root;
+  }
+  std::vector<std::vector<int>> groups(triangles.size());
+  for (int i = 0; i < std::ssize(triangles); ++i)
+    groups[FindRoot(parents, i)].push_back(triangles[i]);
+  std::erase_if(groups, [](const std::vector<int>& group) { return group.empty(); });
+  return groups;
+}
+
+/// Closed shells that meet along an edge are kept apart, or else their overlap could cancel.
+void AddShells(const TriangleMesh& mesh, const Component& closed,
+               std::vector<Component>& components) {
+  std::vector<int> rest;
+  for (std::vector<int>& patch : JoinThroughEdges(mesh, closed.triangles, true)) {
+    Component shell = Classify(mesh, std::move(patch));
+    if (shell.closed) {
+      components.push_back(std::move(shell));
+    } else {
+      rest.insert(rest.end(), shell.triangles.begin(), shell.triangles.end());
+    }
+  }
+  for (std::vector<int>& group : JoinThroughEdges(mesh, std::move(rest), false)) {
+    components.push_back(Classify(mesh, std::move(group)));
+  }
+}
+
 void AddQuad(TriangleMesh& mesh, int a, int b, int c, int d) {
   mesh.triangles.push_back({a, b, c});
   mesh.triangles.push_back({a, c, d});
@@ -108,19 +147,8 @@ TriangleMesh Weld(const TriangleMesh& mesh) {
 std::vector<Component> FindComponents(const TriangleMesh& mesh) {
   std::vector<int> all(mesh.triangles.size());
   std::iota(all.begin(), all.end(), 0);
-  std::vector<int> parents = all;
-  const std::vector<EdgeUse> uses = EdgeUses(mesh, all);
-  for (std::size_t i = 1; i < uses.size(); ++i) {
-    if (uses[i].edge != uses[i - 1].edge) continue;
-    const int root = FindRoot(parents, uses[i - 1].triangle);
-    parents[FindRoot(parents, uses[i].triangle)] = root;
-  }
-  std::vector<std::vector<int>> groups(all.size());
-  for (const int triangle : all) groups[FindRoot(parents, triangle)].push_back(triangle);
-
   std::vector<Component> components;
-  for (std::vector<int>& group : groups) {
-    if (group.empty()) continue;
+  for (std::vector<int>& group : JoinThroughEdges(mesh, std::move(all), false)) {
     // A two-sided export lists each triangle twice, which would cancel the inside. Two solids that
     // share a face, on the other hand, need both copies of it.
     Component component = Classify(mesh, WithoutRepeats(mesh, group));
@@ -128,7 +156,11 @@ std::vector<Component> FindComponents(const TriangleMesh& mesh) {
       Component whole = Classify(mesh, std::move(group));
       if (whole.closed) component = std::move(whole);
     }
-    components.push_back(std::move(component));
+    if (component.closed) {
+      AddShells(mesh, component, components);
+    } else {
+      components.push_back(std::move(component));
+    }
   }
   return components;
 }

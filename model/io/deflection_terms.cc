@@ -36,7 +36,11 @@ void ReadJointTerm(const Setting& table, const JointTerm& term, const MountedRob
       const JointDescription& joint = robot.description.joints[robot.FindMovingJoint(entry)];
       const double value = entry.Quantity(term.For(joint.motion), term.sign);
       Link& link = cell.links[robot.links[joint.child]];
-      if (link.motion != Motion::kFixed) term.apply(link, value);
+      if (link.motion == Motion::kFixed) {
+        entry.Warn("does nothing, since a locked joint counts as fixed");
+      } else {
+        term.apply(link, value);
+      }
     }
     return;
   }
@@ -59,10 +63,7 @@ void ReadJointTerm(const Setting& table, const JointTerm& term, const MountedRob
 }
 
 void ReadJointTerms(const Setting& table, const MountedRobot& robot, Cell& cell) {
-  // A geared follower multiplies its leader's error.
-  const auto add_play = [](Link& link, double play) {
-    link.flex.play += play * std::max(1.0, std::abs(link.multiplier));
-  };
+  const auto add_play = [](Link& link, double play) { link.flex.play += play; };
   const auto set_stiffness = [](Link& link, double value) { link.flex.compliance = 1 / value; };
   using enum Dimension;
   for (const JointTerm& term :
@@ -71,6 +72,16 @@ void ReadJointTerms(const Setting& table, const MountedRobot& robot, Cell& cell)
         JointTerm{"joint_stiffness", kTurningStiffness, kSlidingStiffness, Sign::kPositive,
                   set_stiffness}}) {
     ReadJointTerm(table, term, robot, cell);
+  }
+  // A follower copies its leader's error along with its position.
+  for (const JointDescription& leader : robot.description.joints) {
+    const Link& led_by = cell.links[robot.links[leader.child]];
+    if (leader.mimic || led_by.joint == kNone) continue;
+    for (const int index : robot.links) {
+      Link& link = cell.links[index];
+      if (link.joint != led_by.joint) continue;
+      link.flex.play = std::max(link.flex.play, std::abs(link.multiplier) * led_by.flex.play);
+    }
   }
 }
 
@@ -103,7 +114,10 @@ bool ReadTipLoad(const Setting& table, const MountedRobot& robot, Cell& cell) {
   TipLoad load{.force = Magnitude(table, "tip_force", Dimension::kForce),
                .moment = Magnitude(table, "tip_moment", Dimension::kMoment)};
   if (const auto offset = table.Find("tip_xyz")) load.p_LQ = offset->Vector(Dimension::kLength);
-  if (load.force == 0 && load.moment == 0) return false;
+  if (load.force == 0 && load.moment == 0) {
+    if (table.Find("tip")) ReadTips(table, robot);  // A wrong name is wrong without a load, too.
+    return false;
+  }
   for (const int tip : ReadTips(table, robot)) cell.links[robot.links[tip]].load = load;
   return true;
 }

@@ -52,8 +52,8 @@ RobotDescription ReadDhTable(const Setting& rows, std::string_view parts_key,
 
     LinkDescription link{link_name.Name(), row.place()};
     if (const auto parts = row.Find(parts_key)) link.shapes = ReadParts(*parts, cylinder_tolerance);
-    if (const auto mass = row.Find("mass")) {
-      link.mass = mass->Quantity(Dimension::kMass, Sign::kNotNegative);
+    if (row.Find("mass") || row.Find("com")) {
+      link.mass = row.Require("mass").Quantity(Dimension::kMass, Sign::kNotNegative);
       link.p_LCom = row.Require("com").Vector(Dimension::kLength);
     }
     robot.links.push_back(std::move(link));

@@ -80,9 +80,11 @@ std::string ShortenNumbers(std::string_view toml) {
   while (!toml.empty()) {
     std::size_t length = quoted && toml.front() == '\\' ? 2 : 1;
     if (toml.front() == '"') quoted = !quoted;
-    if (!quoted && text.ends_with(' ')) length = std::max(length, toml.find_first_not_of("+-.0123456789e"));
+    if (!quoted && text.ends_with(' '))
+      length = std::max(length, toml.find_first_not_of("+-.0123456789e"));
     const std::string_view token = toml.substr(0, length);
-    const auto number = token.find('.') != std::string_view::npos ? ParseNumber(token) : std::nullopt;
+    const auto number =
+        token.find('.') != std::string_view::npos ? ParseNumber(token) : std::nullopt;
     const bool is_fraction = number && *number != std::floor(*number);
     text += is_fraction ? fmt::format("{}", *number) : std::string(token);
     toml.remove_prefix(token.size());

@@ -126,8 +126,10 @@ JointCsv::JointCsv(std::filesystem::path file, std::vector<Joint> joints,
   if (rows_ == 0) throw InputError({file_.string()}, "there is no row below the header; add one");
   for (std::size_t joint = 0; joint < joints_.size(); ++joint) {
     if (outside[joint] == 0) continue;
-    warnings_.push_back(Place{file_.string()}.Say(
-        fmt::format("{} is outside its limits in {} of the rows, which are judged as given, in radians or metres", joints_[joint].name, outside[joint])));
+    warnings_.push_back(
+        Place{file_.string()}.Say(fmt::format("{} is outside its limits in {} of the rows, which "
+                                              "are judged as given, in radians or metres",
+                                              joints_[joint].name, outside[joint])));
   }
 }
 

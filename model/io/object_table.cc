@@ -109,6 +109,10 @@ void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, C
     table.Fail("needs either `grasped_by`, a link, or `free`, the ranges of its pose");
   }
   if (ranges) {
+    for (const char* key : {"mass", "com"}) {
+      if (const auto stray = table.Find(key))
+        stray->Fail("applies to a grasped payload only; remove it");
+    }
     body.link =
         AddFreeJoints(*ranges, body.name, AddFixedLink(body.name, 0, table.Pose(), cell), cell);
   } else {

@@ -37,6 +37,7 @@ std::set<BodyPair> MatchPairs(const Setting& patterns, const Cell& cell) {
       if (a != b) matches.insert(Ordered(a, b));
     }
   }
+  if (matches.empty()) patterns.Expected("two different bodies");
   return matches;
 }
 
@@ -85,6 +86,8 @@ void ApplyRule(const Setting& rule, Cell& cell) {
   const auto margin = length("margin");
   const auto clearance = length("clearance");
   const auto deflection = length("deflection");
+  if (!margin && !clearance && !deflection)
+    rule.Fail("sets nothing; add margin, clearance or deflection");
   const std::string reason = rule.Or("reason", "").Text();
   const std::set<BodyPair> matches = MatchPairs(rule.Require("bodies"), cell);
   bool applied = false;

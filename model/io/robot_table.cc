@@ -34,6 +34,9 @@ RobotDescription ReadDh(const Setting& dh, std::string_view parts_key, double to
 
 RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources& sources) {
   if (const std::optional<Setting> dh = table.Find("dh")) {
+    if (const auto packages = table.Find("packages"); packages && !table.Find("model")) {
+      packages->Fail("applies to URDF files only; remove it");
+    }
     for (const char* key : {"urdf", "geometry"}) {
       if (const auto other = table.Find(key)) other->Fail("does not go with `dh`; remove one");
     }

@@ -32,7 +32,9 @@ void ReadChecker(const Setting& table, CheckerSettings& checker) {
 void ReadOracle(const Setting& table, OracleSettings& oracle) {
   table.AllowOnly({"clearance", "distance_cap", "cylinder_tolerance", "audit_share"});
   oracle.clearance = table.Or("clearance", oracle.clearance).Length();
-  oracle.distance_cap = table.Or("distance_cap", oracle.clearance + oracle.distance_cap).Length();
+  oracle.distance_cap =
+      table.Or("distance_cap", std::min(oracle.clearance + oracle.distance_cap, kLargestLength))
+          .Length();
   const Setting tolerance = table.Or("cylinder_tolerance", oracle.cylinder_tolerance);
   oracle.cylinder_tolerance = tolerance.Length();
   if (oracle.cylinder_tolerance < kFinestTessellation) tolerance.Expected("at least 0.1 um");

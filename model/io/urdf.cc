@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "model/io/pose.h"
+#include "model/io/urdf_placement.h"
 #include "model/io/xml.h"
 
 namespace nearmiss {
@@ -112,18 +113,6 @@ void ReadMass(const XmlElement& element, LinkDescription& link) {
   }
 }
 
-void WarnOfStrayGeometry(const XmlElement& parent, Inputs& inputs) {
-  for (const XmlElement& child : parent.children) {
-    const bool in_place =
-        parent.tag == "link" && (child.tag == "visual" || child.tag == "collision");
-    if (!in_place && (child.tag == "geometry" || !child.All("geometry").empty())) {
-      inputs.Warn(child.place, fmt::format("left out the shape in <{}>, which is not a link's "
-                                           "<visual> or <collision>",
-                                           child.tag));
-    }
-  }
-}
-
 LinkDescription ReadLink(const XmlElement& element, const UrdfRequest& request, Inputs& inputs) {
   LinkDescription link{element.Text("name"), element.place};
   link.has_visual = !element.All("visual").empty();
@@ -132,7 +121,6 @@ LinkDescription ReadLink(const XmlElement& element, const UrdfRequest& request, 
     link.shapes.push_back(
         {ReadGeometry(part->Only("geometry"), request, inputs), ReadOrigin(*part)});
   }
-  WarnOfStrayGeometry(element, inputs);
   ReadMass(element, link);
   return link;
 }
@@ -223,7 +211,7 @@ void AddMount(const XmlElement& top, RobotDescription& robot) {
 
 RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
   const XmlElement top = ReadRobotXml(request.file, request.named_at, inputs);
-  WarnOfStrayGeometry(top, inputs);
+  CheckPlacement(top, inputs);
   RobotDescription robot;
   for (const XmlElement* link : top.All("link")) {
     if (IndexOf(robot.links, link->Text("name")) != kNone) link->Expected("name", "a new name");

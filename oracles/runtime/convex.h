@@ -24,8 +24,8 @@ struct Convex {
   Eigen::Isometry3d X_FG;
   Eigen::Vector3d half = Eigen::Vector3d::Zero();  ///< Of the core's box in G.
   double radius = 0;
-  HullSupport hull;  ///< In G.
-  CapsuleBound bound_F;                   ///< Exact for spheres and capsules.
+  HullSupport hull;      ///< In G.
+  CapsuleBound bound_F;  ///< Exact for spheres and capsules.
 };
 
 }  // namespace nearmiss::runtime

@@ -36,7 +36,9 @@ void HullSupport::AddCell(int face, int row, int column) {
   std::vector<std::pair<Eigen::Array4d, int>> kept;
   for (int index = 0; index < std::ssize(points_); ++index) {
     const Eigen::Array4d heights = corners * points_[index];
-    if (std::ranges::any_of(kept, [&](const auto& other) { return (heights <= other.first).all(); })) continue;
+    if (std::ranges::any_of(kept,
+                            [&](const auto& other) { return (heights <= other.first).all(); }))
+      continue;
     std::erase_if(kept, [&](const auto& other) { return (other.first <= heights).all(); });
     kept.emplace_back(heights, index);
   }
@@ -51,7 +53,8 @@ const Eigen::Vector3d& HullSupport::Farthest(const Eigen::Vector3d& direction) c
   const auto step = [&](Eigen::Index other) {
     return std::min(static_cast<int>((direction[other % 3] / longest + 1) / 2 * side_), side_ - 1);
   };
-  const auto cell = ((2 * axis + (direction[axis] < 0 ? 1 : 0)) * side_ + step(axis + 1)) * side_ + step(axis + 2);
+  const auto cell = ((2 * axis + (direction[axis] < 0 ? 1 : 0)) * side_ + step(axis + 1)) * side_ +
+                    step(axis + 2);
 
   int farthest = candidates_[starts_[cell]];
   double height = points_[farthest].dot(direction);

@@ -32,6 +32,7 @@ class Weakenings {
     Pairs();
     Joints();
     Truth();
+    Samplers();
     Acceptance();
     std::vector<std::string> sentences;
     for (const auto& [kind, items] : by_kind_) {
@@ -94,6 +95,14 @@ class Weakenings {
     }
     if (IsBelow(before_.cylinder_tolerance, after_.cylinder_tolerance)) {
       by_kind_["coarser cylinders"].push_back(FormatLength(after_.cylinder_tolerance));
+    }
+  }
+
+  void Samplers() {
+    for (const SamplerRecord& was : before_.statistics.samplers) {
+      if (FindBy(after_.statistics.samplers, was.kind, &SamplerRecord::kind) == nullptr) {
+        by_kind_["a kind of sampler that is gone"].push_back(was.kind);
+      }
     }
   }
 

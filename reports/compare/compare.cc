@@ -13,16 +13,12 @@
 namespace nearmiss {
 namespace {
 
-// Metres. The runtime checker's iterations end within a micrometre, a little differently on each
-// kind of processor. A larger value would hide real growth.
-constexpr double kSameShortfall = 2e-6;
-
 /// One pair's misses in one envelope, whatever their cause: mending one cause may reveal another.
 struct PairMisses {
   std::vector<std::int64_t> by_sampler;
   std::int64_t random = 0;
   double shortfall = 0;
-  std::int64_t witness = 0;  ///< Its row.
+  std::string worst = {};  ///< The finding with that shortfall.
 };
 using PairKey = std::pair<Envelope, std::string>;
 
@@ -40,7 +36,7 @@ std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
     }
     if (finding.shortfall.value_or(kInfinity) >= pair.shortfall) {
       pair.shortfall = finding.shortfall.value_or(kInfinity);
-      pair.witness = finding.sample;
+      pair.worst = finding.id;
     }
   }
   return pairs;
@@ -106,10 +102,12 @@ class Comparer {
       result_.notes.emplace_back("The baseline is unfinished, so less could be compared.");
     result_.findings = MatchFindings({&before_, &after_});
     result_.differences = FindDifferences(before_.provenance, after_.provenance);
+    weakenings_ = FindWeakenings(before_, after_);
     JudgeSharedSamples();
     JudgePairsOnSameSamples();
     JudgeRates();
-    for (std::string& weakening : FindWeakenings(before_, after_)) Regress(std::move(weakening));
+    JudgeEvidence();
+    for (std::string& weakening : weakenings_) Regress(std::move(weakening));
     if (result_.shared.count == 0 && result_.rates.empty()) {
       Regress(
           "The logs share no sample and do not both have random ones, so nothing shows that the "
@@ -128,25 +126,48 @@ class Comparer {
     return {kNominal};
   }
 
+  [[nodiscard]] bool SharesAll() const { return result_.shared.count == after_.Samples(); }
+
   void JudgeSharedSamples() {
     for (const Envelope envelope : Envelopes()) {
       const Flips& flips = result_.shared.flips[envelope];
-      if (!flips.first_new_miss) continue;
-      Regress(fmt::format(
-          "On the same samples there are {} and {} ({}); the first is row {} of the candidate.",
-          CountOf(flips.new_misses, "new miss", "new misses"),
-          CountOf(flips.new_masked_misses, "new masked miss", "new masked misses"), Label(envelope),
-          *flips.first_new_miss));
+      if (flips.first_new_miss) {
+        Regress(
+            fmt::format("On the same samples there are {}, {} and {} ({}); the first is row {} of "
+                        "the candidate.",
+                        CountOf(flips.new_misses, "new miss", "new misses"),
+                        CountOf(flips.new_masked_misses, "new masked miss", "new masked misses"),
+                        CountOf(flips.deeper_misses, "grown shortfall"), Label(envelope),
+                        *flips.first_new_miss));
+      }
+    }
+    const PerEnvelope<Flips>& flips = result_.shared.flips;
+    if (const auto lost = std::max(flips[kNominal].lost_hazards, flips[kWorstCase].lost_hazards);
+        lost > 0) {
+      weakenings_.push_back(fmt::format(
+          "The truth or its envelope has shrunk: {} of the baseline's hazards are now clear.",
+          FormatCount(lost)));
     }
   }
 
-  /// Whether the baseline is known to have judged this row of the candidate.
-  [[nodiscard]] bool IsShared(std::int64_t row) const {
-    for (std::size_t i = 0; i < after_.statistics.samplers.size(); ++i) {
-      row -= after_.statistics.samplers[i].counts[kNominal].Samples();
-      if (row < 0) return result_.shared.covers_candidate || result_.shared.twins[i] >= 0;
+  /// A candidate that shows nothing has no misses either.
+  void JudgeEvidence() {
+    for (const Criterion& was : before_.assessment.criteria) {
+      const auto is = std::ranges::find(after_.assessment.criteria, was.id, &Criterion::id);
+      if (was.result != Result::kPassed || is == after_.assessment.criteria.end()) continue;
+      const bool is_free_of_chance = SharesAll() && !was.id.starts_with("LATENCY");
+      if (is->result == Result::kInconclusive ||
+          (is->result == Result::kFailed && is_free_of_chance)) {
+        Regress(fmt::format(
+            "Criterion {} passed in the baseline, and now measures {} where it needs {}.", is->id,
+            is->measured, is->limit));
+      }
     }
-    return false;
+    const std::vector<DominantPair>& dominant = after_.statistics.dominant_pairs;
+    if (!dominant.empty() && before_.statistics.dominant_pairs.empty()) {
+      Regress(
+          fmt::format("{} now hide every other pair.", PairLabel(after_, dominant.front().pair)));
+    }
   }
 
   void JudgePairsOnSameSamples() {
@@ -156,13 +177,14 @@ class Comparer {
     for (const auto& [key, is] : misses_after_) {
       const PairMisses& was = misses_before_.contains(key) ? misses_before_.at(key) : none;
       const std::string label = fmt::format("{} ({})", key.second, Label(key.first));
-      bool grew = result_.shared.covers_candidate && &was == &none;
+      const bool witness_is_shared = result_.shared.witnesses.contains(is.worst);
+      bool grew = witness_is_shared && &was == &none;
       for (std::size_t i = 0; i < is.by_sampler.size(); ++i) {
         const int twin = result_.shared.twins[i];
         grew = grew || (twin >= 0 && is.by_sampler[i] > was.by_sampler[twin]);
       }
       if (grew) more_often.push_back(label);
-      if (&was != &none && IsShared(is.witness) && is.shortfall > was.shortfall + kSameShortfall) {
+      if (&was != &none && witness_is_shared && is.shortfall > was.shortfall + kSameShortfall) {
         deeper.emplace_back(is.shortfall - was.shortfall,
                             fmt::format("{}, from {} to {}", label, FormatLength(was.shortfall),
                                         FormatLength(is.shortfall)));
@@ -234,7 +256,7 @@ class Comparer {
       result_.notes.emplace_back(
           "The candidate has under half of the baseline's samples, so it would show less.");
     }
-    if (!result_.shared.covers_candidate) {
+    if (!SharesAll()) {
       result_.notes.emplace_back(
           "Where the samples differ, a rare finding comes and goes by chance, so only rates are "
           "tested there.");
@@ -245,6 +267,7 @@ class Comparer {
   const RunRecord& after_;
   std::map<PairKey, PairMisses> misses_before_;
   std::map<PairKey, PairMisses> misses_after_;
+  std::vector<std::string> weakenings_;
   Comparison result_;
 };
 

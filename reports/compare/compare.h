@@ -7,7 +7,7 @@ namespace nearmiss {
 
 [[nodiscard]] RunSummary Summarise(const LogReader& log);
 
-/// As docs/regression.md describes. Its memory does not grow with the number of samples.
+/// As docs/regression.md describes. Its memory grows only with the candidate's list rows.
 [[nodiscard]] Comparison Compare(const LogReader& baseline, const LogReader& candidate);
 
 /// The text of compare.json.

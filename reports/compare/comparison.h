@@ -1,11 +1,17 @@
 #pragma once
 
+#include <set>
+
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
 
 /// The chance that noise alone fails a comparison of two runs of one campaign.
 constexpr double kFamilyWiseError = 0.01;
+
+/// Metres. The runtime checker's iterations end within a micrometre, a little differently on each
+/// kind of processor. A larger value would hide real growth.
+constexpr double kSameShortfall = 2e-6;
 
 /// One run, in brief.
 struct RunSummary {
@@ -38,7 +44,9 @@ struct Flips {
   std::int64_t mended_misses = 0;
   std::int64_t new_false_alarms = 0;
   std::int64_t mended_false_alarms = 0;
-  std::int64_t changed_truths = 0;
+  std::int64_t deeper_misses = 0;  ///< Missed in both, and now by more.
+  std::int64_t new_hazards = 0;
+  std::int64_t lost_hazards = 0;               ///< The truth or its envelope has shrunk there.
   std::optional<std::int64_t> first_new_miss;  ///< Its row in the candidate, masked or not.
 };
 
@@ -47,8 +55,8 @@ struct SharedSamples {
   PerEnvelope<Flips> flips;
   /// For each of the candidate's samplers, the baseline's that drew the very same samples, or -1.
   std::vector<int> twins;
-  /// Whether the candidate drew no sample but the baseline's.
-  bool covers_candidate = false;
+  /// The candidate's findings whose witnesses the baseline judged too.
+  std::set<std::string> witnesses;
 };
 
 /// Fisher's exact test of one rate among the random samples.

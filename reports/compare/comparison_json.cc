@@ -28,7 +28,9 @@ Json SharedJson(const SharedSamples& shared) {
                               {"mended_misses", flips.mended_misses},
                               {"new_false_alarms", flips.new_false_alarms},
                               {"mended_false_alarms", flips.mended_false_alarms},
-                              {"changed_truths", flips.changed_truths}};
+                              {"deeper_misses", flips.deeper_misses},
+                              {"new_hazards", flips.new_hazards},
+                              {"lost_hazards", flips.lost_hazards}};
   }
   return json;
 }

@@ -2,11 +2,26 @@
 
 #include <algorithm>
 #include <span>
+#include <unordered_map>
 
 namespace nearmiss {
 namespace {
 
 constexpr std::size_t kRowsAtOnce = 16'384;
+
+/// One sample, in one envelope.
+struct Judgement {
+  Outcome outcome;
+  bool masked;
+  /// For a miss in which the checker's nearest pair is the oracle's: that pair, and its shortfall.
+  int pair = -1;
+  double shortfall = 0;
+};
+
+struct ListRow {
+  std::size_t row;
+  PerEnvelope<Judgement> judgements;
+};
 
 /// A place among one sampler's rows.
 class Cursor {
@@ -21,9 +36,8 @@ class Cursor {
   [[nodiscard]] bool done() const { return row_ == end_; }
   [[nodiscard]] std::size_t row() const { return row_; }
   [[nodiscard]] bool at_boundary() const { return rows_.boundary.at(at_) != 0; }
-  [[nodiscard]] Outcome outcome(Envelope envelope) const { return rows_.outcome[envelope].at(at_); }
-  [[nodiscard]] bool masked(Envelope envelope) const {
-    return rows_.masked_miss[envelope].at(at_) != 0;
+  [[nodiscard]] PerEnvelope<Judgement> judgements() const {
+    return {Read(kNominal), Read(kWorstCase)};
   }
   [[nodiscard]] std::span<const double> q() const {
     const std::size_t joints = log_.record().joints.size();
@@ -36,6 +50,18 @@ class Cursor {
   }
 
  private:
+  [[nodiscard]] Judgement Read(Envelope envelope) const {
+    Judgement judgement{rows_.outcome[envelope].at(at_), rows_.masked_miss[envelope][at_] != 0};
+    const int pair = rows_.checker_pair[envelope][at_];
+    if (judgement.outcome == Outcome::kFalseNegative && pair >= 0 &&
+        pair == rows_.oracle_pair[envelope][at_]) {
+      judgement.pair = pair;
+      judgement.shortfall =
+          rows_.checker_distance[envelope][at_] - log_.record().pairs.at(pair).margin;
+    }
+    return judgement;
+  }
+
   void Load() {
     rows_ = log_.ReadSamples(row_, std::min(kRowsAtOnce, end_ - row_));
     at_ = 0;
@@ -48,53 +74,6 @@ class Cursor {
   std::size_t at_ = 0;
 };
 
-void CountFlips(const Cursor& before, const Cursor& after, Envelope envelope, Flips& flips) {
-  const Outcome was = before.outcome(envelope);
-  const Outcome is = after.outcome(envelope);
-  const auto is_hazard = [](Outcome o) {
-    return o == Outcome::kTruePositive || o == Outcome::kFalseNegative;
-  };
-  const auto count = [&](Outcome outcome, std::int64_t& gained, std::int64_t& lost) {
-    if (is == outcome && was != outcome) ++gained;
-    if (was == outcome && is != outcome) ++lost;
-  };
-  count(Outcome::kFalseNegative, flips.new_misses, flips.mended_misses);
-  count(Outcome::kFalsePositive, flips.new_false_alarms, flips.mended_false_alarms);
-  if (is_hazard(was) != is_hazard(is)) ++flips.changed_truths;
-  if (after.masked(envelope) && !before.masked(envelope) && was != Outcome::kFalseNegative)
-    ++flips.new_masked_misses;
-  if (!flips.first_new_miss && flips.new_misses + flips.new_masked_misses > 0) {
-    flips.first_new_miss = static_cast<std::int64_t>(after.row());
-  }
-}
-
-struct Overlap {
-  bool covers_baseline;
-  bool covers_candidate;
-};
-
-Overlap Walk(Cursor before, Cursor after, SharedSamples& shared) {
-  Overlap overlap{true, true};
-  while (!before.done() && !after.done()) {
-    if (std::ranges::equal(before.q(), after.q())) {
-      ++shared.count;
-      for (const Envelope envelope : kEnvelopes)
-        CountFlips(before, after, envelope, shared.flips[envelope]);
-      before.Advance();
-      after.Advance();
-    } else if (before.at_boundary()) {  // Boundaries move with the truth; the steps do not.
-      before.Advance();
-      overlap.covers_baseline = false;
-    } else if (after.at_boundary()) {
-      after.Advance();
-      overlap.covers_candidate = false;
-    } else {
-      break;
-    }
-  }
-  return {overlap.covers_baseline && before.done(), overlap.covers_candidate && after.done()};
-}
-
 /// The baseline's sampler that is the same in number among those of its kind, or -1.
 int Counterpart(const std::vector<SamplerRecord>& baseline,
                 const std::vector<SamplerRecord>& candidate, std::size_t index) {
@@ -106,26 +85,116 @@ int Counterpart(const std::vector<SamplerRecord>& baseline,
   return -1;
 }
 
+std::string_view Bytes(std::span<const double> q) {
+  return {reinterpret_cast<const char*>(q.data()), q.size_bytes()};
+}
+
+class Matcher {
+ public:
+  Matcher(const LogReader& baseline, const LogReader& candidate)
+      : baseline_(baseline), candidate_(candidate) {}
+
+  SharedSamples Run() {
+    const std::vector<SamplerRecord>& samplers = candidate_.record().statistics.samplers;
+    shared_.twins.assign(samplers.size(), -1);
+    if (!std::ranges::equal(baseline_.record().joints, candidate_.record().joints, {},
+                            &JointRecord::name, &JointRecord::name)) {
+      return shared_;
+    }
+    for (std::size_t index = 0; index < samplers.size(); ++index) {
+      const bool is_list = samplers[index].kind == "list";
+      const int other = Counterpart(baseline_.record().statistics.samplers, samplers, index);
+      if (other >= 0 &&
+          Walk({baseline_, static_cast<std::size_t>(other)}, {candidate_, index}, !is_list))
+        shared_.twins[index] = other;
+      if (!is_list) continue;
+      for (Cursor cursor(candidate_, index); !cursor.done(); cursor.Advance()) {
+        list_rows_.emplace(Bytes(cursor.q()), ListRow{cursor.row(), cursor.judgements()});
+      }
+    }
+    SearchBaseline();
+    return shared_;
+  }
+
+ private:
+  /// Returns whether the two drew the very same samples.
+  bool Walk(Cursor before, Cursor after, bool counts_flips) {
+    bool skipped = false;
+    while (!before.done() && !after.done()) {
+      if (std::ranges::equal(before.q(), after.q())) {
+        if (counts_flips) Count(before.judgements(), after.judgements(), after.row());
+        before.Advance();
+        after.Advance();
+      } else if (before.at_boundary() || after.at_boundary()) {
+        (before.at_boundary() ? before : after)
+            .Advance();  // Boundaries move with the truth; the steps do not.
+        skipped = true;
+      } else {
+        break;
+      }
+    }
+    return !skipped && before.done() && after.done();
+  }
+
+  void SearchBaseline() {
+    std::unordered_multimap<std::string_view, std::string> witnesses;
+    for (const Finding& finding : candidate_.record().findings)
+      witnesses.emplace(Bytes(finding.q), finding.id);
+    for (std::size_t sampler = 0; sampler < baseline_.record().statistics.samplers.size();
+         ++sampler) {
+      for (Cursor cursor(baseline_, sampler); !cursor.done(); cursor.Advance()) {
+        const std::string_view q = Bytes(cursor.q());
+        for (auto [found, end] = witnesses.equal_range(q); found != end; ++found)
+          shared_.witnesses.insert(found->second);
+        if (list_rows_.empty()) continue;
+        const auto [first, end] = list_rows_.equal_range(std::string(q));
+        for (auto found = first; found != end; ++found)
+          Count(cursor.judgements(), found->second.judgements, found->second.row);
+        list_rows_.erase(first, end);
+      }
+    }
+  }
+
+  void Count(const PerEnvelope<Judgement>& before, const PerEnvelope<Judgement>& after,
+             std::size_t row) {
+    ++shared_.count;
+    for (const Envelope envelope : kEnvelopes) {
+      Flips& flips = shared_.flips[envelope];
+      CountFlips(before[envelope], after[envelope], flips);
+      if (!flips.first_new_miss &&
+          flips.new_misses + flips.new_masked_misses + flips.deeper_misses > 0) {
+        flips.first_new_miss = static_cast<std::int64_t>(row);
+      }
+    }
+  }
+
+  void CountFlips(const Judgement& was, const Judgement& is, Flips& flips) const {
+    using enum Outcome;
+    const auto is_hazard = [](const Judgement& j) {
+      return j.outcome == kTruePositive || j.outcome == kFalseNegative;
+    };
+    if (is_hazard(was) != is_hazard(is)) ++(is_hazard(is) ? flips.new_hazards : flips.lost_hazards);
+    if (is.outcome == kFalseNegative && was.outcome != kFalseNegative) ++flips.new_misses;
+    if (was.outcome == kFalseNegative && is.outcome == kTruePositive) ++flips.mended_misses;
+    if (is.outcome == kFalsePositive && was.outcome != kFalsePositive) ++flips.new_false_alarms;
+    if (was.outcome == kFalsePositive && is.outcome == kTrueNegative) ++flips.mended_false_alarms;
+    if (is.masked && !was.masked && was.outcome != kFalseNegative) ++flips.new_masked_misses;
+    if (was.pair >= 0 && is.pair >= 0 && is.shortfall > was.shortfall + kSameShortfall &&
+        baseline_.record().BodyNames(was.pair) == candidate_.record().BodyNames(is.pair)) {
+      ++flips.deeper_misses;
+    }
+  }
+
+  const LogReader& baseline_;
+  const LogReader& candidate_;
+  std::unordered_multimap<std::string, ListRow> list_rows_;  ///< The candidate's, by their bytes.
+  SharedSamples shared_;
+};
+
 }  // namespace
 
 SharedSamples FindSharedSamples(const LogReader& baseline, const LogReader& candidate) {
-  const std::vector<SamplerRecord>& samplers = candidate.record().statistics.samplers;
-  SharedSamples shared;
-  shared.twins.assign(samplers.size(), -1);
-  if (!std::ranges::equal(baseline.record().joints, candidate.record().joints, {},
-                          &JointRecord::name, &JointRecord::name)) {
-    return shared;
-  }
-  shared.covers_candidate = true;
-  for (std::size_t index = 0; index < samplers.size(); ++index) {
-    const int other = Counterpart(baseline.record().statistics.samplers, samplers, index);
-    const Overlap overlap =
-        other < 0 ? Overlap{false, false}
-                  : Walk({baseline, static_cast<std::size_t>(other)}, {candidate, index}, shared);
-    if (overlap.covers_baseline && overlap.covers_candidate) shared.twins[index] = other;
-    shared.covers_candidate = shared.covers_candidate && overlap.covers_candidate;
-  }
-  return shared;
+  return Matcher(baseline, candidate).Run();
 }
 
 }  // namespace nearmiss

@@ -5,8 +5,9 @@
 
 namespace nearmiss {
 
-/// Walks each pair of like samplers from their starts, for as long as they drew the same
-/// configurations, and counts the verdicts that flipped.
+/// Finds the configurations that both runs judged, and counts the verdicts that flipped. Samplers
+/// of one kind are walked side by side for as long as they agree. The candidate's list rows and
+/// witnesses, which come in any order, are looked for throughout the baseline.
 [[nodiscard]] SharedSamples FindSharedSamples(const LogReader& baseline,
                                               const LogReader& candidate);
 

@@ -97,6 +97,9 @@ SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
     for (const Envelope envelope : kEnvelopes) {
       read(rows.outcome[envelope], SamplesPath(envelope, "outcome"), 1);
       read(rows.masked_miss[envelope], SamplesPath(envelope, "masked_miss"), 1);
+      read(rows.oracle_pair[envelope], SamplesPath(envelope, "oracle_pair"), 1);
+      read(rows.checker_pair[envelope], SamplesPath(envelope, "checker_pair"), 1);
+      read(rows.checker_distance[envelope], SamplesPath(envelope, "checker_distance"), 1);
     }
     return rows;
   } catch (const std::runtime_error& damage) {

@@ -14,6 +14,9 @@ struct SampleRows {
   std::vector<std::uint8_t> boundary;
   PerEnvelope<std::vector<Outcome>> outcome;
   PerEnvelope<std::vector<std::uint8_t>> masked_miss;
+  PerEnvelope<std::vector<std::int32_t>> oracle_pair;
+  PerEnvelope<std::vector<std::int32_t>> checker_pair;
+  PerEnvelope<std::vector<double>> checker_distance;
 
   [[nodiscard]] std::size_t size() const { return sampler.size(); }
 };

@@ -30,16 +30,19 @@ ComparisonTable FlipTable(const SharedSamples& shared) {
   ComparisonTable table{"flips",
                         fmt::format("Flipped verdicts on the {} that both runs judged",
                                     CountOf(shared.count, "sample")),
-                        "lrrrrrr",
-                        {{"envelope", "new misses", "new masked", "mended misses",
-                          "new false alarms", "mended", "truth changed"}}};
-  for (const Envelope envelope : kEnvelopes) {
-    const Flips& f = shared.flips[envelope];
-    if (shared.count == 0) break;
-    table.rows.push_back({Label(envelope), FormatCount(f.new_misses),
-                          FormatCount(f.new_masked_misses), FormatCount(f.mended_misses),
-                          FormatCount(f.new_false_alarms), FormatCount(f.mended_false_alarms),
-                          FormatCount(f.changed_truths)});
+                        "lrr",
+                        {{"samples with", Label(kNominal), Label(kWorstCase)}}};
+  if (shared.count == 0) return table;
+  for (const auto& [label, count] : {std::pair("a new miss", &Flips::new_misses),
+                                     {"a new masked miss", &Flips::new_masked_misses},
+                                     {"a grown shortfall", &Flips::deeper_misses},
+                                     {"a mended miss", &Flips::mended_misses},
+                                     {"a new false alarm", &Flips::new_false_alarms},
+                                     {"a mended false alarm", &Flips::mended_false_alarms},
+                                     {"a new hazard", &Flips::new_hazards},
+                                     {"a hazard that is gone", &Flips::lost_hazards}}) {
+    table.rows.push_back({label, FormatCount(shared.flips[kNominal].*count),
+                          FormatCount(shared.flips[kWorstCase].*count)});
   }
   return table;
 }

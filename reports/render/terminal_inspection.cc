@@ -42,7 +42,8 @@ std::string Bodies(const RunRecord& record) {
   TextTable table("llrll");
   table.Add({"name", "kind", "triangles", "truth", "model"});
   for (const BodyRecord& body : record.bodies) {
-    table.Add({body.name, body.kind, FormatCount(body.triangles), ListShapes(body.truth) + (body.hollow ? " (hollow)" : ""),
+    table.Add({body.name, body.kind, FormatCount(body.triangles),
+               ListShapes(body.truth) + (body.hollow ? " (hollow)" : ""),
                ListShapes(body.model) + (body.fitted ? " (fitted)" : "")});
   }
   return Section("Bodies", std::ssize(record.bodies), table);

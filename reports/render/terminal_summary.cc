@@ -33,8 +33,7 @@ std::string Reasons(const Assessment& assessment) {
   for (const WaiverRecord& waiver : assessment.waivers) {
     text += Wrap(
         fmt::format("Waiver of {}, up to {} and until {}, is {}: {}", waiver.finding,
-                    CoveredShortfall(waiver),
-                    waiver.expires, NameOf(waiver.status), waiver.reason),
+                    CoveredShortfall(waiver), waiver.expires, NameOf(waiver.status), waiver.reason),
         "- ", "  ");
   }
   return text.empty() ? text : "\n" + text;

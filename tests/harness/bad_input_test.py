@@ -20,6 +20,7 @@ class BadInput(ProgramTest):
         for campaign, words in [
             (SLIDER + "cuont = 1", ["cell.toml:20:", 'did you mean "count"?']),
             (SLIDER + "[[sampler]]\nkind = 'list'\nfile = 'rows.csv'", ["rows.csv:3:", "high"]),
+            (SLIDER + "[pairs]\nallow = [['*', '*']]", ["no pair to check"]),
             (SLIDER.split("[[sampler]]")[0], ["no sampler"]),
         ]:
             run = self.run_campaign(campaign=campaign)

@@ -86,9 +86,28 @@ class Compare(ProgramTest):
         rows = "sampler=[{kind='list', file='one.csv'}]"
         result = self.compare(self.run_campaign(rows, SHRUNK), self.run_campaign(rows, SMALLER),
                               code=1)
-        (why,) = result["regressions"]
-        self.assertIn("from 5 mm to 15 mm", why)
+        self.assertEqual(result["shared"]["nominal"]["new_misses"], 0)
+        self.assertIn("from 5 mm to 15 mm", result["regressions"][-1])
         self.compare(self.run_campaign(rows), self.run_campaign(), code=1)  # Nothing in common.
+
+    def test_samples_are_matched_wherever_they_stand(self):
+        narrow = "robot.r.dh.0.limits=[0, 0.81]"  # Every hazard is missed, so no count can grow.
+        baseline = self.run_campaign(narrow, SMALLER)
+        tiny = "robot.r.dh.0.model.0.sphere=0.01"
+        self.compare(baseline, self.run_campaign(narrow, tiny, "sampler.0.count=4001"), code=1)
+        self.write("kept.csv", f"r/lift\n0.1\n{baseline.summary['findings'][0]['q'][0]!r}\n")
+        kept = (narrow, "seed=2", "sampler.+={kind='list', file='kept.csv'}")
+        self.assertEqual(self.compare(baseline, self.run_campaign(*kept, SMALLER),
+                                      code=0)["shared"]["samples"], 1)
+        self.compare(baseline, self.run_campaign(*kept, tiny), code=1)
+
+    def test_a_candidate_that_shows_less_fails(self):
+        baseline = self.run_campaign(SHRUNK)
+        for override, why in [("sampler.0.count=1", "HAZARDS-N"),
+                              ("robot.r.dh.0.parts.0.sphere=0.09", "has shrunk"),
+                              ("checker.margin=5", "hide every other pair")]:
+            result = self.compare(baseline, self.run_campaign(SHRUNK, override), code=1)
+            self.assertIn(why, " ".join(result["regressions"]))
 
     def test_a_weakened_campaign_fails_and_a_stronger_one_does_not(self):
         common = ("robot.r.deflection.fixed=0.01", "oracle.clearance=0.001", "checker.margin=0.002",

@@ -115,10 +115,26 @@ TEST_F(Urdf, BadJointsAreRefusedWithTheirLine) {
   EXPECT_THAT(ErrorOf([&] { Load("<link name=\"a\">\n"); }), HasSubstr("malformed"));
 }
 
-TEST_F(Urdf, MisplacedGeometryGetsAWarning) {
-  EXPECT_THAT(LoadLink(kBall + R"(<colision><geometry><sphere radius="1"/></geometry></colision>)")
-                  .warnings,
-              ElementsAre(HasSubstr("<colision>")));
+TEST_F(Urdf, MisplacedShapesAndPosesAreNeverPassedOverInSilence) {
+  const std::string box = R"(<box size="1 1 1"/>)";
+  for (const std::string& contents :
+       {"<colision>" + box + "</colision>", Collision(box, box), LinkXml("nested"),
+        Collision(box, R"(<orgin xyz="0 0 1"/>)"),
+        Collision(R"(<sphere radius="1"><origin xyz="0 0 1"/></sphere>)")}) {
+    EXPECT_THAT(ErrorOf([&] { LoadLink(kBall + contents); }), HasSubstr("r.urdf:3: ")) << contents;
+  }
+  EXPECT_THAT(LoadLink(kBall + "<gazebo>" + kBall + "</gazebo>").warnings,
+              ElementsAre(HasSubstr("<gazebo>")));
+}
+
+TEST_F(Urdf, AFollowerCopiesItsLeadersError) {
+  const Cell cell =
+      Load(LinkXml("a") + LinkXml("b") + LinkXml("c") + JointXml("lead", "revolute", "a", "b") +
+               JointXml("copy", "revolute", "a", "c", R"(<mimic joint="lead" multiplier="-3"/>)"),
+           "deflection.joint_error = { lead = 0.25 }")
+          .cell;
+  EXPECT_EQ(cell.links[cell.bodies[1].link].flex.play, 0.25);
+  EXPECT_EQ(cell.links[cell.bodies[2].link].flex.play, 0.75);
 }
 
 TEST_F(Urdf, PackageRootsComeBeforeAncestors) {

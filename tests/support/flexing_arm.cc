@@ -75,7 +75,7 @@ Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& b
       "parts = [{ sphere = 0.05, repeat = { count = 9, xyz = [0.5, 0, 0] } }], mass = 20, com = "
       "[2, 0, 0]";
   Cell cell = Scratch()
-      .Load(fmt::format(R"(
+                  .Load(fmt::format(R"(
     [[obstacle]]
     name = "ball"
     sphere = 0.5
@@ -88,8 +88,8 @@ Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& b
           {{ type = "continuous", alpha = {2}, mass = 5, com = [1, 0, 0], parts = [{{ sphere = 0.05, xyz = [1, 0, 0] }}] }}]
     [robot.deflection]
     {1})",
-                        boom, deflection, skewed ? 1.1 : 0, ball_xyz))
-      .cell;
+                                    boom, deflection, skewed ? 1.1 : 0, ball_xyz))
+                  .cell;
   for (Body& body : cell.bodies) body.model = body.truth;
   return cell;
 }

@@ -139,7 +139,8 @@ Markup HollowBodies(const RunRecord& record) {
   }
   if (table.rows() == 0) return {};
   return Heading(fmt::format("Hollow bodies ({})", FormatCount(table.rows()))) +
-         Note("The campaign sets solid = false for these, so nothing inside them is in contact.") + table.Render();
+         Note("The campaign sets solid = false for these, so nothing inside them is in contact.") +
+         table.Render();
 }
 
 }  // namespace

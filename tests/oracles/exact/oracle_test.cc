@@ -73,6 +73,17 @@ TEST(Oracle, OverlappingShellsDoNotCancel) {
   EXPECT_EQ(Distance(At(MeshOfBoxes({At(kUnitBox), At(Box{{2, 2, 1}}, {0.5, 0.5, 0})})), probe), 0);
 }
 
+TEST(Oracle, ShellsThatShareAnEdgeDoNotCancelHoweverTheyAreWound) {
+  for (const int flipped : {1, 12}) {
+    TriangleMesh mesh = *MeshOfBoxes({At(kUnitBox), At(Box{{0.5, 2, 1}}, {-0.25, 0.5, 0})}).data;
+    for (int face = 0; face < flipped; ++face)
+      std::swap(mesh.triangles[face][0], mesh.triangles[face][1]);
+    EXPECT_EQ(Distance(At(Mesh{std::make_shared<TriangleMesh>(mesh), ""}),
+                       At(Sphere{0.01}, {-0.2, 0, 0})),
+              0);
+  }
+}
+
 TEST(Oracle, ShellWithFlippedTrianglesIsStillSolid) {
   TriangleMesh mesh = *MeshCube(1).data;
   for (const int face : {0, 3, 4, 9}) std::swap(mesh.triangles[face][0], mesh.triangles[face][1]);

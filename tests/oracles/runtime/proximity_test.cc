@@ -121,7 +121,8 @@ TEST(HullSupport, EqualsTryingEveryPoint) {
     const runtime::HullSupport support(points);
     for (int probe = 0; probe < 2000; ++probe) {
       // Whole numbers fall on the borders of the cells.
-      const Eigen::Vector3d n = probe % 2 == 0 ? dice.Direction() : dice.Point(4).array().round().matrix().eval();
+      const Eigen::Vector3d n =
+          probe % 2 == 0 ? dice.Direction() : dice.Point(4).array().round().matrix().eval();
       const auto height = [&](const Eigen::Vector3d& p) { return n.dot(p); };
       ASSERT_NEAR(height(support.Farthest(n)), height(std::ranges::max(points, {}, height)), 1e-14);
     }
@@ -159,8 +160,10 @@ TEST(Proximity, AllButParallelBooms) {
 
 TEST(Proximity, AllButCoaxialCylinders) {
   for (const double offset : {0.0, 1e-6, 1e-4, 1e-3, 1e-2}) {
-    const Cell cell = TwoBodies({At(Cylinder{2.1, 9})}, {At(Cylinder{1, 9}, {0.6 * offset, -0.8 * offset, 0.3})});
-    EXPECT_NEAR(RuntimeChecker(cell, false).Measure(kUnmoved, 0).value().distance, offset - 3.1, kPromised);
+    const Cell cell =
+        TwoBodies({At(Cylinder{2.1, 9})}, {At(Cylinder{1, 9}, {0.6 * offset, -0.8 * offset, 0.3})});
+    EXPECT_NEAR(RuntimeChecker(cell, false).Measure(kUnmoved, 0).value().distance, offset - 3.1,
+                kPromised);
   }
 }
 
