@@ -132,10 +132,10 @@ std::size_t Split(const Cluster& cluster) {
     }
   }
   if (best_axis < 0) return cluster.items.size() / 2;
-  const auto second = std::ranges::partition(cluster.items, [&](const Item& item) {
+  const auto second = std::partition(cluster.items.begin(), cluster.items.end(), [&](const Item& item) {
     return bins_of(Extent(item.element, R_OB))[best_axis] < best_cut;
   });
-  return cluster.items.size() - second.size();
+  return second - cluster.items.begin();
 }
 
 std::vector<Cluster> Divide(const Cluster& whole) {

@@ -48,7 +48,7 @@ std::optional<TriangleMesh> ConvexHull(const std::vector<Eigen::Vector3d>& point
       corner = static_cast<int>(std::lower_bound(sorted.begin(), sorted.end(), corners[corner]) -
                                 sorted.begin());
     }
-    std::ranges::rotate(face, std::ranges::min_element(face));
+    std::rotate(face.begin(), std::ranges::min_element(face), face.end());
   }
   std::ranges::sort(hull.triangles);
   return hull;

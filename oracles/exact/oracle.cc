@@ -14,8 +14,6 @@ namespace {
 
 // Metres. Distances this close count as a tie, since each is only settled to a few tolerances.
 constexpr double kTieBand = 5 * kDistanceTolerance;
-// Of the coordinates' size: some fifty units of roundoff, for bounds computed in double.
-constexpr double kPoseRounding = 1e-14;
 // Of a body's radius. After a larger move, the elements that were nearest are a poor guess.
 constexpr double kSmallMove = 0.2;
 
@@ -241,21 +239,18 @@ class Oracle::Impl {
     const Eigen::Matrix3d R_BA = b.X_WB.linear().transpose() * a.X_WB.linear();
     const Eigen::Vector3d p_BCenterOfA =
         b.X_WB.linear().transpose() * (p_WCenter_[pair.a] - p_WCenter_[pair.b]);
+    const TreePair& trees = trees_[candidate.trees];
     Memory& memory = memories_[candidate.pair];
     PairHint hint{std::max(candidate.gap, 0.0)};
     if (memory.epoch == epoch_) {
       const double radius = a.solid.tree.radius;
       const double move =
           (p_BCenterOfA - memory.p_BCenterOfA).norm() + (R_BA - memory.R_BA).norm() * radius;
-      const auto magnitude = [](const PlacedSolid& body) {
-        return body.X_WB.translation().norm() + body.solid.tree.p_BCenter.norm() +
-               body.solid.tree.radius;
-      };
-      const double rounding = kPoseRounding * (magnitude(a) + magnitude(b));
-      hint.lower = std::max(hint.lower, memory.hint.lower - move - 2 * rounding);
+      hint.lower = std::max(hint.lower, memory.hint.lower - move - trees.double_slack);
       if (move < kSmallMove * radius) hint.elements = memory.hint.elements;
     }
-    PairAnswer answer = SearchPair(a, b, trees_[candidate.trees], question, hint);
+    PairAnswer answer = SearchPair(a, b, trees, question, hint);
+    answer.learnt.lower -= trees.double_slack;
     if (answer.searched) memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
     return answer;
   }

@@ -173,12 +173,12 @@ HWY_AFTER_NAMESPACE();
 namespace nearmiss::exact {
 namespace {
 
-// Of the two radii plus the distance between the centres: 256 units of single roundoff, where
-// docs/oracle.md derives a need for 200.
-constexpr double kSingleRounding = 0x1p-16;
-// Of the coordinates' size: 512 units of double roundoff. It covers placing vertices in another
-// frame than the world's, and projecting them.
-constexpr double kDoubleRounding = 0x1p-44;
+// docs/oracle.md derives both. Of the two radii plus the distance between the centres: 512 units of
+// single roundoff.
+constexpr double kSingleRounding = 0x1p-15;
+// Of the coordinates' size: 2,048 units of double roundoff, mostly for rotations that are not quite
+// orthogonal.
+constexpr double kDoubleRounding = 0x1p-42;
 // Metres. It covers squares that underflow.
 constexpr double kLeastSlack = 1e-12;
 

@@ -63,7 +63,8 @@ class Polytope {
     const auto hidden = [&](const Face& face) {
       return face.normal.dot(point.w) - face.height <= kThinnest;
     };
-    const auto seen = std::ranges::partition(std::span(faces_).first(face_count_), hidden);
+    Face* const last = faces_.data() + face_count_;
+    const std::span<Face> seen(std::partition(faces_.data(), last, hidden), last);
     std::array<Edge, std::size_t{3} * kMostFaces> horizon;
     auto* end = horizon.begin();
     for (const Face& face : seen) {

@@ -221,7 +221,7 @@ std::optional<std::int64_t> Hdf5File::NumberAttribute(const std::string& name) c
 }
 
 void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* values,
-                        std::size_t count, const Layout& layout) {
+                        std::size_t count, const DatasetLayout& layout) {
   const int rank = layout.columns == 0 ? 1 : 2;
   const hsize_t columns = std::max<hsize_t>(layout.columns, 1);
   const Dimensions size = {count / columns, columns};

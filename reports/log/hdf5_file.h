@@ -12,18 +12,18 @@
 
 namespace nearmiss {
 
+  /// How a dataset is laid out. With no columns it is a plain list.
+  struct DatasetLayout {
+    std::size_t columns = 0;
+    std::string unit = {};
+    std::size_t chunk_rows = 0;  ///< If not 0, rows can be appended.
+  };
+
 /// The little of HDF5 that the log needs. Every failure throws std::runtime_error with HDF5's own
 /// cause. One thread at a time may use the library.
 class Hdf5File {
  public:
   enum class Type { kByte, kInt32, kUnsigned32, kInt64, kFloat, kDouble, kOutcome };
-
-  /// How a dataset is laid out. With no columns it is a plain list.
-  struct Layout {
-    std::size_t columns = 0;
-    std::string unit = {};
-    std::size_t chunk_rows = 0;  ///< If not 0, rows can be appended.
-  };
 
   /// Fails if the file exists. HDF5's truncating mode can empty a file that it then fails to open.
   [[nodiscard]] static Hdf5File Create(const std::filesystem::path& path);
@@ -43,7 +43,7 @@ class Hdf5File {
   [[nodiscard]] std::optional<std::int64_t> NumberAttribute(const std::string& name) const;
 
   template <class T>
-  void Write(const std::string& dataset, const std::vector<T>& values, const Layout& layout = {}) {
+  void Write(const std::string& dataset, const std::vector<T>& values, const DatasetLayout& layout = {}) {
     WriteRaw(dataset, TypeOf<T>(), values.data(), values.size(), layout);
   }
   void WriteTexts(const std::string& dataset, const std::vector<std::string>& texts);
@@ -82,7 +82,7 @@ class Hdf5File {
   }
 
   void WriteRaw(const std::string& dataset, Type type, const void* values, std::size_t count,
-                const Layout& layout);
+                const DatasetLayout& layout);
   void AppendRaw(const std::string& dataset, Type type, const void* values, std::size_t count);
   void ReadRaw(const std::string& dataset, Type type, std::size_t first, std::size_t count,
                void* values) const;

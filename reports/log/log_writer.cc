@@ -117,10 +117,9 @@ void WriteCounts(const Statistics& statistics, Hdf5File& file) {
 
 template <class Visit>
 void LogWriter::ForEachColumn(Visit visit) {
-  using Layout = Hdf5File::Layout;
-  const Layout plain{0, "", kChunkRows};
-  const Layout lengths{0, "m", kChunkRows};
-  visit("/samples/q", q_, Layout{joints_, joint_unit_, kChunkRows});
+  const DatasetLayout plain{0, "", kChunkRows};
+  const DatasetLayout lengths{0, "m", kChunkRows};
+  visit("/samples/q", q_, DatasetLayout{joints_, joint_unit_, kChunkRows});
   visit("/samples/sampler", sampler_, plain);
   visit("/samples/index", index_, plain);
   visit("/samples/swept_joint", swept_joint_, plain);
@@ -143,7 +142,7 @@ LogWriter::LogWriter(const std::filesystem::path& path, const RunRecord& record)
       next_index_(record.statistics.samplers.size()) {
   WriteHeader(record, file_);
   WriteCell(record, file_);
-  ForEachColumn([&](const std::string& name, const auto& none, const Hdf5File::Layout& layout) {
+  ForEachColumn([&](const std::string& name, const auto& none, const DatasetLayout& layout) {
     file_.Write(name, none, layout);
   });
 }
@@ -174,7 +173,7 @@ void LogWriter::Append(const JudgedUnit& unit) {
 }
 
 void LogWriter::Flush() {
-  ForEachColumn([&](const std::string& name, auto& values, const Hdf5File::Layout& /*layout*/) {
+  ForEachColumn([&](const std::string& name, auto& values, const DatasetLayout& /*layout*/) {
     file_.Append(name, values);
     values.clear();
   });

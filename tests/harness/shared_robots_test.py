@@ -33,7 +33,8 @@ class SharedRobots(ProgramTest):
         self.assertEqual(self.expect(run, rows, (14, 23, 222, 42), 1754), (19, 135))
         self.assertEqual({tuple(f["bodies"]) for f in run.summary["findings"]
                           if f["cause"] == "exclusion"},
-                         {(f"{arm}/panda_link2", f"{arm}/panda_link6") for arm in ("left", "right")})
+                         {(f"{arm}/panda_link2", f"{arm}/panda_link6")
+                          for arm in ("left", "right")})
 
     def test_dual_canadarm_and_its_fitted_model(self):
         run, rows = self.judge("dual-canadarm")
@@ -54,7 +55,8 @@ class SharedRobots(ProgramTest):
         names = run.read("bodies/name")[run.read("pairs/bodies")]
         self.assertEqual({tuple(pair) for pair in
                           names[run.read("samples/nominal/oracle_pair")[differs]]},
-                         {(b"yumi/yumi_body", b"yumi/yumi_link_6_" + side) for side in (b"l", b"r")})
+                         {(b"yumi/yumi_body", b"yumi/yumi_link_6_" + side)
+                          for side in (b"l", b"r")})
         self.assertIn("link_6.stl holds a speck of 2 triangles", run.err)
 
     def test_every_urdf_loads_all_its_triangles(self):

@@ -16,11 +16,12 @@ class Station(ProgramTest):
         self.assertGreaterEqual(sum(map(int, re.findall(r"(\d+) samples", text))), 2_000_000)
 
     def test_the_hybrid_model_is_accepted(self):
-        self.assertEqual(self.run_campaign(*SHORT, campaign=STATION, code=0).summary["findings"], [])
+        run = self.run_campaign(*SHORT, campaign=STATION, code=0)
+        self.assertEqual(run.summary["findings"], [])
 
     def test_plain_capsules_are_rejected_alike_on_any_number_of_threads(self):
-        one, three = (self.run_campaign(*SHORT, campaign=NAIVE, flags=["--threads", threads], code=1)
-                      for threads in (1, 3))
+        one, three = (self.run_campaign(*SHORT, campaign=NAIVE, flags=["--threads", n], code=1)
+                      for n in (1, 3))
         self.assertEqual({f["cause"] for f in one.summary["findings"]}, {"model", "deflection"})
         self.assertGreater(one.summary["nominal"]["false_negatives"], 0)
         self.assertEqual(one.summary["run"]["audited_witnesses"], len(one.summary["findings"]))
