@@ -132,9 +132,9 @@ std::size_t Split(const Cluster& cluster) {
     }
   }
   if (best_axis < 0) return cluster.items.size() / 2;
-  const auto second = std::partition(cluster.items.begin(), cluster.items.end(), [&](const Item& item) {
-    return bins_of(Extent(item.element, R_OB))[best_axis] < best_cut;
-  });
+  const auto second = std::partition(
+      cluster.items.begin(), cluster.items.end(),
+      [&](const Item& item) { return bins_of(Extent(item.element, R_OB))[best_axis] < best_cut; });
   return second - cluster.items.begin();
 }
 

@@ -12,12 +12,12 @@
 
 namespace nearmiss {
 
-  /// How a dataset is laid out. With no columns it is a plain list.
-  struct DatasetLayout {
-    std::size_t columns = 0;
-    std::string unit = {};
-    std::size_t chunk_rows = 0;  ///< If not 0, rows can be appended.
-  };
+/// How a dataset is laid out. With no columns it is a plain list.
+struct DatasetLayout {
+  std::size_t columns = 0;
+  std::string unit = {};
+  std::size_t chunk_rows = 0;  ///< If not 0, rows can be appended.
+};
 
 /// The little of HDF5 that the log needs. Every failure throws std::runtime_error with HDF5's own
 /// cause. One thread at a time may use the library.
@@ -43,7 +43,8 @@ class Hdf5File {
   [[nodiscard]] std::optional<std::int64_t> NumberAttribute(const std::string& name) const;
 
   template <class T>
-  void Write(const std::string& dataset, const std::vector<T>& values, const DatasetLayout& layout = {}) {
+  void Write(const std::string& dataset, const std::vector<T>& values,
+             const DatasetLayout& layout = {}) {
     WriteRaw(dataset, TypeOf<T>(), values.data(), values.size(), layout);
   }
   void WriteTexts(const std::string& dataset, const std::vector<std::string>& texts);

@@ -134,8 +134,8 @@ void Assess(const Campaign& campaign, const WaivableCounts& waivable, RunRecord&
   }
   AddUnjudgedLinks(campaign, doubts);
   for (auto& [criterion, reason] : JudgeCriteria(record, campaign.acceptance, waived)) {
-    if (criterion.result == Result::kFailed) failures.push_back(std::move(reason));
-    if (criterion.result == Result::kInconclusive) doubts.push_back(std::move(reason));
+    if (criterion.result == Result::kFailed) failures.push_back(reason);
+    if (criterion.result == Result::kInconclusive) doubts.push_back(reason);
     assessment.criteria.push_back(std::move(criterion));
   }
   // The criteria on misses share one remedy, which follows the last of them.

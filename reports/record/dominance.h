@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "reports/record/judged_unit.h"
@@ -25,7 +26,10 @@ class DominanceTally {
     std::vector<int> hazards;
     std::vector<int> alarms;
     bool lumped_miss = false;  ///< A lumped pair is a hazard and is not flagged.
-    auto operator<=>(const Pattern&) const = default;
+    bool operator<(const Pattern& other) const {
+      return std::tie(hazards, alarms, lumped_miss) <
+             std::tie(other.hazards, other.alarms, other.lumped_miss);
+    }
   };
   struct PairTotals {
     PerEnvelope<std::int64_t> hazards{};

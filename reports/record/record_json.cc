@@ -22,9 +22,11 @@ Enum FromName(const nlohmann::json& json, Enum last) {
 
 }  // namespace
 
-#define NEARMISS_JSON_ENUM(Enum, last)                                     \
-  void to_json(nlohmann::json& json, Enum value) { json = NameOf(value); } \
-  void from_json(const nlohmann::json& json, Enum& value) { value = FromName(json, last); }
+#define NEARMISS_JSON_ENUM(Enum, last)                                                  \
+  void to_json(nlohmann::json& json, Enum value) { json = NameOf(value); }              \
+  void from_json(const nlohmann::json& json, std::add_lvalue_reference_t<Enum> value) { \
+    value = FromName(json, last);                                                       \
+  }
 
 NEARMISS_JSON_ENUM(Envelope, kWorstCase)
 NEARMISS_JSON_ENUM(Cause, Cause::kChecker)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <functional>
 
 #include "reports/record/words.h"
@@ -69,7 +70,7 @@ Markup Trend(const std::vector<RunSummary>& trend) {
   return SideBySide(
       TrendFigure(
           trend, "Misses", "per million samples",
-          {{"worst case", kOrange, misses(kWorstCase)}, {"nominal", kVermilion, misses(kNominal)}},
+          {{"worst case", kBlue, misses(kWorstCase)}, {"nominal", kVermilion, misses(kNominal)}},
           "Hazards that raised no alarm, over all samplers.") +
       TrendFigure(trend, "Findings", "count",
                   {{"findings", kVermilion,
@@ -131,8 +132,11 @@ std::string RenderComparisonHtml(const Comparison& comparison) {
             Banner(comparison.regressions.empty() ? Tone::kGood : Tone::kBad, about,
                    ComparisonWord(comparison), ComparisonSubject(comparison), reasons),
             {{"trend", "Trend", Trend(comparison.trend)}}};
-  for (const ComparisonTable& table : ComparisonTables(comparison, kRowsOnPage))
-    page.sections.push_back({table.id, table.title, ToHtml(table)});
+  for (const ComparisonTable& table : ComparisonTables(comparison, kRowsOnPage)) {
+    std::string heading = table.id;
+    heading.front() = static_cast<char>(std::toupper(heading.front()));
+    page.sections.push_back({table.id, heading, Note(table.title) + ToHtml(table)});
+  }
   return RenderPage(page);
 }
 

@@ -68,7 +68,7 @@ ComparisonTable Rates(const std::vector<RateTest>& tests) {
 
 ComparisonTable Findings(const std::vector<FindingChange>& changes, FindingChange::Status status) {
   constexpr std::array kTitles = {"New findings", "Persisting findings",
-                                  "Fixed findings, which the candidate did not meet"};
+                                  "Fixed findings, or ones that the candidate did not meet"};
   const auto count = std::ranges::count(changes, status, &FindingChange::status);
   ComparisonTable table{
       NameOf(status),
@@ -115,8 +115,7 @@ std::vector<ComparisonTable> ComparisonTables(const Comparison& comparison, std:
                                          Findings(comparison.findings, Status::kPersisting)};
   for (ComparisonTable& table : tables) {
     if (table.rows.size() <= most_rows + 1) continue;
-    table.title += fmt::format(": the first {} of {}; compare.json has all", most_rows,
-                               FormatCount(std::ssize(table.rows) - 1));
+    table.title += fmt::format("; {} more are in compare.json", table.rows.size() - 1 - most_rows);
     table.rows.resize(most_rows + 1);
   }
   tables.push_back(Runs("nights", "Night by night", comparison.trend));
