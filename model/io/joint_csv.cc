@@ -150,9 +150,10 @@ void JointCsv::ReadHeader(Records& records) {
                        fmt::format("{} columns are named \"{}\"; keep one", count, joint.name));
     }
     if (count == 0) {
-      const char* remedy = width_ == 1 && joints_.size() > 1
-                               ? "separate the columns with commas, and put the header first"
-                               : "the header must name every free joint, with its robot";
+      const char* remedy =
+          names.front().find_first_of(";\t") != std::string::npos
+              ? "separate the columns with commas"
+              : "the first row must name every free joint, as nearmiss inspect spells it";
       throw InputError(records.place(),
                        fmt::format("no column is named \"{}\"; {}", joint.name, remedy));
     }

@@ -20,8 +20,6 @@ using runtime::RuntimeChecker;
 
 constexpr int kNearObstacles = 20;
 constexpr int kFarObstacles = 980;
-// Bases of the sweep: with the usual named poses, enough to reach each kind several times.
-constexpr std::int64_t kSweepBases = 16;
 
 template <class Ask>
 Pass OverPoses(const Workload& workload, Ask ask) {
@@ -171,7 +169,7 @@ void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
                    "runtime/fitted");
 }
 
-void AddCampaignBenchmarks(const Workload& workload, Contest& contest) {
+void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, Contest& contest) {
   const Campaign& campaign = workload.rig.campaign;
   const auto add = [&](const std::string& name, const std::function<Cell()>& cell,
                        const SamplerSettings& sampler) {
@@ -183,7 +181,7 @@ void AddCampaignBenchmarks(const Workload& workload, Contest& contest) {
   add(
       "random", [&] { return cell; }, random);
   add(
-      "sweep", [&] { return cell; }, SweepSettings{.bases = kSweepBases});
+      "sweep", [&] { return cell; }, SweepSettings{.bases = sweep_bases});
   add(
       "subdivided", [&] { return Subdivided(cell, workload.tolerance()); }, random);
   add(

@@ -15,12 +15,16 @@ int Main(int argc, char** argv) {
   app.allow_extras();
   std::string file;
   std::vector<std::string> overrides;
-  std::size_t count = 2048;
+  std::size_t count = 1024;
+  std::int64_t sweep_bases = 16;
   std::int64_t audits = 0;
   bool skips_agreement = false;
   app.add_option("campaign", file, "Any campaign file")->required();
   app.add_option("--set", overrides, "Overrides a key of it")->allow_extra_args(false);
   app.add_option("--configurations", count, "How many uniform ones to draw")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  app.add_option("--sweep-bases", sweep_bases, "How many bases the timed sweep has")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   app.add_option("--audit", audits,
@@ -38,7 +42,7 @@ int Main(int argc, char** argv) {
   Contest contest;
   AddOracleBenchmarks(workload, contest);
   AddCheckerBenchmarks(workload, contest);
-  AddCampaignBenchmarks(workload, contest);
+  AddCampaignBenchmarks(workload, sweep_bases, contest);
   contest.Run();
   return 0;
 }

@@ -191,6 +191,7 @@ TEST(JointCsv, ReadsColumnsByNameInBlocks) {
 TEST(JointCsv, BadFilesNameTheLine) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"r/b\n1\n", "a.csv:1: no column is named \"r/a\""},
+           {"r/a;x\n1;2\n", "with commas"},
            {"r/a,r/a\n1,1\n", "a.csv:1: 2 columns"},
            {"r/a\n1\n\nnan\n", "a.csv:4: r/a is \"nan\""},
            {"r/a\n0,5\n", "a.csv:2: the row has 2 fields"},

@@ -24,6 +24,8 @@ constexpr double kStripHeight = 18;
 constexpr double kGap = 2;
 constexpr double kAxisHeight = 24;
 
+constexpr int kLeastMissPercent = 20;
+
 /// A bar for each bin, as tall as `percent` of its counts. Neighbours of one height share a bar.
 template <class Percent>
 Markup Bars(const std::vector<Counts>& bins, const char* colour, Percent percent) {
@@ -42,14 +44,18 @@ int PercentOf(std::int64_t part, const Counts& bin) {
       std::ceil(100 * static_cast<double>(part) / static_cast<double>(bin.Samples())));
 }
 
+/// Misses are at the bottom, and never too thin to see.
 Markup Strip(const std::vector<Counts>& bins, double top) {
   if (bins.empty()) return {};
   const Markup bars =
       Bars(bins, kPale, [](const Counts&) { return 100; }) +
       Bars(bins, kSky,
-           [](const Counts& c) { return PercentOf(c.true_positives + c.false_positives, c); }) +
-      Bars(bins, kBlue, [](const Counts& c) { return PercentOf(c.true_positives, c); }) +
-      Bars(bins, kVermilion, [](const Counts& c) { return c.false_negatives > 0 ? 100 : 0; });
+           [](const Counts& c) { return PercentOf(c.Hazards() + c.false_positives, c); }) +
+      Bars(bins, kBlue, [](const Counts& c) { return PercentOf(c.Hazards(), c); }) +
+      Bars(bins, kVermilion, [](const Counts& c) {
+        return c.false_negatives > 0 ? std::max(PercentOf(c.false_negatives, c), kLeastMissPercent)
+                                     : 0;
+      });
   return Fill(R"svg(<g transform="translate({} {}) scale({:.5f} {})">{}</g>)svg", kNames,
               top + kStripHeight, kStripWidth / static_cast<double>(bins.size()),
               -kStripHeight / 100, bars);
@@ -101,7 +107,7 @@ Markup SweepFigures(const RunRecord& record) {
          {"false alarm", kSky},
          {"rightly passed", kPale}},
         "Each joint from limit to limit. A column shows the shares of the outcomes at that value, "
-        "over all base poses, and one miss colours it whole. White was not visited.");
+        "over all base poses, and even one miss fills a fifth of it. White was not visited.");
   }
   if (next < sweeps.size()) {
     figures +=
