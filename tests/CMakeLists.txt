@@ -14,6 +14,7 @@ endfunction()
 
 nearmiss_test(nearmiss_tests
   SOURCES
+    harness/audit_test.cc
     model/campaign_file_test.cc
     model/mesh_file_test.cc
     model/urdf_test.cc
@@ -29,7 +30,8 @@ nearmiss_test(nearmiss_tests
     support/flexing_arm.cc
     support/geometry.cc
     support/scratch.cc
-  LIBRARIES nearmiss::campaign nearmiss::external nearmiss::fit nearmiss::runtime fmt::fmt hwy::hwy)
+  LIBRARIES nearmiss::campaign nearmiss::external nearmiss::fit nearmiss::log nearmiss::runtime
+            fmt::fmt hwy::hwy)
 
 nearmiss_test(nearmiss_runtime_tests
   SOURCES oracles/runtime/standalone_test.cc

@@ -1,0 +1,48 @@
+#include <gmock/gmock.h>
+
+#include "harness/campaign/run.h"
+#include "oracles/exact/scene.h"
+#include "reports/log/log_reader.h"
+#include "tests/support/scratch.h"
+
+namespace nearmiss::test {
+namespace {
+
+/// Runs a campaign whose oracle has a fault planted in it: it sees the roof 1 mm too thin.
+RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
+  Scratch scratch;
+  Rig rig(scratch.Load(R"(
+    obstacle = [{ name = "roof", box = [1, 1, 1], xyz = [0, 0, 1.4] }]
+    sampler = [{ kind = "random", count = 2000 }]
+    [[robot]]
+    name = "r"
+    dh = [{ type = "prismatic", limits = [0, 1], parts = [{ sphere = 0.1 }], model = [{ sphere = 0.1 }] }])",
+                       overrides));
+  Cell thin = rig.campaign.cell;
+  thin.bodies[1].truth[0].geometry = Box{{1, 1, 0.998}};
+  const auto faulty = std::make_shared<exact::Scene>(thin, rig.campaign.oracle.cylinder_tolerance);
+  faulty->cell = rig.campaign.cell;  // Which is all that the auditor reads.
+  rig.truth = faulty;
+
+  const Samplers samplers = MakeSamplers(rig.campaign);
+  RunRecord record = BeginRecord(rig.campaign, samplers);
+  Run(rig, samplers, scratch.path() / "log.h5", false, record);
+  return LogReader(scratch.path() / "log.h5").record();
+}
+
+TEST(Audit, ADisagreementOnASampleStopsTheRun) {
+  EXPECT_EQ(RunWithAFaultyOracle({"oracle.audit_share=0"}).assessment.verdict, Verdict::kAccepted);
+  const RunRecord record = RunWithAFaultyOracle({"oracle.distance_cap=1", "oracle.audit_share=1"});
+  EXPECT_FALSE(record.complete);
+  EXPECT_EQ(record.assessment.verdict, Verdict::kInconclusive);
+  EXPECT_THAT(record.stop_reason, testing::HasSubstr("the auditor disagrees"));
+}
+
+TEST(Audit, ADisagreementOnAWitnessLeavesTheRunUnfinished) {
+  const RunRecord record = RunWithAFaultyOracle({"oracle.audit_share=0", "oracle.clearance=0.1"});
+  EXPECT_FALSE(record.complete);
+  EXPECT_THAT(record.stop_reason, testing::HasSubstr("r/link1 and roof"));
+}
+
+}  // namespace
+}  // namespace nearmiss::test
