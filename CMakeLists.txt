@@ -16,6 +16,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
+if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  nearmiss_precompile()
+endif()
+
 add_subdirectory(model)
 add_subdirectory(oracles)
 add_subdirectory(samplers)

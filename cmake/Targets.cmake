@@ -6,6 +6,21 @@ function(nearmiss_configure target)
                                            -fno-math-errno)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
                                              ${NEARMISS_WARNINGS_AS_ERRORS})
+  # CGAL's rounding mode rules out a shared precompiled header.
+  if(TARGET nearmiss_precompiled AND NOT target MATCHES "precompiled|predicates|bench$")
+    target_precompile_headers(${target} REUSE_FROM nearmiss_precompiled)
+  endif()
+endfunction()
+
+# Parsing Eigen and the standard library is over a third of the time that most files take.
+function(nearmiss_precompile)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
+  add_library(nearmiss_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
+  nearmiss_configure(nearmiss_precompiled)
+  target_link_libraries(nearmiss_precompiled PRIVATE Eigen3::Eigen)
+  target_precompile_headers(nearmiss_precompiled PRIVATE
+    <Eigen/Geometry> <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <set>
+    <span> <string> <variant> <vector>)
 endfunction()
 
 # Makes the library nearmiss::NAME.

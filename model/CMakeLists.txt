@@ -16,7 +16,11 @@ nearmiss_library(io
     io/mesh_obj.cc
     io/mesh_scene.cc
     io/mesh_stl.cc
+    io/motion_tables.cc
     io/object_table.cc
+    io/proof_tables.cc
+    io/robot_campaign.cc
+    io/search_tables.cc
     io/pair_table.cc
     io/parts.cc
     io/polygon.cc

@@ -19,12 +19,12 @@ nearmiss_library(tally
     record/finding_tally.cc
     record/tally.cc
   PUBLIC nearmiss::record nearmiss::cell
-  PRIVATE nearmiss::mesh fmt::fmt meshoptimizer::meshoptimizer)
+  PRIVATE nearmiss::mesh fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 
 nearmiss_library(log
   SOURCES log/hdf5_file.cc log/log_reader.cc log/log_writer.cc
   PUBLIC nearmiss::record nearmiss::cell
-  PRIVATE nearmiss::io fmt::fmt HDF5::HDF5)
+  PRIVATE nearmiss::io fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json)
 
 nearmiss_library(compare
   SOURCES
@@ -36,3 +36,6 @@ nearmiss_library(compare
   PRIVATE nearmiss::io fmt::fmt nlohmann_json::nlohmann_json)
 
 add_subdirectory(render)
+add_subdirectory(motion)
+add_subdirectory(proof)
+add_subdirectory(search)

@@ -21,8 +21,10 @@ class Sampler {
   /// Without the extra samples at boundaries, which cannot be known beforehand.
   [[nodiscard]] virtual std::int64_t planned_samples() const = 0;
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+  /// Whether its samples depend on the checker. If so, each checker of a campaign gets every unit.
+  [[nodiscard]] virtual bool asks_checker() const { return false; }
 
-  /// Hands the sink at least one sample. Callable from many threads.
+  /// Hands the sink the unit's samples; a search may find none. Callable from many threads.
   virtual void Generate(std::int64_t unit, SampleSink& sink) const = 0;
 };
 

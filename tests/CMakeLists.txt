@@ -12,38 +12,25 @@ function(nearmiss_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
-nearmiss_test(nearmiss_tests
-  SOURCES
-    harness/audit_test.cc
-    model/campaign_file_test.cc
-    model/mesh_file_test.cc
-    model/urdf_test.cc
-    oracles/exact/deflection_test.cc
-    oracles/exact/oracle_property_test.cc
-    oracles/exact/oracle_test.cc
-    oracles/external/fcl_test.cc
-    oracles/fit/fit_test.cc
-    oracles/runtime/checker_test.cc
-    oracles/runtime/proximity_test.cc
-    reports/record/statistics_test.cc
-    samplers/sampler_test.cc
-    support/flexing_arm.cc
-    support/geometry.cc
-    support/scratch.cc
-  LIBRARIES nearmiss::campaign nearmiss::external nearmiss::fit nearmiss::log nearmiss::runtime
-            fmt::fmt hwy::hwy)
-
-nearmiss_test(nearmiss_runtime_tests
-  SOURCES oracles/runtime/standalone_test.cc
-  LIBRARIES nearmiss::runtime)
-
-# One test for each Python file. Those on the real robots are skipped without ../shared.
-foreach(name bad_input regression run shared_robots station)
+# Drives the program from a Python file. One that needs ../shared is skipped without it.
+function(nearmiss_program_test name file)
   add_test(NAME Program.${name}
-           COMMAND ${NEARMISS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/harness/${name}_test.py)
-  set_tests_properties(Program.${name} PROPERTIES
-    ENVIRONMENT "NEARMISS=$<TARGET_FILE:nearmiss>" SKIP_RETURN_CODE 77)
-endforeach()
+           COMMAND ${NEARMISS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
+  set_tests_properties(Program.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "NEARMISS=$<TARGET_FILE:nearmiss>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness")
+endfunction()
 
+nearmiss_library(test_support
+  SOURCES support/flexing_arm.cc support/geometry.cc support/scratch.cc
+  PUBLIC nearmiss::io fmt::fmt GTest::gmock
+  PRIVATE nearmiss::exact)
+target_compile_definitions(nearmiss_test_support PUBLIC NEARMISS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(harness)
+add_subdirectory(model)
+add_subdirectory(motion)
+add_subdirectory(oracles)
+add_subdirectory(prove)
+add_subdirectory(samplers)
 add_subdirectory(bench)
 add_subdirectory(reports/render)

@@ -12,12 +12,14 @@ Judge::Judge(const Rig& rig)
       flexes_(HasDeflection(cell_)),
       oracle_(rig.truth, rig.campaign.oracle.distance_cap),
       model_oracle_(rig.model, 0),
-      checker_(rig.checker->Clone()) {}
+      checker_(rig.checker->Clone()),
+      probe_(rig, oracle_, *checker_) {}
 
 JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   Begin(sampler_index);
   const Stopwatch generating;
   sampler.Generate(unit, *this);
+  unit_.notes = probe_.EndUnit();
   oracle_seconds_ += generating.Seconds();
   CheckAndCompare();
   // A short run still gets enough calls for a percentile.
@@ -28,6 +30,7 @@ JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int6
 JudgedUnit Judge::JudgeOne(std::span<const double> q) {
   Begin(0);
   Take(q, {});
+  unit_.notes = probe_.EndUnit();
   CheckAndCompare();
   return std::exchange(unit_, {});
 }
@@ -41,6 +44,7 @@ void Judge::Begin(int sampler_index) {
 
 PerEnvelope<bool> Judge::Take(std::span<const double> q, SampleTag tag) {
   const Truth& truth = oracle_.Judge(q);
+  probe_.Observe(q, truth);
   unit_.q.insert(unit_.q.end(), q.begin(), q.end());
   unit_.tags.push_back(tag);
   unit_.oracle.push_back(truth.readings);

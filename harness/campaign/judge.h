@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/campaign/rig.h"
+#include "harness/search/rig_probe.h"
 #include "reports/record/judged_unit.h"
 #include "samplers/sampler.h"
 
@@ -25,6 +26,7 @@ class Judge final : private SampleSink {
  private:
   PerEnvelope<bool> Take(std::span<const double> q, SampleTag tag) override;
   bool IsHazard(std::span<const double> q, Envelope envelope) override;
+  Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
   void CheckAndCompare();
@@ -40,6 +42,7 @@ class Judge final : private SampleSink {
   exact::Oracle oracle_;
   exact::Oracle model_oracle_;
   std::unique_ptr<Checker> checker_;
+  RigProbe probe_;
   CheckerAnswers scratch_;
   JudgedUnit unit_;
   double oracle_seconds_ = 0;

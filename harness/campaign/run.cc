@@ -1,20 +1,28 @@
 #include "harness/campaign/run.h"
 
 #include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
+
+#include <mutex>
 
 #include "harness/campaign/audit_slice.h"
 #include "harness/campaign/judge.h"
 #include "harness/campaign/machine.h"
 #include "harness/campaign/progress.h"
 #include "harness/campaign/witnesses.h"
+#include "harness/prove/prove.h"
+#include "harness/scenario/scenarios.h"
+#include "harness/search/witness_study.h"
 #include "oracles/exact/kinematics.h"
 #include "reports/log/log_writer.h"
+#include "reports/motion/motion_tally.h"
 #include "reports/record/assessment.h"
 #include "reports/record/describe_cell.h"
 #include "reports/record/display.h"
 #include "reports/record/tally.h"
+#include "reports/search/search_tally.h"
 
 namespace nearmiss {
 namespace {
@@ -63,15 +71,23 @@ class Pipeline {
         record_(record),
         log_(OnLog(log, [&] { return LogWriter(log, record); })),
         tally_(record, rig.campaign.acceptance, rig.checker_cap),
+        search_(rig.campaign, record),
         workers_(std::cref(rig)) {}
 
   void Run() {
     const Stopwatch clock;
-    record_.complete = Survives([&] { JudgeAll(); }) && next_.sampler == std::ssize(samplers_);
+    record_.complete = Survives([&] {
+                         JudgeAll();
+                         RunScenarios();
+                       }) &&
+                       next_.sampler == std::ssize(samplers_);
     if (!record_.complete && record_.stop_reason.empty())
       record_.stop_reason = "it was interrupted";
     tally_.Finish();
+    search_.Finish(record_);
     MeasureWitnesses(rig_, record_);
+    StudyWitnesses(rig_, record_);
+    AddProof(rig_, record_);
     if (!Survives([&] { AuditWitnesses(rig_, record_); })) record_.complete = false;
     RecordTimes(clock.Seconds());
     Assess(rig_.campaign, tally_.waivable(), record_);
@@ -91,6 +107,19 @@ class Pipeline {
       record_.stop_reason = failure.what();
       return false;
     }
+  }
+
+  void RunScenarios() {
+    const Scenarios scenarios(rig_);
+    for (const std::string& warning : scenarios.warnings()) record_.warnings.push_back(warning);
+    MotionTally tally(rig_.campaign, record_);
+    std::mutex mutex;
+    tbb::parallel_for(std::int64_t{0}, scenarios.units(), [&](std::int64_t unit) {
+      const std::shared_ptr<const MotionUnit> result = scenarios.Run(unit);
+      const std::scoped_lock lock(mutex);
+      tally.Add(*result);
+    });
+    tally.Finish(record_);
   }
 
   void JudgeAll() {
@@ -120,6 +149,7 @@ class Pipeline {
       const Stopwatch busy;
       OnLog(log_path_, [&] { log_.Append(*work.result); });
       tally_.Add(*work.result);
+      search_.Add(*work.result);
       progress.Update(PlannedSamplesDone(), record_.statistics.counts[kNominal].false_negatives);
       workers_.local().seconds += busy.Seconds();
       return work;
@@ -164,6 +194,7 @@ class Pipeline {
   RunRecord& record_;
   LogWriter log_;
   Tally tally_;
+  SearchTally search_;
   tbb::enumerable_thread_specific<Worker> workers_;
   Work next_;
 };

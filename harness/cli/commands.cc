@@ -8,8 +8,11 @@
 #include "harness/campaign/replay.h"
 #include "harness/campaign/run.h"
 #include "harness/campaign/witness_file.h"
+#include "harness/cli/command_line.h"
+#include "harness/scenario/scenarios.h"
 #include "model/io/campaign_file.h"
 #include "model/io/input_error.h"
+#include "model/io/robot_campaign.h"
 #include "reports/compare/compare.h"
 #include "reports/log/log_reader.h"
 #include "reports/record/words.h"
@@ -55,8 +58,12 @@ void PrintWarnings(const std::vector<std::string>& warnings) {
 }
 
 ExitCode RunCommand(const RunArguments& arguments) {
-  Campaign campaign = ReadCampaign(arguments.campaign.file, arguments.campaign.overrides);
-  if (campaign.samplers.empty()) {
+  Campaign campaign = IsRobotFile(arguments.campaign.file)
+                          ? ReadRobotCampaign({arguments.campaign.file, arguments.srdf,
+                                               arguments.model, arguments.geometry},
+                                              arguments.campaign.overrides)
+                          : ReadCampaign(arguments.campaign.file, arguments.campaign.overrides);
+  if (campaign.samplers.empty() && !campaign.motion) {
     throw InputError({arguments.campaign.file.string()},
                      R"(the file has no sampler; add a [[sampler]] table with kind = "random")");
   }
@@ -107,10 +114,17 @@ ExitCode ReportCommand(const ReportArguments& arguments) {
 ExitCode ReplayFindingsCommand(const ReplayArguments& arguments) {
   const LogReader log(arguments.log);
   const RunRecord& record = log.record();
-  const std::vector<Finding> findings = ChooseFindings(log, arguments.findings);
+  std::vector<std::string> motions = MotionWitnessIds(record);
+  std::vector<std::string> ids = arguments.findings;
+  if (!ids.empty()) {
+    std::erase_if(motions, [&](const std::string& id) { return std::erase(ids, id) == 0; });
+  }
+  const std::vector<Finding> findings = ids.empty() && !arguments.findings.empty()
+                                            ? std::vector<Finding>()
+                                            : ChooseFindings(log, ids);
   const bool has_own_campaign = !arguments.campaign.file.empty();
   std::optional<Rig> rig;
-  if (!findings.empty() || has_own_campaign) {
+  if (!findings.empty() || !motions.empty() || has_own_campaign) {
     rig.emplace(ReadReplayCampaign(log, arguments.campaign.file, arguments.campaign.overrides));
   }
   const std::vector<Replayed> results =
@@ -124,7 +138,11 @@ ExitCode ReplayFindingsCommand(const ReplayArguments& arguments) {
     std::cout << "Added " << CountOf(added, "witness", "witnesses") << " to "
               << Printable(arguments.witnesses->string()) << ".\n";
   }
-  return std::ranges::any_of(results, &Replayed::Stands) ? kExitNotAccepted : kExitAccepted;
+  const MotionReplay moved =
+      motions.empty() ? MotionReplay() : ReplayMotions(*rig, record, motions);
+  std::cout << moved.text;
+  return moved.stands || std::ranges::any_of(results, &Replayed::Stands) ? kExitNotAccepted
+                                                                         : kExitAccepted;
 }
 
 ExitCode CompareCommand(const CompareArguments& arguments) {
@@ -145,6 +163,57 @@ ExitCode CompareCommand(const CompareArguments& arguments) {
   if (arguments.out)
     std::cout << "\nReport: " << Printable((*arguments.out / "compare.html").string()) << "\n";
   return comparison.regressions.empty() ? kExitAccepted : kExitNotAccepted;
+}
+
+void AddRunCommands(CommandLine& line) {
+  static RunArguments run;
+  static std::optional<std::string> seed;
+  Command& command =
+      line.Add("run", "Judges a checker against the exact oracle",
+               "nearmiss run cell.toml --out runs/tonight --set checker.margin=5mm", [] {
+                 if (seed) run.campaign.overrides.push_back("seed=" + *seed);
+                 return RunCommand(run);
+               });
+  command.AddCampaign(run.campaign);
+  command.Add("--out", "DIR", "Where to write; by default a new folder under runs/", run.out);
+  command.AddFlag("--overwrite", "Replaces an earlier log in that folder", run.overwrite);
+  command.Add("--seed", "N", "Overrides the campaign's seed", seed);
+  command.Add("--srdf", "FILE", "With a URDF: its SRDF", run.srdf);
+  command.Add("--model", "FILE", "With a URDF: the checker's shapes; by default fitted", run.model);
+  command.Add("--geometry", "KIND", "With a URDF: collision or visual, as the truth", run.geometry);
+  command.AddThreads();
+
+  static CampaignArguments inspect;
+  line.Add("inspect", "Shows the joints, bodies and pairs that a campaign loads",
+           "nearmiss inspect cell.toml", [] { return InspectCommand(inspect); })
+      .AddCampaign(inspect);
+}
+
+void AddLogCommands(CommandLine& line) {
+  static ReportArguments report;
+  Command& a = line.Add("report", "Writes a run's reports again, from its log alone",
+                        "nearmiss report runs/tonight/log.h5 --out review",
+                        [] { return ReportCommand(report); });
+  a.Add("log", "FILE", "A run's log.h5", report.log);
+  a.Add("--out", "DIR", "Where to write; by default beside the log", report.out);
+  static ReplayArguments replay;
+  Command& b = line.Add("replay", "Judges a log's findings again; exits 1 if any still stands",
+                        "nearmiss replay runs/tonight/log.h5 --campaign mended.toml",
+                        [] { return ReplayFindingsCommand(replay); });
+  b.Add("log", "FILE", "A run's log.h5", replay.log);
+  b.Add("--finding", "ID", "Only this finding; may be repeated", replay.findings);
+  b.Add("--campaign", "FILE", "Judges with this campaign instead of the log's",
+        replay.campaign.file);
+  b.AddOverrides(replay.campaign.overrides);
+  b.Add("--witnesses", "FILE", "Adds the witnesses to this CSV file, for a list sampler",
+        replay.witnesses);
+  static CompareArguments compare;
+  Command& c = line.Add("compare", "Compares the last log with the first; exits 1 on a regression",
+                        "nearmiss compare baseline/log.h5 runs/tonight/log.h5 --out runs/tonight",
+                        [] { return CompareCommand(compare); });
+  c.AddFiles("logs", 2, "The baseline, any nights between for the trend, and the candidate",
+             compare.logs);
+  c.Add("--out", "DIR", "Where to write compare.html, compare.md and compare.json", compare.out);
 }
 
 }  // namespace nearmiss

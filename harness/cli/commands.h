@@ -26,6 +26,10 @@ struct RunArguments {
   CampaignArguments campaign;
   std::optional<std::filesystem::path> out;
   bool overwrite = false;
+  // For a robot's file in place of a campaign's.
+  std::optional<std::filesystem::path> srdf = {};
+  std::optional<std::filesystem::path> model = {};
+  std::optional<std::string> geometry = {};
 };
 [[nodiscard]] ExitCode RunCommand(const RunArguments& arguments);
 

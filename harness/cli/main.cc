@@ -5,9 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <iostream>
+#include <list>
 
 #include "harness/campaign/machine.h"
-#include "harness/cli/commands.h"
+#include "harness/cli/command_line.h"
 #include "model/io/input_error.h"
 #include "reports/record/words.h"
 
@@ -16,18 +17,59 @@ namespace {
 
 constexpr int kMostThreads = 4096;
 
-/// The command line. Parsing it chooses the command to run.
-class CommandLine {
+class Subcommand final : public Command {
  public:
-  CommandLine() {
+  Subcommand(CLI::App& app, int& threads) : app_(app), threads_(threads) {}
+
+  void Add(const char* name, const char* kind, const char* help,
+           std::filesystem::path& value) override {
+    Option(name, kind, help, value);
+  }
+  void Add(const char* name, const char* kind, const char* help,
+           std::optional<std::filesystem::path>& value) override {
+    Option(name, kind, help, value);
+  }
+  void Add(const char* name, const char* kind, const char* help,
+           std::optional<std::string>& value) override {
+    Option(name, kind, help, value);
+  }
+  void Add(const char* name, const char* kind, const char* help,
+           std::vector<std::string>& values) override {
+    Option(name, kind, help, values).allow_extra_args(false);
+  }
+  void AddFiles(const char* name, int least, const char* help,
+                std::vector<std::filesystem::path>& files) override {
+    Option(name, "FILE", help, files).expected(least, -1);
+  }
+  void AddFlag(const char* name, const char* help, bool& value) override {
+    app_.add_flag(name, value, help);
+  }
+  void AddThreads() override {
+    Option("--threads", "N", "By default, all cores; results do not depend on it", threads_)
+        .check(CLI::Range(1, kMostThreads).description(""));
+  }
+
+ private:
+  template <class Value>
+  CLI::Option& Option(const char* name, const char* kind, const char* help, Value& value) {
+    return *app_.add_option(name, value, help)->type_name(kind)->required(name[0] != '-');
+  }
+
+  CLI::App& app_;
+  int& threads_;
+};
+
+/// Parsing the command line chooses the command to run.
+class Program final : private CommandLine {
+ public:
+  Program() {
     app_.set_version_flag("--version", std::string("nearmiss ") + Version());
     app_.require_subcommand(1);
     app_.footer("Exit codes: 0 accepted, 1 rejected or inconclusive, 2 bad input, 3 unfinished.");
-    AddRun();
-    AddInspect();
-    AddReport();
-    AddReplay();
-    AddCompare();
+    AddRunCommands(*this);
+    AddInitCommand(*this);
+    AddLogCommands(*this);
+    AddProofCommands(*this);
   }
 
   int Run(int argc, char** argv) {
@@ -51,100 +93,18 @@ class CommandLine {
     return "\"" + word + "\" is not a command; " + Suggest(word, names);
   }
 
-  CLI::App& AddCommand(const char* name, const char* description, const char* example,
-                       const std::function<ExitCode()>& command) {
+  Command& Add(const char* name, const char* description, const char* example,
+               std::function<ExitCode()> run) override {
     CLI::App& app = *app_.add_subcommand(name, description);
     app.footer(std::string("Example: ") + example);
-    app.callback([this, command] { command_ = command; });
-    return app;
-  }
-
-  static void AddOverrides(CLI::App& app, std::vector<std::string>& overrides) {
-    app.add_option("--set", overrides, "Overrides a key of the campaign file; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
-  }
-
-  static void AddCampaign(CLI::App& app, CampaignArguments& campaign) {
-    app.add_option("campaign", campaign.file, "The campaign file")->type_name("FILE")->required();
-    AddOverrides(app, campaign.overrides);
-  }
-
-  void AddRun() {
-    CLI::App& app =
-        AddCommand("run", "Judges a checker against the exact oracle",
-                   "nearmiss run cell.toml --out runs/tonight --set checker.margin=5mm", [this] {
-                     if (seed_) run_.campaign.overrides.push_back("seed=" + *seed_);
-                     return RunCommand(run_);
-                   });
-    AddCampaign(app, run_.campaign);
-    app.add_option("--out", run_.out, "Where to write; by default a new folder under runs/")
-        ->type_name("DIR");
-    app.add_flag("--overwrite", run_.overwrite, "Replaces an earlier log in that folder");
-    app.add_option("--seed", seed_, "Overrides the campaign's seed")->type_name("N");
-    app.add_option("--threads", threads_, "By default, all cores; results do not depend on it")
-        ->check(CLI::Range(1, kMostThreads).description(""))
-        ->type_name("N");
-  }
-
-  void AddInspect() {
-    AddCampaign(
-        AddCommand("inspect", "Shows the joints, bodies and pairs that a campaign loads",
-                   "nearmiss inspect cell.toml", [this] { return InspectCommand(inspect_); }),
-        inspect_);
-  }
-
-  void AddReport() {
-    CLI::App& app = AddCommand("report", "Writes a run's reports again, from its log alone",
-                               "nearmiss report runs/tonight/log.h5 --out review",
-                               [this] { return ReportCommand(report_); });
-    app.add_option("log", report_.log, "A run's log.h5")->type_name("FILE")->required();
-    app.add_option("--out", report_.out, "Where to write; by default beside the log")
-        ->type_name("DIR");
-  }
-
-  void AddReplay() {
-    CLI::App& app =
-        AddCommand("replay", "Judges a log's findings again; exits 1 if any still stands",
-                   "nearmiss replay runs/tonight/log.h5 --campaign mended.toml",
-                   [this] { return ReplayFindingsCommand(replay_); });
-    app.add_option("log", replay_.log, "A run's log.h5")->type_name("FILE")->required();
-    app.add_option("--finding", replay_.findings, "Only this finding; may be repeated")
-        ->type_name("ID")
-        ->allow_extra_args(false);
-    app.add_option("--campaign", replay_.campaign.file,
-                   "Judges with this campaign instead of the log's")
-        ->type_name("FILE");
-    AddOverrides(app, replay_.campaign.overrides);
-    app.add_option("--witnesses", replay_.witnesses,
-                   "Adds the witnesses to this CSV file, for a list sampler")
-        ->type_name("FILE");
-  }
-
-  void AddCompare() {
-    CLI::App& app =
-        AddCommand("compare", "Compares the last log with the first; exits 1 on a regression",
-                   "nearmiss compare baseline/log.h5 runs/tonight/log.h5 --out runs/tonight",
-                   [this] { return CompareCommand(compare_); });
-    app.add_option("logs", compare_.logs,
-                   "The baseline, any nights between for the trend, and the candidate")
-        ->type_name("FILE")
-        ->required()
-        ->expected(2, -1);
-    app.add_option("--out", compare_.out,
-                   "Where to write compare.html, compare.md and compare.json")
-        ->type_name("DIR");
+    app.callback([this, run = std::move(run)] { command_ = run; });
+    return commands_.emplace_back(app, threads_);
   }
 
   CLI::App app_{"Shows whether a robot's fast collision checker can be trusted.", "nearmiss"};
+  std::list<Subcommand> commands_;
   std::function<ExitCode()> command_;
   int threads_ = tbb::info::default_concurrency();
-  std::optional<std::string> seed_;
-  RunArguments run_;
-  CampaignArguments inspect_;
-  ReportArguments report_;
-  ReplayArguments replay_;
-  CompareArguments compare_;
 };
 
 }  // namespace
@@ -152,7 +112,7 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   try {
-    return nearmiss::CommandLine().Run(argc, argv);
+    return nearmiss::Program().Run(argc, argv);
   } catch (const nearmiss::InputError& error) {
     std::cerr << nearmiss::Printable(error.what()) << "\n";
     return nearmiss::kExitBadInput;

@@ -2,14 +2,21 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "model/cell/cell.h"
+#include "model/cell/fit_settings.h"
+#include "model/cell/sampler_settings.h"
 
 namespace nearmiss {
+
+struct MotionSettings;
+struct ProofSettings;
+struct SearchSettings;
 
 // The initialisers on this page are the campaign file's defaults.
 
@@ -30,37 +37,6 @@ struct OracleSettings {
   double cylinder_tolerance = 10e-6;
   double audit_share = 0.03;  ///< Of the run's time.
 };
-
-struct FitSettings {
-  int max_shapes = 16;        ///< For each mesh.
-  int max_faces = 32;         ///< For each hull.
-  double least_gain = 0.01;   ///< A cut must save this share of the mesh's enclosing volume.
-  double round_excess = 0.1;  ///< A sphere or capsule may be this much larger than a hull.
-};
-
-struct RandomSettings {
-  static constexpr const char* kKind = "random";
-  std::int64_t count = 100'000;
-};
-
-struct SweepSettings {
-  static constexpr const char* kKind = "sweep";
-  double step = EIGEN_PI / 180;
-  double linear_step = 1e-3;
-  std::int64_t bases = 20;
-  double resolution = 1e-6;  ///< Radians or metres between the two samples at a boundary.
-};
-
-struct ListSettings {
-  static constexpr const char* kKind = "list";
-  std::filesystem::path file;
-};
-
-using SamplerSettings = std::variant<RandomSettings, SweepSettings, ListSettings>;
-
-[[nodiscard]] inline const char* KindOf(const SamplerSettings& sampler) {
-  return std::visit([](const auto& settings) { return settings.kKind; }, sampler);
-}
 
 /// Lets one finding stand, for a time.
 struct Waiver {
@@ -119,6 +95,11 @@ struct Campaign {
   std::vector<RobotSources> sources;
   std::vector<UnjudgedLink> unjudged_links;
   std::vector<std::string> warnings;
+
+  // Behind pointers, so that few files need their headers. Null means the defaults.
+  std::shared_ptr<const SearchSettings> search;
+  std::shared_ptr<const ProofSettings> proof;
+  std::shared_ptr<const MotionSettings> motion;  ///< Null without a scenario or a monitor.
 };
 
 }  // namespace nearmiss

@@ -4,10 +4,13 @@
 #include <limits>
 #include <utility>
 
+#include "model/io/motion_tables.h"
 #include "model/io/object_table.h"
 #include "model/io/pair_table.h"
+#include "model/io/proof_tables.h"
 #include "model/io/robot_table.h"
 #include "model/io/run_tables.h"
+#include "model/io/search_tables.h"
 
 namespace nearmiss {
 namespace {
@@ -67,7 +70,8 @@ Campaign Interpret(Node document, const std::filesystem::path& file,
   for (const std::string& assignment : overrides) Override(document, assignment);
   const Setting top(document, "", inputs);
   top.AllowOnly({"extends", "name", "seed", "robot", "obstacle", "payload", "pairs", "pose",
-                 "checker", "oracle", "fit", "sampler", "acceptance"});
+                 "checker", "oracle", "fit", "sampler", "acceptance", "search", "proof", "monitor",
+                 "scenario"});
 
   Campaign campaign;
   campaign.file = file;
@@ -76,6 +80,9 @@ Campaign Interpret(Node document, const std::filesystem::path& file,
                       .Count(0, std::numeric_limits<std::int64_t>::max());
   ReadRunTables(top, campaign);
   ReadCell(top, campaign);
+  ReadSearchTables(top, campaign);
+  ReadProofTables(top, campaign);
+  ReadMotionTables(top, campaign);
   campaign.resolved_text = ToToml(document) + "\n";
   campaign.inputs = inputs.files();
   campaign.warnings = inputs.warnings();

@@ -10,8 +10,6 @@ namespace {
 
 // Metres. A cylinder of 1 m radius then has some 28,000 triangles.
 constexpr double kFinestTessellation = 1e-7;
-// Radians or metres. It keeps a joint's steps countable.
-constexpr double kFinestStep = 1e-9;
 
 void ReadChecker(const Setting& table, CheckerSettings& checker) {
   table.AllowOnly({"kind", "margin", "body_margins", "envelope", "padding", "skin", "time_every"});
@@ -41,48 +39,6 @@ void ReadOracle(const Setting& table, OracleSettings& oracle) {
   oracle.audit_share = table.Or("audit_share", oracle.audit_share).Share();
 }
 
-void ReadFit(const Setting& table, FitSettings& fit) {
-  table.AllowOnly({"max_shapes", "max_faces", "least_gain", "round_excess"});
-  const auto count = [&](std::string_view key, int fallback, int least) {
-    return static_cast<int>(table.Or(key, std::int64_t{fallback}).Count(least, 256));
-  };
-  fit.max_shapes = count("max_shapes", fit.max_shapes, 1);
-  fit.max_faces = count("max_faces", fit.max_faces, 6);
-  fit.least_gain = table.Or("least_gain", fit.least_gain).Share();
-  fit.round_excess = table.Or("round_excess", fit.round_excess).Share();
-}
-
-SweepSettings ReadSweep(const Setting& table) {
-  table.AllowOnly({"kind", "step", "linear_step", "bases", "resolution"});
-  const auto step = [&](std::string_view key, double fallback, Dimension dimension) {
-    const Setting setting = table.Or(key, fallback);
-    const double value = setting.Quantity(dimension, Sign::kPositive);
-    if (value < kFinestStep) setting.Expected("at least 1e-9");
-    return value;
-  };
-  SweepSettings sweep;
-  sweep.step = step("step", sweep.step, Dimension::kAngle);
-  sweep.linear_step = step("linear_step", sweep.linear_step, Dimension::kLength);
-  sweep.resolution = step("resolution", sweep.resolution, Dimension::kAngle);
-  sweep.bases = table.Or("bases", sweep.bases).Count(1);
-  return sweep;
-}
-
-SamplerSettings ReadSampler(const Setting& table) {
-  if (!table.Find("kind")) table.AllowOnly({"kind", "count", "step", "bases", "file"});
-  const std::string kind = table.Require("kind").Choice(
-      {RandomSettings::kKind, SweepSettings::kKind, ListSettings::kKind});
-  if (kind == SweepSettings::kKind) return ReadSweep(table);
-  if (kind == RandomSettings::kKind) {
-    table.AllowOnly({"kind", "count"});
-    return RandomSettings{table.Or("count", RandomSettings{}.count).Count(1)};
-  }
-  table.AllowOnly({"kind", "file"});
-  const Setting file = table.Require("file");
-  table.inputs().Record(file.Path(), file.place());
-  return ListSettings{file.Path()};
-}
-
 std::string ReadDate(const Setting& setting) {
   std::string text = setting.Text();
   const auto number = [&](std::size_t first, std::size_t count) {
@@ -110,7 +66,7 @@ void ReadAcceptance(const Setting& table, AcceptanceSettings& acceptance) {
   table.AllowOnly({"max_false_negatives", "max_masked_misses", "max_miss_probability",
                    "max_false_positive_rate", "max_overstatement", "min_samples", "min_hazards",
                    "min_clear_samples", "max_mean_latency", "max_p999_latency", "max_worst_latency",
-                   "waiver"});
+                   "waiver", "coverage", "motion", "require_proof"});
   const auto count = [&](std::string_view key, std::int64_t& value) {
     value = table.Or(key, value).Count(0);
   };
@@ -147,10 +103,6 @@ void ReadAcceptance(const Setting& table, AcceptanceSettings& acceptance) {
 void ReadRunTables(const Setting& top, Campaign& campaign) {
   ReadChecker(top.Section("checker"), campaign.checker);
   ReadOracle(top.Section("oracle"), campaign.oracle);
-  ReadFit(top.Section("fit"), campaign.fit);
-  for (const Setting& table : top.ItemsOf("sampler")) {
-    campaign.samplers.push_back(ReadSampler(table));
-  }
   ReadAcceptance(top.Section("acceptance"), campaign.acceptance);
 }
 

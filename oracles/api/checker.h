@@ -7,6 +7,13 @@
 
 namespace nearmiss {
 
+/// What a checker says beyond yes or no. A user's own may say nothing more, and then its distances
+/// are NaN and its pairs kNone.
+struct CheckerAbilities {
+  bool flags_pairs = true;  ///< It flags every pair that alarms, so masked misses can be counted.
+  bool uses_model = true;   ///< The bodies' `model` shapes are the ones that it checks.
+};
+
 /// A checker under test. An instance serves one thread.
 class Checker {
  public:
@@ -19,8 +26,11 @@ class Checker {
   /// `distance_cap` may be given as `distance_cap`; alarms never depend on it.
   virtual void Check(Configurations q, double distance_cap, CheckerAnswers& answers) = 0;
 
-  /// One pair's distance, uncapped, even if it is excluded. Infinite if a body has no model.
+  /// One pair's distance, uncapped, even if it is excluded. Infinite if a body has no model;
+  /// NaN if the checker cannot say.
   [[nodiscard]] virtual PerEnvelope<double> PairDistance(std::span<const double> q, int pair) = 0;
+
+  [[nodiscard]] virtual CheckerAbilities abilities() const { return {}; }
 };
 
 }  // namespace nearmiss

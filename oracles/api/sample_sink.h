@@ -6,10 +6,14 @@
 
 namespace nearmiss {
 
+class Probe;
+
 /// How a sample came about.
 struct SampleTag {
   int swept_joint = kNone;
   bool at_boundary = false;  ///< An extra sample, just on one side of a change in the true verdict.
+  double condition =
+      std::numeric_limits<double>::quiet_NaN();  ///< Of a Jacobian, if it was sought.
 };
 
 /// What a sampler sees of the harness.
@@ -22,6 +26,9 @@ class SampleSink {
 
   /// Asks the oracle without making a sample.
   [[nodiscard]] virtual bool IsHazard(std::span<const double> q, Envelope envelope) = 0;
+
+  /// For directed samplers; null if this sink cannot serve them.
+  [[nodiscard]] virtual Probe* probe() { return nullptr; }
 };
 
 }  // namespace nearmiss

@@ -4,7 +4,10 @@
 #include <cmath>
 
 #include "reports/log/log_format.h"
+#include "reports/motion/motion_log.h"
+#include "reports/proof/proof_log.h"
 #include "reports/record/record_json.h"
+#include "reports/search/search_log.h"
 
 namespace nearmiss {
 namespace {
@@ -183,6 +186,9 @@ void LogWriter::Finish(const RunRecord& record) {
   Flush();
   WriteFindings(record, file_);
   WriteCounts(record.statistics, file_);
+  WriteSearch(record, file_);
+  WriteProof(record, file_);
+  WriteMotion(record, file_);
   file_.WriteTexts("/record", {RecordToJson(record)});
   file_.SetAttribute("verdict", NameOf(record.assessment.verdict));
   file_.SetAttribute("complete", std::int64_t{record.complete ? 1 : 0});

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "reports/motion/motion_record.h"
+#include "reports/proof/proof_record.h"
 #include "reports/record/criteria.h"
 #include "reports/record/dominance.h"
 #include "reports/record/words.h"
+#include "reports/search/search_record.h"
 
 namespace nearmiss {
 namespace {
@@ -133,7 +136,11 @@ void Assess(const Campaign& campaign, const WaivableCounts& waivable, RunRecord&
     doubts.push_back(DominanceReason(record, dominant));
   }
   AddUnjudgedLinks(campaign, doubts);
-  for (auto& [criterion, reason] : JudgeCriteria(record, campaign.acceptance, waived)) {
+  std::vector<JudgedCriterion> rows = JudgeCriteria(record, campaign.acceptance, waived);
+  for (const auto more : {SearchCriteria, ProofCriteria, MotionCriteria}) {
+    std::ranges::move(more(record), std::back_inserter(rows));
+  }
+  for (auto& [criterion, reason] : rows) {
     if (criterion.result == Result::kFailed) failures.push_back(reason);
     if (criterion.result == Result::kInconclusive) doubts.push_back(reason);
     assessment.criteria.push_back(std::move(criterion));

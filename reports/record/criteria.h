@@ -5,12 +5,6 @@
 
 namespace nearmiss {
 
-/// A row of the requirements table, and what to say if it does not pass.
-struct JudgedCriterion {
-  Criterion criterion;
-  Reason reason;
-};
-
 /// `waived` counts the misses that waivers cover.
 [[nodiscard]] std::vector<JudgedCriterion> JudgeCriteria(const RunRecord& record,
                                                          const AcceptanceSettings& acceptance,

@@ -9,6 +9,8 @@
 
 namespace nearmiss {
 
+struct SearchNotes;
+
 /// A hazardous pair that the checker did not flag.
 struct Miss {
   std::size_t sample;  ///< Within its unit.
@@ -33,6 +35,7 @@ struct JudgedUnit {
   std::vector<Miss> misses;  ///< By sample, then envelope.
   std::int64_t alarms_inside_margin = 0;
   std::vector<double> latencies;
+  std::shared_ptr<const SearchNotes> notes;  ///< What a directed sampler learnt on the way, if any.
 
   [[nodiscard]] std::size_t size() const { return tags.size(); }
   [[nodiscard]] Configurations configurations() const { return {q, joints}; }

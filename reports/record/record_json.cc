@@ -2,34 +2,18 @@
 
 #include <stdexcept>
 
+#include "reports/motion/motion_record.h"
+#include "reports/proof/proof_record.h"
 #include "reports/record/json_types.h"
 #include "reports/record/validate.h"
+#include "reports/search/search_record.h"
 
 // Members' names are the keys of a stored format: rename none. A member that is added later must
 // be read with a default, so that older logs still open.
 
 namespace nearmiss {
-namespace {
-
-/// Enumerations are stored by name. An unknown name is an error, not the first value.
-template <class Enum>
-Enum FromName(const nlohmann::json& json, Enum last) {
-  for (int value = 0; value <= static_cast<int>(last); ++value) {
-    if (json == NameOf(static_cast<Enum>(value))) return static_cast<Enum>(value);
-  }
-  throw std::runtime_error("unknown name " + Dump(json));
-}
-
-}  // namespace
-
-#define NEARMISS_JSON_ENUM(Enum, last)                                                  \
-  void to_json(nlohmann::json& json, Enum value) { json = NameOf(value); }              \
-  void from_json(const nlohmann::json& json, std::add_lvalue_reference_t<Enum> value) { \
-    value = FromName(json, last);                                                       \
-  }
-
 NEARMISS_JSON_ENUM(Envelope, kWorstCase)
-NEARMISS_JSON_ENUM(Cause, Cause::kChecker)
+NEARMISS_JSON_ENUM(Cause, Cause::kUnknown)
 NEARMISS_JSON_ENUM(Verdict, Verdict::kInconclusive)
 NEARMISS_JSON_ENUM(Result, Result::kNotAssessed)
 NEARMISS_JSON_ENUM(WaiverStatus, WaiverStatus::kUnused)
@@ -64,9 +48,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics, counts, random_counts, alarms_ins
                                    overstatement, samplers, classes, pairs, dominant_pairs,
                                    random_counts_without_dominant, sweeps, margin_curves, distances,
                                    latency)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, envelope, pair, cause, count, masked,
-                                   count_by_sampler, shortfall, waived, q, sample, witness_masked,
-                                   true_distance, deflection, checker_distance, points, poses)
+NEARMISS_JSON(Finding, id, envelope, pair, cause, count, masked, count_by_sampler, shortfall,
+              waived, q, sample, witness_masked, true_distance, deflection, checker_distance,
+              points, poses, study)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
                                    limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)
@@ -77,10 +61,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, seed, campaign_file, cam
                                    checker_build, started, machine, threads, seconds,
                                    audited_samples, audited_witnesses, oracle_seconds,
                                    checker_seconds, audit_seconds, other_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, name, subject, complete, stop_reason,
-                                   worst_case_assessed, distance_cap, cylinder_tolerance,
-                                   provenance, warnings, joints, bodies, pairs, allowed,
-                                   deflection_terms, statistics, findings, assessment)
+NEARMISS_JSON(RunRecord, name, subject, complete, stop_reason, worst_case_assessed, distance_cap,
+              cylinder_tolerance, provenance, warnings, joints, bodies, pairs, allowed,
+              deflection_terms, statistics, findings, assessment, search, proof, motion)
+
+std::string Pack(const nlohmann::json& json) {
+  std::string bytes;
+  nlohmann::json::to_cbor(json, bytes);
+  return bytes;
+}
+
+nlohmann::json Unpack(std::string_view bytes) { return nlohmann::json::from_cbor(bytes); }
 
 std::string RecordToJson(const RunRecord& record) { return Dump(nlohmann::json(record)); }
 

@@ -33,7 +33,7 @@ std::array<std::string, 2> RunRecord::BodyNames(int pair) const {
 }
 
 const char* NameOf(Cause cause) {
-  return std::array{"exclusion", "model", "deflection", "checker"}.at(
+  return std::array{"exclusion", "model", "deflection", "checker", "failure", "unknown"}.at(
       static_cast<std::size_t>(cause));
 }
 

@@ -1,6 +1,9 @@
+#include "reports/motion/motion_record.h"
+#include "reports/proof/proof_record.h"
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
 #include "reports/record/record_json.h"
+#include "reports/search/search_record.h"
 
 namespace nearmiss {
 namespace {
@@ -145,7 +148,9 @@ std::string SummaryJson(const RunRecord& record) {
   AddAssessment(record, json);
   AddDominance(record, json);
   json["findings"] = FindingsJson(record);
-  json["scenarios"] = Json::array();
+  AddSearchSummary(record, json);
+  AddProofSummary(record, json);
+  AddMotionSummary(record, json);
   json["warnings"] = record.warnings;
   json["run"] = RunJson(record);
   return Dump(json, 2) + "\n";

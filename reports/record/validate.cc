@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "reports/motion/motion_record.h"
+#include "reports/proof/proof_record.h"
+#include "reports/search/search_record.h"
+
 namespace nearmiss {
 namespace {
 
@@ -47,6 +51,9 @@ void Validate(const RunRecord& record) {
            finding.count_by_sampler.size() == statistics.samplers.size() &&
            std::ssize(finding.poses) == movers;
   });
+  ValidateSearch(record);
+  ValidateProof(record);
+  ValidateMotion(record);
 }
 
 }  // namespace nearmiss

@@ -83,6 +83,10 @@ const char* Explain(Cause cause) {
       return "the pair is missed only when deflected";
     case Cause::kChecker:
       return "the model's shapes would have caught it";
+    case Cause::kFailure:
+      return "the checker crashed, hung or answered nonsense";
+    case Cause::kUnknown:
+      return "the checker's shapes are not known, so it may be they or its code";
   }
   return "";
 }

@@ -28,7 +28,8 @@ nearmiss_library(render
     terminal_replay.cc
     terminal_summary.cc
     text_table.cc
-  PUBLIC nearmiss::record fmt::fmt)
+  PUBLIC nearmiss::record fmt::fmt
+  PRIVATE nlohmann_json::nlohmann_json)
 
 set(header reports/render/assets/assets.h)
 nearmiss_embed(nearmiss_render ${header} PageStyle assets/page.css)

@@ -1,11 +1,14 @@
 #include <algorithm>
 
+#include "reports/motion/motion_render.h"
+#include "reports/proof/proof_render.h"
 #include "reports/render/assets/assets.h"
 #include "reports/render/documents.h"
 #include "reports/render/page/html.h"
 #include "reports/render/sections/budget.h"
 #include "reports/render/sections/scene.h"
 #include "reports/render/sections/sections.h"
+#include "reports/search/search_render.h"
 
 namespace nearmiss {
 namespace {
@@ -25,10 +28,14 @@ std::string RenderHtml(const RunRecord& record, const std::string& log_path) {
              {"counts", "Counts", CountsSection(record)},
              {"plots", "Plots", PlotsSection(record)},
              {"findings", "Findings", FindingsSection(record, log_path)},
+             {"coverage", "Coverage", SearchSection(record, log_path)},
+             {"proof", "Proof", ProofSection(record, log_path)},
+             {"scenarios", "Scenarios", MotionSection(record, log_path)},
              {"scope", "Scope", ScopeSection(record)},
              {"provenance", "Provenance", ProvenanceSection(record, log_path)},
              {"sign-off", "Sign-off", SignOffSection(record)}},
-            Fill("<script>{}</script>", Markup::Trusted(std::string(ViewerScript())))};
+            Fill("<script>{}</script>", Markup::Trusted(std::string(ViewerScript()))) +
+                SearchScripts(record) + ProofScripts(record) + MotionScripts(record)};
   const std::size_t room = budget::kPage - std::min(budget::kPage, RenderPage(page).size());
   page.scripts = SceneData(record, room) + page.scripts;
   return RenderPage(page);

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <span>
 
+#include "reports/motion/motion_render.h"
+#include "reports/proof/proof_render.h"
 #include "reports/record/words.h"
 #include "reports/render/documents.h"
 #include "reports/render/page/markdown.h"
 #include "reports/render/phrases.h"
+#include "reports/search/search_render.h"
 
 namespace nearmiss {
 namespace {
@@ -102,7 +105,8 @@ std::string RenderMarkdown(const RunRecord& record, const std::string& log_path)
   const Assessment& assessment = record.assessment;
   return Opening(record) + Reasons(assessment.reasons) + CountsTable(record) +
          Requirements(assessment.criteria) + Waivers(assessment.waivers) +
-         Findings(record, log_path) +
+         Findings(record, log_path) + SearchMarkdown(record) + ProofMarkdown(record) +
+         MotionMarkdown(record) +
          fmt::format("nearmiss {}, seed {}, {}. The full evidence is in report.html.\n",
                      MarkdownText(record.provenance.version), record.provenance.seed,
                      FormatTime(record.provenance.seconds));

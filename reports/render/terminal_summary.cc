@@ -4,11 +4,14 @@
 #include <map>
 #include <sstream>
 
+#include "reports/motion/motion_render.h"
+#include "reports/proof/proof_render.h"
 #include "reports/record/confidence.h"
 #include "reports/record/words.h"
 #include "reports/render/phrases.h"
 #include "reports/render/terminal.h"
 #include "reports/render/text_table.h"
+#include "reports/search/search_render.h"
 
 namespace nearmiss {
 namespace {
@@ -137,7 +140,8 @@ std::string RenderSummary(const RunRecord& record) {
     text += "  The random samples, without the pairs that hide the rest:\n" +
             Matrices(record, record.statistics.random_counts_without_dominant) + "\n";
   }
-  return text + Samplers(record) + "\n" + Bounds(record) + "\n" + Findings(record);
+  return text + Samplers(record) + "\n" + Bounds(record) + "\n" + SearchText(record) +
+         ProofText(record) + MotionText(record) + Findings(record);
 }
 
 }  // namespace nearmiss

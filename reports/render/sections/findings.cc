@@ -4,6 +4,7 @@
 #include "reports/render/sections/budget.h"
 #include "reports/render/sections/scene.h"
 #include "reports/render/sections/sections.h"
+#include "reports/search/search_render.h"
 
 namespace nearmiss {
 namespace {
@@ -79,7 +80,8 @@ Markup InFull(const RunRecord& record, const Finding& finding, const std::string
               "{}{}{}{}</details>\n",
               finding.id, a, b, EncodeWitness(finding),
               &finding == &record.findings.front() ? " open" : "", Summary(record, finding), facts,
-              JointValues(record, finding), CodeBlock(ReplayCommand(log_path, finding)));
+              JointValues(record, finding) + WitnessStudyHtml(record, finding),
+              CodeBlock(ReplayCommand(log_path, finding)));
 }
 
 /// The findings from `first` on, which there is no room to show in full.

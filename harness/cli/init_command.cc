@@ -1,0 +1,7 @@
+#include "harness/cli/command_line.h"
+
+namespace nearmiss {
+
+void AddInitCommand(CommandLine&) {}
+
+}  // namespace nearmiss

@@ -1,0 +1,1 @@
+target_sources(nearmiss_campaign PRIVATE prove.cc)

@@ -1,0 +1,7 @@
+#include "harness/prove/prove.h"
+
+namespace nearmiss {
+
+void AddProof(const Rig&, RunRecord&) {}
+
+}  // namespace nearmiss

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include "harness/campaign/rig.h"
+#include "reports/record/run_record.h"
+
+namespace nearmiss {
+
+struct MotionUnit;
+
+/// A campaign's scenarios, cut into units of work that take about a second at most. A unit is a
+/// pure function of the campaign and its number, timings apart.
+class Scenarios {
+ public:
+  /// The rig must outlive this. @throws InputError if a scenario's file is bad.
+  explicit Scenarios(const Rig& rig);
+
+  /// Zero without scenarios.
+  [[nodiscard]] std::int64_t units() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  /// Callable from many threads. @throws std::runtime_error if the run cannot go on.
+  [[nodiscard]] std::shared_ptr<const MotionUnit> Run(std::int64_t unit) const;
+};
+
+/// The identifiers of the motions that `replay` can repeat.
+[[nodiscard]] std::vector<std::string> MotionWitnessIds(const RunRecord& record);
+
+struct MotionReplay {
+  std::string text;
+  bool stands = false;  ///< At least one fault is still there.
+};
+
+[[nodiscard]] MotionReplay ReplayMotions(const Rig& rig, const RunRecord& record,
+                                         const std::vector<std::string>& ids);
+
+}  // namespace nearmiss

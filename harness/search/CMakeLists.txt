@@ -1,0 +1,1 @@
+target_sources(nearmiss_campaign PRIVATE rig_probe.cc witness_study.cc)

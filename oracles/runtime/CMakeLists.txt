@@ -1,0 +1,16 @@
+nearmiss_library(runtime
+  SOURCES
+    block.cc
+    bounds.cc
+    convex.cc
+    deferred.cc
+    epa.cc
+    gjk.cc
+    hull_support.cc
+    mechanism.cc
+    model.cc
+    proximity.cc
+    runtime_checker.cc
+    scan.cc
+  PUBLIC nearmiss::cell
+  PRIVATE hwy::hwy)

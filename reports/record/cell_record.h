@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace nearmiss {
+
+// The cell, as a log keeps it.
+
+struct JointRecord {
+  std::string name;
+  bool slides = false;  ///< Its values are metres, not radians.
+  double lower = 0;
+  double upper = 0;
+};
+
+/// x, y, z, then a unit quaternion as x, y, z, w.
+using PoseRecord = std::array<double, 7>;
+
+/// A shape to draw, in its body's frame. Capsules and cylinders lie along z.
+struct DisplayShape {
+  std::string kind;              ///< sphere, capsule, cylinder, box or mesh.
+  std::array<double, 3> size{};  ///< A box's sides, or else radius and length.
+  int mesh = -1;                 ///< Into `RunRecord::meshes`.
+  PoseRecord pose{};
+};
+
+/// Simplified, for display only.
+struct DisplayMesh {
+  std::vector<float> vertices;           ///< x, y, z of each.
+  std::vector<std::uint32_t> triangles;  ///< Three vertices of each.
+};
+
+struct OpenMeshRecord {
+  std::string source;
+  std::int64_t open_components = 0;
+  std::int64_t components = 0;
+};
+
+struct BodyRecord {
+  std::string name;
+  std::string kind;  ///< link, obstacle or payload.
+  bool moves = false;
+  bool fitted = false;
+  bool hollow = false;         ///< `solid = false` applies to some of it.
+  std::int64_t triangles = 0;  ///< Of the truth, before it was simplified.
+  std::vector<OpenMeshRecord> open_meshes;
+  PoseRecord pose{};  ///< In the world, at the zero pose.
+  std::vector<DisplayShape> truth;
+  std::vector<DisplayShape> model;
+};
+
+struct PairRecord {
+  std::array<int, 2> bodies{};
+  int pair_class = 0;  ///< Into kPairClasses.
+  bool excluded = false;
+  std::string reason;  ///< For the exclusion or the rule.
+  double margin = 0;
+  double clearance = 0;
+  std::optional<double> deflection;  ///< A rule's δ.
+};
+
+constexpr std::array<const char*, 4> kPairClasses = {"self", "arm to arm", "environment",
+                                                     "payload"};
+
+struct AllowedRecord {
+  std::array<int, 2> bodies{};
+  std::string reason;
+};
+
+/// One deflection term of one link or body, to compare campaigns by. Larger is a wider envelope.
+struct DeflectionTerm {
+  std::string name;
+  double value = 0;
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,7 @@
+nearmiss_test(nearmiss_harness_tests
+  SOURCES audit_test.cc ../reports/record/statistics_test.cc ../oracles/external/fcl_test.cc
+  LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::external nearmiss::log)
+
+foreach(name bad_input regression run shared_robots station)
+  nearmiss_program_test(${name} ${name}_test.py)
+endforeach()

@@ -1,0 +1,1 @@
+# The monitor, the continuous oracle and the scenarios.
