@@ -20,7 +20,7 @@ struct SearchSettings;
 
 // The initialisers on this page are the campaign file's defaults.
 
-enum class CheckerKind { kRuntime, kFcl };
+enum class CheckerKind { kRuntime, kFcl, kPlugin, kProcess, kRecorded };
 
 struct CheckerSettings {
   CheckerKind kind = CheckerKind::kRuntime;
@@ -29,6 +29,34 @@ struct CheckerSettings {
   double padding = 0;  ///< FCL only: grows the robots' shapes, as MoveIt's link padding does.
   double skin = 0;     ///< FCL only: surfaces this near count as touching.
   std::int64_t time_every = 64;  ///< One sample in this many is also checked alone, and timed.
+
+  std::string name = {};            ///< Empty if it is the campaign's only checker.
+  std::filesystem::path file = {};  ///< A plugin's library, or the recorded answers.
+  std::string options = {};         ///< Handed to a plugin as they are.
+  std::vector<std::string> command = {};
+  bool all_pairs = false;      ///< A process names every pair that alarms.
+  bool batch_header = false;   ///< A process is told how many lines each batch has.
+  std::int64_t processes = 0;  ///< 0 gives each thread its own.
+  std::int64_t batch = 512;
+  double timeout = 10;        ///< For each answer, or each batch that is answered as one.
+  double start_timeout = 20;  ///< The same, for the first after a start.
+
+  /// Whether it is the user's code, and not a checker that we run on the model.
+  [[nodiscard]] bool IsUsersOwn() const {
+    return kind != CheckerKind::kRuntime && kind != CheckerKind::kFcl;
+  }
+};
+
+struct LogSettings {
+  bool keep_all = true;     ///< Otherwise only disagreements and near misses.
+  double near_miss = 1e-3;  ///< How far beyond its clearance a pair still is one.
+  double checkpoint = 2;    ///< Seconds of work that a kill may cost.
+};
+
+/// Clearances that were measured on the real arms.
+struct MeasurementSettings {
+  std::filesystem::path file;
+  double uncertainty = 0;
 };
 
 struct OracleSettings {
@@ -78,6 +106,13 @@ struct UnjudgedLink {
   std::string name;  ///< Without the robot's prefix.
 };
 
+/// A flaw in the inputs that keeps a run from being accepted.
+struct Doubt {
+  std::string problem;
+  std::string remedy;
+  std::string campaign_lines = {};  ///< TOML that would settle it, if any does.
+};
+
 /// Everything that a campaign file says, with its inputs read and checked.
 struct Campaign {
   std::string name;
@@ -100,6 +135,15 @@ struct Campaign {
   std::shared_ptr<const SearchSettings> search;
   std::shared_ptr<const ProofSettings> proof;
   std::shared_ptr<const MotionSettings> motion;  ///< Null without a scenario or a monitor.
+
+  std::vector<Doubt> doubts;
+  LogSettings log;
+  std::vector<MeasurementSettings> measurements;
+
+  // A file with several phases or checkers is one campaign for each checker in each phase. The
+  // first holds the others, phase by phase.
+  std::string phase;
+  std::vector<Campaign> others;
 };
 
 }  // namespace nearmiss

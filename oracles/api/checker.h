@@ -12,6 +12,7 @@ namespace nearmiss {
 struct CheckerAbilities {
   bool flags_pairs = true;  ///< It flags every pair that alarms, so masked misses can be counted.
   bool uses_model = true;   ///< The bodies' `model` shapes are the ones that it checks.
+  bool is_live = true;      ///< It answers any configuration, and not only recorded ones.
 };
 
 /// A checker under test. An instance serves one thread.

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "model/cell/cell.h"
@@ -38,6 +41,27 @@ class CheckerAnswers {
     words_ = (pairs + kWordBits - 1) / kWordBits;
     readings_.assign(configurations, {});
     flags_.assign(configurations * kEnvelopes.size() * words_, 0);
+    failures_.clear();
+    latencies.clear();
+  }
+
+  /// Notes that the checker gave no usable answer, and how.
+  void Fail(std::size_t i, std::string how) {
+    readings_[i].fill({false, std::numeric_limits<double>::quiet_NaN(), kNone, true});
+    std::fill_n(flags_.data() + Row(i, kNominal), kEnvelopes.size() * words_, 0);
+    failures_[i] = std::move(how);
+  }
+  [[nodiscard]] const std::map<std::size_t, std::string>& failures() const { return failures_; }
+
+  /// Takes one envelope's answer from a row of `other`, which has as many pairs.
+  void Copy(std::size_t i, Envelope envelope, const CheckerAnswers& other, std::size_t row,
+            Envelope from) {
+    at(i, envelope) = other.at(row, from);
+    std::copy_n(other.flags_.data() + other.Row(row, from), words_,
+                flags_.data() + Row(i, envelope));
+    if (const auto failure = other.failures_.find(row); failure != other.failures_.end()) {
+      failures_[i] = failure->second;
+    }
   }
 
   [[nodiscard]] Reading& at(std::size_t i, Envelope envelope) { return readings_[i][envelope]; }
@@ -65,6 +89,9 @@ class CheckerAnswers {
     }
   }
 
+  /// The seconds that one-configuration calls took, from a checker that times itself.
+  std::vector<double> latencies;
+
  private:
   static constexpr std::size_t kWordBits = 64;
 
@@ -75,6 +102,7 @@ class CheckerAnswers {
   std::size_t words_ = 0;
   std::vector<PerEnvelope<Reading>> readings_;
   std::vector<std::uint64_t> flags_;
+  std::map<std::size_t, std::string> failures_;
 };
 
 }  // namespace nearmiss

@@ -1,4 +1,4 @@
 nearmiss_library(external
-  SOURCES fcl_checker.cc fcl_geometry.cc padding.cc
+  SOURCES child_process.cc fcl_checker.cc fcl_geometry.cc padding.cc
   PUBLIC nearmiss::cell
-  PRIVATE nearmiss::runtime fcl)
+  PRIVATE nearmiss::runtime fcl fmt::fmt ${CMAKE_DL_LIBS})

@@ -182,13 +182,26 @@ bool Hdf5File::HasSignature(const std::filesystem::path& path) {
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
-Hdf5File::Hdf5File(Hdf5File&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+Hdf5File::Hdf5File(Hdf5File&& other) noexcept
+    : id_(std::exchange(other.id_, H5I_INVALID_HID)), group_(std::move(other.group_)) {}
 
 Hdf5File::~Hdf5File() {
   if (id_ >= 0) H5Fclose(id_);
 }
 
 void Hdf5File::Close() { Check(H5Fclose(std::exchange(id_, H5I_INVALID_HID))); }
+
+Hdf5File Hdf5File::Under(const std::string& group) const {
+  Check(H5Iinc_ref(id_));
+  Hdf5File view(id_);
+  view.group_ = group_ + group;
+  return view;
+}
+
+bool Hdf5File::Has(const std::string& dataset) const {
+  // It fails, and does not say no, if a group on the way is missing.
+  return H5Lexists(id_, (group_ + dataset).c_str(), H5P_DEFAULT) > 0;
+}
 
 void Hdf5File::SetAttribute(const std::string& name, const std::string& text) {
   WriteTextAttribute(id_, name, text);
@@ -233,8 +246,9 @@ void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* value
     Check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
   }
   const Handle stored = MakeType(type);
-  Handle created = CreateDataset(
-      id_, dataset, stored, Handle(H5Screate_simple(rank, size.data(), most.data())), properties);
+  Handle created =
+      CreateDataset(id_, group_ + dataset, stored,
+                    Handle(H5Screate_simple(rank, size.data(), most.data())), properties);
   if (count > 0) Check(H5Dwrite(created, stored, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   if (!layout.unit.empty()) WriteTextAttribute(created, "unit", layout.unit);
   created.Close();
@@ -242,7 +256,7 @@ void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* value
 
 void Hdf5File::WriteTexts(const std::string& dataset, const std::vector<std::string>& texts) {
   const Handle type = TextType();
-  Handle created = CreateDataset(id_, dataset, type, ListSpace(texts.size()), H5P_DEFAULT);
+  Handle created = CreateDataset(id_, group_ + dataset, type, ListSpace(texts.size()), H5P_DEFAULT);
   if (!texts.empty())
     Check(H5Dwrite(created, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, Pointers(texts).data()));
   created.Close();
@@ -251,7 +265,7 @@ void Hdf5File::WriteTexts(const std::string& dataset, const std::vector<std::str
 void Hdf5File::AppendRaw(const std::string& dataset, Type type, const void* values,
                          std::size_t count) {
   if (count == 0) return;
-  Handle opened = OpenDataset(id_, dataset);
+  Handle opened = OpenDataset(id_, group_ + dataset);
   const auto [rows, columns] = DimensionsOf(opened);
   Check(H5Dset_extent(opened, Dimensions{rows + count / columns, columns}.data()));
   const auto [space, memory] = SelectRows(opened, rows, count / columns);
@@ -262,20 +276,20 @@ void Hdf5File::AppendRaw(const std::string& dataset, Type type, const void* valu
 void Hdf5File::ReadRaw(const std::string& dataset, Type type, std::size_t first, std::size_t count,
                        void* values) const {
   if (count == 0) return;
-  const Handle opened = OpenDataset(id_, dataset);
+  const Handle opened = OpenDataset(id_, group_ + dataset);
   const auto [space, memory] = SelectRows(opened, first, count);
   Check(H5Dread(opened, MakeType(type), memory, space, H5P_DEFAULT, values));
 }
 
 std::array<std::size_t, 2> Hdf5File::Extent(const std::string& dataset) const {
-  const auto [rows, columns] = DimensionsOf(OpenDataset(id_, dataset));
+  const auto [rows, columns] = DimensionsOf(OpenDataset(id_, group_ + dataset));
   return {rows, columns};
 }
 
 std::size_t Hdf5File::Rows(const std::string& dataset) const { return Extent(dataset)[0]; }
 
 std::string Hdf5File::ReadText(const std::string& dataset) const {
-  const Handle opened = OpenDataset(id_, dataset);
+  const Handle opened = OpenDataset(id_, group_ + dataset);
   const auto [space, memory] = SelectRows(opened, 0, 1);
   char* text = nullptr;
   Check(H5Dread(opened, TextType(), memory, space, H5P_DEFAULT, &text));

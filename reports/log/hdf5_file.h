@@ -36,6 +36,10 @@ class Hdf5File {
   /// Unlike the destructor, this reports a failure to write.
   void Close();
 
+  /// The same file, with `group` put before each dataset's name. It must go before the file closes.
+  [[nodiscard]] Hdf5File Under(const std::string& group) const;
+  [[nodiscard]] bool Has(const std::string& dataset) const;
+
   void SetAttribute(const std::string& name, const std::string& text);
   void SetAttribute(const std::string& name, std::int64_t number);
   /// Empty if the root has no such attribute of that type.
@@ -90,6 +94,7 @@ class Hdf5File {
   [[nodiscard]] std::array<std::size_t, 2> Extent(const std::string& dataset) const;
 
   std::int64_t id_;
+  std::string group_;
 };
 
 }  // namespace nearmiss

@@ -136,6 +136,8 @@ void Assess(const Campaign& campaign, const WaivableCounts& waivable, RunRecord&
     doubts.push_back(DominanceReason(record, dominant));
   }
   AddUnjudgedLinks(campaign, doubts);
+  for (const auto& [problem, remedy, lines] : campaign.doubts)
+    doubts.push_back({problem, remedy, lines});
   std::vector<JudgedCriterion> rows = JudgeCriteria(record, campaign.acceptance, waived);
   for (const auto more : {SearchCriteria, ProofCriteria, MotionCriteria}) {
     std::ranges::move(more(record), std::back_inserter(rows));

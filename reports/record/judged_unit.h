@@ -17,7 +17,7 @@ struct Miss {
   Envelope envelope;
   int pair;
   Cause cause;
-  double checker_distance;  ///< The pair's, uncapped; infinite if a body has no model.
+  double checker_distance;  ///< The pair's, uncapped; infinite without a model, NaN if unknown.
 };
 
 /// One unit of work, with the oracle's and the checker's answers side by side.
@@ -36,6 +36,7 @@ struct JudgedUnit {
   std::int64_t alarms_inside_margin = 0;
   std::vector<double> latencies;
   std::shared_ptr<const SearchNotes> notes;  ///< What a directed sampler learnt on the way, if any.
+  std::int64_t number = 0;                   ///< Among its sampler's units.
 
   [[nodiscard]] std::size_t size() const { return tags.size(); }
   [[nodiscard]] Configurations configurations() const { return {q, joints}; }
@@ -44,6 +45,7 @@ struct JudgedUnit {
     return std::span(hazards).subspan(first, hazards_end[i] - first);
   }
   [[nodiscard]] Outcome OutcomeAt(std::size_t i, Envelope envelope) const {
+    if (checker.at(i, envelope).failed) return Outcome::kCheckerFailed;
     return OutcomeOf(oracle[i][envelope].raised, checker.at(i, envelope).raised);
   }
 };

@@ -11,6 +11,7 @@ void Counts::Add(Outcome outcome, std::int64_t count) {
   true_positives += outcome == Outcome::kTruePositive ? count : 0;
   false_positives += outcome == Outcome::kFalsePositive ? count : 0;
   false_negatives += outcome == Outcome::kFalseNegative ? count : 0;
+  failures += outcome == Outcome::kCheckerFailed ? count : 0;
 }
 
 Counts& Counts::operator+=(const Counts& other) {
@@ -19,6 +20,7 @@ Counts& Counts::operator+=(const Counts& other) {
   false_positives += other.false_positives;
   false_negatives += other.false_negatives;
   masked_misses += other.masked_misses;
+  failures += other.failures;
   return *this;
 }
 
@@ -28,8 +30,21 @@ std::optional<double> Counts::FalsePositiveRate() const {
 }
 
 std::array<std::string, 2> RunRecord::BodyNames(int pair) const {
+  if (pair < 0) return {};
   const auto [a, b] = pairs.at(pair).bodies;
   return {bodies.at(a).name, bodies.at(b).name};
+}
+
+std::vector<const RunRecord*> RunRecord::Parts() const {
+  std::vector<const RunRecord*> parts = {this};
+  for (const RunRecord& other : others) parts.push_back(&other);
+  return parts;
+}
+
+std::string RunRecord::PartName() const {
+  return fmt::format("{}{}{}{}{}", phase.empty() ? "" : "phase ", phase,
+                     phase.empty() || checker.empty() ? "" : ", ",
+                     checker.empty() ? "" : "checker ", checker);
 }
 
 const char* NameOf(Cause cause) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -26,7 +27,7 @@ enum class Cause : std::uint8_t { kExclusion, kModel, kDeflection, kChecker, kFa
 struct Finding {
   std::string id;
   Envelope envelope = kNominal;
-  int pair = 0;
+  int pair = 0;  ///< -1 for a failure.
   Cause cause = Cause::kModel;
   std::int64_t count = 0;
   std::int64_t masked = 0;  ///< Of `count`.
@@ -45,6 +46,28 @@ struct Finding {
   std::array<std::array<double, 3>, 2> points{};  ///< The true nearest ones, in the world.
   std::vector<PoseRecord> poses;                  ///< Of the bodies that move, in order.
   std::shared_ptr<const WitnessStudy> study;      ///< Null if the witness was not studied.
+  /// Its sampler, unit, and place in the unit. Of two that are equally bad, the first counts.
+  std::array<std::int64_t, 3> origin{};
+  bool distance_unknown = false;  ///< The checker does not say how far apart it has the pair.
+  std::string failure;            ///< How the checker failed there.
+};
+
+/// A clearance that was measured on the real arms, beside the envelope's.
+struct MeasuredClearance {
+  std::string place;  ///< Its file and line.
+  int pair = 0;
+  double measured = 0;
+  double uncertainty = 0;
+  double distance = 0;  ///< Nominal.
+  double deflection = 0;
+
+  /// How far it lies outside the envelope; negative inside.
+  [[nodiscard]] double Excess() const { return std::abs(measured - distance) - deflection; }
+};
+
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
 };
 
 struct InputRecord {
@@ -71,6 +94,7 @@ struct Provenance {
   double checker_seconds = 0;
   double audit_seconds = 0;
   double other_seconds = 0;
+  int processes = 1;  ///< Over all ranks, shards and resumptions.
 };
 
 struct RunRecord {
@@ -101,8 +125,26 @@ struct RunRecord {
   std::shared_ptr<const ProofRecord> proof;
   std::shared_ptr<const MotionRecord> motion;
 
+  bool counts_masked = true;  ///< The checker names all its pairs; otherwise those counts are void.
+  bool keeps_all = true;      ///< /samples has a row for every sample.
+  bool time_limited = false;  ///< It ended in good order, with work left.
+  Shard shard;
+  std::vector<MeasuredClearance> measurements;
+
+  // A run has a record for each checker in each phase. The first holds the others, and its
+  // assessment speaks for them all.
+  std::string phase;                             ///< Empty without phases.
+  std::string checker;                           ///< Empty if there is only one.
+  Verdict own_verdict = Verdict::kInconclusive;  ///< Without regard to the others.
+  std::vector<RunRecord> others;
+
   [[nodiscard]] std::int64_t Samples() const { return statistics.counts[kNominal].Samples(); }
+  /// Empty for the pair of a failure.
   [[nodiscard]] std::array<std::string, 2> BodyNames(int pair) const;
+  /// This record, and then the others.
+  [[nodiscard]] std::vector<const RunRecord*> Parts() const;
+  /// "phase docking, checker flight"; empty in a run with one part.
+  [[nodiscard]] std::string PartName() const;
 };
 
 // The names that logs and summaries use.

@@ -16,6 +16,8 @@ struct SamplerRecord {
   std::int64_t planned = 0;
   std::int64_t boundary_samples = 0;  ///< Extra ones; they are in `counts` too.
   PerEnvelope<Counts> counts;
+  std::int64_t units = 0;  ///< Of work, in the whole campaign.
+  std::int64_t units_done = 0;
 };
 
 struct PairStatistics {
