@@ -5,6 +5,8 @@ nearmiss_library(mesh SOURCES cell/census.cc cell/mesh.cc PUBLIC nearmiss::cell)
 nearmiss_library(io
   SOURCES
     io/campaign_file.cc
+    io/csv_layout.cc
+    io/csv_records.cc
     io/deflection_terms.cc
     io/dh_table.cc
     io/document.cc

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
+#include <numbers>
+#include <span>
 
-#include "model/io/input_error.h"
-#include "model/io/text.h"
+#include "model/io/csv_layout.h"
+#include "model/io/joint_table.h"
+#include "model/io/limits.h"
 
 namespace nearmiss {
 namespace {
@@ -19,12 +21,87 @@ std::size_t Checksum(const std::vector<double>& values) {
       {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
 }
 
-/// Apostrophes are skipped, so that putting one in front can always be undone.
-bool LooksLikeFormula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of('\'');
-  return first != std::string_view::npos &&
-         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+bool IsOutside(const Joint& joint, double value) {
+  return std::max(joint.lower - value, value - joint.upper) > kPrintedRounding;
 }
+
+/// Reads every row's joints once, and says what is odd about them as a whole.
+class JointSurvey {
+ public:
+  explicit JointSurvey(const CsvLayout& layout) : layout_(layout), seen_(layout.joints().size()) {}
+
+  void Append(const std::vector<std::string>& fields, const Place& place,
+              std::vector<double>& values) {
+    layout_.AppendJoints(fields, place, values);
+    const std::span<const double> q = std::span(values).last(seen_.size());
+    for (std::size_t i = 0; i < q.size(); ++i) {
+      marks_.Note(fields[layout_.joint_columns()[i]], place);
+      seen_[i].outside += IsOutside(layout_.joints()[i], q[i]) ? 1 : 0;
+      seen_[i].range.extend(Eigen::Matrix<double, 1, 1>(q[i]));
+    }
+    ++rows_;
+  }
+
+  /// The warnings. @throws InputError if there was no row, or the decimal mark is in doubt.
+  [[nodiscard]] std::vector<std::string> Finish() const {
+    const Place file{layout_.source().file.string()};
+    if (rows_ == 0) throw InputError(file, "there is no row below the header; add one");
+    marks_.Check(layout_.source().separator);
+    std::vector<std::string> warnings = layout_.warnings();
+    for (const auto& [motion, unit, word, size] :
+         {std::tuple(Motion::kTurns, "deg", "degrees", std::numbers::pi / 180),
+          std::tuple(Motion::kSlides, "mm", "millimetres", 1e-3)}) {
+      if (const Joint* joint = EvidentlyIn(motion, size)) {
+        warnings.push_back(
+            file.Say(fmt::format("the values look like {}, but are judged as radians and metres; "
+                                 "put the unit after each "
+                                 "name in the header, as in \"{} [{}]\"",
+                                 word, joint->name, unit)));
+        continue;
+      }
+      for (std::size_t i = 0; i < seen_.size(); ++i) {
+        if (seen_[i].outside == 0 || layout_.joints()[i].motion != motion) continue;
+        warnings.push_back(file.Say(
+            fmt::format("{} is outside its limits in {} of the rows, which are judged as given{}",
+                        layout_.joints()[i].name, seen_[i].outside,
+                        HasUnit(i) ? "" : ", in radians or metres")));
+      }
+    }
+    return warnings;
+  }
+
+ private:
+  struct Seen {
+    std::int64_t outside = 0;
+    Eigen::AlignedBox1d range;
+  };
+
+  [[nodiscard]] bool HasUnit(std::size_t i) const {
+    return layout_.HasUnit(layout_.joint_columns()[i]);
+  }
+
+  /// A joint whose values are far too large, if all of its kind fit their limits in the other unit.
+  [[nodiscard]] const Joint* EvidentlyIn(Motion motion, double unit) const {
+    const Joint* example = nullptr;
+    for (std::size_t i = 0; i < seen_.size(); ++i) {
+      const Joint& joint = layout_.joints()[i];
+      if (joint.motion != motion || HasUnit(i)) continue;
+      const double least = seen_[i].range.min()[0];
+      const double most = seen_[i].range.max()[0];
+      // One unit of slack, since people round a limit to whole degrees.
+      if (least < joint.lower / unit - 1 || most > joint.upper / unit + 1) return nullptr;
+      const double far = motion == Motion::kTurns ? 2 * std::numbers::pi
+                                                  : 10 * std::max(-joint.lower, joint.upper);
+      if (seen_[i].outside > 0 && std::max(-least, most) > far) example = &joint;
+    }
+    return example;
+  }
+
+  const CsvLayout& layout_;
+  std::vector<Seen> seen_;
+  DecimalMarks marks_;
+  std::int64_t rows_ = 0;
+};
 
 }  // namespace
 
@@ -34,169 +111,98 @@ std::string CsvField(std::string_view text) {
   return field.find_first_of("\",;\t\r\n") == std::string::npos ? field : '"' + field + '"';
 }
 
-/// Splits a stream into records and fields, as RFC 4180 does, and passes over blank rows.
-class JointCsv::Records {
- public:
-  Records(const std::filesystem::path& file, std::int64_t offset, std::int64_t line)
-      : offset_(offset), line_(line), place_{file.string()} {
-    if (bytes_.open(file, std::ios::in | std::ios::binary) == nullptr) {
-      throw InputError(place_, "cannot open the file; check the path");
-    }
-    bytes_.pubseekpos(offset);
-  }
-
-  bool Next(std::vector<std::string>& fields) {
-    const auto is_blank = [](const std::string& field) { return Trim(field).empty(); };
-    while (bytes_.sgetc() != EOF) {
-      Split(fields);
-      if (!std::ranges::all_of(fields, is_blank)) return true;
-    }
-    return false;
-  }
-
-  [[nodiscard]] std::int64_t offset() const { return offset_; }
-  [[nodiscard]] std::int64_t line() const { return line_; }
-  /// Of the last record.
-  [[nodiscard]] const Place& place() const { return place_; }
-
- private:
-  int Take() {
-    ++offset_;
-    return bytes_.sbumpc();
-  }
-
-  void Split(std::vector<std::string>& fields) {
-    fields.assign(1, "");
-    place_.line = line_;
-    for (int c = Take(); c != EOF && !EndsLine(c); c = Take()) {
-      if (c == 0) throw InputError(place_, "the file is binary or UTF-16; save it as UTF-8 text");
-      if (c == '"' && Trim(WithoutByteOrderMark(fields.back())).empty()) {
-        fields.back() = TakeQuoted();
-      } else if (c == ',') {
-        fields.emplace_back();
-      } else {
-        fields.back() += static_cast<char>(c);
-      }
-    }
-  }
-
-  std::string TakeQuoted() {
-    std::string text;
-    for (int c = Take(); c != '"' || bytes_.sgetc() == '"'; c = Take()) {
-      if (c == EOF) throw InputError(place_, "a quote is never closed; close it");
-      if (c == '"') Take();
-      text += EndsLine(c) ? '\n' : static_cast<char>(c);
-    }
-    return text;
-  }
-
-  bool EndsLine(int c) {
-    if (c != '\n' && c != '\r') return false;
-    if (c == '\r' && bytes_.sgetc() == '\n') Take();
-    ++line_;
-    return true;
-  }
-
-  std::filebuf bytes_;
-  std::int64_t offset_;
-  std::int64_t line_;
-  Place place_;
-};
-
 JointCsv::JointCsv(std::filesystem::path file, std::vector<Joint> joints,
                    std::int64_t rows_per_block)
-    : file_(std::move(file)), joints_(std::move(joints)), rows_per_block_(rows_per_block) {
-  Records records(file_, 0, 1);
-  ReadHeader(records);
-  std::vector<std::int64_t> outside(joints_.size());
-  while (true) {
-    Block block{records.offset(), records.line(), 0};
-    const std::vector<double> values = ReadRows(records);
-    if (values.empty()) break;
-    block.checksum = Checksum(values);
-    blocks_.push_back(block);
-    rows_ += std::ssize(values) / std::ssize(joints_);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const Joint& joint = joints_[i % joints_.size()];
-      if (std::max(joint.lower - values[i], values[i] - joint.upper) > kPrintedRounding) {
-        ++outside[i % joints_.size()];
-      }
-    }
-  }
-  if (rows_ == 0) throw InputError({file_.string()}, "there is no row below the header; add one");
-  for (std::size_t joint = 0; joint < joints_.size(); ++joint) {
-    if (outside[joint] == 0) continue;
-    warnings_.push_back(
-        Place{file_.string()}.Say(fmt::format("{} is outside its limits in {} of the rows, which "
-                                              "are judged as given, in radians or metres",
-                                              joints_[joint].name, outside[joint])));
-  }
-}
-
-void JointCsv::ReadHeader(Records& records) {
-  std::vector<std::string> names;
-  if (!records.Next(names)) {
-    throw InputError({file_.string()}, "the file is empty; expected a header naming the joints");
-  }
-  for (std::string& name : names) name = std::string(Trim(WithoutByteOrderMark(name)));
-  for (std::string& name : names) {
-    if (name.starts_with('\'') && LooksLikeFormula(name.substr(1))) name.erase(0, 1);
-  }
-  width_ = names.size();
-  for (const Joint& joint : joints_) {
-    const auto count = std::ranges::count(names, joint.name);
-    if (count > 1) {
-      throw InputError(records.place(),
-                       fmt::format("{} columns are named \"{}\"; keep one", count, joint.name));
-    }
-    if (count == 0) {
-      const char* remedy =
-          names.front().find_first_of(";\t") != std::string::npos
-              ? "separate the columns with commas"
-              : "the first row must name every free joint, as nearmiss inspect spells it";
-      throw InputError(records.place(),
-                       fmt::format("no column is named \"{}\"; {}", joint.name, remedy));
-    }
-    columns_.push_back(std::ranges::find(names, joint.name) - names.begin());
-  }
-}
-
-std::vector<double> JointCsv::ReadRows(Records& records) const {
-  std::vector<double> values;
+    : layout_(std::make_shared<CsvLayout>(std::move(file), std::move(joints), "")),
+      rows_per_block_(rows_per_block) {
+  CsvRecords records(layout_->source(), layout_->first_row());
+  JointSurvey survey(*layout_);
   std::vector<std::string> fields;
-  for (std::int64_t row = 0; row < rows_per_block_ && records.Next(fields); ++row) {
-    if (fields.size() != width_) {
-      throw InputError(records.place(),
-                       fmt::format("the row has {} fields; expected {}, as in the header",
-                                   fields.size(), width_));
+  for (std::int64_t row = rows_per_block_; row == rows_per_block_; rows_ += row) {
+    const CsvPosition start = records.position();
+    std::vector<double> values;
+    for (row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
+      survey.Append(fields, records.place(), values);
     }
-    for (std::size_t joint = 0; joint < joints_.size(); ++joint) {
-      const std::string& field = fields[columns_[joint]];
-      const std::optional<double> value = ParseNumber(Trim(field));
-      if (!value || std::abs(*value) > kLargestJointValue) {
-        throw InputError(records.place(),
-                         fmt::format("{} is \"{:.40}\"; expected a number of radians or metres "
-                                     "within ±{}, with a decimal point",
-                                     joints_[joint].name, field, kLargestJointValue));
-      }
-      values.push_back(*value);
-    }
+    if (row > 0) blocks_.push_back({start.offset, start.line, Checksum(values)});
   }
-  return values;
+  warnings_ = survey.Finish();
 }
 
 std::vector<double> JointCsv::ReadBlock(std::int64_t block) const {
   std::vector<double> values;
   try {
-    Records records(file_, blocks_.at(block).offset, blocks_.at(block).line);
-    values = ReadRows(records);
+    CsvRecords records(layout_->source(), {blocks_.at(block).offset, blocks_.at(block).line});
+    std::vector<std::string> fields;
+    for (std::int64_t row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
+      layout_->AppendJoints(fields, records.place(), values);
+    }
   } catch (const InputError&) {
     values.clear();  // It was good input when it was opened.
   }
   if (Checksum(values) != blocks_.at(block).checksum) {
-    throw std::runtime_error(file_.string() + " changed during the run");
+    throw std::runtime_error(layout_->source().file.string() + " changed during the run");
   }
   return values;
+}
+
+struct JointTable::Contents {
+  CsvLayout layout;
+  std::vector<std::vector<std::string>> rows = {};
+  std::vector<std::int64_t> lines = {};
+  std::vector<double> values = {};
+  std::vector<DecimalMarks> marks = {};  ///< For each column.
+  std::vector<std::string> warnings = {};
+};
+
+JointTable::JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
+                       std::string_view key) {
+  auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
+  if (std::filesystem::file_size(file) > kLargestMeshFile) {
+    throw InputError({file.string()}, fmt::format("the file is larger than {} MiB; split it",
+                                                  kLargestMeshFile >> 20U));
+  }
+  CsvRecords records(table->layout.source(), table->layout.first_row());
+  JointSurvey survey(table->layout);
+  for (std::vector<std::string> fields; table->layout.NextRow(records, fields);) {
+    survey.Append(fields, records.place(), table->values);
+    table->marks.resize(fields.size());
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      table->marks[i].Note(fields[i], records.place());
+      if (fields[i].starts_with('\'') && LooksLikeFormula(fields[i])) fields[i].erase(0, 1);
+    }
+    table->rows.push_back(fields);
+    table->lines.push_back(records.place().line);
+  }
+  table->warnings = survey.Finish();
+  contents_ = std::move(table);
+}
+
+std::size_t JointTable::rows() const { return contents_->rows.size(); }
+
+std::vector<double> JointTable::q(std::size_t row) const {
+  const std::size_t joints = contents_->layout.joints().size();
+  const std::span<const double> values = std::span(contents_->values).subspan(row * joints, joints);
+  return {values.begin(), values.end()};
+}
+
+Place JointTable::place(std::size_t row) const {
+  return {contents_->layout.source().file.string(), contents_->lines.at(row)};
+}
+
+const std::vector<std::string>& JointTable::warnings() const { return contents_->warnings; }
+
+int JointTable::Find(std::string_view name) const { return contents_->layout.Find(name); }
+
+int JointTable::Require(std::string_view name) const { return contents_->layout.Require(name); }
+
+const std::string& JointTable::Text(std::size_t row, int column) const {
+  return contents_->rows.at(row).at(column);
+}
+
+double JointTable::Quantity(std::size_t row, int column, Dimension dimension) const {
+  contents_->marks.at(column).Check(contents_->layout.source().separator);
+  return contents_->layout.Quantity(Text(row, column), column, dimension, place(row));
 }
 
 }  // namespace nearmiss

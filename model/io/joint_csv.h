@@ -2,13 +2,15 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <iosfwd>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "model/cell/cell.h"
 
 namespace nearmiss {
+
+class CsvLayout;
 
 /// Text as one field. If a spreadsheet would run it as a formula, it gets an apostrophe in front,
 /// which JointCsv takes off again.
@@ -30,21 +32,14 @@ class JointCsv {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  class Records;
   struct Block {
     std::int64_t offset;
     std::int64_t line;
     std::size_t checksum;
   };
 
-  void ReadHeader(Records& records);
-  [[nodiscard]] std::vector<double> ReadRows(Records& records) const;
-
-  std::filesystem::path file_;
-  std::vector<Joint> joints_;
+  std::shared_ptr<const CsvLayout> layout_;
   std::int64_t rows_per_block_;
-  std::size_t width_ = 0;
-  std::vector<std::size_t> columns_;  ///< For each joint.
   std::vector<Block> blocks_;
   std::int64_t rows_ = 0;
   std::vector<std::string> warnings_;

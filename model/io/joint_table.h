@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
+
 #include "model/cell/cell.h"
 #include "model/io/input_error.h"
 #include "model/io/units.h"
@@ -14,7 +16,7 @@ namespace nearmiss {
 class JointTable {
  public:
   /// `joints` may be empty, for a table of other columns alone. `key` names one column that the
-  /// header must have, which tells it from a title row.
+  /// header must have, which tells it from a title row; it may be empty if there are joints.
   JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
              std::string_view key);
 
@@ -30,6 +32,10 @@ class JointTable {
   [[nodiscard]] const std::string& Text(std::size_t row, int column) const;
   /// In SI, from the unit in the header, such as `[mm]`. It must be a finite number.
   [[nodiscard]] double Quantity(std::size_t row, int column, Dimension dimension) const;
+
+ private:
+  struct Contents;
+  std::shared_ptr<const Contents> contents_;
 };
 
 }  // namespace nearmiss

@@ -23,6 +23,31 @@ std::string_view WithoutByteOrderMark(std::string_view text) {
   return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
 }
 
+bool HasUtf16Mark(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+std::string FromUtf16(std::string_view bytes) {
+  const std::size_t high = bytes.starts_with('\xFE') ? 0 : 1;
+  const auto unit = [&](std::size_t at) -> unsigned {
+    return static_cast<unsigned char>(bytes[at + high]) * 256U +
+           static_cast<unsigned char>(bytes[at + 1 - high]);
+  };
+  std::string text;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    unsigned code = unit(at);
+    if (code >> 10U == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
+      at += 2;  // A surrogate pair.
+      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
+    }
+    unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    text += static_cast<char>((more == 0 ? 0 : 0xFF80U >> more) | code >> 6 * more);
+    while (more-- > 0) text += static_cast<char>(0x80U | (code >> 6 * more & 0x3FU));
+  }
+  if (bytes.size() % 2 == 1) text += '\0';  // Cut short, and so no text.
+  return text;
+}
+
 std::string Lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -34,10 +34,17 @@ constexpr auto kUnits = std::to_array<Unit>({
     {"mrad", kAngle, 1, 1e3},
     {"urad", kAngle, 1, 1e6},
     {"deg", kAngle, kPi, 180},
+    {"degree", kAngle, kPi, 180},
+    {"degrees", kAngle, kPi, 180},
+    {"radians", kAngle},
     {"°", kAngle, kPi, 180},
     {"arcmin", kAngle, kPi, 180 * 60},
     {"arcsec", kAngle, kPi, 180 * 3600},
     {"s", kTime},
+    {"sec", kTime},
+    {"seconds", kTime},
+    {"min", kTime, 60},
+    {"h", kTime, 3600},
     {"ms", kTime, 1, 1e3},
     {"us", kTime, 1, 1e6},
     {"µs", kTime, 1, 1e6},
@@ -68,11 +75,15 @@ std::optional<double> ParseQuantity(std::string_view text, Dimension dimension) 
   const std::size_t unit_start = text.find_first_not_of("+-.0123456789eE");
   if (unit_start == std::string_view::npos) return std::nullopt;
   const std::optional<double> number = ParseNumber(text.substr(0, unit_start));
-  std::string symbol(text.substr(unit_start));
+  return number ? ToSi(*number, text.substr(unit_start), dimension) : std::nullopt;
+}
+
+std::optional<double> ToSi(double number, std::string_view unit_text, Dimension dimension) {
+  std::string symbol(unit_text);
   std::erase_if(symbol, [](char c) { return c == ' ' || c == '*'; });
   for (const Unit& unit : kUnits) {
-    if (number && unit.dimension == dimension && unit.symbol == symbol) {
-      return *number * unit.times / unit.over;
+    if (unit.dimension == dimension && unit.symbol == symbol) {
+      return number * unit.times / unit.over;
     }
   }
   return std::nullopt;

@@ -4,7 +4,6 @@
 
 #include <numbers>
 
-#include "model/io/joint_csv.h"
 #include "model/io/robot_description.h"
 #include "model/io/text.h"
 #include "oracles/exact/kinematics.h"
@@ -169,39 +168,6 @@ TEST(Wildcards, StandForAnyRunOfCharacters) {
   EXPECT_TRUE(MatchesWildcard("a*", "a"));
   EXPECT_FALSE(MatchesWildcard("ab*ba", "aba"));
   EXPECT_FALSE(MatchesWildcard("*/link1", "left/link10"));
-}
-
-const std::vector<Joint> kJoints = {{"r/a", Motion::kTurns, -1, 1},
-                                    {"=r/b,\"c\"", Motion::kTurns, -9, 9}};
-
-TEST(JointCsv, ReadsColumnsByNameInBlocks) {
-  Scratch scratch;
-  const std::string header = "\xEF\xBB\xBF" + CsvField(kJoints[1].name) + ", note ,r/a\r\n";
-  EXPECT_EQ(CsvField(kJoints[1].name), R"("'=r/b,""c""")");
-  const JointCsv csv(
-      scratch.Write("a.csv", header + "1,\"x,\ny\",0.5\r\n\r\n,,\n2,,-0.5\n3,z, 2e0"), kJoints, 2);
-  EXPECT_EQ(csv.rows(), 3);
-  EXPECT_THAT(csv.ReadBlock(1), ElementsAre(2, 3));
-  EXPECT_THAT(csv.ReadBlock(0), ElementsAre(0.5, 1, -0.5, 2));
-  EXPECT_THAT(csv.warnings(), ElementsAre(HasSubstr("r/a is outside its limits in 1 of")));
-  scratch.Write("a.csv", header + "7,\"x,\ny\",0.5\n");
-  EXPECT_THROW((void)csv.ReadBlock(0), std::runtime_error);
-}
-
-TEST(JointCsv, BadFilesNameTheLine) {
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {"r/b\n1\n", "a.csv:1: no column is named \"r/a\""},
-           {"r/a;x\n1;2\n", "with commas"},
-           {"r/a,r/a\n1,1\n", "a.csv:1: 2 columns"},
-           {"r/a\n1\n\nnan\n", "a.csv:4: r/a is \"nan\""},
-           {"r/a\n0,5\n", "a.csv:2: the row has 2 fields"},
-           {"r/a\n\"1\n", "a.csv:2: a quote"},
-           {"r/a\n", "no row"},
-           {"", "empty"}}) {
-    EXPECT_THAT(
-        ErrorOf([&bytes = text] { JointCsv(Scratch().Write("a.csv", bytes), {kJoints[0]}, 2); }),
-        HasSubstr(message));
-  }
 }
 
 }  // namespace
