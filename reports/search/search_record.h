@@ -6,7 +6,7 @@
 namespace nearmiss {
 
 struct WitnessStudy {
-  int unused = 0;
+  bool bound_only = false;
 };
 void to_json(nlohmann::json& json, const WitnessStudy& study);
 void from_json(const nlohmann::json& json, WitnessStudy& study);
@@ -16,6 +16,9 @@ struct SearchRecord {
 };
 void to_json(nlohmann::json& json, const SearchRecord& record);
 void from_json(const nlohmann::json& json, SearchRecord& record);
+
+/// Whether the finding was studied, and no actual deflection was found that produces its contact.
+[[nodiscard]] bool IsShownByBoundOnly(const Finding& finding);
 
 /// Rows of the requirements table, from the record alone. A row that fails gives a remedy.
 [[nodiscard]] std::vector<JudgedCriterion> SearchCriteria(const RunRecord& record);
