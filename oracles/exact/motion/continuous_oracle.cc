@@ -1,0 +1,410 @@
+#include "oracles/exact/motion/continuous_oracle.h"
+
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "oracles/exact/motion/posed_pairs.h"
+#include "oracles/exact/motion/travel_bounds.h"
+
+// Conservative advancement from both ends of an interval, after Schwarzer, Saha and Latombe, "Exact
+// collision checking of robot paths", 2004. What the two ends cannot cover is halved.
+
+namespace nearmiss::exact {
+namespace {
+
+// Of a travel bound. It covers the rounding of its sums.
+constexpr double kTravelRounding = 1 + 1e-9;
+constexpr int kMostPolishingSteps = 200;
+
+/// What is known of a pair at one time.
+struct Sighting {
+  double lower = 0;
+  double deflection = 0;  ///< At least δ.
+  PerEnvelope<bool> hazard{};
+};
+
+/// A pair that an interval has not yet settled.
+struct OpenPair {
+  int pair;
+  Sighting start;
+  Sighting end;
+  bool grazed = false;  ///< The enclosing interval's ends were too near contact to prove anything.
+  double travel = 0;
+};
+
+struct Instant {
+  double time;
+  Eigen::VectorXd odometer;  ///< Each joint's travel since the first knot.
+};
+
+class MotionSearch {
+ public:
+  MotionSearch(const Cell& cell, PosedPairs& posed, const TravelBounds& bounds,
+               const JointPath& path, const MotionQuestion& question)
+      : cell_(cell),
+        posed_(posed),
+        bounds_(bounds),
+        path_(path),
+        question_(question),
+        from_(std::clamp(question.from, path.times.front(), path.times.back())),
+        to_(std::clamp(question.to, from_, path.times.back())),
+        first_knot_(path.KnotBefore(from_)),
+        odometers_(path.joints(), path.KnotBefore(to_) - first_knot_ + 1) {
+    odometers_.col(0).setZero();
+    for (Eigen::Index i = 1; i < odometers_.cols(); ++i) {
+      odometers_.col(i) = odometers_.col(i - 1) + Stride(first_knot_ + i - 1);
+    }
+    for (MotionTruth& truth : truths_) truth.least = question.distance_cap.value_or(kInfinity);
+  }
+
+  PerEnvelope<MotionTruth> Run() {
+    const Instant start = InstantAt(from_);
+    const Instant end = InstantAt(to_);
+    const Eigen::VectorXd moved = end.odometer - start.odometer;
+    std::vector<OpenPair> open;
+    Pose(from_, to_ - from_);
+    for (int pair = 0; pair < std::ssize(cell_.pairs); ++pair) {
+      if (LimitOf(pair) < 0) continue;
+      const double travel = bounds_.distance.col(pair).dot(moved);
+      const double drift = bounds_.deflection.col(pair).dot(moved);
+      const Sighting sighting = Sight(pair, (travel + drift) / 2);
+      if (travel + drift > 0) open.push_back({pair, sighting, {}, false, travel + drift});
+    }
+    if (!open.empty()) {
+      Pose(to_, to_ - from_);
+      for (OpenPair& item : open) item.end = Sight(item.pair, item.travel / 2);
+      Settle(start, end, std::move(open));
+    }
+    for (const Envelope envelope : kEnvelopes) Finish(envelope);
+    return truths_;
+  }
+
+ private:
+  [[nodiscard]] Eigen::VectorXd Stride(std::size_t knot) const {
+    using Values = Eigen::Map<const Eigen::VectorXd>;
+    const Eigen::Index joints = odometers_.rows();
+    return (Values(path_.Knot(knot + 1).data(), joints) - Values(path_.Knot(knot).data(), joints))
+        .cwiseAbs();
+  }
+
+  [[nodiscard]] Instant InstantAt(double time) const {
+    const std::size_t knot = path_.KnotBefore(time);
+    Instant instant{time, odometers_.col(static_cast<Eigen::Index>(knot - first_knot_))};
+    if (time > path_.times[knot]) {
+      instant.odometer +=
+          (time - path_.times[knot]) / (path_.times[knot + 1] - path_.times[knot]) * Stride(knot);
+    }
+    return instant;
+  }
+
+  [[nodiscard]] double LimitOf(int pair) const {
+    return question_.limits.empty() ? cell_.pairs[pair].clearance : question_.limits[pair];
+  }
+
+  [[nodiscard]] bool SeeksContact(Envelope envelope, double time) const {
+    return question_.envelopes[envelope] && time <= truths_[envelope].contact.value_or(kInfinity);
+  }
+
+  [[nodiscard]] bool SeeksLeast(Envelope envelope) const {
+    return question_.envelopes[envelope] && question_.distance_cap.has_value();
+  }
+
+  void Pose(double time, double spacing) {
+    path_.At(time, q_);
+    posed_.Pose(q_, question_.envelopes[kWorstCase]);
+    time_ = time;
+    spacing_ = spacing;
+  }
+
+  /// A distance above this is neither a first contact nor a new least worth having.
+  [[nodiscard]] double Level(int pair, double deflection) const {
+    double level = 0;
+    for (const Envelope envelope : kEnvelopes) {
+      const double shift = envelope == kNominal ? 0 : deflection;
+      if (SeeksContact(envelope, time_)) level = std::max(level, LimitOf(pair) + shift);
+      if (SeeksLeast(envelope)) {
+        level = std::max(level, truths_[envelope].least - question_.tolerance / 2 + shift);
+      }
+    }
+    return level + 2 * kMeasuringError;
+  }
+
+  /// Bounds the pair at the current pose, as cheaply as gives it `room` above the level.
+  Sighting Sight(int index, double room) {
+    const Pair& pair = cell_.pairs[index];
+    double deflection = posed_.DeflectionAtMost(pair);
+    const double ample = Level(index, deflection) + room;
+    const double outer = posed_.OuterGap(pair, ample);
+    if (outer > ample) return {outer, deflection};
+    deflection = posed_.Deflection(pair);
+    const double level = Level(index, deflection);
+    if (outer > level + room) return {outer, deflection};
+    ++queries_;
+    // A little more than `room`, so that two such ends do cover the interval between them.
+    const double enough = level + 1.125 * room + 2 * kMeasuringError;
+    if (std::isfinite(level)) {
+      const double rough = std::max(outer, posed_.RoughGap(pair, level, enough));
+      if (rough > level) return {rough, deflection};
+    }
+    return SightExactly(index, deflection, enough);
+  }
+
+  Sighting SightExactly(int index, double deflection, double enough) {
+    const double limit = LimitOf(index);
+    const PairAnswer answer =
+        posed_.Search(cell_.pairs[index], {{limit, limit + deflection}, enough});
+    for (const Envelope envelope : kEnvelopes) {
+      MotionTruth& truth = truths_[envelope];
+      if (answer.within[envelope] && question_.envelopes[envelope] &&
+          time_ < truth.contact.value_or(kInfinity)) {
+        truth.contact = time_;
+        truth.contact_pair = index;
+      }
+      const double value = answer.distance - (envelope == kNominal ? 0 : deflection);
+      if (SeeksLeast(envelope) && answer.distance < enough && value < truth.least) {
+        truth.least = value;
+        truth.least_time = time_;
+        truth.least_pair = index;
+        least_spacing_[envelope] = spacing_;
+      }
+    }
+    return {std::max(std::min(answer.distance, enough) - kMeasuringError, 0.0), deflection,
+            answer.within};
+  }
+
+  /// Whether the interval must be halved for this pair. If not, what is unproven is noted.
+  bool StaysOpen(OpenPair& item, double start, const Eigen::VectorXd& moved, bool can_halve) {
+    const double travel = kTravelRounding * bounds_.distance.col(item.pair).dot(moved);
+    const double drift = kTravelRounding * bounds_.deflection.col(item.pair).dot(moved);
+    item.travel = travel + drift;
+    if (item.travel == 0) return false;
+    const double nearest = std::max((item.start.lower + item.end.lower - travel) / 2, 0.0);
+    const double limit = LimitOf(item.pair);
+    const bool grazed = std::exchange(item.grazed, false);
+    bool open = false;
+    PerEnvelope<double> lowest{};
+    PerEnvelope<bool> unproven{};
+    for (const Envelope envelope : kEnvelopes) {
+      const double share = envelope == kNominal ? 0 : 1;
+      const MotionTruth& truth = truths_[envelope];
+      lowest[envelope] =
+          nearest - share * (item.start.deflection + item.end.deflection + drift) / 2;
+      open |= SeeksLeast(envelope) && queries_ < question_.max_queries &&
+              lowest[envelope] < truth.least - question_.tolerance;
+      unproven[envelope] = SeeksContact(envelope, start) && lowest[envelope] <= limit;
+      if (!unproven[envelope]) continue;
+      const auto grazes = [&](const Sighting& at) {
+        return !at.hazard[envelope] &&
+               at.lower - share * at.deflection <= limit + 2 * kMeasuringError;
+      };
+      const bool grazing = grazes(item.start) && grazes(item.end);
+      item.grazed |= grazing;
+      const bool is_timed = truth.contact && *truth.contact - start <= question_.time_resolution;
+      open |= !is_timed && !(grazing && grazed) && queries_ / 2 < question_.max_queries;
+    }
+    if (open && can_halve) return true;
+    for (const Envelope envelope : kEnvelopes) {
+      MotionTruth& truth = truths_[envelope];
+      truth.least_bound = std::min(truth.least_bound, lowest[envelope]);
+      if (unproven[envelope])
+        truth.clear_until = std::min(truth.clear_until.value_or(start), start);
+    }
+    return false;
+  }
+
+  void Settle(const Instant& start, const Instant& end, std::vector<OpenPair> open) {
+    const double time = start.time + (end.time - start.time) / 2;
+    const Eigen::VectorXd moved = (end.odometer - start.odometer).cwiseAbs();
+    std::size_t kept = 0;
+    for (OpenPair& item : open) {
+      if (StaysOpen(item, start.time, moved, start.time < time && time < end.time)) {
+        open[kept++] = item;
+      }
+    }
+    if (kept == 0) return;
+    open.resize(kept);
+    std::vector<OpenPair> later = open;
+    Pose(time, time - start.time);
+    for (std::size_t i = 0; i < kept; ++i) {
+      open[i].end = later[i].start = Sight(open[i].pair, open[i].travel / 2);
+    }
+    const Instant middle = InstantAt(time);
+    // The sooner the least distance is known, the longer the steps elsewhere.
+    const MotionTruth& guide = truths_[question_.envelopes[kWorstCase] ? kWorstCase : kNominal];
+    if (!guide.contact && guide.least_pair != kNone && guide.least_time > time) {
+      Settle(middle, end, std::move(later));
+      Settle(start, middle, std::move(open));
+    } else {
+      Settle(start, middle, std::move(open));
+      Settle(middle, end, std::move(later));
+    }
+  }
+
+  /// A compass search from the least distance found.
+  void Polish(Envelope envelope) {
+    const MotionTruth& truth = truths_[envelope];
+    double step = least_spacing_[envelope];
+    for (int i = 0; i < kMostPolishingSteps && step > question_.time_resolution; ++i) {
+      const double before = truth.least;
+      const double center = truth.least_time;
+      for (const double time : {center - step, center + step}) {
+        if (time < from_ || time > to_) continue;
+        Pose(time, step);
+        const double deflection = posed_.Deflection(cell_.pairs[truth.least_pair]);
+        SightExactly(truth.least_pair, deflection,
+                     std::max(truth.least + deflection, 0.0) + kMeasuringError);
+      }
+      if (truth.least >= before) step /= 2;
+    }
+  }
+
+  void Finish(Envelope envelope) {
+    MotionTruth& truth = truths_[envelope];
+    if (question_.polishes && truth.least_pair != kNone) Polish(envelope);
+    if (truth.contact) {
+      truth.clear_until = std::min(truth.clear_until.value_or(kInfinity), *truth.contact);
+    }
+    // A pair at rest is only known not to lie below the level.
+    truth.least_bound = std::min(truth.least_bound, truth.least - question_.tolerance / 2);
+    if (envelope == kNominal) truth.least_bound = std::max(truth.least_bound, 0.0);
+  }
+
+  const Cell& cell_;
+  PosedPairs& posed_;
+  const TravelBounds& bounds_;
+  const JointPath& path_;
+  const MotionQuestion& question_;
+  double from_;
+  double to_;
+  std::size_t first_knot_;
+  Eigen::MatrixXd odometers_;  ///< A column for each knot from `first_knot_`.
+
+  std::vector<double> q_;
+  double time_ = 0;
+  double spacing_ = 0;  ///< From the current pose to its neighbours.
+  std::int64_t queries_ = 0;
+  PerEnvelope<double> least_spacing_{};
+  PerEnvelope<MotionTruth> truths_;
+};
+
+/// Checks the knots that the question covers. Returns wider ranges if they slide beyond `ranges`.
+std::optional<std::vector<Joint>> RangesNeeded(const Cell& cell, const std::vector<Joint>& ranges,
+                                               const JointPath& path,
+                                               const MotionQuestion& question) {
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  if (path.times.empty() || path.values.size() != path.times.size() * ranges.size()) {
+    throw std::invalid_argument("a path needs a knot, and one value for each joint at each");
+  }
+  const std::size_t first = path.KnotBefore(question.from);
+  const std::size_t last = std::min(path.KnotBefore(question.to) + 1, path.times.size() - 1);
+  for (std::size_t i = first; i <= last; ++i) {
+    if (!is_finite(path.times[i]) || !std::ranges::all_of(path.Knot(i), is_finite) ||
+        (i > 0 && path.times[i] <= path.times[i - 1])) {
+      throw std::invalid_argument("a path needs finite values, and times that rise");
+    }
+  }
+  std::optional<std::vector<Joint>> wider;
+  for (const Link& link : cell.links) {
+    if (link.motion != Motion::kSlides) continue;
+    for (std::size_t i = first; i <= last; ++i) {
+      const double value = path.Knot(i)[link.joint];
+      if (ranges[link.joint].lower <= value && value <= ranges[link.joint].upper) continue;
+      if (!wider) wider = ranges;
+      Joint& range = (*wider)[link.joint];
+      range.lower = std::min(range.lower, value);
+      range.upper = std::max(range.upper, value);
+    }
+  }
+  return wider;
+}
+
+}  // namespace
+
+class ContinuousOracle::Impl {
+ public:
+  Impl(std::shared_ptr<const Scene> shared, std::shared_ptr<const TravelBounds> known)
+      : scene(std::move(shared)),
+        bounds(known ? std::move(known)
+                     : std::make_shared<TravelBounds>(*scene, scene->cell.joints)),
+        posed(*scene) {}
+
+  std::shared_ptr<const Scene> scene;
+  std::shared_ptr<const TravelBounds> bounds;
+  PosedPairs posed;
+};
+
+ContinuousOracle::ContinuousOracle(std::shared_ptr<const Scene> scene)
+    : impl_(std::make_unique<Impl>(std::move(scene), nullptr)) {}
+ContinuousOracle::ContinuousOracle(const ContinuousOracle& other)
+    : impl_(std::make_unique<Impl>(other.impl_->scene, other.impl_->bounds)) {}
+ContinuousOracle::~ContinuousOracle() = default;
+
+PerEnvelope<MotionTruth> ContinuousOracle::Judge(const JointPath& path,
+                                                 const MotionQuestion& question) {
+  if (!question.limits.empty() && question.limits.size() != cell().pairs.size()) {
+    throw std::invalid_argument("each pair needs one limit");
+  }
+  std::optional<TravelBounds> wider;
+  if (auto ranges = RangesNeeded(cell(), impl_->bounds->ranges, path, question)) {
+    wider.emplace(*impl_->scene, std::move(*ranges));
+  }
+  return MotionSearch(cell(), impl_->posed, wider ? *wider : *impl_->bounds, path, question).Run();
+}
+
+PerEnvelope<MotionTruth> ContinuousOracle::Judge(std::span<const double> q,
+                                                 const MotionQuestion& question) {
+  JointPath rest;
+  rest.Add(0, q);
+  return Judge(rest, question);
+}
+
+std::optional<std::vector<double>> ContinuousOracle::HazardBetween(std::span<const double> from,
+                                                                   std::span<const double> to,
+                                                                   Envelope envelope,
+                                                                   std::int64_t max_queries) {
+  JointPath line;
+  line.Add(0, from);
+  line.Add(1, to);
+  const MotionQuestion question{.envelopes = {envelope == kNominal, envelope == kWorstCase},
+                                .time_resolution = kInfinity,
+                                .max_queries = max_queries / 2};
+  const std::optional<double> time = Judge(line, question)[envelope].contact;
+  if (!time) return std::nullopt;
+  std::vector<double> q;
+  line.At(*time, q);
+  return q;
+}
+
+PairTruth ContinuousOracle::Measure(std::span<const double> q, int index) {
+  const Pair& pair = cell().pairs.at(index);
+  impl_->posed.Pose(q, true);
+  const double deflection = impl_->posed.Deflection(pair);
+  const PairAnswer answer =
+      impl_->posed.Search(pair, {{pair.clearance, pair.clearance + deflection}, kInfinity}, true);
+  return {answer.distance, deflection, answer.within, answer.p_WA, answer.p_WB};
+}
+
+double ContinuousOracle::Travel(std::span<const double> from, std::span<const double> to) const {
+  using Values = Eigen::Map<const Eigen::VectorXd>;
+  const Eigen::MatrixXd& slopes = impl_->bounds->distance;
+  const Eigen::VectorXd moved =
+      (Values(to.data(), slopes.rows()) - Values(from.data(), slopes.rows())).cwiseAbs();
+  double most = 0;
+  for (Eigen::Index pair = 0; pair < slopes.cols(); ++pair) {
+    most = std::max(most, slopes.col(pair).dot(moved));
+  }
+  return most;
+}
+
+const Cell& ContinuousOracle::cell() const { return impl_->scene->cell; }
+
+std::unique_ptr<ContinuousOracle> ContinuousOracle::Rehung(Cell changed, int body) const {
+  // The copy's broad phase is stale, but only the solids and reaches are used here.
+  auto scene = std::make_shared<Scene>(*impl_->scene);
+  scene->cell = std::move(changed);
+  if (!scene->reaches[body]) scene->reaches[body] = std::make_shared<Reach>(*scene->solids[body]);
+  return std::make_unique<ContinuousOracle>(std::move(scene));
+}
+
+}  // namespace nearmiss::exact
