@@ -3,6 +3,7 @@
 #include <Random123/philox.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace nearmiss {
 
@@ -18,9 +19,13 @@ double RandomStream::Next() {
 
 void RandomStream::Draw(const std::vector<Joint>& joints, std::vector<double>& q) {
   q.clear();
-  for (const Joint& joint : joints) {
-    q.push_back(std::min(joint.lower + Next() * (joint.upper - joint.lower), joint.upper));
-  }
+  for (const Joint& joint : joints) q.push_back(ValueAt(joint, Next()));
+}
+
+Eigen::Vector3d RandomStream::Direction() {
+  const double z = Between(-1, 1);
+  const double angle = Between(0, 2 * std::numbers::pi);
+  return {std::sqrt(1 - z * z) * std::cos(angle), std::sqrt(1 - z * z) * std::sin(angle), z};
 }
 
 }  // namespace nearmiss

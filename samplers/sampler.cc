@@ -1,8 +1,7 @@
 #include "samplers/sampler.h"
 
-#include <algorithm>
-
 #include "model/io/joint_csv.h"
+#include "samplers/directed.h"
 #include "samplers/random_stream.h"
 #include "samplers/sweep.h"
 
@@ -11,19 +10,14 @@ namespace {
 
 constexpr std::int64_t kSamplesPerUnit = 512;
 
-class RandomSampler final : public Sampler {
+class RandomSampler final : public CountedSampler {
  public:
   RandomSampler(std::int64_t count, const Campaign& campaign, int index)
-      : count_(count), campaign_(campaign), index_(index) {}
-
-  [[nodiscard]] std::int64_t units() const override {
-    return (count_ + kSamplesPerUnit - 1) / kSamplesPerUnit;
-  }
-  [[nodiscard]] std::int64_t planned_samples() const override { return count_; }
+      : CountedSampler(count, kSamplesPerUnit), campaign_(campaign), index_(index) {}
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     std::vector<double> q;
-    const std::int64_t last = std::min((unit + 1) * kSamplesPerUnit, count_);
+    const std::int64_t last = unit * kSamplesPerUnit + ShareOf(unit);
     for (std::int64_t sample = unit * kSamplesPerUnit; sample < last; ++sample) {
       RandomStream(campaign_.seed, index_, sample).Draw(campaign_.cell.joints, q);
       sink.Take(q, {});
@@ -31,7 +25,6 @@ class RandomSampler final : public Sampler {
   }
 
  private:
-  std::int64_t count_;
   const Campaign& campaign_;
   int index_;
 };
@@ -59,14 +52,24 @@ class ListSampler final : public Sampler {
 }  // namespace
 
 std::unique_ptr<Sampler> MakeSampler(const Campaign& campaign, int index) {
-  const SamplerSettings& settings = campaign.samplers.at(index);
-  if (const auto* random = std::get_if<RandomSettings>(&settings)) {
-    return std::make_unique<RandomSampler>(random->count, campaign, index);
-  }
-  if (const auto* list = std::get_if<ListSettings>(&settings)) {
-    return std::make_unique<ListSampler>(list->file, campaign.cell);
-  }
-  return MakeSweep(std::get<SweepSettings>(settings), campaign.cell, campaign.seed, index);
+  using Made = std::unique_ptr<Sampler>;
+  return std::visit(
+      Overloaded{
+          [&](const RandomSettings& s) -> Made {
+            return std::make_unique<RandomSampler>(s.count, campaign, index);
+          },
+          [&](const ListSettings& s) -> Made {
+            return std::make_unique<ListSampler>(s.file, campaign.cell);
+          },
+          [&](const SweepSettings& s) { return MakeSweep(s, campaign.cell, campaign.seed, index); },
+          [&](const SobolSettings& s) { return MakeSobol(s, campaign, index); },
+          [&](const BoundarySettings& s) { return MakeBoundary(s, campaign, index); },
+          [&](const HuntSettings& s) { return MakeHunt(s, campaign, index); },
+          [&](const CornersSettings& s) { return MakeCorners(s, campaign, index); },
+          [&](const SingularSettings& s) { return MakeSingular(s, campaign, index); },
+          [&](const TaskSettings& s) { return MakeTask(s, campaign, index); },
+          [&](const RareSettings& s) { return MakeRare(s, campaign, index); }},
+      campaign.samplers.at(index));
 }
 
 }  // namespace nearmiss

@@ -18,7 +18,8 @@ class Sampler {
   virtual ~Sampler() = default;
 
   [[nodiscard]] virtual std::int64_t units() const = 0;
-  /// Without the extra samples at boundaries, which cannot be known beforehand.
+  /// Without a sweep's extra samples, which cannot be known beforehand. For a directed sampler, the
+  /// most that it may take.
   [[nodiscard]] virtual std::int64_t planned_samples() const = 0;
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
   /// Whether its samples depend on the checker. If so, each checker of a campaign gets every unit.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "model/io/input_error.h"
+#include "oracles/api/probe.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss {
@@ -125,6 +126,24 @@ class Sweep final : public Sampler {
     return start;
   }
 
+  /// Samples each gap that holds a hazard, between the stops `low` and `high`, which are all clear.
+  void CloseGaps(const Pose& base, int joint, std::int64_t low, std::int64_t high,
+                 Envelope envelope, SampleSink& sink) const {
+    if (high <= low || !settings_.close_gaps || sink.probe() == nullptr) return;
+    const Stops& stops = stops_[joint];
+    Pose from = base;
+    Pose to = base;
+    from[joint] = stops[low];
+    to[joint] = stops[high];
+    const std::optional<Pose> hazard = sink.probe()->HazardBetween(from, to, envelope);
+    if (!hazard) return;
+    sink.Take(*hazard, {joint, true});
+    std::int64_t before = low;
+    while (before + 1 < high && stops[before + 1] < (*hazard)[joint]) ++before;
+    CloseGaps(base, joint, low, before, envelope, sink);
+    CloseGaps(base, joint, before + 1, high, envelope, sink);
+  }
+
   void SweepJoint(const Pose& base, int joint, std::int64_t first, std::int64_t last,
                   SampleSink& sink) const {
     const Stops& stops = stops_[joint];
@@ -134,12 +153,20 @@ class Sweep final : public Sampler {
       q[joint] = stops[first - 1];
       before = {sink.IsHazard(q, kNominal), sink.IsHazard(q, kWorstCase)};
     }
+    PerEnvelope<std::int64_t> clear_from{};
+    for (const Envelope envelope : kEnvelopes) {
+      clear_from[envelope] = first == 0 || before[envelope] ? first : first - 1;
+    }
     for (std::int64_t i = first; i < last; ++i) {
       q[joint] = stops[i];
       const PerEnvelope<bool> now = sink.Take(q, {joint});
       for (const Envelope envelope : kEnvelopes) {
-        if (i == 0 || now[envelope] == before[envelope]) continue;
         if (envelope == kWorstCase && !flexes_) continue;
+        if (now[envelope] || i + 1 == last) {
+          CloseGaps(base, joint, clear_from[envelope], now[envelope] ? i - 1 : i, envelope, sink);
+          clear_from[envelope] = i + 1;
+        }
+        if (i == 0 || now[envelope] == before[envelope]) continue;
         Pose clear = q;
         Pose hazard = q;
         (now[envelope] ? clear : hazard)[joint] = stops[i - 1];

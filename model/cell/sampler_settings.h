@@ -23,6 +23,7 @@ struct SweepSettings {
   double linear_step = 1e-3;
   std::int64_t bases = 20;
   double resolution = 1e-6;  ///< Radians or metres between the two samples at a boundary.
+  bool close_gaps = true;    ///< Whether to look for contact between two clear steps.
 };
 
 struct ListSettings {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
+
 #include "model/cell/campaign.h"
 #include "reports/record/judged_unit.h"
+#include "reports/search/search_record.h"
 
 namespace nearmiss {
 
@@ -24,6 +27,19 @@ class SearchTally {
 
   /// Sets `record.search`, also if only some of the units were added.
   void Finish(RunRecord& record) const;
+
+ private:
+  /// Sums of replicates' mantissas, and of their squares, by binary exponent. Being integers, they
+  /// do not depend on the order.
+  using ExactSums = std::map<int, std::array<std::int64_t, 2>>;
+
+  void AddJoints(const JudgedUnit& unit);
+  void AddPairs(const JudgedUnit& unit);
+  void AddNotes(const SearchNotes& notes, int sampler);
+
+  const RunRecord* record_;
+  SearchRecord search_;
+  std::vector<ExactSums> sums_;  // For each sampler.
 };
 
 }  // namespace nearmiss

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "samplers/directed.h"
+#include "samplers/steering.h"
+#include "samplers/survey.h"
+
+namespace nearmiss {
+
+/// How the bodies A and B of a pair are to meet.
+struct Aim {
+  enum class Attitude : std::uint8_t {
+    kAny,
+    kFacing,    ///< The two spots face each other.
+    kParallel,  ///< The long axes are parallel.
+    kSquare,    ///< Each axis of A's frame lies along one of B's.
+  };
+  Spot a;
+  Spot b;
+  Attitude attitude = Attitude::kFacing;
+};
+
+/// A configuration from which to close the last of a gap. The oracle has yet to see it.
+struct Course {
+  int pair = kNone;
+  JointValues q;
+  std::optional<Goal> goal = {};                     ///< What led there, if it was aimed.
+  Eigen::Vector3d away_B = Eigen::Vector3d::Zero();  ///< The way for A to back off.
+  double standoff = 0;
+  bool arrived = false;  ///< The two spots are as near as they were meant to be.
+  bool is_held = false;  ///< The goal's directions are met, and are to be kept.
+};
+
+/// A pair on the edge of being a hazard.
+struct Touch {
+  JointValues clear;  ///< Empty if the bodies overlap, and no way out was found.
+  JointValues hazard;
+  JointValues outward = {};  ///< Joint motion for a metre of separation.
+  Aim aim = {};              ///< The nearest points.
+};
+
+/// Drives pairs into contact, by nearest points and Jacobians, within one unit's queries.
+class Approach {
+ public:
+  /// All must outlive this. `resolution` is how far from contact a Touch may be, in metres.
+  Approach(const Cell& cell, const Survey& survey, Probe& probe, std::int64_t queries,
+           double resolution);
+
+  [[nodiscard]] std::int64_t queries_left() const { return queries_ - probe_.queries(); }
+  /// Whether it is worth setting out again. If so, setting out spends at least one query.
+  [[nodiscard]] bool CanGoOn() const { return queries_left() > kKeptQueries; }
+  [[nodiscard]] Steering& steering() { return steering_; }
+  /// The smaller body's size.
+  [[nodiscard]] double ScaleOf(int pair) const;
+
+  /// Between a landmark of each body.
+  [[nodiscard]] Aim PickAim(int pair, RandomStream& random) const;
+  /// Steers from `start` until the two spots are `standoff` apart, or else a little apart, if it
+  /// can. It spends no query.
+  [[nodiscard]] Course Plan(int pair, const Aim& aim, JointValues start,
+                            std::optional<double> standoff = std::nullopt);
+  /// Empty if the bodies would not meet. It keeps enough queries to take both sides as samples.
+  [[nodiscard]] std::optional<Touch> Follow(Course course, Envelope envelope);
+
+  /// The measured pair's nearest points, which must be apart.
+  [[nodiscard]] Aim AimAt(int pair, const JointValues& q, const PairTruth& truth) const;
+  /// Joint motion for a metre of separation between the two spots.
+  [[nodiscard]] JointValues Outward(int pair, const Aim& aim, const JointValues& q);
+  /// How far the measured pair is from being a hazard.
+  [[nodiscard]] double GapOf(int pair, const PairTruth& truth, Envelope envelope) const;
+  /// Draws anew the joints that do not move the pair.
+  void RedrawIdleJoints(int pair, JointValues& q, RandomStream& random) const;
+
+ private:
+  static constexpr std::int64_t kKeptQueries = 2;
+
+  /// A's spot, `distance` above the tangent plane at B's.
+  [[nodiscard]] Goal Above(int pair, const Aim& aim, double distance) const;
+  void SquareUp(Aim::Attitude attitude, Course& course);
+  [[nodiscard]] std::optional<Touch> Close(const Course& course, PairTruth truth,
+                                           Envelope envelope);
+
+  const Cell& cell_;
+  const Survey& survey_;
+  Probe& probe_;
+  std::int64_t queries_;
+  double resolution_;
+  Steering steering_;
+};
+
+}  // namespace nearmiss

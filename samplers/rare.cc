@@ -1,0 +1,96 @@
+#include "model/io/input_error.h"
+#include "samplers/directed.h"
+#include "samplers/subset_simulation.h"
+
+namespace nearmiss {
+namespace {
+
+// Enough for some twenty levels, and so for probabilities down to 1e-12.
+constexpr std::int64_t kQueriesPerParticle = 48;
+// Misses that each replicate takes as samples, so that they become findings.
+constexpr std::int64_t kMissesTaken = 4;
+// Along most of the contact the model is sound. Weighing its excess above the gap makes the
+// particles gather where it is not, while they can still move.
+constexpr double kExcessWeight = 8;
+constexpr double kLeastScore = 1e-15;
+
+class Rare final : public CountedSampler {
+ public:
+  Rare(const RareSettings& settings, std::int64_t share, const Campaign& campaign, int index)
+      : CountedSampler(settings.count / share * share, share),
+        settings_(settings),
+        envelope_(settings.worst_case ? kWorstCase : kNominal),
+        cell_(campaign.cell),
+        seed_(campaign.seed),
+        index_(index) {}
+
+  [[nodiscard]] bool asks_checker() const override { return true; }
+
+  void Generate(std::int64_t unit, SampleSink& sink) const override {
+    Probe& probe = ProbeOf(sink);
+    RandomStream random(seed_, index_, unit);
+    CheckerAnswers answers;
+    const auto score = [&](Configurations batch) {
+      probe.checker().Check(batch, settings_.pair == kNone ? kInfinity : 0, answers);
+      std::vector<double> scores(batch.size());
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        scores[i] = Score(batch[i], answers.at(i, envelope_), probe);
+      }
+      return scores;
+    };
+    const SubsetEstimate estimate = SimulateSubsets(cell_.joints, settings_.particles,
+                                                    ShareOf(unit) - kMissesTaken, score, random);
+    probe.NoteEstimate(estimate.probability);
+    const std::int64_t found = std::ssize(estimate.events);
+    const std::int64_t taken = std::min(found, kMissesTaken);
+    for (std::int64_t i = 0; i < taken; ++i) sink.Take(estimate.events[i * found / taken], {});
+  }
+
+ private:
+  /// 0 exactly for a miss. Any other choice only changes how noisy the estimate is.
+  [[nodiscard]] double Score(std::span<const double> q, const Reading& answer, Probe& probe) const {
+    if (answer.failed) return kInfinity;
+    Reading truth;
+    Reading model = answer;
+    if (settings_.pair == kNone) {
+      truth = probe.Nearest(q, envelope_);
+    } else {
+      const PairTruth measured = probe.Measure(q, settings_.pair);
+      truth = {measured.hazard[envelope_],
+               measured.distance - (settings_.worst_case ? measured.deflection : 0),
+               settings_.pair};
+      model.pair = settings_.pair;
+      model.distance = probe.checker().PairDistance(q, settings_.pair)[envelope_];
+    }
+    if (truth.raised && !answer.raised) return 0;
+    if (truth.pair == kNone) return kInfinity;
+    const double gap = std::max(truth.distance - cell_.pairs[truth.pair].clearance, kLeastScore);
+    double spare = std::numeric_limits<double>::quiet_NaN();
+    if (model.pair != kNone) spare = model.distance - cell_.pairs[model.pair].margin;
+    // An alarm that the distance does not explain is another pair's, or the checker gives none.
+    if (answer.raised && !(spare <= 0)) return kInfinity;
+    return std::isnan(spare) ? gap : std::max(gap, kExcessWeight * (gap - spare));
+  }
+
+  RareSettings settings_;
+  Envelope envelope_;
+  const Cell& cell_;
+  std::uint64_t seed_;
+  int index_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> MakeRare(const RareSettings& settings, const Campaign& campaign,
+                                  int index) {
+  const std::int64_t share = kQueriesPerParticle * settings.particles;
+  if (settings.count < 2 * share) {
+    throw InputError({"sampler[" + std::to_string(index) + "]"},
+                     "the count is too small for two replicates, so the estimate would have no "
+                     "error; raise it to " +
+                         std::to_string(2 * share) + " or more");
+  }
+  return std::make_unique<Rare>(settings, share, campaign, index);
+}
+
+}  // namespace nearmiss

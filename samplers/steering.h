@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/cell/cell.h"
+
+// Kinematics for steering a search. No verdict rests on it: the oracle judges wherever it leads.
+
+namespace nearmiss {
+
+/// How a joint moves a link: its twist for a unit of travel, in the world.
+struct JointTwist {
+  int joint = kNone;
+  Eigen::Vector3d turn_W;
+  Eigen::Vector3d slide_W;  ///< Of the point at the world's origin.
+
+  [[nodiscard]] Eigen::Vector3d VelocityAt(const Eigen::Vector3d& p_W) const {
+    return slide_W + turn_W.cross(p_W);
+  }
+};
+
+/// Returns X_WL. If there are `twists`, adds those of the joints above `link` and below `ancestor`.
+Eigen::Isometry3d PoseLink(const Cell& cell, std::span<const double> q, int link,
+                           std::vector<JointTwist>* twists = nullptr, int ancestor = 0);
+
+/// For each joint, whether it moves one link relative to the other.
+[[nodiscard]] std::vector<bool> JointsBetween(const Cell& cell, int link_a, int link_b);
+
+/// Where link A should be, relative to link B.
+struct Goal {
+  int link_a = 0;
+  int link_b = 0;
+  Eigen::Vector3d p_A = Eigen::Vector3d::Zero();  ///< These two points should meet.
+  Eigen::Vector3d p_B = Eigen::Vector3d::Zero();
+  std::optional<Eigen::Vector3d> n_B = {};  ///< If set, only their offset along it counts.
+  /// Unit vectors in A and in B that should be equal.
+  std::vector<std::pair<Eigen::Vector3d, Eigen::Vector3d>> directions = {};
+  double lever = 1;  ///< The metres that a radian between two directions counts as.
+};
+
+/// Inverse kinematics by damped least squares, within the limits. An instance serves one thread.
+class Steering {
+ public:
+  /// The cell must outlive this.
+  explicit Steering(const Cell& cell) : cell_(cell), locked_(cell.joints.size()) {}
+
+  /// Joints that stay as they are, from now on.
+  void Lock(std::vector<bool> locked) { locked_ = std::move(locked); }
+
+  /// Moves `q` towards the goals, and returns the error that is left, in metres.
+  double Solve(std::span<const Goal> goals, std::vector<double>& q, double tolerance, int steps);
+
+  /// The least joint motion that carries A's point a metre along the goal's `n_B`, which must be
+  /// set, to first order. It keeps the directions, and leaves joints within their limits if it is
+  /// followed backwards. Zero if no joint does that.
+  [[nodiscard]] std::vector<double> Outward(const Goal& goal, std::span<const double> q);
+
+ private:
+  void Linearise(std::span<const Goal> goals, std::span<const double> q);
+  /// The step that would cancel `error_`.
+  [[nodiscard]] Eigen::VectorXd Step(std::span<const double> q, double damping) const;
+
+  const Cell& cell_;
+  std::vector<bool> locked_;
+  Eigen::VectorXd error_;
+  Eigen::MatrixXd jacobian_;
+  std::vector<JointTwist> twists_;
+};
+
+/// `q + scale * step`, held within the limits.
+[[nodiscard]] std::vector<double> Stepped(const Cell& cell, std::span<const double> q,
+                                          std::span<const double> step, double scale);
+
+}  // namespace nearmiss

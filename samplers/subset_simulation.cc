@@ -1,0 +1,98 @@
+#include "samplers/subset_simulation.h"
+
+#include <algorithm>
+#include <cmath>
+
+// Subset simulation (Au and Beck, 2001), with the rule for ties that keeps multilevel splitting
+// unbiased (Bréhier, Gazeau, Goudenège, Lelièvre and Rousset, 2016): every particle at the level
+// dies. Only the adaptation of the stride departs from their conditions.
+
+namespace nearmiss {
+namespace {
+
+constexpr double kSurvivingShare = 0.25;
+constexpr int kMovesPerLevel = 3;
+constexpr double kBestAcceptance = 0.35;
+
+struct Particle {
+  std::vector<double> q;
+  double score = 0;
+};
+
+/// A symmetric step of up to `stride` of the joint's range, reflected at its limits.
+void Jog(const Joint& joint, double stride, RandomStream& random, double& value) {
+  if (joint.upper == joint.lower) return;
+  const double share = std::abs((value - joint.lower) / (joint.upper - joint.lower) +
+                                random.Between(-stride, stride));
+  value = ValueAt(joint, share > 1 ? 2 - share : share);
+}
+
+/// One Metropolis step of each particle, which keeps them uniform below `level`. Half move all
+/// their joints a little; the others move one, perhaps far, since some joints hardly matter.
+/// Returns the share of the first kind that moved.
+double Move(const std::vector<Joint>& joints, std::span<Particle> particles, double level,
+            double stride, const Scorer& score, RandomStream& random) {
+  std::vector<double> batch;
+  std::vector<bool> moves_all;
+  for (const Particle& particle : particles) {
+    std::vector<double> q = particle.q;
+    moves_all.push_back(random.Below(2) == 0);
+    if (moves_all.back()) {
+      for (std::size_t j = 0; j < q.size(); ++j) Jog(joints[j], stride, random, q[j]);
+    } else {
+      const std::size_t j = random.Below(q.size());
+      Jog(joints[j], std::pow(stride, random.Next()), random, q[j]);
+    }
+    batch.insert(batch.end(), q.begin(), q.end());
+  }
+  const Configurations proposed{batch, joints.size()};
+  const std::vector<double> scores = score(proposed);
+  double moved = kBestAcceptance;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    if (!(scores[i] < level)) continue;
+    particles[i] = {{proposed[i].begin(), proposed[i].end()}, scores[i]};
+    if (moves_all[i]) ++moved;
+  }
+  return moved / static_cast<double>(1 + std::count(moves_all.begin(), moves_all.end(), true));
+}
+
+}  // namespace
+
+SubsetEstimate SimulateSubsets(const std::vector<Joint>& joints, int particles,
+                               std::int64_t evaluations, const Scorer& score,
+                               RandomStream& random) {
+  std::vector<Particle> swarm(particles);
+  std::vector<double> batch;
+  for (Particle& particle : swarm) {
+    random.Draw(joints, particle.q);
+    batch.insert(batch.end(), particle.q.begin(), particle.q.end());
+  }
+  const std::vector<double> scores = score({batch, joints.size()});
+  for (int i = 0; i < particles; ++i) swarm[i].score = scores[i];
+  evaluations -= particles;
+
+  SubsetEstimate estimate{1, {}};
+  double stride = 0.25;
+  while (true) {
+    std::ranges::stable_sort(swarm, {}, &Particle::score);
+    const double level = swarm[static_cast<std::size_t>(kSurvivingShare * particles)].score;
+    const std::int64_t survivors =
+        std::ranges::lower_bound(swarm, level, {}, &Particle::score) - swarm.begin();
+    evaluations -= kMovesPerLevel * (particles - survivors);
+    if (level <= 0 || survivors == 0 || evaluations < 0) break;
+    estimate.probability *= static_cast<double>(survivors) / particles;
+    const std::span<Particle> reborn = std::span(swarm).subspan(survivors);
+    for (Particle& particle : reborn) particle = swarm[random.Below(survivors)];
+    for (int move = 0; move < kMovesPerLevel; ++move) {
+      const double acceptance = Move(joints, reborn, level, stride, score, random);
+      stride = std::min(stride * std::exp(2 * (acceptance - kBestAcceptance)), 1.0);
+    }
+  }
+  for (Particle& particle : swarm) {
+    if (particle.score <= 0) estimate.events.push_back(std::move(particle.q));
+  }
+  estimate.probability *= static_cast<double>(estimate.events.size()) / particles;
+  return estimate;
+}
+
+}  // namespace nearmiss
