@@ -6,7 +6,8 @@ from program import ROOT, ProgramTest, main
 
 STATION = ROOT / "configs/station.toml"
 NAIVE = ROOT / "configs/station-naive.toml"
-SHORT = ("sampler.0.count=5000", "sampler.1.bases=4", "sampler.1.step=5 deg")
+SHORT = ("sampler.0.count=5000", "sampler.1.bases=4", "sampler.1.step=5 deg",
+         "sampler.2.count=1000", "sampler.3.count=2000", "sampler.4.count=1000")
 
 
 class Station(ProgramTest):
