@@ -40,6 +40,7 @@ void ReadMotion(const Setting& row, JointDescription& joint) {
 
 RobotDescription ReadDhTable(const Setting& rows, std::string_view parts_key,
                              double cylinder_tolerance) {
+  CheckLinkCount(rows.Items().size(), rows.place());
   RobotDescription robot;
   for (const Setting& row : rows.Items()) {
     row.AllowOnly({"link", "joint", "type", "alpha", "a", "theta", "d", "limits", "parts", "model",

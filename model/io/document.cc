@@ -15,20 +15,51 @@ namespace {
 
 constexpr int kDeepestExtension = 16;
 
+[[noreturn]] void FailTooDeep(const Place& place) {
+  throw InputError(place,
+                   fmt::format("values nest more than {} deep; flatten them", kDeepestNesting));
+}
+
+/// toml++ limits how deep values nest, but not dotted keys, and overflows its stack on a long one.
+void CheckDottedKeys(std::string_view text, Place place) {
+  while (!text.empty()) {
+    ++place.line;
+    const std::string_view line = TakeLine(text);
+    int dots = 0;
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
+      const char c = line[i];
+      if (quote != 0) {
+        if (c == '\\' && quote == '"') ++i;
+        if (c == quote) quote = 0;
+      } else if (c == '"' || c == '\'') {
+        quote = c;
+      } else if (c == ',' || c == '=') {
+        dots = 0;
+      } else if (c == '.' && ++dots > kDeepestNesting) {
+        FailTooDeep(place);
+      }
+    }
+  }
+}
+
 /// `origin` gives the file and folder. A line is added if the text came from a file.
-Node Convert(const toml::node& source, const Node& origin, bool has_lines) {
+Node Convert(const toml::node& source, const Node& origin, bool has_lines, int depth = 0) {
   Node node{.place = origin.place, .folder = origin.folder};
   if (has_lines) node.place.line = source.source().begin.line;
+  if (depth > kDeepestNesting) FailTooDeep(node.place);
   if (const toml::table* table = source.as_table()) {
     for (const auto& [key, value] : *table) {
-      node.children.emplace_back(Convert(value, origin, has_lines)).key = key.str();
+      node.children.emplace_back(Convert(value, origin, has_lines, depth + 1)).key = key.str();
     }
     node.children.sort([](const Node& a, const Node& b) { return a.place.line < b.place.line; });
     return node;
   }
   if (const toml::array* array = source.as_array()) {
     node.kind = Node::Kind::kArray;
-    for (const toml::node& item : *array) node.children.push_back(Convert(item, origin, has_lines));
+    for (const toml::node& item : *array) {
+      node.children.push_back(Convert(item, origin, has_lines, depth + 1));
+    }
     return node;
   }
   node.kind = Node::Kind::kScalar;
@@ -218,6 +249,12 @@ std::string ToText(const Node& node) {
   return "[" + items + "]";
 }
 
+std::string ToTomlList(const std::vector<std::string>& texts) {
+  Node list{.kind = Node::Kind::kArray};
+  for (const std::string& text : texts) list.children.push_back({Node::Kind::kScalar, text});
+  return ToText(list);
+}
+
 Node* Node::Find(std::string_view child_key) {
   const auto found = std::ranges::find(children, child_key, &Node::key);
   return found == children.end() ? nullptr : &*found;
@@ -226,6 +263,7 @@ Node* Node::Find(std::string_view child_key) {
 Node ParseDocument(std::string_view text, const std::string& name,
                    const std::filesystem::path& folder) {
   const Place whole_file{name};
+  CheckDottedKeys(text, whole_file);
   Node root{.place = whole_file, .folder = folder};
   try {
     root.children = Convert(toml::parse(text), root, true).children;
@@ -244,6 +282,7 @@ Node ReadDocument(const std::filesystem::path& file, const Place& named_at, Inpu
 void Override(Node& root, std::string_view assignment) {
   const Place flag{fmt::format("--set {}", assignment)};
   Node value{.kind = Node::Kind::kScalar, .place = flag, .folder = root.folder};
+  CheckDottedKeys(assignment, {"--set"});
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) {
     throw InputError(value.place, "there is no value; write KEY=VALUE, as in checker.margin=5mm");

@@ -41,6 +41,8 @@ struct Node {
 void Override(Node& root, std::string_view assignment);
 
 [[nodiscard]] std::string ToToml(const Node& node);
+/// The TOML for a list of texts, on one line.
+[[nodiscard]] std::string ToTomlList(const std::vector<std::string>& texts);
 /// A value on one line, for people.
 [[nodiscard]] std::string ToText(const Node& node);
 /// Each value's text, by its dotted path.

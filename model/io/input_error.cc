@@ -12,6 +12,9 @@ namespace {
 constexpr std::size_t kMostNamesListed = 16;
 
 std::size_t EditDistance(std::string_view a, std::string_view b) {
+  constexpr std::size_t kLongestCompared = 200;  // The work grows with its square.
+  a = a.substr(0, kLongestCompared);
+  b = b.substr(0, kLongestCompared);
   const auto lower = [](unsigned char c) { return std::tolower(c); };
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -33,11 +36,15 @@ std::string Place::Say(std::string_view message) const {
                   : fmt::format("{}: {}", file, message);
 }
 
+const std::string& NearestName(std::string_view name, const std::vector<std::string>& known) {
+  return *std::ranges::min_element(
+      known, {}, [&](const std::string& other) { return EditDistance(name, other); });
+}
+
 std::string Suggest(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) return "there is none to choose from";
-  const auto distance = [&](const std::string& other) { return EditDistance(name, other); };
-  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  const bool is_near = 2 * distance(nearest) <= std::max(name.size(), nearest.size());
+  const std::string& nearest = NearestName(name, known);
+  const bool is_near = 2 * EditDistance(name, nearest) <= std::max(name.size(), nearest.size());
   if (is_near || known.size() > kMostNamesListed) {
     return fmt::format("did you mean \"{}\"?", nearest);
   }

@@ -24,6 +24,10 @@ class InputError : public std::runtime_error {
       : std::runtime_error(place.Say(message)) {}
 };
 
+/// `known` must not be empty.
+[[nodiscard]] const std::string& NearestName(std::string_view name,
+                                             const std::vector<std::string>& known);
+
 /// A remedy for an unknown name: the nearest known one or, if none is near, a list of them.
 [[nodiscard]] std::string Suggest(std::string_view name, const std::vector<std::string>& known);
 

@@ -12,6 +12,7 @@
 
 #include "model/cell/mesh.h"
 #include "model/io/mesh_file.h"
+#include "model/io/plausibility.h"
 #include "model/io/text.h"
 
 namespace nearmiss {
@@ -53,17 +54,34 @@ std::string Sha256OfFile(const std::filesystem::path& file, const Place& named_a
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-std::string Inputs::Read(const std::filesystem::path& file, const Place& named_at) {
+void CheckFileSize(const std::filesystem::path& file, std::uintmax_t most_bytes) {
+  std::error_code unreadable;
+  const std::uintmax_t size = std::filesystem::file_size(file, unreadable);
+  if (unreadable || size <= most_bytes) return;
+  throw InputError({file.string()},
+                   fmt::format("the file has {} bytes, and the limit for its kind is {} MiB; check "
+                               "that it is the right one, or split it",
+                               size, most_bytes >> 20U));
+}
+
+std::string Inputs::Read(const std::filesystem::path& file, const Place& named_at,
+                         std::uintmax_t most_bytes) {
+  CheckFileSize(file, most_bytes);
   Record(file, named_at);
   std::string bytes;
   ForEachBlock(file, named_at, [&](std::string_view block) { bytes += block; });
   return bytes;
 }
 
-std::string Inputs::ReadText(const std::filesystem::path& file, const Place& named_at) {
-  const std::string bytes = Read(file, named_at);
+std::string Inputs::ReadText(const std::filesystem::path& file, const Place& named_at,
+                             std::uintmax_t most_bytes) {
+  std::string bytes = Read(file, named_at, most_bytes);
+  if (HasUtf16Mark(bytes)) bytes = FromUtf16(bytes);
   if (bytes.find('\0') != std::string::npos) {
     throw InputError({file.string()}, "the file is binary or UTF-16; save it as UTF-8 text");
+  }
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw InputError({file.string()}, "this is a Git LFS pointer, not the file; run git lfs pull");
   }
   return std::string(WithoutByteOrderMark(bytes));
 }
@@ -76,13 +94,14 @@ void Inputs::Record(const std::filesystem::path& file, const Place& named_at) {
 }
 
 Mesh Inputs::LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
-                      const Place& named_at) {
+                      const Place& named_at, double cad_tolerance) {
   if ((scale.array() == 0).any()) {
     throw InputError(named_at, "a scale of 0 flattens the mesh; give factors other than 0");
   }
-  Mesh& mesh = meshes_[{Relative(file), scale.x(), scale.y(), scale.z()}];
+  Mesh& mesh = meshes_[{Relative(file), scale.x(), scale.y(), scale.z(), cad_tolerance}];
   if (mesh.data) return mesh;
-  TriangleMesh soup = ReadMeshFile(file, named_at, *this);
+  TriangleMesh soup =
+      ReadMeshFile(file, named_at, *this, cad_tolerance / scale.cwiseAbs().maxCoeff());
   for (Eigen::Vector3d& p : soup.vertices) {
     p = p.cwiseProduct(scale);
     if (!(p.array().abs() <= kLargestLength).all()) {
@@ -93,12 +112,19 @@ Mesh Inputs::LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& 
     }
   }
   mesh = {std::make_shared<TriangleMesh>(Weld(soup)), file.filename().string()};
+  constexpr double kMillimetre = 1e-3;
+  if (const double extent = ExtentOf(*mesh.data);
+      scale.cwiseAbs().maxCoeff() <= kMillimetre && extent < 3 * kMillimetre) {
+    Warn(named_at, fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "
+                               "metres already; if it is, remove the scale",
+                               mesh.source, extent / kMillimetre));
+  }
   return mesh;
 }
 
 void Inputs::Warn(const Place& place, std::string_view message) {
   std::string warning = place.Say(message);
-  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
+  if (warned_.insert(warning).second) warnings_.push_back(std::move(warning));
 }
 
 std::string Inputs::Relative(const std::filesystem::path& file) const {

@@ -3,14 +3,19 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "model/cell/campaign.h"
 #include "model/io/input_error.h"
+#include "model/io/limits.h"
 
 namespace nearmiss {
+
+/// Metres: how far the triangles of a CAD surface may lie from it, unless the campaign says.
+constexpr double kDefaultCadTolerance = 1e-4;
 
 /// The one door through which a campaign's files are read. It keeps their hashes, and the warnings
 /// that reading them raised.
@@ -20,17 +25,19 @@ class Inputs {
   explicit Inputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   /// @throws InputError at `named_at` if the file cannot be read.
-  [[nodiscard]] std::string Read(const std::filesystem::path& file, const Place& named_at);
+  [[nodiscard]] std::string Read(const std::filesystem::path& file, const Place& named_at,
+                                 std::uintmax_t most_bytes = kLargestMeshFile);
 
-  /// As Read, for UTF-8 text, less its byte order mark.
-  [[nodiscard]] std::string ReadText(const std::filesystem::path& file, const Place& named_at);
+  /// As Read, for text. It comes as UTF-8, less its byte order mark.
+  [[nodiscard]] std::string ReadText(const std::filesystem::path& file, const Place& named_at,
+                                     std::uintmax_t most_bytes = kLargestTextFile);
 
   /// Hashes a file that someone else reads.
   void Record(const std::filesystem::path& file, const Place& named_at);
 
   /// Reads each file once for each scale.
   [[nodiscard]] Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
-                              const Place& named_at);
+                              const Place& named_at, double cad_tolerance = kDefaultCadTolerance);
 
   /// Repeats are dropped, since twin arms read the same files.
   void Warn(const Place& place, std::string_view message);
@@ -44,8 +51,12 @@ class Inputs {
   std::filesystem::path folder_;
   std::vector<InputFile> files_;
   std::vector<std::string> warnings_;
-  std::map<std::tuple<std::string, double, double, double>, Mesh> meshes_;
+  std::set<std::string> warned_;
+  std::map<std::tuple<std::string, double, double, double, double>, Mesh> meshes_;
 };
+
+/// @throws InputError if the file has more than `most_bytes`.
+void CheckFileSize(const std::filesystem::path& file, std::uintmax_t most_bytes);
 
 /// In hexadecimal. @throws InputError at `named_at` if the file cannot be read.
 [[nodiscard]] std::string Sha256OfFile(const std::filesystem::path& file, const Place& named_at);

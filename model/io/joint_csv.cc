@@ -7,8 +7,8 @@
 #include <span>
 
 #include "model/io/csv_layout.h"
+#include "model/io/inputs.h"
 #include "model/io/joint_table.h"
-#include "model/io/limits.h"
 
 namespace nearmiss {
 namespace {
@@ -157,11 +157,8 @@ struct JointTable::Contents {
 
 JointTable::JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
                        std::string_view key) {
+  CheckFileSize(file, kLargestMeshFile);
   auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
-  if (std::filesystem::file_size(file) > kLargestMeshFile) {
-    throw InputError({file.string()}, fmt::format("the file is larger than {} MiB; split it",
-                                                  kLargestMeshFile >> 20U));
-  }
   CsvRecords records(table->layout.source(), table->layout.first_row());
   JointSurvey survey(table->layout);
   for (std::vector<std::string> fields; table->layout.NextRow(records, fields);) {

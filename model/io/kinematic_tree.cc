@@ -3,30 +3,28 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 namespace nearmiss {
 namespace {
-
-/// A joint's value is `multiplier * q[joint] + offset`, or just the offset.
-struct Drive {
-  int joint = kNone;
-  double multiplier = 1;
-  double offset = 0;
-};
 
 class Mounter {
  public:
   Mounter(const Setting& table, MountedRobot& robot, Cell& cell)
       : table_(table), robot_(robot), joints_(robot.description.joints), cell_(cell) {}
 
-  void Run() {
+  void Run(const std::vector<JointLock>& model_locks) {
     ReadLimits();
     ReadLocks();
+    for (const JointLock& lock : model_locks) Adopt(lock);
     for (const JointDescription& joint : joints_) {
       if (IsFree(joint)) NumberJoints(joint);
     }
     robot_.links.assign(robot_.description.links.size(), kNone);
-    for (const JointDescription& joint : joints_) AddLink(joint);
+    for (const JointDescription& joint : joints_) {
+      AddLink(joint);
+      robot_.drives.push_back(DriveOf(joint));
+    }
   }
 
  private:
@@ -48,8 +46,19 @@ class Mounter {
         entry.Warn(fmt::format("is {}, outside the joint's limits [{}, {}]", value, joint.lower,
                                joint.upper));
       }
-      drives_[&joint] = {.offset = value};
+      drives_[&joint] = {.offset = value, .locked = true};
     }
+  }
+
+  void Adopt(const JointLock& lock) {
+    const int index = IndexOf(joints_, lock.name);
+    const std::optional<Setting> limits = table_.Find("limits");
+    if (index == kNone || !IsFree(joints_[index]) || (limits && limits->Find(lock.name))) return;
+    drives_[&joints_[index]] = {.offset = lock.value, .locked = true};
+    table_.inputs().Warn(
+        lock.place, fmt::format("the model locks \"{}\" at {}, so the robot is judged there "
+                                "only; if the real joint moves, name it in the robot's `limits`",
+                                lock.name, lock.value));
   }
 
   [[nodiscard]] bool IsFree(const JointDescription& joint) const {
@@ -58,6 +67,7 @@ class Mounter {
 
   /// Gives `joint` its place in the configuration, after its ancestors.
   void NumberJoints(const JointDescription& joint) {
+    if (!numbered_.insert(&joint).second) return;
     if (joint.parent != kNone) NumberJoints(robot_.description.JointAbove(joint.parent));
     if (!IsFree(joint)) return;
     if (std::max(-joint.lower, joint.upper) > kLargestJointValue) {
@@ -119,6 +129,7 @@ class Mounter {
   std::vector<JointDescription>& joints_;
   Cell& cell_;
   std::map<const JointDescription*, Drive> drives_;
+  std::set<const JointDescription*> numbered_;
 };
 
 }  // namespace
@@ -143,9 +154,10 @@ int MountedRobot::FindMovingJoint(const Setting& entry) const {
   entry.Fail("names no joint of the robot; " + Suggest(entry.key(), moving));
 }
 
-MountedRobot MountRobot(const Setting& table, RobotDescription description, Cell& cell) {
+MountedRobot MountRobot(const Setting& table, RobotDescription description, Cell& cell,
+                        const std::vector<JointLock>& model_locks) {
   MountedRobot robot{table.Require("name").Name(), std::move(description), {}};
-  Mounter(table, robot, cell).Run();
+  Mounter(table, robot, cell).Run(model_locks);
   return robot;
 }
 

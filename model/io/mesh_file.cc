@@ -6,20 +6,28 @@
 
 namespace nearmiss {
 
-TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at,
-                          Inputs& inputs) {
+bool IsStepFile(const std::filesystem::path& file) {
+  const std::string extension = Lowercase(file.extension().string());
+  return extension == ".step" || extension == ".stp";
+}
+
+TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
+                          double cad_tolerance) {
   const std::string extension = Lowercase(file.extension().string());
   MeshContents contents;
   if (extension == ".stl") {
     contents = ParseStl(inputs.Read(file, named_at), file.string());
   } else if (extension == ".obj") {
-    contents = ParseObj(inputs.ReadText(file, named_at), file.string());
+    contents = ParseObj(inputs.ReadText(file, named_at, kLargestMeshFile), file.string());
   } else if (extension == ".dae" || extension == ".gltf" || extension == ".glb") {
+    CheckFileSize(file, kLargestMeshFile);
     inputs.Record(file, named_at);
     contents = ImportScene(file, extension != ".dae", inputs);
+  } else if (IsStepFile(file)) {
+    contents = ImportStep(file, cad_tolerance, named_at, inputs);
   } else {
     throw InputError(named_at, fmt::format("\"{}\" is in no mesh format that nearmiss reads; "
-                                           "convert it to STL, OBJ, DAE or glTF",
+                                           "convert it to STL, OBJ, DAE, glTF or STEP",
                                            file.string()));
   }
   if (contents.mesh.triangles.empty()) {

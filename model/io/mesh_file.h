@@ -9,11 +9,14 @@
 
 namespace nearmiss {
 
-/// Reads every triangle of an STL, OBJ, COLLADA or glTF file, in metres with z up, as ROS would.
-/// Lines and points have no surface: they are left out, with a warning.
+/// Reads every triangle of an STL, OBJ, COLLADA, glTF or STEP file, in metres with z up, as ROS
+/// would. Lines and points have no surface: they are left out, with a warning.
 /// @throws InputError if the file is cut short, malformed or without triangles.
 [[nodiscard]] TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at,
-                                        Inputs& inputs);
+                                        Inputs& inputs,
+                                        double cad_tolerance = kDefaultCadTolerance);
+
+[[nodiscard]] bool IsStepFile(const std::filesystem::path& file);
 
 /// What one format's reader found.
 struct MeshContents {
@@ -29,5 +32,9 @@ struct MeshContents {
 /// COLLADA and glTF, through assimp.
 [[nodiscard]] MeshContents ImportScene(const std::filesystem::path& file, bool y_is_up,
                                        Inputs& inputs);
+
+/// STEP, through the program nearmiss-step. `tolerance` is in metres.
+[[nodiscard]] MeshContents ImportStep(const std::filesystem::path& file, double tolerance,
+                                      const Place& named_at, Inputs& inputs);
 
 }  // namespace nearmiss

@@ -44,6 +44,7 @@ std::vector<int> ParseFace(std::string_view fields, int vertices, const Place& p
     }
     corners.push_back(number > 0 ? number - 1 : vertices + number);
   }
+  CheckCornerCount(corners.size(), place);
   if (corners.size() < 3) {
     throw InputError(place, fmt::format("a face has {} corners; expected three or more, so the "
                                         "file may be cut short",
@@ -73,6 +74,7 @@ MeshContents ParseObj(std::string_view text, const std::string& file) {
       mesh.vertices.push_back(ParseVertex(fields, place));
     } else if (keyword == "f") {
       AddPolygon(ParseFace(fields, static_cast<int>(mesh.vertices.size()), place), mesh);
+      CheckTriangleCount(mesh.triangles.size(), place);
     } else if (keyword == "l" || keyword == "p") {
       ++contents.lines_and_points;
     } else if (!keyword.empty() && std::ranges::count(kHarmless, keyword) == 0) {

@@ -62,6 +62,26 @@ class LossListener : public Assimp::LogStream {
   std::string loss_;
 };
 
+/// Counts before anything is copied, since instances can multiply a small file without bound.
+void CheckSize(const aiScene& scene, const aiNode& node, int depth, const Place& place,
+               std::size_t& triangles) {
+  if (depth > kDeepestNesting) {
+    throw InputError(
+        place, fmt::format("nodes nest more than {} deep; flatten the scene", kDeepestNesting));
+  }
+  for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
+    const aiMesh& part = *scene.mMeshes[index];
+    for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
+      CheckCornerCount(face.mNumIndices, place);
+      triangles += std::max(face.mNumIndices, 3U) - 2;
+    }
+    CheckTriangleCount(triangles, place);
+  }
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
+    CheckSize(scene, *child, depth + 1, place, triangles);
+  }
+}
+
 /// F is the file's frame, P the parent node's and N this node's.
 void AddNode(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& X_FP,
              MeshContents& contents) {
@@ -107,7 +127,10 @@ MeshContents ImportScene(const std::filesystem::path& file, bool y_is_up, Inputs
   Eigen::Affine3d X_FP = Eigen::Affine3d::Identity();
   if (y_is_up) X_FP.linear() << 1, 0, 0, 0, 0, -1, 0, 1, 0;
   MeshContents contents;
-  if (scene->mRootNode != nullptr) AddNode(*scene, *scene->mRootNode, X_FP, contents);
+  if (scene->mRootNode == nullptr) return contents;
+  std::size_t triangles = 0;
+  CheckSize(*scene, *scene->mRootNode, 0, place, triangles);
+  AddNode(*scene, *scene->mRootNode, X_FP, contents);
   return contents;
 }
 

@@ -28,6 +28,7 @@ void CloseTriangle(TriangleMesh& mesh) {
 }
 
 TriangleMesh ParseBinary(std::string_view bytes, const std::string& file) {
+  CheckTriangleCount((bytes.size() - kHeaderSize) / kRecordSize, {file});
   TriangleMesh mesh;
   for (std::size_t record = kHeaderSize; record < bytes.size(); record += kRecordSize) {
     using Point = std::array<float, 3>;
@@ -136,6 +137,10 @@ MeshContents ParseStl(std::string_view bytes, const std::string& file) {
       bytes.size() >= kHeaderSize ? ReadAt<std::uint32_t>(bytes, kCountOffset) : 0;
   const std::size_t binary_size = kHeaderSize + kRecordSize * count;
   if (bytes.size() == binary_size) return {ParseBinary(bytes, file)};
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw InputError({file}, "this is a Git LFS pointer, not the file; run git lfs pull");
+  }
+  if (HasUtf16Mark(bytes)) return {ParseAscii(FromUtf16(bytes), file)};
   if (bytes.find('\0') == std::string_view::npos) {
     return {ParseAscii(WithoutByteOrderMark(bytes), file)};
   }

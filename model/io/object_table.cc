@@ -6,34 +6,48 @@
 #include <numbers>
 
 #include "model/io/parts.h"
+#include "model/io/plausibility.h"
+#include "model/io/scene_file.h"
 
 namespace nearmiss {
 namespace {
+
+std::string NewName(const Setting& table, const Cell& cell) {
+  const Setting name = table.Require("name");
+  if (IndexOf(cell.bodies, name.Name()) != kNone ||
+      std::ranges::count(cell.robots, name.Name()) > 0) {
+    name.Expected("a new name");
+  }
+  CheckBodyCount(cell.bodies.size() + 1, table.place());
+  return name.Name();
+}
+
+/// Primitives are their own model, and meshes get a fitted one.
+void GiveOwnModel(Body& body) {
+  body.fitted = std::ranges::any_of(
+      body.truth, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
+  if (!body.fitted) body.model = body.truth;
+}
 
 Body ReadBody(const Setting& table, std::vector<std::string> keys, const Campaign& campaign) {
   keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model"});
   const std::optional<Setting> parts = table.Find("parts");
   table.AllowOnly(parts ? keys : WithGeometryKeys(keys));
-  const Setting name = table.Require("name");
-  if (IndexOf(campaign.cell.bodies, name.Name()) != kNone ||
-      std::ranges::count(campaign.cell.robots, name.Name()) > 0) {
-    name.Expected("a new name");
-  }
 
   const double tolerance = campaign.oracle.cylinder_tolerance;
   Body body;
-  body.name = name.Name();
+  body.name = NewName(table, campaign.cell);
   body.truth =
       parts ? ReadParts(*parts, tolerance) : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
   if (parts && body.truth.empty()) parts->Expected("at least one part");
   if (const std::optional<Setting> model = table.Find("model")) {
     body.model = ReadParts(*model, tolerance);
-  } else if (std::ranges::any_of(body.truth, [](const Shape& shape) {
-               return std::holds_alternative<Mesh>(shape.geometry);
-             })) {
-    body.fitted = true;
   } else {
-    body.model = body.truth;
+    GiveOwnModel(body);
+  }
+  if (body.fitted || table.Find("model")) {
+    WarnOfMillimetres(body.truth, LongestReach(campaign.cell), table.place(), "scale = 0.001",
+                      table.inputs());
   }
   return body;
 }
@@ -91,10 +105,42 @@ void Grasp(const Setting& table, const std::vector<RobotExtras>& robots, Body& b
   if (const auto com = table.Find("com")) link.p_LCom = com->Vector(Dimension::kLength);
 }
 
+/// Each object becomes the body NAME/ID.
+void ReadScene(const Setting& table, const Setting& file, Campaign& campaign) {
+  table.AllowOnly({"name", "scene", "xyz", "rpy"});
+  Cell& cell = campaign.cell;
+  const std::string prefix = NewName(table, cell) + "/";
+  Inputs& inputs = table.inputs();
+  std::vector<LinkDescription> objects =
+      ParseScene(inputs.ReadText(file.Path(), file.place(), kLargestMeshFile), file.Path().string(),
+                 campaign.oracle.cylinder_tolerance);
+  if (objects.empty()) file.Fail("names a scene without objects; export it again");
+  CheckBodyCount(cell.bodies.size() + objects.size(), file.place());
+  for (LinkDescription& object : objects) {
+    if (object.shapes.empty()) {
+      inputs.Warn(object.place, fmt::format("object \"{}\" has no shapes", object.name));
+      continue;
+    }
+    Body body;
+    body.name = prefix + object.name;
+    if (IndexOf(cell.bodies, body.name) != kNone) {
+      throw InputError(object.place,
+                       fmt::format("there is a body \"{}\" already; rename one", body.name));
+    }
+    body.kind = BodyKind::kObstacle;
+    body.link = AddFixedLink(body.name, 0, table.Pose(), cell);
+    body.truth = std::move(object.shapes);
+    GiveOwnModel(body);
+    cell.bodies.push_back(std::move(body));
+  }
+}
+
 }  // namespace
 
 void ReadObstacle(const Setting& table, Campaign& campaign) {
-  Body body = ReadBody(table, {}, campaign);
+  if (const std::optional<Setting> file = table.Find("scene"))
+    return ReadScene(table, *file, campaign);
+  Body body = ReadBody(table, {"scene"}, campaign);
   body.kind = BodyKind::kObstacle;
   body.link = AddFixedLink(body.name, 0, table.Pose(), campaign.cell);
   campaign.cell.bodies.push_back(std::move(body));

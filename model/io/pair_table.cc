@@ -1,6 +1,6 @@
 #include "model/io/pair_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -51,14 +51,118 @@ void AllowAncestors(const Cell& cell, Reasons& allowed) {
   }
 }
 
-void ApplySrdf(const Srdf& srdf, const std::string& robot, const Cell& cell, Reasons& allowed,
-               Reasons& excluded) {
-  for (const DisabledPair& entry : srdf.disabled) {
-    const int a = IndexOf(cell.bodies, robot + "/" + entry.link_a);
-    const int b = IndexOf(cell.bodies, robot + "/" + entry.link_b);
-    if (a == kNone || b == kNone) continue;
-    const bool by_design = entry.reason == "Adjacent" || entry.reason == "Always";
-    (by_design ? allowed : excluded).emplace(Ordered(a, b), "SRDF: " + entry.reason);
+/// What one robot's SRDF and model say of the cell's pairs.
+class RobotFilter {
+ public:
+  RobotFilter(const RobotExtras& extras, int robot, const Cell& cell)
+      : extras_(extras), robot_(robot), cell_(cell) {
+    for (int body = 0; body < std::ssize(cell.bodies); ++body) {
+      if (!IsOwn(body)) continue;
+      own_[cell.bodies[body].name.substr(cell.robots[robot].size() + 1)] = body;
+    }
+    for (const auto& [body, effects] : extras.model.bodies) {
+      for (const std::string& link : effects.carriers) carried_by_[link] = body;
+    }
+  }
+
+  /// `partly` gets the pairs of which the checker skips some shapes but not all.
+  void Apply(Reasons& allowed, Reasons& excluded, std::set<BodyPair>& partly) {
+    for (const DisabledPair& entry : extras_.srdf.disabled) {
+      const bool by_design = entry.reason == "Adjacent" || entry.reason == "Always";
+      if (by_design && own_.contains(entry.link_a) && own_.contains(entry.link_b)) {
+        allowed.emplace(Ordered(own_[entry.link_a], own_[entry.link_b]), "SRDF: " + entry.reason);
+      } else {
+        Skip(entry, "SRDF: " + entry.reason, excluded);
+      }
+    }
+    for (const DisabledPair& entry : extras_.model.filter.ignored)
+      Skip(entry, entry.reason, excluded);
+    for (const auto& [pair, links] : skipped_links_) {
+      const auto carriers = [&](int body) { return extras_.model.bodies.at(body).carriers.size(); };
+      if (links.size() == carriers(pair.first) * carriers(pair.second)) {
+        excluded.emplace(pair, links.begin()->second);
+      } else {
+        partly.insert(pair);
+      }
+    }
+    SkipWholesale(excluded);
+  }
+
+ private:
+  [[nodiscard]] bool IsOwn(int body) const {
+    return cell_.bodies[body].robot == robot_ && cell_.bodies[body].kind == BodyKind::kLink;
+  }
+
+  void Skip(const DisabledPair& entry, const std::string& reason, Reasons& excluded) {
+    const std::string& a = entry.link_a;
+    const std::string& b = entry.link_b;
+    // Franka's SRDF switches its real links off because their twins are checked in their place.
+    if (own_.contains(a) && own_.contains(b) && !extras_.model.filter.on_twins) {
+      excluded.emplace(Ordered(own_[a], own_[b]), reason);
+    } else if (carried_by_.contains(a) && carried_by_.contains(b)) {
+      skipped_links_[Ordered(carried_by_[a], carried_by_[b])].emplace(std::minmax(a, b), reason);
+    }
+  }
+
+  void SkipWholesale(Reasons& excluded) const {
+    const ModelFilter& filter = extras_.model.filter;
+    for (const auto& [link, body] : own_) {
+      std::string skips_world = filter.skips_world;
+      if (std::ranges::count(extras_.srdf.off_by_default, link) > 0) {
+        skips_world = "SRDF: disable_default_collisions";
+      }
+      if (skips_world.empty() && filter.skips_self.empty()) continue;
+      for (int other = 0; other < std::ssize(cell_.bodies); ++other) {
+        const bool is_held = cell_.bodies[other].robot == robot_;
+        if (is_held && !filter.skips_self.empty()) {
+          excluded.emplace(Ordered(body, other), filter.skips_self);
+        } else if (!IsOwn(other) && !skips_world.empty()) {
+          excluded.emplace(Ordered(body, other), skips_world);
+        }
+      }
+    }
+  }
+
+  const RobotExtras& extras_;
+  int robot_;
+  const Cell& cell_;
+  std::map<std::string, int> own_;         ///< Bodies, by the name of their link.
+  std::map<std::string, int> carried_by_;  ///< Bodies, by the model's links whose shapes they have.
+  std::map<BodyPair, std::map<std::pair<std::string, std::string>, std::string>> skipped_links_;
+};
+
+/// A body has one list of shapes for all its pairs, so ours would check more than the real one.
+void DoubtPartlySkipped(const std::set<BodyPair>& partly, Campaign& campaign) {
+  const Cell& cell = campaign.cell;
+  std::vector<std::string> pairs;
+  for (const Pair& pair : cell.pairs) {
+    if (pair.excluded || !partly.contains({pair.a, pair.b})) continue;
+    pairs.push_back(ToTomlList({cell.bodies[pair.a].name, cell.bodies[pair.b].name}));
+  }
+  if (pairs.empty()) return;
+  campaign.doubts.push_back(
+      {fmt::format(
+           "In {} of the pairs, the real checker skips shapes that joined a body from a link "
+           "without truth, and the run credits it with them.",
+           pairs.size()),
+       "Give those links true geometry, or exclude the pairs; the oracle will check that.",
+       fmt::format("[pairs]\nexclude = [{}]", fmt::join(pairs, ", "))});
+}
+
+/// Growing every sphere of a body is the same as widening the margins of its pairs.
+void AddBuffers(const std::vector<RobotExtras>& robots, Cell& cell) {
+  std::vector<Buffers> buffers(cell.bodies.size());
+  for (const RobotExtras& robot : robots) {
+    for (const auto& [body, effects] : robot.model.bodies) buffers[body] = effects.buffers;
+  }
+  for (Pair& pair : cell.pairs) {
+    const Body& a = cell.bodies[pair.a];
+    const Body& b = cell.bodies[pair.b];
+    if (a.robot != b.robot) {
+      pair.margin += buffers[pair.a].world + buffers[pair.b].world;
+    } else if (a.kind == BodyKind::kLink && b.kind == BodyKind::kLink) {
+      pair.margin += buffers[pair.a].self + buffers[pair.b].self;
+    }
   }
 }
 
@@ -111,8 +215,9 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campa
   Reasons allowed;
   Reasons excluded;
   AllowAncestors(cell, allowed);
-  for (std::size_t robot = 0; robot < robots.size(); ++robot) {
-    ApplySrdf(robots[robot].srdf, cell.robots[robot], cell, allowed, excluded);
+  std::set<BodyPair> partly;
+  for (int robot = 0; robot < std::ssize(robots); ++robot) {
+    RobotFilter(robots[robot], robot, cell).Apply(allowed, excluded, partly);
   }
   for (const auto& [key, reasons] : {std::pair("allow", &allowed), {"exclude", &excluded}}) {
     for (const Setting& patterns : table.ItemsOf(key)) {
@@ -139,6 +244,10 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campa
     }
   }
   for (const Setting& rule : table.ItemsOf("rule")) ApplyRule(rule, cell);
+  // The user's own checker has its buffers in its answers already, and skips what it skips.
+  if (campaign.checker.IsUsersOwn()) return;
+  AddBuffers(robots, cell);
+  DoubtPartlySkipped(partly, campaign);
 }
 
 }  // namespace nearmiss

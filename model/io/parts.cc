@@ -1,12 +1,15 @@
 #include "model/io/parts.h"
 
 #include "model/cell/mesh.h"
+#include "model/io/mesh_file.h"
 
 namespace nearmiss {
 namespace {
 
 constexpr std::array kGeometryKinds = {"box", "sphere", "cylinder", "capsule", "mesh"};
-constexpr std::int64_t kMostParts = 100'000;
+constexpr std::int64_t kMostParts = kMostShapes;
+// Metres. A sphere of 1 m radius then has some ten million triangles.
+constexpr double kFinestCadTolerance = 1e-6;
 
 Eigen::Vector3d ReadScale(const Setting& table) {
   const Setting scale = table.Or("scale", 1.0);
@@ -15,8 +18,13 @@ Eigen::Vector3d ReadScale(const Setting& table) {
 }
 
 Geometry ReadSolid(const Setting& value, const Setting& table) {
+  const bool is_cad = value.key() == "mesh" && IsStepFile(value.Path());
+  if (const auto stray = table.Find("cad_tolerance"); stray && !is_cad) {
+    stray->Fail("applies to STEP files only; remove it");
+  }
   if (value.key() == "mesh") {
-    return value.inputs().LoadMesh(value.Path(), ReadScale(table), value.place());
+    return value.inputs().LoadMesh(value.Path(), ReadScale(table), value.place(),
+                                   is_cad ? ReadCadTolerance(table) : kDefaultCadTolerance);
   }
   if (const auto scale = table.Find("scale")) scale->Fail("applies to meshes only; remove it");
   if (value.key() == "box") return Box{value.Vector(Dimension::kLength, Sign::kPositive)};
@@ -56,8 +64,14 @@ std::vector<Shape> ReadPart(const Setting& part, double cylinder_tolerance) {
 
 std::vector<std::string> WithGeometryKeys(std::vector<std::string> other_keys) {
   other_keys.insert(other_keys.end(), kGeometryKinds.begin(), kGeometryKinds.end());
-  other_keys.insert(other_keys.end(), {"scale", "solid"});
+  other_keys.insert(other_keys.end(), {"scale", "solid", "cad_tolerance"});
   return other_keys;
+}
+
+double ReadCadTolerance(const Setting& table) {
+  const Setting tolerance = table.Or("cad_tolerance", kDefaultCadTolerance);
+  if (tolerance.Length() < kFinestCadTolerance) tolerance.Expected("at least 1 um");
+  return tolerance.Length();
 }
 
 Geometry ReadGeometry(const Setting& table, double cylinder_tolerance) {
@@ -86,6 +100,7 @@ std::vector<Shape> ReadParts(const Setting& list, double cylinder_tolerance) {
   for (const Setting& part : list.Items()) {
     const std::vector<Shape> more = ReadPart(part, cylinder_tolerance);
     shapes.insert(shapes.end(), more.begin(), more.end());
+    CheckShapeCount(shapes.size(), part.place());
   }
   return shapes;
 }

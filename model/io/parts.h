@@ -8,8 +8,11 @@
 
 namespace nearmiss {
 
-/// The keys that give one geometry: box, sphere, cylinder, capsule, mesh, scale and solid.
+/// The keys that give one geometry: box, sphere, cylinder, capsule, mesh, and their options.
 [[nodiscard]] std::vector<std::string> WithGeometryKeys(std::vector<std::string> other_keys);
+
+/// The table's `cad_tolerance`.
+[[nodiscard]] double ReadCadTolerance(const Setting& table);
 
 /// The one geometry that a table gives.
 [[nodiscard]] Geometry ReadGeometry(const Setting& table, double cylinder_tolerance);

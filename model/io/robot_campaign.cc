@@ -1,8 +1,61 @@
 #include "model/io/robot_campaign.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/io/campaign_file.h"
+#include "model/io/document.h"
+#include "model/io/text.h"
+
 namespace nearmiss {
 
-bool IsRobotFile(const std::filesystem::path&) { return false; }
-Campaign ReadRobotCampaign(const RobotFiles&, const std::vector<std::string>&) { return {}; }
+namespace fs = std::filesystem;
+
+std::string RobotNameOf(const fs::path& urdf) {
+  std::string name = urdf.filename().string();
+  name.erase(std::min(name.size(), name.find('.')));
+  std::ranges::replace(name, '*', '_');
+  return name.empty() ? "robot" : name;
+}
+
+std::string PathFrom(const fs::path& folder, const fs::path& file) {
+  // The file itself may be a link, as in a ROS install space, and its neighbours are the link's.
+  const fs::path parent = fs::absolute(file).parent_path();
+  return (fs::path(Inputs(folder).Relative(parent)) / file.filename()).lexically_normal().string();
+}
+
+bool IsRobotFile(const fs::path& file) {
+  const std::string extension = Lowercase(file.extension().string());
+  return extension == ".urdf" || extension == ".xacro" || extension == ".xml";
+}
+
+Campaign ReadRobotCampaign(const RobotFiles& files, const std::vector<std::string>& overrides) {
+  const auto line = [](const char* key, const std::string& value) {
+    return fmt::format("{} = {}\n", key, ToToml({Node::Kind::kScalar, value}));
+  };
+  const std::string name = RobotNameOf(files.urdf);
+  std::string text = line("name", name) + "[[robot]]\n" + line("name", name);
+  for (const auto& [key, file] : {std::pair("urdf", std::optional(files.urdf)),
+                                  std::pair("srdf", files.srdf), std::pair("model", files.model)}) {
+    if (!file) continue;
+    if (std::error_code error; !fs::is_regular_file(*file, error)) {
+      throw InputError({file->string()}, "there is no such file; check the path");
+    }
+    text += line(key, PathFrom(files.urdf.parent_path(), *file));
+  }
+  if (files.geometry) text += line("geometry", *files.geometry);
+  for (const FirstSampler& sampler : kFirstSamplers) {
+    text += fmt::format("[[sampler]]\n{}count = {}\n", line("kind", sampler.kind), sampler.count);
+  }
+  Campaign campaign = ReadResolvedCampaign(text, "the default campaign", files.urdf, overrides);
+  if (campaign.cell.bodies.empty()) {
+    throw InputError({files.urdf.string()},
+                     files.geometry == "visual"
+                         ? "no link has visual geometry; try --geometry collision"
+                         : "no link has collision geometry; try --geometry visual");
+  }
+  return campaign;
+}
 
 }  // namespace nearmiss

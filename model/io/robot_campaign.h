@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "model/cell/campaign.h"
 
 namespace nearmiss {
@@ -15,6 +17,27 @@ struct RobotFiles {
   std::optional<std::filesystem::path> model = {};
   std::optional<std::string> geometry = {};
 };
+
+struct FirstSampler {
+  const char* kind;
+  int count;
+  const char* purpose;
+};
+
+/// Enough for a first verdict in some seconds.
+constexpr std::array<FirstSampler, 4> kFirstSamplers = {{
+    {"random", 20'000, "Uniform configurations, which give the rates and the bound on misses."},
+    {"boundary", 10'000, "Configurations on either side of first contact."},
+    {"hunt", 10'000, "A search for the checker's worst misses."},
+    {"corners", 2'000, "Joints at their limits."},
+}};
+
+/// The file's name, less its extensions.
+[[nodiscard]] std::string RobotNameOf(const std::filesystem::path& urdf);
+
+/// The path that leads to `file` from `folder`.
+[[nodiscard]] std::string PathFrom(const std::filesystem::path& folder,
+                                   const std::filesystem::path& file);
 
 /// Whether the file's name is that of a robot, not of a campaign.
 [[nodiscard]] bool IsRobotFile(const std::filesystem::path& file);

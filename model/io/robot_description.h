@@ -39,11 +39,18 @@ struct JointDescription {
   std::optional<Mimic> mimic = {};
 };
 
+struct DisabledPair {
+  std::string link_a;
+  std::string link_b;
+  std::string reason;
+};
+
 /// A tree of links as a URDF file or a DH table gives it, in document order. Every link is the
 /// child of exactly one joint.
 struct RobotDescription {
   std::vector<LinkDescription> links;
   std::vector<JointDescription> joints;
+  std::vector<DisabledPair> filtered = {};  ///< By Drake's collision filter groups.
 
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
 };

@@ -1,26 +1,48 @@
 #include "model/io/robot_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 #include <span>
 
 #include "model/io/dh_table.h"
+#include "model/io/mesh_file.h"
 #include "model/io/parts.h"
-#include "model/io/robot_model.h"
+#include "model/io/plausibility.h"
+#include "model/io/sphere_files.h"
 #include "model/io/text.h"
 #include "model/io/urdf.h"
+#include "model/io/urdf_extensions.h"
 
 namespace nearmiss {
 namespace {
 
+std::vector<std::string> XacroArguments(const Setting& table) {
+  std::vector<std::string> arguments;
+  for (const Setting& entry : table.EntriesOf("xacro_args")) {
+    arguments.push_back(entry.key() + ":=" + entry.Word());
+  }
+  return arguments;
+}
+
+bool HasCadShapes(const LinkDescription& link) {
+  return std::ranges::any_of(link.shapes, [](const Shape& shape) {
+    const auto* mesh = std::get_if<Mesh>(&shape.geometry);
+    return mesh != nullptr && IsStepFile(mesh->source);
+  });
+}
+
 RobotDescription ReadUrdfOf(const Setting& table, const Setting& file, std::string geometry) {
-  UrdfRequest request{file.Path(), file.place(), std::move(geometry), {}};
+  UrdfRequest request{file.Path(), file.place(), std::move(geometry), {}, XacroArguments(table)};
   if (const std::optional<Setting> packages = table.Find("packages")) {
     for (const Setting& root : packages->OneOrMany()) request.packages.push_back(root.Path());
   }
-  return ReadUrdf(request, table.inputs());
+  if (table.Find("cad_tolerance")) request.cad_tolerance = ReadCadTolerance(table);
+  RobotDescription robot = ReadUrdf(request, table.inputs());
+  // So that the resolved campaign states it.
+  if (std::ranges::any_of(robot.links, HasCadShapes)) (void)ReadCadTolerance(table);
+  return robot;
 }
 
 /// `dh` holds the rows, or names a file whose own `dh` does.
@@ -51,34 +73,62 @@ RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources&
 }
 
 /// A TOML file with a list of parts for each link.
-RobotDescription ReadPartsModel(const Setting& file, double tolerance) {
+ModelDescription ReadPartsModel(const Setting& file, const RobotDescription& truth,
+                                double tolerance) {
   Node document = ReadDocument(file.Path(), file.place(), file.inputs());
-  RobotDescription model;
+  ModelDescription model = ModelDescription::On(truth);
   for (const Setting& link : Setting(document, "", file.inputs()).Entries()) {
-    model.links.push_back({link.key(), link.place(), ReadParts(link, tolerance)});
+    model.Add({link.key(), link.place(), ReadParts(link, tolerance)});
   }
   return model;
 }
 
 /// Empty if the model is to be fitted.
-std::optional<RobotDescription> ReadModel(const Setting& table, double tolerance,
-                                          RobotSources& sources) {
+std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescription& truth,
+                                          double tolerance, RobotSources& sources) {
   if (const std::optional<Setting> file = table.Find("model")) {
     sources.model = file->Path().filename().string();
     const std::string extension = Lowercase(file->Path().extension().string());
-    if (extension == ".toml") return ReadPartsModel(*file, tolerance);
+    if (extension == ".toml") return ReadPartsModel(*file, truth, tolerance);
     if (extension == ".yml" || extension == ".yaml" || extension == ".xrdf") {
-      file->Expected("a URDF file or a TOML file of parts");
+      return ReadSphereFile(table, truth);
     }
-    return ReadUrdfOf(table, *file, "collision");
+    return ModelFromUrdf(ReadUrdfOf(table, *file, "collision"));
   }
   const std::optional<Setting> dh = table.Find("dh");
-  if (!dh) return std::nullopt;
+  if (!dh) {
+    if (!HasTwins(truth)) return std::nullopt;
+    const Setting urdf = table.Require("urdf");
+    sources.model = "the _sc links of " + urdf.Path().filename().string();
+    return ModelFromUrdf(ReadUrdfOf(table, urdf, "collision"));
+  }
   RobotDescription model = ReadDh(*dh, "model", tolerance);
   const auto is_bare = [](const LinkDescription& link) { return link.shapes.empty(); };
   if (std::ranges::all_of(model.links, is_bare)) return std::nullopt;
   sources.model = "the DH rows' model";
-  return model;
+  return ModelDescription{std::move(model)};
+}
+
+/// A twin's shapes are a model of its parent, where that has a truth of its own.
+void DropTwins(const Setting& table, RobotDescription& truth) {
+  std::vector<std::string> dropped;
+  for (int link = 0; link < std::ssize(truth.links); ++link) {
+    if (!IsTwin(truth, link) || truth.links[truth.JointAbove(link).parent].shapes.empty()) continue;
+    dropped.push_back(truth.links[link].name);
+    truth.links[link].shapes.clear();
+    truth.links[link].has_collision = false;
+  }
+  if (dropped.empty()) return;
+  table.Warn(fmt::format("has the self-collision links {}, which count as a model and not as truth",
+                         fmt::join(dropped, ", ")));
+}
+
+void WarnOfScale(const Setting& table, const RobotDescription& tree, const Cell& cell) {
+  const double reach = LongestReach(cell);
+  const char* const remedy = table.Find("dh") ? "scale = 0.001" : "scale=\"0.001 0.001 0.001\"";
+  for (const LinkDescription& link : tree.links) {
+    WarnOfMillimetres(link.shapes, reach, link.place, remedy, table.inputs());
+  }
 }
 
 /// `solid` is one flag for all the links, or a table of them by name.
@@ -110,6 +160,7 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
   }
   Cell& cell = campaign.cell;
   const int robot_index = static_cast<int>(cell.robots.size()) - 1;
+  std::vector<std::string> unseen;
   for (int link = 0; link < std::ssize(robot.links); ++link) {
     const LinkDescription& described = robot.description.links[link];
     if (!described.shapes.empty()) {
@@ -128,15 +179,26 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
                           fmt::format("link \"{}\" has collision geometry but no visual, so it "
                                       "has no truth; list it in `no_truth` if that is right",
                                       described.name));
+      unseen.push_back(described.name);
     }
   }
+  if (unseen.empty()) return;
+  std::vector<std::string> all = unseen;
+  for (const int link : vouched) all.push_back(robot.description.links[link].name);
+  campaign.doubts.push_back(
+      {fmt::format("Robot \"{}\" has collision geometry but no visual for {}, so nothing there was "
+                   "judged.",
+                   robot.name, fmt::join(unseen, ", ")),
+       "Give each a visual or, if nothing there can be hit, say so in the robot's table.",
+       "no_truth = " + ToTomlList(all)});
 }
 
 }  // namespace
 
 RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
   table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
-                   "locked", "limits", "deflection", "no_truth", "solid"});
+                   "locked", "limits", "deflection", "no_truth", "solid", "xacro_args",
+                   "cad_tolerance", "assume_same_joints", "model_for"});
   Cell& cell = campaign.cell;
   const Setting name = table.Require("name");
   if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");
@@ -144,21 +206,33 @@ RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
 
   const double tolerance = campaign.oracle.cylinder_tolerance;
   RobotSources& sources = campaign.sources.emplace_back();
-  MountedRobot robot = MountRobot(table, ReadTruth(table, tolerance, sources), cell);
+  Inputs& inputs = table.inputs();
+  RobotDescription truth = ReadTruth(table, tolerance, sources);
+  const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
+  if (model) WarnOfOtherJoints(model->tree, truth, inputs);
+  DropTwins(table, truth);
+  MountedRobot robot =
+      MountRobot(table, std::move(truth), cell, model ? model->locks : std::vector<JointLock>());
+  WarnOfScale(table, robot.description, cell);
+  if (model) WarnOfScale(table, model->tree, cell);
   HollowLinks(table, tolerance, robot);
   RobotExtras extras;
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);
   }
   if (const auto srdf = table.Find("srdf")) {
-    extras.srdf = ReadSrdf(srdf->Path(), srdf->place(), robot.description, table.inputs());
+    extras.srdf = ReadSrdf(srdf->Path(), srdf->place(), robot.description, inputs,
+                           model ? NamesOf(model->tree.links) : std::vector<std::string>(),
+                           XacroArguments(table));
   }
 
   const auto first_body = std::ssize(cell.bodies);
   AddBodies(table, robot, extras.carried.fixed, campaign);
-  if (const auto model = ReadModel(table, tolerance, sources)) {
-    AttachModel(*model, table.Find("model").value_or(table).place(), robot, cell, table.inputs());
+  CheckBodyCount(cell.bodies.size(), table.place());
+  if (model) {
+    extras.model = AttachModel(*model, table, robot, campaign);
   } else {
+    extras.model.filter.ignored = robot.description.filtered;
     for (Body& body : std::span(cell.bodies).subspan(first_body)) body.fitted = true;
   }
   return extras;

@@ -2,6 +2,7 @@
 
 #include "model/cell/campaign.h"
 #include "model/io/deflection_terms.h"
+#include "model/io/robot_model.h"
 #include "model/io/setting.h"
 #include "model/io/srdf.h"
 
@@ -11,6 +12,7 @@ namespace nearmiss {
 struct RobotExtras {
   Srdf srdf;  ///< Its names lack the robot's prefix.
   CarriedTerms carried;
+  ModelEffects model = {};
 };
 
 /// Adds the robot of one [[robot]] table to the campaign's cell.

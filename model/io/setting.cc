@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/io/plausibility.h"
 #include "model/io/pose.h"
 
 namespace nearmiss {
@@ -92,6 +93,10 @@ std::string Setting::Text() const {
   return text;
 }
 
+std::string Setting::Word() const {
+  return node_->kind == Node::Kind::kScalar && !IsText() ? ToText(*node_) : Text();
+}
+
 std::string Setting::Name() const {
   std::string name = Text();
   if (name.empty() || name.find_first_of("/*") != std::string::npos) {
@@ -138,6 +143,10 @@ double Setting::Quantity(Dimension dimension, Sign sign) const {
   if (sign == Sign::kPositive && *value <= 0) Expected("a finite value > 0");
   if (dimension == Dimension::kLength && std::abs(*value) > kLargestLength) {
     Expected(fmt::format("at most {} m", kLargestLength));
+  }
+  if (dimension == Dimension::kAngle && !IsText() && LooksLikeDegrees(*value)) {
+    Warn(fmt::format("is {0} radians, which looks like degrees; if it is, write \"{0} deg\"",
+                     *value));
   }
   return *value;
 }

@@ -43,6 +43,8 @@ class Setting {
 
   [[nodiscard]] bool Flag() const;
   [[nodiscard]] std::string Text() const;
+  /// Text, or the spelling of a number or flag that stands for it.
+  [[nodiscard]] std::string Word() const;
   /// Text that is neither empty nor holds a slash or a star, which body names reserve.
   [[nodiscard]] std::string Name() const;
   [[nodiscard]] std::string Choice(const std::vector<std::string>& choices) const;

@@ -10,8 +10,14 @@
 namespace nearmiss {
 
 Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
-              const RobotDescription& robot, Inputs& inputs) {
-  const XmlElement top = ReadRobotXml(file, named_at, inputs);
+              const RobotDescription& robot, Inputs& inputs,
+              const std::vector<std::string>& model_links,
+              const std::vector<std::string>& xacro_arguments) {
+  const XmlElement top = ReadRobotXml(file, named_at, inputs, xacro_arguments);
+  std::vector<std::string> links = NamesOf(robot.links);
+  for (const std::string& name : model_links) {
+    if (IndexOf(robot.links, name) == kNone) links.push_back(name);
+  }
   if (!top.All("link").empty()) {
     throw InputError(named_at, fmt::format("\"{}\" is a URDF file; expected the SRDF that goes "
                                            "with it",
@@ -20,7 +26,7 @@ Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
   std::set<std::string> unknown;
   const auto link = [&](const XmlElement& entry, std::string_view attribute) {
     const std::string& name = entry.Text(attribute);
-    if (IndexOf(robot.links, name) == kNone && unknown.insert(name).second) {
+    if (std::ranges::count(links, name) == 0 && unknown.insert(name).second) {
       inputs.Warn(entry.place, fmt::format("the robot has no link \"{}\", so its entries do "
                                            "nothing; {}",
                                            name, Suggest(name, NamesOf(robot.links))));
@@ -40,9 +46,11 @@ Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
   }
   for (const XmlElement* entry : top.All("disable_default_collisions")) {
     const std::string name = link(*entry, "link");
-    for (const LinkDescription& other : robot.links) {
-      if (other.name != name && !enabled.contains(std::minmax({name, other.name}))) {
-        srdf.disabled.push_back({name, other.name, "disable_default_collisions"});
+    if (std::ranges::count(srdf.off_by_default, name) > 0 || unknown.contains(name)) continue;
+    srdf.off_by_default.push_back(name);
+    for (const std::string& other : links) {
+      if (other != name && !enabled.contains(std::minmax({name, other}))) {
+        srdf.disabled.push_back({name, other, "disable_default_collisions"});
       }
     }
   }

@@ -9,12 +9,6 @@
 
 namespace nearmiss {
 
-struct DisabledPair {
-  std::string link_a;
-  std::string link_b;
-  std::string reason;
-};
-
 struct GroupState {
   std::string name;
   std::vector<std::pair<std::string, double>> joints;
@@ -23,11 +17,15 @@ struct GroupState {
 struct Srdf {
   std::vector<DisabledPair> disabled;
   std::vector<GroupState> states;
+  std::vector<std::string>
+      off_by_default;  ///< Links that MoveIt checks against nothing else either.
 };
 
 /// Follows MoveIt: disable_default_collisions yields to enable_collisions, which yields to
-/// disable_collisions. Entries for links that the robot lacks get a warning.
+/// disable_collisions. Entries for links that both the robot and its model lack get a warning.
 [[nodiscard]] Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
-                            const RobotDescription& robot, Inputs& inputs);
+                            const RobotDescription& robot, Inputs& inputs,
+                            const std::vector<std::string>& model_links = {},
+                            const std::vector<std::string>& xacro_arguments = {});
 
 }  // namespace nearmiss

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <numbers>
 
+#include "model/io/packages.h"
+#include "model/io/plausibility.h"
 #include "model/io/pose.h"
+#include "model/io/urdf_extensions.h"
 #include "model/io/urdf_placement.h"
 #include "model/io/xml.h"
 
@@ -18,7 +21,7 @@ Eigen::Isometry3d ReadOrigin(const XmlElement& parent) {
   const XmlElement* origin = parent.Optional("origin");
   if (origin == nullptr) return Eigen::Isometry3d::Identity();
   for (const auto& [name, value] : origin->attributes) {
-    if (name != "xyz" && name != "rpy") {
+    if (name != "xyz" && name != "rpy" && name != "quat_xyzw" && !name.starts_with("xmlns")) {
       origin->Fail(fmt::format("has the unknown attribute \"{}\"; give xyz and rpy only", name));
     }
   }
@@ -26,7 +29,26 @@ Eigen::Isometry3d ReadOrigin(const XmlElement& parent) {
   if (xyz.norm() > kLargestLength) {
     origin->Expected("xyz", fmt::format("at most {} m", kLargestLength));
   }
-  return MakePose(xyz, origin->Vector("rpy", Eigen::Vector3d::Zero()));
+  if (origin->Find("quat_xyzw") == nullptr) {
+    return MakePose(xyz, origin->Vector("rpy", Eigen::Vector3d::Zero()));
+  }
+  if (origin->Find("rpy") != nullptr) origin->Fail("has both rpy and quat_xyzw; keep one");
+  const std::vector<double> q = origin->Numbers("quat_xyzw");
+  const auto pose =
+      q.size() == 4 ? MakePose(xyz, Eigen::Quaterniond(q[3], q[0], q[1], q[2])) : std::nullopt;
+  if (!pose) origin->Expected("quat_xyzw", "a quaternion of length 1");
+  return *pose;
+}
+
+/// Looks at the `rpy` of an element that has been read.
+void WarnOfDegrees(const XmlElement& parent, Inputs& inputs) {
+  const XmlElement* origin = parent.Optional("origin");
+  if (origin == nullptr || origin->Find("rpy") == nullptr) return;
+  if (std::ranges::any_of(origin->Numbers("rpy"), LooksLikeDegrees)) {
+    inputs.Warn(origin->place, fmt::format("rpy=\"{}\" looks like degrees, but URDF takes radians; "
+                                           "if it is, convert it",
+                                           origin->Text("rpy")));
+  }
 }
 
 fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
@@ -40,27 +62,10 @@ fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
     mesh.Expected("filename", "a path, or a file:// or package:// address");
   }
 
-  // A root may hold the package, or be it.
-  std::vector<fs::path> candidates;
-  const auto add_root = [&](const fs::path& root) {
-    candidates.push_back(root / rest);
-    if (fs::weakly_canonical(root).filename() == *rest.begin()) {
-      candidates.push_back(root / rest.lexically_relative(*rest.begin()));
-    }
-  };
-  for (const fs::path& root : request.packages) add_root(root);
-  for (fs::path folder = fs::absolute(request.file).lexically_normal();
-       folder.has_relative_path();) {
-    folder = folder.parent_path();
-    add_root(fs::proximate(folder));
-  }
-  for (const fs::path& candidate : candidates) {
-    std::error_code unreadable;
-    if (fs::exists(candidate, unreadable)) return candidate;
-  }
+  if (const auto found = FindInPackage(rest, request.file, request.packages)) return *found;
   mesh.Fail(
       fmt::format("names \"{}\", which is under none of the package roots; add the folder "
-                  "that holds \"{}\" to the robot's `packages`",
+                  "that holds \"{}\" to the robot's `packages`, or to ROS_PACKAGE_PATH",
                   name, rest.begin()->string()));
 }
 
@@ -98,7 +103,7 @@ Geometry ReadGeometry(const XmlElement& geometry, const UrdfRequest& request, In
   const bool is_uniform = shape.Find("scale") != nullptr && shape.Numbers("scale").size() == 1;
   const Eigen::Vector3d scale = is_uniform ? Eigen::Vector3d::Constant(shape.Number("scale"))
                                            : shape.Vector("scale", Eigen::Vector3d::Ones());
-  return inputs.LoadMesh(ResolveMesh(shape, request), scale, shape.place);
+  return inputs.LoadMesh(ResolveMesh(shape, request), scale, shape.place, request.cad_tolerance);
 }
 
 void ReadMass(const XmlElement& element, LinkDescription& link) {
@@ -118,8 +123,14 @@ LinkDescription ReadLink(const XmlElement& element, const UrdfRequest& request, 
   link.has_visual = !element.All("visual").empty();
   link.has_collision = !element.All("collision").empty();
   for (const XmlElement* part : element.All(request.geometry)) {
-    link.shapes.push_back(
-        {ReadGeometry(part->Only("geometry"), request, inputs), ReadOrigin(*part)});
+    Geometry geometry = ReadGeometry(part->Only("geometry"), request, inputs);
+    if (const auto* cylinder = std::get_if<Cylinder>(&geometry);
+        cylinder != nullptr && part->tag == "collision" && IsNamedCapsule(element, *part)) {
+      geometry = Capsule{cylinder->radius, cylinder->length};
+    }
+    link.shapes.push_back({std::move(geometry), ReadOrigin(*part)});
+    CheckShapeCount(link.shapes.size(), part->place);
+    WarnOfDegrees(*part, inputs);
   }
   ReadMass(element, link);
   return link;
@@ -210,7 +221,9 @@ void AddMount(const XmlElement& top, RobotDescription& robot) {
 }  // namespace
 
 RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
-  const XmlElement top = ReadRobotXml(request.file, request.named_at, inputs);
+  const XmlElement top =
+      ReadRobotXml(request.file, request.named_at, inputs, request.xacro_arguments);
+  CheckLinkCount(std::max(top.All("link").size(), top.All("joint").size()), top.place);
   CheckPlacement(top, inputs);
   RobotDescription robot;
   for (const XmlElement* link : top.All("link")) {
@@ -219,9 +232,17 @@ RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
   }
   for (const XmlElement* joint : top.All("joint")) {
     if (IndexOf(robot.joints, joint->Text("name")) != kNone) joint->Expected("name", "a new name");
-    robot.joints.push_back(ReadJoint(*joint, robot));
+    const JointDescription& read = robot.joints.emplace_back(ReadJoint(*joint, robot));
+    WarnOfDegrees(*joint, inputs);
+    if (read.motion == Motion::kTurns && LooksLikeDegrees(std::max(-read.lower, read.upper))) {
+      inputs.Warn(read.place, fmt::format("joint \"{}\" has the limits [{}, {}], which look like "
+                                          "degrees, but URDF takes radians; if they are, convert "
+                                          "them, or give the robot `limits` in \"deg\"",
+                                          read.name, read.lower, read.upper));
+    }
   }
   AddMount(top, robot);
+  robot.filtered = ReadFilterGroups(top, robot, inputs);
   return robot;
 }
 

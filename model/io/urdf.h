@@ -12,8 +12,10 @@ namespace nearmiss {
 struct UrdfRequest {
   std::filesystem::path file;
   Place named_at;
-  std::string geometry;  ///< The elements that give the shapes: "collision" or "visual".
+  std::string geometry;  ///< The elements that give the shapes: "collision", "visual" or none.
   std::vector<std::filesystem::path> packages;  ///< Tried before the file's ancestor folders.
+  std::vector<std::string> xacro_arguments = {};
+  double cad_tolerance = kDefaultCadTolerance;
 };
 
 /// Returns every requested shape, or throws. This reads the XML itself because urdfdom drops a

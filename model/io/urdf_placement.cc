@@ -20,6 +20,9 @@ constexpr std::array<std::string_view, 7> kExtensions = {"gazebo",
 bool IsShape(const XmlElement& element) { return std::ranges::count(kShapes, element.tag) > 0; }
 
 bool HoldsShape(const XmlElement& element) {
+  // Pinocchio's <capsule name="..."/> only points at a cylinder.
+  if (element.tag == "capsule" && element.attributes.size() == 1 && element.Find("name") != nullptr)
+    return false;
   return IsShape(element) || std::ranges::any_of(element.children, HoldsShape);
 }
 

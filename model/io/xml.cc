@@ -4,6 +4,7 @@
 #include <tinyxml2.h>
 
 #include "model/io/text.h"
+#include "model/io/tool.h"
 
 namespace nearmiss {
 namespace {
@@ -11,7 +12,9 @@ namespace {
 XmlElement Convert(const tinyxml2::XMLElement& source, const std::string& file) {
   XmlElement element{source.Name(), {file, source.GetLineNum()}, {}, {}};
   if (element.tag.starts_with("xacro:")) {
-    element.Fail("is a macro, and may stand for geometry; expand the file with xacro first");
+    element.Fail(
+        "is a macro, and may stand for geometry; expand the file with xacro first, or end its name "
+        "in .xacro");
   }
   for (const auto* item = source.FirstAttribute(); item != nullptr; item = item->Next()) {
     element.attributes.emplace_back(item->Name(), item->Value());
@@ -21,6 +24,41 @@ XmlElement Convert(const tinyxml2::XMLElement& source, const std::string& file) 
     element.children.push_back(Convert(*child, file));
   }
   return element;
+}
+
+/// Empty if xacro is not installed, and the file does not need it.
+std::optional<std::string> ExpandXacro(const std::filesystem::path& file, std::string_view source,
+                                       const std::vector<std::string>& arguments, Inputs& inputs) {
+  constexpr int kSeconds = 120;
+  const Place place{file.string()};
+  std::vector<std::string> command = {"xacro", std::filesystem::absolute(file)};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const std::optional<ToolOutput> output = RunTool(command, place, kSeconds, kLargestTextFile);
+  if (!output) {
+    for (const char* sign : {"<xacro:", "${", "$("}) {
+      if (source.find(sign) == std::string_view::npos) continue;
+      throw InputError(place,
+                       "the file has macros, and xacro is not on the PATH; source your ROS "
+                       "workspace or run pip install xacro, or name a file that is expanded");
+    }
+    return std::nullopt;
+  }
+  if (!output->succeeded) {
+    throw InputError(place, fmt::format("xacro failed ({}); source the workspace that has its "
+                                        "packages, and give its arguments in `xacro_args`",
+                                        output->err));
+  }
+  if (!output->err.empty()) inputs.Warn(place, "xacro says: " + output->err);
+  // The files that it includes are inputs too.
+  command.emplace_back("--deps");
+  const ToolOutput included =
+      RunTool(command, place, kSeconds, kLargestTextFile).value_or(ToolOutput());
+  for (std::string_view rest = included.out; !rest.empty();) {
+    const std::filesystem::path name = TakeWord(rest);
+    std::error_code unreadable;
+    if (std::filesystem::is_regular_file(name, unreadable)) inputs.Record(name, place);
+  }
+  return output->out;
 }
 
 }  // namespace
@@ -92,24 +130,35 @@ void XmlElement::Fail(std::string_view problem) const {
   throw InputError(place, fmt::format("<{}> {}", tag, problem));
 }
 
-XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs) {
-  const std::string text = inputs.ReadText(file, named_at);
+XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
+                        const std::vector<std::string>& xacro_arguments) {
+  std::string text = inputs.ReadText(file, named_at);
+  std::string name = file.string();
+  if (Lowercase(file.extension().string()) == ".xacro") {
+    if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
+      text = std::move(*expanded);
+      name += " (expanded)";
+    }
+  }
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-    throw InputError({file.string(), document.ErrorLineNum()},
-                     fmt::format("the XML is malformed ({}); look for an unclosed tag or quote",
-                                 document.ErrorName()));
+    throw InputError(
+        {name, document.ErrorLineNum()},
+        document.ErrorID() == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED
+            ? "elements nest too deep; look for tags that are never closed"
+            : fmt::format("the XML is malformed ({}); look for an unclosed tag or quote",
+                          document.ErrorName()));
   }
   const tinyxml2::XMLElement* root = document.RootElement();
   if (root == nullptr || std::string_view(root->Name()) != "robot") {
-    throw InputError({file.string(), root != nullptr ? root->GetLineNum() : 0},
+    throw InputError({name, root != nullptr ? root->GetLineNum() : 0},
                      "the top element is not <robot>; expected a URDF or SRDF file");
   }
   if (const tinyxml2::XMLElement* stray = root->NextSiblingElement()) {
-    throw InputError({file.string(), stray->GetLineNum()},
+    throw InputError({name, stray->GetLineNum()},
                      fmt::format("<{}> stands after </robot>; move it inside", stray->Name()));
   }
-  return Convert(*root, file.string());
+  return Convert(*root, name);
 }
 
 }  // namespace nearmiss

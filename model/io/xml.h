@@ -35,8 +35,10 @@ struct XmlElement {
   [[noreturn]] void Fail(std::string_view problem) const;
 };
 
-/// The <robot> element of a URDF or SRDF file. Unexpanded xacro is an error.
+/// The <robot> element of a URDF or SRDF file. A .xacro file goes through xacro, with these
+/// NAME:=VALUE arguments; in any other, a macro is an error.
 [[nodiscard]] XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at,
-                                      Inputs& inputs);
+                                      Inputs& inputs,
+                                      const std::vector<std::string>& xacro_arguments = {});
 
 }  // namespace nearmiss

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/io/robot_campaign.h"
+
+namespace nearmiss {
+
+/// The default campaign for a robot, in which pairs that touch in every configuration tried are
+/// allowed, since they would hide the rest. That is a doubt until the user allows them too.
+[[nodiscard]] Campaign ReadFirstCampaign(const RobotFiles& files,
+                                         std::vector<std::string> overrides);
+
+}  // namespace nearmiss
