@@ -83,6 +83,10 @@ std::string Inputs::ReadText(const std::filesystem::path& file, const Place& nam
   if (bytes.starts_with("version https://git-lfs")) {
     throw InputError({file.string()}, "this is a Git LFS pointer, not the file; run git lfs pull");
   }
+  // Neither toml++ nor yaml-cpp takes a lone CR as the end of a line.
+  for (std::size_t at = bytes.find('\r'); at != std::string::npos; at = bytes.find('\r', at + 1)) {
+    if (bytes[at + 1] != '\n') bytes[at] = '\n';
+  }
   return std::string(WithoutByteOrderMark(bytes));
 }
 

@@ -67,11 +67,11 @@ class NeighbourSearch {
   Neighbours Run() {
     const std::size_t fine = LinksWith(top_, "collision", IsMeshTag).size();
     const std::size_t coarse = LinksWith(top_, "collision", IsPrimitiveTag).size();
-    const bool has_meshes = !LinksWith(top_, "visual", IsMeshTag).empty();
-    const bool has_twins = HasTwins(robot_);
+    const std::size_t drawn = LinksWith(top_, "visual", IsMeshTag).size();
+    const bool is_simplified = drawn > 0 && coarse > fine && !HasTwins(robot_);
     Neighbours found;
-    found.truth_is_visual = fine + coarse == 0 || (has_meshes && coarse > fine && !has_twins);
-    if (found.truth_is_visual && coarse > 0) found.models.push_back(urdf_);
+    found.truth_is_visual = is_simplified || 2 * (fine + coarse) <= drawn;
+    if (found.truth_is_visual && fine + coarse > 0) found.models.push_back(urdf_);
     const std::vector<fs::path> models = Nearest({".urdf", ".yml", ".yaml", ".xrdf"},
                                                  kLevelsUpForModels, &NeighbourSearch::ScoreModel);
     found.models.insert(found.models.end(), models.begin(), models.end());

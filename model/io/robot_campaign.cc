@@ -22,7 +22,9 @@ std::string RobotNameOf(const fs::path& urdf) {
 std::string PathFrom(const fs::path& folder, const fs::path& file) {
   // The file itself may be a link, as in a ROS install space, and its neighbours are the link's.
   const fs::path parent = fs::absolute(file).parent_path();
-  return (fs::path(Inputs(folder).Relative(parent)) / file.filename()).lexically_normal().string();
+  return (fs::path(Inputs(fs::absolute(folder / ".")).Relative(parent)) / file.filename())
+      .lexically_normal()
+      .string();
 }
 
 bool IsRobotFile(const fs::path& file) {

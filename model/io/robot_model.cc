@@ -105,6 +105,11 @@ class Attacher {
   }
 
  private:
+  [[nodiscard]] Place ModelPlace() const {
+    const std::optional<Setting> file = table_.Find("model");
+    return file ? Place{file->Path().string()} : table_.place();
+  }
+
   void Warn(const LinkDescription& link, std::string_view problem) const {
     table_.inputs().Warn(link.place, fmt::format("the model's link \"{}\" {}", link.name, problem));
   }
@@ -212,7 +217,7 @@ class Attacher {
   }
 
   void AddDoubt(const std::string& difference) const {
-    table_.inputs().Warn(table_.Find("model").value_or(table_).place(),
+    table_.inputs().Warn(ModelPlace(),
                          "the model differs from the robot, so no run is accepted: " + difference);
     campaign_.doubts.push_back(
         {fmt::format("The model of robot \"{}\" was judged on the robot's joints, but {}.",
@@ -234,9 +239,8 @@ class Attacher {
     }
     if (invisible.empty()) return;
     table_.inputs().Warn(
-        table_.Find("model").value_or(table_).place(),
-        fmt::format("the model has no shapes for {}, so the checker is blind there",
-                    fmt::join(invisible, ", ")));
+        ModelPlace(), fmt::format("the model has no shapes for {}, so the checker is blind there",
+                                  fmt::join(invisible, ", ")));
   }
 
   const ModelDescription& model_;

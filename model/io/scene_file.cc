@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <numbers>
+#include <utility>
 
 #include "model/cell/mesh.h"
 #include "model/io/limits.h"

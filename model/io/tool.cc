@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include "model/io/text.h"
 

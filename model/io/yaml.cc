@@ -57,6 +57,12 @@ class YamlConverter {
       if (!entry.first.IsScalar()) throw InputError(child.place, "a key is not a name; correct it");
       Spend(entry.first, child.place);
       child.key = entry.first.Scalar();
+      if (entry.second.IsNull() && ParseNumber(child.key)) {  // As in {radius: 0,05}.
+        throw InputError(child.place,
+                         fmt::format("{} stands where a key should; write numbers with "
+                                     "a decimal point",
+                                     child.key));
+      }
       if (child.key == "<<") {
         if (child.kind == Node::Kind::kTable) merged.splice(merged.end(), child.children);
         for (Node& one : child.children) merged.splice(merged.end(), one.children);
@@ -87,9 +93,7 @@ class YamlConverter {
 }  // namespace
 
 Node ReadYaml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs) {
-  const std::string raw = inputs.ReadText(file, named_at, kLargestYamlFile);
-  std::string text;  // yaml-cpp does not take a lone CR as the end of a line.
-  for (std::string_view rest = raw; !rest.empty();) (text += TakeLine(rest)) += '\n';
+  const std::string text = inputs.ReadText(file, named_at, kLargestYamlFile);
   try {
     Node top = YamlConverter(file, inputs).Convert(YAML::Load(text), 0);
     if (top.kind != Node::Kind::kTable || top.children.empty()) {
