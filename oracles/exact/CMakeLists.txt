@@ -1,5 +1,5 @@
 nearmiss_library(predicates
-  SOURCES convex_hull.cc plain_body.cc predicates.cc
+  SOURCES convex_hull.cc plain_body.cc plain_shapes.cc predicates.cc
   PUBLIC nearmiss::mesh
   PRIVATE CGAL::CGAL)
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "oracles/exact/deflection.h"
 #include "oracles/exact/plain_body.h"
@@ -32,7 +31,7 @@ struct Claim {
 class Hearing {
  public:
   Hearing(const Scene& scene, std::span<const double> q)
-      : scene_(scene), q_(q), deflection_(scene), bodies_(scene.cell.bodies.size()) {
+      : scene_(scene), q_(q), deflection_(scene) {
     PlaceLinks(scene.cell, q, X_WL_);
     deflection_.Update(q, X_WL_);
   }
@@ -56,12 +55,8 @@ class Hearing {
   }
 
  private:
-  const PlainBody& Body(int index) {
-    const nearmiss::Body& body = scene_.cell.bodies[index];
-    if (!bodies_[index]) {
-      bodies_[index].emplace(body.truth, X_WL_[body.link], scene_.cylinder_tolerance);
-    }
-    return *bodies_[index];
+  [[nodiscard]] PlainBody Body(int index) const {
+    return {scene_.plain_shapes[index], X_WL_[scene_.cell.bodies[index].link]};
   }
 
   [[noreturn]] void Fail(const Pair& pair, std::string_view relation, double limit) const {
@@ -73,7 +68,6 @@ class Hearing {
   std::span<const double> q_;
   std::vector<Eigen::Isometry3d> X_WL_;
   DeflectionBound deflection_;
-  std::vector<std::optional<PlainBody>> bodies_;
 };
 
 }  // namespace

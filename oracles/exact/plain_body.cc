@@ -1,83 +1,104 @@
 #include "oracles/exact/plain_body.h"
 
-#include <CGAL/AABB_traits.h>
-#include <CGAL/AABB_tree.h>
-#include <CGAL/AABB_triangle_primitive.h>
 #include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
 #include <CGAL/Exact_rational.h>
 #include <CGAL/Random.h>
 #include <CGAL/Simple_cartesian.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <stdexcept>
 
-#include "model/cell/mesh.h"
 #include "oracles/exact/kinematics.h"
 
 namespace nearmiss::exact {
 namespace {
 
-using Kernel = CGAL::Exact_predicates_inexact_constructions_kernel;
-using Point = Kernel::Point_3;
-using Facet = Kernel::Triangle_3;
-using Facets = std::vector<Facet>;
-using Tree = CGAL::AABB_tree<
-    CGAL::AABB_traits<Kernel, CGAL::AABB_triangle_primitive<Kernel, Facets::const_iterator>>>;
-using Interval = CGAL::Interval_nt_advanced;  // Needs upward rounding to be set.
-using Intervals = CGAL::Simple_cartesian<Interval>;
-using Rationals = CGAL::Simple_cartesian<CGAL::Exact_rational>;
+using Epick = CGAL::Exact_predicates_inexact_constructions_kernel;
+using Rational = CGAL::Exact_rational;
+using Rationals = CGAL::Simple_cartesian<Rational>;
+using Block = PlainShapes::Block;
+using PlainNode = PlainShapes::Node;
+using PlacedFacet = std::array<Eigen::Vector3d, 3>;
 
-template <class K>
-std::array<typename K::Point_3, 3> Convert(const Facet& facet) {
-  const auto convert = [](const Point& p) { return typename K::Point_3(p.x(), p.y(), p.z()); };
-  return {convert(facet[0]), convert(facet[1]), convert(facet[2])};
-}
+// Of the size of all that goes into a shadow: 9,000 units of roundoff, where building a block,
+// placing it and projecting it take under 200 together.
+constexpr double kShadowRounding = 1e-12;
 
-bool BoxesAreApart(const CGAL::Bbox_3& a, const CGAL::Bbox_3& b, const Interval& reach) {
-  Interval gap_sq = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (a.max(axis) < b.min(axis)) gap_sq += CGAL::square(Interval(b.min(axis)) - a.max(axis));
-    if (b.max(axis) < a.min(axis)) gap_sq += CGAL::square(Interval(a.min(axis)) - b.max(axis));
+/// A body's layout, and where it is.
+struct PlacedLayout {
+  const PlainShapes::Layout& layout;
+  const Eigen::Isometry3d& X_WB;
+
+  [[nodiscard]] Eigen::Vector3d Vertex(int index) const {
+    return PlaceVertex(X_WB, layout.vertices[index]);
   }
-  return gap_sq.inf() > CGAL::square(reach).sup();
-}
-
-/// Whether the facets' shadows on a line along `direction` are provably more than `reach` apart.
-bool ShadowsAreApart(const Facet& a, const Facet& b, const Kernel::Vector_3& direction,
-                     const Interval& reach) {
-  const Intervals::Vector_3 along(direction.x(), direction.y(), direction.z());
-  const double needed = (reach * CGAL::sqrt(along.squared_length())).sup();
-  const auto corners_b = Convert<Intervals>(b);
-  bool ahead = true;
-  bool behind = true;
-  for (const Intervals::Point_3& p : Convert<Intervals>(a)) {
-    for (const Intervals::Point_3& q : corners_b) {
-      const Interval gap = (q - p) * along;
-      ahead = ahead && gap.inf() > needed;
-      behind = behind && gap.sup() < -needed;
-      if (!ahead && !behind) return false;
-    }
+  [[nodiscard]] PlacedFacet Corners(const PlainShapes::Facet& facet) const {
+    return {Vertex(facet.corners[0]), Vertex(facet.corners[1]), Vertex(facet.corners[2])};
   }
-  return true;
+  /// The image of a block is a block, even if the pose is not quite rigid.
+  [[nodiscard]] Block BlockOf(const PlainNode& node) const {
+    return {X_WB * node.block.center, X_WB.linear() * node.block.axes, node.block.half};
+  }
+  [[nodiscard]] std::span<const PlainShapes::Facet> FacetsOf(const PlainNode& node) const {
+    return std::span(layout.facets).subspan(node.first, node.count);
+  }
+  [[nodiscard]] double Magnitude() const { return X_WB.translation().norm() + layout.extent; }
+};
+
+// Two sets are at least as far apart as their shadows on any line. The choice of lines is a matter
+// of speed alone.
+
+/// Whether a gap between two shadows, measured in lengths of `direction`, exceeds `reach`.
+bool Exceeds(double gap, const Eigen::Vector3d& direction, double reach) {
+  constexpr double kShortestSq = 1e-200;  // Shorter ones could underflow.
+  return gap > 0 && direction.squaredNorm() > kShortestSq && gap > reach * direction.norm();
 }
 
-bool ProvablyApart(const Facet& a, const Facet& b, const Interval& reach) {
-  const auto apart = [&](const Kernel::Vector_3& v) { return ShadowsAreApart(a, b, v, reach); };
-  const auto normal = [](const Facet& f) { return CGAL::cross_product(f[1] - f[0], f[2] - f[0]); };
-  if (apart(CGAL::centroid(b) - CGAL::centroid(a)) || apart(normal(a)) || apart(normal(b))) {
+bool ShadowsAreApart(const Block& a, const Block& b, double reach) {
+  const Eigen::Vector3d offset = b.center - a.center;
+  const auto apart = [&](const Eigen::Vector3d& direction) {
+    const auto half_shadow = [&](const Block& block) {
+      return (block.axes.transpose() * direction).cwiseAbs().dot(block.half);
+    };
+    return Exceeds(std::abs(offset.dot(direction)) - half_shadow(a) - half_shadow(b), direction,
+                   reach);
+  };
+  if (apart(offset)) return true;
+  for (int i = 0; i < 3; ++i) {
+    if (apart(a.axes.col(i)) || apart(b.axes.col(i))) return true;
+  }
+  const auto longest_axis = [](const Block& block) -> Eigen::Vector3d {
+    Eigen::Index longest = 0;
+    block.half.maxCoeff(&longest);
+    return block.axes.col(longest);
+  };
+  const Eigen::Vector3d u = longest_axis(a);
+  const Eigen::Vector3d v = longest_axis(b);
+  return apart(u.cross(v)) || apart(u.cross(offset).cross(u)) || apart(v.cross(offset).cross(v));
+}
+
+bool ShadowsAreApart(const PlacedFacet& a, const PlacedFacet& b, double reach) {
+  const auto apart = [&](const Eigen::Vector3d& direction) {
+    const auto shadow = [&](const PlacedFacet& f) {
+      return std::minmax({direction.dot(f[0]), direction.dot(f[1]), direction.dot(f[2])});
+    };
+    const auto [low_a, high_a] = shadow(a);
+    const auto [low_b, high_b] = shadow(b);
+    return Exceeds(std::max(low_b - high_a, low_a - high_b), direction, reach);
+  };
+  if (apart(b[0] + b[1] + b[2] - a[0] - a[1] - a[2]) || apart((a[1] - a[0]).cross(a[2] - a[0])) ||
+      apart((b[1] - b[0]).cross(b[2] - b[0]))) {
     return true;
   }
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) {
-      const Kernel::Vector_3 edge_a = a[i + 1] - a[i];
-      const Kernel::Vector_3 edge_b = b[j + 1] - b[j];
-      const Kernel::Vector_3 offset = b[j] - a[i];
-      const auto across = [&](const Kernel::Vector_3& edge) {
-        return CGAL::cross_product(edge, CGAL::cross_product(offset, edge));
-      };
-      if (apart(offset) || apart(across(edge_a)) || apart(across(edge_b)) ||
-          apart(CGAL::cross_product(edge_a, edge_b))) {
+      const Eigen::Vector3d u = a[(i + 1) % 3] - a[i];
+      const Eigen::Vector3d v = b[(j + 1) % 3] - b[j];
+      const Eigen::Vector3d offset = b[j] - a[i];
+      if (apart(u.cross(v)) || apart(u.cross(offset).cross(u)) || apart(v.cross(offset).cross(v)) ||
+          apart(offset)) {
         return true;
       }
     }
@@ -85,11 +106,18 @@ bool ProvablyApart(const Facet& a, const Facet& b, const Interval& reach) {
   return false;
 }
 
+template <class K>
+std::array<typename K::Point_3, 3> Convert(const PlacedFacet& facet) {
+  const auto convert = [](const Eigen::Vector3d& p) {
+    return typename K::Point_3(p.x(), p.y(), p.z());
+  };
+  return {convert(facet[0]), convert(facet[1]), convert(facet[2])};
+}
+
 using RationalCorners = std::array<Rationals::Point_3, 3>;
 
 /// Whether an edge of `a` pierces the face of `b`, or a corner of `a` is near it.
-bool MeetsFace(const RationalCorners& a, const RationalCorners& b,
-               const CGAL::Exact_rational& reach_sq) {
+bool MeetsFace(const RationalCorners& a, const RationalCorners& b, const Rational& reach_sq) {
   const Rationals::Triangle_3 face(b[0], b[1], b[2]);
   if (face.is_degenerate()) return false;  // Its edges are all of it.
   for (int i = 0; i < 3; ++i) {
@@ -100,10 +128,10 @@ bool MeetsFace(const RationalCorners& a, const RationalCorners& b,
   return false;
 }
 
-bool ExactlyWithin(const Facet& facet_a, const Facet& facet_b, const CGAL::Exact_rational& reach) {
+bool ExactlyWithin(const PlacedFacet& facet_a, const PlacedFacet& facet_b, const Rational& reach) {
   const RationalCorners a = Convert<Rationals>(facet_a);
   const RationalCorners b = Convert<Rationals>(facet_b);
-  const CGAL::Exact_rational reach_sq = reach * reach;
+  const Rational reach_sq = reach * reach;
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) {
       if (CGAL::squared_distance(Rationals::Segment_3(a[i], a[(i + 1) % 3]),
@@ -115,158 +143,122 @@ bool ExactlyWithin(const Facet& facet_a, const Facet& facet_b, const CGAL::Exact
   return MeetsFace(a, b, reach_sq) || MeetsFace(b, a, reach_sq);
 }
 
-/// Facets with one radius: a mesh's triangles, or the axis of a sphere or capsule.
-struct Group {
-  Facets facets;
-  double radius = 0;
-  CGAL::Bbox_3 box;
-  mutable std::unique_ptr<Tree> tree;
-};
-
-/// Walks CGAL's tree, looking for a facet near a given one.
+/// Looks for two facets within `limit` of each other.
 struct NearFacetSearch {
-  [[nodiscard]] bool go_further() const { return !found; }
+  const PlacedLayout& a;
+  const PlacedLayout& b;
+  double limit;
+  double reach = limit + kShadowRounding * (limit + a.Magnitude() + b.Magnitude());
 
-  template <class Node>
-  bool do_intersect(const CGAL::Bbox_3& box, const Node& node) const {
-    return !BoxesAreApart(box, node.bbox(), reach);
-  }
-
-  void intersection(const CGAL::Bbox_3& box, const Tree::Primitive& primitive) {
-    const Facet& other = *primitive.id();
-    if (found || BoxesAreApart(box, other.bbox(), reach) || ProvablyApart(*facet, other, reach)) {
-      return;
+  [[nodiscard]] bool InLeaves(const PlainNode& leaf_a, const PlainNode& leaf_b) const {
+    for (const PlainShapes::Facet& facet_a : a.FacetsOf(leaf_a)) {
+      const PlacedFacet corners_a = a.Corners(facet_a);
+      const double radius_a = a.layout.parts[facet_a.part].radius;
+      for (const PlainShapes::Facet& facet_b : b.FacetsOf(leaf_b)) {
+        const PlacedFacet corners_b = b.Corners(facet_b);
+        const double radius_b = b.layout.parts[facet_b.part].radius;
+        if (!ShadowsAreApart(corners_a, corners_b, reach + radius_a + radius_b) &&
+            ExactlyWithin(corners_a, corners_b,
+                          Rational(limit) + Rational(radius_a) + Rational(radius_b))) {
+          return true;
+        }
+      }
     }
-    const CGAL::Protect_FPU_rounding<true> nearest(CGAL_FE_TONEAREST);
-    found = ExactlyWithin(*facet, other, exact_reach);
+    return false;
   }
 
-  Interval reach;
-  CGAL::Exact_rational exact_reach;
-  const Facet* facet = nullptr;
-  bool found = false;
+  [[nodiscard]] bool In(int index_a, int index_b) const {
+    const PlainNode& node_a = a.layout.nodes[index_a];
+    const PlainNode& node_b = b.layout.nodes[index_b];
+    if (ShadowsAreApart(a.BlockOf(node_a), b.BlockOf(node_b), reach)) return false;
+    if (node_a.halves == 0 && node_b.halves == 0) return InLeaves(node_a, node_b);
+    // Length counts for little, since the halves of a bundle of slivers are just as long.
+    const auto girth = [](const PlainNode& node) {
+      return node.halves == 0 ? -1 : node.block.half.sum() - 0.98 * node.block.half.maxCoeff();
+    };
+    if (girth(node_a) > girth(node_b)) {
+      return In(node_a.halves, index_b) || In(node_a.halves + 1, index_b);
+    }
+    return In(index_a, node_b.halves) || In(index_a, node_b.halves + 1);
+  }
 };
 
-bool GroupsAreWithin(const Group& a, const Group& b, double limit) {
-  if (a.facets.size() > b.facets.size()) return GroupsAreWithin(b, a, limit);
-  using Rational = CGAL::Exact_rational;
-  const Rational exact_reach = Rational(limit) + Rational(a.radius) + Rational(b.radius);
-  const CGAL::Protect_FPU_rounding<true> upward;
-  NearFacetSearch search{Interval(limit) + a.radius + b.radius, exact_reach};
-  if (BoxesAreApart(a.box, b.box, search.reach)) return false;
-  if (!b.tree) b.tree = std::make_unique<Tree>(b.facets.begin(), b.facets.end());
-  for (const Facet& facet : a.facets) {
-    search.facet = &facet;
-    b.tree->traversal(facet.bbox(), search);
-    if (search.found) return true;
-  }
-  return false;
-}
+/// Counts, for each filled part, the signed number of times that a segment leaves it.
+struct CrossingCount {
+  const PlacedLayout& body;
+  Eigen::Vector3d from;
+  Eigen::Vector3d to;
+  std::map<int, int> windings = {};
 
-/// A connected run of a group's facets.
-struct Part {
-  std::span<const Facet> facets;
-  CGAL::Bbox_3 box;
-  bool filled = false;
-  bool oriented = false;
+  /// False if the segment touches an edge.
+  bool AddLeaf(const PlainNode& leaf) {
+    const auto ends = Convert<Epick>({from, to, to});
+    const Epick::Segment_3 segment(ends[0], ends[1]);
+    for (const PlainShapes::Facet& facet : body.FacetsOf(leaf)) {
+      if (!body.layout.parts[facet.part].filled) continue;
+      const auto corners = Convert<Epick>(body.Corners(facet));
+      const Epick::Triangle_3 face(corners[0], corners[1], corners[2]);
+      if (face.is_degenerate() || !CGAL::do_intersect(segment, face)) continue;
+      for (int i = 0; i < 3; ++i) {
+        if (CGAL::do_intersect(segment, Epick::Segment_3(face[i], face[i + 1]))) return false;
+      }
+      windings[facet.part] += CGAL::orientation(face[0], face[1], face[2], segment.target());
+    }
+    return true;
+  }
+
+  bool Add(int index) {
+    Block segment{(from + to) / 2, Eigen::Matrix3d::Zero(), Eigen::Vector3d::UnitX()};
+    segment.axes.col(0) = (to - from) / 2;
+    const double rounding = kShadowRounding * (body.Magnitude() + from.norm() + to.norm());
+    const PlainNode& node = body.layout.nodes[index];
+    if (ShadowsAreApart(segment, body.BlockOf(node), rounding)) return true;
+    return node.halves == 0 ? AddLeaf(node) : Add(node.halves) && Add(node.halves + 1);
+  }
 };
 
-/// The signed number of times that the segment leaves the part; empty if it touches an edge.
-std::optional<int> CountCrossings(const Part& part, const Kernel::Segment_3& segment) {
-  int winding = 0;
-  for (const Facet& facet : part.facets) {
-    if (facet.is_degenerate() || !CGAL::do_intersect(segment, facet)) continue;
-    for (int i = 0; i < 3; ++i) {
-      if (CGAL::do_intersect(segment, Kernel::Segment_3(facet[i], facet[i + 1]))) return {};
-    }
-    winding += CGAL::orientation(facet[0], facet[1], facet[2], segment.target());
-  }
-  return winding;
-}
-
-/// Given that their surfaces are disjoint.
-bool IsInside(const Part& inner, const Part& outer) {
-  if (!outer.filled || outer.box + inner.box != outer.box) return false;
+/// Whether a point that is on none of the body's facets lies in one of its filled parts.
+bool IsInside(const Eigen::Vector3d& p_W, const PlacedLayout& outer) {
   constexpr int kMostRays = 1000;
+  const Block root = outer.BlockOf(outer.layout.nodes[0]);
+  if (ShadowsAreApart({p_W, Eigen::Matrix3d::Zero(), Eigen::Vector3d::Zero()}, root,
+                      kShadowRounding * (outer.Magnitude() + p_W.norm()))) {
+    return false;
+  }
+  const double beyond = 2 * root.half.sum() + 1;
   CGAL::Random random(1);
   for (int attempt = 0; attempt < kMostRays; ++attempt) {
-    const Point outside(outer.box.xmax() + random.get_double(1, 2), random.get_double(-1, 1),
-                        random.get_double(-1, 1));
-    if (const auto winding = CountCrossings(outer, {inner.facets.front()[0], outside})) {
-      return outer.oriented ? *winding != 0 : *winding % 2 != 0;
-    }
+    Eigen::Vector3d heading = Eigen::Vector3d::UnitX();
+    for (const int axis : {1, 2}) heading[axis] = random.get_double(-1, 1);
+    CrossingCount count{outer, p_W, root.center + beyond * heading};
+    if (!count.Add(0)) continue;
+    return std::ranges::any_of(count.windings, [&](const std::pair<const int, int>& entry) {
+      return outer.layout.parts[entry.first].oriented ? entry.second != 0 : entry.second % 2 != 0;
+    });
   }
   throw std::logic_error("the auditor found no ray that misses every edge of a shell");
 }
 
-}  // namespace
-
-struct PlainBody::Impl {
-  std::vector<Group> groups;
-  std::vector<Part> parts;
-  CGAL::Bbox_3 box;
-  double largest_radius = 0;
-
-  void AddPart(const Group& group, std::size_t count, bool filled, bool oriented) {
-    const std::span<const Facet> facets = std::span(group.facets).last(count);
-    parts.push_back({facets, CGAL::bbox_3(facets.begin(), facets.end()), filled, oriented});
-  }
-};
-
-PlainBody::PlainBody(std::span<const Shape> shapes, const Eigen::Isometry3d& X_WB,
-                     double cylinder_tolerance)
-    : impl_(std::make_unique<Impl>()) {
-  impl_->groups.reserve(shapes.size());  // Parts point into the groups.
-  for (const Shape& shape : shapes) {
-    const auto place = [&](const Eigen::Vector3d& p_G) {
-      const Eigen::Vector3d p_W = PlaceVertex(X_WB, PlaceVertex(shape.X_BG, p_G));
-      return Point(p_W.x(), p_W.y(), p_W.z());
-    };
-    Group& group = impl_->groups.emplace_back();
-    if (const auto mesh = Triangles(shape.geometry, cylinder_tolerance)) {
-      group.facets.reserve(mesh->triangles.size());
-      for (const Component& component : FindComponents(*mesh)) {
-        for (const int index : component.triangles) {
-          const auto [i, j, k] = mesh->triangles[index];
-          group.facets.emplace_back(place(mesh->vertices[i]), place(mesh->vertices[j]),
-                                    place(mesh->vertices[k]));
-        }
-        impl_->AddPart(group, component.triangles.size(),
-                       component.closed && IsSolid(shape.geometry), component.oriented);
-      }
-    } else {
-      const auto* capsule = std::get_if<Capsule>(&shape.geometry);
-      const Eigen::Vector3d end(0, 0, capsule != nullptr ? capsule->length / 2 : 0);
-      group.radius = capsule != nullptr ? capsule->radius : std::get<Sphere>(shape.geometry).radius;
-      group.facets.emplace_back(place(-end), place(end), place(end));
-      impl_->AddPart(group, 1, false, false);
-    }
-    group.box = CGAL::bbox_3(group.facets.begin(), group.facets.end());
-    impl_->box += group.box;
-    impl_->largest_radius = std::max(impl_->largest_radius, group.radius);
-  }
+/// Given that no facets meet, so that one vertex speaks for its whole part.
+bool HasPartInside(const PlacedLayout& inner, const PlacedLayout& outer) {
+  return std::ranges::any_of(outer.layout.parts, &PlainShapes::Part::filled) &&
+         std::ranges::any_of(inner.layout.parts, [&](const PlainShapes::Part& part) {
+           return IsInside(inner.Vertex(part.first_vertex), outer);
+         });
 }
 
-PlainBody::~PlainBody() = default;
+}  // namespace
 
 bool PlainBody::IsWithin(const PlainBody& other, double limit) const {
   if (limit < 0) return false;
-  {
-    const CGAL::Protect_FPU_rounding<true> upward;
-    const Interval reach = Interval(limit) + impl_->largest_radius + other.impl_->largest_radius;
-    if (BoxesAreApart(impl_->box, other.impl_->box, reach)) return false;
+  const PlacedLayout a{shapes_->layout(), X_WB_};
+  const PlacedLayout b{other.shapes_->layout(), other.X_WB_};
+  if (a.layout.nodes.empty() || b.layout.nodes.empty()) return false;
+  const NearFacetSearch search{a, b, limit};
+  if (ShadowsAreApart(a.BlockOf(a.layout.nodes[0]), b.BlockOf(b.layout.nodes[0]), search.reach)) {
+    return false;
   }
-  for (const Group& a : impl_->groups) {
-    for (const Group& b : other.impl_->groups) {
-      if (GroupsAreWithin(a, b, limit)) return true;
-    }
-  }
-  for (const Part& a : impl_->parts) {
-    for (const Part& b : other.impl_->parts) {
-      if (IsInside(a, b) || IsInside(b, a)) return true;
-    }
-  }
-  return false;
+  return search.In(0, 0) || HasPartInside(a, b) || HasPartInside(b, a);
 }
 
 }  // namespace nearmiss::exact

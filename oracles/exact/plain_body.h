@@ -3,27 +3,26 @@
 #include <memory>
 #include <span>
 
-#include "model/cell/shape.h"
+#include "oracles/exact/plain_shapes.h"
 
 namespace nearmiss::exact {
 
-/// A placed body for the auditor, on CGAL alone. It shares none of the oracle's trees, filters or
-/// distance formulas: it skips only what interval arithmetic rules out, and does the rest with
+/// A placed body for the auditor. It shares none of the oracle's trees, filters or distance
+/// formulas. It skips only what casts shadows that are clearly apart, and does the rest with CGAL's
 /// rational numbers.
 class PlainBody {
  public:
-  PlainBody(std::span<const Shape> shapes, const Eigen::Isometry3d& X_WB,
-            double cylinder_tolerance);
-  ~PlainBody();
-  PlainBody(const PlainBody&) = delete;
-  PlainBody& operator=(const PlainBody&) = delete;
+  PlainBody(std::shared_ptr<const PlainShapes> shapes, Eigen::Isometry3d X_WB)
+      : shapes_(std::move(shapes)), X_WB_(std::move(X_WB)) {}
+  PlainBody(std::span<const Shape> shapes, const Eigen::Isometry3d& X_WB, double cylinder_tolerance)
+      : PlainBody(std::make_shared<PlainShapes>(shapes, cylinder_tolerance), X_WB) {}
 
   /// Whether the distance between the two, shells filled, is at most `limit`. Exact.
   [[nodiscard]] bool IsWithin(const PlainBody& other, double limit) const;
 
  private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
+  std::shared_ptr<const PlainShapes> shapes_;
+  Eigen::Isometry3d X_WB_;
 };
 
 }  // namespace nearmiss::exact

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "oracles/exact/plain_shapes.h"
+
 namespace nearmiss::exact {
 namespace {
 
@@ -38,6 +40,10 @@ void BuildSolids(Scene& scene) {
   for (std::size_t body = 0; body < bodies.size(); ++body) {
     scene.solids[body] = scene.solids[originals[body]];
     scene.reaches[body] = scene.reaches[originals[body]];
+    scene.plain_shapes.push_back(
+        originals[body] == body
+            ? std::make_shared<PlainShapes>(bodies[body].truth, scene.cylinder_tolerance)
+            : scene.plain_shapes[originals[body]]);
   }
 }
 

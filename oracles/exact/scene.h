@@ -9,6 +9,8 @@
 
 namespace nearmiss::exact {
 
+class PlainShapes;
+
 /// A cell's true shapes, prepared for the oracle. Immutable, so threads may share it.
 struct Scene {
   /// Bodies with equal shapes share one solid. A body without shapes must be in no pair.
@@ -18,6 +20,7 @@ struct Scene {
   double cylinder_tolerance;
   std::vector<std::shared_ptr<const Solid>> solids;   ///< For each body.
   std::vector<std::shared_ptr<const Reach>> reaches;  ///< For each body whose δ needs one.
+  std::vector<std::shared_ptr<const PlainShapes>> plain_shapes;  ///< For each body; the auditor's.
 
   /// Pairs of two moving bodies.
   std::vector<int> moving_pairs;
