@@ -170,20 +170,63 @@ void StoreBox(const Cluster& cluster, const Eigen::Vector3d& p_BCenter, BoxNode&
   }
 }
 
-int AddNode(const std::vector<Cluster>& clusters, BoxTree& tree) {
-  const int index = static_cast<int>(tree.nodes.size());
+/// Distinct corners, sorted. Empty if they are not listed.
+using CornerList = std::vector<std::array<float, 3>>;
+
+CornerList CornersOf(const Element& element, const Eigen::Vector3d& p_BCenter) {
+  if (element.radius > 0) return {};
+  CornerList corners;
+  corners.reserve(element.core.size());
+  for (const Eigen::Vector3d& p_B : element.core) {
+    const Eigen::Vector3f p = (p_B - p_BCenter).cast<float>();
+    corners.push_back({p.x(), p.y(), p.z()});
+  }
+  return corners;
+}
+
+CornerRun StoreCorners(const CornerList& corners, BoxTree& tree) {
+  if (corners.empty() || tree.corners.size() > CornerRun::kLastStart) return {};
+  CornerRun run{static_cast<std::uint32_t>(tree.corners.size()), 0};
+  for (std::size_t first = 0; first < corners.size(); first += CornerPack::kSize, ++run.packs) {
+    CornerPack& pack = tree.corners.emplace_back();
+    for (std::size_t lane = 0; lane < CornerPack::kSize; ++lane) {
+      const std::size_t index = std::min(first + lane, corners.size() - 1);
+      for (int axis = 0; axis < 3; ++axis) pack.at[axis][lane] = corners[index][axis];
+    }
+  }
+  return run;
+}
+
+/// Appends a node and those below it, and returns all of their corners.
+CornerList AddNode(const std::vector<Cluster>& clusters, BoxTree& tree) {
+  const std::size_t index = tree.nodes.size();
   BoxNode node{};
   node.center[0].fill(BoxNode::kFarAway);
   tree.nodes.push_back(node);
+  CornerList all;
+  bool lists_all = true;
   for (int lane = 0; lane < std::ssize(clusters); ++lane) {
     const Cluster& cluster = clusters[lane];
     StoreBox(cluster, tree.p_BCenter, node, lane);
-    if (cluster.items.size() == 1) node.leaves |= 1U << lane;
-    node.child[lane] =
-        cluster.items.size() == 1 ? ~cluster.items[0].index : AddNode(Divide(cluster), tree);
+    CornerList corners;
+    if (cluster.items.size() == 1) {
+      node.leaves |= 1U << lane;
+      node.child[lane] = ~cluster.items[0].index;
+      corners = CornersOf(cluster.items[0].element, tree.p_BCenter);
+    } else {
+      node.child[lane] = static_cast<std::int32_t>(tree.nodes.size());
+      corners = AddNode(Divide(cluster), tree);
+      node.corners[lane] = StoreCorners(corners, tree);
+    }
+    lists_all = lists_all && !corners.empty();
+    all.insert(all.end(), corners.begin(), corners.end());
   }
   tree.nodes[index] = node;
-  return index;
+  if (!lists_all) return {};
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  if (all.size() > CornerRun::kMostPacks * CornerPack::kSize) return {};
+  return all;
 }
 
 }  // namespace
@@ -202,6 +245,7 @@ BoxTree BuildBoxTree(std::vector<Element> elements) {
   }
   AddNode({root}, tree);
   tree.nodes.shrink_to_fit();
+  tree.corners.shrink_to_fit();
   tree.elements = std::move(elements);
   return tree;
 }

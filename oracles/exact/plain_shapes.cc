@@ -53,7 +53,8 @@ Eigen::Matrix3d SnugAxes(const Layout& layout, FacetRun facets) {
     }
   }
   Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
-  solver.computeDirect(squares - sum * sum.transpose() / (3.0 * static_cast<double>(facets.size())));
+  solver.computeDirect(squares -
+                       sum * sum.transpose() / (3.0 * static_cast<double>(facets.size())));
   Eigen::Matrix3d axes = solver.eigenvectors();
   axes.col(0) = axes.col(1).cross(axes.col(2));
   // A unit quaternion's matrix is orthogonal to rounding, whatever the solver made of a tie.
@@ -87,7 +88,8 @@ int Halve(const Layout& layout, FacetRun facets, const Eigen::Matrix3d& axes) {
     return layout.vertices[i] + layout.vertices[j] + layout.vertices[k];
   };
   Eigen::AlignedBox3d middles;
-  for (const PlainShapes::Facet& facet : facets) middles.extend(axes.transpose() * middle_of(facet));
+  for (const PlainShapes::Facet& facet : facets)
+    middles.extend(axes.transpose() * middle_of(facet));
   Eigen::Index widest = 0;
   middles.sizes().maxCoeff(&widest);
   const auto half = std::ssize(facets) / 2;

@@ -14,6 +14,7 @@
 
 #include "oracles/exact/box_gaps_inl.h"
 #include "oracles/exact/element_gaps_inl.h"
+#include "oracles/exact/hull_gaps_inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nearmiss::exact::HWY_NAMESPACE {
@@ -59,14 +60,14 @@ class Traversal {
     }
     while (pending_ > 0 && bound_ >= 0) {
       const Task task = tasks_[--pending_];
-      if (task.gap <= limit_) Open(task);
+      if (task.gap <= limit_ && !HoldsNothingNear(task)) Open(task);
       if (waiting_count_ >= kEnoughToTest) TestElements();
     }
     if (waiting_count_ > 0) TestElements();
   }
 
  private:
-  static constexpr std::size_t kEnoughToTest = 6;
+  static constexpr std::size_t kEnoughToTest = 3;
   static constexpr std::size_t kMostWaiting = 2 * std::size_t{kWidth};
 
   void SetBound(double bound) {
@@ -86,6 +87,30 @@ class Traversal {
     const auto& half = nodes_[side][box / kWidth].half;
     const std::uint32_t lane = box % kWidth;
     return Child(side, box) < 0 ? -1 : 0.01F * half[0][lane] + 0.3F * half[1][lane] + half[2][lane];
+  }
+
+  [[nodiscard]] Contents ContentsOf(int side, std::uint32_t box) const {
+    const BoxTree& tree = *pair_.trees[side];
+    const std::int32_t child = Child(side, box);
+    return {tree, nodes_[side][box / kWidth].corners[box % kWidth],
+            child < 0 ? &tree.elements[~child] : nullptr};
+  }
+
+  [[nodiscard]] Eigen::Vector3d CenterOf(int side, std::uint32_t box) const {
+    const auto& center = nodes_[side][box / kWidth].center;
+    return {center[0][box % kWidth], center[1][box % kWidth], center[2][box % kWidth]};
+  }
+
+  HWY_INLINE bool HoldsNothingNear(const Task& task) {
+    const Contents a = ContentsOf(0, task.boxes[0]);
+    const Contents b = ContentsOf(1, task.boxes[1]);
+    if (!a.IsListed() || !b.IsListed()) return false;
+    if (direction_B_.isZero(0)) {
+      direction_B_ = CenterOf(1, task.boxes[1]) - pair_.offset_B -
+                     pair_.X_BA.leftCols<3>() * CenterOf(0, task.boxes[0]);
+      if (direction_B_.isZero(kShortestDirection)) direction_B_ = Eigen::Vector3d::UnitX();
+    }
+    return HullsAreApart(pair_, a, b, bound_ + pair_.hull_slack, direction_B_);
   }
 
   /// Tests the larger box's children against the other box.
@@ -121,6 +146,7 @@ class Traversal {
       next.boxes[opened] = index * kWidth + lane;
       next.boxes[other] = kept;
       next.gap = gaps[lane];
+      hwy::Prefetch(pair_.trees[opened]->corners.data() + node.corners[lane].first);
     }
     pending_ += std::popcount(near);
   }
@@ -146,7 +172,8 @@ class Traversal {
   std::array<const BoxNode*, 2> nodes_;
   ElementVisitor& visitor_;
   double bound_ = 0;
-  float limit_ = 0;  ///< The bound, with the boxes' slack.
+  float limit_ = 0;                                        ///< The bound, with the boxes' slack.
+  Eigen::Vector3d direction_B_ = Eigen::Vector3d::Zero();  ///< The last that hulls were tried in.
   std::vector<Task>& tasks_;
   std::size_t pending_ = 0;
   std::array<std::array<int, 2>, kMostWaiting> waiting_;
@@ -173,9 +200,11 @@ HWY_AFTER_NAMESPACE();
 namespace nearmiss::exact {
 namespace {
 
-// docs/oracle.md derives both. Of the two radii plus the distance between the centres: 512 units of
-// single roundoff.
+// docs/oracle.md derives these. Of the two radii plus the distance between the centres: 512 units
+// of single roundoff.
 constexpr double kSingleRounding = 0x1p-15;
+// Of the two radii: 16 units of single roundoff.
+constexpr double kCornerRounding = 0x1p-20;
 // Of the coordinates' size: 2,048 units of double roundoff, mostly for rotations that are not quite
 // orthogonal.
 constexpr double kDoubleRounding = 0x1p-42;
@@ -189,7 +218,7 @@ TreePair::TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const B
     : trees{&tree_a, &tree_b}, to_other{} {
   const Eigen::Vector3d offset_W = X_WA * tree_a.p_BCenter - X_WB * tree_b.p_BCenter;
   const Eigen::Matrix3d R_BA = X_WB.linear().transpose() * X_WA.linear();
-  const Eigen::Vector3d offset_B = X_WB.linear().transpose() * offset_W;
+  offset_B = X_WB.linear().transpose() * offset_W;
   const Eigen::Vector3d offset_A = X_WA.linear().transpose() * -offset_W;
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column) {
@@ -205,6 +234,7 @@ TreePair::TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const B
   double_slack = kDoubleRounding * (magnitude(tree_a, X_WA) + magnitude(tree_b, X_WB));
   slack = kLeastSlack + double_slack +
           kSingleRounding * (tree_a.radius + tree_b.radius + offset_W.norm());
+  hull_slack = kLeastSlack + double_slack + kCornerRounding * (tree_a.radius + tree_b.radius);
 }
 
 HWY_EXPORT(Traverse);
