@@ -22,8 +22,11 @@ DeflectionBound::DeflectionBound(const Scene& scene)
       own_growth_(scene.cell.bodies.size()),
       own_joint_(scene.cell.bodies.size()),
       overhang_(scene.cell.bodies.size()),
+      change_(scene.cell),
       give_(scene.cell.links.size()),
-      reaches_(scene.cell.bodies.size()) {
+      give_changed_(scene.cell.links.size()),
+      X_LP_(scene.cell.links.size()),
+      levels_(scene.cell.bodies.size()) {
   const Cell& cell = scene.cell;
   for (int index = 1; index < std::ssize(cell.links); ++index) {
     const Link& link = cell.links[index];
@@ -116,27 +119,31 @@ void DeflectionBound::BendBoom(int link) {
   give.twist = boom.torsion_compliance * torque * (p_WEnd - p_WRoot).norm();
 }
 
+std::pair<Eigen::Vector3d, Eigen::Vector3d> DeflectionBound::PointAndAxis(const Link& link,
+                                                                          Pivot pivot) {
+  if (pivot == kJointAxis) return {Eigen::Vector3d::Zero(), link.axis};
+  const Boom& boom = *link.flex.boom;
+  if (pivot == kBoomAxis) return {boom.p_LRoot, (boom.p_LEnd - boom.p_LRoot).normalized()};
+  return {pivot == kBoomRoot ? boom.p_LRoot : boom.p_LEnd, Eigen::Vector3d::Zero()};
+}
+
 template <class ReachFrom>
 double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) const {
   const Cell& cell = scene_->cell;
-  const int own_link = cell.bodies[body].link;
-  const Eigen::Vector3d no_axis = Eigen::Vector3d::Zero();
   double sum = cell.bodies[body].fixed_deflection + own_growth_[body];
-  std::size_t slot = 0;
-  for (int index = own_link;; index = cell.links[index].parent) {
+  std::size_t level = 0;
+  for (int index = cell.bodies[body].link;; index = cell.links[index].parent, ++level) {
     const Link& link = cell.links[index];
     const Give& give = give_[index];
     if (link.flex.boom) {
-      const Eigen::Vector3d p_WRoot = X_WL_[index] * link.flex.boom->p_LRoot;
-      const Eigen::Vector3d p_WEnd = X_WL_[index] * link.flex.boom->p_LEnd;
-      const double length = (p_WEnd - p_WRoot).norm();
+      const double length = (link.flex.boom->p_LEnd - link.flex.boom->p_LRoot).norm();
       double from_root = length + overhang_[body];
       double from_end = overhang_[body];
       double from_axis = overhang_[body];
-      if (index != own_link) {
-        from_root = reach(p_WRoot, no_axis, slot++);
-        from_end = reach(p_WEnd, no_axis, slot++);
-        from_axis = reach(p_WRoot, (p_WEnd - p_WRoot) / length, slot++);
+      if (level > 0) {
+        from_root = reach(index, level, kBoomRoot);
+        from_end = reach(index, level, kBoomEnd);
+        from_axis = reach(index, level, kBoomAxis);
       }
       sum +=
           give.twist * from_axis +
@@ -150,48 +157,86 @@ double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) co
     } else if (index == own_joint_[body].first) {
       sum += give.joint * own_joint_[body].second;
     } else {
-      sum +=
-          give.joint * reach(X_WL_[index].translation(), X_WL_[index].linear() * link.axis, slot++);
+      sum += give.joint * reach(index, level, kJointAxis);
     }
   }
 }
 
+bool DeflectionBound::UpdateGive(int index) {
+  const auto has_moved = [&](int link) { return change_.HasMoved(link); };
+  if (!is_first_ && !has_moved(index) && std::ranges::none_of(loaded_below_[index], has_moved)) {
+    return false;
+  }
+  const Cell& cell = scene_->cell;
+  const Link& link = cell.links[index];
+  Give& give = give_[index];
+  give.joint = link.flex.play;
+  if (link.flex.compliance > 0) give.joint += link.flex.compliance * JointLoad(index);
+  const double travel =
+      link.motion == Motion::kSlides ? link.multiplier * change_.q()[link.joint] + link.offset : 0;
+  give.growth =
+      cell.links[link.parent].flex.strain * (link.X_PJ.translation().norm() + std::abs(travel));
+  if (link.flex.boom) BendBoom(index);
+  return true;
+}
+
 void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::Isometry3d> X_WL) {
+  if (flexing_bodies_.empty()) return;
   const Cell& cell = scene_->cell;
   X_WL_ = X_WL;
-  for (const int index : flexing_links_) {
-    const Link& link = cell.links[index];
-    Give& give = give_[index];
-    give.joint = link.flex.play;
-    if (link.flex.compliance > 0) give.joint += link.flex.compliance * JointLoad(index);
-    const double travel =
-        link.motion == Motion::kSlides ? link.multiplier * q[link.joint] + link.offset : 0;
-    give.growth =
-        cell.links[link.parent].flex.strain * (link.X_PJ.translation().norm() + std::abs(travel));
-    if (link.flex.boom) BendBoom(index);
+  change_.Update(q);
+  for (const int link : change_.movable_links()) {
+    if (change_.Carrier(link) == link) X_LP_[link].reset();
   }
+  for (const int link : flexing_links_) give_changed_[link] = static_cast<char>(UpdateGive(link));
   for (const int body : flexing_bodies_) {
-    reaches_[body].clear();
+    const int own_link = cell.bodies[body].link;
+    // A parent comes before its children, so these are the links above the joint that changed.
+    std::vector<Level>& levels = levels_[body];
+    while (!levels.empty() && levels.back().link < change_.Carrier(own_link)) levels.pop_back();
+
+    bool is_stale = is_first_ || change_.HasMoved(own_link);
+    for (int link = own_link; link != kNone && !is_stale; link = cell.links[link].parent) {
+      is_stale = give_changed_[link] != 0;
+    }
+    if (!is_stale) continue;
     const BoxTree& tree = scene_->solids[body]->tree;
-    const Eigen::Vector3d p_WCenter = X_WL[cell.bodies[body].link] * tree.p_BCenter;
-    at_most_[body] = Displacement(
-        body, 0, [&](const Eigen::Vector3d& p_W, const Eigen::Vector3d& axis_W, std::size_t) {
-          return DistanceFromAxis(p_WCenter - p_W, axis_W) + tree.radius;
-        });
+    const Eigen::Vector3d p_WCenter = X_WL[own_link] * tree.p_BCenter;
+    at_most_[body] = Displacement(body, 0, [&](int link, std::size_t, Pivot pivot) {
+      const auto [p_L, axis_L] = PointAndAxis(cell.links[link], pivot);
+      const Eigen::Vector3d p_LCenter =
+          X_WL[link].linear().transpose() * (p_WCenter - X_WL[link].translation());
+      return DistanceFromAxis(p_LCenter - p_L, axis_L) + tree.radius;
+    });
   }
+  is_first_ = false;
+}
+
+DeflectionBound::Level& DeflectionBound::LevelOf(int body, std::size_t level) {
+  const Cell& cell = scene_->cell;
+  std::vector<Level>& levels = levels_[body];
+  if (levels.empty()) levels.push_back({cell.bodies[body].link, Eigen::Isometry3d::Identity()});
+  while (levels.size() <= level) {
+    const Link& link = cell.links[levels.back().link];
+    std::optional<Eigen::Isometry3d>& X_LP = X_LP_[levels.back().link];
+    if (!X_LP) X_LP = PlaceLink(link, change_.q(), Eigen::Isometry3d::Identity()).inverse();
+    levels.push_back({link.parent, levels.back().X_BL * *X_LP});
+  }
+  return levels[level];
 }
 
 double DeflectionBound::ExactDisplacement(int body, int ancestor) {
   const Reach* reach = scene_->reaches[body].get();
   if (reach == nullptr) return at_most_[body];
-  const Eigen::Isometry3d X_BW = X_WL_[scene_->cell.bodies[body].link].inverse();
-  std::vector<double>& known = reaches_[body];
-  return Displacement(
-      body, ancestor,
-      [&](const Eigen::Vector3d& p_W, const Eigen::Vector3d& axis_W, std::size_t slot) {
-        if (slot == known.size()) known.push_back(reach->From(X_BW * p_W, X_BW.linear() * axis_W));
-        return known[slot];
-      });
+  return Displacement(body, ancestor, [&](int link, std::size_t number, Pivot pivot) {
+    Level& level = LevelOf(body, number);
+    std::optional<double>& known = level.reaches[pivot];
+    if (!known) {
+      const auto [p_L, axis_L] = PointAndAxis(scene_->cell.links[link], pivot);
+      known = reach->From(level.X_BL * p_L, level.X_BL.linear() * axis_L);
+    }
+    return *known;
+  });
 }
 
 double DeflectionBound::ForPair(const Pair& pair) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "oracles/exact/pose_change.h"
 #include "oracles/exact/scene.h"
 
 namespace nearmiss::exact {
@@ -13,7 +15,8 @@ class DeflectionBound {
   /// The scene must outlive this.
   explicit DeflectionBound(const Scene& scene);
 
-  /// Takes up a configuration. The poses must stay valid until the next call.
+  /// Takes up a configuration and its poses, which must stay valid until the next call. What has
+  /// not moved is not worked out again; the results are the same to the last bit.
   void Update(std::span<const double> q, std::span<const Eigen::Isometry3d> X_WL);
 
   [[nodiscard]] double ForPair(const Pair& pair);
@@ -31,14 +34,30 @@ class DeflectionBound {
     double twist = 0;  ///< Radians along the whole boom.
   };
 
+  /// What a link bends or turns about.
+  enum Pivot { kBoomRoot, kBoomEnd, kBoomAxis, kJointAxis, kPivotCount };
+
+  /// How a body B lies to a link L at or above it. Only the joints between the two go into it.
+  struct Level {
+    int link;
+    Eigen::Isometry3d X_BL;
+    std::array<std::optional<double>, kPivotCount> reaches = {};
+  };
+
+  /// A point of the link, and a unit vector along the line through it, or zero.
+  [[nodiscard]] static std::pair<Eigen::Vector3d, Eigen::Vector3d> PointAndAxis(const Link& link,
+                                                                                Pivot pivot);
   /// The link whose joint moves the body directly, and the body's constant reach from its axis.
   [[nodiscard]] std::pair<int, double> OwnJoint(int body, const Reach& reach) const;
   [[nodiscard]] double JointLoad(int link) const;
   void BendBoom(int link);
-  /// How far the body can move in the frame of `ancestor`. `reach(p_W, axis_W, slot)` gives its
-  /// reach from a line or point; equal slots ask the same.
+  /// Returns whether the link's give may have changed.
+  bool UpdateGive(int index);
+  /// How far the body can move in the frame of `ancestor`. `reach(link, level, pivot)` gives its
+  /// reach from a pivot of the link that is `level` above its own.
   template <class ReachFrom>
   [[nodiscard]] double Displacement(int body, int ancestor, ReachFrom reach) const;
+  [[nodiscard]] Level& LevelOf(int body, std::size_t level);
   [[nodiscard]] double ExactDisplacement(int body, int ancestor);
 
   const Scene* scene_;
@@ -50,10 +69,14 @@ class DeflectionBound {
   std::vector<std::pair<int, double>> own_joint_;  ///< For each body.
   std::vector<double> overhang_;                   ///< For each body, from its own link's boom.
 
+  PoseChange change_;
+  bool is_first_ = true;
   std::span<const Eigen::Isometry3d> X_WL_;
   std::vector<Give> give_;
   std::vector<double> at_most_;
-  std::vector<std::vector<double>> reaches_;  ///< For each body, those found so far, by slot.
+  std::vector<char> give_changed_;                      ///< For each link, by the last update.
+  std::vector<std::optional<Eigen::Isometry3d>> X_LP_;  ///< For each link, once it is needed.
+  std::vector<std::vector<Level>> levels_;              ///< For each body, those needed so far.
 };
 
 }  // namespace nearmiss::exact

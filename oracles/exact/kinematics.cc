@@ -2,6 +2,19 @@
 
 namespace nearmiss::exact {
 
+Eigen::Isometry3d PlaceLink(const Link& link, std::span<const double> q,
+                            const Eigen::Isometry3d& X_WP) {
+  Eigen::Isometry3d X_WL = X_WP * link.X_PJ;
+  if (link.motion == Motion::kFixed) return X_WL;
+  const double value = link.multiplier * q[link.joint] + link.offset;
+  if (link.motion == Motion::kTurns) {
+    X_WL.rotate(Eigen::AngleAxisd(value, link.axis).toRotationMatrix());
+  } else {
+    X_WL.translate(value * link.axis);
+  }
+  return X_WL;
+}
+
 void PlaceLinks(const Cell& cell, std::span<const double> q, std::vector<Eigen::Isometry3d>& X_WL) {
   const bool is_first = X_WL.size() != cell.links.size();
   X_WL.resize(cell.links.size(), Eigen::Isometry3d::Identity());
@@ -9,14 +22,7 @@ void PlaceLinks(const Cell& cell, std::span<const double> q, std::vector<Eigen::
     const Link& link = cell.links[i];
     // There may be thousands of obstacles, and they stay where they are.
     if (!is_first && link.parent == 0 && link.motion == Motion::kFixed) continue;
-    X_WL[i] = X_WL[link.parent] * link.X_PJ;
-    if (link.motion == Motion::kFixed) continue;
-    const double value = link.multiplier * q[link.joint] + link.offset;
-    if (link.motion == Motion::kTurns) {
-      X_WL[i].rotate(Eigen::AngleAxisd(value, link.axis).toRotationMatrix());
-    } else {
-      X_WL[i].translate(value * link.axis);
-    }
+    X_WL[i] = PlaceLink(link, q, X_WL[link.parent]);
   }
 }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 
 #include "oracles/exact/deflection.h"
 #include "oracles/exact/element_distance.h"
 #include "oracles/exact/pair_search.h"
+#include "oracles/exact/pose_change.h"
 #include "oracles/exact/scene.h"
 
 namespace nearmiss::exact {
@@ -16,12 +18,24 @@ namespace {
 constexpr double kTieBand = 5 * kDistanceTolerance;
 // Of a body's radius. After a larger move, the elements that were nearest are a poor guess.
 constexpr double kSmallMove = 0.2;
+// Metres, for balls, and for a gap that is carried to another pose. Generous, since it costs
+// nothing.
+constexpr double kPoseRounding = 1e-6;
+// A pair that is standing still is measured this many times as far as is needed, so that the
+// answer outlasts a change in δ or in the least distance.
+constexpr double kLookAhead = 1.5;
 
 /// A pair that the broad phase could not rule out.
 struct Candidate {
   double gap;  ///< A lower bound on its distance.
   int pair;
-  int trees;  ///< Into the oracle's posed trees.
+  int trees;  ///< Into the oracle's posed trees; kNone if the pair is standing still.
+};
+
+/// A lower bound on a pair's distance, which holds until its bodies move against each other.
+struct Standing {
+  std::uint64_t pose = 0;  ///< The last at which it is known to hold.
+  double gap = 0;
 };
 
 /// What an earlier search of a pair found, with A's centred frame posed in B's.
@@ -83,8 +97,10 @@ class Oracle::Impl {
       : scene_(std::move(scene)),
         cell_(scene_->cell),
         cap_(distance_cap),
+        change_(cell_),
         deflection_(*scene_),
         p_WCenter_(cell_.bodies.size()),
+        standings_(cell_.pairs.size()),
         memories_(cell_.pairs.size()) {}
 
   const Truth& Judge(std::span<const double> q) {
@@ -125,18 +141,26 @@ class Oracle::Impl {
                              .within[kNominal];
   }
 
-  void Forget() { ++epoch_; }
+  void Forget() {
+    ++epoch_;
+    pose_ += 2;
+  }
 
  private:
   void Pose(std::span<const double> q) {
-    if (std::ranges::equal(q, q_) && !X_WL_.empty()) return;
+    if (std::ranges::equal(q, change_.q()) && !X_WL_.empty()) return;
     if (q.size() != cell_.joints.size() ||
         !std::ranges::all_of(q, [](double value) { return std::isfinite(value); })) {
       throw std::invalid_argument("a configuration needs one finite value for each joint");
     }
     const bool is_first = X_WL_.empty();
-    q_.assign(q.begin(), q.end());
-    PlaceLinks(cell_, q, X_WL_);
+    ++pose_;
+    change_.Update(q);
+    if (is_first) PlaceLinks(cell_, q, X_WL_);
+    for (const int index : change_.movable_links()) {
+      const Link& link = cell_.links[index];
+      if (change_.HasMoved(index)) X_WL_[index] = PlaceLink(link, q, X_WL_[link.parent]);
+    }
     deflection_.Update(q, X_WL_);
     widest_still_deflection_ = 0;
     for (const int body : scene_->still_bodies) {
@@ -144,7 +168,7 @@ class Oracle::Impl {
     }
     for (std::size_t body = 0; body < cell_.bodies.size(); ++body) {
       const Body& described = cell_.bodies[body];
-      if (scene_->solids[body] && (is_first || described.kind != BodyKind::kObstacle)) {
+      if (scene_->solids[body] && (is_first || change_.HasMoved(described.link))) {
         p_WCenter_[body] = X_WL_[described.link] * scene_->solids[body]->tree.p_BCenter;
       }
     }
@@ -167,15 +191,21 @@ class Oracle::Impl {
   /// Keeps the pair unless its balls, and then its boxes, show that it can be neither a hazard nor
   /// below the cap.
   void Consider(int index, double cap) {
-    // Metres. Generous, since it costs nothing here.
-    constexpr double kBallRounding = 1e-6;
     const Pair& pair = cell_.pairs[index];
-    const double interest = std::max(cap, pair.clearance) + DeflectionAtMost(pair) + kBallRounding;
+    const double interest = std::max(cap, pair.clearance) + DeflectionAtMost(pair) + kPoseRounding;
     const double apart =
         interest + scene_->solids[pair.a]->tree.radius + scene_->solids[pair.b]->tree.radius;
     if ((p_WCenter_[pair.a] - p_WCenter_[pair.b]).squaredNorm() > apart * apart) return;
+    Standing& standing = standings_[index];
+    if (standing.pose + 1 == pose_ &&
+        change_.Carrier(cell_.bodies[pair.a].link) == change_.Carrier(cell_.bodies[pair.b].link)) {
+      standing.pose = pose_;
+      if (standing.gap <= interest) candidates_.push_back({standing.gap, index, kNone});
+      return;
+    }
     const TreePair trees = Trees(pair);
     const double gap = RootGap(trees);
+    standing = {pose_, gap - kPoseRounding};
     if (gap > interest) return;
     candidates_.push_back({gap, index, static_cast<int>(trees_.size())});
     trees_.push_back(trees);
@@ -231,27 +261,39 @@ class Oracle::Impl {
   }
 
   /// Searches the pair, starting from its last search. Its distance has since shrunk by no more
-  /// than A has moved relative to B, so a pair that a sweep does not move keeps its answer.
-  PairAnswer Ask(const Candidate& candidate, const PairQuestion& question) {
+  /// than either body has moved against the other, so a pair that a sweep does not move keeps its
+  /// answer.
+  PairAnswer Ask(const Candidate& candidate, PairQuestion question) {
     const Pair& pair = cell_.pairs[candidate.pair];
     const PlacedSolid a = Placed(pair.a);
     const PlacedSolid b = Placed(pair.b);
     const Eigen::Matrix3d R_BA = b.X_WB.linear().transpose() * a.X_WB.linear();
     const Eigen::Vector3d p_BCenterOfA =
         b.X_WB.linear().transpose() * (p_WCenter_[pair.a] - p_WCenter_[pair.b]);
-    const TreePair& trees = trees_[candidate.trees];
+    const bool stands_still = candidate.trees == kNone;
+    const TreePair trees = stands_still ? Trees(pair) : trees_[candidate.trees];
     Memory& memory = memories_[candidate.pair];
     PairHint hint{std::max(candidate.gap, 0.0)};
     if (memory.epoch == epoch_) {
-      const double radius = a.solid.tree.radius;
+      // The difference of two rotations stretches no vector by more than this.
+      const double turn = (R_BA - memory.R_BA).norm() / std::numbers::sqrt2;
+      const Eigen::Vector3d shift_in_a =
+          R_BA.transpose() * p_BCenterOfA - memory.R_BA.transpose() * memory.p_BCenterOfA;
       const double move =
-          (p_BCenterOfA - memory.p_BCenterOfA).norm() + (R_BA - memory.R_BA).norm() * radius;
-      hint.lower = std::max(hint.lower, memory.hint.lower - move - trees.double_slack);
-      if (move < kSmallMove * radius) hint.elements = memory.hint.elements;
+          std::min((p_BCenterOfA - memory.p_BCenterOfA).norm() + turn * a.solid.tree.radius,
+                   shift_in_a.norm() + turn * b.solid.tree.radius);
+      hint.lower = std::max(hint.lower, memory.hint.lower - move - 2 * trees.double_slack);
+      if (move < kSmallMove * a.solid.tree.radius) hint.elements = memory.hint.elements;
+    }
+    const double needed = std::max(question.measure_below, question.thresholds[kWorstCase]);
+    if (stands_still && question.measure_below > 0 && hint.lower <= needed) {
+      question.measure_below = kLookAhead * needed;
     }
     PairAnswer answer = SearchPair(a, b, trees, question, hint);
-    answer.learnt.lower -= trees.double_slack;
+    answer.learnt.lower -= 2 * trees.double_slack;
     if (answer.searched) memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
+    double& gap = standings_[candidate.pair].gap;
+    gap = std::max(gap, std::max(hint.lower, answer.learnt.lower) - kPoseRounding);
     return answer;
   }
 
@@ -273,7 +315,7 @@ class Oracle::Impl {
   const Cell& cell_;
   double cap_;
 
-  std::vector<double> q_;
+  PoseChange change_;
   std::vector<Eigen::Isometry3d> X_WL_;
   DeflectionBound deflection_;
   double widest_still_deflection_ = 0;
@@ -284,6 +326,8 @@ class Oracle::Impl {
   Truth truth_;
 
   std::uint64_t epoch_ = 1;
+  std::uint64_t pose_ = 1;  ///< Counts the poses, and skips one to forget.
+  std::vector<Standing> standings_;
   std::vector<Memory> memories_;
 };
 
