@@ -36,6 +36,14 @@ struct Candidate {
 struct Standing {
   std::uint64_t pose = 0;  ///< The last at which it is known to hold.
   double gap = 0;
+  bool touches = false;  ///< Found in contact, and neither body has moved at all since.
+};
+
+/// A body's ball in the world, and a bound on its share of δ.
+struct BodyBall {
+  Eigen::Vector3d p_WCenter = Eigen::Vector3d::Zero();
+  double radius = 0;
+  double deflection = 0;
 };
 
 /// What an earlier search of a pair found, with A's centred frame posed in B's.
@@ -99,7 +107,7 @@ class Oracle::Impl {
         cap_(distance_cap),
         change_(cell_),
         deflection_(*scene_),
-        p_WCenter_(cell_.bodies.size()),
+        balls_(cell_.bodies.size()),
         standings_(cell_.pairs.size()),
         memories_(cell_.pairs.size()) {}
 
@@ -168,8 +176,10 @@ class Oracle::Impl {
     }
     for (std::size_t body = 0; body < cell_.bodies.size(); ++body) {
       const Body& described = cell_.bodies[body];
+      balls_[body].deflection = deflection_.AtMost(static_cast<int>(body));
       if (scene_->solids[body] && (is_first || change_.HasMoved(described.link))) {
-        p_WCenter_[body] = X_WL_[described.link] * scene_->solids[body]->tree.p_BCenter;
+        balls_[body].p_WCenter = X_WL_[described.link] * scene_->solids[body]->tree.p_BCenter;
+        balls_[body].radius = scene_->solids[body]->tree.radius;
       }
     }
   }
@@ -185,7 +195,7 @@ class Oracle::Impl {
   }
 
   [[nodiscard]] double DeflectionAtMost(const Pair& pair) const {
-    return pair.deflection.value_or(deflection_.AtMost(pair.a) + deflection_.AtMost(pair.b));
+    return pair.deflection.value_or(balls_[pair.a].deflection + balls_[pair.b].deflection);
   }
 
   /// Keeps the pair unless its balls, and then its boxes, show that it can be neither a hazard nor
@@ -193,13 +203,19 @@ class Oracle::Impl {
   void Consider(int index, double cap) {
     const Pair& pair = cell_.pairs[index];
     const double interest = std::max(cap, pair.clearance) + DeflectionAtMost(pair) + kPoseRounding;
-    const double apart =
-        interest + scene_->solids[pair.a]->tree.radius + scene_->solids[pair.b]->tree.radius;
-    if ((p_WCenter_[pair.a] - p_WCenter_[pair.b]).squaredNorm() > apart * apart) return;
+    const BodyBall& a = balls_[pair.a];
+    const BodyBall& b = balls_[pair.b];
+    const double apart = interest + a.radius + b.radius;
+    if ((a.p_WCenter - b.p_WCenter).squaredNorm() <= apart * apart) ConsiderBoxes(index, interest);
+  }
+
+  [[gnu::noinline]] void ConsiderBoxes(int index, double interest) {
+    const Pair& pair = cell_.pairs[index];
+    const int carrier = change_.Carrier(cell_.bodies[pair.a].link);
     Standing& standing = standings_[index];
-    if (standing.pose + 1 == pose_ &&
-        change_.Carrier(cell_.bodies[pair.a].link) == change_.Carrier(cell_.bodies[pair.b].link)) {
+    if (standing.pose + 1 == pose_ && carrier == change_.Carrier(cell_.bodies[pair.b].link)) {
       standing.pose = pose_;
+      standing.touches = standing.touches && carrier == 0;
       if (standing.gap <= interest) candidates_.push_back({standing.gap, index, kNone});
       return;
     }
@@ -264,12 +280,14 @@ class Oracle::Impl {
   /// than either body has moved against the other, so a pair that a sweep does not move keeps its
   /// answer.
   PairAnswer Ask(const Candidate& candidate, PairQuestion question) {
+    Standing& standing = standings_[candidate.pair];
+    if (standing.touches) return {{true, true}, 0, {}};
     const Pair& pair = cell_.pairs[candidate.pair];
     const PlacedSolid a = Placed(pair.a);
     const PlacedSolid b = Placed(pair.b);
     const Eigen::Matrix3d R_BA = b.X_WB.linear().transpose() * a.X_WB.linear();
     const Eigen::Vector3d p_BCenterOfA =
-        b.X_WB.linear().transpose() * (p_WCenter_[pair.a] - p_WCenter_[pair.b]);
+        b.X_WB.linear().transpose() * (balls_[pair.a].p_WCenter - balls_[pair.b].p_WCenter);
     const bool stands_still = candidate.trees == kNone;
     const TreePair trees = stands_still ? Trees(pair) : trees_[candidate.trees];
     Memory& memory = memories_[candidate.pair];
@@ -284,6 +302,8 @@ class Oracle::Impl {
                    shift_in_a.norm() + turn * b.solid.tree.radius);
       hint.lower = std::max(hint.lower, memory.hint.lower - move - 2 * trees.double_slack);
       if (move < kSmallMove * a.solid.tree.radius) hint.elements = memory.hint.elements;
+      hint.crossed = memory.hint.crossed;
+      hint.contained = memory.hint.contained && hint.lower <= 0 && move < a.solid.tree.radius;
     }
     const double needed = std::max(question.measure_below, question.thresholds[kWorstCase]);
     if (stands_still && question.measure_below > 0 && hint.lower <= needed) {
@@ -291,9 +311,11 @@ class Oracle::Impl {
     }
     PairAnswer answer = SearchPair(a, b, trees, question, hint);
     answer.learnt.lower -= 2 * trees.double_slack;
-    if (answer.searched) memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
-    double& gap = standings_[candidate.pair].gap;
-    gap = std::max(gap, std::max(hint.lower, answer.learnt.lower) - kPoseRounding);
+    if (answer.searched || answer.distance == 0)
+      memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
+    standing.gap =
+        std::max(standing.gap, std::max(hint.lower, answer.learnt.lower) - kPoseRounding);
+    standing.touches = answer.distance == 0;
     return answer;
   }
 
@@ -319,7 +341,7 @@ class Oracle::Impl {
   std::vector<Eigen::Isometry3d> X_WL_;
   DeflectionBound deflection_;
   double widest_still_deflection_ = 0;
-  std::vector<Eigen::Vector3d> p_WCenter_;
+  std::vector<BodyBall> balls_;
   std::vector<Candidate> candidates_;
   std::vector<TreePair> trees_;
   PerEnvelope<Least> least_;

@@ -43,7 +43,7 @@ class Search : public ElementVisitor {
     const std::array elements = {element_a, element_b};
     if (core.lower <= 0 && Intersect(a.core, b.core)) {
       Record(elements, 0, {true, true}, core.p_A, core.p_A);
-      cores_cross_ = true;
+      answer_.learnt.crossed = true;
       return Bound();
     }
     const double rounding = radii > 0 ? kRadiusRounding * (radii + core.upper) : 0;
@@ -66,10 +66,21 @@ class Search : public ElementVisitor {
     return Bound();
   }
 
+  /// Quicker than a visit if the cores do cross.
+  bool TryCrossing(const std::array<int, 2>& elements) {
+    const Corners a = a_.solid.Placed(elements[0], a_.X_WB).core;
+    if (!Intersect(a, b_.solid.Placed(elements[1], b_.X_WB).core)) return false;
+    Record(elements, 0, {true, true}, a[0], a[0]);
+    answer_.learnt.crossed = true;
+    return true;
+  }
+
   void CheckContainment() {
     std::optional<Eigen::Vector3d> p_W = FindContained(a_, b_);
     if (!p_W) p_W = FindContained(b_, a_);
-    if (p_W) Record({kNone, kNone}, 0, {true, true}, *p_W, *p_W);
+    if (!p_W) return;
+    Record({kNone, kNone}, 0, {true, true}, *p_W, *p_W);
+    answer_.learnt.contained = true;
   }
 
   [[nodiscard]] PairAnswer Finish(bool searched, bool find_points) {
@@ -105,7 +116,7 @@ class Search : public ElementVisitor {
     if (element_a == kNone) return;
     const Element a = a_.solid.Placed(element_a, a_.X_WB);
     const Element b = b_.solid.Placed(element_b, b_.X_WB);
-    if (cores_cross_) {
+    if (answer_.learnt.crossed) {
       answer_.p_WA = answer_.p_WB = CommonPoint(a.core, b.core);
     } else if (a.radius + b.radius > 0) {
       const Eigen::Vector3d gap = p_WCoreB_ - p_WCoreA_;
@@ -121,7 +132,6 @@ class Search : public ElementVisitor {
   PairAnswer answer_;
   Eigen::Vector3d p_WCoreA_ = Eigen::Vector3d::Zero();
   Eigen::Vector3d p_WCoreB_ = Eigen::Vector3d::Zero();
-  bool cores_cross_ = false;
 };
 
 }  // namespace
@@ -129,11 +139,16 @@ class Search : public ElementVisitor {
 PairAnswer SearchPair(const PlacedSolid& a, const PlacedSolid& b, const TreePair& trees,
                       const PairQuestion& question, const PairHint& hint, bool find_points) {
   Search search(a, b, question);
-  if (hint.elements[0] != kNone) search.Visit(hint.elements[0], hint.elements[1]);
+  if (hint.elements[0] != kNone && !(hint.crossed && search.TryCrossing(hint.elements))) {
+    search.Visit(hint.elements[0], hint.elements[1]);
+  }
+  // A vertex inside a shell is a contact, whether or not the surfaces meet too.
+  if (hint.contained) search.CheckContainment();
   // A remembered bound has already spent one tolerance, and a little on rounding.
   const bool searched = hint.lower <= search.Bound(3 * kDistanceTolerance);
   if (searched) Traverse(trees, search.Bound(), search);
-  if (searched && hint.lower <= 0 && search.Bound() >= 0) search.CheckContainment();
+  if (searched && !hint.contained && hint.lower <= 0 && search.Bound() >= 0)
+    search.CheckContainment();
   return search.Finish(searched, find_points);
 }
 

@@ -18,6 +18,8 @@ struct PairQuestion {
 struct PairHint {
   double lower = 0;                              ///< A proven bound on the distance.
   std::array<int, 2> elements = {kNone, kNone};  ///< Likely to be the nearest.
+  bool crossed = false;                          ///< Their cores are likely to cross.
+  bool contained = false;  ///< A piece of one is likely to lie inside the other.
 };
 
 struct PairAnswer {
