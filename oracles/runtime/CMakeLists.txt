@@ -6,6 +6,7 @@ nearmiss_library(runtime
     deferred.cc
     epa.cc
     gjk.cc
+    gjk_lanes.cc
     hull_support.cc
     mechanism.cc
     model.cc

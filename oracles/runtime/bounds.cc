@@ -94,6 +94,28 @@ std::vector<Ball> CoveringBalls(std::span<const Shape> shapes, const Eigen::Isom
   return balls;
 }
 
+std::vector<Ball> SnugCoveringBalls(std::span<const Shape> shapes, const Eigen::Isometry3d& X_FB) {
+  constexpr int kSides = 32;
+  std::vector<Ball> balls;
+  for (const Shape& shape : shapes) {
+    const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
+    if (cylinder == nullptr) {
+      std::ranges::copy(CoveringBalls({&shape, 1}, X_FB), std::back_inserter(balls));
+      continue;
+    }
+    // The corners of a prism whose sides touch it.
+    const double radius = cylinder->radius / std::cos(std::numbers::pi / kSides);
+    for (int side = 0; side < kSides; ++side) {
+      const double angle = 2 * std::numbers::pi * side / kSides;
+      for (const double z : {-cylinder->length / 2, cylinder->length / 2}) {
+        const Eigen::Vector3d p_G(radius * std::cos(angle), radius * std::sin(angle), z);
+        balls.push_back({X_FB * (shape.X_BG * p_G)});
+      }
+    }
+  }
+  return balls;
+}
+
 BoxBound EnclosingBox(std::span<const Ball> balls) {
   const BoxBound aligned = BoxAlong(Eigen::Matrix3d::Identity(), balls);
   const BoxBound principal = BoxAlong(PrincipalAxes(balls), balls);

@@ -31,6 +31,10 @@ struct BoxBound {
 [[nodiscard]] std::vector<Ball> CoveringBalls(std::span<const Shape> shapes,
                                               const Eigen::Isometry3d& X_FB);
 
+/// The same, but closer around a cylinder's rims, at the price of more balls.
+[[nodiscard]] std::vector<Ball> SnugCoveringBalls(std::span<const Shape> shapes,
+                                                  const Eigen::Isometry3d& X_FB);
+
 // Snug, though not the least possible. `balls` is not empty.
 [[nodiscard]] BoxBound EnclosingBox(std::span<const Ball> balls);
 [[nodiscard]] CapsuleBound EnclosingCapsule(std::span<const Ball> balls);

@@ -1,124 +1,24 @@
 // SPDX-License-Identifier: MIT
 #include <algorithm>
 #include <numbers>
-#include <span>
 
 #include "oracles/runtime/minkowski.h"
 
-// Van den Bergen, "Proximity queries and penetration depth computation on 3D game objects", 2001.
-// The polytope starts from a wide tetrahedron of its own rather than from GJK's last simplex, which
-// is flat in just the aligned poses that matter. Faces that leave the origin outside have negative
-// heights, and so are pushed out first.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "oracles/runtime/epa.cc"
+#include <hwy/foreach_target.h>  // Must come before the header below.
 
+#include "oracles/runtime/polytope_inl.h"
+
+// Van den Bergen, "Proximity queries and penetration depth computation on 3D game objects", 2001.
+// The polytope starts from GJK's last simplex, or from a wide tetrahedron of its own where that is
+// flat, as it is in aligned poses. Faces that leave the origin outside have negative heights, and
+// so are pushed out first.
+
+#ifndef NEARMISS_RUNTIME_EPA_CC
+#define NEARMISS_RUNTIME_EPA_CC
 namespace nearmiss::runtime {
 namespace {
-
-constexpr int kMostVertices = 256;
-constexpr int kMostFaces = 2 * kMostVertices;
-// Metres. A difference that is thinner counts as flat, and a point this near a face lies in it.
-constexpr double kThinnest = 1e-11;
-
-struct Edge {
-  int from;
-  int to;
-  bool operator==(const Edge&) const = default;
-};
-
-struct Face {
-  std::array<int, 3> corners;
-  Eigen::Vector3d normal;
-  double height;  ///< Of its plane above the origin.
-};
-
-class Polytope {
- public:
-  /// Grows the polytope to a tetrahedron. If the difference is flat, returns its normal instead.
-  std::optional<Eigen::Vector3d> Start(const Difference& difference) {
-    Eigen::Vector3d direction(0.36, 0.48, 0.8);
-    vertices_[0] = difference.Support(direction);
-    const auto offset = [&](int i) -> Eigen::Vector3d { return vertices_[i].w - vertices_[0].w; };
-    for (vertex_count_ = 1; vertex_count_ < 4; ++vertex_count_) {
-      if (vertex_count_ == 2) direction = offset(1).unitOrthogonal();
-      if (vertex_count_ == 3) direction = offset(1).cross(offset(2)).normalized();
-      const DifferencePoint ahead = difference.Support(direction);
-      const DifferencePoint behind = difference.Support(-direction);
-      if (direction.dot(ahead.w - behind.w) <= kThinnest) return direction;
-      const bool ahead_is_farther = direction.dot(ahead.w + behind.w - 2 * vertices_[0].w) > 0;
-      vertices_[vertex_count_] = ahead_is_farther ? ahead : behind;
-    }
-    if (direction.dot(offset(3)) > 0) std::swap(vertices_[1], vertices_[2]);
-    for (const auto& [a, b, c] : {std::array{0, 1, 2}, {0, 3, 1}, {1, 3, 2}, {2, 3, 0}}) {
-      AddFace(a, b, c);
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Face LowestFace() const {
-    return *std::ranges::min_element(faces(), {}, &Face::height);
-  }
-
-  /// Replaces the faces that the point sees with a cone to it. False if there is no room.
-  bool Expand(const DifferencePoint& point) {
-    if (vertex_count_ == kMostVertices) return false;
-    const auto hidden = [&](const Face& face) {
-      return face.normal.dot(point.w) - face.height <= kThinnest;
-    };
-    Face* const last = faces_.data() + face_count_;
-    const std::span<Face> seen(std::partition(faces_.data(), last, hidden), last);
-    std::array<Edge, std::size_t{3} * kMostFaces> horizon;
-    auto* end = horizon.begin();
-    for (const Face& face : seen) {
-      for (int i = 0; i < 3; ++i) {
-        const int from = face.corners[i];
-        const int to = face.corners[(i + 1) % 3];
-        auto* const twin = std::find(horizon.begin(), end, Edge{to, from});
-        if (twin != end) {
-          *twin = *--end;
-        } else {
-          *end++ = {from, to};
-        }
-      }
-    }
-    const auto kept = face_count_ - std::ssize(seen);
-    if (end == horizon.begin() || kept + (end - horizon.begin()) > kMostFaces) return false;
-    face_count_ = static_cast<int>(kept);
-    vertices_[vertex_count_] = point;
-    for (const auto& [from, to] : std::span(horizon.begin(), end)) AddFace(from, to, vertex_count_);
-    ++vertex_count_;
-    return true;
-  }
-
-  /// The surface point nearest to `w`. A flat side is made of several faces, so all are tried.
-  [[nodiscard]] DifferencePoint NearestTo(const Eigen::Vector3d& w) const {
-    DifferencePoint best{Eigen::Vector3d::Constant(std::numeric_limits<double>::infinity()), w};
-    for (const Face& face : faces()) {
-      if (std::abs(face.height - face.normal.dot(w)) >= best.w.norm()) continue;
-      Simplex triangle;
-      for (const int corner : face.corners) {
-        triangle.points[triangle.size++] = {vertices_[corner].w - w, vertices_[corner].p_A};
-      }
-      const DifferencePoint nearest = triangle.Reduce();
-      if (nearest.w.squaredNorm() < best.w.squaredNorm()) best = nearest;
-    }
-    return best;
-  }
-
- private:
-  [[nodiscard]] std::span<const Face> faces() const { return std::span(faces_).first(face_count_); }
-
-  void AddFace(int a, int b, int c) {
-    const Eigen::Vector3d& origin = vertices_[a].w;
-    const Eigen::Vector3d normal = (vertices_[b].w - origin).cross(vertices_[c].w - origin);
-    Face& face = faces_[face_count_++];
-    face = {{a, b, c}, normal.normalized(), std::numeric_limits<double>::infinity()};
-    if (!normal.isZero(1e-150)) face.height = face.normal.dot(origin);
-  }
-
-  std::array<DifferencePoint, kMostVertices> vertices_;
-  std::array<Face, kMostFaces> faces_;
-  int vertex_count_ = 0;
-  int face_count_ = 0;
-};
 
 /// For a difference with no depth: a point that the two cores all but share.
 Eigen::Vector3d SharedPoint(const Difference& difference) {
@@ -155,24 +55,82 @@ void SearchAcrossAxis(const Difference& difference, const Eigen::Vector3d& axis,
 }
 
 }  // namespace
+}  // namespace nearmiss::runtime
+#endif
 
-Proximity FindPenetration(const Difference& difference, double enough, bool finds_points) {
-  Polytope polytope;
-  Proximity best{-std::numeric_limits<double>::infinity()};
-  if (const std::optional<Eigen::Vector3d> normal = polytope.Start(difference)) {
+HWY_BEFORE_NAMESPACE();
+namespace nearmiss::runtime::HWY_NAMESPACE {
+
+HWY_INLINE SpreadPoint SupportOf(const Difference& difference, const Vec3& direction) {
+  const Pose X_AB = Spread(difference.X_AB);
+  const Vec3 p_A = Farthest(difference.a, direction);
+  return {p_A - Place(X_AB, Farthest(difference.b, Unrotate(X_AB, -direction))), p_A};
+}
+
+/// Finds the corners of a wide tetrahedron. If the difference is flat, returns its normal instead.
+HWY_INLINE std::optional<Eigen::Vector3d> FindTetrahedron(const Difference& difference,
+                                                          std::array<SpreadPoint, 4>& corners) {
+  Vec3 direction{Spread(0.36), Spread(0.48), Spread(0.8)};
+  const auto along = [&](const Vec3& v) HWY_ATTR { return hn::GetLane(Dot(direction, v)); };
+  const auto offset = [&](int i) HWY_ATTR { return corners[i].w - corners[0].w; };
+  corners[0] = SupportOf(difference, direction);
+  for (int count = 1; count < 4; ++count) {
+    if (count == 2) direction = Spread(FirstLane(offset(1)).unitOrthogonal());
+    if (count == 3) {
+      const Vec3 across = Cross(offset(1), offset(2));
+      direction = Scale(Spread(1.0) / Norm(across), across);
+    }
+    const std::array ends = {count == 1 ? corners[0] : SupportOf(difference, direction),
+                             SupportOf(difference, -direction)};
+    if (along(ends[0].w - ends[1].w) <= kThinnest) return FirstLane(direction);
+    corners[count] = ends[along(ends[0].w + ends[1].w - corners[0].w - corners[0].w) > 0 ? 0 : 1];
+  }
+  if (along(offset(3)) > 0) std::swap(corners[1], corners[2]);
+  return std::nullopt;
+}
+
+/// Takes the simplex's corners, unless it is so flat that rounding would decide what a face sees.
+HWY_INLINE bool TakeTetrahedron(const Simplex& simplex, std::array<SpreadPoint, 4>& corners) {
+  constexpr double kFlattest = 1e-7;  // Of the cube on its longest edge from the first corner.
+  if (simplex.size < 4) return false;
+  const auto edge = [&](int i) -> Eigen::Vector3d {
+    return simplex.points[i].w - simplex.points[0].w;
+  };
+  const double volume = edge(1).cross(edge(2)).dot(edge(3));
+  const double longest_sq =
+      std::max({edge(1).squaredNorm(), edge(2).squaredNorm(), edge(3).squaredNorm(), kConvergence});
+  if (volume * volume <= kFlattest * kFlattest * longest_sq * longest_sq * longest_sq) return false;
+  const int second = volume > 0 ? 2 : 1;
+  const std::array order = {0, second, 3 - second, 3};
+  for (int i = 0; i < 4; ++i) {
+    corners[i] = {Spread(simplex.points[order[i]].w), Spread(simplex.points[order[i]].p_A)};
+  }
+  return true;
+}
+
+Proximity ExpandPolytope(const Difference& difference, double enough, bool finds_points,
+                         const Simplex* start) {
+  std::array<SpreadPoint, 4> corners;
+  const bool has_start = start != nullptr && TakeTetrahedron(*start, corners);
+  if (const auto normal = has_start ? std::nullopt : FindTetrahedron(difference, corners)) {
     const Eigen::Vector3d p = SharedPoint(difference);
     return {-std::abs(normal->dot(difference.Support(*normal).w)), p, p, *normal};
   }
+  Polytope polytope(corners);
+  Proximity best{-kInfinity};
   while (true) {
-    const Face face = polytope.LowestFace();
-    const DifferencePoint support = difference.Support(face.normal);
-    if (const double gap = -face.normal.dot(support.w); gap > best.distance) {
+    const std::size_t face = polytope.LowestFace();
+    const double height = polytope.Height(face);
+    const Vec3 normal = polytope.Normal(face);
+    const SpreadPoint support = SupportOf(difference, normal);
+    if (const double gap = -hn::GetLane(Dot(normal, support.w));
+        gap > best.distance && height < kInfinity) {
       best.distance = gap;
-      best.normal = face.normal;
+      best.normal = FirstLane(normal);
     }
     if (best.distance > enough) return best;
-    if (-best.distance - face.height <= kConvergence) break;
-    if (polytope.Expand(support)) continue;
+    if (height < kInfinity && -best.distance - height <= kConvergence) break;
+    if (height < kInfinity && polytope.Expand(support)) continue;
     SearchAcrossAxis(difference, Eigen::Vector3d::UnitZ(), best);
     SearchAcrossAxis(difference, difference.X_AB.linear().col(2), best);
     break;
@@ -183,4 +141,18 @@ Proximity FindPenetration(const Difference& difference, double enough, bool find
   return best;
 }
 
+}  // namespace nearmiss::runtime::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace nearmiss::runtime {
+
+HWY_EXPORT(ExpandPolytope);
+
+Proximity FindPenetration(const Difference& difference, double enough, bool finds_points,
+                          const Simplex* start) {
+  return HWY_DYNAMIC_DISPATCH(ExpandPolytope)(difference, enough, finds_points, start);
+}
+
 }  // namespace nearmiss::runtime
+#endif

@@ -90,8 +90,11 @@ DifferencePoint Simplex::Reduce() {
   return nearest;
 }
 
-std::optional<Proximity> FindSeparation(const Difference& difference, double enough) {
-  Simplex simplex;
+std::optional<Proximity> FindSeparation(const Difference& difference, double enough,
+                                        Simplex* last) {
+  Simplex own;
+  Simplex& simplex = last != nullptr ? *last : own;
+  simplex.size = 0;
   Proximity best{-std::numeric_limits<double>::infinity()};
   const Eigen::Vector3d centres = difference.X_AB.translation();
   Eigen::Vector3d normal = centres.norm() > kConvergence ? centres.normalized() : best.normal;

@@ -11,6 +11,7 @@
 #include <hwy/highway.h>
 
 #include "oracles/runtime/block.h"
+#include "oracles/runtime/hull_support.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace nearmiss::runtime::HWY_NAMESPACE {
@@ -22,8 +23,14 @@ using Mask = hn::Mask<Tag>;
 constexpr std::size_t kLanes = hn::MaxLanes(Tag());
 
 HWY_INLINE Real Spread(double value) { return hn::Set(Tag(), value); }
-HWY_INLINE Real Load(const Row& row, std::size_t i) { return hn::Load(Tag(), &row[i]); }
-HWY_INLINE void Store(Real value, Row& row, std::size_t i) { hn::Store(value, Tag(), &row[i]); }
+template <class Numbers>
+HWY_INLINE Real Load(const Numbers& row, std::size_t i) {
+  return hn::Load(Tag(), &row[i]);
+}
+template <class Numbers>
+HWY_INLINE void Store(Real value, Numbers& row, std::size_t i) {
+  hn::Store(value, Tag(), &row[i]);
+}
 HWY_INLINE bool Any(Mask mask) { return !hn::AllFalse(Tag(), mask); }
 
 HWY_INLINE unsigned Bits(Mask mask) {
@@ -41,10 +48,15 @@ struct Vec3 {
 HWY_INLINE Vec3 Spread(const Eigen::Vector3d& v) {
   return {Spread(v.x()), Spread(v.y()), Spread(v.z())};
 }
-HWY_INLINE Vec3 Load3(const Row* rows, std::size_t i) {
+HWY_INLINE Eigen::Vector3d FirstLane(const Vec3& v) {
+  return {hn::GetLane(v.x), hn::GetLane(v.y), hn::GetLane(v.z)};
+}
+template <class Numbers>
+HWY_INLINE Vec3 Load3(const Numbers* rows, std::size_t i) {
   return {Load(rows[0], i), Load(rows[1], i), Load(rows[2], i)};
 }
-HWY_INLINE void Store3(const Vec3& v, Row* rows, std::size_t i) {
+template <class Numbers>
+HWY_INLINE void Store3(const Vec3& v, Numbers* rows, std::size_t i) {
   Store(v.x, rows[0], i);
   Store(v.y, rows[1], i);
   Store(v.z, rows[2], i);
@@ -55,6 +67,11 @@ HWY_INLINE Vec3 operator+(const Vec3& a, const Vec3& b) {
 }
 HWY_INLINE Vec3 operator-(const Vec3& a, const Vec3& b) {
   return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+HWY_INLINE Vec3 operator-(const Vec3& v) { return {hn::Neg(v.x), hn::Neg(v.y), hn::Neg(v.z)}; }
+HWY_INLINE Vec3 Choose(Mask mask, const Vec3& yes, const Vec3& no) {
+  return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y),
+          hn::IfThenElse(mask, yes.z, no.z)};
 }
 HWY_INLINE Vec3 Scale(Real s, const Vec3& v) { return {s * v.x, s * v.y, s * v.z}; }
 /// s v + w.
@@ -85,7 +102,8 @@ HWY_INLINE Pose Spread(const Eigen::Isometry3d& X) {
   };
   return {column(0), column(1), column(2), column(3)};
 }
-HWY_INLINE Pose LoadPose(const Block::PoseRows& rows, std::size_t i) {
+template <class Numbers>
+HWY_INLINE Pose LoadPose(const std::array<Numbers, 12>& rows, std::size_t i) {
   return {Load3(rows.data(), i), Load3(&rows[3], i), Load3(&rows[6], i), Load3(&rows[9], i)};
 }
 HWY_INLINE Vec3 Rotate(const Pose& X_AB, const Vec3& v_B) {
@@ -99,6 +117,15 @@ HWY_INLINE Vec3 Unrotate(const Pose& X_AB, const Vec3& v_A) {
 }
 HWY_INLINE Vec3 Unplace(const Pose& X_AB, const Vec3& p_A) {
   return Unrotate(X_AB, p_A - X_AB.origin);
+}
+
+HWY_INLINE Pose Place(const Pose& X_AB, const Pose& X_BC) {
+  return {Rotate(X_AB, X_BC.x), Rotate(X_AB, X_BC.y), Rotate(X_AB, X_BC.z),
+          Place(X_AB, X_BC.origin)};
+}
+HWY_INLINE Pose Unplace(const Pose& X_AB, const Pose& X_AC) {
+  return {Unrotate(X_AB, X_AC.x), Unrotate(X_AB, X_AC.y), Unrotate(X_AB, X_AC.z),
+          Unplace(X_AB, X_AC.origin)};
 }
 
 /// From `center - half` to `center + half`.

@@ -39,11 +39,19 @@ struct Simplex {
   DifferencePoint Reduce();
 };
 
-/// GJK, for the cores. Empty if they overlap or all but touch.
-[[nodiscard]] std::optional<Proximity> FindSeparation(const Difference& difference, double enough);
+/// How the shapes lie, given how their cores do.
+[[nodiscard]] inline Proximity WithRadii(const Proximity& cores, const Convex& a, const Convex& b) {
+  return {cores.distance - (a.radius + b.radius), cores.p_A + a.radius * cores.normal,
+          cores.p_B - b.radius * cores.normal, cores.normal};
+}
 
-/// EPA, for cores that overlap or all but touch.
+/// GJK, for the cores. Empty if they overlap or all but touch. It leaves its last simplex in
+/// `last`.
+[[nodiscard]] std::optional<Proximity> FindSeparation(const Difference& difference, double enough,
+                                                      Simplex* last = nullptr);
+
+/// EPA, for cores that overlap or all but touch. GJK's last simplex gives it a head start.
 [[nodiscard]] Proximity FindPenetration(const Difference& difference, double enough,
-                                        bool finds_points);
+                                        bool finds_points, const Simplex* start = nullptr);
 
 }  // namespace nearmiss::runtime

@@ -12,6 +12,15 @@ namespace nearmiss::runtime {
 struct Model {
   Model(const Cell& cell, bool envelope);
 
+  /// Capsules or boxes side by side. A spare lane has a radius of minus infinity.
+  struct BoundPack {
+    std::array<Pack, 3> center{};
+    std::array<Pack, 3> half{};
+    Pack radius{};
+    Pack ball_radius{};
+    Pack inverse_half_sq{};
+  };
+
   struct Body {
     int frame = 0;
     std::vector<Convex> shapes;  ///< Spheres first, by radius.
@@ -25,6 +34,8 @@ struct Model {
     std::size_t sphere_count = 0;
     /// Whether its capsule is so much tighter than its ball that it is worth testing.
     bool is_slender = false;
+    std::vector<BoundPack> shape_bounds_F;  ///< Each shape's capsule.
+    int widest_row = 0;                     ///< Of its share in the allowance of any moving pair.
   };
 
   /// A pair with the bodies in the kernel's order: `guest` is taken into the frame of `host`.
@@ -53,12 +64,28 @@ struct Model {
     std::vector<int> still_rows = {};  ///< Rows of still bodies that flex.
   };
 
+  /// A moving body's checked pairs with a run of others, which starts at `pack` * Pack::kSize.
+  struct PairPack {
+    int body;
+    int pack;
+    unsigned lanes = 0;  ///< A bit for each of `pairs` that is set.
+    std::array<int, Pack::kSize> pairs = {};
+    double widest_margin = 0;
+    double widest_constant = 0;  ///< Of an allowance.
+  };
+
   Mechanism mechanism;
   std::vector<Body> bodies;
   std::vector<Test> tests;        ///< For each pair.
   std::vector<int> moving_pairs;  ///< Checked, with both bodies moving.
   std::vector<StillNode> still_tree;
   std::vector<Mover> movers;
+  /// The still bodies' boxes again, for one configuration at a time. Box i of the first level is
+  /// node `still_leaves[i]`, box i of each further one holds pack i of the level before, and the
+  /// last level is one pack.
+  std::vector<std::vector<BoundPack>> still_levels;
+  std::vector<int> still_leaves;
+  std::vector<PairPack> pair_packs;  ///< The moving pairs again, likewise.
 };
 
 }  // namespace nearmiss::runtime

@@ -86,30 +86,93 @@ HWY_INLINE Real DistanceFromSpheres(const Model::Body& host, const Vec3& p_H) {
   return distance;
 }
 
+/// A shape's capsule, and the ball about its centre.
+struct ShapeBound {
+  Segment axis;
+  Real inverse_half_sq;
+  Real radius;
+  Real ball_radius;
+};
+
+HWY_INLINE ShapeBound BoundOf(const Convex& shape, const Segment& axis) {
+  return {axis, Spread(shape.inverse_half_sq), Spread(shape.bound_F.radius),
+          Spread(shape.bound_F.ball_radius)};
+}
+
+/// Tests each one's ball against the other's capsule, which takes no root and no division.
+HWY_INLINE Mask MayBeNear(const ShapeBound& a, const ShapeBound& b, Real interest) {
+  const Vec3 offset = a.axis.center - b.axis.center;
+  const auto reaches = [&](const ShapeBound& capsule, const ShapeBound& ball) HWY_ATTR {
+    const Real along = Dot(offset, capsule.axis.half) * capsule.inverse_half_sq;
+    const Real share = hn::Min(hn::Max(along, Spread(-1.0)), Spread(1.0));
+    const Vec3 gap = offset - Scale(share, capsule.axis.half);
+    const Real limit = interest + capsule.radius + ball.ball_radius;
+    return Within(Dot(gap, gap), limit);
+  };
+  return hn::And(reaches(a, b), reaches(b, a));
+}
+
+/// Shapes are tried in runs of this many, with no branch, and the near ones then measured.
+constexpr std::size_t kShapesInARun = 32;
+
 /// Lowers `want.distance` to the bodies' distance, wherever that is of interest and a closed
 /// form gives it.
 template <class Defer>
 HWY_INLINE void MeasureBodies(const Model::Body& host, const Model::Body& guest, const Pose& X_HF,
                               Want& want, Defer defer) {
-  // Testing a bound costs about as much as this many spheres.
-  constexpr std::size_t kFewSpheres = 6;
-  const bool bound_pays =
-      host.sphere_count > kFewSpheres || host.shapes.size() > host.sphere_count + 1;
+  // Testing the body's bound costs about as much as this many shapes.
+  constexpr std::size_t kFewShapes = 7;
   for (const Convex& shape : guest.shapes) {
     const Segment core = Place(X_HF, Spread(shape.bound_F));
     const bool is_sphere = shape.kind == Convex::Kind::kSphere;
-    if (bound_pays) {
+    if (host.shapes.size() > kFewShapes) {
       const Real apart = Interest(want) + Spread(host.bound_F.radius + shape.bound_F.radius);
       const Real axes_sq = is_sphere ? DistanceSq(Spread(host.bound_F), core.center)
                                      : DistanceSq(Spread(host.bound_F), core);
       if (!Any(Within(axes_sq, apart))) continue;
     }
-    if (is_sphere) {
+    const bool spheres_at_once = is_sphere && host.sphere_count > 1;
+    if (spheres_at_once) {
       want.distance =
           hn::Min(want.distance, DistanceFromSpheres(host, core.center) - Spread(shape.radius));
     }
-    for (const Convex& other : std::span(host.shapes).subspan(is_sphere ? host.sphere_count : 0)) {
-      MeasureShapes(other, shape, core, X_HF, want, defer);
+    const std::size_t count = host.shapes.size();
+    for (std::size_t first = spheres_at_once ? host.sphere_count : 0; first < count;
+         first += kShapesInARun) {
+      std::uint32_t near = count == 1 ? 1 : 0;
+      const Real interest = Interest(want);
+      for (std::size_t i = first; count > 1 && i < std::min(first + kShapesInARun, count); ++i) {
+        const Convex& other = host.shapes[i];
+        const Mask lanes =
+            MayBeNear(BoundOf(other, Spread(other.bound_F)), BoundOf(shape, core), interest);
+        near |= static_cast<std::uint32_t>(Any(lanes)) << (i - first);
+      }
+      for (; near != 0; near &= near - 1) {
+        MeasureShapes(host.shapes[first + std::countr_zero(near)], shape, core, X_HF, want, defer);
+      }
+    }
+  }
+}
+
+/// The same for one configuration, which is in the first lane. The other lanes serve to try the
+/// host's shapes side by side.
+template <class Defer>
+HWY_INLINE void MeasureBodiesOnce(const Model::Body& host, const Model::Body& guest,
+                                  const Pose& X_HF, Want& want, Defer defer) {
+  for (const Convex& shape : guest.shapes) {
+    const Segment core = Place(X_HF, Spread(shape.bound_F));
+    const Real interest = Spread(hn::GetLane(Interest(want)));
+    for (std::size_t first = 0; first < host.shapes.size(); first += kLanes) {
+      const Model::BoundPack& pack = host.shape_bounds_F[first / Pack::kSize];
+      const std::size_t lane = first % Pack::kSize;
+      const ShapeBound others{{Load3(pack.center.data(), lane), Load3(pack.half.data(), lane)},
+                              Load(pack.inverse_half_sq, lane),
+                              Load(pack.radius, lane),
+                              Load(pack.ball_radius, lane)};
+      for (unsigned near = Bits(MayBeNear(others, BoundOf(shape, core), interest)); near != 0;
+           near &= near - 1) {
+        MeasureShapes(host.shapes[first + std::countr_zero(near)], shape, core, X_HF, want, defer);
+      }
     }
   }
 }

@@ -81,9 +81,10 @@ Proximity BetweenCores(const Convex& a, const Convex& b, const Eigen::Isometry3d
     return {in_b.distance, X_AB * in_b.p_B, X_AB * in_b.p_A, X_AB.linear() * -in_b.normal};
   }
   const Difference difference{a, b, X_AB};
-  if (const auto apart = FindSeparation(difference, cutoffs.apart)) return *apart;
+  Simplex simplex;
+  if (const auto apart = FindSeparation(difference, cutoffs.apart, &simplex)) return *apart;
   if (std::isinf(cutoffs.overlapping) && cutoffs.overlapping < 0) return {};
-  return FindPenetration(difference, cutoffs.overlapping, cutoffs.finds_points);
+  return FindPenetration(difference, cutoffs.overlapping, cutoffs.finds_points, &simplex);
 }
 
 }  // namespace
@@ -91,12 +92,8 @@ Proximity BetweenCores(const Convex& a, const Convex& b, const Eigen::Isometry3d
 Proximity FindProximity(const Convex& a, const Convex& b, const Eigen::Isometry3d& X_AB,
                         const Cutoffs& cutoffs) {
   const double radii = a.radius + b.radius;
-  Proximity result = BetweenCores(
-      a, b, X_AB, {cutoffs.apart + radii, cutoffs.overlapping + radii, cutoffs.finds_points});
-  result.distance -= radii;
-  result.p_A += a.radius * result.normal;
-  result.p_B -= b.radius * result.normal;
-  return result;
+  const Cutoffs of_cores{cutoffs.apart + radii, cutoffs.overlapping + radii, cutoffs.finds_points};
+  return WithRadii(BetweenCores(a, b, X_AB, of_cores), a, b);
 }
 
 }  // namespace nearmiss::runtime

@@ -37,10 +37,34 @@ struct RuntimeChecker::Impl {
       }
     }
     if (nearest == nullptr) return std::nullopt;
+    return ContactOf(pair, X_WE * nearest->X_FG, least);
+  }
 
-    const Eigen::Isometry3d X_WG = X_WE * nearest->X_FG;
-    const Eigen::Isometry3d X_AW = (X_WE * model->mechanism.mounts[body_a].X_FB).inverse();
-    const Eigen::Isometry3d X_BW = (X_WF * model->mechanism.mounts[body_b].X_FB).inverse();
+  /// Of the nearest pair in the last scan, which was of one configuration.
+  [[nodiscard]] std::optional<Contact> Nearest(int pair) const {
+    const double distance = scan.least[kNominal][0];
+    if (const auto& witness = scan.witness;
+        witness && witness->pair == pair && witness->proximity.distance == distance) {
+      const Model::Test& test = model->tests[pair];
+      Proximity found = witness->proximity;
+      if (!test.host_is_first) found = {found.distance, found.p_B, found.p_A, -found.normal};
+      return ContactOf(pair, block.Pose(model->bodies[test.host].frame, 0) * witness->host->X_FG,
+                       found);
+    }
+    const std::optional<Contact> contact = Measure(pair, distance + 10 * kConvergence);
+    return contact ? contact : Measure(pair, kInfinity);
+  }
+
+  /// `least` is given in frame G.
+  [[nodiscard]] Contact ContactOf(int pair, const Eigen::Isometry3d& X_WG,
+                                  const Proximity& least) const {
+    const Model::Test& test = model->tests[pair];
+    const auto frame_of = [&](int body) {
+      return (block.Pose(model->bodies[body].frame, 0) * model->mechanism.mounts[body].X_FB)
+          .inverse();
+    };
+    const Eigen::Isometry3d X_AW = frame_of(test.host_is_first ? test.host : test.guest);
+    const Eigen::Isometry3d X_BW = frame_of(test.host_is_first ? test.guest : test.host);
     const Eigen::Vector3d p_WPA = X_WG * least.p_A;
     const Eigen::Vector3d p_WPB = X_WG * least.p_B;
     const Eigen::Vector3d n_W = X_WG.linear() * least.normal;
@@ -54,6 +78,32 @@ struct RuntimeChecker::Impl {
                    .n_A = X_AW.linear() * n_W,
                    .p_BPB = X_BW * p_WPB,
                    .n_B = X_BW.linear() * n_W};
+  }
+
+  void Check(Configurations q, double distance_cap, CheckerAnswers& answers, bool keeps_witness) {
+    RequireWhole(q);
+    answers.Reset(q.size(), model->tests.size());
+    scan.answers = &answers;
+    scan.with_allowances = true;
+    scan.keeps_witness = keeps_witness;
+    scan.witness.reset();
+    ForEachBlock(q, [&](std::size_t first, Configurations part) {
+      block.Load(model->mechanism, part, true);
+      scan.first = first;
+      for (const Envelope envelope : kEnvelopes) {
+        std::fill_n(scan.least[envelope].begin(), part.size(), distance_cap + kRoundingBand);
+        std::fill_n(scan.least_pair[envelope].begin(), part.size(), kNone);
+      }
+      ScanBlock(*model, block, scan);
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        for (const Envelope envelope : kEnvelopes) {
+          Reading& reading = answers.at(first + i, envelope);
+          reading.pair = scan.least_pair[envelope][i];
+          reading.distance =
+              reading.pair == kNone ? distance_cap : scan.least[envelope][i] - kRoundingBand;
+        }
+      }
+    });
   }
 
   void RequireWhole(Configurations q) const {
@@ -77,39 +127,16 @@ RuntimeChecker::~RuntimeChecker() = default;
 
 Status RuntimeChecker::Check(std::span<const double> q, double distance_cap) {
   CheckerAnswers& answers = impl_->single;
-  Check({q, q.size()}, distance_cap, answers);
+  impl_->Check({q, q.size()}, distance_cap, answers, true);
   Status status{{answers.at(0, kNominal), answers.at(0, kWorstCase)}, std::nullopt};
-  if (const Reading& nominal = status.readings[kNominal]; nominal.pair != kNone) {
-    status.nearest = impl_->Measure(nominal.pair, nominal.distance + 10 * kConvergence);
-    if (!status.nearest) status.nearest = impl_->Measure(nominal.pair, kInfinity);
+  if (const int pair = status.readings[kNominal].pair; pair != kNone) {
+    status.nearest = impl_->Nearest(pair);
   }
   return status;
 }
 
 void RuntimeChecker::Check(Configurations q, double distance_cap, CheckerAnswers& answers) {
-  impl_->RequireWhole(q);
-  const Model& model = *impl_->model;
-  Scan& scan = impl_->scan;
-  answers.Reset(q.size(), model.tests.size());
-  scan.answers = &answers;
-  scan.with_allowances = true;
-  ForEachBlock(q, [&](std::size_t first, Configurations part) {
-    impl_->block.Load(model.mechanism, part, true);
-    scan.first = first;
-    for (const Envelope envelope : kEnvelopes) {
-      std::fill_n(scan.least[envelope].begin(), part.size(), distance_cap + kRoundingBand);
-      std::fill_n(scan.least_pair[envelope].begin(), part.size(), kNone);
-    }
-    ScanBlock(model, impl_->block, scan);
-    for (std::size_t i = 0; i < part.size(); ++i) {
-      for (const Envelope envelope : kEnvelopes) {
-        Reading& reading = answers.at(first + i, envelope);
-        reading.pair = scan.least_pair[envelope][i];
-        reading.distance =
-            reading.pair == kNone ? distance_cap : scan.least[envelope][i] - kRoundingBand;
-      }
-    }
-  });
+  impl_->Check(q, distance_cap, answers, false);
 }
 
 void RuntimeChecker::Screen(Configurations q, Envelope envelope, std::span<bool> alarms) {
@@ -117,6 +144,7 @@ void RuntimeChecker::Screen(Configurations q, Envelope envelope, std::span<bool>
   if (alarms.size() != q.size()) throw std::invalid_argument("each configuration needs one alarm");
   Scan& scan = impl_->scan;
   scan.answers = nullptr;
+  scan.keeps_witness = false;
   scan.with_allowances = envelope == kWorstCase;
   ForEachBlock(q, [&](std::size_t first, Configurations part) {
     impl_->block.Load(impl_->model->mechanism, part, scan.with_allowances);

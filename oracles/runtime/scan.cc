@@ -3,9 +3,10 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "oracles/runtime/scan.cc"
-#include <hwy/foreach_target.h>  // Must come before the header below.
+#include <hwy/foreach_target.h>  // Must come before the headers below.
 
 #include "oracles/runtime/narrow_inl.h"
+#include "oracles/runtime/single_inl.h"
 
 // Each pair is near in only a few configurations of a block. So a cheap bound runs on all of them,
 // the near ones are packed together, and the shapes are tested on full vectors.
@@ -22,9 +23,16 @@ class Scanner {
       : model_(model), block_(block), scan_(scan) {}
 
   void Run() {
-    PlaceBounds();
-    for (const Model::Mover& mover : model_.movers) ScanStillBodies(mover);
-    for (const int pair : model_.moving_pairs) ScanMovingPair(model_.tests[pair]);
+    if (block_.size == 1) {
+      scan_.near[0] = 0;
+      NearPairFinder(model_, block_, scan_).ForEach([&](int pair) HWY_ATTR {
+        MeasureNear<true>(model_.tests[pair], Applied(model_.mechanism.allowances[pair]), 1);
+      });
+    } else {
+      PlaceBounds();
+      for (const Model::Mover& mover : model_.movers) ScanStillBodies(mover);
+      for (const int pair : model_.moving_pairs) ScanMovingPair(model_.tests[pair]);
+    }
     MeasureDeferred(model_, block_, scan_);
   }
 
@@ -114,11 +122,11 @@ class Scanner {
   }
 
   /// Reads the packed configurations from `first` on out of any row.
+  template <bool kIsSingle = false>
   [[nodiscard]] HWY_INLINE auto Reader(std::size_t first) const {
-    const bool is_single = block_.size == 1;
     const Indices lanes = hn::Load(IndexTag(), &scan_.near[first]);
-    return [is_single, lanes](const Row& row) HWY_ATTR {
-      return is_single ? Spread(row[0]) : hn::GatherIndex(Tag(), row.data(), lanes);
+    return [lanes](const Row& row) HWY_ATTR {
+      return kIsSingle ? Spread(row[0]) : hn::GatherIndex(Tag(), row.data(), lanes);
     };
   }
 
@@ -146,12 +154,34 @@ class Scanner {
     return kept;
   }
 
+  /// Leaves two shapes to GJK, in the given lanes of the packed configurations from `first` on.
+  HWY_NOINLINE void Defer(int pair, const Convex& host, const Convex& guest, const Pose& X_HF,
+                          std::size_t first, const Real& lower, unsigned lanes) {
+    if (scan_.deferred.size() + kLanes > Scan::kMostDeferred)
+      MeasureDeferred(model_, block_, scan_);
+    const Pose X_AB = Unplace(Spread(host.X_FG), Place(X_HF, Spread(guest.X_FG)));
+    std::array<Pack, 13> rows;
+    Store3(X_AB.x, rows.data(), 0);
+    Store3(X_AB.y, &rows[3], 0);
+    Store3(X_AB.z, &rows[6], 0);
+    Store3(X_AB.origin, &rows[9], 0);
+    Store(lower, rows[12], 0);
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
+      Scan::Deferred& item = scan_.deferred.emplace_back(Scan::Deferred{
+          rows[12][lane], static_cast<int>(scan_.near[first + lane]), pair, &host, &guest, {}});
+      for (std::size_t entry = 0; entry < item.X_AB.size(); ++entry)
+        item.X_AB[entry] = rows[entry][lane];
+    }
+  }
+
+  template <bool kIsSingle = false>
   void MeasureNear(const Model::Test& test, const Mechanism::Allowance& allowance,
                    std::size_t count) {
     const Model::Body& host = model_.bodies[test.host];
     const Model::Body& guest = model_.bodies[test.guest];
     for (std::size_t first = 0; first < count; first += kLanes) {
-      const auto read = Reader(first);
+      const auto read = Reader<kIsSingle>(first);
       const auto read_pose = [&](int frame) HWY_ATTR {
         const auto column = [&](const Row* rows) HWY_ATTR {
           return Vec3{read(rows[0]), read(rows[1]), read(rows[2])};
@@ -162,29 +192,20 @@ class Scanner {
         return Pose{x, y, Cross(x, y), column(rows + 9)};
       };
       Pose X_HF = read_pose(guest.frame);
-      if (host.frame != 0) {
-        const Pose X_WH = read_pose(host.frame);
-        X_HF = {Unrotate(X_WH, X_HF.x), Unrotate(X_WH, X_HF.y), Unrotate(X_WH, X_HF.z),
-                Unplace(X_WH, X_HF.origin)};
-      }
+      if (host.frame != 0) X_HF = Unplace(read_pose(host.frame), X_HF);
       Want want = WantOf(test.margin, allowance, read);
       const Mask real = hn::FirstN(Tag(), count - first);
       for (Real* limit : {&want.nominal_margin, &want.worst_margin, &want.measure_below}) {
         *limit = hn::IfThenElse(real, *limit, Spread(-kInfinity));
       }
+      const auto defer = [&](const Convex& a, const Convex& b, Real lower, unsigned lanes)
+                             HWY_ATTR { Defer(test.pair, a, b, X_HF, first, lower, lanes); };
+      if (kIsSingle && host.shapes.size() > host.sphere_count + 1) {
+        MeasureBodiesOnce(host, guest, X_HF, want, defer);
+      } else {
+        MeasureBodies(host, guest, X_HF, want, defer);
+      }
       std::array<double, kLanes> distances;
-      const auto defer = [&](const Convex& a, const Convex& b, Real lower,
-                             unsigned lanes) HWY_ATTR {
-        hn::StoreU(lower, Tag(), distances.data());
-        for (; lanes != 0; lanes &= lanes - 1) {
-          const int lane = std::countr_zero(lanes);
-          if (scan_.deferred.size() == scan_.deferred.capacity())
-            MeasureDeferred(model_, block_, scan_);
-          scan_.deferred.push_back(
-              {distances[lane], static_cast<int>(scan_.near[first + lane]), test.pair, &a, &b});
-        }
-      };
-      MeasureBodies(host, guest, X_HF, want, defer);
       hn::StoreU(want.distance, Tag(), distances.data());
       for (unsigned rest = Bits(want.distance <= hn::Max(want.worst_margin, want.measure_below));
            rest != 0; rest &= rest - 1) {

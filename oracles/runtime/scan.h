@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "oracles/runtime/block.h"
 #include "oracles/runtime/model.h"
+#include "oracles/runtime/proximity.h"
 
 namespace nearmiss::runtime {
 
@@ -15,8 +17,12 @@ constexpr double kRoundingBand = 1e-7;
 
 /// The search of one block for near pairs: its scratch space, and its results.
 struct Scan {
-  explicit Scan(const Model& model) : bounds(model.bodies.size()) {
-    deferred.reserve(16 * kBlockSize);
+  explicit Scan(const Model& model)
+      : bounds(model.bodies.size()),
+        placed_bounds(model.bodies.size() / Pack::kSize + 1),
+        near_pairs(model.pair_packs.size()),
+        order(kMostDeferred) {
+    deferred.reserve(kMostDeferred);
   }
 
   /// Takes in a distance of the test's pair, in configuration `i`.
@@ -50,10 +56,14 @@ struct Scan {
   Row still_open{};
 
   std::vector<std::array<Row, 6>> bounds;  ///< Each body's capsule axis in the world.
+  /// For a block of one configuration: the same side by side, grown by each body's allowance.
+  std::vector<Model::BoundPack> placed_bounds;
   Row widest{};
   /// The configurations in which the current pair is near, packed. Entries past their number are
   /// stale, but still valid indices.
   alignas(64) std::array<std::int64_t, kBlockSize + 16> near{};
+  /// For a block of one configuration: the lanes of each pack of pairs that are near.
+  std::vector<unsigned> near_pairs;
 
   /// Two shapes that need GJK, which is slow: most are ruled out by the time their turn comes.
   struct Deferred {
@@ -62,8 +72,21 @@ struct Scan {
     int pair;
     const Convex* host;
     const Convex* guest;
+    std::array<double, 12> X_AB;  ///< Of the guest's frame G in the host's, by columns.
   };
-  std::vector<Deferred> deferred;  ///< It never grows beyond its first capacity.
+  static constexpr std::size_t kMostDeferred = 16 * kBlockSize;
+  std::vector<Deferred> deferred;
+  std::vector<std::uint16_t> order;  ///< Of `deferred`.
+
+  /// Two shapes, and how they lie.
+  struct Witness {
+    int pair;
+    const Convex* host;
+    Proximity proximity;
+  };
+  /// For a block of one configuration: the shapes that GJK or EPA last found to be the nearest.
+  bool keeps_witness = false;
+  std::optional<Witness> witness;
 };
 
 /// Empties `scan.deferred`, nearest first, with GJK and EPA.
