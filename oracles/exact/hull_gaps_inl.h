@@ -17,8 +17,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace nearmiss::exact::HWY_NAMESPACE {
 
-// Metres. Heights along a shorter one could underflow in single precision.
+// Metres. Between these, no height along a direction leaves the range of single precision.
 constexpr double kShortestDirection = 1e-12;
+constexpr double kLongestDirection = 1e12;
 
 /// The corner of a run that lies farthest along a direction, relative to the tree's centre.
 HWY_INLINE Eigen::Vector3d FarthestCorner(const BoxTree& tree, CornerRun run,
@@ -83,9 +84,12 @@ HWY_INLINE bool HullsAreApart(const TreePair& pair, const Contents& a, const Con
                                    R_BA * a.Farthest(R_BA.transpose() * direction_B);
     if (across.dot(direction_B) > reach * direction_B.norm()) return true;
     const Eigen::Vector3d nearest = search.Add(across);
-    if (!(nearest.squaredNorm() > kShortestDirection * kShortestDirection)) return false;
+    const double length_sq = nearest.squaredNorm();
+    const bool is_usable = length_sq > kShortestDirection * kShortestDirection &&
+                           length_sq < kLongestDirection * kLongestDirection;
+    if (!is_usable) return false;
     direction_B = nearest;
-    if (nearest.squaredNorm() <= reach * reach) return false;
+    if (length_sq <= reach * reach) return false;
   }
   return false;
 }

@@ -137,6 +137,8 @@ Proximity ExpandPolytope(const Difference& difference, double enough, bool finds
   }
   if (!finds_points) return best;
   best.p_A = polytope.NearestTo(-best.distance * best.normal).p_A;
+  // The polytope lies a little inside a curved side, so the point is moved out to A's own plane.
+  best.p_A += best.normal.dot(difference.a.Support(best.normal) - best.p_A) * best.normal;
   best.p_B = best.p_A + best.distance * best.normal;
   return best;
 }

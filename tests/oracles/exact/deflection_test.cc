@@ -135,6 +135,22 @@ TEST(Deflection, CantileverMatchesBeamTheory) {
       30.0 * 64 / 3e5, 1e-10);
 }
 
+TEST(Deflection, DoesNotDependOnEarlierConfigurationsInTheLastBit) {
+  const Cell cell = FlexingArm(kAllTerms, true, "[3, 1, -2]");
+  const auto scene = exact::MakeScene(cell, 1e-5);
+  exact::Oracle sweeping(scene, 0);
+  Dice dice(2);
+  std::vector<double> q = dice.Configuration(cell);
+  for (int step = 0; step < 200; ++step) {
+    for (int changes = dice.Below(3); changes > 0; --changes)
+      q[dice.Below(4)] = dice.Between(-3, 3);
+    const int pair = dice.Below(static_cast<int>(cell.pairs.size()));
+    ASSERT_EQ(sweeping.Measure(q, pair).deflection,
+              exact::Oracle(scene, 0).Measure(q, pair).deflection)
+        << step;
+  }
+}
+
 TEST(Deflection, ReachOfAMeshIsItsFarthestVertex) {
   Dice dice(3);
   std::vector<Eigen::Vector3d> corners(3000);

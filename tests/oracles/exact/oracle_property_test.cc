@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/oracle.h"
 #include "tests/support/geometry.h"
@@ -24,6 +26,27 @@ std::vector<Shape> Jumble(Dice& dice, bool on_grid) {
   }
   return {At(MeshOfTriangles(corners)), At(MeshCube(0.25), point(0.3)),
           At(Sphere{0.125}, point(0.3)), At(Capsule{0.0625, 0.25}, point(0.3))};
+}
+
+/// A closed ring with teeth: finely meshed, hollow, and sharp-edged.
+Mesh ToothedRing(double radius) {
+  constexpr int kAround = 96;
+  constexpr int kAcross = 12;
+  const auto at = [&](int i, int j) {
+    const double around = 2 * std::numbers::pi * (i % kAround) / kAround;
+    const double across = 2 * std::numbers::pi * (j % kAcross) / kAcross;
+    const double tube = radius * (i % 8 < 4 ? 0.2 : 0.3);
+    const double out = radius + tube * std::cos(across);
+    return Eigen::Vector3d(out * std::cos(around), out * std::sin(around), tube * std::sin(across));
+  };
+  std::vector<Eigen::Vector3d> corners;
+  for (int i = 0; i < kAround; ++i) {
+    for (int j = 0; j < kAcross; ++j) {
+      corners.insert(corners.end(), {at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j),
+                                     at(i + 1, j + 1), at(i, j + 1)});
+    }
+  }
+  return MeshOfTriangles(corners);
 }
 
 using OracleProperty = OnEachTarget;
@@ -109,6 +132,57 @@ TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
   }
   EXPECT_GT(hazards, 50);
   EXPECT_LT(hazards, 1150);
+}
+
+TEST_P(OracleProperty, AuditorAgreesOnFineMeshesOfAnySize) {
+  for (const double size : {1e-3, 1.0, 300.0}) {
+    Dice dice(3);
+    const auto scene = exact::MakeScene(
+        TwoBodies({At(ToothedRing(size), {0.1 * size, 0, 0})}, {At(ToothedRing(0.4 * size))}),
+        1e-5);
+    exact::Oracle oracle(scene, size);
+    std::array<int, 2> verdicts{};
+    for (int pose = 0; pose < 60; ++pose) {
+      const std::vector<double> q = dice.Pose(size, false);
+      const Truth& truth = oracle.Judge(q);
+      ASSERT_NO_THROW(exact::Audit(*scene, q, truth, size)) << size << ", " << pose;
+      ++verdicts[truth.readings[kNominal].raised ? 1 : 0];
+    }
+    EXPECT_GT(std::min(verdicts[0], verdicts[1]), 10) << size;
+  }
+}
+
+TEST_P(OracleProperty, FineMeshesANanometreApartAreApartAndTheAuditorInsists) {
+  // The top of one ring's teeth, 0.3 up, faces the bottom of the other's.
+  const auto scene = exact::MakeScene(TwoBodies({At(ToothedRing(1))}, {At(ToothedRing(1))}), 1e-5);
+  exact::Oracle oracle(scene, 0.02);
+  for (const double gap : {0.01, 1e-6, 1e-9, -1e-9}) {
+    const std::vector<double> q = {0, 0, 0.6 + gap, 0, 0, 0};
+    PairTruth truth = oracle.Measure(q, 0);
+    EXPECT_NEAR(truth.distance, std::max(gap, 0.0), 2e-10);
+    EXPECT_EQ(truth.hazard[kNominal], gap < 0);
+    EXPECT_NO_THROW(exact::AuditPair(*scene, q, 0, truth));
+    truth.distance += 2e-9;
+    EXPECT_THROW(exact::AuditPair(*scene, q, 0, truth), exact::AuditFailure) << gap;
+  }
+}
+
+TEST_P(OracleProperty, ASweepNoticesLeavingAndEnteringASolid) {
+  // A small cube slides out through the wall of a large one, and back. A second pair stands still.
+  Cell cell = TwoBodies({At(MeshCube(1))}, {At(MeshCube(0.25))});
+  cell.bodies.push_back({"carried", BodyKind::kLink, 1, 0, {At(MeshCube(0.25), {0, 0.1, 0})}, {}});
+  cell.pairs = {{0, 1}, {0, 2}};
+  exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 1);
+  for (int step = -40; step <= 40; ++step) {
+    const double y = (40 - std::abs(step)) / 32.0;
+    for (const double x : {0.0, 0.0, 0.01}) {
+      const Truth& truth = oracle.Judge(std::vector<double>{x, y, 0, 0, 0, 0});
+      ASSERT_EQ(truth.hazards.size(), y <= 0.625 ? 2U : 1U) << step;
+    }
+    ASSERT_TRUE(oracle.Judge(std::vector<double>{step % 8 == 0 ? 3.0 : 0, y, 0, 0, 0, 0})
+                    .readings[kNominal]
+                    .raised == (step % 8 != 0));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, OracleProperty, AllTargets(), TargetName);

@@ -20,9 +20,10 @@ constexpr std::size_t kCount = 333;  // More than a block, and no multiple of a 
 Cell BusyStation() {
   Cell cell = ReadCampaign(NEARMISS_SOURCE_DIR "/configs/station.toml").cell;
   Dice dice(4);
-  for (int obstacle = 0; obstacle < 12; ++obstacle) {
-    const std::vector shapes = {At(Sphere{0.3}, dice.Point(5) + Eigen::Vector3d(0, 0, 7))};
-    for (const int body : {3, 4, 7, 12})
+  for (int obstacle = 0; obstacle < 70; ++obstacle) {
+    const std::vector shapes = {
+        At(Sphere{0.3}, dice.Point(obstacle < 12 ? 5 : 15) + Eigen::Vector3d(0, 0, 7))};
+    for (const int body : obstacle < 12 ? std::vector{3, 4, 7, 12} : std::vector{4})
       cell.pairs.push_back({body, static_cast<int>(cell.bodies.size())});
     cell.bodies.push_back({"ball", BodyKind::kObstacle, 0, kNone, shapes, shapes});
   }

@@ -9,6 +9,7 @@
 #include "oracles/runtime/hull_support.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/geometry.h"
+#include "tests/support/vector_targets.h"
 
 namespace nearmiss::test {
 namespace {
@@ -113,7 +114,61 @@ INSTANTIATE_TEST_SUITE_P(All, ShapePair, testing::Combine(kKinds, kKinds), [](co
   return std::get<0>(kinds.param) + std::get<1>(kinds.param);
 });
 
-TEST(HullSupport, EqualsTryingEveryPoint) {
+using ShapesInLanes = OnEachTarget;
+
+TEST_P(ShapesInLanes, ABatchEqualsOnePairAtATimeInAlignedAndSkewedPoses) {
+  const std::array kinds = {"Sphere", "Capsule", "Box", "Cylinder", "Hull"};
+  Dice dice(8);
+  std::vector<double> values;
+  for (int pose = 0; pose < 400; ++pose) {
+    std::ranges::copy(dice.Pose(0.6, pose % 2 == 0), std::back_inserter(values));
+  }
+  const Configurations q{values, 6};
+  for (const char* a : kinds) {
+    for (const char* b : kinds) {
+      RuntimeChecker checker(TwoBodies({At(MakeGeometry(a))}, {At(MakeGeometry(b))}), false);
+      CheckerAnswers answers;
+      checker.Check(q, 10, answers);
+      for (std::size_t i = 0; i < q.size(); ++i) {
+        ASSERT_NEAR(answers.at(i, kNominal).distance, checker.Measure(q[i], 0).value().distance,
+                    2e-6)
+            << a << ", " << b << ", " << i;
+      }
+    }
+  }
+}
+
+TEST_P(ShapesInLanes, TheContactOfManyShapesIsThatOfTheNearestTwo) {
+  Dice dice(9);
+  const auto cluster = [&] {
+    std::vector<Shape> shapes;
+    for (const char* kind : {"Capsule", "Box", "Cylinder", "Hull", "Hull", "Sphere"}) {
+      shapes.push_back(At(MakeGeometry(kind), dice.Point(0.3), dice.Point(3)));
+    }
+    return shapes;
+  };
+  const std::vector<Shape> a = cluster();
+  const std::vector<Shape> b = cluster();
+  for (const bool swapped : {false, true}) {
+    Cell cell = TwoBodies(a, b);
+    if (swapped) cell.pairs = {{1, 0}};
+    RuntimeChecker checker(cell, false);
+    std::array<int, 2> overlaps{};
+    for (int pose = 0; pose < 200; ++pose) {
+      const std::vector<double> q = dice.Pose(1.2, false);
+      const Contact contact = checker.Check(q, 10).nearest.value();
+      const Contact alone = checker.Measure(q, 0).value();
+      ASSERT_NEAR(contact.distance, alone.distance, 2e-6) << pose;
+      ASSERT_GT(contact.n_W.dot(alone.n_W), 0.999) << pose;
+      ASSERT_NEAR(contact.n_W.dot(contact.p_WPB - contact.p_WPA), contact.distance, kPromised);
+      ASSERT_LT((contact.p_WPA - alone.p_WPA).norm(), 0.01) << pose;
+      ++overlaps[contact.distance < 0 ? 1 : 0];
+    }
+    EXPECT_GT(std::min(overlaps[0], overlaps[1]), 30);
+  }
+}
+
+TEST_P(ShapesInLanes, HullSupportEqualsTryingEveryPoint) {
   Dice dice(6);
   for (const int count : {1, 7, 60, 3000}) {
     std::vector<Eigen::Vector3d> points(count);
@@ -128,6 +183,8 @@ TEST(HullSupport, EqualsTryingEveryPoint) {
     }
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Targets, ShapesInLanes, AllTargets(), TargetName);
 
 double Signed(const Shape& a, const Shape& b) {
   return RuntimeChecker(TwoBodies({a}, {b}), false)
