@@ -7,6 +7,7 @@
 #include "model/io/motion_tables.h"
 #include "model/io/object_table.h"
 #include "model/io/pair_table.h"
+#include "model/io/phase_tables.h"
 #include "model/io/proof_tables.h"
 #include "model/io/robot_table.h"
 #include "model/io/run_tables.h"
@@ -65,13 +66,11 @@ void ReadCell(const Setting& top, Campaign& campaign) {
   cell.poses.insert(cell.poses.begin(), own.begin(), own.end());
 }
 
-Campaign Interpret(Node document, const std::filesystem::path& file,
-                   const std::vector<std::string>& overrides, Inputs& inputs) {
-  for (const std::string& assignment : overrides) Override(document, assignment);
+Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs) {
   const Setting top(document, "", inputs);
   top.AllowOnly({"extends", "name", "seed", "robot", "obstacle", "payload", "pairs", "pose",
                  "checker", "oracle", "fit", "sampler", "acceptance", "search", "proof", "monitor",
-                 "scenario"});
+                 "scenario", "phase", "log", "measurement"});
 
   Campaign campaign;
   campaign.file = file;
@@ -84,9 +83,23 @@ Campaign Interpret(Node document, const std::filesystem::path& file,
   ReadProofTables(top, campaign);
   ReadMotionTables(top, campaign);
   campaign.resolved_text = ToToml(document) + "\n";
-  campaign.inputs = inputs.files();
-  campaign.warnings = inputs.warnings();
   return campaign;
+}
+
+Campaign Interpret(Node document, const std::filesystem::path& file,
+                   const std::vector<std::string>& overrides, Inputs& inputs) {
+  for (const std::string& assignment : overrides) Override(document, assignment);
+  std::vector<Campaign> parts;
+  for (CampaignPart& part : SplitIntoParts(std::move(document), inputs)) {
+    parts.emplace_back(ReadPart(part.document, file, inputs)).phase = part.phase;
+  }
+  for (Campaign& part : parts) {
+    part.inputs = inputs.files();
+    part.warnings = inputs.warnings();
+  }
+  Campaign first = std::move(parts.front());
+  std::move(parts.begin() + 1, parts.end(), std::back_inserter(first.others));
+  return first;
 }
 
 }  // namespace

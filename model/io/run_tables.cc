@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "model/io/checker_table.h"
 #include "model/io/text.h"
 
 namespace nearmiss {
@@ -10,22 +11,6 @@ namespace {
 
 // Metres. A cylinder of 1 m radius then has some 28,000 triangles.
 constexpr double kFinestTessellation = 1e-7;
-
-void ReadChecker(const Setting& table, CheckerSettings& checker) {
-  table.AllowOnly({"kind", "margin", "body_margins", "envelope", "padding", "skin", "time_every"});
-  const bool is_fcl = table.Or("kind", "runtime").Choice({"runtime", "fcl"}) == "fcl";
-  checker.kind = is_fcl ? CheckerKind::kFcl : CheckerKind::kRuntime;
-  checker.margin = table.Or("margin", checker.margin).Length();
-  checker.envelope = table.Or("envelope", checker.envelope).Flag();
-  checker.time_every = table.Or("time_every", checker.time_every).Count(1);
-  for (auto [key, value] : {std::pair("padding", &checker.padding), {"skin", &checker.skin}}) {
-    if (is_fcl) {
-      *value = table.Or(key, *value).Length();
-    } else if (const auto stray = table.Find(key); stray && stray->Length() > 0) {
-      stray->Fail("applies to kind = \"fcl\" only; use margin or body_margins");
-    }
-  }
-}
 
 void ReadOracle(const Setting& table, OracleSettings& oracle) {
   table.AllowOnly({"clearance", "distance_cap", "cylinder_tolerance", "audit_share"});
@@ -37,6 +22,20 @@ void ReadOracle(const Setting& table, OracleSettings& oracle) {
   oracle.cylinder_tolerance = tolerance.Length();
   if (oracle.cylinder_tolerance < kFinestTessellation) tolerance.Expected("at least 0.1 um");
   oracle.audit_share = table.Or("audit_share", oracle.audit_share).Share();
+}
+
+void ReadLog(const Setting& table, LogSettings& log) {
+  table.AllowOnly({"keep", "near_miss", "checkpoint"});
+  log.keep_all = table.Or("keep", log.keep_all ? "all" : "findings").Choice({"all", "findings"}) == "all";
+  log.near_miss = table.Or("near_miss", log.near_miss).Length();
+  log.checkpoint = table.Or("checkpoint", log.checkpoint).Quantity(Dimension::kTime, Sign::kNotNegative);
+}
+
+MeasurementSettings ReadMeasurement(const Setting& table) {
+  table.AllowOnly({"file", "uncertainty"});
+  const Setting file = table.Require("file");
+  table.inputs().Record(file.Path(), file.place());
+  return {file.Path(), table.Or("uncertainty", MeasurementSettings{}.uncertainty).Length()};
 }
 
 std::string ReadDate(const Setting& setting) {
@@ -103,6 +102,8 @@ void ReadAcceptance(const Setting& table, AcceptanceSettings& acceptance) {
 void ReadRunTables(const Setting& top, Campaign& campaign) {
   ReadChecker(top.Section("checker"), campaign.checker);
   ReadOracle(top.Section("oracle"), campaign.oracle);
+  ReadLog(top.Section("log"), campaign.log);
+  for (const Setting& table : top.ItemsOf("measurement")) campaign.measurements.push_back(ReadMeasurement(table));
   ReadAcceptance(top.Section("acceptance"), campaign.acceptance);
 }
 

@@ -1,4 +1,14 @@
 nearmiss_library(external
-  SOURCES child_process.cc fcl_checker.cc fcl_geometry.cc padding.cc
+  SOURCES
+    answer_reader.cc
+    child_process.cc
+    fcl_checker.cc
+    fcl_geometry.cc
+    hosted_checker.cc
+    isolated_checker.cc
+    padding.cc
+    plugin_checker.cc
+    process_checker.cc
+    recorded_checker.cc
   PUBLIC nearmiss::cell
-  PRIVATE nearmiss::runtime fcl fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE nearmiss::io nearmiss::runtime fcl fmt::fmt ${CMAKE_DL_LIBS})
