@@ -18,3 +18,6 @@ find_package(TBB REQUIRED)
 find_package(tinyxml2 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# Optional. CMAKE_REQUIRE_FIND_PACKAGE_MPI and CMAKE_DISABLE_FIND_PACKAGE_MPI settle it.
+find_package(MPI COMPONENTS C)

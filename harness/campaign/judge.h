@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/campaign/rig.h"
+#include "harness/campaign/watched_checker.h"
 #include "harness/search/rig_probe.h"
 #include "reports/record/judged_unit.h"
 #include "samplers/sampler.h"
@@ -18,6 +19,13 @@ class Judge final : private SampleSink {
   [[nodiscard]] JudgedUnit JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit);
   [[nodiscard]] JudgedUnit JudgeOne(std::span<const double> q);
 
+  // JudgeUnit in two steps, so that checkers can share the first, and units the second.
+
+  /// The samples and the oracle's answers. Its `checker` holds only failures that a search met.
+  [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
+  /// Puts the units to the checker as one batch, and explains each miss.
+  void Check(std::span<JudgedUnit> units);
+
   [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
   [[nodiscard]] Checker& checker() { return *checker_; }
   [[nodiscard]] double oracle_seconds() const { return oracle_seconds_; }
@@ -29,12 +37,12 @@ class Judge final : private SampleSink {
   Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
-  void CheckAndCompare();
-  void UncapDistances();
-  void TimeSingleCalls(bool all);
-  void FindMisses(std::size_t i);
-  [[nodiscard]] Cause CauseOf(std::size_t i, const Hazard& hazard, Envelope envelope);
-  [[nodiscard]] bool IsAlarmInsideMargin(std::size_t i);
+  void AskChecker(std::span<JudgedUnit> units);
+  void UncapDistances(JudgedUnit& unit);
+  void CheckSingly(JudgedUnit& unit);
+  void FindMisses(JudgedUnit& unit, std::size_t i);
+  [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope);
+  [[nodiscard]] bool IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i);
 
   const Rig& rig_;
   const Cell& cell_;
@@ -42,9 +50,11 @@ class Judge final : private SampleSink {
   exact::Oracle oracle_;
   exact::Oracle model_oracle_;
   std::unique_ptr<Checker> checker_;
+  CheckerAbilities abilities_;
+  WatchedChecker watched_;
   RigProbe probe_;
   CheckerAnswers scratch_;
-  JudgedUnit unit_;
+  JudgedUnit unit_;  ///< The one being sampled.
   double oracle_seconds_ = 0;
   double checker_seconds_ = 0;
 };

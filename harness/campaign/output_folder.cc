@@ -10,8 +10,10 @@
 #include <fstream>
 
 #include "model/io/input_error.h"
+#include "reports/log/journal.h"
 #include "reports/record/record_json.h"
 #include "reports/render/documents.h"
+#include "reports/render/parts.h"
 
 namespace nearmiss {
 namespace {
@@ -36,32 +38,46 @@ fs::path MakeFreshFolder(std::string_view name) {
   }
 }
 
+fs::path Made(const fs::path& folder) {
+  MakeFolder(folder);
+  return folder;
+}
+
 }  // namespace
+
+FolderLock::FolderLock(const fs::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+      is_held_(flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 OutputFolder::OutputFolder(const std::optional<fs::path>& chosen, std::string_view name,
                            bool overwrite)
-    : path_(chosen ? *chosen : MakeFreshFolder(name)) {
-  MakeFolder(path_);
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const auto refuse = [&](const fs::path& place, std::string_view message) {
-    close(lock_);
-    throw InputError({place.string()}, message);
-  };
-  // Where the file system has no locks, creating the log exclusively still keeps two runs apart.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    refuse(path_, "another run is writing here; wait for it, or choose another --out");
+    : path_(Made(chosen ? *chosen : MakeFreshFolder(name))), lock_(path_) {
+  // The journal's locks reach other machines, and the ranks that outlive their first.
+  const Journal journal = Journal::Beside(log());
+  if (!lock_.is_held() || journal.IsInUse()) {
+    throw InputError({path_.string()},
+                     "another run is writing here; wait for it, or choose another --out");
   }
-  for (const fs::path& earlier : {log(), growing_log()}) {
-    if (fs::exists(earlier) && !overwrite) {
-      refuse(earlier, "an earlier run left this log; choose another --out, or pass --overwrite");
+  if (overwrite) return;
+  for (const fs::path& earlier : {log(), journal.folder(), growing_log()}) {
+    if (earlier == journal.folder() ? journal.Exists() : fs::exists(earlier)) {
+      throw InputError(
+          {earlier.string()},
+          "an earlier run left this; choose another --out, or pass --resume or --overwrite");
     }
   }
-  // An old verdict must not stand for this run if it dies. The old log stays until it is replaced.
-  for (const char* report : kReports) fs::remove(path_ / report);
-  fs::remove(growing_log());
 }
 
-OutputFolder::~OutputFolder() { close(lock_); }
+void OutputFolder::RemoveReports() const {
+  for (const char* report : kReports) fs::remove(path_ / report);
+  fs::remove(growing_log());
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with("report-part-") && name.ends_with(".html")) fs::remove(entry);
+  }
+}
 
 void MakeFolder(const fs::path& folder) {
   std::error_code error;
@@ -90,6 +106,9 @@ void WriteFile(const fs::path& file, std::string_view text) {
 void WriteReports(const RunRecord& record, const fs::path& log, const fs::path& folder) {
   WriteFile(folder / kReports[0], SummaryJson(record));
   WriteFile(folder / kReports[1], RenderHtml(record, log.string()));
+  for (std::size_t i = 0; i < record.others.size(); ++i) {
+    WriteFile(folder / PartPage(i + 1), RenderHtml(record.others[i], log.string()));
+  }
   WriteFile(folder / kReports[2], RenderMarkdown(record, log.string()));
   WriteFile(folder / kReports[3], RenderJunit(record, log.string()));
 }

@@ -32,7 +32,12 @@ Progress::~Progress() {
   if (on_terminal_) std::cerr << kClearLine << std::flush;
 }
 
-void Progress::Update(std::int64_t done, std::int64_t misses) {
+void Progress::Say(const std::string& line) const {
+  std::cerr << (on_terminal_ ? kClearLine : "") + line + "\n";
+}
+
+void Progress::Update(std::int64_t done, std::int64_t misses, std::optional<double> seconds_left) {
+  if (done == 0) return;
   const double now = clock_.Seconds();
   if (now < next_time_ && done < planned_) return;
   next_time_ = now + (on_terminal_ ? kBarInterval : std::max(kLineInterval, now / 10));
@@ -41,7 +46,8 @@ void Progress::Update(std::int64_t done, std::int64_t misses) {
   const std::string text = fmt::format(
       "{:3.0f}%  {} of {}  {}/s  {} left  {} missed", std::floor(100 * share), FormatCount(done),
       FormatCount(planned_), FormatCount(std::llround(rate)),
-      FormatTime(std::round(static_cast<double>(planned_ - done) / rate)), FormatCount(misses));
+      FormatTime(std::round(seconds_left.value_or(static_cast<double>(planned_ - done) / rate))),
+      FormatCount(misses));
   if (!on_terminal_) {
     std::cerr << text + "\n";
     return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "harness/campaign/stopwatch.h"
@@ -16,7 +17,9 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  void Update(std::int64_t done, std::int64_t misses);
+  void Update(std::int64_t done, std::int64_t misses, std::optional<double> seconds_left = {});
+  /// Prints a line that stays.
+  void Say(const std::string& line) const;
 
  private:
   std::int64_t planned_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/campaign/job.h"
 #include "harness/campaign/judge.h"
 #include "model/io/campaign_file.h"
 #include "model/io/inputs.h"
@@ -39,10 +40,18 @@ Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string,
   Replayed result{finding};
   const int a = IndexOf(cell.bodies, names[0]);
   const int b = IndexOf(cell.bodies, names[1]);
-  const auto pair = std::ranges::find_if(
-      cell.pairs, [&](const Pair& p) { return p.a == std::min(a, b) && p.b == std::max(a, b); });
-  if (pair == cell.pairs.end()) return result;
-  const int index = static_cast<int>(pair - cell.pairs.begin());
+  const int index = FindPair(cell, a, b);
+  if (index == kNone && finding.cause != Cause::kFailure) return result;
+  const JudgedUnit unit = judge.JudgeOne(q);
+  if (!unit.checker.failures().empty()) {
+    result.status = Replayed::Status::kFailed;
+    result.failure = unit.checker.failures().begin()->second;
+    return result;
+  }
+  if (finding.cause == Cause::kFailure) {
+    result.status = Replayed::Status::kFixed;
+    return result;
+  }
 
   const PairTruth truth = judge.oracle().Measure(q, index);
   result.true_distance = truth.distance;
@@ -50,9 +59,10 @@ Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string,
   result.points[a < b ? 0 : 1] = {truth.p_WA.x(), truth.p_WA.y(), truth.p_WA.z()};
   result.points[a < b ? 1 : 0] = {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()};
   result.checker_distance = judge.checker().PairDistance(q, index)[finding.envelope];
-  result.margin = pair->margin;
+  result.margin = cell.pairs[index].margin;
+  if (std::isnan(result.checker_distance))
+    result.checker_distance = unit.checker.at(0, finding.envelope).distance;
 
-  const JudgedUnit unit = judge.JudgeOne(q);
   // A campaign without deflection reports its misses as nominal ones only.
   const Envelope envelope = HasDeflection(cell) ? finding.envelope : kNominal;
   const auto miss = std::ranges::find_if(
@@ -89,7 +99,21 @@ std::vector<Finding> ChooseFindings(const LogReader& log, const std::vector<std:
 Campaign ReadReplayCampaign(const LogReader& log, const fs::path& file,
                             std::vector<std::string> overrides) {
   overrides.emplace_back("sampler=[]");  // Their files may be long gone.
-  if (!file.empty()) return ReadCampaign(file, overrides);
+  if (!file.empty()) {
+    std::vector<Campaign> parts = PartsOf(ReadCampaign(file, overrides));
+    const RunRecord& record = log.record();
+    // A part that the file does not tell apart, by phase or by checker, stands for any.
+    const auto same = std::ranges::find_if(parts, [&](const Campaign& part) {
+      return (part.phase.empty() || part.phase == record.phase) &&
+             (part.checker.name.empty() || record.checker.empty() ||
+              part.checker.name == record.checker);
+    });
+    if (same != parts.end()) return std::move(*same);
+    throw InputError(
+        {file.string()},
+        fmt::format("the log has {}, and this campaign does not; give it the same names",
+                    record.PartName().empty() ? "no phases" : record.PartName()));
+  }
   const Provenance& run = log.record().provenance;
   const fs::path folder = fs::path(run.campaign_file).parent_path();
   std::error_code unreadable;
@@ -125,7 +149,9 @@ std::vector<std::string> ChangedInputs(const RunRecord& record, const Campaign& 
       const bool is_used = std::ranges::count(campaign.inputs, input.path, &InputFile::path) > 0;
       changes.push_back(input.path + " has changed since the log was written" +
                         (is_used ? "; the replay uses it as it is now."
-                                 : "; the replay uses the log's campaign, and does not read it."));
+                         : campaign.resolved_text.empty()
+                             ? "."
+                             : "; the replay uses the log's campaign, and does not read it."));
     }
   }
   return changes;

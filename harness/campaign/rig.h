@@ -10,12 +10,17 @@
 namespace nearmiss {
 
 /// Gives the cell the model that its checker will see: fitted where none is given, padded for FCL,
-/// and with hulls for meshes for the runtime checker.
+/// and with hulls for meshes for the runtime checker. A user's own checker gets no fitted model.
 void CompleteModels(Campaign& campaign);
+
+/// The index of the pair of two bodies, in either order; kNone if they are no pair.
+[[nodiscard]] int FindPair(const Cell& cell, int body, int other);
 
 /// A campaign made ready to judge configurations. Immutable, so threads may share it.
 struct Rig {
-  explicit Rig(Campaign read);
+  /// Its `others` are left out. Another checker in the same phase may lend the `truth`.
+  /// @throws std::runtime_error if a user's checker cannot start.
+  explicit Rig(Campaign read, std::shared_ptr<const exact::Scene> shared_truth = nullptr);
 
   Campaign campaign;
   std::shared_ptr<const exact::Scene> truth;

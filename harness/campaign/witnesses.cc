@@ -9,25 +9,35 @@
 namespace nearmiss {
 
 void MeasureWitnesses(const Rig& rig, RunRecord& record) {
+  std::vector<Finding*> findings;
+  findings.reserve(record.findings.size());
+  for (Finding& finding : record.findings) findings.push_back(&finding);
+  MeasureWitnesses(rig, findings);
+}
+
+void MeasureWitnesses(const Rig& rig, const std::vector<Finding*>& findings) {
   const Cell& cell = rig.campaign.cell;
   exact::Oracle oracle(rig.truth, 0);
   std::vector<Eigen::Isometry3d> X_WL;
-  for (Finding& finding : record.findings) {
-    const PairTruth truth = oracle.Measure(finding.q, finding.pair);
-    finding.true_distance = truth.distance;
-    finding.deflection = truth.deflection;
-    finding.points = {{{truth.p_WA.x(), truth.p_WA.y(), truth.p_WA.z()},
-                       {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()}}};
-    exact::PlaceLinks(cell, finding.q, X_WL);
-    for (std::size_t body = 0; body < cell.bodies.size(); ++body) {
-      if (record.bodies[body].moves)
-        finding.poses.push_back(ToPoseRecord(X_WL[cell.bodies[body].link]));
+  for (Finding* finding : findings) {
+    if (!finding->poses.empty()) continue;
+    exact::PlaceLinks(cell, finding->q, X_WL);
+    for (const Body& body : cell.bodies) {
+      if (RigidRoot(cell, body.link) != 0) finding->poses.push_back(ToPoseRecord(X_WL[body.link]));
     }
+    if (finding->pair == kNone) continue;
+    oracle.Forget();  // So that it does not matter which others this process has measured.
+    const PairTruth truth = oracle.Measure(finding->q, finding->pair);
+    finding->true_distance = truth.distance;
+    finding->deflection = truth.deflection;
+    finding->points = {{{truth.p_WA.x(), truth.p_WA.y(), truth.p_WA.z()},
+                        {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()}}};
   }
 }
 
 void AuditWitnesses(const Rig& rig, RunRecord& record) {
   tbb::parallel_for_each(record.findings, [&](const Finding& finding) {
+    if (finding.pair == kNone) return;
     const double clearance = rig.campaign.cell.pairs[finding.pair].clearance;
     PairTruth claim{
         finding.true_distance, finding.deflection, {finding.true_distance <= clearance, true}};

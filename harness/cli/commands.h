@@ -10,6 +10,8 @@
 
 namespace nearmiss {
 
+struct RunRecord;
+
 enum ExitCode : std::uint8_t {
   kExitAccepted = 0,
   kExitNotAccepted = 1,
@@ -30,6 +32,10 @@ struct RunArguments {
   std::optional<std::filesystem::path> srdf = {};
   std::optional<std::filesystem::path> model = {};
   std::optional<std::string> geometry = {};
+
+  bool resume = false;
+  std::optional<std::string> shard = {};       ///< I/N.
+  std::optional<std::string> time_limit = {};  ///< Such as 8h.
 };
 [[nodiscard]] ExitCode RunCommand(const RunArguments& arguments);
 
@@ -54,6 +60,12 @@ struct CompareArguments {
   std::optional<std::filesystem::path> out;
 };
 [[nodiscard]] ExitCode CompareCommand(const CompareArguments& arguments);
+
+/// The verdict, counts and findings, and where the report is.
+void PrintOutcome(const RunRecord& record, const std::filesystem::path& folder);
+/// The same after a run or a merge, with the exit code. A finished shard's is that of success.
+[[nodiscard]] ExitCode Conclude(const RunRecord& record, const std::filesystem::path& folder,
+                                bool is_shard);
 
 /// To stderr.
 void PrintWarnings(const std::vector<std::string>& warnings);

@@ -117,7 +117,7 @@ int main(int argc, char** argv) {
     std::cerr << nearmiss::Printable(error.what()) << "\n";
     return nearmiss::kExitBadInput;
   } catch (const std::exception& error) {
-    std::cerr << "error: " << nearmiss::Printable(error.what()) << "\n";
+    std::cerr << "error: " << nearmiss::PrintableLines(error.what());
     return nearmiss::kExitUnfinished;
   }
 }

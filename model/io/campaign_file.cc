@@ -68,9 +68,9 @@ void ReadCell(const Setting& top, Campaign& campaign) {
 
 Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs) {
   const Setting top(document, "", inputs);
-  top.AllowOnly({"extends", "name", "seed", "robot", "obstacle", "payload", "pairs", "pose",
-                 "checker", "oracle", "fit", "sampler", "acceptance", "search", "proof", "monitor",
-                 "scenario", "phase", "log", "measurement"});
+  top.AllowOnly({"extends", "name",    "seed",     "robot", "obstacle", "payload",    "pairs",
+                 "pose",    "checker", "oracle",   "fit",   "sampler",  "acceptance", "search",
+                 "proof",   "monitor", "scenario", "phase", "log",      "measurement"});
 
   Campaign campaign;
   campaign.file = file;

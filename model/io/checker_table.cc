@@ -31,7 +31,8 @@ const std::map<std::string, std::vector<std::string>> kKindsOfKey = {
 void RequireKeysOfKind(const Setting& table, const std::string& kind) {
   for (const auto& [key, kinds] : kKindsOfKey) {
     if (const auto stray = table.Find(key); stray && std::ranges::count(kinds, kind) == 0) {
-      stray->Fail(fmt::format("does not apply to kind = \"{}\"; set kind = \"{}\", or remove it", kind, fmt::join(kinds, "\" or \"")));
+      stray->Fail(fmt::format("does not apply to kind = \"{}\"; set kind = \"{}\", or remove it",
+                              kind, fmt::join(kinds, "\" or \"")));
     }
   }
 }
@@ -48,9 +49,11 @@ void ReadCommand(const Setting& table, CheckerSettings& checker) {
   }
   for (const Setting& word : command.Items()) {
     // A word that names a file is the checker's code or its model, so the log vouches for it.
-    const std::filesystem::path file = table.inputs().folder() / checker.command.emplace_back(word.Text());
+    const std::filesystem::path file =
+        table.inputs().folder() / checker.command.emplace_back(word.Text());
     std::error_code no_such_file;
-    if (std::filesystem::is_regular_file(file, no_such_file)) table.inputs().Record(file, word.place());
+    if (std::filesystem::is_regular_file(file, no_such_file))
+      table.inputs().Record(file, word.place());
   }
   checker.all_pairs = table.Or("all_pairs", checker.all_pairs).Flag();
   checker.batch_header = table.Or("batch_header", checker.batch_header).Flag();
@@ -61,22 +64,28 @@ void ReadIsolation(const Setting& table, CheckerSettings& checker) {
   const auto setting = [&](const char* key, auto fallback) {
     return checker.IsUsersOwn() ? std::optional(table.Or(key, fallback)) : table.Find(key);
   };
-  if (const auto count = setting("processes", checker.processes)) checker.processes = count->Count(0, kMostProcesses);
-  if (const auto size = setting("batch", checker.batch)) checker.batch = size->Count(1, kLargestBatch);
-  for (auto [key, value] : {std::pair("timeout", &checker.timeout), {"start_timeout", &checker.start_timeout}}) {
-    if (const auto time = setting(key, *value)) *value = time->Quantity(Dimension::kTime, Sign::kPositive);
+  if (const auto count = setting("processes", checker.processes))
+    checker.processes = count->Count(0, kMostProcesses);
+  if (const auto size = setting("batch", checker.batch))
+    checker.batch = size->Count(1, kLargestBatch);
+  for (auto [key, value] :
+       {std::pair("timeout", &checker.timeout), {"start_timeout", &checker.start_timeout}}) {
+    if (const auto time = setting(key, *value))
+      *value = time->Quantity(Dimension::kTime, Sign::kPositive);
   }
 }
 
 }  // namespace
 
 void ReadChecker(const Setting& table, CheckerSettings& checker) {
-  std::vector<std::string> keys = {"name", "kind", "margin", "body_margins", "envelope", "padding", "skin", "time_every"};
+  std::vector<std::string> keys = {"name",     "kind",    "margin", "body_margins",
+                                   "envelope", "padding", "skin",   "time_every"};
   for (const auto& entry : kKindsOfKey) keys.push_back(entry.first);
   table.AllowOnly(keys);
   const std::string kind = table.Or("kind", kCheckerKinds.front()).Choice(kCheckerKinds);
   RequireKeysOfKind(table, kind);
-  checker.kind = static_cast<CheckerKind>(std::ranges::find(kCheckerKinds, kind) - kCheckerKinds.begin());
+  checker.kind =
+      static_cast<CheckerKind>(std::ranges::find(kCheckerKinds, kind) - kCheckerKinds.begin());
   if (const auto name = table.Find("name")) checker.name = name->Name();
   checker.margin = table.Or("margin", checker.margin).Length();
   checker.envelope = table.Or("envelope", checker.envelope && !checker.IsUsersOwn()).Flag();

@@ -11,7 +11,8 @@ namespace {
 
 Node& ChildOf(Node& table, const std::string& key, Node::Kind kind = Node::Kind::kTable) {
   if (Node* found = table.Find(key)) return *found;
-  return table.children.emplace_back(Node{.kind = kind, .key = key, .place = table.place, .folder = table.folder});
+  return table.children.emplace_back(
+      Node{.kind = kind, .key = key, .place = table.place, .folder = table.folder});
 }
 
 void RemoveKey(Node& table, std::string_view key) {
@@ -29,7 +30,8 @@ std::string TextOf(const Node* node) {
 }
 
 /// The `[[list]]` table with this name.
-Node& NamedTable(Node& document, const std::vector<const char*>& lists, const std::string& name, const Setting& where) {
+Node& NamedTable(Node& document, const std::vector<const char*>& lists, const std::string& name,
+                 const Setting& where) {
   std::vector<std::string> known;
   for (const char* list : lists) {
     if (document.Find(list) == nullptr) continue;
@@ -37,17 +39,21 @@ Node& NamedTable(Node& document, const std::vector<const char*>& lists, const st
       if (known.emplace_back(TextOf(table.Find("name"))) == name) return table;
     }
   }
-  where.Fail(fmt::format("names \"{}\", which is no {}; {}", name, lists.front(), Suggest(name, known)));
+  where.Fail(
+      fmt::format("names \"{}\", which is no {}; {}", name, lists.front(), Suggest(name, known)));
 }
 
 /// Takes an obstacle or a payload out, with every entry that names it in full.
 void LeaveOut(const Setting& item, Node& document) {
   const std::string name = item.Text();
   const Node* table = &NamedTable(document, {"payload", "obstacle"}, name, item);
-  for (Node& list : document.children) list.children.remove_if([&](const Node& other) { return &other == table; });
+  for (Node& list : document.children)
+    list.children.remove_if([&](const Node& other) { return &other == table; });
   const auto names_it = [&](Node& entry) {
     const Node* bodies = entry.kind == Node::Kind::kTable ? entry.Find("bodies") : &entry;
-    return bodies != nullptr && std::ranges::any_of(bodies->children, [&](const Node& body) { return TextOf(&body) == name; });
+    return bodies != nullptr && std::ranges::any_of(bodies->children, [&](const Node& body) {
+             return TextOf(&body) == name;
+           });
   };
   for (Node& list : ChildOf(document, "pairs").children) list.children.remove_if(names_it);
   if (Node* margins = ChildOf(document, "checker").Find("body_margins")) RemoveKey(*margins, name);
@@ -58,7 +64,8 @@ void ChangeGrasp(const Setting& entry, Node& grasp, Node& document) {
   entry.AllowOnly({"by", "xyz", "rpy"});
   static_cast<void>(entry.Require("by"));
   for (const char* key : {"free", "xyz", "rpy"}) RemoveKey(payload, key);
-  for (const Node& value : grasp.children) SetKey(payload, value.key == "by" ? "grasped_by" : value.key, value);
+  for (const Node& value : grasp.children)
+    SetKey(payload, value.key == "by" ? "grasped_by" : value.key, value);
 }
 
 void ChangeLimits(const Setting& entry, const Node& limits, Node& document) {
@@ -69,10 +76,13 @@ void ChangeLimits(const Setting& entry, const Node& limits, Node& document) {
 }
 
 void ApplyPhase(Node& phase, const Setting& table, Node& document) {
-  table.AllowOnly({"name", "grasp", "without", "allow", "rule", "limits", "margin", "clearance", "set"});
-  for (const Setting& entry : table.EntriesOf("grasp")) ChangeGrasp(entry, *phase.Find("grasp")->Find(entry.key()), document);
+  table.AllowOnly(
+      {"name", "grasp", "without", "allow", "rule", "limits", "margin", "clearance", "set"});
+  for (const Setting& entry : table.EntriesOf("grasp"))
+    ChangeGrasp(entry, *phase.Find("grasp")->Find(entry.key()), document);
   for (const Setting& item : table.ItemsOf("without")) LeaveOut(item, document);
-  for (const Setting& entry : table.EntriesOf("limits")) ChangeLimits(entry, *phase.Find("limits")->Find(entry.key()), document);
+  for (const Setting& entry : table.EntriesOf("limits"))
+    ChangeLimits(entry, *phase.Find("limits")->Find(entry.key()), document);
   for (const char* key : {"allow", "rule"}) {
     if (table.ItemsOf(key).empty()) continue;
     std::list<Node>& list = ChildOf(ChildOf(document, "pairs"), key, Node::Kind::kArray).children;
@@ -91,7 +101,8 @@ std::list<Node> TakeNamedTables(Node& document, const char* key, Inputs& inputs)
     const Setting name = table.Require("name");
     // They name groups of the log, and files.
     if (name.Name().starts_with('.')) name.Expected("a name that does not start with a dot");
-    if (!names.insert(name.Name()).second) name.Expected(fmt::format("a name that no other {} has", key));
+    if (!names.insert(name.Name()).second)
+      name.Expected(fmt::format("a name that no other {} has", key));
   }
   std::list<Node> tables = names.empty() ? std::list<Node>() : document.Find(key)->children;
   RemoveKey(document, key);
@@ -102,9 +113,11 @@ std::list<Node> TakeNamedTables(Node& document, const char* key, Inputs& inputs)
 
 std::vector<CampaignPart> SplitIntoParts(Node document, Inputs& inputs) {
   Node* checker = document.Find("checker");
-  std::list<Node> checkers = {checker != nullptr ? *checker : Node{.place = document.place, .folder = document.folder}};
+  std::list<Node> checkers = {
+      checker != nullptr ? *checker : Node{.place = document.place, .folder = document.folder}};
   if (checker != nullptr && checker->kind == Node::Kind::kArray && !checker->children.empty()) {
-    checkers = checker->children.size() == 1 ? checker->children : TakeNamedTables(document, "checker", inputs);
+    checkers = checker->children.size() == 1 ? checker->children
+                                             : TakeNamedTables(document, "checker", inputs);
   }
   std::list<Node> phases = TakeNamedTables(document, "phase", inputs);
   std::vector<CampaignPart> parts;

@@ -26,9 +26,11 @@ void ReadOracle(const Setting& table, OracleSettings& oracle) {
 
 void ReadLog(const Setting& table, LogSettings& log) {
   table.AllowOnly({"keep", "near_miss", "checkpoint"});
-  log.keep_all = table.Or("keep", log.keep_all ? "all" : "findings").Choice({"all", "findings"}) == "all";
+  log.keep_all =
+      table.Or("keep", log.keep_all ? "all" : "findings").Choice({"all", "findings"}) == "all";
   log.near_miss = table.Or("near_miss", log.near_miss).Length();
-  log.checkpoint = table.Or("checkpoint", log.checkpoint).Quantity(Dimension::kTime, Sign::kNotNegative);
+  log.checkpoint =
+      table.Or("checkpoint", log.checkpoint).Quantity(Dimension::kTime, Sign::kNotNegative);
 }
 
 MeasurementSettings ReadMeasurement(const Setting& table) {
@@ -103,7 +105,8 @@ void ReadRunTables(const Setting& top, Campaign& campaign) {
   ReadChecker(top.Section("checker"), campaign.checker);
   ReadOracle(top.Section("oracle"), campaign.oracle);
   ReadLog(top.Section("log"), campaign.log);
-  for (const Setting& table : top.ItemsOf("measurement")) campaign.measurements.push_back(ReadMeasurement(table));
+  for (const Setting& table : top.ItemsOf("measurement"))
+    campaign.measurements.push_back(ReadMeasurement(table));
   ReadAcceptance(top.Section("acceptance"), campaign.acceptance);
 }
 

@@ -99,6 +99,12 @@ class Weakenings {
   }
 
   void Samplers() {
+    if (before_.counts_masked && !after_.counts_masked)
+      by_kind_["a checker that hides more"].emplace_back("it no longer names all its pairs");
+    if (after_.measurements.size() < before_.measurements.size()) {
+      by_kind_["fewer measured clearances"].push_back(fmt::format(
+          "{}, where there were {}", after_.measurements.size(), before_.measurements.size()));
+    }
     for (const SamplerRecord& was : before_.statistics.samplers) {
       if (FindBy(after_.statistics.samplers, was.kind, &SamplerRecord::kind) == nullptr) {
         by_kind_["a kind of sampler that is gone"].push_back(was.kind);

@@ -28,7 +28,8 @@ std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
   for (const Finding& finding : record.findings) {
     std::array<std::string, 2> names = record.BodyNames(finding.pair);
     std::ranges::sort(names);
-    PairMisses& pair = pairs[{finding.envelope, names[0] + " and " + names[1]}];
+    PairMisses& pair = pairs[{
+        finding.envelope, finding.pair < 0 ? "no usable answer" : names[0] + " and " + names[1]}];
     pair.by_sampler.resize(samplers.size());
     for (std::size_t i = 0; i < samplers.size(); ++i) {
       pair.by_sampler[i] += finding.count_by_sampler[i];
@@ -98,6 +99,8 @@ class Comparer {
   Comparison Run() {
     if (!after_.complete)
       Regress(fmt::format("The candidate is unfinished: {}.", after_.stop_reason));
+    if (after_.shard.count > 1)
+      Regress("The candidate is one shard of a run; merge the shards first.");
     if (!before_.complete)
       result_.notes.emplace_back("The baseline is unfinished, so less could be compared.");
     result_.findings = MatchFindings({&before_, &after_});
@@ -120,16 +123,22 @@ class Comparer {
  private:
   void Regress(std::string why) { result_.regressions.push_back(std::move(why)); }
 
-  /// Without deflection, the worst case only repeats the nominal one.
-  [[nodiscard]] std::vector<Envelope> Envelopes() const {
-    if (after_.worst_case_assessed) return {kNominal, kWorstCase};
-    return {kNominal};
+  /// A search follows the checker, and a log may not keep its samples, so they cannot always be
+  /// matched. With one seed and one budget, a pair that is newly missed is still no accident.
+  [[nodiscard]] bool IsSameSearch() const {
+    const auto budget = [](const SamplerRecord& sampler) {
+      return std::pair(sampler.kind, sampler.planned);
+    };
+    return before_.provenance.seed == after_.provenance.seed && before_.complete &&
+           !before_.time_limited &&
+           std::ranges::equal(before_.statistics.samplers, after_.statistics.samplers, {}, budget,
+                              budget);
   }
 
   [[nodiscard]] bool SharesAll() const { return result_.shared.count == after_.Samples(); }
 
   void JudgeSharedSamples() {
-    for (const Envelope envelope : Envelopes()) {
+    for (const Envelope envelope : AssessedEnvelopes(after_)) {
       const Flips& flips = result_.shared.flips[envelope];
       if (flips.first_new_miss) {
         Regress(
@@ -152,6 +161,11 @@ class Comparer {
 
   /// A candidate that shows nothing has no misses either.
   void JudgeEvidence() {
+    if (const std::int64_t failures = after_.statistics.counts[kNominal].failures;
+        failures > 0 && before_.statistics.counts[kNominal].failures == 0) {
+      Regress(fmt::format("The checker now gives no usable answer in {}.",
+                          CountOf(failures, "sample")));
+    }
     for (const Criterion& was : before_.assessment.criteria) {
       const auto is = std::ranges::find(after_.assessment.criteria, was.id, &Criterion::id);
       if (was.result != Result::kPassed || is == after_.assessment.criteria.end()) continue;
@@ -178,7 +192,7 @@ class Comparer {
       const PairMisses& was = misses_before_.contains(key) ? misses_before_.at(key) : none;
       const std::string label = fmt::format("{} ({})", key.second, Label(key.first));
       const bool witness_is_shared = result_.shared.witnesses.contains(is.worst);
-      bool grew = witness_is_shared && &was == &none;
+      bool grew = (witness_is_shared || IsSameSearch()) && &was == &none;
       for (std::size_t i = 0; i < is.by_sampler.size(); ++i) {
         const int twin = result_.shared.twins[i];
         grew = grew || (twin >= 0 && is.by_sampler[i] > was.by_sampler[twin]);
@@ -208,7 +222,7 @@ class Comparer {
     if (trials[0] == 0 || trials[1] == 0) return;
     std::vector<RateTest>& tests = result_.rates;
     std::vector<RateTest> alarms;
-    for (const Envelope e : Envelopes()) {
+    for (const Envelope e : AssessedEnvelopes(after_)) {
       tests.push_back(TestRate(fmt::format("misses, {}", Label(e)),
                                {was[e].false_negatives, is[e].false_negatives}, trials));
       tests.push_back(TestRate(fmt::format("masked misses, {}", Label(e)),
@@ -287,7 +301,37 @@ RunSummary Summarise(const LogReader& log) {
 }
 
 Comparison Compare(const LogReader& baseline, const LogReader& candidate) {
-  return Comparer(baseline, candidate).Run();
+  const std::vector<const RunRecord*> before = baseline.record().Parts();
+  const std::vector<const RunRecord*> after = candidate.record().Parts();
+  if (before.size() == 1 && after.size() == 1) return Comparer(baseline, candidate).Run();
+  // The page shows the baseline's first part; the others add only their regressions.
+  std::optional<Comparison> whole;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const std::string name = before[i]->PartName();
+    const auto same = std::ranges::find(after, name, &RunRecord::PartName);
+    if (same == after.end() && whole) {
+      whole->regressions.push_back(fmt::format("The candidate lacks {}.", name));
+      continue;
+    }
+    Comparison part =
+        Comparer(
+            {baseline, i},
+            {candidate, same == after.end() ? 0 : static_cast<std::size_t>(same - after.begin())})
+            .Run();
+    for (std::string& regression : part.regressions) {
+      if (!name.empty()) regression = fmt::format("For {}: {}", name, regression);
+      if (whole) whole->regressions.push_back(regression);
+    }
+    if (!whole) whole = std::move(part);
+  }
+  for (const RunRecord* part : after) {
+    const bool is_new = std::ranges::count(before, part->PartName(), &RunRecord::PartName) == 0;
+    if (is_new && part != after.front() && part->own_verdict != Verdict::kAccepted) {
+      whole->regressions.push_back(fmt::format("The candidate adds {}, which is {}.",
+                                               part->PartName(), NameOf(part->own_verdict)));
+    }
+  }
+  return std::move(*whole);
 }
 
 }  // namespace nearmiss

@@ -97,7 +97,8 @@ class Matcher {
   SharedSamples Run() {
     const std::vector<SamplerRecord>& samplers = candidate_.record().statistics.samplers;
     shared_.twins.assign(samplers.size(), -1);
-    if (!std::ranges::equal(baseline_.record().joints, candidate_.record().joints, {},
+    if (!baseline_.record().keeps_all || !candidate_.record().keeps_all ||
+        !std::ranges::equal(baseline_.record().joints, candidate_.record().joints, {},
                             &JointRecord::name, &JointRecord::name)) {
       return shared_;
     }
@@ -173,6 +174,7 @@ class Matcher {
     const auto is_hazard = [](const Judgement& j) {
       return j.outcome == kTruePositive || j.outcome == kFalseNegative;
     };
+    if (was.outcome == kCheckerFailed || is.outcome == kCheckerFailed) return;
     if (is_hazard(was) != is_hazard(is)) ++(is_hazard(is) ? flips.new_hazards : flips.lost_hazards);
     if (is.outcome == kFalseNegative && was.outcome != kFalseNegative) ++flips.new_misses;
     if (was.outcome == kFalseNegative && is.outcome == kTruePositive) ++flips.mended_misses;

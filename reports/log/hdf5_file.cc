@@ -288,9 +288,9 @@ std::array<std::size_t, 2> Hdf5File::Extent(const std::string& dataset) const {
 
 std::size_t Hdf5File::Rows(const std::string& dataset) const { return Extent(dataset)[0]; }
 
-std::string Hdf5File::ReadText(const std::string& dataset) const {
+std::string Hdf5File::ReadText(const std::string& dataset, std::size_t row) const {
   const Handle opened = OpenDataset(id_, group_ + dataset);
-  const auto [space, memory] = SelectRows(opened, 0, 1);
+  const auto [space, memory] = SelectRows(opened, row, 1);
   char* text = nullptr;
   Check(H5Dread(opened, TextType(), memory, space, H5P_DEFAULT, &text));
   return TakeText(text);

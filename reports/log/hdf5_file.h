@@ -36,7 +36,7 @@ class Hdf5File {
   /// Unlike the destructor, this reports a failure to write.
   void Close();
 
-  /// The same file, with `group` put before each dataset's name. It must go before the file closes.
+  /// The same file, with `group` put before each dataset's name.
   [[nodiscard]] Hdf5File Under(const std::string& group) const;
   [[nodiscard]] bool Has(const std::string& dataset) const;
 
@@ -69,8 +69,7 @@ class Hdf5File {
     ReadRaw(dataset, TypeOf<T>(), first, count, values.data());
     return values;
   }
-  /// The first text of a dataset.
-  [[nodiscard]] std::string ReadText(const std::string& dataset) const;
+  [[nodiscard]] std::string ReadText(const std::string& dataset, std::size_t row = 0) const;
 
  private:
   explicit Hdf5File(std::int64_t id) : id_(id) {}

@@ -15,4 +15,10 @@ constexpr std::int64_t kLogFormatVersion = 1;
   return std::string("/samples/") + NameOf(envelope) + "/" + name;
 }
 
+/// Where a part other than the first has its datasets.
+[[nodiscard]] inline std::string PartGroup(const std::string& phase, const std::string& checker) {
+  return (phase.empty() ? "" : "/phases/" + phase) +
+         (checker.empty() ? "" : "/checkers/" + checker);
+}
+
 }  // namespace nearmiss

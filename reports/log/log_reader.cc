@@ -11,7 +11,37 @@
 namespace nearmiss {
 namespace {
 
-[[noreturn]] void ThrowDamaged(const std::filesystem::path& path, std::string_view cause) {
+void ReadMeshes(const Hdf5File& file, RunRecord& record) {
+  const auto sizes = file.Read<std::int64_t>("/display/sizes");
+  std::size_t vertices = 0;
+  std::size_t triangles = 0;
+  for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
+    record.meshes.push_back(
+        {file.Read<float>("/display/vertices", vertices, sizes[i]),
+         file.Read<std::uint32_t>("/display/triangles", triangles, sizes[i + 1])});
+    vertices += sizes[i];
+    triangles += sizes[i + 1];
+  }
+}
+
+RunRecord ReadRecord(const Hdf5File& file) {
+  RunRecord record = RecordFromJson(file.ReadText("/record"));
+  ReadMeshes(file, record);
+  // A log that has lost samples, or its flag, must not vouch for its verdict.
+  const auto rows = static_cast<std::int64_t>(file.Rows("/samples/q"));
+  if (record.keeps_all ? rows != record.Samples() : rows > record.Samples()) {
+    throw std::runtime_error(
+        fmt::format("/samples/q has {} rows, but the run judged {}", rows, record.Samples()));
+  }
+  if (record.complete && file.NumberAttribute("complete") == 0) {
+    throw std::runtime_error("it was never marked complete");
+  }
+  return record;
+}
+
+}  // namespace
+
+void ThrowDamaged(const std::filesystem::path& path, std::string_view cause) {
   const bool is_cut = cause.find("truncated") != std::string_view::npos;
   throw InputError({path.string()},
                    fmt::format("the log is {} ({}); copy it again, or repeat the run",
@@ -50,37 +80,26 @@ Hdf5File OpenLog(const std::filesystem::path& path) {
   }
 }
 
-}  // namespace
-
 LogReader::LogReader(std::filesystem::path path) : path_(std::move(path)), file_(OpenLog(path_)) {
   try {
-    record_ = RecordFromJson(file_.ReadText("/record"));
-    ReadMeshes();
-    // A log that has lost samples, or its flag, must not vouch for its verdict.
-    if (static_cast<std::int64_t>(file_.Rows("/samples/q")) != record_.Samples()) {
-      throw std::runtime_error(fmt::format("/samples/q has {} rows, but the run judged {}",
-                                           file_.Rows("/samples/q"), record_.Samples()));
-    }
-    if (record_.complete && file_.NumberAttribute("complete") == 0) {
-      throw std::runtime_error("it was never marked complete");
+    record_ = ReadRecord(file_);
+    for (std::size_t i = 0; file_.Has("/parts") && i < file_.Rows("/parts"); ++i) {
+      record_.others.push_back(ReadRecord(file_.Under(file_.ReadText("/parts", i))));
     }
   } catch (const std::runtime_error& damage) {
     ThrowDamaged(path_, damage.what());
   }
 }
 
-void LogReader::ReadMeshes() {
-  const auto sizes = file_.Read<std::int64_t>("/display/sizes");
-  std::size_t vertices = 0;
-  std::size_t triangles = 0;
-  for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
-    record_.meshes.push_back(
-        {file_.Read<float>("/display/vertices", vertices, sizes[i]),
-         file_.Read<std::uint32_t>("/display/triangles", triangles, sizes[i + 1])});
-    vertices += sizes[i];
-    triangles += sizes[i + 1];
-  }
+LogReader::LogReader(const LogReader& whole, std::size_t part)
+    : path_(whole.path_),
+      file_(whole.file_.Under(part == 0 ? "" : whole.file_.ReadText("/parts", part - 1))),
+      record_(*whole.record_.Parts().at(part)) {
+  record_.others.clear();
+  record_.assessment.verdict = record_.own_verdict;
 }
+
+std::size_t LogReader::rows() const { return file_.Rows("/samples/q"); }
 
 SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
   try {

@@ -26,19 +26,25 @@ class LogReader {
  public:
   /// @throws InputError if the file is missing, cut short, damaged, foreign or of a newer format.
   explicit LogReader(std::filesystem::path path);
+  /// One part of the log, as if it were a log by itself: 0 is the first, and the rest are `others`.
+  LogReader(const LogReader& whole, std::size_t part);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const RunRecord& record() const { return record_; }
 
+  /// Fewer than the samples, if the log keeps only findings.
+  [[nodiscard]] std::size_t rows() const;
   /// Up to `count` rows from `first`. @throws InputError if they are damaged.
   [[nodiscard]] SampleRows ReadSamples(std::size_t first, std::size_t count) const;
 
  private:
-  void ReadMeshes();
-
   std::filesystem::path path_;
   Hdf5File file_;
   RunRecord record_;
 };
+
+/// @throws InputError if the file is missing, foreign, or of a newer format.
+[[nodiscard]] Hdf5File OpenLog(const std::filesystem::path& path);
+[[noreturn]] void ThrowDamaged(const std::filesystem::path& path, std::string_view cause);
 
 }  // namespace nearmiss

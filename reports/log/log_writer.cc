@@ -100,12 +100,13 @@ void WriteFindings(const RunRecord& record, Hdf5File& file) {
              {record.joints.size(), JointUnit(record)});
 }
 
-void WriteCounts(const Statistics& statistics, Hdf5File& file) {
+void WriteCounts(const RunRecord& record, Hdf5File& file) {
+  const Statistics& statistics = record.statistics;
   for (const Envelope envelope : kEnvelopes) {
     const auto row = [&](const PerEnvelope<Counts>& both) {
       const Counts& c = both[envelope];
       return std::array{c.true_negatives, c.true_positives, c.false_positives, c.false_negatives,
-                        c.masked_misses};
+                        record.counts_masked ? c.masked_misses : -1};
     };
     const auto row_of = [&](const auto& item) { return row(item.counts); };
     const std::string group = std::string("/statistics/") + NameOf(envelope);
@@ -118,78 +119,60 @@ void WriteCounts(const Statistics& statistics, Hdf5File& file) {
 
 }  // namespace
 
-template <class Visit>
-void LogWriter::ForEachColumn(Visit visit) {
-  const DatasetLayout plain{0, "", kChunkRows};
-  const DatasetLayout lengths{0, "m", kChunkRows};
-  visit("/samples/q", q_, DatasetLayout{joints_, joint_unit_, kChunkRows});
-  visit("/samples/sampler", sampler_, plain);
-  visit("/samples/index", index_, plain);
-  visit("/samples/swept_joint", swept_joint_, plain);
-  visit("/samples/boundary", boundary_, plain);
-  for (const Envelope envelope : kEnvelopes) {
-    EnvelopeColumns& columns = envelopes_[envelope];
-    visit(SamplesPath(envelope, "oracle_distance"), columns.oracle_distance, lengths);
-    visit(SamplesPath(envelope, "checker_distance"), columns.checker_distance, lengths);
-    visit(SamplesPath(envelope, "oracle_pair"), columns.oracle_pair, plain);
-    visit(SamplesPath(envelope, "checker_pair"), columns.checker_pair, plain);
-    visit(SamplesPath(envelope, "outcome"), columns.outcome, plain);
-    visit(SamplesPath(envelope, "masked_miss"), columns.masked_miss, plain);
-  }
-}
-
 LogWriter::LogWriter(const std::filesystem::path& path, const RunRecord& record)
-    : file_(Hdf5File::Create(path)),
-      joints_(record.joints.size()),
-      joint_unit_(JointUnit(record)),
-      next_index_(record.statistics.samplers.size()) {
+    : LogWriter(Hdf5File::Create(path), record) {
   WriteHeader(record, file_);
-  WriteCell(record, file_);
-  ForEachColumn([&](const std::string& name, const auto& none, const DatasetLayout& layout) {
-    file_.Write(name, none, layout);
-  });
 }
 
-void LogWriter::Append(const JudgedUnit& unit) {
-  q_.insert(q_.end(), unit.q.begin(), unit.q.end());
-  for (std::size_t i = 0; i < unit.size(); ++i) {
-    sampler_.push_back(unit.sampler);
-    index_.push_back(next_index_[unit.sampler]++);
-    swept_joint_.push_back(unit.tags[i].swept_joint);
-    boundary_.push_back(unit.tags[i].at_boundary ? 1 : 0);
-    for (const Envelope envelope : kEnvelopes) {
-      EnvelopeColumns& columns = envelopes_[envelope];
-      const Reading& answer = unit.checker.at(i, envelope);
-      const auto is_missed = [&](const Hazard& hazard) {
-        return hazard.In(envelope) && !unit.checker.IsFlagged(i, envelope, hazard.pair);
-      };
-      columns.oracle_distance.push_back(unit.oracle[i][envelope].distance);
-      columns.oracle_pair.push_back(unit.oracle[i][envelope].pair);
-      columns.checker_distance.push_back(answer.distance);
-      columns.checker_pair.push_back(answer.pair);
-      columns.outcome.push_back(unit.OutcomeAt(i, envelope));
-      columns.masked_miss.push_back(
-          answer.raised && std::ranges::any_of(unit.HazardsOf(i), is_missed) ? 1 : 0);
-    }
-  }
-  if (index_.size() >= kChunkRows) Flush();
+LogWriter::LogWriter(Hdf5File group, const RunRecord& record)
+    : file_(std::move(group)), next_index_(record.statistics.samplers.size()) {
+  WriteCell(record, file_);
+  // A log whose size is known to be small does not pay for whole chunks.
+  const auto rows = static_cast<std::size_t>(record.Samples());
+  const std::size_t chunk = rows > 0 ? std::min(rows, kChunkRows) : kChunkRows;
+  ForEachColumn(
+      [&](const std::string& name, const auto& none) {
+        file_.Write(name, none,
+                    name == "/samples/q"
+                        ? DatasetLayout{record.joints.size(), JointUnit(record), chunk}
+                        : DatasetLayout{0, name.ends_with("_distance") ? "m" : "", chunk});
+      },
+      waiting_);
+}
+
+void LogWriter::Append(const JudgedUnit& unit) { Append(MakeBlock(unit, {}, {})); }
+
+void LogWriter::Append(SampleBlock block) {
+  for (std::int64_t& index : block.rows.index) index += next_index_[block.sampler];
+  next_index_[block.sampler] += block.samples;
+  waiting_.Append(block.rows, 0, block.rows.size());
+  if (waiting_.size() >= kChunkRows) Flush();
 }
 
 void LogWriter::Flush() {
-  ForEachColumn([&](const std::string& name, auto& values, const DatasetLayout& /*layout*/) {
-    file_.Append(name, values);
-    values.clear();
-  });
+  ForEachColumn(
+      [&](const std::string& name, auto& values) {
+        file_.Append(name, values);
+        values.clear();
+      },
+      waiting_);
 }
 
-void LogWriter::Finish(const RunRecord& record) {
+void LogWriter::FinishPart(const RunRecord& record) {
   Flush();
   WriteFindings(record, file_);
-  WriteCounts(record.statistics, file_);
+  WriteCounts(record, file_);
   WriteSearch(record, file_);
   WriteProof(record, file_);
   WriteMotion(record, file_);
   file_.WriteTexts("/record", {RecordToJson(record)});
+}
+
+void LogWriter::Finish(const RunRecord& record) {
+  FinishPart(record);
+  file_.WriteTexts("/parts", Column(record.others, [](const RunRecord& other) {
+                     return PartGroup(other.phase, other.checker);
+                   }));
   file_.SetAttribute("verdict", NameOf(record.assessment.verdict));
   file_.SetAttribute("complete", std::int64_t{record.complete ? 1 : 0});
   file_.Close();

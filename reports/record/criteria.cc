@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "reports/record/confidence.h"
@@ -43,14 +44,22 @@ class Judge {
       : record_(record), statistics_(record.statistics), acceptance_(acceptance) {}
 
   std::vector<JudgedCriterion> Run(const PerEnvelope<Counts>& waived) {
-    for (const Envelope envelope : kEnvelopes) Misses(envelope, waived[envelope]);
-    for (const Envelope envelope : kEnvelopes) MaskedMisses(envelope, waived[envelope]);
+    // A campaign of scenarios alone asks nothing about configurations, unless it sets a limit.
+    const bool samples = !statistics_.samplers.empty() || !record_.motion;
+    if (samples) {
+      Failures();
+      for (const Envelope envelope : kEnvelopes) Misses(envelope, waived[envelope]);
+      for (const Envelope envelope : kEnvelopes) MaskedMisses(envelope, waived[envelope]);
+    }
     for (const Envelope envelope : kEnvelopes) MissProbability(envelope);
     FalseAlarms();
     Overstatement();
-    Samples();
-    for (const Envelope envelope : kEnvelopes) Evidence(envelope);
+    if (samples) {
+      Samples();
+      for (const Envelope envelope : kEnvelopes) Evidence(envelope);
+    }
     Latencies();
+    GroundTest();
     return std::move(rows_);
   }
 
@@ -97,12 +106,62 @@ class Judge {
          ""});
   }
 
+  void Failures() {
+    const std::int64_t failures = statistics_.counts[kNominal].failures;
+    const auto finding = std::ranges::find(record_.findings, Cause::kFailure, &Finding::cause);
+    Reason reason;
+    if (finding != record_.findings.end()) {
+      reason = {
+          fmt::format("The checker gave no usable answer in {}. In the first it {}.",
+                      CountOf(failures, "sample"), FailureInBrief(*finding)),
+          fmt::format("Fix the checker; replaying {} shows that configuration, and its stderr.",
+                      finding->id)};
+    }
+    rows_.push_back({CountRow(Row("ANSWER", "Samples with no usable answer",
+                                  "Crashes, hangs and nonsense, in every sample"),
+                              failures, 0, 0),
+                     std::move(reason)});
+  }
+
+  void GroundTest() {
+    const std::vector<MeasuredClearance>& all = record_.measurements;
+    if (all.empty()) return;
+    const auto beyond_doubt = [](const MeasuredClearance& m) { return m.Excess() - m.uncertainty; };
+    const MeasuredClearance& surest = *std::ranges::max_element(all, {}, beyond_doubt);
+    const bool fails = IsOutside(surest, surest.uncertainty);
+    const MeasuredClearance& worst =
+        fails ? surest : *std::ranges::max_element(all, {}, &MeasuredClearance::Excess);
+    const auto outside =
+        std::ranges::count_if(all, [](const MeasuredClearance& m) { return IsOutside(m); });
+    Criterion row = CountRow(Row("GROUND", "Measured clearances outside the deflection envelope",
+                                 fmt::format("{} against the true distance, plus or minus δ",
+                                             CountOf(std::ssize(all), "measurement"))),
+                             outside, 0, 0);
+    if (outside > 0 && !fails) row.result = Result::kInconclusive;
+    rows_.push_back(
+        {std::move(row),
+         {fmt::format(
+              "{} of {} {} outside the envelope. At {}, {} are {} apart, where it allows {} ± {}.",
+              FormatCount(outside), CountOf(std::ssize(all), "measured clearance"),
+              outside == 1 ? "lies" : "lie", worst.place, PairLabel(record_, worst.pair),
+              FormatLength(worst.measured), FormatLength(worst.distance),
+              FormatLength(worst.deflection)),
+          fmt::format("Widen the deflection terms by {} there, or {}.",
+                      FormatLength(worst.Excess()),
+                      fails ? "correct the geometry" : "measure more finely")}});
+  }
+
   void MaskedMisses(Envelope envelope, const Counts& waived) {
     const std::int64_t masked = statistics_.counts[envelope].masked_misses;
-    Add(envelope,
-        CountRow(Row("MASK", "Alarms that leave a hazardous pair unflagged",
-                     "Every pair of every sample, against the exact oracle"),
-                 masked, waived.masked_misses, acceptance_.max_masked_misses),
+    Criterion row = CountRow(Row("MASK", "Alarms that leave a hazardous pair unflagged",
+                                 "Every pair of every sample, against the exact oracle"),
+                             masked, waived.masked_misses, acceptance_.max_masked_misses);
+    if (!record_.counts_masked) {
+      row.result = Result::kNotAssessed;
+      row.measured = "the checker does not name all its pairs";
+      row.measured_value.reset();
+    }
+    Add(envelope, std::move(row),
         {fmt::format("In {} ({}), one pair's alarm masked another pair's miss; the limit is {}.",
                      CountOf(masked - waived.masked_misses, "sample"), Label(envelope),
                      FormatCount(acceptance_.max_masked_misses)),
@@ -171,7 +230,10 @@ class Judge {
     Reason reason{fmt::format("The checker overstated a distance by {}; it may do so by {}.",
                               row.measured, row.limit),
                   "Make the model enclose the truth, and check the pairs that it excludes."};
-    if (!excess) {
+    if (!excess && record_.Samples() > 0 && statistics_.margin_curves[kNominal].margins.empty()) {
+      reason = {"The checker gives no distances, so no overstatement could be measured.",
+                "Have it answer with distances, or remove the limit."};
+    } else if (!excess) {
       reason = {"No true distance was below the cap, so no overstatement could be measured.",
                 "Raise the cap.", "[oracle]\ndistance_cap = \"100 mm\""};
     }
@@ -218,7 +280,7 @@ class Judge {
                          std::optional<double> limit) {
       Criterion row =
           Compare(Row(id, fmt::format("Checker latency, {}", name),
-                      fmt::format("Wall time of {}, on this machine",
+                      fmt::format("Wall time of {}, where the checker ran",
                                   CountOf(latency.calls, "one-configuration call"))),
                   latency.calls > 0 ? std::optional(seconds) : std::nullopt, limit, FormatTime);
       Reason reason{fmt::format("The checker's {} latency is {}; it must be {}.", name,

@@ -19,16 +19,32 @@ std::string JoinDistinct(const std::vector<std::string>& items) {
   return fmt::to_string(fmt::join(distinct, " and "));
 }
 
+std::string CheckerInWords(const CheckerSettings& checker) {
+  switch (checker.kind) {
+    case CheckerKind::kRuntime:
+      return "the runtime checker";
+    case CheckerKind::kFcl:
+      return "FCL";
+    case CheckerKind::kPlugin:
+      return "the plugin " + checker.file.filename().string();
+    case CheckerKind::kProcess:
+      return fmt::format("the process \"{}\"", fmt::join(checker.command, " "));
+    case CheckerKind::kRecorded:
+      return "the answers in " + checker.file.filename().string();
+  }
+  return "";
+}
+
 std::string Subject(const Campaign& campaign) {
+  const char* unnamed =
+      campaign.checker.IsUsersOwn() ? "its own model" : "a model that nearmiss fitted (self-test)";
   std::vector<std::string> models;
   std::vector<std::string> truths;
   for (const RobotSources& sources : campaign.sources) {
-    models.push_back(sources.model.empty() ? "a model that nearmiss fitted (self-test)"
-                                           : sources.model);
+    models.push_back(sources.model.empty() ? unnamed : sources.model);
     truths.push_back(sources.truth);
   }
-  return fmt::format("{} with {}, against {}",
-                     campaign.checker.kind == CheckerKind::kFcl ? "FCL" : "the runtime checker",
+  return fmt::format("{} with {}, against {}", CheckerInWords(campaign.checker),
                      JoinDistinct(models), JoinDistinct(truths));
 }
 
@@ -51,7 +67,7 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
     bodies[i].name = body.name;
     bodies[i].kind = kKinds.at(static_cast<std::size_t>(body.kind));
     bodies[i].moves = RigidRoot(cell, body.link) != 0;
-    bodies[i].fitted = body.fitted;
+    bodies[i].fitted = body.fitted && !body.model.empty();
     bodies[i].hollow = !std::ranges::all_of(body.truth, IsSolid, &Shape::geometry);
     bodies[i].triangles = census[i].triangles;
     for (const OpenMesh& open : census[i].open_meshes) {
@@ -100,6 +116,9 @@ RunRecord DescribeCampaign(const Campaign& campaign) {
   const Cell& cell = campaign.cell;
   RunRecord record;
   record.name = campaign.name;
+  record.phase = campaign.phase;
+  record.checker = campaign.checker.name;
+  record.keeps_all = campaign.log.keep_all;
   record.subject = Subject(campaign);
   record.worst_case_assessed = HasDeflection(cell);
   record.distance_cap = campaign.oracle.distance_cap;

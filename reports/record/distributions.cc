@@ -39,12 +39,14 @@ DistributionTally::DistributionTally(std::vector<JointRecord> joints, double ora
 
 void DistributionTally::Add(const JudgedUnit& unit) {
   for (std::size_t i = 0; i < unit.size(); ++i) {
+    if (unit.checker.at(i, kNominal).failed) continue;
     if (unit.tags[i].swept_joint != kNone) AddToStrip(unit, i);
     AddDistances(unit.oracle[i][kNominal], unit.checker.at(i, kNominal));
     for (const Envelope envelope : kEnvelopes) {
       const Reading& answer = unit.checker.at(i, envelope);
       double step = kMarginSteps + 1;
-      if (answer.pair != kNone) {
+      lacks_distances_ = lacks_distances_ || std::isnan(answer.distance);
+      if (answer.pair != kNone ? !std::isnan(answer.distance) : answer.distance < checker_cap_) {
         step = answer.distance <= 0 ? 0 : std::ceil(answer.distance / checker_cap_ * kMarginSteps);
       }
       const bool is_hazard = unit.oracle[i][envelope].raised;
@@ -75,7 +77,7 @@ void DistributionTally::AddToStrip(const JudgedUnit& unit, std::size_t i) {
 
 void DistributionTally::AddDistances(const Reading& truth, const Reading& answer) {
   const bool is_known = truth.distance < oracle_cap_ || (truth.raised && oracle_cap_ == 0);
-  if (!is_known) return;
+  if (!is_known || std::isnan(answer.distance)) return;
   const double excess =
       std::min(answer.distance - truth.distance, std::numeric_limits<double>::max());
   overstatement_ = std::max(overstatement_.value_or(excess), excess);
@@ -116,7 +118,7 @@ void DistributionTally::Finish(Statistics& statistics) const {
   }
   statistics.distances = grid_;
   statistics.overstatement = overstatement_;
-  statistics.margin_curves = {Curve(kNominal), Curve(kWorstCase)};
+  if (!lacks_distances_) statistics.margin_curves = {Curve(kNominal), Curve(kWorstCase)};
 
   Latency& latency = statistics.latency = latency_;
   if (latency.calls == 0) return;

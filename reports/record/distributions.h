@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <vector>
 
 #include "reports/record/judged_unit.h"
@@ -13,6 +14,9 @@ class DistributionTally {
   DistributionTally(std::vector<JointRecord> joints, double oracle_cap, double checker_cap);
 
   void Add(const JudgedUnit& unit);
+  void Save(nlohmann::json& state) const;
+  /// Adds another tally's state.
+  void Merge(const nlohmann::json& state);
   void Finish(Statistics& statistics) const;
 
  private:
@@ -31,6 +35,7 @@ class DistributionTally {
   PerEnvelope<std::vector<std::int64_t>> hazards_by_margin_;
   PerEnvelope<std::vector<std::int64_t>> clear_by_margin_;
   PerEnvelope<double> farthest_hazard_ = {-kInfinity, -kInfinity};
+  bool lacks_distances_ = false;  ///< Some answer was a bare yes or no.
   Latency latency_;
   double total_latency_ = 0;
 };

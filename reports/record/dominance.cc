@@ -17,6 +17,8 @@ DominanceTally::DominanceTally(std::size_t pairs) : totals_(pairs), suspect_(pai
 void DominanceTally::Add(const JudgedUnit& unit) {
   Pattern pattern;
   for (std::size_t i = 0; i < unit.size(); ++i) {
+    if (unit.checker.at(i, kNominal).failed) continue;
+    ++samples_;
     for (const Envelope envelope : kEnvelopes) {
       pattern.hazards.clear();
       pattern.alarms.clear();
@@ -29,10 +31,10 @@ void DominanceTally::Add(const JudgedUnit& unit) {
       for (const int pair : pattern.alarms) ++totals_[pair].alarms[envelope];
       if (!has_suspects_) continue;
       Lump(pattern);
+      if (unit.checker.at(i, envelope).raised && pattern.alarms.empty()) pattern.alarms = {kNone};
       ++patterns_[envelope][pattern];
     }
   }
-  samples_ += static_cast<std::int64_t>(unit.size());
   if (!has_chosen_ && samples_ >= kPilotSamples) ChooseSuspects();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <tuple>
 #include <vector>
 
@@ -17,6 +18,9 @@ class DominanceTally {
   explicit DominanceTally(std::size_t pairs);
 
   void Add(const JudgedUnit& unit);
+  void Save(nlohmann::json& state) const;
+  /// Adds another tally's state.
+  void Merge(const nlohmann::json& state);
   void Finish(Statistics& statistics) const;
 
  private:

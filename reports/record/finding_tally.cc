@@ -8,9 +8,13 @@ namespace {
 
 /// Larger is worse. Where no margin would do, the best evidence is a miss that nothing masks, with
 /// the model's shapes deepest in each other.
-std::pair<double, double> Badness(const Finding& finding) {
-  if (finding.shortfall) return {*finding.shortfall, finding.witness_masked ? 0 : 1};
-  return {finding.witness_masked ? 0 : 1, -finding.checker_distance.value_or(0)};
+std::tuple<bool, double, double> Badness(const Finding& finding) {
+  if (finding.shortfall) return {false, *finding.shortfall, finding.witness_masked ? 0 : 1};
+  return {true, finding.witness_masked ? 0 : 1, -finding.checker_distance.value_or(0)};
+}
+
+bool IsWorse(const Finding& one, const Finding& other) {
+  return std::pair(Badness(one), other.origin) > std::pair(Badness(other), one.origin);
 }
 
 }  // namespace
@@ -19,6 +23,9 @@ FindingTally::FindingTally(const RunRecord& record, std::set<std::string> waived
     : record_(record), waived_(std::move(waived)) {}
 
 void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {
+  for (const auto& failure : unit.checker.failures()) {
+    AddMiss(unit, {failure.first, kNominal, kNone, Cause::kFailure, std::nan("")}, first_row);
+  }
   for (auto miss = unit.misses.begin(); miss != unit.misses.end();) {
     const Miss& first = *miss;
     std::set<std::string> ids;
@@ -39,33 +46,56 @@ void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {
 
 const Finding& FindingTally::AddMiss(const JudgedUnit& unit, const Miss& miss,
                                      std::int64_t first_row) {
-  Finding witness;
-  witness.witness_masked = unit.checker.at(miss.sample, miss.envelope).raised;
-  if (std::isfinite(miss.checker_distance)) witness.checker_distance = miss.checker_distance;
-  if (witness.checker_distance && miss.cause != Cause::kExclusion) {
-    witness.shortfall = std::max(0.0, miss.checker_distance - record_.pairs[miss.pair].margin);
+  Finding one;
+  one.envelope = miss.envelope;
+  one.pair = miss.pair;
+  one.cause = miss.cause;
+  one.witness_masked = unit.checker.at(miss.sample, miss.envelope).raised;
+  one.distance_unknown = std::isnan(miss.checker_distance);
+  if (std::isfinite(miss.checker_distance)) one.checker_distance = miss.checker_distance;
+  if (one.checker_distance && miss.cause != Cause::kExclusion) {
+    one.shortfall = std::max(0.0, miss.checker_distance - record_.pairs[miss.pair].margin);
   }
+  one.origin = {unit.sampler, unit.number, static_cast<std::int64_t>(miss.sample)};
+  one.sample = first_row + one.origin[2];
+  one.count = 1;
+  one.masked = one.witness_masked ? 1 : 0;
 
-  Finding& finding = findings_[{miss.envelope, miss.pair, miss.cause}];
-  if (finding.count == 0) {
-    finding.id = FindingId(miss.envelope, record_.BodyNames(miss.pair), miss.cause);
-    finding.envelope = miss.envelope;
-    finding.pair = miss.pair;
-    finding.cause = miss.cause;
-    finding.count_by_sampler.resize(record_.statistics.samplers.size());
-  }
-  if (finding.count == 0 || Badness(witness) > Badness(finding)) {
+  const std::array origin = one.origin;
+  Finding& finding = Absorb(std::move(one));
+  ++finding.count_by_sampler[unit.sampler];
+  if (finding.origin == origin) {
     const std::span<const double> q = unit.configurations()[miss.sample];
     finding.q.assign(q.begin(), q.end());
-    finding.sample = first_row + static_cast<std::int64_t>(miss.sample);
-    finding.witness_masked = witness.witness_masked;
-    finding.checker_distance = witness.checker_distance;
-    finding.shortfall = witness.shortfall;
+    if (miss.cause == Cause::kFailure) finding.failure = unit.checker.failures().at(miss.sample);
   }
-  ++finding.count;
-  ++finding.count_by_sampler[unit.sampler];
-  if (witness.witness_masked) ++finding.masked;
   return finding;
+}
+
+Finding& FindingTally::Absorb(Finding more) {
+  Finding& finding = findings_[{more.envelope, more.pair, more.cause}];
+  if (finding.count == 0) {
+    finding.id = FindingId(more.envelope, record_.BodyNames(more.pair), more.cause);
+    finding.count_by_sampler.resize(record_.statistics.samplers.size());
+  }
+  if (finding.count == 0 || IsWorse(more, finding)) {
+    std::swap(finding, more);
+    std::swap(finding.id, more.id);
+    std::swap(finding.count_by_sampler, more.count_by_sampler);
+  }
+  finding.count += more.count;
+  finding.masked += more.masked;
+  for (std::size_t i = 0; i < more.count_by_sampler.size(); ++i) {
+    finding.count_by_sampler.at(i) += more.count_by_sampler[i];
+  }
+  return finding;
+}
+
+std::vector<Finding*> FindingTally::InPlace() {
+  std::vector<Finding*> findings;
+  findings.reserve(findings_.size());
+  for (auto& entry : findings_) findings.push_back(&entry.second);
+  return findings;
 }
 
 std::vector<Finding> FindingTally::Findings() const {
@@ -73,8 +103,9 @@ std::vector<Finding> FindingTally::Findings() const {
   findings.reserve(findings_.size());
   for (const auto& [key, finding] : findings_) findings.push_back(finding);
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.envelope, finding.count == finding.masked,
-                      -finding.shortfall.value_or(kInfinity), finding.masked - finding.count);
+    return std::tuple(finding.cause != Cause::kFailure, finding.envelope,
+                      finding.count == finding.masked, -finding.shortfall.value_or(kInfinity),
+                      finding.masked - finding.count);
   });
   return findings;
 }

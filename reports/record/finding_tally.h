@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <set>
 #include <tuple>
 #include <vector>
@@ -22,12 +23,21 @@ class FindingTally {
   /// `first_row` is the place of the unit's first sample in the log.
   void Add(const JudgedUnit& unit, std::int64_t first_row);
 
-  /// The gravest first. The oracle has yet to measure their witnesses.
+  void Save(nlohmann::json& state) const;
+  /// Adds another tally's state.
+  void Merge(const nlohmann::json& state);
+
+  /// For the harness to measure. A new witness has no `poses`.
+  [[nodiscard]] std::vector<Finding*> InPlace();
+
+  /// The gravest first.
   [[nodiscard]] std::vector<Finding> Findings() const;
   [[nodiscard]] const WaivableCounts& waivable() const { return waivable_; }
 
  private:
   const Finding& AddMiss(const JudgedUnit& unit, const Miss& miss, std::int64_t first_row);
+  /// Adds the counts, and takes the witness if it is worse.
+  Finding& Absorb(Finding more);
 
   const RunRecord& record_;
   std::set<std::string> waived_;

@@ -4,7 +4,7 @@
 
 #include "reports/motion/motion_record.h"
 #include "reports/proof/proof_record.h"
-#include "reports/record/json_types.h"
+#include "reports/record/stored_types.h"
 #include "reports/record/validate.h"
 #include "reports/search/search_record.h"
 
@@ -22,9 +22,11 @@ NEARMISS_JSON_ENUM(WaiverStatus, WaiverStatus::kUnused)
 void to_json(nlohmann::json& json, const Counts& c) {
   json = {c.true_negatives, c.true_positives, c.false_positives, c.false_negatives,
           c.masked_misses};
+  if (c.failures != 0) json.push_back(c.failures);
 }
 void from_json(const nlohmann::json& json, Counts& counts) {
   counts = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+  if (json.size() > 5) counts.failures = json[5];
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
@@ -36,34 +38,36 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, rea
                                    clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeflectionTerm, name, value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplerRecord, kind, planned, boundary_samples, counts)
+NEARMISS_JSON(SamplerRecord, kind, planned, boundary_samples, counts, units, units_done)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairStatistics, counts, least_deflection, mean_deflection,
                                    most_deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DominantPair, pair, envelope, hazard_share, alarm_share)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepStrip, joint, bins)
+NEARMISS_JSON(SweepStrip, joint, bins)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MarginCurve, margins, misses, false_alarms, least_safe_margin)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DistanceGrid, true_range, checker_range, columns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Latency, calls, mean, p999, worst, histogram)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics, counts, random_counts, alarms_inside_margin,
-                                   overstatement, samplers, classes, pairs, dominant_pairs,
-                                   random_counts_without_dominant, sweeps, margin_curves, distances,
-                                   latency)
+NEARMISS_JSON(DistanceGrid, true_range, checker_range, columns)
+NEARMISS_JSON(Latency, calls, mean, p999, worst, histogram)
+NEARMISS_JSON(Statistics, counts, random_counts, alarms_inside_margin, overstatement, samplers,
+              classes, pairs, dominant_pairs, random_counts_without_dominant, sweeps, margin_curves,
+              distances, latency)
 NEARMISS_JSON(Finding, id, envelope, pair, cause, count, masked, count_by_sampler, shortfall,
               waived, q, sample, witness_masked, true_distance, deflection, checker_distance,
-              points, poses, study)
+              points, poses, study, origin, distance_unknown, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
                                    limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reason, problem, remedy, campaign_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assessment, verdict, reasons, criteria, waivers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputRecord, path, sha256)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, seed, campaign_file, campaign_text, inputs,
-                                   checker_build, started, machine, threads, seconds,
-                                   audited_samples, audited_witnesses, oracle_seconds,
-                                   checker_seconds, audit_seconds, other_seconds)
+NEARMISS_JSON(Provenance, version, seed, campaign_file, campaign_text, inputs, checker_build,
+              started, machine, threads, seconds, audited_samples, audited_witnesses,
+              oracle_seconds, checker_seconds, audit_seconds, other_seconds, processes)
+NEARMISS_JSON(MeasuredClearance, place, pair, measured, uncertainty, distance, deflection)
+NEARMISS_JSON(Shard, index, count)
 NEARMISS_JSON(RunRecord, name, subject, complete, stop_reason, worst_case_assessed, distance_cap,
               cylinder_tolerance, provenance, warnings, joints, bodies, pairs, allowed,
-              deflection_terms, statistics, findings, assessment, search, proof, motion)
+              deflection_terms, statistics, findings, assessment, search, proof, motion,
+              counts_masked, keeps_all, time_limited, shard, measurements, phase, checker,
+              own_verdict)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;
@@ -77,7 +81,10 @@ std::string RecordToJson(const RunRecord& record) { return Dump(nlohmann::json(r
 
 RunRecord RecordFromJson(std::string_view text) {
   try {
-    RunRecord record = nlohmann::json::parse(text);
+    const nlohmann::json json = nlohmann::json::parse(text);
+    RunRecord record = json;
+    record.assessment = json.at("assessment");
+    if (!json.contains("own_verdict")) record.own_verdict = record.assessment.verdict;
     Validate(record);
     return record;
   } catch (const nlohmann::json::exception& error) {

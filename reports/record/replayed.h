@@ -11,6 +11,7 @@ struct Replayed {
     kFixed,      ///< The pair is a hazard, and the checker now flags it.
     kNoHazard,   ///< The truth, clearance or deflection has changed.
     kUnchecked,  ///< The pair is now allowed, or a body is gone: nothing shows it to be safe.
+    kFailed,     ///< The checker gave no usable answer.
   };
 
   Finding logged;
@@ -19,12 +20,13 @@ struct Replayed {
   bool masked = false;
   double true_distance = 0;
   double deflection = 0;
-  double checker_distance = 0;  ///< Infinite without a model.
+  double checker_distance = 0;  ///< Infinite without a model; NaN if it gives none.
   double margin = 0;
   std::array<std::array<double, 3>, 2> points{};  ///< In the order of the log's bodies.
+  std::string failure = {};
 
   [[nodiscard]] bool Stands() const {
-    return status == Status::kMissed || status == Status::kUnchecked;
+    return status == Status::kMissed || status == Status::kUnchecked || status == Status::kFailed;
   }
 };
 

@@ -10,10 +10,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void AddEnvelopes(const PerEnvelope<Counts>& counts, bool is_random, Json& json) {
+void AddEnvelopes(const RunRecord& record, const PerEnvelope<Counts>& counts, bool is_random,
+                  Json& json) {
   for (const Envelope envelope : kEnvelopes) {
     const Counts& own = counts[envelope];
     Json& entry = json[NameOf(envelope)] = CountsJson(own);
+    if (!record.counts_masked) entry["masked_misses"] = nullptr;
     if (!is_random) continue;
     entry["miss_probability_upper"] = ProbabilityUpperBound(own.false_negatives, own.Samples());
     entry["false_positive_rate"] = own.FalsePositiveRate();
@@ -26,7 +28,7 @@ Json SamplersJson(const RunRecord& record) {
     Json& entry = list.emplace_back(Json{{"kind", sampler.kind},
                                          {"samples", sampler.counts[kNominal].Samples()},
                                          {"boundary_samples", sampler.boundary_samples}});
-    AddEnvelopes(sampler.counts, sampler.kind == "random", entry);
+    AddEnvelopes(record, sampler.counts, sampler.kind == "random", entry);
   }
   return list;
 }
@@ -34,20 +36,23 @@ Json SamplersJson(const RunRecord& record) {
 Json FindingsJson(const RunRecord& record) {
   Json list = Json::array();
   for (const Finding& finding : record.findings) {
-    list.push_back({{"id", finding.id},
-                    {"envelope", NameOf(finding.envelope)},
-                    {"bodies", record.BodyNames(finding.pair)},
-                    {"cause", NameOf(finding.cause)},
-                    {"count", finding.count},
-                    {"masked", finding.masked},
-                    {"shortfall", finding.shortfall},
-                    {"waived", finding.waived},
-                    {"q", finding.q},
-                    {"sample", finding.sample},
-                    {"true_distance", finding.true_distance},
-                    {"deflection", finding.deflection},
-                    {"checker_distance", finding.checker_distance},
-                    {"points", finding.points}});
+    list.push_back(
+        {{"id", finding.id},
+         {"envelope", NameOf(finding.envelope)},
+         {"bodies", finding.pair < 0 ? Json::array() : Json(record.BodyNames(finding.pair))},
+         {"cause", NameOf(finding.cause)},
+         {"count", finding.count},
+         {"masked", finding.masked},
+         {"shortfall", finding.shortfall},
+         {"waived", finding.waived},
+         {"q", finding.q},
+         {"sample", finding.sample},
+         {"true_distance", finding.true_distance},
+         {"deflection", finding.deflection},
+         {"checker_distance", finding.checker_distance},
+         {"points", finding.points}});
+    if (!record.counts_masked) list.back()["masked"] = nullptr;
+    if (finding.cause == Cause::kFailure) list.back()["failure"] = finding.failure;
   }
   return list;
 }
@@ -90,7 +95,7 @@ void AddDominance(const RunRecord& record, Json& json) {
   }
   json["dominant_pairs"] = pairs;
   if (pairs.empty()) return;
-  AddEnvelopes(record.statistics.random_counts_without_dominant, false,
+  AddEnvelopes(record, record.statistics.random_counts_without_dominant, false,
                json["random_without_dominant_pairs"]);
 }
 
@@ -99,6 +104,7 @@ Json RunJson(const RunRecord& record) {
   const Provenance& run = record.provenance;
   return {{"started", run.started},
           {"threads", run.threads},
+          {"processes", run.processes},
           {"seconds", run.seconds},
           {"thread_seconds",
            {{"oracle", run.oracle_seconds},
@@ -127,19 +133,37 @@ Json LatencyJson(const Latency& latency) {
           {"worst", latency.worst}};
 }
 
-std::string SummaryJson(const RunRecord& record) {
-  Json json = {{"accepted", record.assessment.verdict == Verdict::kAccepted},
-               {"verdict", NameOf(record.assessment.verdict)},
+namespace {
+
+Json MeasurementsJson(const RunRecord& record) {
+  Json list = Json::array();
+  for (const MeasuredClearance& m : record.measurements) {
+    list.push_back({{"place", m.place},
+                    {"bodies", record.BodyNames(m.pair)},
+                    {"measured", m.measured},
+                    {"distance", m.distance},
+                    {"deflection", m.deflection},
+                    {"excess", m.Excess()}});
+  }
+  return list;
+}
+
+Json PartJson(const RunRecord& record, Verdict verdict) {
+  Json json = {{"accepted", verdict == Verdict::kAccepted},
+               {"verdict", NameOf(verdict)},
                {"name", record.name},
                {"subject", record.subject},
                {"complete", record.complete},
+               {"time_limited", record.time_limited},
+               {"shard", {record.shard.index, record.shard.count}},
                {"worst_case_assessed", record.worst_case_assessed},
                {"seed", record.provenance.seed},
                {"version", record.provenance.version},
                {"samples", record.Samples()},
+               {"checker_failures", record.statistics.counts[kNominal].failures},
                {"joints", Json::array()}};
   for (const JointRecord& joint : record.joints) json["joints"].push_back(joint.name);
-  AddEnvelopes(record.statistics.counts, false, json);
+  AddEnvelopes(record, record.statistics.counts, false, json);
   for (const Envelope envelope : kEnvelopes) {
     json[NameOf(envelope)]["least_safe_margin"] =
         record.statistics.margin_curves[envelope].least_safe_margin;
@@ -152,7 +176,22 @@ std::string SummaryJson(const RunRecord& record) {
   AddProofSummary(record, json);
   AddMotionSummary(record, json);
   json["warnings"] = record.warnings;
+  if (!record.measurements.empty()) json["measurements"] = MeasurementsJson(record);
+  return json;
+}
+
+}  // namespace
+
+std::string SummaryJson(const RunRecord& record) {
+  Json json = PartJson(record, record.assessment.verdict);
   json["run"] = RunJson(record);
+  for (const RunRecord* part : record.Parts()) {
+    if (record.PartName().empty()) break;
+    Json& entry =
+        json["parts"].emplace_back(Json{{"phase", part->phase}, {"checker", part->checker}});
+    entry.update(PartJson(*part, part->own_verdict));
+    json["run"]["part_latencies"].push_back(LatencyJson(part->statistics.latency));
+  }
   return Dump(json, 2) + "\n";
 }
 

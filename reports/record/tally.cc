@@ -1,9 +1,12 @@
 #include "reports/record/tally.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace nearmiss {
 namespace {
+
+constexpr std::int64_t kPicometres = 1'000'000'000'000;
 
 std::set<std::string> WaivedIds(const AcceptanceSettings& acceptance) {
   std::set<std::string> ids;
@@ -30,7 +33,8 @@ Tally::Tally(RunRecord& record, const AcceptanceSettings& acceptance, double che
       statistics_(record.statistics),
       findings_(record, WaivedIds(acceptance)),
       dominance_(record.pairs.size()),
-      distributions_(record.joints, record.distance_cap, checker_cap) {
+      distributions_(record.joints, record.distance_cap, checker_cap),
+      deflections_(record.pairs.size()) {
   statistics_.pairs.resize(record.pairs.size());
 }
 
@@ -43,6 +47,7 @@ void Tally::Add(const JudgedUnit& unit) {
     dominance_.Add(unit);
     statistics_.alarms_inside_margin += unit.alarms_inside_margin;
   }
+  ++sampler.units_done;
   sampler.boundary_samples += std::ranges::count(unit.tags, true, &SampleTag::at_boundary);
   for (const Envelope envelope : kEnvelopes) {
     Counts counts;
@@ -54,6 +59,7 @@ void Tally::Add(const JudgedUnit& unit) {
 }
 
 void Tally::AddSample(const JudgedUnit& unit, std::size_t i, Envelope envelope, Counts& counts) {
+  if (unit.checker.at(i, envelope).failed) return counts.Add(Outcome::kCheckerFailed);
   Events all{unit.oracle[i][envelope].raised, unit.checker.at(i, envelope).raised};
   std::array<Events, kPairClasses.size()> by_class{};
   unit.checker.ForEachFlagged(i, envelope, [&](int pair) {
@@ -86,13 +92,27 @@ void Tally::AddDeflection(const Hazard& hazard) {
   pair.least_deflection =
       before == 0 ? hazard.deflection : std::min(pair.least_deflection, hazard.deflection);
   pair.most_deflection = std::max(pair.most_deflection, hazard.deflection);
-  pair.mean_deflection +=
-      (hazard.deflection - pair.mean_deflection) / static_cast<double>(before + 1);
+  AddTo(deflections_[hazard.pair],
+        {0, std::llround(std::min(hazard.deflection, kLargestLength) * kPicometres)});
+}
+
+void Tally::AddTo(ExactSum& sum, const ExactSum& more) {
+  sum[1] += more[1];
+  sum[0] += more[0] + sum[1] / kPicometres;
+  sum[1] %= kPicometres;
 }
 
 void Tally::Finish() {
-  for (PairStatistics& pair : statistics_.pairs) {
-    for (Counts& counts : pair.counts) counts.true_negatives = record_.Samples() - counts.Samples();
+  const std::int64_t answered = record_.Samples() - statistics_.counts[kNominal].failures;
+  for (std::size_t i = 0; i < statistics_.pairs.size(); ++i) {
+    PairStatistics& pair = statistics_.pairs[i];
+    for (Counts& counts : pair.counts) counts.true_negatives = answered - counts.Samples();
+    if (const std::int64_t hazards = pair.counts[kWorstCase].Hazards(); hazards > 0) {
+      const double sum = static_cast<double>(deflections_[i][0]) +
+                         static_cast<double>(deflections_[i][1]) / kPicometres;
+      pair.mean_deflection = std::clamp(sum / static_cast<double>(hazards), pair.least_deflection,
+                                        pair.most_deflection);
+    }
   }
   dominance_.Finish(statistics_);
   distributions_.Finish(statistics_);

@@ -45,9 +45,13 @@ void Validate(const RunRecord& record) {
     return curve.misses.size() == curve.margins.size() &&
            curve.false_alarms.size() == curve.margins.size();
   });
+  RequireAll(record.measurements, "measurements",
+             [&](const MeasuredClearance& m) { return Indexes(m.pair, record.pairs); });
   const auto movers = std::ranges::count(record.bodies, true, &BodyRecord::moves);
   RequireAll(record.findings, "findings", [&](const Finding& finding) {
-    return Indexes(finding.pair, record.pairs) && finding.q.size() == record.joints.size() &&
+    return (finding.cause == Cause::kFailure ? finding.pair == -1
+                                             : Indexes(finding.pair, record.pairs)) &&
+           finding.q.size() == record.joints.size() &&
            finding.count_by_sampler.size() == statistics.samplers.size() &&
            std::ssize(finding.poses) == movers;
   });

@@ -67,9 +67,19 @@ std::string FormatTime(double seconds) {
   return seconds >= 1e-3 ? ThreeDigits(seconds * 1e3) + " ms" : ThreeDigits(seconds * 1e6) + " µs";
 }
 
+std::string FormatBytes(double bytes) {
+  if (bytes >= 1e12) return ThreeDigits(bytes / 1e12) + " TB";
+  return bytes >= 1e9 ? ThreeDigits(bytes / 1e9) + " GB" : ThreeDigits(bytes / 1e6) + " MB";
+}
+
 std::string FormatShare(double share) { return ThreeDigits(100 * share) + "%"; }
 
 std::string FormatProbability(double probability) { return fmt::format("{:.2e}", probability); }
+
+std::vector<Envelope> AssessedEnvelopes(const RunRecord& record) {
+  if (record.worst_case_assessed) return {kNominal, kWorstCase};
+  return {kNominal};
+}
 
 const char* Label(Envelope envelope) { return envelope == kNominal ? "nominal" : "worst case"; }
 
@@ -92,19 +102,32 @@ const char* Explain(Cause cause) {
 }
 
 std::string PairLabel(const RunRecord& record, int pair) {
+  if (pair < 0) return "no pair";
   const auto [a, b] = record.BodyNames(pair);
   return a + " and " + b;
 }
 
 std::string ShortfallLabel(const Finding& finding) {
   if (finding.shortfall) return FormatLength(*finding.shortfall);
-  return finding.cause == Cause::kExclusion ? "excluded" : "no model";
+  if (finding.cause == Cause::kFailure) return "no answer";
+  if (finding.cause == Cause::kExclusion) return "excluded";
+  return finding.distance_unknown ? "unknown" : "no model";
+}
+
+std::string FailureInBrief(const Finding& finding) {
+  return finding.failure.substr(0, finding.failure.find(". Its stderr"));
+}
+
+std::string MaskedLabel(const RunRecord& record, std::int64_t count) {
+  return record.counts_masked ? FormatCount(count) : "unknown";
 }
 
 std::string VerdictLine(const RunRecord& record) {
   std::string verdict = NameOf(record.assessment.verdict);
   for (char& c : verdict) c = static_cast<char>(std::toupper(c));
-  return verdict + ": " + record.subject;
+  if (record.others.empty()) return verdict + ": " + record.subject;
+  return fmt::format("{}: {} ({}), and {}", verdict, record.subject, record.PartName(),
+                     CountOf(std::ssize(record.others), "more part"));
 }
 
 std::string Printable(std::string_view text) {
@@ -116,6 +139,15 @@ std::string Printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return printable;
+}
+
+std::string PrintableLines(std::string_view text, std::string_view indent) {
+  std::string lines;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find('\n');
+    lines += fmt::format("{}{}\n", indent, Printable(text.substr(0, end)));
+  }
+  return lines;
 }
 
 std::string TomlQuoted(std::string_view text) {

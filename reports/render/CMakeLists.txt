@@ -9,6 +9,7 @@ nearmiss_library(render
     page/markdown.cc
     page/markup.cc
     page/plot.cc
+    parts.cc
     phrases.cc
     report_html.cc
     report_junit.cc

@@ -10,16 +10,16 @@
 
 namespace nearmiss {
 
-std::vector<Envelope> AssessedEnvelopes(const RunRecord& record) {
-  if (record.worst_case_assessed) return {kNominal, kWorstCase};
-  return {kNominal};
-}
-
 std::vector<std::string> Caveats(const RunRecord& record) {
   std::vector<std::string> caveats;
   if (!record.complete) {
     caveats.push_back(fmt::format("The run is unfinished: {}. Every figure covers only its {}.",
                                   record.stop_reason, CountOf(record.Samples(), "sample")));
+  }
+  if (record.time_limited) caveats.push_back(TimeLimitCaveat(record));
+  if (!record.counts_masked) {
+    caveats.emplace_back(
+        "The checker does not name all its pairs, so one pair's alarm may hide another's miss.");
   }
   if (!record.worst_case_assessed) {
     caveats.emplace_back("No deflection is given, so the worst case was not assessed.");
@@ -29,6 +29,22 @@ std::vector<std::string> Caveats(const RunRecord& record) {
         fmt::format("The verdict leaves out the misses of {}.", CountOf(waived, "waived finding")));
   }
   return caveats;
+}
+
+std::string TimeLimitCaveat(const RunRecord& record) {
+  std::string shares;
+  for (const SamplerRecord& sampler : record.statistics.samplers) {
+    const double share = static_cast<double>(sampler.units_done) /
+                         static_cast<double>(std::max<std::int64_t>(sampler.units, 1));
+    shares += fmt::format("{} {} of {}", shares.empty() ? ", after" : ",", FormatShare(share),
+                          sampler.kind);
+  }
+  return fmt::format("The time limit ended the run{}. The verdict is on what was done.", shares);
+}
+
+std::string ThreadsInWords(const Provenance& run) {
+  return CountOf(run.threads, "thread") +
+         (run.processes > 1 ? fmt::format(" in each of {} processes", run.processes) : "");
 }
 
 std::string MissBound(const Counts& random) {

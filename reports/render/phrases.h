@@ -4,17 +4,19 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/record/run_record.h"
+#include "reports/record/words.h"
 
 // What a run's documents all say, in the same words.
 
 namespace nearmiss {
 
-/// Nominal, and the worst case if a deflection was given.
-[[nodiscard]] std::vector<Envelope> AssessedEnvelopes(const RunRecord& record);
-
 /// What the verdict does not cover: the rest of an unfinished run, the worst case, waived findings.
 [[nodiscard]] std::vector<std::string> Caveats(const RunRecord& record);
+
+[[nodiscard]] std::string TimeLimitCaveat(const RunRecord& record);
+
+/// "2 threads", or "2 threads in each of 8 processes".
+[[nodiscard]] std::string ThreadsInWords(const Provenance& run);
 
 /// The Clopper-Pearson bound on the probability of a miss. It holds for random samples only.
 [[nodiscard]] std::string MissBound(const Counts& random);

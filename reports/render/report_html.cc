@@ -5,6 +5,7 @@
 #include "reports/render/assets/assets.h"
 #include "reports/render/documents.h"
 #include "reports/render/page/html.h"
+#include "reports/render/parts.h"
 #include "reports/render/sections/budget.h"
 #include "reports/render/sections/scene.h"
 #include "reports/render/sections/sections.h"
@@ -23,8 +24,10 @@ Markup PlotsSection(const RunRecord& record) {
 std::string RenderHtml(const RunRecord& record, const std::string& log_path) {
   Page page{fmt::format("{}: {} · nearmiss", record.name, NameOf(record.assessment.verdict)),
             FirstScreen(record),
-            {{"requirements", "Requirements", RequirementsSection(record)},
+            {{"parts", "Side by side", PartsSection(record)},
+             {"requirements", "Requirements", RequirementsSection(record)},
              {"waivers", "Waivers", WaiversSection(record)},
+             {"ground-test", "Ground test", GroundTestSection(record)},
              {"counts", "Counts", CountsSection(record)},
              {"plots", "Plots", PlotsSection(record)},
              {"findings", "Findings", FindingsSection(record, log_path)},

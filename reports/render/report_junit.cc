@@ -58,7 +58,10 @@ Case FindingCase(const RunRecord& record, const Finding& finding, const std::str
                         FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
                         Explain(finding.cause), ShortfallLabel(finding)),
             {ReplayCommand(log_path, finding)}};
-  if (finding.waived) {
+  if (finding.cause == Cause::kFailure) {
+    test.message = fmt::format("no usable answer in {}; in the first it {}",
+                               CountOf(finding.count, "sample"), finding.failure);
+  } else if (finding.waived) {
     test.status = Status::kSkipped;
     test.message = "waived; " + test.message;
   } else if (record.assessment.verdict != Verdict::kRejected) {
@@ -97,23 +100,27 @@ Markup SuiteElement(const std::string& name, const std::vector<Case>& cases) {
 }  // namespace
 
 std::string RenderJunit(const RunRecord& record, const std::string& log_path) {
-  std::vector<Case> requirements = {VerdictCase(record)};
-  for (const Criterion& criterion : record.assessment.criteria) {
-    requirements.push_back(CriterionCase(criterion));
+  std::vector<Case> all;
+  Markup suites;
+  for (const RunRecord* part : record.Parts()) {
+    std::vector<Case> requirements = {VerdictCase(*part)};
+    for (const Criterion& criterion : part->assessment.criteria)
+      requirements.push_back(CriterionCase(criterion));
+    std::vector<Case> findings;
+    findings.reserve(part->findings.size());
+    for (const Finding& finding : part->findings)
+      findings.push_back(FindingCase(*part, finding, log_path));
+    const std::string name =
+        record.name + (record.others.empty() ? "" : " (" + part->PartName() + ")");
+    suites += SuiteElement(name + ".requirements", requirements) +
+              SuiteElement(name + ".findings", findings);
+    all.insert(all.end(), requirements.begin(), requirements.end());
+    all.insert(all.end(), findings.begin(), findings.end());
   }
-  std::vector<Case> findings;
-  findings.reserve(record.findings.size());
-  for (const Finding& finding : record.findings) {
-    findings.push_back(FindingCase(record, finding, log_path));
-  }
-  std::vector<Case> all = requirements;
-  all.insert(all.end(), findings.begin(), findings.end());
   return Fill(
              "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-             "<testsuites name=\"{}\" {} time=\"{:.3f}\">\n{}{}</testsuites>\n",
-             record.name, Totals(all), record.provenance.seconds,
-             SuiteElement(record.name + ".requirements", requirements),
-             SuiteElement(record.name + ".findings", findings))
+             "<testsuites name=\"{}\" {} time=\"{:.3f}\">\n{}</testsuites>\n",
+             record.name, Totals(all), record.provenance.seconds, suites)
       .source();
 }
 

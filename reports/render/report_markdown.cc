@@ -8,6 +8,7 @@
 #include "reports/record/words.h"
 #include "reports/render/documents.h"
 #include "reports/render/page/markdown.h"
+#include "reports/render/parts.h"
 #include "reports/render/phrases.h"
 #include "reports/search/search_render.h"
 
@@ -56,7 +57,7 @@ std::string CountsTable(const RunRecord& record) {
     const Counts& c = record.statistics.counts[envelope];
     const Counts& random = record.statistics.random_counts[envelope];
     rows.push_back({Label(envelope), FormatCount(c.Samples()), FormatCount(c.Hazards()),
-                    FormatCount(c.false_negatives), FormatCount(c.masked_misses),
+                    FormatCount(c.false_negatives), MaskedLabel(record, c.masked_misses),
                     FormatCount(c.false_positives),
                     random.Samples() > 0 ? MissBound(random) : "no random samples"});
   }
@@ -89,8 +90,8 @@ std::string Findings(const RunRecord& record, const std::string& log_path) {
   for (const Finding& finding : First(findings)) {
     rows.push_back({finding.id + (finding.waived ? " (waived)" : ""), Label(finding.envelope),
                     NameOf(finding.cause), PairLabel(record, finding.pair),
-                    FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
-                    ShortfallLabel(finding)});
+                    FormatCount(finding.count - finding.masked),
+                    MaskedLabel(record, finding.masked), ShortfallLabel(finding)});
   }
   return fmt::format(
       "### {}{}\n\n{}\n{}\n",
@@ -103,8 +104,8 @@ std::string Findings(const RunRecord& record, const std::string& log_path) {
 
 std::string RenderMarkdown(const RunRecord& record, const std::string& log_path) {
   const Assessment& assessment = record.assessment;
-  return Opening(record) + Reasons(assessment.reasons) + CountsTable(record) +
-         Requirements(assessment.criteria) + Waivers(assessment.waivers) +
+  return Opening(record) + Reasons(assessment.reasons) + PartsMarkdown(record) +
+         CountsTable(record) + Requirements(assessment.criteria) + Waivers(assessment.waivers) +
          Findings(record, log_path) + SearchMarkdown(record) + ProofMarkdown(record) +
          MotionMarkdown(record) +
          fmt::format("nearmiss {}, seed {}, {}. The full evidence is in report.html.\n",

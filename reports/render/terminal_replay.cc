@@ -14,8 +14,26 @@ namespace {
 using Status = Replayed::Status;
 
 const char* Word(Status status) {
-  return std::array{"still missed", "fixed", "no longer a hazard", "no longer checked"}.at(
-      static_cast<std::size_t>(status));
+  return std::array{"still missed", "fixed", "no longer a hazard", "no longer checked",
+                    "no usable answer"}
+      .at(static_cast<std::size_t>(status));
+}
+
+std::string Witness(const RunRecord& record, const Finding& finding) {
+  TextTable joints("lrr");
+  for (std::size_t j = 0; j < record.joints.size(); ++j) {
+    const JointRecord& joint = record.joints[j];
+    joints.Add({joint.name, fmt::format("{} {}", finding.q[j], joint.slides ? "m" : "rad"),
+                FormatJointValue(joint, finding.q[j])});
+  }
+  return "  witness\n" + joints.Render("    ");
+}
+
+std::string CheckerDistance(const Replayed& result) {
+  if (std::isnan(result.checker_distance)) return "it gives none";
+  if (std::isinf(result.checker_distance)) return "none: it sees nothing there";
+  return fmt::format("{}, against a margin of {}", FormatLength(result.checker_distance),
+                     FormatLength(result.margin));
 }
 
 std::string RenderOne(const RunRecord& record, const Replayed& result, bool with_joints) {
@@ -27,6 +45,13 @@ std::string RenderOne(const RunRecord& record, const Replayed& result, bool with
       "\n";
   if (result.status == Status::kUnchecked)
     return text + "  The campaign allows this pair, or lacks one of its bodies.\n";
+  const std::string witness = with_joints ? Witness(record, finding) : "";
+  if (result.status == Status::kFailed)
+    return text + PrintableLines("It " + result.failure, "  ") + witness;
+  if (finding.cause == Cause::kFailure) {
+    return text + "  It answers this configuration now. In the run:\n" +
+           PrintableLines("It " + finding.failure, "  ") + witness;
+  }
 
   TextTable facts("ll");
   if (result.status == Status::kMissed)
@@ -35,26 +60,14 @@ std::string RenderOne(const RunRecord& record, const Replayed& result, bool with
   if (finding.envelope == kWorstCase)
     truth += ", less a deflection bound of " + FormatLength(result.deflection);
   facts.Add({"true distance", truth});
-  facts.Add({"checker distance",
-             std::isinf(result.checker_distance)
-                 ? "none: a body has no model"
-                 : fmt::format("{}, against a margin of {}", FormatLength(result.checker_distance),
-                               FormatLength(result.margin))});
+  facts.Add({"checker distance", CheckerDistance(result)});
   for (std::size_t side = 0; side < 2; ++side) {
     const auto [x, y, z] = result.points[side];
     facts.Add(
         {side == 0 ? "nearest points" : "", fmt::format("({:.6f}, {:.6f}, {:.6f}) m on {}", x, y, z,
                                                         record.BodyNames(finding.pair)[side])});
   }
-  text += facts.Render();
-  if (!with_joints) return text;
-  TextTable joints("lrr");
-  for (std::size_t j = 0; j < record.joints.size(); ++j) {
-    const JointRecord& joint = record.joints[j];
-    joints.Add({joint.name, fmt::format("{} {}", finding.q[j], joint.slides ? "m" : "rad"),
-                FormatJointValue(joint, finding.q[j])});
-  }
-  return text + "  witness\n" + joints.Render("    ");
+  return text + facts.Render() + witness;
 }
 
 }  // namespace
@@ -71,7 +84,7 @@ std::string RenderReplay(const RunRecord& record, const std::vector<std::string>
   text += CountOf(std::ssize(results), "finding");
   const char* separator = ": ";
   for (const Status status :
-       {Status::kMissed, Status::kFixed, Status::kNoHazard, Status::kUnchecked}) {
+       {Status::kMissed, Status::kFixed, Status::kNoHazard, Status::kUnchecked, Status::kFailed}) {
     const auto count = std::ranges::count(results, status, &Replayed::status);
     if (count == 0) continue;
     text += fmt::format("{}{} {}", separator, FormatCount(count), Word(status));

@@ -8,6 +8,7 @@
 #include "reports/proof/proof_render.h"
 #include "reports/record/confidence.h"
 #include "reports/record/words.h"
+#include "reports/render/parts.h"
 #include "reports/render/phrases.h"
 #include "reports/render/terminal.h"
 #include "reports/render/text_table.h"
@@ -53,7 +54,7 @@ std::string Matrices(const RunRecord& record, const PerEnvelope<Counts>& both) {
     add(0, {Label(envelope), "alarm", "no alarm"});
     add(1, {"hazard", FormatCount(c.true_positives), FormatCount(c.false_negatives), "missed"});
     add(2, {"clear", FormatCount(c.false_positives), FormatCount(c.true_negatives)});
-    add(3, {"masked misses", FormatCount(c.masked_misses)});
+    add(3, {"masked misses", MaskedLabel(record, c.masked_misses)});
     for (auto& row : rows) row.resize(envelope == kNominal ? 4 : 9);
   }
   TextTable table("lrrlllrrl");
@@ -113,7 +114,8 @@ std::string Findings(const RunRecord& record) {
     if (repeats || ++seen[{finding.envelope, finding.cause}] > kFindingsShownPerGroup) continue;
     ++shown;
     table.Add({finding.id, Label(finding.envelope), NameOf(finding.cause),
-               FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
+               FormatCount(finding.count - finding.masked),
+               record.counts_masked ? FormatCount(finding.masked) : "-",
                finding.shortfall ? FormatLength(*finding.shortfall) : "-",
                PairLabel(record, finding.pair) + (finding.waived ? " (waived)" : "")});
   }
@@ -129,12 +131,14 @@ std::string RenderSummary(const RunRecord& record) {
   std::string text = Printable(VerdictLine(record)) + "\n";
   if (!record.worst_case_assessed)
     text += "No deflection is given, so the worst case was not assessed.\n";
-  text += Reasons(record.assessment);
+  if (record.time_limited) text += Wrap(TimeLimitCaveat(record), "", "");
+  text += Reasons(record.assessment) + PartsText(record);
   const Provenance& run = record.provenance;
   text += fmt::format("\n{} in {} on {}; the auditor confirmed {} of them, and {}.\n\n",
                       CountOf(record.Samples(), "sample"), FormatTime(run.seconds),
-                      CountOf(run.threads, "thread"), FormatCount(run.audited_samples),
+                      ThreadsInWords(run), FormatCount(run.audited_samples),
                       CountOf(run.audited_witnesses, "witness", "witnesses"));
+  if (record.statistics.samplers.empty()) return text + ProofText(record) + MotionText(record);
   text += Matrices(record, record.statistics.counts) + "\n";
   if (!record.statistics.dominant_pairs.empty()) {
     text += "  The random samples, without the pairs that hide the rest:\n" +

@@ -18,7 +18,7 @@ Markup MatrixCell(std::int64_t count, const char* name, const char* tone) {
               name);
 }
 
-Markup Matrix(std::string_view id, Envelope envelope, const Counts& c) {
+Markup Matrix(const RunRecord& record, std::string_view id, Envelope envelope, const Counts& c) {
   return Fill(R"(<table class="matrix" id="{}-{}"><thead><tr><th></th><th>Alarm</th>)"
               "<th>No alarm</th></tr></thead><tbody><tr><th>Hazard</th>{}{}</tr>"
               "<tr><th>Clear</th>{}{}</tr></tbody></table>",
@@ -26,15 +26,17 @@ Markup Matrix(std::string_view id, Envelope envelope, const Counts& c) {
               MatrixCell(c.false_negatives, "missed", "bad"),
               MatrixCell(c.false_positives, "false alarms", "doubt"),
               MatrixCell(c.true_negatives, "rightly passed", "good")) +
-         Note(CountOf(c.masked_misses, "masked miss", "masked misses") + " among those caught");
+         Note(record.counts_masked
+                  ? CountOf(c.masked_misses, "masked miss", "masked misses") + " among those caught"
+                  : "Masked misses cannot be counted");
 }
 
 Markup Matrices(const RunRecord& record, std::string_view id, const PerEnvelope<Counts>& counts) {
   return SideBySide(
       Fill("<div>{}{}</div><div>{}{}</div>", Heading("Nominal"),
-           Matrix(id, kNominal, counts[kNominal]), Heading("Worst case"),
+           Matrix(record, id, kNominal, counts[kNominal]), Heading("Worst case"),
            record.worst_case_assessed
-               ? Matrix(id, kWorstCase, counts[kWorstCase])
+               ? Matrix(record, id, kWorstCase, counts[kWorstCase])
                : Fill(R"(<p class="empty">Not assessed, since no deflection is given.</p>)")));
 }
 
@@ -43,6 +45,7 @@ class CountsTable {
  public:
   CountsTable(const RunRecord& record, std::string id, std::string_view subject)
       : envelopes_(AssessedEnvelopes(record)),
+        counts_masked_(record.counts_masked),
         table_(std::move(id), "lRrrrrRrrrr", Headings(subject)) {
     std::vector<std::pair<std::string, int>> groups = {{"", 1}};
     for (const Envelope envelope : envelopes_) groups.emplace_back(Label(envelope), 5);
@@ -53,9 +56,10 @@ class CountsTable {
     std::vector<Markup> cells = {subject};
     for (const Envelope envelope : envelopes_) {
       const Counts& c = counts[envelope];
-      cells.insert(cells.end(), {Misses(c.false_negatives), Misses(c.masked_misses),
-                                 FormatCount(c.true_positives), FormatCount(c.false_positives),
-                                 FormatCount(c.true_negatives)});
+      cells.insert(cells.end(),
+                   {Misses(c.false_negatives), counts_masked_ ? Misses(c.masked_misses) : "unknown",
+                    FormatCount(c.true_positives), FormatCount(c.false_positives),
+                    FormatCount(c.true_negatives)});
     }
     table_.Add(cells);
   }
@@ -76,6 +80,7 @@ class CountsTable {
   }
 
   std::vector<Envelope> envelopes_;
+  bool counts_masked_;
   HtmlTable table_;
 };
 
@@ -188,7 +193,13 @@ Markup CountsSection(const RunRecord& record) {
              "<b>miss</b> is a hazard with no alarm. In a <b>masked miss</b> the checker did "
              "alarm, but left a hazardous pair unflagged.")) +
          Matrices(record, "matrix", record.statistics.counts) + WithoutDominantPairs(record) +
-         BySampler(record) + ByClass(record) + ByPair(record);
+         BySampler(record) +
+         (record.counts_masked
+              ? Markup()
+              : Note(
+                    "The checker does not name all its pairs. Below, an alarm is credited to every "
+                    "pair that is a hazard, and a false alarm only to a pair that it names.")) +
+         ByClass(record) + ByPair(record);
 }
 
 }  // namespace nearmiss

@@ -51,7 +51,8 @@ std::string Distances(const RunRecord& record, const Finding& finding) {
   std::string text = finding.true_distance > 0 ? "true " + FormatLength(finding.true_distance)
                                                : "truly in contact";
   if (finding.envelope == kWorstCase) text += ", δ " + FormatLength(finding.deflection);
-  if (!finding.checker_distance) return text + "; no model";
+  if (!finding.checker_distance)
+    return text + (finding.distance_unknown ? "; the checker gives none" : "; no model");
   return fmt::format(
       "{}; {} {}, margin {}", text, finding.cause == Cause::kExclusion ? "model" : "checker",
       FormatLength(*finding.checker_distance), FormatLength(record.pairs[finding.pair].margin));
@@ -66,7 +67,8 @@ Markup JointValues(const RunRecord& record, const Finding& finding) {
   return Fill(R"(<ul class="joints">{}</ul>)", items);
 }
 
-Markup InFull(const RunRecord& record, const Finding& finding, const std::string& log_path) {
+Markup InFull(const RunRecord& record, const Finding& finding, bool is_open,
+              const std::string& log_path) {
   const auto [a, b] = record.pairs[finding.pair].bodies;
   const Markup facts = Facts(
       {{"Cause", Explain(finding.cause)},
@@ -78,10 +80,21 @@ Markup InFull(const RunRecord& record, const Finding& finding, const std::string
        {"Distance", Distances(record, finding)}});
   return Fill(R"(<details class="finding" id="{}" data-bodies="{} {}" data-witness="{}"{}>)"
               "{}{}{}{}</details>\n",
-              finding.id, a, b, EncodeWitness(finding),
-              &finding == &record.findings.front() ? " open" : "", Summary(record, finding), facts,
+              finding.id, a, b, EncodeWitness(finding), is_open ? " open" : "",
+              Summary(record, finding), facts,
               JointValues(record, finding) + WitnessStudyHtml(record, finding),
               CodeBlock(ReplayCommand(log_path, finding)));
+}
+
+Markup Failure(const RunRecord& record, const Finding& finding, const std::string& log_path) {
+  return Fill(
+      R"(<div id="{}">{}{}{}{}{}</div>)", finding.id,
+      Heading(
+          fmt::format("No usable answer in {} ({})", CountOf(finding.count, "sample"), finding.id)),
+      Paragraph(fmt::format("The first is sample {}; the log marks them all CHECKER_FAILED.",
+                            finding.sample)),
+      CodeBlock("It " + finding.failure), JointValues(record, finding),
+      CodeBlock(ReplayCommand(log_path, finding)));
 }
 
 /// The findings from `first` on, which there is no room to show in full.
@@ -108,20 +121,30 @@ Markup InBrief(const RunRecord& record, std::size_t first) {
 
 Markup FindingsSection(const RunRecord& record, const std::string& log_path) {
   const std::vector<Finding>& findings = record.findings;
-  if (findings.empty()) {
-    return Paragraph("There are none: no sample had a miss, masked or not.") +
+  // A failure comes first, and has no pair to show.
+  const std::size_t first = !findings.empty() && findings.front().cause == Cause::kFailure ? 1 : 0;
+  const Markup failure = first > 0 ? Failure(record, findings.front(), log_path) : Markup();
+  if (findings.size() == first) {
+    return (first > 0 ? failure
+                      : Paragraph(record.counts_masked
+                                      ? "There are none: no sample had a miss, masked or not."
+                                      : "There are none: every hazard raised an alarm.")) +
            Fill(R"(<div class="explorer">{}</div>)", Markup::Trusted(kViewer));
   }
   Markup list;
-  std::size_t shown = 0;
+  std::size_t shown = first;
   while (shown < findings.size() && list.size() < budget::kFindingsInFull) {
-    list += InFull(record, findings[shown++], log_path);
+    list += InFull(record, findings[shown], shown == first, log_path);
+    ++shown;
   }
-  Markup section = Note(Fill(
-      "{}, the gravest first. Each holds the misses of one envelope, pair and cause. The figure in "
-      "bold is its <b>shortfall</b>: the extra margin that its worst configuration, the "
-      "<b>witness</b>, would have needed. <span class=\"on-screen\">Choose one to see it.</span>",
-      CountOf(std::ssize(findings), "finding")));
+  Markup section =
+      failure +
+      Note(Fill("{}, the gravest first. Each holds the misses of one envelope, pair and cause. The "
+                "figure in "
+                "bold is its <b>shortfall</b>: the extra margin that its worst configuration, the "
+                "<b>witness</b>, would have needed. <span class=\"on-screen\">Choose one to see "
+                "it.</span>",
+                CountOf(std::ssize(findings), "finding")));
   section += Fill(R"(<div class="explorer">{}<div><input id="filter" type="search" hidden )"
                   R"(placeholder="Filter by body, cause, envelope or identifier" )"
                   R"(aria-label="Filter the findings"><div id="finding-list">{}</div></div></div>)",

@@ -2,6 +2,7 @@
 
 #include "reports/record/words.h"
 #include "reports/render/page/html.h"
+#include "reports/render/phrases.h"
 #include "reports/render/sections/budget.h"
 #include "reports/render/sections/sections.h"
 
@@ -34,7 +35,7 @@ Markup RunFacts(const RunRecord& record, const std::string& log_path) {
        {"Seed", std::to_string(run.seed)},
        {"Cell", CellInWords(record)},
        {"Run", fmt::format("started {}, took {} on {}", run.started, FormatTime(run.seconds),
-                           CountOf(run.threads, "thread"))},
+                           ThreadsInWords(run))},
        {"Machine", run.machine},
        {"Tolerances",
         fmt::format("true distances are capped at {}; cylinders are tessellated to {}",

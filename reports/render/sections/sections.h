@@ -3,13 +3,14 @@
 #include <string>
 
 #include "reports/record/run_record.h"
-#include "reports/render/page/markup.h"
+#include "reports/render/page/html.h"
 
 // The parts of report.html, in its order. One with nothing to show is empty.
 
 namespace nearmiss {
 
 // verdict.cc
+[[nodiscard]] Tone ToneOf(Verdict verdict);
 [[nodiscard]] Markup FirstScreen(const RunRecord& record);
 [[nodiscard]] Markup RequirementsSection(const RunRecord& record);
 [[nodiscard]] Markup WaiversSection(const RunRecord& record);

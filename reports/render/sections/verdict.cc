@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::size_t kReasonsOnFirstScreen = 6;
 
-Tone ToneOf(Verdict verdict) {
-  if (verdict == Verdict::kAccepted) return Tone::kGood;
-  return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
-}
-
 Tone ToneOf(Result result) {
   if (result == Result::kPassed) return Tone::kGood;
   if (result == Result::kFailed) return Tone::kBad;
@@ -48,7 +43,11 @@ Markup Tiles(const RunRecord& record) {
   if (const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate()) {
     tiles += Tile("False-positive rate", FormatShare(*rate), "nominal, random samples");
   }
-  tiles += Tile("Findings", FormatCount(std::ssize(record.findings)), "masked misses included");
+  if (const std::int64_t failures = statistics.counts[kNominal].failures; failures > 0) {
+    tiles += Tile("No answer", FormatCount(failures), "crashes, hangs and nonsense");
+  }
+  tiles += Tile("Findings", FormatCount(std::ssize(record.findings)),
+                record.counts_masked ? "masked misses included" : "masked misses unknown");
   return Fill(R"(<dl class="tiles">{}</dl>)", tiles);
 }
 
@@ -119,6 +118,11 @@ Markup Acceptance(const RunRecord& record) {
 }
 
 }  // namespace
+
+Tone ToneOf(Verdict verdict) {
+  if (verdict == Verdict::kAccepted) return Tone::kGood;
+  return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
+}
 
 Markup FirstScreen(const RunRecord& record) {
   const Assessment& assessment = record.assessment;

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+#include "reports/log/sample_block.h"
+#include "reports/record/plan.h"
+
+namespace nearmiss {
+
+// A journal is a folder that holds a run's work until its log is written. HDF5 cannot survive a
+// kill, and this can: rows are only appended, and a state, which says how many of them count,
+// replaces the last by a rename once they are on the disk. Failures throw std::runtime_error.
+
+using WorkSources = std::vector<std::unique_ptr<WorkSource>>;
+
+class Journal {
+ public:
+  explicit Journal(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  [[nodiscard]] static Journal Beside(const std::filesystem::path& log) {
+    return Journal(log.string() + ".journal");
+  }
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] bool Exists() const;
+  /// Whether a process has a JournalWriter on it.
+  [[nodiscard]] bool IsInUse() const;
+
+  void Create(const Plan& plan) const;
+  void Remove() const;
+
+  [[nodiscard]] Plan ReadPlan() const;
+  /// One for each writer, as of its last checkpoint.
+  [[nodiscard]] WorkSources ReadSources() const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+/// One process's files in a journal.
+class JournalWriter {
+ public:
+  /// No other writer may have had this name.
+  JournalWriter(const Journal& journal, const std::string& name);
+  ~JournalWriter();
+  JournalWriter(const JournalWriter&) = delete;
+  JournalWriter& operator=(const JournalWriter&) = delete;
+
+  /// Callable from many threads, unlike the rest.
+  [[nodiscard]] static std::string Encode(const SampleBlock& block);
+  /// Each sampler's units must come in ascending order.
+  void Append(std::string_view encoded);
+  /// Makes what was appended count. `state` must be of a ledger that has those units and no others.
+  void Checkpoint(std::string_view state);
+
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  std::filesystem::path rows_path_;
+  int rows_;
+  std::uint64_t bytes_ = 0;
+};
+
+/// Gives a file its final name, once its contents are on the disk.
+void CommitFile(const std::filesystem::path& draft, const std::filesystem::path& file);
+
+}  // namespace nearmiss
