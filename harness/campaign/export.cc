@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 #include <algorithm>
 #include <fstream>
+#include <utility>
 #include "harness/campaign/job.h"
 #include "harness/campaign/judge.h"
 #include "model/io/input_error.h"
@@ -54,7 +55,7 @@ std::int64_t ExportPhase(const Rig& rig, std::ostream& stream) {
 
 std::string HeaderOf(const Cell& cell) {
   std::string header = "id";
-  for (const Joint& joint : cell.joints) header += "," + CsvField(joint.name);
+  for (const Joint& joint : cell.joints) header += fmt::format(",{}", CsvField(joint.name));
   return header + "\n";
 }
 

@@ -1,6 +1,7 @@
 #include "harness/campaign/job.h"
 
 #include <algorithm>
+#include <utility>
 #include "harness/campaign/measurements.h"
 #include "model/io/input_error.h"
 #include "reports/motion/motion_tally.h"

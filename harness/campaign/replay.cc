@@ -6,6 +6,7 @@
 
 #include "harness/campaign/job.h"
 #include "harness/campaign/judge.h"
+#include "harness/scenario/scenarios.h"
 #include "model/io/campaign_file.h"
 #include "model/io/inputs.h"
 #include "model/io/robot_description.h"
@@ -79,19 +80,28 @@ Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string,
 
 }  // namespace
 
+void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids) {
+  std::vector<std::string> known = MotionWitnessIds(log.record());
+  for (const RunRecord* part : log.record().Parts())
+    std::ranges::transform(part->findings, std::back_inserter(known), &Finding::id);
+  for (const std::string& id : ids) {
+    if (std::ranges::count(known, id) > 0) continue;
+    throw InputError({log.path().string()},
+                     "the log has no finding \"" + id + "\"; " + Suggest(id, known));
+  }
+}
+
 std::vector<Finding> ChooseFindings(const LogReader& log, const std::vector<std::string>& ids) {
-  const std::vector<Finding>& all = log.record().findings;
-  if (ids.empty()) return all;
+  RequireKnownFindings(log, ids);
+  return FindingsAmong(log.record(), ids);
+}
+
+std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<std::string>& ids) {
+  if (ids.empty()) return record.findings;
   std::vector<Finding> chosen;
   for (const std::string& id : ids) {
-    const auto found = std::ranges::find(all, id, &Finding::id);
-    if (found == all.end()) {
-      std::vector<std::string> known;
-      std::ranges::transform(all, std::back_inserter(known), &Finding::id);
-      throw InputError({log.path().string()},
-                       fmt::format("the log has no finding \"{}\"; {}", id, Suggest(id, known)));
-    }
-    chosen.push_back(*found);
+    const auto found = std::ranges::find(record.findings, id, &Finding::id);
+    if (found != record.findings.end()) chosen.push_back(*found);
   }
   return chosen;
 }

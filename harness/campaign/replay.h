@@ -12,6 +12,11 @@ namespace nearmiss {
 [[nodiscard]] std::vector<Finding> ChooseFindings(const LogReader& log,
                                                   const std::vector<std::string>& ids);
 
+/// The same, passing over those that this part lacks.
+[[nodiscard]] std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<std::string>& ids);
+/// Each must be a finding of some part, or a motion's witness.
+void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids);
+
 /// The campaign in `file` or, if that is empty, the log's own, without its samplers.
 [[nodiscard]] Campaign ReadReplayCampaign(const LogReader& log, const std::filesystem::path& file,
                                           std::vector<std::string> overrides);

@@ -38,8 +38,7 @@ bool ReplayPart(const LogReader& log, const ReplayArguments& arguments, bool is_
   const auto is_unwanted = [&](const std::string& id) {
     return !arguments.findings.empty() && std::ranges::count(arguments.findings, id) == 0;
   };
-  std::vector<Finding> findings = record.findings;
-  std::erase_if(findings, [&](const Finding& finding) { return is_unwanted(finding.id); });
+  const std::vector<Finding> findings = FindingsAmong(record, arguments.findings);
   std::vector<std::string> motions = MotionWitnessIds(record);
   std::erase_if(motions, is_unwanted);
   const bool has_work = !findings.empty() || !motions.empty();
@@ -70,17 +69,6 @@ bool ReplayPart(const LogReader& log, const ReplayArguments& arguments, bool is_
               << Printable(arguments.witnesses->string()) << ".\n";
   }
   return moved.stands || std::ranges::any_of(results, &Replayed::Stands);
-}
-
-void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids) {
-  std::vector<std::string> known = MotionWitnessIds(log.record());
-  for (const RunRecord* part : log.record().Parts())
-    std::ranges::transform(part->findings, std::back_inserter(known), &Finding::id);
-  for (const std::string& id : ids) {
-    if (std::ranges::count(known, id) > 0) continue;
-    throw InputError({log.path().string()},
-                     "the log has no finding \"" + id + "\"; " + Suggest(id, known));
-  }
 }
 
 struct MergeArguments {

@@ -78,7 +78,7 @@ std::string PartsText(const RunRecord& record) {
   if (record.others.empty()) return "";
   TextTable table(kPartAlignment);
   for (const auto& row : PartRows(record)) table.Add(row);
-  return "\n" + table.Render() + "\n" + Wrap(WhoseFigures(record), "", "");
+  return fmt::format("\n{}\n{}", table.Render(), Wrap(WhoseFigures(record), "", ""));
 }
 
 Markup GroundTestSection(const RunRecord& record) {

@@ -2,6 +2,9 @@ nearmiss_test(nearmiss_harness_tests
   SOURCES audit_test.cc ../reports/record/statistics_test.cc ../oracles/external/fcl_test.cc
   LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::external nearmiss::log)
 
-foreach(name bad_input regression run shared_robots station)
+foreach(name bad_input long_run own_checker regression run shared_robots station)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+if(MPI_C_FOUND)
+  set_property(TEST Program.long_run APPEND PROPERTY ENVIRONMENT NEARMISS_MPI=1)
+endif()

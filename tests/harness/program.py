@@ -13,7 +13,7 @@ import h5py
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("NEARMISS", str(ROOT / "build/nearmiss"))
 ENVELOPES = ("nominal", "worst_case")
-TRUE_NEGATIVE, TRUE_POSITIVE, FALSE_POSITIVE, FALSE_NEGATIVE = range(4)
+TRUE_NEGATIVE, TRUE_POSITIVE, FALSE_POSITIVE, FALSE_NEGATIVE, CHECKER_FAILED = range(5)
 
 # A ball of radius 0.1 slides up z, from 0 to 1, towards a roof whose underside is at 0.9.
 # The true distance is 0.8 - q.
@@ -50,14 +50,31 @@ class Result:
     def summary(self):
         return json.loads((self.folder / "summary.json").read_text())
 
+    @property
+    def results(self):
+        """The summary, less what depends on the clock."""
+        def timeless(value):
+            if isinstance(value, dict):
+                return {key: timeless(item) for key, item in value.items()
+                        if key != "run" and "cycle_time" not in key and "seconds" not in key}
+            return [timeless(item) for item in value] if isinstance(value, list) else value
+        return timeless(self.summary)
+
     def read(self, dataset):
         with h5py.File(self.log) as log:
             return log[dataset][...]
 
-    def sample_bytes(self):
+    def arrays(self, group):
+        with h5py.File(self.log) as log:
+            texts = [name for name, item in log[group].items()
+                     if isinstance(item, h5py.Dataset) and item.dtype == object]
+            return self.sample_bytes(group) | {name: log[group][name][...].tolist()
+                                               for name in texts}
+
+    def sample_bytes(self, group="samples"):
         found = {}
         with h5py.File(self.log) as log:
-            log["samples"].visititems(lambda name, item: found.update(
+            log[group].visititems(lambda name, item: found.update(
                 {name: item[...].tobytes()} if isinstance(item, h5py.Dataset) else {}))
         return found
 

@@ -203,7 +203,8 @@ class Log(ProgramTest):
 
     def start_long_run(self, **options):
         self.write("cell.toml", SLIDER.replace("4000", "1e12"))
-        process = subprocess.Popen([PROGRAM, "run", "cell.toml", "--out", "long"], text=True,
+        process = subprocess.Popen([PROGRAM, "run", "cell.toml", "--out", "long",
+                                    "--time-limit", "1h"], text=True,
                                    cwd=self.folder, stdout=subprocess.PIPE, **options)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
