@@ -1,10 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(nearmiss VERSION 0.1.0 LANGUAGES C CXX)  # FindHDF5 needs C.
+project(nearmiss VERSION 0.2.0 LANGUAGES C CXX  # FindHDF5 needs C.
+        DESCRIPTION "Shows whether a robot's fast collision checker can be trusted")
 
-option(NEARMISS_TESTS "Build the tests and benchmarks" ON)
+include(CMakeDependentOption)
+option(NEARMISS_HARNESS "Build the program; otherwise only the runtime library"
+       ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(NEARMISS_TESTS "Build the tests and benchmarks" ON NEARMISS_HARNESS OFF)
+option(NEARMISS_INSTALL "Add the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(NEARMISS_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -13,19 +18,25 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+if(NEARMISS_HARNESS AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
   nearmiss_precompile()
 endif()
 
 add_subdirectory(model)
 add_subdirectory(oracles)
-add_subdirectory(samplers)
-add_subdirectory(reports)
-add_subdirectory(harness)
+if(NEARMISS_HARNESS)
+  add_subdirectory(samplers)
+  add_subdirectory(reports)
+  add_subdirectory(harness)
+endif()
 if(NEARMISS_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(NEARMISS_INSTALL)
+  include(cmake/Install.cmake)
 endif()

@@ -1,4 +1,10 @@
 # scripts/packages.txt lists the Debian packages that provide these.
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(hwy REQUIRED)
+if(NOT NEARMISS_HARNESS)
+  return()
+endif()
+
 set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE TRUE)
 set(CGAL_DATA_DIR unused)  # Silences a warning about CGAL's example data.
 
@@ -6,11 +12,9 @@ find_package(assimp REQUIRED)
 find_package(Boost REQUIRED)
 find_package(CGAL REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fcl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(hwy REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)

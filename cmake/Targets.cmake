@@ -1,13 +1,19 @@
 function(nearmiss_configure target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/nearmiss>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
   # Fusing a multiply and an add at the compiler's whim would let the oracle and its auditor place
   # one vertex differently.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
                                            -fno-math-errno)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
                                              ${NEARMISS_WARNINGS_AS_ERRORS})
-  # CGAL's rounding mode rules out a shared precompiled header.
-  if(TARGET nearmiss_precompiled AND NOT target MATCHES "precompiled|predicates|bench$")
+  if(target MATCHES "^nearmiss_(cell|runtime)$")
+    # A controller may be a shared library itself.
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  # CGAL's rounding mode rules out the shared precompiled header.
+  elseif(TARGET nearmiss_precompiled AND NOT target MATCHES "precompiled|predicates|bench$")
     target_precompile_headers(${target} REUSE_FROM nearmiss_precompiled)
   endif()
 endfunction()

@@ -37,7 +37,8 @@ add_subdirectory(scenario)
 add_subdirectory(search)
 
 add_executable(nearmiss 
-  cli/init_command.cc cli/log_commands.cc cli/main.cc cli/proof_commands.cc cli/run_commands.cc)
+  cli/init_command.cc cli/log_commands.cc cli/main.cc cli/proof_commands.cc cli/reference.cc
+  cli/run_commands.cc)
 nearmiss_configure(nearmiss)
 target_link_libraries(nearmiss PRIVATE nearmiss::campaign nearmiss::compare nearmiss::log nearmiss::render
                                        nearmiss::fit CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)

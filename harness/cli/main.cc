@@ -9,6 +9,7 @@
 
 #include "harness/campaign/machine.h"
 #include "harness/cli/command_line.h"
+#include "harness/cli/reference.h"
 #include "model/io/input_error.h"
 #include "reports/record/words.h"
 
@@ -19,7 +20,10 @@ constexpr int kMostThreads = 4096;
 
 class Subcommand final : public Command {
  public:
-  Subcommand(CLI::App& app, int& threads) : app_(app), threads_(threads) {}
+  Subcommand(CLI::App& app, int& threads, CommandHelp help)
+      : app_(app), threads_(threads), help_(std::move(help)) {}
+
+  [[nodiscard]] const CommandHelp& help() const { return help_; }
 
   void Add(const char* name, const char* kind, const char* help,
            std::filesystem::path& value) override {
@@ -43,6 +47,7 @@ class Subcommand final : public Command {
   }
   void AddFlag(const char* name, const char* help, bool& value) override {
     app_.add_flag(name, value, help);
+    help_.arguments.push_back({name, "", help});
   }
   void AddThreads() override {
     Option("--threads", "N", "By default, all cores; results do not depend on it", threads_)
@@ -52,11 +57,13 @@ class Subcommand final : public Command {
  private:
   template <class Value>
   CLI::Option& Option(const char* name, const char* kind, const char* help, Value& value) {
+    help_.arguments.push_back({name, kind, help});
     return *app_.add_option(name, value, help)->type_name(kind)->required(name[0] != '-');
   }
 
   CLI::App& app_;
   int& threads_;
+  CommandHelp help_;
 };
 
 /// Parsing the command line chooses the command to run.
@@ -64,6 +71,8 @@ class Program final : private CommandLine {
  public:
   Program() {
     app_.set_version_flag("--version", std::string("nearmiss ") + Version());
+    AddReference("--manual", "Prints the manual page, in roff", ManualPage);
+    AddReference("--completion", "Prints a completion script for bash", Completion);
     app_.require_subcommand(1);
     app_.footer("Exit codes: 0 accepted, 1 rejected or inconclusive, 2 bad input, 3 unfinished.");
     AddRunCommands(*this);
@@ -87,6 +96,17 @@ class Program final : private CommandLine {
   }
 
  private:
+  void AddReference(const char* flag, const char* help,
+                    std::string (*write)(const std::vector<CommandHelp>&)) {
+    const auto print = [this, write] {
+      std::vector<CommandHelp> commands;
+      std::ranges::transform(commands_, std::back_inserter(commands), &Subcommand::help);
+      std::cout << write(commands);
+      throw CLI::Success();
+    };
+    app_.add_flag_callback(flag, print, help)->trigger_on_parse();
+  }
+
   std::string UnknownCommand(const std::string& word) {
     std::vector<std::string> names;
     for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
@@ -98,7 +118,7 @@ class Program final : private CommandLine {
     CLI::App& app = *app_.add_subcommand(name, description);
     app.footer(std::string("Example: ") + example);
     app.callback([this, run = std::move(run)] { command_ = run; });
-    return commands_.emplace_back(app, threads_);
+    return commands_.emplace_back(app, threads_, CommandHelp{name, description, example});
   }
 
   CLI::App app_{"Shows whether a robot's fast collision checker can be trusted.", "nearmiss"};
