@@ -5,6 +5,7 @@
 #include "harness/campaign/output_folder.h"
 #include "harness/campaign/session.h"
 #include "harness/cli/command_line.h"
+#include "harness/cli/init_command.h"
 #include "model/io/campaign_file.h"
 #include "model/io/input_error.h"
 #include "model/io/robot_campaign.h"
@@ -80,7 +81,7 @@ double ParseTimeLimit(const std::string& text) {
 Campaign ReadRunCampaign(const RunArguments& arguments) {
   const CampaignArguments& campaign = arguments.campaign;
   if (IsRobotFile(campaign.file)) {
-    return ReadRobotCampaign({campaign.file, arguments.srdf, arguments.model, arguments.geometry},
+    return ReadFirstCampaign({campaign.file, arguments.srdf, arguments.model, arguments.geometry},
                              campaign.overrides);
   }
   if (arguments.srdf || arguments.model || arguments.geometry) {

@@ -83,6 +83,16 @@ std::string Waivers(const std::vector<WaiverRecord>& waivers) {
   return "### Waivers\n\n" + MarkdownTable("lllll", rows) + "\n";
 }
 
+std::string Warnings(const std::vector<std::string>& warnings) {
+  if (warnings.empty()) return "";
+  std::string text = "### Warnings\n\n";
+  for (const std::string& warning : First(warnings))
+    text += fmt::format("- {}\n", MarkdownText(warning));
+  if (warnings.size() > kItemsShown)
+    text += fmt::format("- {} more are in report.html.\n", warnings.size() - kItemsShown);
+  return text + "\n";
+}
+
 std::string Findings(const RunRecord& record, const std::string& log_path) {
   const std::vector<Finding>& findings = record.findings;
   if (findings.empty()) return "No findings.\n\n";
@@ -107,7 +117,7 @@ std::string RenderMarkdown(const RunRecord& record, const std::string& log_path)
   return Opening(record) + Reasons(assessment.reasons) + PartsMarkdown(record) +
          CountsTable(record) + Requirements(assessment.criteria) + Waivers(assessment.waivers) +
          Findings(record, log_path) + SearchMarkdown(record) + ProofMarkdown(record) +
-         MotionMarkdown(record) +
+         MotionMarkdown(record) + Warnings(record.warnings) +
          fmt::format("nearmiss {}, seed {}, {}. The full evidence is in report.html.\n",
                      MarkdownText(record.provenance.version), record.provenance.seed,
                      FormatTime(record.provenance.seconds));

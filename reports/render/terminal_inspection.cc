@@ -96,7 +96,11 @@ std::string RenderInspection(const RunRecord& record) {
   for (const BodyRecord& body : record.bodies) triangles += body.triangles;
   TextTable samplers("lr");
   for (const SamplerRecord& sampler : record.statistics.samplers) {
-    samplers.Add({sampler.kind, CountOf(sampler.planned, "sample")});
+    const std::string& kind = sampler.kind;
+    const bool counts_queries =
+        kind == "boundary" || kind == "hunt" || kind == "corners" || kind == "rare";
+    samplers.Add({kind, counts_queries ? CountOf(sampler.planned, "oracle query", "oracle queries")
+                                       : CountOf(sampler.planned, "sample")});
   }
   return Printable(record.name + ": " + record.subject) +
          fmt::format("\n{}, {}, {} ({} excluded), {}. {}\n",

@@ -22,7 +22,7 @@ SOURCE = pathlib.Path(__file__).resolve().parents[3]
 SKIPPED = 77
 ENVELOPES = ("nominal", "worst_case")
 TRUE_NEGATIVE, TRUE_POSITIVE, FALSE_POSITIVE, FALSE_NEGATIVE = range(4)
-SMALL_RUN = ["--set", "sampler.0.count=2000", "--set", "sampler.1.bases=1"]
+SMALL_RUN = ["--set", 'sampler=[{kind="random", count=2000}, {kind="sweep", bases=1}]']
 
 
 def write_small_cell(folder, name, model_radius):
