@@ -1,7 +1,175 @@
 #include "harness/prove/prove.h"
 
-namespace nearmiss {
+#include <fmt/core.h>
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
 
-void AddProof(const Rig&, RunRecord&) {}
+#include <atomic>
+
+#include "harness/campaign/stopwatch.h"
+#include "harness/prove/enclosure.h"
+#include "harness/search/pair_hunt.h"
+#include "model/cell/proof_settings.h"
+#include "oracles/fit/separation.h"
+
+namespace nearmiss {
+namespace {
+
+using SeparationOutcome = fit::Separation::Outcome;
+
+// A checked pair has as many as 14 joints between its bodies, and is separated soon or never.
+constexpr std::int64_t kCheckedPairBoxDivisor = 20;
+
+class Prover {
+ public:
+  explicit Prover(const Rig& rig)
+      : rig_(rig),
+        cell_(rig.campaign.cell),
+        settings_(ProofSettingsOf(rig.campaign)),
+        has_worst_case_(HasDeflection(cell_)),
+        separator_(rig.truth),
+        checkers_([&rig] { return rig.checker->Clone(); }) {}
+
+  ProofRecord Run() {
+    proof_.pairs.resize(cell_.pairs.size());
+    Enclose();
+    clock_ = {};
+    // Exclusions first, since no margin mends them and time may run out.
+    for (const bool excluded : {true, false}) {
+      tbb::parallel_for(
+          0, static_cast<int>(cell_.pairs.size()),
+          [&](int pair) {
+            if (cell_.pairs[pair].excluded == excluded) Decide(pair);
+          },
+          tbb::simple_partitioner());
+    }
+    proof_.timed_out = timed_out_;
+    for (const UnjudgedLink& link : rig_.campaign.unjudged_links) {
+      proof_.doubts.push_back(
+          {fmt::format("{}/{} has visual geometry but no truth, so nothing is proven of it.",
+                       cell_.robots[link.robot], link.name),
+           "Give it a truth, or list it in the robot's `no_truth`."});
+    }
+    for (const Doubt& doubt : rig_.campaign.doubts) {
+      proof_.doubts.push_back({doubt.problem, doubt.remedy});
+    }
+    return std::move(proof_);
+  }
+
+ private:
+  void Enclose() {
+    const CheckerSettings& checker = rig_.campaign.checker;
+    // The runtime checker takes its own rounding off every distance that it gives.
+    proof_.checker_rounding =
+        checker.kind == CheckerKind::kRuntime ? 0 : settings_.checker_rounding;
+    const double skin = checker.kind == CheckerKind::kFcl ? checker.skin : 0;
+    const bool allowance_covers = checker.envelope && !checker.IsUsersOwn();
+
+    std::vector<PerEnvelope<double>> needs(cell_.pairs.size());
+    std::vector<PerEnvelope<double>> rooms(cell_.pairs.size());
+    tbb::parallel_for(0, static_cast<int>(cell_.pairs.size()), [&](int index) {
+      const Pair& pair = cell_.pairs[index];
+      const double need = pair.clearance + proof_.checker_rounding - skin;
+      const bool is_covered = allowance_covers || !has_worst_case_;
+      needs[index] = {need, need + (is_covered ? 0 : separator_.GreatestDeflection(index))};
+      rooms[index] = {pair.margin - needs[index][kNominal], pair.margin - needs[index][kWorstCase]};
+    });
+    proof_.bodies = BoundProtrusions(rig_, rooms);
+
+    for (std::size_t index = 0; index < cell_.pairs.size(); ++index) {
+      const Pair& pair = cell_.pairs[index];
+      const std::optional<double>& a = proof_.bodies[pair.a].protrusion;
+      const std::optional<double>& b = proof_.bodies[pair.b].protrusion;
+      if (pair.excluded || !a || !b) continue;
+      for (const Envelope envelope : kEnvelopes) {
+        Claim& claim = proof_.pairs[index][envelope];
+        claim.least_margin = std::max(*a + *b + needs[index][envelope], 0.0);
+        if (*claim.least_margin <= pair.margin) claim.status = ProofStatus::kProven;
+      }
+    }
+  }
+
+  bool IsLate() {
+    if (clock_.Seconds() > settings_.time_limit) timed_out_ = true;
+    return timed_out_;
+  }
+
+  void Decide(int pair) {
+    PerEnvelope<Claim>& claims = proof_.pairs[pair];
+    const auto is_open = [&](Envelope e) { return claims[e].status == ProofStatus::kUndecided; };
+    // What keeps a pair apart in the worst case does so nominally, and one miss may serve both.
+    if (has_worst_case_ && is_open(kWorstCase)) Separate(pair, kWorstCase);
+    if (is_open(kNominal)) Separate(pair, kNominal);
+    for (const Envelope envelope : kEnvelopes) {
+      if (!is_open(envelope) || (envelope == kWorstCase && !has_worst_case_)) continue;
+      if (settings_.hunt_queries == 0 || !rig_.checker->abilities().is_live || IsLate()) break;
+      if (const auto q = HuntPair(rig_, pair, envelope, settings_.hunt_queries))
+        TryWitness(pair, *q);
+    }
+    if (!has_worst_case_) claims[kWorstCase] = claims[kNominal];
+  }
+
+  void Separate(int pair, Envelope envelope) {
+    const bool excluded = cell_.pairs[pair].excluded;
+    const fit::Separation found = separator_.Separate(
+        pair, envelope,
+        {settings_.boxes / (excluded ? 1 : kCheckedPairBoxDivisor), [&] { return IsLate(); }});
+    if (found.outcome == SeparationOutcome::kHazard) {
+      TryWitness(pair, found.q);
+      return;
+    }
+    for (const Envelope settled : {envelope, kNominal}) {
+      Claim& claim = proof_.pairs[pair][settled];
+      if (claim.status != ProofStatus::kUndecided) continue;
+      if (found.boxes > 0) claim.least_seen = found.least_seen;
+      claim.share_left = found.share_left;
+      if (found.outcome != SeparationOutcome::kApart) break;
+      claim.status = ProofStatus::kProven;
+      claim.clearance = found.clearance;
+      claim.share_left.reset();
+    }
+  }
+
+  /// Refutes each claim that `q` is a miss for, whoever found it. That includes a proven one: the
+  /// checker's code then does not implement its model.
+  void TryWitness(int pair, const std::vector<double>& q) {
+    const PairTruth truth = exact::Oracle(rig_.truth, 0).Measure(q, pair);
+    const CheckerAbilities abilities = rig_.checker->abilities();
+    CheckerAnswers answers;
+    answers.Reset(1, cell_.pairs.size());
+    if (abilities.is_live) checkers_.local()->Check({q, q.size()}, rig_.checker_cap, answers);
+    for (const Envelope envelope : kEnvelopes) {
+      const Reading& reading = answers.at(0, envelope);
+      const bool is_flagged =
+          abilities.flags_pairs ? answers.IsFlagged(0, envelope, pair) : reading.raised;
+      const bool is_missed =
+          cell_.pairs[pair].excluded || (abilities.is_live && !reading.failed && !is_flagged);
+      Claim& claim = proof_.pairs[pair][envelope];
+      if (!truth.hazard[envelope] || !is_missed || claim.status == ProofStatus::kRefuted) continue;
+      claim = {ProofStatus::kRefuted, claim.least_margin, {}, {}, {}, q, reading.raised,
+               truth.distance,        truth.deflection};
+    }
+  }
+
+  const Rig& rig_;
+  const Cell& cell_;
+  ProofSettings settings_;
+  bool has_worst_case_;
+  fit::Separator separator_;
+  tbb::enumerable_thread_specific<std::unique_ptr<Checker>> checkers_;
+  Stopwatch clock_;
+  std::atomic<bool> timed_out_ = false;
+  ProofRecord proof_;
+};
+
+}  // namespace
+
+std::shared_ptr<const ProofRecord> Prove(const Rig& rig) {
+  return std::make_shared<ProofRecord>(Prover(rig).Run());
+}
+
+void AddProof(const Rig& rig, RunRecord& record) {
+  if (ProofSettingsOf(rig.campaign).required) record.proof = Prove(rig);
+}
 
 }  // namespace nearmiss

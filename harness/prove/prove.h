@@ -5,6 +5,10 @@
 
 namespace nearmiss {
 
+/// Decides, on all threads, whether any pair can be missed in any configuration. Unless it runs out
+/// of time, the result depends on the campaign alone.
+[[nodiscard]] std::shared_ptr<const ProofRecord> Prove(const Rig& rig);
+
 /// Sets `record.proof`, on all threads, if the campaign asks for a proof in its runs.
 void AddProof(const Rig& rig, RunRecord& record);
 

@@ -5,6 +5,7 @@
 
 #include "oracles/exact/containment.h"
 #include "oracles/fit/enclose.h"
+#include "oracles/fit/growing_hull.h"
 #include "oracles/fit/polygon_clip.h"
 #include "oracles/runtime/bounds.h"
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr int kSlabs = 24;  // Cuts are tried between these, along each axis.
 constexpr int kProbeCount = 26;
+constexpr double kNoiseInGain = 1e-4;  // Of the volume, which GrowingHull gets no better.
 
 using Points = std::vector<Eigen::Vector3d>;
 
@@ -25,7 +27,8 @@ struct Piece {
   std::vector<Polygon> polygons;
   int axis = 0;  ///< Of the best cut.
   double position = 0;
-  double gain = 0;  ///< The volume that it saves.
+  double gain = 0;    ///< The volume that it saves.
+  double volume = 0;  ///< Of its hull, roughly.
 };
 
 /// The farthest points in a few directions: a cheap stand-in for a hull.
@@ -82,12 +85,12 @@ class Decomposer {
     std::vector<Piece> pieces = FirstPieces(settings.max_shapes);
     double volume = 0;
     for (Piece& piece : pieces) {
-      volume += HullVolume(PointsOf(piece));
       PlanCut(piece);
+      volume += piece.volume;
     }
     while (std::ssize(pieces) < settings.max_shapes) {
       Piece& chosen = *std::ranges::max_element(pieces, {}, &Piece::gain);
-      if (chosen.gain <= settings.least_gain * volume) break;
+      if (chosen.gain <= std::max(settings.least_gain, kNoiseInGain) * volume) break;
       volume -= chosen.gain;
       Piece upper = Part(chosen, true);
       chosen = Part(chosen, false);
@@ -130,7 +133,10 @@ class Decomposer {
     const Eigen::Isometry3d X_OM = X_MO_.inverse();
     for (int i = 0; i < 8; ++i) {
       const Eigen::Vector3d corner = room.corner(Eigen::AlignedBox3d::CornerType(i));
-      if (exact::Contains({solid_, X_OM}, corner)) points.push_back(corner);
+      const bool is_repeat = std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+        return (i >> axis & 1) != 0 && room.sizes()[axis] == 0;
+      });
+      if (!is_repeat && exact::Contains({solid_, X_OM}, corner)) points.push_back(corner);
     }
   }
 
@@ -188,18 +194,30 @@ class Decomposer {
       const auto position = [&](int cut) {
         return extent.min()[axis] + extent.sizes()[axis] * cut / kSlabs;
       };
-      const auto volume = [&](int first, int last) {
-        Points points;
-        for (int slab = first; slab < last; ++slab) slabs[slab].AppendTo(points);
-        Eigen::AlignedBox3d room = piece.room;
-        if (first > 0) room.min()[axis] = position(first);
-        if (last < kSlabs) room.max()[axis] = position(last);
-        AddInnerCorners(room, points);
-        return HullVolume(points);
-      };
-      const double whole = volume(0, kSlabs);
+      // The corners of each cut that lie in the solid belong to the slabs on both its sides.
+      std::array<Points, kSlabs> points;
+      for (int cut = 0; cut <= kSlabs; ++cut) {
+        Eigen::AlignedBox3d section = piece.room;
+        if (cut > 0) section.min()[axis] = cut < kSlabs ? position(cut) : section.max()[axis];
+        section.max()[axis] = section.min()[axis];
+        Points corners;
+        AddInnerCorners(section, corners);
+        if (cut > 0) points[cut - 1].insert(points[cut - 1].end(), corners.begin(), corners.end());
+        if (cut < kSlabs) slabs[cut].AppendTo(points[cut] = corners);
+      }
+      std::array<double, kSlabs + 1> below{};
+      std::array<double, kSlabs + 1> above{};
+      GrowingHull upwards(extent.diagonal().norm());
+      GrowingHull downwards = upwards;
+      for (int slab = 0; slab < kSlabs; ++slab) {
+        for (const Eigen::Vector3d& p : points[slab]) upwards.Add(p);
+        for (const Eigen::Vector3d& p : points[kSlabs - 1 - slab]) downwards.Add(p);
+        below[slab + 1] = upwards.volume();
+        above[kSlabs - 1 - slab] = downwards.volume();
+      }
+      piece.volume = std::max(piece.volume, above[0]);
       for (int cut = 1; cut < kSlabs; ++cut) {
-        const double gain = whole - volume(0, cut) - volume(cut, kSlabs);
+        const double gain = above[0] - below[cut] - above[cut];
         if (gain <= piece.gain) continue;
         std::tie(piece.axis, piece.position, piece.gain) = std::tuple(axis, position(cut), gain);
       }

@@ -102,18 +102,18 @@ TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points,
   return exact::ConvexHull(polytope.Corners()).value();
 }
 
-Shape ToShape(const runtime::CapsuleBound& capsule) {
-  Shape shape{Sphere{capsule.radius + kFitClearance}};
-  shape.X_BG.translation() = capsule.center;
-  if (capsule.half.isZero(0)) return shape;
-  const Eigen::Vector3d z = capsule.half.normalized();
+}  // namespace
+
+Shape RoundShape(const Eigen::Vector3d& center, const Eigen::Vector3d& half, double radius) {
+  Shape shape{Sphere{radius}};
+  shape.X_BG.translation() = center;
+  if (half.isZero(0)) return shape;
+  const Eigen::Vector3d z = half.normalized();
   const Eigen::Vector3d x = z.unitOrthogonal();
   shape.X_BG.linear() << x, z.cross(x), z;
-  shape.geometry = Capsule{capsule.radius + kFitClearance, 2 * capsule.half.norm()};
+  shape.geometry = Capsule{radius, 2 * half.norm()};
   return shape;
 }
-
-}  // namespace
 
 Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& settings) {
   const std::optional<TriangleMesh> hull = exact::ConvexHull(points);
@@ -127,8 +127,12 @@ Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& set
   const runtime::CapsuleBound capsule = runtime::EnclosingCapsule(balls);
   const runtime::CapsuleBound sphere{capsule.center, Eigen::Vector3d::Zero(), capsule.ball_radius};
   for (const runtime::CapsuleBound& round : {sphere, capsule}) {
-    if (runtime::Volume(round) <= (1 + settings.round_excess) * Volume(outer))
-      return ToShape(round);
+    // A boom's capsule is not charged for its caps, which end in the joints.
+    const bool is_boom = round.half.norm() >= kBoomSlenderness * round.radius;
+    const double caps = is_boom ? runtime::Volume({.radius = round.radius}) : 0;
+    if (runtime::Volume(round) - caps <= (1 + settings.round_excess) * Volume(outer)) {
+      return RoundShape(round.center, round.half, round.radius + kFitClearance);
+    }
   }
   return {Mesh{std::make_shared<TriangleMesh>(std::move(outer)), "fitted hull"}};
 }

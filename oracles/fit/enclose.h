@@ -10,6 +10,13 @@ namespace nearmiss::fit {
 /// placing them, with orders of magnitude to spare.
 constexpr double kFitClearance = 1e-6;
 
+/// A round part that is this many times as long as it is wide is a boom.
+constexpr double kBoomSlenderness = 4;
+
+/// The points within `radius` of the segment from `center - half` to `center + half`.
+[[nodiscard]] Shape RoundShape(const Eigen::Vector3d& center, const Eigen::Vector3d& half,
+                               double radius);
+
 /// One convex shape around the points: a sphere or a capsule if that costs little volume, and
 /// otherwise a hull of at most `settings.max_faces` faces.
 [[nodiscard]] Shape Enclose(const std::vector<Eigen::Vector3d>& points,

@@ -7,16 +7,24 @@
 #include "oracles/exact/convex_hull.h"
 #include "oracles/fit/decompose.h"
 #include "oracles/fit/enclose.h"
+#include "oracles/fit/fit_links.h"
 
 namespace nearmiss::fit {
 
 void FitModels(const FitSettings& settings, Cell& cell) {
+  const bool is_quick =
+      settings.shapes == FitShapes::kHybrid && !settings.tolerance && !settings.budget;
+  if (!is_quick) FitLinks(settings, {}, false, cell);
+  const auto is_left = [&](const Body& body) {
+    return body.fitted && (is_quick || body.kind != BodyKind::kLink);
+  };
+
   using Key = std::pair<std::shared_ptr<const TriangleMesh>, bool>;
   std::map<Key, std::vector<Shape>> fits;
   for (const Body& body : cell.bodies) {
     for (const Shape& shape : body.truth) {
       const auto* mesh = std::get_if<Mesh>(&shape.geometry);
-      if (body.fitted && mesh != nullptr) fits.try_emplace({mesh->data, mesh->solid});
+      if (is_left(body) && mesh != nullptr) fits.try_emplace({mesh->data, mesh->solid});
     }
   }
   tbb::parallel_for_each(fits, [&](auto& entry) {
@@ -26,7 +34,7 @@ void FitModels(const FitSettings& settings, Cell& cell) {
   });
 
   for (Body& body : cell.bodies) {
-    if (!body.fitted) continue;
+    if (!is_left(body)) continue;
     body.model.clear();
     for (const Shape& shape : body.truth) {
       const auto* mesh = std::get_if<Mesh>(&shape.geometry);

@@ -5,14 +5,70 @@
 
 namespace nearmiss {
 
+/// From the best to the worst, so that the greatest of several speaks for them all.
+enum class ProofStatus : std::uint8_t { kProven, kUndecided, kRefuted };
+[[nodiscard]] const char* NameOf(ProofStatus status);
+
+struct BodyProof {
+  std::optional<double> protrusion;  ///< An upper bound. Empty if the body has no solid model.
+  double attained = 0;               ///< By `point`.
+  std::array<double, 3> point{};     ///< Of the truth, in the body's frame.
+  std::string note;                  ///< Why there is no bound, or why it is loose.
+};
+
+/// That one pair is never missed in one envelope.
+struct Claim {
+  ProofStatus status = ProofStatus::kUndecided;
+  std::optional<double> least_margin;  ///< That the protrusions would prove it with.
+
+  // From the search over the joints between the bodies, if there was one.
+  std::optional<double> clearance;   ///< They are never nearer, which proves the claim.
+  std::optional<double> least_seen;  ///< Their least measured distance.
+  std::optional<double> share_left;  ///< Of the space, if the search did not end.
+
+  // The missed configuration, if it is refuted.
+  std::vector<double> q;
+  bool masked = false;
+  double true_distance = 0;
+  double deflection = 0;
+};
+
+struct ProofDoubt {
+  std::string problem;
+  std::string remedy;
+};
+
+/// A run has one only if `[acceptance]` requires it.
 struct ProofRecord {
-  int unused = 0;
+  bool timed_out = false;  ///< Then it depends on the machine which pairs are undecided.
+  double checker_rounding = 0;
+  std::vector<BodyProof> bodies;
+  /// Without a deflection, the worst case repeats the nominal claim.
+  std::vector<PerEnvelope<Claim>> pairs;
+  std::vector<ProofDoubt> doubts;  ///< What keeps it from being proven, whatever the pairs.
 };
 void to_json(nlohmann::json& json, const ProofRecord& record);
 void from_json(const nlohmann::json& json, ProofRecord& record);
 
+/// The claim that speaks for the pair: the worse one, and of equals the nominal.
+[[nodiscard]] Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair);
+[[nodiscard]] ProofStatus StatusOf(const ProofRecord& proof);
+/// Of this record and its others, each of which has a proof.
+[[nodiscard]] ProofStatus StatusOfAllParts(const RunRecord& record);
+[[nodiscard]] std::int64_t CountPairs(const ProofRecord& proof, Envelope envelope,
+                                      ProofStatus status);
+
+/// The least margin that proves every checked pair which can ever be a hazard; empty if none does.
+[[nodiscard]] std::optional<double> LeastMargin(const RunRecord& record, Envelope envelope);
+
+/// Why it is not proven, the weightiest first.
+[[nodiscard]] std::vector<Reason> ProofReasons(const RunRecord& record);
+
 /// Rows of the requirements table, from the record alone. A row that fails gives a remedy.
 [[nodiscard]] std::vector<JudgedCriterion> ProofCriteria(const RunRecord& record);
+
+/// The text of proof.json.
+[[nodiscard]] std::string ProofJson(const RunRecord& record);
 
 /// Adds to the object of summary.json.
 void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary);

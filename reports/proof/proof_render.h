@@ -14,4 +14,11 @@ namespace nearmiss {
 [[nodiscard]] std::string ProofMarkdown(const RunRecord& record);
 [[nodiscard]] std::string ProofText(const RunRecord& record);
 
+// For `prove` by itself. The record and its others each have a proof.
+
+/// The page of one part, counted from 0.
+[[nodiscard]] std::string ProofPageName(std::size_t part);
+[[nodiscard]] std::string RenderProofPage(const RunRecord& record, std::size_t part);
+[[nodiscard]] std::string RenderProofSummary(const RunRecord& record);
+
 }  // namespace nearmiss

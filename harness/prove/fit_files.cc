@@ -1,0 +1,118 @@
+#include "harness/prove/fit_files.h"
+
+#include <algorithm>
+
+#include "harness/campaign/output_folder.h"
+#include "harness/prove/proof_files.h"
+#include "model/export/robot_export.h"
+#include "model/io/document.h"
+#include "model/io/input_error.h"
+
+namespace nearmiss {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kRobotExtensions = {".urdf", ".srdf", ".yml", ".xrdf"};
+
+Node ValueNode(Node::Scalar value) {
+  return {.kind = Node::Kind::kScalar, .scalar = std::move(value)};
+}
+
+/// The entry under `key`, which is added as a table if it is absent.
+Node& EntryOf(Node& table, const std::string& key) {
+  Node* entry = table.Find(key);
+  return entry != nullptr ? *entry : table.children.emplace_back(Node{.key = key});
+}
+
+void SetEntry(Node& table, const std::string& key, Node value) {
+  value.key = key;
+  EntryOf(table, key) = std::move(value);
+}
+
+/// Makes the paths of the campaign's inputs, and of its packages, lead there from `folder`.
+void RebaseInputs(Node& node, bool is_package, const Campaign& campaign, const fs::path& folder) {
+  for (Node& child : node.children) {
+    RebaseInputs(child, is_package || child.key == "packages", campaign, folder);
+  }
+  auto* text = std::get_if<std::string>(&node.scalar);
+  if (text == nullptr || node.key == "name" || fs::path(*text).is_absolute()) return;
+  const fs::path home = fs::absolute(campaign.file).parent_path();
+  const auto is_it = [&](const InputFile& input) {
+    std::error_code absent;
+    return fs::equivalent(home / input.path, home / *text, absent);
+  };
+  if (is_package || std::ranges::any_of(campaign.inputs, is_it)) {
+    *text = fs::proximate(home / *text, folder).string();
+  }
+}
+
+}  // namespace
+
+void PrepareFitFolder(const Campaign& campaign, const fs::path& folder) {
+  std::vector<fs::path> outputs = {folder / kFittedCampaignFile};
+  for (const std::string& robot : campaign.cell.robots) {
+    for (const char* extension : kRobotExtensions) outputs.push_back(folder / (robot + extension));
+  }
+  std::vector<fs::path> inputs = {campaign.file};
+  for (const InputFile& input : campaign.inputs)
+    inputs.push_back(campaign.file.parent_path() / input.path);
+  for (const fs::path& output : outputs) {
+    for (const fs::path& input : inputs) {
+      if (std::error_code absent; !fs::equivalent(input, output, absent)) continue;
+      throw InputError({output.string()},
+                       "the fit would overwrite this input; choose another --out");
+    }
+  }
+  PrepareProofFolder(folder, "");
+  fs::remove(folder / "fit.json");
+}
+
+std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
+                                          const std::vector<int>& unlisted,
+                                          const fs::path& folder) {
+  const Cell& cell = campaign.cell;
+  const FitJobSettings job = ProofSettingsOf(campaign).fit_job;
+  std::vector<std::string> warnings;
+  Node top = ParseDocument(campaign.resolved_text, campaign.file.string(), folder);
+  RebaseInputs(top, false, campaign, folder);
+  auto table = EntryOf(top, "robot").children.begin();
+  for (int index = 0; index < std::ssize(cell.robots); ++index, ++table) {
+    const RobotExport robot(cell, index, job.robots.at(index));
+    UrdfExport urdf = ExportUrdf(robot, folder, job.urdf_capsules);
+    ExportedFiles files = std::move(urdf.files);
+    files[robot.name + ".srdf"] = ExportSrdf(robot);
+    if (HasOnlySpheres(robot)) {
+      files[robot.name + ".yml"] = ExportCurobo(robot, urdf);
+      files[robot.name + ".xrdf"] = ExportXrdf(robot, urdf);
+    }
+    // An earlier fit's spheres must not pass for this one's.
+    for (const char* extension : kRobotExtensions) fs::remove(folder / (robot.name + extension));
+    for (const auto& [path, content] : files) {
+      MakeFolder((folder / path).parent_path());
+      WriteFile(folder / path, content);
+    }
+    SetEntry(*table, "model", ValueNode(robot.name + ".urdf"));
+    SetEntry(*table, "srdf", ValueNode(robot.name + ".srdf"));
+    // The earlier model may have been what locked them.
+    for (const auto& [joint, value] : urdf.locks) {
+      Node& locked = EntryOf(*table, "locked");
+      if (locked.Find(joint) == nullptr) SetEntry(locked, joint, ValueNode(value));
+    }
+    warnings.insert(warnings.end(), urdf.warnings.begin(), urdf.warnings.end());
+  }
+  Node excluded{.kind = Node::Kind::kArray};
+  for (const int index : unlisted) {
+    const Pair& pair = cell.pairs[index];
+    excluded.children.push_back(
+        {.kind = Node::Kind::kArray,
+         .children = {ValueNode(cell.bodies[pair.a].name), ValueNode(cell.bodies[pair.b].name)}});
+  }
+  SetEntry(EntryOf(top, "pairs"), "exclude", std::move(excluded));
+  WriteFile(folder / kFittedCampaignFile,
+            "# The campaign, with the model and the exclusions that nearmiss fit wrote.\n" +
+                ToToml(top) + "\n");
+  return warnings;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,229 @@
+#include "harness/prove/fit_job.h"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "harness/campaign/output_folder.h"
+#include "harness/campaign/run.h"
+#include "harness/campaign/stopwatch.h"
+#include "harness/prove/fit_files.h"
+#include "harness/prove/proof_files.h"
+#include "harness/prove/prove.h"
+#include "model/cell/proof_settings.h"
+#include "model/io/campaign_file.h"
+#include "model/io/robot_description.h"
+#include "oracles/fit/fit.h"
+#include "oracles/fit/fit_links.h"
+#include "oracles/fit/separation.h"
+#include "oracles/runtime/runtime_checker.h"
+#include "samplers/random_stream.h"
+
+namespace nearmiss {
+namespace {
+
+// Streams of random numbers, far from those of the samplers.
+constexpr std::uint64_t kSurveyStream = 0xF170'0001;
+constexpr std::uint64_t kTrialStream = 0xF170'0002;
+// A pair that the campaign checks is worth less effort than one that it excludes.
+constexpr std::int64_t kOptionalExclusionDivisor = 10;
+// Of the clear samples. A pair that alarms in more is worth the whole effort.
+constexpr double kNoisyShare = 0.05;
+
+std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t stream) {
+  std::vector<double> values;
+  std::vector<double> q;
+  RandomStream random(campaign.seed, stream, 0);
+  for (std::int64_t i = ProofSettingsOf(campaign).fit_job.samples; i > 0; --i) {
+    random.Draw(campaign.cell.joints, q);
+    values.insert(values.end(), q.begin(), q.end());
+  }
+  return values;
+}
+
+bool IsWithinOneRobot(const Cell& cell, const Pair& pair) {
+  const Body& a = cell.bodies[pair.a];
+  const Body& b = cell.bodies[pair.b];
+  return a.kind == BodyKind::kLink && b.kind == BodyKind::kLink && a.robot == b.robot;
+}
+
+/// Random configurations with the oracle's verdicts, to try models on.
+class Trial {
+ public:
+  Trial(const Campaign& campaign, const std::shared_ptr<const exact::Scene>& scene)
+      : values_(DrawConfigurations(campaign, kTrialStream)),
+        samples_{values_, campaign.cell.joints.size()},
+        is_hazard_(samples_.size()) {
+    tbb::enumerable_thread_specific<exact::Oracle> oracles(scene, 0.0);
+    tbb::parallel_for(std::size_t{0}, samples_.size(), [&](std::size_t i) {
+      is_hazard_[i] = oracles.local().IsHazard(samples_[i], kNominal) ? 1 : 0;
+    });
+  }
+
+  void Measure(const Cell& cell, FitReport& report) const {
+    constexpr std::size_t kBatch = 512;
+    runtime::RuntimeChecker checker(cell, false);
+    CheckerAnswers answers;
+    Counts& counts = report.counts = {};
+    report.false_alarms.assign(cell.pairs.size(), 0);
+    for (std::size_t first = 0; first < samples_.size(); first += kBatch) {
+      const std::size_t size = std::min(kBatch, samples_.size() - first);
+      const std::size_t joints = samples_.joints;
+      checker.Check({samples_.values.subspan(first * joints, size * joints), joints}, 0, answers);
+      for (std::size_t i = 0; i < size; ++i) {
+        const bool alarm = answers.at(i, kNominal).raised;
+        if (is_hazard_[first + i] != 0) {
+          ++(alarm ? counts.true_positives : counts.false_negatives);
+          continue;
+        }
+        ++(alarm ? counts.false_positives : counts.true_negatives);
+        answers.ForEachFlagged(i, kNominal, [&](int pair) { ++report.false_alarms[pair]; });
+      }
+    }
+  }
+
+ private:
+  std::vector<double> values_;
+  Configurations samples_;
+  std::vector<std::uint8_t> is_hazard_;
+};
+
+/// Excludes each pair that is proven apart within the boxes that it is given, and no other that is
+/// given any.
+template <class Boxes>
+void ExcludeProven(const fit::Separator& separator, double seconds, Boxes boxes, Cell& cell) {
+  const Stopwatch clock;
+  const Envelope envelope = HasDeflection(cell) ? kWorstCase : kNominal;
+  const auto decide = [&](int pair) {
+    const fit::SeparationBudget budget{boxes(pair), [&] { return clock.Seconds() > seconds; }};
+    if (budget.boxes == 0) return;
+    cell.pairs[pair].excluded =
+        separator.Separate(pair, envelope, budget).outcome == fit::Separation::Outcome::kApart;
+  };
+  tbb::parallel_for(0, static_cast<int>(cell.pairs.size()), decide, tbb::simple_partitioner());
+}
+
+/// Whether the links' models, of which there are some, hold nothing but spheres.
+bool HasOnlySphereLinks(const Cell& cell) {
+  bool has_any = false;
+  for (const Body& body : cell.bodies) {
+    if (body.kind != BodyKind::kLink) continue;
+    for (const Shape& shape : body.model) {
+      if (!std::holds_alternative<Sphere>(shape.geometry)) return false;
+      has_any = true;
+    }
+  }
+  return has_any;
+}
+
+/// Returns what it did to each body.
+std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
+                                  const std::shared_ptr<const exact::Scene>& scene, Cell& cell) {
+  for (Body& body : cell.bodies) body.fitted = body.fitted && body.kind != BodyKind::kLink;
+  fit::FitModels(campaign.fit, cell);
+  fit::TakeHulls(cell);
+  for (Body& body : cell.bodies) body.fitted = body.kind == BodyKind::kLink;
+  // Part of a margin may be a buffer of the earlier model's file, which goes with it.
+  for (Pair& pair : cell.pairs) pair.margin = std::min(pair.margin, campaign.checker.margin);
+  const bool fits_any = !repair || std::ranges::any_of(cell.bodies, [](const Body& body) {
+    return body.fitted && body.model.empty();
+  });
+  FitSettings settings = campaign.fit;
+  if (repair && HasOnlySphereLinks(cell)) settings.shapes = FitShapes::kSpheres;
+  const std::vector<double> survey = DrawConfigurations(campaign, kSurveyStream);
+  const fit::Encounters encounters =
+      fits_any ? fit::FindEncounters(scene, cell, {survey, cell.joints.size()}) : fit::Encounters();
+  return fit::FitLinks(settings, encounters, repair, cell);
+}
+
+FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit) {
+  FittedLink link{.body = index,
+                  .robot = cell.bodies[index].robot,
+                  .excess = fit.excess,
+                  .grown = fit.changes.grown,
+                  .added = fit.changes.added,
+                  .greatest_growth = fit.changes.greatest_growth};
+  for (const Shape& shape : cell.bodies[index].model) {
+    std::visit(
+        Overloaded{[&](const Sphere&) { ++link.spheres; }, [&](const Capsule&) { ++link.capsules; },
+                   [&](const Mesh&) { ++link.hulls; }, [&](const auto&) { ++link.others; }},
+        shape.geometry);
+  }
+  return link;
+}
+
+/// Proves and measures the written files, as the runtime checker takes them.
+void ReadBack(const Cell& fitted, const FitRequest& request, const Trial& trial,
+              FitReport& report) {
+  Campaign written = ReadCampaign(request.folder / kFittedCampaignFile);
+  written.others.clear();
+  written.checker.envelope = written.checker.envelope || written.checker.IsUsersOwn();
+  written.checker.kind = CheckerKind::kRuntime;
+  const auto ends = [](const Pair& pair) { return std::pair(pair.a, pair.b); };
+  if (NamesOf(written.cell.joints) != NamesOf(fitted.joints) ||
+      !std::ranges::equal(written.cell.pairs, fitted.pairs, {}, ends, ends)) {
+    throw std::runtime_error("the written campaign has other joints or pairs than the fitted one");
+  }
+  const Rig rig(std::move(written));
+  report.proven = BeginRecord(rig.campaign, {});
+  report.proven.proof = Prove(rig);
+  trial.Measure(rig.campaign.cell, report);
+}
+
+}  // namespace
+
+FitReport FitCampaign(Campaign campaign, const FitRequest& request) {
+  RequirePairs(campaign);
+  PrepareFitFolder(campaign, request.folder);
+  const ProofSettings settings = ProofSettingsOf(campaign);
+  const auto scene = exact::MakeScene(campaign.cell, campaign.oracle.cylinder_tolerance);
+  const std::vector<Pair>& given = scene->cell.pairs;
+  Cell& cell = campaign.cell;
+  const fit::Separator separator(scene);
+  ExcludeProven(
+      separator, settings.time_limit,
+      [&](int pair) -> std::int64_t {
+        if (given[pair].excluded) return settings.boxes;
+        // A repair adds no exclusion that it can do without.
+        if (request.repair || !IsWithinOneRobot(cell, given[pair])) return 0;
+        return settings.boxes / kOptionalExclusionDivisor;
+      },
+      cell);
+  const std::vector<fit::LinkFit> fits = FitCell(campaign, request.repair, scene, cell);
+
+  FitReport report;
+  const Trial trial(campaign, scene);
+  trial.Measure(cell, report);
+  ExcludeProven(
+      separator, settings.time_limit,
+      [&](int pair) {
+        const bool is_noisy = static_cast<double>(report.false_alarms[pair]) >
+                              kNoisyShare * static_cast<double>(report.counts.Clear());
+        return is_noisy && !given[pair].excluded ? settings.boxes : 0;
+      },
+      cell);
+
+  report.is_repair = request.repair;
+  report.tolerance = campaign.fit.tolerance;
+  report.robots = cell.robots;
+  for (int body = 0; body < std::ssize(cell.bodies); ++body) {
+    if (cell.bodies[body].fitted) report.links.push_back(DescribeLink(cell, body, fits[body]));
+  }
+  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
+    if (!cell.pairs[pair].excluded) {
+      if (given[pair].excluded) report.exclusions_dropped.push_back(pair);
+    } else if (!IsWithinOneRobot(cell, given[pair])) {
+      report.exclusions_beyond_srdf.push_back(pair);
+    }
+  }
+  const std::vector<std::string> warnings =
+      WriteFittedFiles(campaign, report.exclusions_beyond_srdf, request.folder);
+  ReadBack(cell, request, trial, report);
+  report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
+  WriteProofFiles(report.proven, request.folder);
+  WriteFile(request.folder / "fit.json", FitJson(report));
+  return report;
+}
+
+}  // namespace nearmiss

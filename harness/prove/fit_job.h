@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/cell/campaign.h"
+#include "reports/proof/fit_report.h"
+
+namespace nearmiss {
+
+struct FitRequest {
+  std::filesystem::path folder;
+  bool repair = false;
+};
+
+/// Fits or repairs the model of every robot, and proves which pairs it may skip. It writes them,
+/// with a campaign.toml that uses them, reads that back, and proves and measures what it finds.
+/// @throws InputError if it cannot write into the folder, or would overwrite one of its inputs.
+[[nodiscard]] FitReport FitCampaign(Campaign campaign, const FitRequest& request);
+
+}  // namespace nearmiss

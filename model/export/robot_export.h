@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/cell/proof_settings.h"
+
+namespace nearmiss {
+
+/// Two links that a checker is to skip, with the reason that an SRDF gives.
+struct SkippedLinks {
+  std::string a;
+  std::string b;
+  std::string reason;
+};
+
+/// One robot of a cell, in the names of its own files.
+struct RobotExport {
+  /// Each excluded pair becomes a `Never` entry, so it must have been proven.
+  RobotExport(const Cell& whole, int robot, RobotFiles read_from);
+
+  /// A name of the cell without the robot's.
+  [[nodiscard]] std::string Own(const std::string& full_name) const {
+    return full_name.substr(name.size() + 1);
+  }
+
+  const Cell& cell;
+  std::string name;
+  RobotFiles files;
+  std::vector<int> links;                            ///< Parents first.
+  std::vector<int> joints;                           ///< The free ones.
+  std::map<std::string, std::vector<Shape>> models;  ///< By link.
+  std::vector<SkippedLinks> skipped;
+};
+
+/// Text, by the path within the output folder.
+using ExportedFiles = std::map<std::filesystem::path, std::string>;
+
+struct UrdfExport {
+  ExportedFiles files;                  ///< NAME.urdf, and its hulls under meshes/NAME.
+  std::map<std::string, double> locks;  ///< Joints that move in that file, and not in the cell.
+  std::string root;                     ///< Its first link.
+  std::vector<std::string> warnings;
+};
+
+/// The robot's own URDF with the model in place of its collision elements or, if it has none that
+/// is plain XML, a URDF of its joints. Figures keep all their digits. `folder` is where it will be.
+[[nodiscard]] UrdfExport ExportUrdf(const RobotExport& robot, const std::filesystem::path& folder,
+                                    bool writes_capsules);
+
+/// The robot's own SRDF, if it has one, with only the skipped pairs disabled.
+[[nodiscard]] std::string ExportSrdf(const RobotExport& robot);
+
+[[nodiscard]] bool HasOnlySpheres(const RobotExport& robot);
+// For a robot that has only spheres.
+[[nodiscard]] std::string ExportCurobo(const RobotExport& robot, const UrdfExport& urdf);
+[[nodiscard]] std::string ExportXrdf(const RobotExport& robot, const UrdfExport& urdf);
+
+}  // namespace nearmiss

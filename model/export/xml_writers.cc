@@ -1,0 +1,306 @@
+#include <fmt/format.h>
+#include <tinyxml2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+#include <sstream>
+
+#include "model/export/robot_export.h"
+#include "model/io/pose.h"
+#include "model/io/robot_description.h"
+
+namespace nearmiss {
+namespace {
+
+namespace fs = std::filesystem;
+using tinyxml2::XMLDocument;
+using tinyxml2::XMLElement;
+using Attributes = std::vector<std::pair<const char*, std::string>>;
+
+std::string Triple(const Eigen::Vector3d& v) {
+  return fmt::format("{} {} {}", v.x() + 0.0, v.y() + 0.0, v.z() + 0.0);
+}
+
+std::string Figure(double value) { return fmt::to_string(value); }
+
+/// Right to rounding even at a pitch of 90°, since the roll makes up for whatever the yaw is.
+Eigen::Vector3d RollPitchYaw(const Eigen::Matrix3d& R) {
+  const double yaw = std::atan2(R(1, 0), R(0, 0));
+  const Eigen::Matrix3d rest = Eigen::AngleAxisd(-yaw, Eigen::Vector3d::UnitZ()).matrix() * R;
+  return {std::atan2(-rest(1, 2), rest(1, 1)), std::atan2(-rest(2, 0), rest(0, 0)), yaw};
+}
+
+XMLElement& AddChild(XMLElement& parent, const char* tag, const Attributes& attributes = {}) {
+  XMLElement& child = *parent.InsertNewChildElement(tag);
+  for (const auto& [name, value] : attributes) child.SetAttribute(name, value.c_str());
+  return child;
+}
+
+void AddOrigin(XMLElement& parent, const Eigen::Isometry3d& X) {
+  AddChild(parent, "origin",
+           {{"xyz", Triple(X.translation())}, {"rpy", Triple(RollPitchYaw(X.linear()))}});
+}
+
+std::vector<XMLElement*> ChildrenOf(XMLElement& parent, const char* tag = nullptr) {
+  std::vector<XMLElement*> children;
+  for (XMLElement* child = parent.FirstChildElement(tag); child != nullptr;
+       child = child->NextSiblingElement(tag)) {
+    children.push_back(child);
+  }
+  return children;
+}
+
+void RemoveChildren(XMLElement& parent, std::initializer_list<const char*> tags) {
+  for (const char* tag : tags) {
+    for (XMLElement* child : ChildrenOf(parent, tag)) parent.DeleteChild(child);
+  }
+}
+
+std::string TextOf(const XMLElement* element, const char* attribute) {
+  const char* text = element != nullptr ? element->Attribute(attribute) : nullptr;
+  return text != nullptr ? text : "";
+}
+
+Eigen::Vector3d VectorOf(const XMLElement* element, const char* attribute, Eigen::Vector3d value) {
+  std::istringstream text(TextOf(element, attribute));
+  if (!text.str().empty()) text >> value.x() >> value.y() >> value.z();
+  return value;
+}
+
+bool HoldsMacro(XMLElement& element) {
+  if (std::string_view(element.Name()).starts_with("xacro:")) return true;
+  for (const auto* item = element.FirstAttribute(); item != nullptr; item = item->Next()) {
+    const std::string_view value = item->Value();
+    if (value.find("${") != value.npos || value.find("$(") != value.npos) return true;
+  }
+  return std::ranges::any_of(ChildrenOf(element), [](XMLElement* e) { return HoldsMacro(*e); });
+}
+
+/// Loads the file if it is plain XML, and otherwise starts an empty <robot>. Says which.
+bool LoadOrStart(const fs::path& file, const std::string& name, XMLDocument& document) {
+  if (!file.empty() && document.LoadFile(file.c_str()) == tinyxml2::XML_SUCCESS &&
+      document.RootElement() != nullptr && !HoldsMacro(*document.RootElement())) {
+    return true;
+  }
+  document.Clear();
+  document.InsertEndChild(document.NewDeclaration());
+  document.InsertEndChild(document.NewElement("robot"))
+      ->ToElement()
+      ->SetAttribute("name", name.c_str());
+  return false;
+}
+
+std::string Printed(const XMLDocument& document) {
+  tinyxml2::XMLPrinter printer;
+  document.Print(&printer);
+  return printer.CStr();
+}
+
+void AddTree(const RobotExport& robot, XMLElement& top) {
+  const Cell& cell = robot.cell;
+  std::set<std::string> taken;
+  for (const int link : robot.links) taken.insert(robot.Own(cell.links[link].name));
+  for (const int joint : robot.joints) taken.insert(robot.Own(cell.joints[joint].name));
+  const auto fresh = [&](std::string name) {
+    while (!taken.insert(name).second) name += "_";
+    return name;
+  };
+  std::set<int> led;
+  for (const int index : robot.links) {
+    const Link& link = cell.links[index];
+    const std::string name = robot.Own(link.name);
+    const Eigen::Isometry3d X_PJ =
+        link.parent == 0 ? robot.files.X_WM.inverse() * link.X_PJ : link.X_PJ;
+    AddChild(top, "link", {{"name", name}});
+    if (link.parent == 0 && link.motion == Motion::kFixed && X_PJ.matrix().isIdentity(1e-12))
+      continue;
+    const std::string parent =
+        link.parent == 0 ? fresh("mount") : robot.Own(cell.links[link.parent].name);
+    if (link.parent == 0) AddChild(top, "link", {{"name", parent}});
+    const bool moves = link.motion != Motion::kFixed;
+    const bool leads =
+        moves && link.multiplier == 1 && link.offset == 0 && led.insert(link.joint).second;
+    const char* type = !moves ? "fixed" : link.motion == Motion::kTurns ? "revolute" : "prismatic";
+    XMLElement& joint = AddChild(
+        top, "joint",
+        {{"name", leads ? robot.Own(cell.joints[link.joint].name) : fresh(name + "_joint")},
+         {"type", type}});
+    AddChild(joint, "parent", {{"link", parent}});
+    AddChild(joint, "child", {{"link", name}});
+    AddOrigin(joint, X_PJ);
+    if (!moves) continue;
+    const Joint& leader = cell.joints[link.joint];
+    const auto [lower, upper] = std::minmax({link.multiplier * leader.lower + link.offset,
+                                             link.multiplier * leader.upper + link.offset});
+    AddChild(joint, "axis", {{"xyz", Triple(link.axis)}});
+    AddChild(
+        joint, "limit",
+        {{"lower", Figure(lower)}, {"upper", Figure(upper)}, {"effort", "0"}, {"velocity", "0"}});
+    if (leads) continue;
+    AddChild(joint, "mimic",
+             {{"joint", robot.Own(leader.name)},
+              {"multiplier", Figure(link.multiplier)},
+              {"offset", Figure(link.offset)}});
+  }
+}
+
+/// The cell has folded each locked joint's value into its link's pose.
+std::map<std::string, double> FindLocks(const RobotExport& robot, XMLElement& top) {
+  std::map<std::string, double> locks;
+  for (const XMLElement* joint : ChildrenOf(top, "joint")) {
+    const std::string type = TextOf(joint, "type");
+    const int link = IndexOf(robot.cell.links,
+                             robot.name + "/" + TextOf(joint->FirstChildElement("child"), "link"));
+    if (type == "fixed" || link == kNone || robot.cell.links[link].motion != Motion::kFixed)
+      continue;
+    if (joint->FirstChildElement("mimic") != nullptr) continue;
+    const XMLElement* origin = joint->FirstChildElement("origin");
+    const Eigen::Vector3d none = Eigen::Vector3d::Zero();
+    const Eigen::Isometry3d X_JL =
+        MakePose(VectorOf(origin, "xyz", none), VectorOf(origin, "rpy", none)).inverse() *
+        robot.cell.links[link].X_PJ;
+    const Eigen::Vector3d axis =
+        VectorOf(joint->FirstChildElement("axis"), "xyz", Eigen::Vector3d::UnitX()).normalized();
+    const Eigen::Vector3d across = axis.unitOrthogonal();
+    const Eigen::Vector3d turned = X_JL.linear() * across;
+    double value = type == "prismatic"
+                       ? X_JL.translation().dot(axis)
+                       : std::atan2(across.cross(turned).dot(axis), across.dot(turned));
+    if (const XMLElement* limit = joint->FirstChildElement("limit");
+        limit != nullptr && type == "revolute") {
+      const double middle = (limit->DoubleAttribute("lower") + limit->DoubleAttribute("upper")) / 2;
+      value = middle + std::remainder(value - middle, 2 * std::numbers::pi);
+    }
+    locks[TextOf(joint, "name")] = std::round(value * 1e12) / 1e12 + 0.0;
+  }
+  return locks;
+}
+
+/// Keeps the visuals' relative paths pointing at their files.
+void RebasePaths(XMLElement& element, const fs::path& from, const fs::path& to) {
+  const std::string file = TextOf(&element, "filename");
+  const std::string_view tag = element.Name();
+  if ((tag == "mesh" || tag == "texture") && !file.empty() &&
+      file.find("://") == std::string::npos && fs::path(file).is_relative()) {
+    element.SetAttribute("filename", fs::proximate(fs::absolute(from / file), to).c_str());
+  }
+  for (XMLElement* child : ChildrenOf(element)) RebasePaths(*child, from, to);
+}
+
+std::string ObjText(const TriangleMesh& mesh) {
+  std::string text;
+  for (const Eigen::Vector3d& p : mesh.vertices) text += "v " + Triple(p) + "\n";
+  for (const auto& [a, b, c] : mesh.triangles)
+    text += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
+  return text;
+}
+
+std::string FileStem(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
+  return name;
+}
+
+void AddCollision(const Shape& shape, const fs::path& mesh_file, bool writes_capsules,
+                  XMLElement& link, ExportedFiles& files) {
+  const auto add = [&](const Eigen::Isometry3d& X_BG, const char* tag, const Attributes& sizes) {
+    XMLElement& collision = AddChild(link, "collision");
+    AddOrigin(collision, X_BG);
+    AddChild(AddChild(collision, "geometry"), tag, sizes);
+  };
+  const auto add_sphere = [&](const Eigen::Vector3d& center, double radius) {
+    add(Eigen::Isometry3d(Eigen::Translation3d(center)), "sphere", {{"radius", Figure(radius)}});
+  };
+  const auto add_rod = [&](const char* tag, double radius, double length) {
+    add(shape.X_BG, tag, {{"radius", Figure(radius)}, {"length", Figure(length)}});
+  };
+  std::visit(Overloaded{[&](const Sphere& s) { add_sphere(shape.X_BG.translation(), s.radius); },
+                        [&](const Cylinder& c) { add_rod("cylinder", c.radius, c.length); },
+                        [&](const Capsule& c) {
+                          add_rod(writes_capsules ? "capsule" : "cylinder", c.radius, c.length);
+                          if (writes_capsules) return;
+                          for (const double z : {-c.length / 2, c.length / 2}) {
+                            add_sphere(shape.X_BG * Eigen::Vector3d(0, 0, z), c.radius);
+                          }
+                        },
+                        [&](const Box& box) {
+                          add(shape.X_BG, "box", {{"size", Triple(box.size)}});
+                        },
+                        [&](const Mesh& mesh) {
+                          files[mesh_file] = ObjText(*mesh.data);
+                          add(shape.X_BG, "mesh", {{"filename", mesh_file.string()}});
+                        }},
+             shape.geometry);
+}
+
+}  // namespace
+
+UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool writes_capsules) {
+  XMLDocument document;
+  UrdfExport urdf;
+  const bool is_copy = LoadOrStart(robot.files.urdf, robot.name, document);
+  XMLElement& top = *document.RootElement();
+  if (is_copy) {
+    urdf.locks = FindLocks(robot, top);
+    RebasePaths(top, robot.files.urdf.parent_path(), folder);
+    RemoveChildren(top, {"drake:collision_filter_group"});
+  } else {
+    AddTree(robot, top);
+    if (!robot.files.urdf.empty()) {
+      urdf.warnings.push_back(fmt::format(
+          "{} holds macros, so {}.urdf has only its joints and the model; expand it with xacro to "
+          "keep the rest",
+          robot.files.urdf.filename().string(), robot.name));
+    }
+  }
+  urdf.root = robot.Own(robot.cell.links[robot.links.front()].name);
+  for (const XMLElement* joint : ChildrenOf(top, "joint")) {
+    if (TextOf(joint->FirstChildElement("child"), "link") != urdf.root) continue;
+    urdf.root = TextOf(joint->FirstChildElement("parent"), "link");  // The mount that we added.
+  }
+  const auto robot_number =
+      std::ranges::find(robot.cell.robots, robot.name) - robot.cell.robots.begin();
+  int link_number = 0;
+  for (XMLElement* link : ChildrenOf(top, "link")) {
+    ++link_number;
+    const std::string name = TextOf(link, "name");
+    const auto model = robot.models.find(name);
+    if (model == robot.models.end() && link->FirstChildElement("collision") != nullptr) {
+      urdf.warnings.push_back(fmt::format(
+          "link \"{}\" has no truth, so {}.urdf gives it no collision geometry", name, robot.name));
+    }
+    RemoveChildren(*link, {"collision", "collision_checking", "self_collision_checking"});
+    for (std::size_t i = 0; model != robot.models.end() && i < model->second.size(); ++i) {
+      // The numbers keep apart names that differ only in what a file's name cannot hold.
+      const fs::path mesh_file =
+          fmt::format("meshes/{}_{}/{}_{}_{}.obj", robot_number + 1, FileStem(robot.name),
+                      link_number, FileStem(name), i + 1);
+      AddCollision(model->second[i], mesh_file, writes_capsules, *link, urdf.files);
+    }
+  }
+  top.InsertFirstChild(
+      document.NewComment(" The collision elements were written by nearmiss fit. "));
+  urdf.files[robot.name + ".urdf"] = Printed(document);
+  return urdf;
+}
+
+std::string ExportSrdf(const RobotExport& robot) {
+  // MoveIt wants the two files to name one robot.
+  XMLDocument urdf;
+  LoadOrStart(robot.files.urdf, robot.name, urdf);
+  XMLDocument document;
+  LoadOrStart(robot.files.srdf, TextOf(urdf.RootElement(), "name"), document);
+  XMLElement& top = *document.RootElement();
+  RemoveChildren(top, {"disable_collisions", "enable_collisions", "disable_default_collisions"});
+  top.InsertNewComment(
+      " Written by nearmiss fit. Each Never is proven, for the joint limits, locks, clearance and "
+      "deflection of its campaign. The others touch by design, or move as one there. ");
+  for (const auto& [a, b, reason] : robot.skipped) {
+    AddChild(top, "disable_collisions", {{"link1", a}, {"link2", b}, {"reason", reason}});
+  }
+  return Printed(document);
+}
+
+}  // namespace nearmiss

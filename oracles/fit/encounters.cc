@@ -1,0 +1,145 @@
+#include "oracles/fit/encounters.h"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "oracles/exact/oracle.h"
+#include "oracles/fit/point_query.h"
+
+namespace nearmiss::fit {
+namespace {
+
+constexpr std::size_t kSurveyBlock = 500;
+// More meetings of one pair would add time, and little knowledge.
+constexpr std::size_t kMostMeetings = 1000;
+// A pair that is within reach in this share of the samples is close by design.
+constexpr double kCloseByDesign = 0.2;
+
+struct Meeting {
+  int pair;
+  double distance;
+  std::array<Visitor, 2> visitors;
+  std::size_t sample;
+};
+
+/// A ball that stands for the other body, behind its nearest point. It meets a bulge of the model
+/// beside that point as the body itself would.
+Visitor BallBehind(const exact::Solid& solid, const Eigen::Vector3d& own,
+                   const Eigen::Vector3d& other, double radius) {
+  const double distance = (other - own).norm();
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Eigen::Vector3d p = other + radius * (other - own).normalized();
+    if (!IsNear(solid, p, 0.98 * (distance + radius))) return {p, distance + radius};
+    radius /= 4;
+  }
+  return {other, distance};
+}
+
+/// Empty if the configuration is a hazard.
+std::optional<std::vector<Meeting>> MeetingsAt(const exact::Scene& scene, exact::Oracle& oracle,
+                                               std::span<const double> q, std::size_t sample,
+                                               const std::vector<int>& pairs, double reach) {
+  const Cell& cell = scene.cell;
+  oracle.Forget();
+  if (oracle.IsHazard(q, kNominal)) return std::nullopt;
+  std::vector<Eigen::Isometry3d> X_WL;
+  exact::PlaceLinks(cell, q, X_WL);
+  const auto center = [&](int body) -> Eigen::Vector3d {
+    return X_WL[cell.bodies[body].link] * scene.solids[body]->tree.p_BCenter;
+  };
+  const auto radius = [&](int body) { return scene.solids[body]->tree.radius; };
+  std::vector<Meeting> meetings;
+  for (const int index : pairs) {
+    const Pair& pair = cell.pairs[index];
+    const double limit = pair.margin + reach;
+    if ((center(pair.a) - center(pair.b)).norm() > radius(pair.a) + radius(pair.b) + limit ||
+        !oracle.IsWithin(q, index, limit)) {
+      continue;
+    }
+    const PairTruth truth = oracle.Measure(q, index);
+    const auto visitor = [&](int body, int other, const Eigen::Vector3d& p_W,
+                             const Eigen::Vector3d& p_WOther) {
+      const Eigen::Isometry3d X_BW = X_WL[cell.bodies[body].link].inverse();
+      return BallBehind(*scene.solids[body], X_BW * p_W, X_BW * p_WOther,
+                        std::min(0.3 * radius(other), 3 * reach));
+    };
+    meetings.push_back({index,
+                        truth.distance,
+                        {visitor(pair.a, pair.b, truth.p_WA, truth.p_WB),
+                         visitor(pair.b, pair.a, truth.p_WB, truth.p_WA)},
+                        sample});
+  }
+  return meetings;
+}
+
+}  // namespace
+
+double ReachAmong(std::vector<double> radii) {
+  std::ranges::sort(radii);
+  return radii.empty() ? 0 : std::max(radii[radii.size() / 2] / 4, 1e-6);
+}
+
+Encounters FindEncounters(const std::shared_ptr<const exact::Scene>& scene, const Cell& cell,
+                          Configurations samples) {
+  std::vector<double> radii;
+  for (std::size_t body = 0; body < cell.bodies.size(); ++body) {
+    if (cell.bodies[body].fitted) radii.push_back(scene->solids[body]->tree.radius);
+  }
+  Encounters found{ReachAmong(radii), std::vector<std::vector<Visitor>>(cell.bodies.size())};
+  std::vector<int> pairs;
+  for (int index = 0; index < std::ssize(cell.pairs); ++index) {
+    const Pair& pair = cell.pairs[index];
+    if (!pair.excluded && (cell.bodies[pair.a].fitted || cell.bodies[pair.b].fitted)) {
+      pairs.push_back(index);
+    }
+  }
+
+  tbb::enumerable_thread_specific<exact::Oracle> oracles(scene, 0.0);
+  std::vector<Meeting> meetings;
+  std::vector<std::size_t> met(cell.pairs.size());
+  std::vector<double> chances(cell.pairs.size());  // Clear samples in which the pair was watched.
+  for (std::size_t first = 0; first < samples.size() && !pairs.empty(); first += kSurveyBlock) {
+    std::vector<std::optional<std::vector<Meeting>>> block(
+        std::min(kSurveyBlock, samples.size() - first));
+    tbb::parallel_for(std::size_t{0}, block.size(), [&](std::size_t i) {
+      block[i] =
+          MeetingsAt(*scene, oracles.local(), samples[first + i], first + i, pairs, found.reach);
+    });
+    for (const auto& at_sample : block) {
+      if (!at_sample) continue;
+      for (const int pair : pairs) chances[pair] += 1;
+      for (const Meeting& meeting : *at_sample) ++met[meetings.emplace_back(meeting).pair];
+    }
+    std::erase_if(pairs, [&](int pair) { return met[pair] >= kMostMeetings; });
+  }
+
+  const auto is_close = [&](int pair) {
+    return static_cast<double>(met[pair]) > kCloseByDesign * chances[pair];
+  };
+  // Meetings in one configuration can raise only one alarm between them.
+  std::vector<int> crowd(samples.size());
+  for (const Meeting& meeting : meetings) crowd[meeting.sample] += is_close(meeting.pair) ? 0 : 1;
+  for (const Meeting& meeting : meetings) {
+    const Pair& pair = cell.pairs[meeting.pair];
+    if (meeting.distance <= pair.margin) continue;  // Any model alarms.
+    const bool are_both_fitted = cell.bodies[pair.a].fitted && cell.bodies[pair.b].fitted;
+    const double sides = are_both_fitted ? 2 : 1;
+    for (const int side : {0, 1}) {
+      const int body = side == 0 ? pair.a : pair.b;
+      if (!cell.bodies[body].fitted) continue;
+      Visitor& visitor = found.visitors[body].emplace_back(meeting.visitors[side]);
+      if (is_close(meeting.pair)) {
+        visitor.step = 1 / (sides * chances[meeting.pair]);
+        visitor.free = (meeting.distance - pair.margin) / sides;
+      } else {
+        // A body that passes by could as well have passed at any other distance within reach.
+        visitor.linear = 1 / (found.reach * chances[meeting.pair] * crowd[meeting.sample]);
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace nearmiss::fit

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "model/cell/campaign.h"
+#include "oracles/fit/encounters.h"
+#include "oracles/fit/repair.h"
+
+namespace nearmiss::fit {
+
+struct LinkFit {
+  /// How far the model stands out from the truth, at the furthest of some ten thousand points.
+  double excess = 0;
+  Changes changes;  ///< Of a repair.
+};
+
+/// Gives every robot's link that is marked `fitted` a model that is proven to enclose its truth, on
+/// all threads, with the room that the pairs' clearances need. Links with equal truths get equal
+/// models. With `repair`, a link that has a model keeps it, with as few changes as the margins
+/// allow. `encounters` may be empty. Returns an entry for each body.
+/// @throws std::invalid_argument if the budget is less than a shape for each link.
+std::vector<LinkFit> FitLinks(const FitSettings& settings, const Encounters& encounters,
+                              bool repair, Cell& cell);
+
+}  // namespace nearmiss::fit

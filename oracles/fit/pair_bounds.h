@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "oracles/exact/scene.h"
+
+namespace nearmiss::fit {
+
+/// Every configuration between these two.
+struct JointBox {
+  std::vector<double> lower;
+  std::vector<double> upper;
+};
+
+[[nodiscard]] JointBox WholeRange(const Cell& cell);
+
+/// For each body, the scene's own or a new one. On all threads.
+using Reaches = std::vector<std::shared_ptr<const exact::Reach>>;
+[[nodiscard]] Reaches FindReaches(const exact::Scene& scene);
+
+/// Bounds how far one pair's distance can fall, and how large its δ can be, over a box of joint
+/// values, as docs/proof.md argues. An instance serves one thread.
+class PairBounds {
+ public:
+  /// The scene and the reaches must outlive this.
+  PairBounds(const exact::Scene& scene, const Reaches& reaches, int pair);
+
+  /// The joints that move one body against the other, in order.
+  [[nodiscard]] const std::vector<int>& joints() const { return joints_; }
+
+  void Take(const JointBox& box);
+
+  [[nodiscard]] const std::vector<double>& center() const { return center_; }
+  /// Nowhere in the box is the distance less than at its centre by more than this.
+  [[nodiscard]] double travel() const { return travel_; }
+  /// The joint that adds most to the travel.
+  [[nodiscard]] int widest_joint() const { return widest_joint_; }
+  /// δ is nowhere greater in the box, whatever the values of the other joints.
+  [[nodiscard]] double Deflection() const;
+
+ private:
+  struct Ball {
+    Eigen::Vector3d center;
+    double radius = 0;
+
+    /// From the line through `p` along `axis`; from the point if that is zero.
+    [[nodiscard]] double ReachFrom(const Eigen::Vector3d& p, const Eigen::Vector3d& axis) const;
+  };
+
+  /// A link on the way from a body up to the common ancestor, and the most that it ever yields.
+  struct Step {
+    int link;
+    Ball body_L;  ///< Holds the body in every configuration.
+    double joint_give = 0;
+    double growth = 0;
+    double root_curvature = 0;
+    double end_curvature = 0;
+    double twist = 0;
+    double travel = 0;  ///< Of the body against the link's parent, from this joint, over the box.
+  };
+
+  [[nodiscard]] Ball InParent(Ball ball, int link) const;
+  [[nodiscard]] Ball Sweep(const Eigen::Vector3d& p, int link, int top) const;
+  [[nodiscard]] Step MakeStep(int index, const Ball& body_L) const;
+  [[nodiscard]] double ReachOf(int side, int link, const Eigen::Vector3d& p_L,
+                               const Eigen::Vector3d& axis_L) const;
+  [[nodiscard]] double Displacement(int side) const;
+
+  const Cell& cell_;
+  const Pair& pair_;
+  std::array<const Body*, 2> bodies_;
+  std::array<const exact::Reach*, 2> reaches_;
+  std::array<std::vector<Step>, 2>
+      steps_;  ///< From each body's link to the ancestor, both included.
+  std::vector<int> joints_;
+  double slack_ = 0;
+
+  std::vector<double> center_;
+  std::vector<Eigen::Isometry3d> X_WL_;
+  double travel_ = 0;
+  int widest_joint_ = kNone;
+};
+
+}  // namespace nearmiss::fit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "oracles/fit/protrusion.h"
+#include "oracles/fit/surroundings.h"
+
+namespace nearmiss::fit {
+
+struct Changes {
+  int grown = 0;
+  int added = 0;
+  double greatest_growth = 0;
+};
+
+/// Changes a model that is not empty until its protrusion is proven to be at most `level`. Every
+/// shape keeps its kind and place. Some grow, and up to `most_added` spheres are added where that
+/// takes far less volume than growing does.
+Changes Repair(const Surroundings& body, const ProtrusionGauge& gauge, double level, int most_added,
+               std::vector<Shape>& model);
+
+}  // namespace nearmiss::fit

@@ -1,0 +1,196 @@
+#include "oracles/fit/round_fit.h"
+
+#include <algorithm>
+
+#include "oracles/fit/enclose.h"
+#include "oracles/fit/grow.h"
+#include "oracles/fit/shape_distance.h"
+#include "oracles/runtime/bounds.h"
+
+namespace nearmiss::fit {
+namespace {
+
+constexpr int kCoverPoints = 1200;
+constexpr int kMostCoverPoints = 12'000;
+constexpr int kTrialsPerRung = 4;
+constexpr int kFinalSwaps = 60;
+// Of the tolerance. The rest is for the last growth, and for what lies between visitors.
+constexpr double kFreeShare = 0.7;
+
+std::vector<Shape> ShapesOf(const Rounds& rounds) {
+  const auto tidy = [](double value) { return std::round(value * 1e5) / 1e5 + 0.0; };
+  std::vector<Shape> shapes;
+  for (Eigen::Index i = 0; i < rounds.cols(); ++i) {
+    const Eigen::Matrix<double, 7, 1> round = rounds.col(i).unaryExpr(tidy);
+    shapes.push_back(RoundShape(round.head<3>(), round.tail<3>(), std::max(round[3], 1e-5)));
+  }
+  return shapes;
+}
+
+}  // namespace
+
+RoundFit::RoundFit(const Surroundings& body, const ProtrusionGauge& gauge,
+                   std::vector<Visitor> visitors, bool capsules, std::optional<double> tolerance)
+    : body_(body),
+      gauge_(gauge),
+      visitors_(std::move(visitors)),
+      capsules_(capsules),
+      tolerance_(tolerance) {
+  int count = kCoverPoints;
+  if (tolerance) {
+    count = static_cast<int>(std::clamp<double>(body.area() / (*tolerance * *tolerance),
+                                                kCoverPoints, kMostCoverPoints));
+    // An excess of the whole tolerance at one guard in a hundred outweighs all else.
+    double pressure = 1e-9;
+    for (const Visitor& visitor : visitors_) pressure += visitor.linear;
+    hinge_ = 2000 * pressure / (*tolerance * count);
+    for (const auto& [p, gap] : body.PointsAround(count, *tolerance)) {
+      visitors_.push_back(
+          {.p_B = p, .gap = gap, .square = hinge_, .free = kFreeShare * *tolerance});
+    }
+  }
+  points_ = body.PointsToCover(count);
+  cover_.emplace(points_, visitors_, std::max(body.radius(), 1e-6), capsules);
+  Rung first{Around(points_), 0};
+  first.cost = cover_->Optimise(first.rounds, false);
+  rungs_.push_back(std::move(first));
+}
+
+Eigen::Matrix<double, 7, 1> RoundFit::Around(const std::vector<Eigen::Vector3d>& points) {
+  std::vector<runtime::Ball> balls;
+  balls.reserve(points.size());
+  for (const Eigen::Vector3d& p : points) balls.push_back({p});
+  const runtime::CapsuleBound bound = runtime::EnclosingCapsule(balls);
+  Eigen::Matrix<double, 7, 1> round;
+  round << bound.center, bound.ball_radius, Eigen::Vector3d::Zero();
+  // A capsule of no length could never get one.
+  if (capsules_)
+    round.tail<4>() << bound.radius, bound.half + 0.1 * bound.radius * chance_.Direction();
+  return round;
+}
+
+/// Each new shape either shares the points of one that is hard pressed, or takes over a corner
+/// that holds such a one out.
+Rounds RoundFit::WithMore(Rounds rounds, int more) {
+  const std::vector<RoundCover::Load> loads = cover_->Loads(rounds);
+  std::vector<double> weights;
+  weights.reserve(loads.size());
+  for (const RoundCover::Load& load : loads) {
+    weights.push_back(load.points.empty() ? 0 : load.pressure * load.pressure + 1e-300);
+  }
+  for (int added = 0; added < more; ++added) {
+    const auto chosen = static_cast<Eigen::Index>(chance_.Weighted(weights));
+    const RoundCover::Load& load = loads[chosen];
+    weights[chosen] /= 100;
+    rounds.conservativeResize(Eigen::NoChange, rounds.cols() + 1);
+    rounds.rightCols<1>() = rounds.col(chosen);
+    if (load.points.size() < 2) continue;
+    std::vector<double> strains = load.outside;
+    for (double& strain : strains) strain = std::max(strain, 0.0) + 1e-12;
+    const Eigen::Vector3d corner = load.points[chance_.Weighted(strains)];
+    const Eigen::Vector3d opposite = std::ranges::max(
+        load.points, {}, [&](const Eigen::Vector3d& p) { return (p - corner).squaredNorm(); });
+    const double share = chance_.Next() < 0.5 ? 1 : 0.25 + 0.5 * chance_.Next();
+    std::array<std::vector<Eigen::Vector3d>, 2> parts;
+    for (const Eigen::Vector3d& p : load.points) {
+      parts[(p - corner).norm() < share * (p - opposite).norm() ? 1 : 0].push_back(p);
+    }
+    if (parts[0].empty() || parts[1].empty()) continue;
+    if (share == 1) rounds.col(chosen) = Around(parts[0]);
+    rounds.rightCols<1>() = Around(parts[1]);
+  }
+  return rounds;
+}
+
+/// Shapes that hold few points go first.
+Rounds RoundFit::WithoutOne(const Rounds& rounds) {
+  std::vector<double> weights;
+  for (const RoundCover::Load& load : cover_->Loads(rounds)) {
+    weights.push_back(1 / (static_cast<double>(load.points.size()) + 0.1));
+  }
+  Rounds fewer = rounds;
+  fewer.col(static_cast<Eigen::Index>(chance_.Weighted(weights))) = rounds.rightCols<1>();
+  fewer.conservativeResize(Eigen::NoChange, rounds.cols() - 1);
+  return fewer;
+}
+
+void RoundFit::Try(Rounds rounds, Rung& best) {
+  const double cost = cover_->Optimise(rounds, false);
+  if (cost < best.cost) best = {std::move(rounds), cost};
+}
+
+bool RoundFit::Climb(int most) {
+  const Rung& last = rungs_.back();
+  const int more = std::min(1 + last.count() / 8, std::min(most, kMostRounds) - last.count());
+  if (more <= 0) return false;
+  Rung best{{}, kInfinity};
+  const int trials = last.count() < 32 ? kTrialsPerRung : 1;
+  for (int trial = 0; trial < trials; ++trial) Try(WithMore(last.rounds, more), best);
+  if (best.count() == 0) return false;
+  for (int trial = 0; trial < trials; ++trial) Try(WithMore(WithoutOne(best.rounds), 1), best);
+  rungs_.push_back(std::move(best));
+  return true;
+}
+
+void RoundFit::ClimbToTolerance(int most, double level) {
+  if (finished_ && finished_->first + 1 == rungs_.size()) return;
+  do {
+    // Finishing is dear, so it waits until the guards are content.
+    const ModelDistance draft(ShapesOf(rungs_.back().rounds));
+    const bool is_hopeless = std::ranges::any_of(visitors_, [&](const Visitor& visitor) {
+      return visitor.square == hinge_ && visitor.gap - draft.At(visitor.p_B) > 1.1 * *tolerance_;
+    });
+    if (is_hopeless) continue;
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      finished_.reset();
+      const std::vector<Standoff> excesses = body_.Excesses(Finish(rungs_.size() - 1, level));
+      if (excesses.empty() || excesses.front().gap <= *tolerance_) return;
+      for (std::size_t i = 0; i < std::min<std::size_t>(excesses.size(), 200); ++i) {
+        visitors_.push_back({.p_B = excesses[i].p,
+                             .gap = excesses[i].gap,
+                             .square = hinge_,
+                             .free = kFreeShare * *tolerance_});
+      }
+      cover_.emplace(points_, visitors_, body_.radius(), capsules_);
+    }
+  } while (Climb(most));
+}
+
+std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
+  if (finished_ && finished_->first == rung) return finished_->second;
+  Rung best{rungs_[rung].rounds, kInfinity};
+  Try(best.rounds, best);
+  const int swaps =
+      best.count() < 2 || tolerance_ ? 0 : kFinalSwaps * 24 / std::max(best.count(), 24);
+  for (int swap = 0; swap < swaps; ++swap) Try(WithMore(WithoutOne(best.rounds), 1), best);
+
+  // The points so far are a sample. Those of a finer one that are left outside join them.
+  std::vector<Eigen::Vector3d> points = points_;
+  const std::vector<Eigen::Vector3d> finer =
+      body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 8 * kMostCoverPoints));
+  for (int round = 0; round < 4; ++round) {
+    const std::vector<Shape> shapes = ShapesOf(best.rounds);
+    const ModelDistance draft(shapes);
+    for (const Eigen::Vector3d& p : finer) {
+      if (draft.At(p) > 0) points.push_back(p);
+    }
+    points.push_back(gauge_.Measure(shapes, {.tolerance = 4 * kProtrusionTolerance}).p_B);
+    RoundCover(points, visitors_, std::max(body_.radius(), 1e-6), capsules_)
+        .Optimise(best.rounds, true);
+  }
+  std::vector<Shape> shapes = ShapesOf(best.rounds);
+  // Each shape first takes in the sampled points that are nearest to it.
+  std::vector<double> growth(shapes.size());
+  const ModelDistance draft(shapes);
+  points.insert(points.end(), finer.begin(), finer.end());
+  for (const Eigen::Vector3d& p : points) {
+    const auto [distance, shape] = draft.Nearest(p);
+    growth[shape] = std::max(growth[shape], distance - level + kProtrusionTolerance);
+  }
+  for (std::size_t i = 0; i < shapes.size(); ++i) shapes[i] = Grown(shapes[i], growth[i]);
+  GrowToEnclose(gauge_, level, shapes);
+  finished_.emplace(rung, shapes);
+  return shapes;
+}
+
+}  // namespace nearmiss::fit

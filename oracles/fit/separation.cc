@@ -1,0 +1,116 @@
+#include "oracles/fit/separation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <utility>
+
+#include "oracles/exact/oracle.h"
+
+namespace nearmiss::fit {
+namespace {
+
+// While the budget is plentiful, the proof aims at this share of the least distance seen, so that
+// the clearance which it reports says something.
+constexpr double kAim = 0.5;
+// A distance is measured only if it is this much below the least so far.
+constexpr double kWorthMeasuring = 0.95;
+// A box is then far narrower than rounding, or holds a touch that no centre will ever hit.
+constexpr int kMostHalvings = 250;
+
+/// The boxes still to judge, the widest first. They keep only the joints that are searched.
+class BoxQueue {
+ public:
+  explicit BoxQueue(const std::vector<int>& joints) : joints_(joints) {}
+
+  void Push(const JointBox& box, int halvings) {
+    for (const int j : joints_) ends_.insert(ends_.end(), {box.lower[j], box.upper[j]});
+    halvings_.push_back(halvings);
+  }
+
+  /// Returns how often the box has been halved.
+  int Pop(JointBox& box) {
+    for (const int j : joints_) {
+      for (double* end : {&box.lower[j], &box.upper[j]}) {
+        *end = ends_.front();
+        ends_.pop_front();
+      }
+    }
+    const int halvings = halvings_.front();
+    halvings_.pop_front();
+    return halvings;
+  }
+
+  [[nodiscard]] bool empty() const { return halvings_.empty(); }
+  [[nodiscard]] int NextHalvings() const { return halvings_.front(); }
+  [[nodiscard]] double Share() const {
+    double share = 0;
+    for (const int halvings : halvings_) share += std::ldexp(1.0, -halvings);
+    return share;
+  }
+
+ private:
+  const std::vector<int>& joints_;
+  std::deque<double> ends_;
+  std::deque<int> halvings_;
+};
+
+}  // namespace
+
+Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudget& budget) const {
+  exact::Oracle oracle(scene_, 0);
+  PairBounds bounds(*scene_, reaches_, pair);
+  JointBox box = WholeRange(scene_->cell);
+  BoxQueue queue(bounds.joints());
+  queue.Push(box, 0);
+
+  Separation result;
+  double clearance = kInfinity;
+  while (!queue.empty()) {
+    if (result.boxes >= budget.boxes || queue.NextHalvings() > kMostHalvings || budget.is_late()) {
+      result.share_left = queue.Share();
+      return result;
+    }
+    const int halvings = queue.Pop(box);
+    ++result.boxes;
+    bounds.Take(box);
+    const std::vector<double>& q = bounds.center();
+    const double needed =
+        scene_->cell.pairs[pair].clearance + (envelope == kWorstCase ? bounds.Deflection() : 0);
+    const bool aims_high = halvings > 0 && 4 * result.boxes < budget.boxes;
+    const double aim = std::max(needed, aims_high ? kAim * result.least_seen : 0);
+    if (halvings > 0 && !oracle.IsWithin(q, pair, aim + bounds.travel())) {
+      clearance = std::min(clearance, aim);
+      continue;
+    }
+    if (halvings == 0 ||
+        oracle.IsWithin(q, pair, std::max(needed, kWorthMeasuring * result.least_seen))) {
+      const PairTruth truth = oracle.Measure(q, pair);
+      if (truth.hazard[envelope] || truth.distance < result.least_seen) {
+        result.least_seen = truth.distance;
+        result.q = q;
+      }
+      if (truth.hazard[envelope]) {
+        result.outcome = Separation::Outcome::kHazard;
+        return result;
+      }
+    }
+    const int j = bounds.widest_joint();
+    const double upper = std::exchange(box.upper[j], q[j]);
+    queue.Push(box, halvings + 1);
+    std::tie(box.lower[j], box.upper[j]) = std::pair(q[j], upper);
+    queue.Push(box, halvings + 1);
+  }
+  result.outcome = Separation::Outcome::kApart;
+  result.clearance = clearance;
+  result.share_left = 0;
+  return result;
+}
+
+double Separator::GreatestDeflection(int pair) const {
+  PairBounds bounds(*scene_, reaches_, pair);
+  bounds.Take(WholeRange(scene_->cell));
+  return bounds.Deflection();
+}
+
+}  // namespace nearmiss::fit

@@ -1,0 +1,204 @@
+#include "oracles/fit/surroundings.h"
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+#include "model/cell/mesh.h"
+#include "oracles/exact/containment.h"
+#include "oracles/fit/point_query.h"
+#include "oracles/fit/shape_distance.h"
+
+namespace nearmiss::fit {
+namespace {
+
+// Metres. Cylinders are sampled no finer; the proof then meets the real ones.
+constexpr double kSampledCylinderTolerance = 50e-6;
+constexpr double kVoxelCount = 250'000;
+// Of 26 directions. A point in a deep pocket is out of any other body's reach too.
+constexpr int kMostEscapesFromWithin = 4;
+
+double AreaOf(const exact::Element& element) {
+  const auto& [a, b, c] = element.core;
+  const double r = element.radius;
+  return (b - a).cross(c - a).norm() / 2 + 2 * std::numbers::pi * r * ((b - a).norm() + 2 * r);
+}
+
+/// Calls `visit(point, normal)` about `count` times, evenly over the elements' surfaces. A
+/// triangle's normal may face either way.
+template <class Visit>
+void SampleSurface(const std::vector<exact::Element>& elements, double count, Visit visit) {
+  double area = 0;
+  for (const exact::Element& element : elements) area += AreaOf(element);
+  Chance chance(1);
+  double due = 0.5;
+  for (const exact::Element& element : elements) {
+    const auto& [a, b, c] = element.core;
+    due += count * (area > 0 ? AreaOf(element) / area : 1 / static_cast<double>(elements.size()));
+    while (due >= 1) {
+      due -= 1;
+      const double u = chance.Next();
+      const double v = chance.Next();
+      const Eigen::Vector3d normal = (b - a).cross(c - a).normalized();
+      if (element.radius == 0) {
+        const Eigen::Vector3d offset = u * (b - a) + v * (c - a);
+        visit(Eigen::Vector3d(u + v <= 1 ? (a + offset).eval() : (b + c - a - offset).eval()),
+              normal.isZero() ? chance.Direction() : normal);
+        continue;
+      }
+      const Eigen::Vector3d axis = (b - a).normalized();
+      Eigen::Vector3d out = chance.Direction();
+      const bool on_cap = u * ((b - a).norm() + 2 * element.radius) < 2 * element.radius;
+      if (!on_cap) out = (out - out.dot(axis) * axis).normalized();
+      const double along = on_cap ? static_cast<double>(out.dot(axis) > 0) : v;
+      visit(Eigen::Vector3d(a + along * (b - a) + element.radius * out), out);
+    }
+  }
+}
+
+}  // namespace
+
+std::size_t Chance::Weighted(const std::vector<double>& weights) {
+  double left = Next() * std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::size_t index = 0;
+  while (index + 1 < weights.size() && (left -= weights[index]) >= 0) ++index;
+  return index;
+}
+
+Eigen::Vector3d Chance::Direction() {
+  const double z = 2 * Next() - 1;
+  const double angle = 2 * std::numbers::pi * Next();
+  const double across = std::sqrt(1 - z * z);
+  return {across * std::cos(angle), across * std::sin(angle), z};
+}
+
+Surroundings::Surroundings(std::span<const Shape> truth)
+    : solid_(truth, kSampledCylinderTolerance) {
+  for (const exact::Element& element : solid_.tree.elements) {
+    area_ += AreaOf(element);
+    for (const Eigen::Vector3d& p : element.core) {
+      extent_.extend(Eigen::AlignedBox3d(p.array() - element.radius, p.array() + element.radius));
+    }
+  }
+  if (std::ranges::all_of(truth, IsSolid, &Shape::geometry) && area_ > 0) FindWalledIn();
+}
+
+Eigen::Array3i Surroundings::VoxelOf(const Eigen::Vector3d& p) const {
+  return ((p - extent_.min()).array() / voxel_).cast<int>().max(0).min(voxels_ - 1);
+}
+
+std::size_t Surroundings::IndexOf(const Eigen::Array3i& voxel) const {
+  return (static_cast<std::size_t>(voxel.z()) * voxels_.y() + voxel.y()) * voxels_.x() + voxel.x();
+}
+
+void Surroundings::FindWalledIn() {
+  const Eigen::Array3d sizes = extent_.sizes().cwiseMax(extent_.diagonal().norm() / 100);
+  voxel_ = std::cbrt(sizes.prod() / kVoxelCount);
+  voxels_ = (sizes / voxel_).ceil().cast<int>();
+  std::vector<std::uint8_t> is_wall(voxels_.prod());
+  SampleSurface(
+      solid_.tree.elements, std::min(20 * area_ / (voxel_ * voxel_), 2e6),
+      [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { is_wall[IndexOf(VoxelOf(p))] = 1; });
+  escapes_.assign(is_wall.size(), 0);
+  std::vector<std::uint8_t> is_lit(is_wall.size());
+  for (int way = 0; way < 27; ++way) {
+    const Eigen::Array3i step(way % 3 - 1, way / 3 % 3 - 1, way / 9 - 1);
+    if ((step == 0).all()) continue;
+    const auto forwards = [&](int axis, int i) {
+      return step[axis] < 0 ? voxels_[axis] - 1 - i : i;
+    };
+    for (int z = 0; z < voxels_.z(); ++z) {
+      for (int y = 0; y < voxels_.y(); ++y) {
+        for (int x = 0; x < voxels_.x(); ++x) {
+          const Eigen::Array3i at(forwards(0, x), forwards(1, y), forwards(2, z));
+          // Light goes one axis at a time, or it would slip between diagonal walls.
+          Eigen::Array3i from = at;
+          bool lit = true;
+          bool is_within = true;
+          for (int axis = 0; axis < 3 && is_within && lit; ++axis) {
+            if (step[axis] == 0) continue;
+            from[axis] -= step[axis];
+            is_within = from[axis] >= 0 && from[axis] < voxels_[axis];
+            lit = !is_within || is_wall[IndexOf(from)] == 0;
+          }
+          lit = lit && (!is_within || is_lit[IndexOf(from)] != 0);
+          is_lit[IndexOf(at)] = lit ? 1 : 0;
+          escapes_[IndexOf(at)] += lit ? 1 : 0;
+        }
+      }
+    }
+  }
+}
+
+bool Surroundings::IsWalledIn(const Eigen::Vector3d& p) const {
+  return !escapes_.empty() && extent_.contains(p) &&
+         escapes_[IndexOf(VoxelOf(p))] <= kMostEscapesFromWithin;
+}
+
+std::vector<Eigen::Vector3d> Surroundings::PointsToCover(int count) const {
+  // Each cell of a grid keeps its outermost point, which is a corner or on an edge if it has one.
+  const double pitch = std::max({std::sqrt(area_ / count), 2 * radius() / count, 1e-9});
+  std::map<std::array<int, 3>, Eigen::Vector3d> kept;
+  const Eigen::Vector3d middle = extent_.center();
+  const auto offer = [&](const Eigen::Vector3d& p) {
+    const Eigen::Array3i cell = ((p - extent_.min()) / pitch).cast<int>();
+    Eigen::Vector3d& best = kept.try_emplace({cell.x(), cell.y(), cell.z()}, p).first->second;
+    if ((p - middle).squaredNorm() > (best - middle).squaredNorm()) best = p;
+  };
+  for (const auto& [core, radius] : solid_.tree.elements) {
+    for (int i = 0; i < 3 && radius == 0; ++i) {
+      const Eigen::Vector3d edge = core[(i + 1) % 3] - core[i];
+      const int steps = 1 + static_cast<int>(edge.norm() / pitch);
+      for (int step = 0; step < steps; ++step) offer(core[i] + edge * step / steps);
+    }
+  }
+  SampleSurface(solid_.tree.elements, 8.0 * count,
+                [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { offer(p); });
+  std::vector<Eigen::Vector3d> points;
+  points.reserve(kept.size());
+  for (const auto& entry : kept) points.push_back(entry.second);
+  Chance chance(2);
+  for (int i = 0; i < count / 4; ++i) {
+    Eigen::Vector3d p = extent_.min();
+    for (int axis = 0; axis < 3; ++axis) p[axis] += chance.Next() * extent_.sizes()[axis];
+    if (IsNear(solid_, p, 0)) points.push_back(p);
+  }
+  return points;
+}
+
+std::vector<Standoff> Surroundings::PointsAround(int count, double gap) const {
+  std::vector<Standoff> points;
+  SampleSurface(solid_.tree.elements, count,
+                [&](const Eigen::Vector3d& on, const Eigen::Vector3d& normal) {
+                  for (const double side : {gap, -gap}) {
+                    const Eigen::Vector3d p = on + side * normal;
+                    if (IsWalledIn(p) || IsNear(solid_, p, 0.8 * gap)) continue;
+                    points.push_back({p, DistanceFrom(solid_, p)});
+                  }
+                });
+  return points;
+}
+
+std::vector<Standoff> Surroundings::Excesses(std::span<const Shape> model) const {
+  const ModelDistance distance(model);
+  const exact::Solid outline(model, 10 * kSampledCylinderTolerance);
+  const double band = 1e-6 * radius() + 10 * kSampledCylinderTolerance;
+  std::vector<Standoff> points;
+  double furthest = 0;
+  const auto offer = [&](const Eigen::Vector3d& p) {
+    // Only points that come near the furthest so far are worth measuring.
+    if (distance.At(p) < -band || IsWalledIn(p) || IsNear(solid_, p, 0.8 * furthest)) return;
+    points.push_back({p, DistanceFrom(solid_, p)});
+    furthest = std::max(furthest, points.back().gap);
+  };
+  for (const auto& [core, radius] : outline.tree.elements) {
+    if (radius == 0) offer(core[0]);
+  }
+  SampleSurface(outline.tree.elements, 10'000 + 500.0 * static_cast<double>(model.size()),
+                [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { offer(p); });
+  std::ranges::stable_sort(points, std::greater(), &Standoff::gap);
+  return points;
+}
+
+}  // namespace nearmiss::fit
