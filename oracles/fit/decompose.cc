@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "oracles/exact/containment.h"
 #include "oracles/fit/enclose.h"
@@ -18,6 +19,7 @@ namespace {
 
 constexpr int kSlabs = 24;  // Cuts are tried between these, along each axis.
 constexpr int kProbeCount = 26;
+constexpr std::size_t kFewPolygons = 2000;
 constexpr double kNoiseInGain = 1e-4;  // Of the volume, which GrowingHull gets no better.
 
 using Points = std::vector<Eigen::Vector3d>;
@@ -74,6 +76,31 @@ Eigen::AlignedBox3d ExtentOf(const Points& points) {
   return extent;
 }
 
+Eigen::AlignedBox3d ExtentOf(const std::vector<Polygon>& polygons) {
+  Eigen::AlignedBox3d extent;
+  for (const Polygon& polygon : polygons) extent.extend(ExtentOf(polygon));
+  return extent;
+}
+
+/// Enough polygons to plan a cut with: of those that lie alike on a grid, the first.
+std::vector<const Polygon*> Representatives(const std::vector<Polygon>& polygons,
+                                            const Eigen::AlignedBox3d& extent) {
+  const Eigen::Array3d scale = (kSlabs - 0.01) / extent.sizes().array().max(kFitClearance);
+  const bool are_few = polygons.size() <= kFewPolygons;
+  std::unordered_set<std::uint64_t> taken;
+  std::vector<const Polygon*> chosen;
+  for (const Polygon& polygon : polygons) {
+    const Eigen::AlignedBox3d span = ExtentOf(polygon);
+    std::uint64_t place = 0;
+    for (const Eigen::Vector3d& corner : {span.min(), span.max()}) {
+      const Eigen::Array3d cell = (corner - extent.min()).array() * scale;
+      for (const double index : cell) place = place * kSlabs + static_cast<std::uint64_t>(index);
+    }
+    if (are_few || taken.insert(place).second) chosen.push_back(&polygon);
+  }
+  return chosen;
+}
+
 class Decomposer {
  public:
   explicit Decomposer(const Mesh& mesh) : shape_{mesh}, solid_({&shape_, 1}, 0) {
@@ -92,8 +119,7 @@ class Decomposer {
       Piece& chosen = *std::ranges::max_element(pieces, {}, &Piece::gain);
       if (chosen.gain <= std::max(settings.least_gain, kNoiseInGain) * volume) break;
       volume -= chosen.gain;
-      Piece upper = Part(chosen, true);
-      chosen = Part(chosen, false);
+      Piece upper = Cut(chosen);
       pieces.push_back(std::move(upper));
     }
     std::vector<Points> sets;
@@ -122,7 +148,7 @@ class Decomposer {
     }
     std::erase_if(pieces, [](const Piece& piece) { return piece.polygons.empty(); });
     for (Piece& piece : pieces) {
-      const Eigen::AlignedBox3d extent = ExtentOf(CornersOf(piece.polygons));
+      const Eigen::AlignedBox3d extent = ExtentOf(piece.polygons);
       piece.room = {extent.min().array() - kFitClearance, extent.max().array() + kFitClearance};
     }
     return pieces;
@@ -146,20 +172,28 @@ class Decomposer {
     return points;
   }
 
-  [[nodiscard]] Piece Part(const Piece& whole, bool upper) const {
-    const double side = upper ? -1 : 1;
-    Piece part{whole.room, {}};
-    (upper ? part.room.min() : part.room.max())[whole.axis] = whole.position;
-    for (const Polygon& polygon : whole.polygons) {
-      Polygon clipped =
-          Clip(polygon, {side * Eigen::Vector3d::Unit(whole.axis), side * whole.position});
-      if (!clipped.empty()) part.polygons.push_back(std::move(clipped));
+  /// Leaves the lower part in `piece`, and returns the upper.
+  [[nodiscard]] Piece Cut(Piece& piece) const {
+    std::array<Piece, 2> parts = {Piece{piece.room, {}}, Piece{piece.room, {}}};
+    parts[0].room.max()[piece.axis] = parts[1].room.min()[piece.axis] = piece.position;
+    const Eigen::Vector3d up = Eigen::Vector3d::Unit(piece.axis);
+    for (Polygon& polygon : piece.polygons) {
+      const Eigen::AlignedBox3d span = ExtentOf(polygon);
+      if (span.max()[piece.axis] < piece.position) {
+        parts[0].polygons.push_back(std::move(polygon));
+      } else if (span.min()[piece.axis] > piece.position) {
+        parts[1].polygons.push_back(std::move(polygon));
+      } else {
+        parts[0].polygons.push_back(Clip(polygon, {up, piece.position}));
+        parts[1].polygons.push_back(Clip(polygon, {-up, -piece.position}));
+      }
     }
-    PlanCut(part);
-    return part;
+    for (Piece& part : parts) PlanCut(part);
+    piece = std::move(parts[0]);
+    return std::move(parts[1]);
   }
 
-  static std::array<Outline, kSlabs> OutlineSlabs(const Piece& piece,
+  static std::array<Outline, kSlabs> OutlineSlabs(const std::vector<const Polygon*>& polygons,
                                                   const Eigen::AlignedBox3d& extent, int axis) {
     const double low = extent.min()[axis];
     const double width = extent.sizes()[axis] / kSlabs;
@@ -167,7 +201,9 @@ class Decomposer {
     scale[axis] = 1 / width / 4;
     const Eigen::Vector3d normal = Eigen::Vector3d::Unit(axis);
     std::array<Outline, kSlabs> slabs;
-    for (const Polygon& polygon : piece.polygons) {
+    Polygon slice;
+    for (const Polygon* chosen : polygons) {
+      const Polygon& polygon = *chosen;
       const Eigen::AlignedBox3d span = ExtentOf(polygon);
       const auto slab_of = [&](const Eigen::Vector3d& p) {
         return std::clamp(static_cast<int>((p[axis] - low) / width), 0, kSlabs - 1);
@@ -176,21 +212,22 @@ class Decomposer {
       const int last = slab_of(span.max());
       for (int slab = first; slab <= last; ++slab) {
         const double bottom = low + slab * width;
-        for (const Eigen::Vector3d& p :
-             first == last ? polygon
-                           : Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width})) {
-          slabs[slab].Add(p, p.cwiseProduct(scale));
+        const Polygon* part = &polygon;
+        if (first != last) {
+          part = &(slice = Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width}));
         }
+        for (const Eigen::Vector3d& p : *part) slabs[slab].Add(p, p.cwiseProduct(scale));
       }
     }
     return slabs;
   }
 
   void PlanCut(Piece& piece) const {
-    const Eigen::AlignedBox3d extent = ExtentOf(CornersOf(piece.polygons));
+    const Eigen::AlignedBox3d extent = ExtentOf(piece.polygons);
+    const std::vector<const Polygon*> polygons = Representatives(piece.polygons, extent);
     for (int axis = 0; axis < 3 && !piece.polygons.empty(); ++axis) {
       if (extent.sizes()[axis] < kSlabs * kFitClearance) continue;
-      const std::array<Outline, kSlabs> slabs = OutlineSlabs(piece, extent, axis);
+      const std::array<Outline, kSlabs> slabs = OutlineSlabs(polygons, extent, axis);
       const auto position = [&](int cut) {
         return extent.min()[axis] + extent.sizes()[axis] * cut / kSlabs;
       };

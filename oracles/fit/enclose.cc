@@ -102,6 +102,21 @@ TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points,
   return exact::ConvexHull(polytope.Corners()).value();
 }
 
+/// Without repeats, and each moved by a nanometre. Clipped points are coplanar by the hundred, which
+/// sends CGAL to its slow, exact arithmetic.
+std::vector<Eigen::Vector3d> Shaken(std::vector<Eigen::Vector3d> points) {
+  std::ranges::sort(points, {}, [](const Eigen::Vector3d& p) { return std::tuple(p.x(), p.y(), p.z()); });
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+  std::uint32_t state = 1;
+  for (Eigen::Vector3d& p : points) {
+    for (double& coordinate : p) {
+      state = state * 1664525U + 1013904223U;
+      coordinate += kSameCorner * (state * 0x1p-32 - 0.5);
+    }
+  }
+  return points;
+}
+
 }  // namespace
 
 Shape RoundShape(const Eigen::Vector3d& center, const Eigen::Vector3d& half, double radius) {
@@ -116,7 +131,7 @@ Shape RoundShape(const Eigen::Vector3d& center, const Eigen::Vector3d& half, dou
 }
 
 Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& settings) {
-  const std::optional<TriangleMesh> hull = exact::ConvexHull(points);
+  const std::optional<TriangleMesh> hull = exact::ConvexHull(Shaken(points));
   const std::vector<Eigen::Vector3d>& corners = hull ? hull->vertices : points;
   std::vector<runtime::Ball> balls;
   balls.reserve(corners.size());
@@ -138,13 +153,7 @@ Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& set
 }
 
 double HullVolume(std::vector<Eigen::Vector3d> points) {
-  // Clipped points are coplanar by the hundred, which sends CGAL to its slow, exact arithmetic.
-  double phase = 0;
-  for (Eigen::Vector3d& p : points) {
-    for (double& coordinate : p) coordinate += kSameCorner * std::sin(phase += 1 + phase / 1024);
-    phase = std::fmod(phase, 1024);
-  }
-  const std::optional<TriangleMesh> hull = exact::ConvexHull(points);
+  const std::optional<TriangleMesh> hull = exact::ConvexHull(Shaken(std::move(points)));
   return hull ? Volume(*hull) : 0;
 }
 

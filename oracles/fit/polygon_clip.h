@@ -18,6 +18,7 @@ struct HalfSpace {
 /// The part of a convex polygon that lies in the half-space.
 [[nodiscard]] inline Polygon Clip(const Polygon& polygon, const HalfSpace& keep) {
   Polygon clipped;
+  clipped.reserve(polygon.size() + 1);
   for (std::size_t i = 0; i < polygon.size(); ++i) {
     const Eigen::Vector3d& from = polygon[i];
     const Eigen::Vector3d& to = polygon[(i + 1) % polygon.size()];
