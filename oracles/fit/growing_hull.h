@@ -28,10 +28,6 @@ class GrowingHull {
       }
       return;
     }
-    const auto stands_out = [&](const Face& face) {
-      return face.normal.dot(p) - face.offset > 4 * face.grain;
-    };
-    if (std::ranges::none_of(faces_, stands_out)) return;
     edges_.clear();
     std::erase_if(faces_, [&](const Face& face) {
       const double height = face.normal.dot(p) - face.offset;
@@ -40,6 +36,7 @@ class GrowingHull {
       for (int i = 0; i < 3; ++i) edges_.emplace_back(face.corners[i], face.corners[(i + 1) % 3]);
       return true;
     });
+    if (edges_.empty()) return;
     points_.push_back(p);
     for (const auto& [from, to] : edges_) {
       if (std::ranges::find(edges_, std::pair(to, from)) != edges_.end()) continue;
@@ -52,14 +49,13 @@ class GrowingHull {
  private:
   struct Face {
     std::array<int, 3> corners;
-    Eigen::Vector3d normal;  ///< Twice the area long; the other two are scaled alike.
+    Eigen::Vector3d normal;  ///< Twice the area long; the offset is scaled alike.
     double offset;
-    double grain;
   };
 
   void AddFace(int a, int b, int c) {
     const Eigen::Vector3d normal = (points_[b] - points_[a]).cross(points_[c] - points_[a]);
-    faces_.push_back({{a, b, c}, normal, normal.dot(points_[a]), grain_ * normal.norm()});
+    faces_.push_back({{a, b, c}, normal, normal.dot(points_[a])});
   }
 
   double grain_;

@@ -67,7 +67,10 @@ RoundCover::RoundCover(const std::vector<Eigen::Vector3d>& points,
       origin_(points.at(0)) {
   std::vector<Eigen::Vector3d> places;
   places.reserve(visitors.size());
-  for (const Visitor& visitor : visitors) places.push_back(visitor.p_B);
+  for (const Visitor& visitor : visitors) {
+    places.push_back(visitor.p_B);
+    length_price_ += 1e-3 * visitor.linear;
+  }
   point_blocks_ = MakeBlocks(points);
   visitor_blocks_ = MakeBlocks(places);
 }
@@ -155,6 +158,11 @@ double RoundCover::Evaluate(const Rounds& rounds, double stiffness, Rounds& grad
     penalty_ += stiffness * foot.distance * foot.distance;
     foot.AddTo(gradient, 2 * stiffness * foot.distance);
   });
+  for (Eigen::Index i = 0; capsules_ && i < rounds.cols(); ++i) {
+    // Beyond the last visitor, nothing else would keep a capsule short.
+    cost += length_price_ * rounds.col(i).tail<3>().norm();
+    gradient.col(i).tail<3>() += length_price_ * rounds.col(i).tail<3>().normalized();
+  }
   if (!capsules_) gradient.bottomRows<3>().setZero();
   return cost + penalty_;
 }

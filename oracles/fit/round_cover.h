@@ -53,6 +53,7 @@ class RoundCover {
   std::vector<Visitor> visitors_;
   double size_;
   bool capsules_;
+  double length_price_ = 0;
   Eigen::Vector3d origin_;  ///< Of the blocks' single-precision coordinates.
   std::vector<Block> point_blocks_;
   std::vector<Block> visitor_blocks_;

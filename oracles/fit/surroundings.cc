@@ -15,7 +15,8 @@ namespace {
 
 // Metres. Cylinders are sampled no finer; the proof then meets the real ones.
 constexpr double kSampledCylinderTolerance = 50e-6;
-constexpr double kVoxelCount = 250'000;
+constexpr double kVoxelCount = 150'000;
+constexpr int kTipDirections = 60;
 // Of 26 directions. A point in a deep pocket is out of any other body's reach too.
 constexpr int kMostEscapesFromWithin = 4;
 
@@ -81,7 +82,11 @@ Surroundings::Surroundings(std::span<const Shape> truth)
       extent_.extend(Eigen::AlignedBox3d(p.array() - element.radius, p.array() + element.radius));
     }
   }
-  if (std::ranges::all_of(truth, IsSolid, &Shape::geometry) && area_ > 0) FindWalledIn();
+  bool is_open = false;
+  for (std::size_t i = 0; i < solid_.shell_of.size(); ++i) {
+    is_open = is_open || (solid_.shell_of[i] == kNone && solid_.tree.elements[i].radius == 0);
+  }
+  if (is_open && area_ > 0 && std::ranges::all_of(truth, IsSolid, &Shape::geometry)) FindWalledIn();
 }
 
 Eigen::Array3i Surroundings::VoxelOf(const Eigen::Vector3d& p) const {
@@ -177,6 +182,21 @@ std::vector<Standoff> Surroundings::PointsAround(int count, double gap) const {
                     points.push_back({p, DistanceFrom(solid_, p)});
                   }
                 });
+  // Tips and corners have no area, and much space around them.
+  Chance chance(5);
+  for (int tip = 0; tip < kTipDirections; ++tip) {
+    const Eigen::Vector3d out = chance.Direction();
+    double highest = -kInfinity;
+    Eigen::Vector3d furthest = Eigen::Vector3d::Zero();
+    for (const exact::Element& element : solid_.tree.elements) {
+      for (const Eigen::Vector3d& p : element.core) {
+        if (p.dot(out) + element.radius <= highest) continue;
+        highest = p.dot(out) + element.radius;
+        furthest = p + (element.radius + gap) * out;
+      }
+    }
+    points.push_back({furthest, gap});
+  }
   return points;
 }
 

@@ -43,7 +43,7 @@ class Surroundings {
   /// About `count` points spread over the surface, its corners and edges first, and some within.
   [[nodiscard]] std::vector<Eigen::Vector3d> PointsToCover(int count) const;
 
-  /// Up to `count` points, spread evenly around the body at about `gap`.
+  /// About `count` points, spread evenly around the body at about `gap`.
   [[nodiscard]] std::vector<Standoff> PointsAround(int count, double gap) const;
 
   /// Points of the model's surface with their distances from the truth, the furthest first.

@@ -1,3 +1,11 @@
 nearmiss_test(nearmiss_prove_tests
-  SOURCES ../oracles/fit/fit_test.cc
+  SOURCES
+    ../oracles/fit/fit_links_test.cc
+    ../oracles/fit/fit_test.cc
+    ../oracles/fit/protrusion_test.cc
+    ../oracles/fit/separation_test.cc
   LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::fit nearmiss::runtime)
+
+foreach(name fit proof_page prove shared_proof)
+  nearmiss_program_test(${name} ${name}_test.py)
+endforeach()
