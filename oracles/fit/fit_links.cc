@@ -183,10 +183,13 @@ class LinkFitter {
       std::ranges::copy(encounters_.visitors[body], std::back_inserter(kin.visitors));
     }
     const Surroundings& body = *kin.surroundings;
-    const std::vector<Standoff> around = body.PointsAround(kStrangers, reach_);
-    const double weight = stranger_density_ * twins * std::max(body.area(), 1e-12) /
-                          (static_cast<double>(around.size()) * reach_);
-    for (const auto& [p, gap] : around) kin.visitors.push_back({p, gap, weight, weight / reach_});
+    // A few keep their distance, or a huge sphere would pass for a plane at no cost.
+    for (const auto& [count, away] : {std::pair(kStrangers, reach_), {kStrangers / 10, reach_ + body.radius()}}) {
+      const std::vector<Standoff> around = body.PointsAround(count, away);
+      const double weight = stranger_density_ * twins * std::max(body.area(), 1e-12) * count /
+                            (kStrangers * static_cast<double>(around.size()) * reach_);
+      for (const auto& [p, gap] : around) kin.visitors.push_back({p, gap, weight, weight / reach_});
+    }
   }
 
   void Draft(Kin& kin) const {

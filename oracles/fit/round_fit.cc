@@ -166,12 +166,13 @@ std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
 
   // The points so far are a sample. Those of a finer one that are left outside join them.
   std::vector<Eigen::Vector3d> points = points_;
-  const std::vector<Eigen::Vector3d> finer =
-      body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 8 * kMostCoverPoints));
+  if (finer_.empty()) {
+    finer_ = body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 5 * kMostCoverPoints));
+  }
   for (int round = 0; round < 4; ++round) {
     const std::vector<Shape> shapes = ShapesOf(best.rounds);
     const ModelDistance draft(shapes);
-    for (const Eigen::Vector3d& p : finer) {
+    for (const Eigen::Vector3d& p : finer_) {
       if (draft.At(p) > 0) points.push_back(p);
     }
     points.push_back(gauge_.Measure(shapes, {.tolerance = 4 * kProtrusionTolerance}).p_B);
@@ -182,7 +183,7 @@ std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
   // Each shape first takes in the sampled points that are nearest to it.
   std::vector<double> growth(shapes.size());
   const ModelDistance draft(shapes);
-  points.insert(points.end(), finer.begin(), finer.end());
+  points.insert(points.end(), finer_.begin(), finer_.end());
   for (const Eigen::Vector3d& p : points) {
     const auto [distance, shape] = draft.Nearest(p);
     growth[shape] = std::max(growth[shape], distance - level + kProtrusionTolerance);

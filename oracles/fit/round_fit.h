@@ -55,6 +55,7 @@ class RoundFit {
   std::optional<double> tolerance_;
   double hinge_ = 0;  ///< The `square` of a visitor that guards the tolerance.
   std::vector<Eigen::Vector3d> points_;
+  std::vector<Eigen::Vector3d> finer_;
   std::optional<RoundCover> cover_;
   Chance chance_{3};
   std::vector<Rung> rungs_;

@@ -1,9 +1,9 @@
 #include "oracles/fit/surroundings.h"
 
 #include <algorithm>
-#include <map>
 #include <numbers>
 #include <numeric>
+#include <unordered_map>
 
 #include "model/cell/mesh.h"
 #include "oracles/exact/containment.h"
@@ -144,11 +144,16 @@ bool Surroundings::IsWalledIn(const Eigen::Vector3d& p) const {
 std::vector<Eigen::Vector3d> Surroundings::PointsToCover(int count) const {
   // Each cell of a grid keeps its outermost point, which is a corner or on an edge if it has one.
   const double pitch = std::max({std::sqrt(area_ / count), 2 * radius() / count, 1e-9});
-  std::map<std::array<int, 3>, Eigen::Vector3d> kept;
+  std::vector<Eigen::Vector3d> points;
+  std::unordered_map<std::uint64_t, std::size_t> slots;
   const Eigen::Vector3d middle = extent_.center();
   const auto offer = [&](const Eigen::Vector3d& p) {
-    const Eigen::Array3i cell = ((p - extent_.min()) / pitch).cast<int>();
-    Eigen::Vector3d& best = kept.try_emplace({cell.x(), cell.y(), cell.z()}, p).first->second;
+    std::uint64_t cell = 0;
+    for (const double offset : (p - extent_.min()).cwiseMax(0.0).eval()) {
+      cell = cell << 21U | static_cast<std::uint64_t>(offset / pitch);
+    }
+    const auto [slot, is_new] = slots.try_emplace(cell, points.size());
+    Eigen::Vector3d& best = is_new ? points.emplace_back(p) : points[slot->second];
     if ((p - middle).squaredNorm() > (best - middle).squaredNorm()) best = p;
   };
   for (const auto& [core, radius] : solid_.tree.elements) {
@@ -158,13 +163,10 @@ std::vector<Eigen::Vector3d> Surroundings::PointsToCover(int count) const {
       for (int step = 0; step < steps; ++step) offer(core[i] + edge * step / steps);
     }
   }
-  SampleSurface(solid_.tree.elements, 8.0 * count,
+  SampleSurface(solid_.tree.elements, 4.0 * count,
                 [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { offer(p); });
-  std::vector<Eigen::Vector3d> points;
-  points.reserve(kept.size());
-  for (const auto& entry : kept) points.push_back(entry.second);
   Chance chance(2);
-  for (int i = 0; i < count / 4; ++i) {
+  for (int i = 0; i < std::min(count / 4, 3000); ++i) {
     Eigen::Vector3d p = extent_.min();
     for (int axis = 0; axis < 3; ++axis) p[axis] += chance.Next() * extent_.sizes()[axis];
     if (IsNear(solid_, p, 0)) points.push_back(p);

@@ -141,7 +141,7 @@ class Fit(ProgramTest):
         self.assertAlmostEqual(report["bodies"][0]["excess"], math.hypot(.1, .1, .01) - .01, 2)
 
     def test_bad_input_is_named_and_no_input_is_overwritten(self):
-        for flags, message in ((("--shapes", "cubes"), "spheres"), (("--budget", "3"), "least 4"),
+        for flags, message in ((("--shapes", "sphere"), "spheres"), (("--budget", "3"), "least 4"),
                                (("--tolerance", "0"), "tolerance"),
                                (("--repair", "--budget", "9"), "--repair")):
             self.fit(*flags, code=2)

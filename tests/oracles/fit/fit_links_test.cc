@@ -10,7 +10,8 @@
 namespace nearmiss::test {
 namespace {
 
-const std::vector<Shape> kElbow = {At(Box{{0.4, 0.08, 0.06}}), At(Box{{0.06, 0.3, 0.07}}, {0.16, 0.13, 0})};
+const std::vector<Shape> kElbow = {At(Box{{0.4, 0.08, 0.06}}),
+                                   At(Box{{0.06, 0.3, 0.07}}, {0.16, 0.13, 0})};
 
 /// Body a is a robot's only link, and body b a point that measures its model.
 struct FittedLink {
@@ -38,7 +39,8 @@ struct FittedLink {
     for (int probe = 0; probe < 6000; ++probe) {
       const Shape& box = boxes[probe % boxes.size()];
       const Eigen::Vector3d unit = dice.Point(0.8).cwiseMax(-0.5).cwiseMin(0.5);
-      furthest = std::max(furthest, DistanceTo(box.X_BG * unit.cwiseProduct(std::get<Box>(box.geometry).size)));
+      furthest = std::max(
+          furthest, DistanceTo(box.X_BG * unit.cwiseProduct(std::get<Box>(box.geometry).size)));
     }
     return furthest;
   }
@@ -71,15 +73,16 @@ TEST(FitLinks, FindsTheLeastSphereAroundABox) {
 }
 
 TEST(FitLinks, KeepsSpheresOnABoomWithinTheToleranceWithFewToSpare) {
-  const FittedLink fitted({At(Capsule{0.05, 0.6})}, {.shapes = FitShapes::kSpheres, .tolerance = 0.005});
+  const FittedLink fitted({At(Capsule{0.05, 0.3})},
+                          {.shapes = FitShapes::kSpheres, .tolerance = 0.005});
   for (const Shape& shape : fitted.model()) {
     const Eigen::Vector3d c = shape.X_BG.translation();
-    const double off_axis = std::hypot(c.x(), c.y(), std::max(std::abs(c.z()) - 0.3, 0.0));
+    const double off_axis = std::hypot(c.x(), c.y(), std::max(std::abs(c.z()) - 0.15, 0.0));
     EXPECT_LE(off_axis + std::get<Sphere>(shape.geometry).radius - 0.05, 0.00505);
   }
-  // A sphere of 55 mm spans 45.8 mm of the boom, so it takes 14.
-  EXPECT_GE(fitted.model().size(), 13);
-  EXPECT_LE(fitted.model().size(), 20);
+  // A sphere of 55 mm spans 45.8 mm of the boom, so it takes 7 or 8.
+  EXPECT_GE(fitted.model().size(), 7);
+  EXPECT_LE(fitted.model().size(), 11);
 }
 
 TEST(FitLinks, GivesAPlainBoomACapsuleOfItsRadius) {
@@ -94,7 +97,10 @@ TEST(FitLinks, GivesAPlainBoomACapsuleOfItsRadius) {
           EXPECT_NEAR(capsule->radius, 0.07, 0.02 * 0.07);
         }
       }
-      EXPECT_GT(std::ranges::count_if(fitted.model(), [](const Shape& s) { return std::get<Capsule>(s.geometry).length > 0.5; }), 0);
+      EXPECT_GT(std::ranges::count_if(
+                    fitted.model(),
+                    [](const Shape& s) { return std::get<Capsule>(s.geometry).length > 0.5; }),
+                0);
     }
   }
 }
@@ -142,7 +148,8 @@ TEST(Repair, AddsASphereForACameraAndLeavesTheBoomThin) {
 
 TEST(Repair, GrowsBoxesCylindersAndHulls) {
   const std::vector truth = {At(Box{{0.2, 0.2, 0.2}})};
-  for (const Geometry& small : std::vector<Geometry>{Box{{0.19, 0.2, 0.2}}, Cylinder{0.14, 0.19}, MeshCube(0.19)}) {
+  for (const Geometry& small :
+       std::vector<Geometry>{Box{{0.19, 0.2, 0.2}}, Cylinder{0.14, 0.19}, MeshCube(0.19)}) {
     FittedLink fitted(truth, {}, {At(small)});
     EXPECT_EQ(fitted.model()[0].geometry.index(), small.index());
     EXPECT_LT(fitted.Furthest(truth), 0);

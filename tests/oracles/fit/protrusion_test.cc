@@ -71,9 +71,10 @@ TEST(Protrusion, OfOneShapeFromAnother) {
 TEST(Protrusion, OfATriangleWhoseCornersAreAllCovered) {
   const std::vector<Eigen::Vector3d> corners = {{0, 0, 0}, {0.6, 0, 0}, {0.3, 0.4, 0}};
   // Its circumradius is abc / 4A.
-  ExpectProtrusion({At(MeshOfTriangles(corners))},
-                   {At(Sphere{0.2}, corners[0]), At(Sphere{0.2}, corners[1]), At(Sphere{0.2}, corners[2])},
-                   0.6 * 0.5 * 0.5 / (4 * 0.12) - 0.2);
+  ExpectProtrusion(
+      {At(MeshOfTriangles(corners))},
+      {At(Sphere{0.2}, corners[0]), At(Sphere{0.2}, corners[1]), At(Sphere{0.2}, corners[2])},
+      0.6 * 0.5 * 0.5 / (4 * 0.12) - 0.2);
 }
 
 TEST(Protrusion, OfABoomBetweenTheSpheresOfARow) {
@@ -105,8 +106,14 @@ TEST(Protrusion, TakesNoHollowOutsideTheSolidForOne) {
     const Eigen::Vector3d rpy(0, 0, i * std::numbers::pi / 2);
     const Eigen::Vector3d xyz = 0.45 * Eigen::Vector3d(std::cos(rpy.z()), std::sin(rpy.z()), 0);
     bars.push_back(At(Box{{0.1, 1, 0.3}}, xyz, rpy));
-    model.push_back(At(Box{{0.12, 0.6, 0.32}}, xyz + Eigen::AngleAxisd(rpy.z(), Eigen::Vector3d::UnitZ()) * Eigen::Vector3d(0, 0.21, 0), rpy));
-    model.push_back(At(Box{{0.12, 0.6, 0.32}}, xyz - Eigen::AngleAxisd(rpy.z(), Eigen::Vector3d::UnitZ()) * Eigen::Vector3d(0, 0.21, 0), rpy));
+    model.push_back(
+        At(Box{{0.12, 0.6, 0.32}},
+           xyz + Eigen::AngleAxisd(rpy.z(), Eigen::Vector3d::UnitZ()) * Eigen::Vector3d(0, 0.21, 0),
+           rpy));
+    model.push_back(
+        At(Box{{0.12, 0.6, 0.32}},
+           xyz - Eigen::AngleAxisd(rpy.z(), Eigen::Vector3d::UnitZ()) * Eigen::Vector3d(0, 0.21, 0),
+           rpy));
   }
   ExpectProtrusion({At(MeshOfBoxes(bars))}, model, -0.01);
 }
@@ -114,8 +121,9 @@ TEST(Protrusion, TakesNoHollowOutsideTheSolidForOne) {
 TEST(Protrusion, OfASeamIsSettledOnEitherSideOfTheGoal) {
   for (const double gap : {-4e-6, 4e-6}) {
     const Box half{{0.6 - gap, 1.1, 1.1}};
-    const fit::Protrusion found = ProtrusionOf(
-        {At(MeshCube(1))}, {At(half, {0.3, 0, 0}), At(half, {-0.3, 0, 0})}, {.goal = 0, .patches = 5000});
+    const fit::Protrusion found =
+        ProtrusionOf({At(MeshCube(1))}, {At(half, {0.3, 0, 0}), At(half, {-0.3, 0, 0})},
+                     {.goal = 0, .patches = 5000});
     EXPECT_TRUE(found.tight);
     EXPECT_GE(found.upper, gap / 2);
     EXPECT_EQ(found.upper <= 0, gap < 0);
@@ -123,8 +131,10 @@ TEST(Protrusion, OfASeamIsSettledOnEitherSideOfTheGoal) {
 }
 
 TEST(Protrusion, FromItsOwnCopyOrHullIsExactlyZero) {
-  const Shape notched = At(MeshOfBoxes({At(Box{{1, 0.2, 0.2}}), At(Box{{0.2, 1, 0.2}})}), {1, 2, 3}, {1, 2, 3});
-  for (const Shape& shape : {At(Sphere{0.1}), At(Cylinder{0.1, 2}, {1, 0, 0}, {1, 1, 0}), notched}) {
+  const Shape notched =
+      At(MeshOfBoxes({At(Box{{1, 0.2, 0.2}}), At(Box{{0.2, 1, 0.2}})}), {1, 2, 3}, {1, 2, 3});
+  for (const Shape& shape :
+       {At(Sphere{0.1}), At(Cylinder{0.1, 2}, {1, 0, 0}, {1, 1, 0}), notched}) {
     Cell cell = TwoBodies({shape}, {shape});
     fit::TakeHulls(cell);
     EXPECT_EQ(ProtrusionOf({shape}, cell.bodies[0].model).upper, 0);
@@ -132,9 +142,11 @@ TEST(Protrusion, FromItsOwnCopyOrHullIsExactlyZero) {
 }
 
 TEST(Protrusion, FromAHullWithoutVolume) {
-  const Mesh bent = MeshOfTriangles({{0, 0, 0}, {1, 0, 0}, {0.1, 0.1, 0}, {0, 0, 0}, {0.1, 0.1, 0}, {0, 1, 0}});
+  const Mesh bent =
+      MeshOfTriangles({{0, 0, 0}, {1, 0, 0}, {0.1, 0.1, 0}, {0, 0, 0}, {0.1, 0.1, 0}, {0, 1, 0}});
   ExpectProtrusion({At(Sphere{0.01}, {0.4, 0.4, 0.1})}, {At(bent)}, 0.11);
-  ExpectProtrusion({At(Sphere{0.01}, {0.5, 0.2, 0})}, {At(MeshOfTriangles({{0, 0, 0}, {1, 0, 0}, {0.2, 0, 0}}))}, 0.21);
+  ExpectProtrusion({At(Sphere{0.01}, {0.5, 0.2, 0})},
+                   {At(MeshOfTriangles({{0, 0, 0}, {1, 0, 0}, {0.2, 0, 0}}))}, 0.21);
 }
 
 TEST(Protrusion, StaysABoundWhenTheBudgetRunsOut) {
@@ -148,10 +160,9 @@ Shape RandomShape(Dice& dice, double size, double spread) {
   const auto length = [&] { return size * dice.Between(0.4, 1); };
   std::vector<Eigen::Vector3d> cloud(18);
   for (Eigen::Vector3d& p : cloud) p = dice.Point(size);
-  const std::array<Geometry, 5> kinds = {Sphere{length()}, Capsule{length() / 2, 2 * length()},
-                                         Cylinder{length(), 2 * length()},
-                                         Box{{2 * length(), 2 * length(), 2 * length()}},
-                                         MeshOfTriangles(cloud)};
+  const std::array<Geometry, 5> kinds = {
+      Sphere{length()}, Capsule{length() / 2, 2 * length()}, Cylinder{length(), 2 * length()},
+      Box{{2 * length(), 2 * length(), 2 * length()}}, MeshOfTriangles(cloud)};
   return At(kinds[dice.Below(5)], dice.Point(spread), dice.Point(3));
 }
 
@@ -166,7 +177,8 @@ Eigen::Vector3d RandomPointOf(const Shape& shape, Dice& dice) {
       },
       [&](const Cylinder& c) -> Eigen::Vector3d {
         const double angle = dice.Between(0, 7);
-        return {depth * c.radius * std::cos(angle), depth * c.radius * std::sin(angle), along * c.length};
+        return {depth * c.radius * std::cos(angle), depth * c.radius * std::sin(angle),
+                along * c.length};
       },
       [&](const Box& b) -> Eigen::Vector3d {
         return dice.Point(0.7).cwiseMax(-0.5).cwiseMin(0.5).cwiseProduct(b.size);

@@ -15,11 +15,12 @@ using Parting = fit::Separation::Outcome;
 /// on the x axis. Their least distance is x - 1, with the arm stretched.
 fit::Separator ReachingFor(double x, const std::string& deflection = "") {
   Scratch scratch;
-  const Campaign campaign = scratch.Load(
-      "[[robot]]\nname = 'r'\n" + deflection +
-      "\ndh = [{ limits = [-2, 3] }, { a = 0.5, limits = [-2.5, 1], parts = [{ sphere = 0.05, xyz = "
-      "[0.4, 0, 0] }] }]\n[[obstacle]]\nname = 'o'\nsphere = 0.05\nxyz = [" +
-      std::to_string(x) + ", 0, 0]");
+  const Campaign campaign =
+      scratch.Load("[[robot]]\nname = 'r'\n" + deflection +
+                   "\ndh = [{ limits = [-2, 3] }, { a = 0.5, limits = [-2.5, 1], parts = [{ sphere "
+                   "= 0.05, xyz = "
+                   "[0.4, 0, 0] }] }]\n[[obstacle]]\nname = 'o'\nsphere = 0.05\nxyz = [" +
+                   std::to_string(x) + ", 0, 0]");
   return fit::Separator(exact::MakeScene(campaign.cell, 1e-5));
 }
 
@@ -56,13 +57,14 @@ TEST(Separation, CountsTheDeflectionInTheWorstCase) {
   // Stretched, δ is 0.002 + 0.01 (0.95 + 0.45) = 0.016.
   const std::string terms = "deflection = { fixed = 0.002, joint_error = 0.01 }";
   EXPECT_EQ(ReachingFor(1.0155, terms).Separate(0, kNominal, {100'000}).outcome, Parting::kApart);
-  EXPECT_EQ(ReachingFor(1.0155, terms).Separate(0, kWorstCase, {100'000}).outcome, Parting::kHazard);
+  EXPECT_EQ(ReachingFor(1.0155, terms).Separate(0, kWorstCase, {100'000}).outcome,
+            Parting::kHazard);
   EXPECT_EQ(ReachingFor(1.0165, terms).Separate(0, kWorstCase, {100'000}).outcome, Parting::kApart);
   EXPECT_NEAR(ReachingFor(2, terms).GreatestDeflection(0), 0.016, 1e-6);
 }
 
-/// Tries each pair on boxes of all sizes, at their corners and within. Returns how nearly the travel
-/// and the deflection were attained.
+/// Tries each pair on boxes of all sizes, at their corners and within. Returns how nearly the
+/// travel and the deflection were attained.
 std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
   const auto scene = exact::MakeScene(cell, 1e-3);
   const fit::Reaches reaches = fit::FindReaches(*scene);
@@ -74,7 +76,8 @@ std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
     for (int trial = 0; trial < 60; ++trial) {
       fit::JointBox box = fit::WholeRange(cell);
       for (const int j : bounds.joints()) {
-        const double width = (box.upper[j] - box.lower[j]) * std::pow(0.1, dice.Between(0, trial % 4));
+        const double width =
+            (box.upper[j] - box.lower[j]) * std::pow(0.1, dice.Between(0, trial % 4));
         box.lower[j] = dice.Between(box.lower[j], box.upper[j] - width + 1e-15);
         box.upper[j] = box.lower[j] + width;
       }
@@ -100,9 +103,10 @@ TEST(PairBounds, HoldForEachTermOfASkewedArm) {
   const std::string force = "tip_force = 50\ntip_xyz = [1, 0, 0]\n";
   const std::string gravity = "gravity = [0, 0, -9.81]\n";
   for (const std::string& terms : std::vector<std::string>{
-           "joint_error = 0.001", "joint_stiffness = 1e6\n" + force, "joint_stiffness = 1e6\n" + gravity,
-           "joint_stiffness = 1e6\ntip_moment = 100", force + kBooms, gravity + kBooms,
-           "tip_moment = 100" + kBooms, "thermal_expansion = 2e-5\ntemperature_change = 100",
+           "joint_error = 0.001", "joint_stiffness = 1e6\n" + force,
+           "joint_stiffness = 1e6\n" + gravity, "joint_stiffness = 1e6\ntip_moment = 100",
+           force + kBooms, gravity + kBooms, "tip_moment = 100" + kBooms,
+           "thermal_expansion = 2e-5\ntemperature_change = 100",
            "thermal_expansion = 2e-6\ntemperature_gradient = 40" + kBooms}) {
     SCOPED_TRACE(terms);
     const auto [travel, deflection] = ExpectBoundsHold(FlexingArm(terms, true, "[3, 1, -2]"));
