@@ -102,10 +102,11 @@ TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points,
   return exact::ConvexHull(polytope.Corners()).value();
 }
 
-/// Without repeats, and each moved by a nanometre. Clipped points are coplanar by the hundred, which
-/// sends CGAL to its slow, exact arithmetic.
+/// Without repeats, and each moved by a nanometre. Clipped points are coplanar by the hundred,
+/// which sends CGAL to its slow, exact arithmetic.
 std::vector<Eigen::Vector3d> Shaken(std::vector<Eigen::Vector3d> points) {
-  std::ranges::sort(points, {}, [](const Eigen::Vector3d& p) { return std::tuple(p.x(), p.y(), p.z()); });
+  std::ranges::sort(points, {},
+                    [](const Eigen::Vector3d& p) { return std::tuple(p.x(), p.y(), p.z()); });
   points.erase(std::unique(points.begin(), points.end()), points.end());
   std::uint32_t state = 1;
   for (Eigen::Vector3d& p : points) {

@@ -184,7 +184,8 @@ class LinkFitter {
     }
     const Surroundings& body = *kin.surroundings;
     // A few keep their distance, or a huge sphere would pass for a plane at no cost.
-    for (const auto& [count, away] : {std::pair(kStrangers, reach_), {kStrangers / 10, reach_ + body.radius()}}) {
+    for (const auto& [count, away] :
+         {std::pair(kStrangers, reach_), {kStrangers / 10, reach_ + body.radius()}}) {
       const std::vector<Standoff> around = body.PointsAround(count, away);
       const double weight = stranger_density_ * twins * std::max(body.area(), 1e-12) * count /
                             (kStrangers * static_cast<double>(around.size()) * reach_);

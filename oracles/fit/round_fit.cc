@@ -167,7 +167,8 @@ std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
   // The points so far are a sample. Those of a finer one that are left outside join them.
   std::vector<Eigen::Vector3d> points = points_;
   if (finer_.empty()) {
-    finer_ = body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 5 * kMostCoverPoints));
+    finer_ =
+        body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 5 * kMostCoverPoints));
   }
   for (int round = 0; round < 4; ++round) {
     const std::vector<Shape> shapes = ShapesOf(best.rounds);
