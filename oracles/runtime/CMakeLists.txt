@@ -13,5 +13,6 @@ nearmiss_library(runtime
     proximity.cc
     runtime_checker.cc
     scan.cc
+    side_depth.cc
   PUBLIC nearmiss::cell
   PRIVATE hwy::hwy)

@@ -153,6 +153,7 @@ HWY_EXPORT(ExpandPolytope);
 
 Proximity FindPenetration(const Difference& difference, double enough, bool finds_points,
                           const Simplex* start) {
+  if (const auto found = FindDepthThroughSide(difference, enough)) return *found;
   return HWY_DYNAMIC_DISPATCH(ExpandPolytope)(difference, enough, finds_points, start);
 }
 

@@ -50,6 +50,11 @@ struct Simplex {
 [[nodiscard]] std::optional<Proximity> FindSeparation(const Difference& difference, double enough,
                                                       Simplex* last = nullptr);
 
+/// For cores that overlap, if one is a cylinder and the shortest way out is shown to be through its
+/// side. EPA would take a dozen steps to follow that curve.
+[[nodiscard]] std::optional<Proximity> FindDepthThroughSide(const Difference& difference,
+                                                            double enough);
+
 /// EPA, for cores that overlap or all but touch. GJK's last simplex gives it a head start.
 [[nodiscard]] Proximity FindPenetration(const Difference& difference, double enough,
                                         bool finds_points, const Simplex* start = nullptr);

@@ -18,8 +18,6 @@ namespace {
 constexpr double kSameDistance = 1e-6;      // Metres, for FCL on triangles.
 constexpr double kCheckerAccuracy = 50e-6;  // Metres: what the runtime checker promises.
 constexpr double kNearContact = 1e-6;
-// The auditor is slow, and the peers tend to differ for one reason throughout.
-constexpr int kMostAppeals = 10;
 
 /// Counts where a peer differs from the oracle, and asks the auditor who is right.
 struct Dispute {
@@ -28,15 +26,14 @@ struct Dispute {
 
   template <class Appeal>
   void Note(bool agrees, Appeal appeal) {
-    if (!agrees && ++differences <= kMostAppeals) appeal();
+    if (agrees) return;
+    ++differences;
+    appeal();
   }
 
   void Print(std::size_t total) const {
     fmt::print("{} agrees in {} of {} configurations", peer, total - differences, total);
-    if (differences > 0) {
-      fmt::print("; the auditor heard {} of the rest, and upheld the oracle",
-                 std::min<std::size_t>(differences, kMostAppeals));
-    }
+    if (differences > 0) fmt::print("; the auditor heard the rest, and upheld the oracle");
     fmt::print(".\n");
   }
 };

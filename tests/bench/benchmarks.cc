@@ -181,7 +181,9 @@ void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, C
   add(
       "random", [&] { return cell; }, random);
   add(
-      "sweep", [&] { return cell; }, SweepSettings{.bases = sweep_bases});
+      "sweep", [&] { return cell; }, SweepSettings{.bases = sweep_bases, .close_gaps = false});
+  add(
+      "sweep/closing_gaps", [&] { return cell; }, SweepSettings{.bases = sweep_bases});
   add(
       "subdivided", [&] { return Subdivided(cell, workload.tolerance()); }, random);
   add(
@@ -190,6 +192,8 @@ void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, C
       "1000_obstacles", [&] { return WithObstacles(cell, kNearObstacles, kFarObstacles); }, random);
   contest.AddRatio("Campaign: a sweep sample / a random one", {"campaign/sweep"},
                    "campaign/random");
+  contest.AddRatio("Campaign: the same, with the motion between steps proven clear",
+                   {"campaign/sweep/closing_gaps"}, "campaign/random");
   contest.AddRatio("Campaign: eleven times the triangles / as given", {"campaign/subdivided"},
                    "campaign/random");
   contest.AddRatio("Campaign: 1,000 obstacles / 20", {"campaign/1000_obstacles"},
