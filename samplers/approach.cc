@@ -10,6 +10,8 @@ constexpr int kPlanningSteps = 25;
 constexpr int kClosingSteps = 6;
 constexpr int kMostRetreats = 3;
 constexpr int kMostMeasurements = 16;
+// Metres. From here one linear step lands within a micrometre of its aim.
+constexpr double kCoarseGap = 3e-5;
 // Radians. An attitude this near its aim is as degenerate as the aim itself.
 constexpr double kExactAngle = 1e-9;
 // A step must be expected to close this share of the gap, or the pair is stuck.
@@ -25,12 +27,13 @@ Eigen::Vector3d NearestAxis(const Eigen::Vector3d& u) {
 }  // namespace
 
 Approach::Approach(const Cell& cell, const Survey& survey, Probe& probe, std::int64_t queries,
-                   double resolution)
+                   std::optional<double> resolution)
     : cell_(cell),
       survey_(survey),
       probe_(probe),
       queries_(queries),
-      resolution_(resolution),
+      resolution_(resolution.value_or(BoundarySettings{}.resolution)),
+      widest_clear_(resolution.value_or(kCoarseGap)),
       steering_(cell) {}
 
 double Approach::ScaleOf(int pair) const {
@@ -59,19 +62,18 @@ Course Approach::Plan(int pair, const Aim& aim, JointValues start, std::optional
   goal.lever = std::clamp(std::max(survey_.Of(bodies.a).size, survey_.Of(bodies.b).size), 0.0,
                           10 * ScaleOf(pair));
   const double tolerance = kStandoffShare * ScaleOf(pair) / 4;
-  const auto arrives = [&] {
-    return steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps) <= tolerance;
-  };
-  if (aim.attitude != Aim::Attitude::kAny) {
-    goal.directions = {{-aim.a.n_B, aim.b.n_B}};
-    course.arrived = arrives();
-  }
-  if (!course.arrived) {
+  if (aim.attitude != Aim::Attitude::kAny) goal.directions = {{-aim.a.n_B, aim.b.n_B}};
+  double left = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps);
+  if (left > tolerance) {
     goal.directions.clear();
-    course.arrived = arrives();
+    course.error = left;
+    left = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps);
+    course.error += left;
   }
+  course.arrived = left <= tolerance;
   if (aim.attitude == Aim::Attitude::kParallel || aim.attitude == Aim::Attitude::kSquare) {
     SquareUp(aim.attitude, course);
+    course.error = course.is_held ? 0 : course.error + tolerance;
   }
   return course;
 }
@@ -118,19 +120,23 @@ std::optional<Touch> Approach::Close(const Course& course, PairTruth truth, Enve
     const double gap = GapOf(pair, truth, envelope);
     const Aim aim = AimAt(pair, q, truth);
     // Other points come nearer as the bodies turn, so a long step stops a little short.
-    const double short_by = std::max(gap, 0.0) * std::clamp(2 * gap / ScaleOf(pair), 1e-3, 0.1);
+    const double short_by = std::max(gap, 0.0) * std::clamp(gap / ScaleOf(pair), 1e-3, 0.05);
     Goal goal = Above(pair, aim, truth.distance - gap + resolution_ / 4 + short_by);
     if (course.is_held) {
       goal.directions = course.goal->directions;
       goal.lever = course.goal->lever;
     }
-    if (gap > 0 && gap <= resolution_) {
+    if (gap > 0 && gap <= widest_clear_) {
       JointValues outward = steering_.Outward(goal, q);
-      JointValues hazard = Stepped(cell_, q, outward, -gap - resolution_ / 2);
+      JointValues hazard = Stepped(cell_, q, outward, -1.02 * gap - resolution_ / 2);
       return Touch{std::move(q), std::move(hazard), std::move(outward), aim};
     }
     if (gap <= 0) overlap = Touch{{}, q};
 
+    // Sliding by s across a body of radius r widens a gap g by s² / 2 (r + g), which this mimics.
+    const double radii =
+        survey_.Of(cell_.pairs[pair].a).size + survey_.Of(cell_.pairs[pair].b).size;
+    if (gap > kStandoffShare * radii) goal.grip = std::sqrt(gap / (gap + 4 * radii));
     JointValues next = q;
     const double left = steering_.Solve({&goal, 1}, next, resolution_ / 100, kClosingSteps);
     if (left > (1 - kLeastProgress) * std::abs(gap) + resolution_) return overlap;
@@ -146,6 +152,8 @@ std::optional<Touch> Approach::Close(const Course& course, PairTruth truth, Enve
       }
       std::ranges::transform(q, next, next.begin(), [](double a, double b) { return (a + b) / 2; });
     }
+    if (GapOf(pair, truth, envelope) > (1 - kLeastProgress / 4) * std::abs(gap) + resolution_)
+      return overlap;
     q = std::move(next);
   }
 }

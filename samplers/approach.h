@@ -27,6 +27,7 @@ struct Course {
   Eigen::Vector3d away_B = Eigen::Vector3d::Zero();  ///< The way for A to back off.
   double standoff = 0;
   bool arrived = false;  ///< The two spots are as near as they were meant to be.
+  double error = 0;      ///< 0 if the whole aim was met; otherwise, larger is further off.
   bool is_held = false;  ///< The goal's directions are met, and are to be kept.
 };
 
@@ -41,9 +42,10 @@ struct Touch {
 /// Drives pairs into contact, by nearest points and Jacobians, within one unit's queries.
 class Approach {
  public:
-  /// All must outlive this. `resolution` is how far from contact a Touch may be, in metres.
+  /// All must outlive this. `resolution` is how far from contact a Touch may be, in metres. Without
+  /// it, the clear side is left some hundredths of a millimetre off, which saves a query.
   Approach(const Cell& cell, const Survey& survey, Probe& probe, std::int64_t queries,
-           double resolution);
+           std::optional<double> resolution = std::nullopt);
 
   [[nodiscard]] std::int64_t queries_left() const { return queries_ - probe_.queries(); }
   /// Whether it is worth setting out again. If so, setting out spends at least one query.
@@ -84,7 +86,20 @@ class Approach {
   Probe& probe_;
   std::int64_t queries_;
   double resolution_;
+  double widest_clear_;
   Steering steering_;
 };
+
+/// The best of a few calls of `plan()`, which costs far less than a query that leads nowhere.
+template <class Planner>
+[[nodiscard]] Course BestCourse(Planner plan) {
+  constexpr int kMostPlans = 4;
+  Course best = plan();
+  for (int plans = 1; plans < kMostPlans && best.error > 0; ++plans) {
+    Course other = plan();
+    if (other.error < best.error) best = std::move(other);
+  }
+  return best;
+}
 
 }  // namespace nearmiss

@@ -3,8 +3,8 @@
 namespace nearmiss {
 namespace {
 
-// Poses of the other joints that are tried, to leave the pair alone in contact.
-constexpr int kIdleDraws = 3;
+constexpr int kMostScreens = 5;
+constexpr std::size_t kUnaimedOneIn = 8;
 
 class Boundary final : public ContactSampler {
  public:
@@ -18,42 +18,36 @@ class Boundary final : public ContactSampler {
     PairRounds rounds(rota_.PairsOf(unit), ShareOf(unit));
     while (!rounds.empty() && approach.CanGoOn()) {
       rounds.TryNext([&](int pair, int tries) {
-        const Envelope envelope = EnvelopeOf(unit + tries);
-        JointValues start;
-        random.Draw(cell_.joints, start);
-        // Unaimed approaches meet where a real motion would; aimed ones reach the rest.
-        const Course course = random.Below(4) == 0
-                                  ? Course{pair, start}
-                                  : approach.Plan(pair, approach.PickAim(pair, random), start);
-        std::optional<Touch> touch = approach.Follow(course, envelope);
-        if (!touch) return false;
-        if (touch->clear.empty()) return true;
-        // Some pairs never touch alone, so a share of the crowded contacts is kept too.
-        if (LeaveAlone(pair, envelope, *touch, approach, ProbeOf(sink), random) || tries < 2 ||
-            random.Below(3) == 0) {
-          TakeBothSides(*touch, sink);
-        }
-        return true;
+        const std::optional<Touch> touch = approach.Follow(
+            PlanAlone(pair, approach, ProbeOf(sink), random), EnvelopeOf(unit + tries));
+        if (touch && !touch->clear.empty()) TakeBothSides(*touch, sink);
+        return touch.has_value();
       });
     }
   }
 
  private:
-  /// Moves the joints that do not move the pair, until no other pair is a hazard.
-  static bool LeaveAlone(int pair, Envelope envelope, Touch& touch, const Approach& approach,
-                         Probe& probe, RandomStream& random) {
-    JointValues q = touch.clear;
-    for (int draw = 0; draw < kIdleDraws && approach.CanGoOn(); ++draw) {
-      if (!probe.IsHazard(q, envelope)) {
-        for (std::size_t j = 0; j < q.size(); ++j) {
-          if (q[j] != touch.clear[j]) touch.clear[j] = touch.hazard[j] = q[j];
-        }
-        return true;
-      }
-      approach.RedrawIdleJoints(pair, q, random);
-      if (q == touch.clear) break;
+  /// A course that ends with nothing else in contact, if one is soon found. Some pairs never touch
+  /// alone, so the last is taken as it is.
+  [[nodiscard]] Course PlanAlone(int pair, Approach& approach, Probe& probe,
+                                 RandomStream& random) const {
+    JointValues start;
+    const auto plan = [&] {
+      random.Draw(cell_.joints, start);
+      return approach.Plan(pair, approach.PickAim(pair, random), start);
+    };
+    // Unaimed approaches meet where a real motion would; aimed ones reach the rest.
+    if (random.Below(kUnaimedOneIn) == 0) {
+      random.Draw(cell_.joints, start);
+      return {pair, start};
     }
-    return false;
+    Course course = BestCourse(plan);
+    for (int screened = 0; screened < kMostScreens && course.arrived && approach.CanGoOn() &&
+                           probe.IsHazard(course.q, kNominal);
+         ++screened) {
+      course = BestCourse(plan);
+    }
+    return course;
   }
 
   double resolution_;

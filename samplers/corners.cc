@@ -102,7 +102,7 @@ class Corners final : public ContactSampler {
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     RandomStream random = StreamOf(unit);
-    Approach approach(cell_, survey_, ProbeOf(sink), ShareOf(unit), BoundarySettings{}.resolution);
+    Approach approach(cell_, survey_, ProbeOf(sink), ShareOf(unit));
     JointValues q(cell_.joints.size());
     stop_array_.ForRows(
         unit * kStopRows, std::min(kStopRows, approach.queries_left()),
@@ -135,21 +135,21 @@ class Corners final : public ContactSampler {
  private:
   /// Either with some joints held at their stops, or with the two bodies parallel or square.
   [[nodiscard]] Course PlanDegenerate(int pair, Approach& approach, RandomStream& random) const {
-    JointValues q;
-    random.Draw(cell_.joints, q);
-    Aim aim = approach.PickAim(pair, random);
-    std::vector<bool> held(q.size());
-    if (const std::size_t kind = random.Below(4); kind < 2) {
-      aim.attitude = kind == 0 ? Aim::Attitude::kParallel : Aim::Attitude::kSquare;
-    } else {
-      const double share = random.Between(0.2, 0.9);
+    const std::size_t kind = random.Below(4);
+    const double share = kind < 2 ? 0 : random.Between(0.2, 0.9);
+    std::vector<bool> held(cell_.joints.size());
+    std::generate(held.begin(), held.end(), [&] { return random.Next() < share; });
+    approach.steering().Lock(held);
+    return BestCourse([&] {
+      JointValues q;
+      random.Draw(cell_.joints, q);
       for (std::size_t j = 0; j < q.size(); ++j) {
-        held[j] = random.Next() < share;
         if (held[j]) q[j] = stops_[j][random.Below(stops_[j].size())];
       }
-    }
-    approach.steering().Lock(std::move(held));
-    return approach.Plan(pair, aim, std::move(q));
+      Aim aim = approach.PickAim(pair, random);
+      if (kind < 2) aim.attitude = kind == 0 ? Aim::Attitude::kParallel : Aim::Attitude::kSquare;
+      return approach.Plan(pair, aim, std::move(q));
+    });
   }
 
   int intervals_;

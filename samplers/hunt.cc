@@ -15,6 +15,7 @@ constexpr std::size_t kMostSlides = 6;
 constexpr int kCourses = 2;
 constexpr int kIdlePoses = 3;
 constexpr int kEdgeRefinements = 2;
+constexpr std::size_t kPlungeOneIn = 4;
 
 /// A contact, and how the checker fared there.
 struct Lead {
@@ -78,7 +79,7 @@ class Hunter {
         checker_(probe_.checker()),
         abilities_(checker_.abilities()),
         random_(random),
-        approach_(cell, survey, probe_, queries, BoundarySettings{}.resolution) {}
+        approach_(cell, survey, probe_, queries) {}
 
   /// Whether more than this many queries are left.
   [[nodiscard]] bool Has(double queries) const {
@@ -90,6 +91,7 @@ class Hunter {
     std::optional<Touch> touch = approach_.Follow(ChooseCourse(pair, envelope, bold), envelope);
     if (!touch) return false;
     TakeBothSides(*touch, sink_);
+    if (random_.Below(kPlungeOneIn) == 0) Plunge(pair, touch->hazard);
     // No margin mends an exclusion, so there is nothing to deepen.
     if (touch->clear.empty() || cell_.pairs[pair].excluded) return true;
     Lead lead{pair, envelope, std::move(*touch)};
@@ -151,6 +153,16 @@ class Hunter {
   }
 
  private:
+  /// Puts the bodies' centres together, since a checker that looks at surfaces misses one body
+  /// inside another.
+  void Plunge(int pair, const JointValues& from) {
+    if (approach_.queries_left() == 0) return;
+    const Aim aim{{survey_.Of(cell_.pairs[pair].a).center_B},
+                  {survey_.Of(cell_.pairs[pair].b).center_B},
+                  Aim::Attitude::kAny};
+    sink_.Take(approach_.Plan(pair, aim, from, 0).q, {});
+  }
+
   [[nodiscard]] Aim ChooseAim(int pair, bool bold) {
     Aim aim = approach_.PickAim(pair, random_);
     const auto sharpen = [&](int body, Spot& spot) {
@@ -174,8 +186,10 @@ class Hunter {
     std::vector<double> batch;
     const Aim aim = ChooseAim(pair, bold);
     for (int i = 0; i < kCourses; ++i) {
-      random_.Draw(cell_.joints, start);
-      Course course = approach_.Plan(pair, aim, start);
+      Course course = BestCourse([&] {
+        random_.Draw(cell_.joints, start);
+        return approach_.Plan(pair, aim, start);
+      });
       for (int pose = 0; pose < kIdlePoses; ++pose) {
         approach_.RedrawIdleJoints(pair, course.q, random_);
         if (pose > 0 && course.q == courses.back().q) break;
@@ -188,7 +202,7 @@ class Hunter {
       const Reading& reading = answers_.at(i, envelope);
       int others = reading.failed || (reading.raised && !abilities_.flags_pairs) ? 1 : 0;
       answers_.ForEachFlagged(i, envelope, [&](int flagged) { others += flagged != pair ? 1 : 0; });
-      return std::pair(!courses[i].arrived, others);
+      return std::tuple(courses[i].arrived ? 0 : courses[i].error, others, courses[i].error);
     };
     std::size_t best = 0;
     for (std::size_t i = 1; i < courses.size(); ++i) {

@@ -47,7 +47,8 @@ std::vector<bool> JointsBetween(const Cell& cell, int link_a, int link_b) {
 
 void Steering::Linearise(std::span<const Goal> goals, std::span<const double> q) {
   Eigen::Index rows = 0;
-  for (const Goal& goal : goals) rows += (goal.n_B ? 1 : 3) + 3 * std::ssize(goal.directions);
+  const auto point_rows = [](const Goal& goal) { return goal.n_B && goal.grip == 0 ? 1 : 3; };
+  for (const Goal& goal : goals) rows += point_rows(goal) + 3 * std::ssize(goal.directions);
   error_.resize(rows);
   jacobian_.setZero(rows, std::ssize(q));
   Eigen::Index row = 0;
@@ -70,8 +71,13 @@ void Steering::Linearise(std::span<const Goal> goals, std::span<const double> q)
     };
     const Eigen::Vector3d p_W = X_WA * goal.p_A;
     const Eigen::Vector3d offset_W = p_W - X_WB * goal.p_B;
-    for (int axis = 0; axis < (goal.n_B ? 1 : 3); ++axis) {
-      add_row(X_WB.linear() * goal.n_B.value_or(Eigen::Vector3d::Unit(axis)), offset_W,
+    Eigen::Matrix3d axes_B = Eigen::Matrix3d::Identity();
+    if (goal.n_B) {
+      const Eigen::Vector3d across_B = goal.grip * goal.n_B->unitOrthogonal();
+      axes_B << *goal.n_B, across_B, goal.n_B->cross(across_B);
+    }
+    for (int axis = 0; axis < point_rows(goal); ++axis) {
+      add_row(X_WB.linear() * axes_B.col(axis), offset_W,
               [&](const JointTwist& twist) { return twist.VelocityAt(p_W); });
     }
     for (const auto& [u_A, u_B] : goal.directions) {

@@ -183,6 +183,7 @@ Landmarks FindLandmarks(const Body& body) {
   const Skin skin(body);
   const Eigen::AlignedBox3d extent = TrueExtent(body);
   Landmarks marks;
+  marks.center_B = extent.center();
   Eigen::Vector3d sides = extent.sizes();
   marks.long_axis_B =
       Eigen::Vector3d::Unit(std::max_element(sides.begin(), sides.end()) - sides.begin());

@@ -17,6 +17,7 @@ struct Spot {
 /// Where a body is worth touching.
 struct Landmarks {
   double size = 0;  ///< Half its box's middle side: the scale on which its surface turns.
+  Eigen::Vector3d center_B;
   Eigen::Vector3d long_axis_B;
   std::vector<Spot> surface;   ///< Evenly by area.
   double spacing = 0;          ///< Of those.

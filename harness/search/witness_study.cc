@@ -215,7 +215,7 @@ class Student {
     const int pair = finding_.pair;
     RigProbe probe(rig_, judge_.oracle(), judge_.checker());
     const Survey survey(cell_);
-    Approach approach(cell_, survey, probe, 0, 0);
+    Approach approach(cell_, survey, probe, 0);
     std::optional<ActualDeflection> best;
     for (JointValues q : {simple, finding_.q}) {
       for (int descents = 0; !q.empty() && descents <= kMostDescents; ++descents) {

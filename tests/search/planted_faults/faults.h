@@ -1,0 +1,28 @@
+#pragma once
+
+#include "harness/campaign/rig.h"
+#include "tests/search/planted_faults/faulty_checkers.h"
+
+namespace nearmiss::test {
+
+/// Any of the three ways to plant it may be empty.
+struct Fault {
+  std::string name;
+  /// Changes the model or the exclusions, which the campaign declares.
+  std::function<void(Cell&)> declare = nullptr;
+  /// Changes the checker's own copy of the cell, which nothing else sees.
+  std::function<void(Cell&)> misread = nullptr;
+  std::function<CheckerPointer(CheckerPointer)> wrap = nullptr;
+  /// 0 or less wherever the fault can show, and less the nearer that is. It serves only to estimate
+  /// the probability of a miss that is too rare to count; no sampler sees it.
+  std::function<double(std::span<const double>)> remoteness = nullptr;
+};
+
+/// cell.toml, with its sound model.
+[[nodiscard]] Campaign SoundCampaign(std::uint64_t seed);
+
+[[nodiscard]] std::vector<Fault> PlantedFaults();
+
+[[nodiscard]] Rig Plant(const Fault& fault, Campaign sound);
+
+}  // namespace nearmiss::test
