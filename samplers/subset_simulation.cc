@@ -5,14 +5,16 @@
 
 // Subset simulation (Au and Beck, 2001), with the rule for ties that keeps multilevel splitting
 // unbiased (Bréhier, Gazeau, Goudenège, Lelièvre and Rousset, 2016): every particle at the level
-// dies. Only the adaptation of the stride departs from their conditions.
+// dies. Only the adaptation of the steps departs from their conditions.
 
 namespace nearmiss {
 namespace {
 
 constexpr double kSurvivingShare = 0.25;
 constexpr int kMovesPerLevel = 3;
-constexpr double kBestAcceptance = 0.35;
+constexpr double kBestAcceptance = 0.4;
+constexpr std::size_t kOneJointOneIn = 5;
+constexpr double kLeastStride = 1e-12;
 
 struct Particle {
   std::vector<double> q;
@@ -27,21 +29,35 @@ void Jog(const Joint& joint, double stride, RandomStream& random, double& value)
   value = ValueAt(joint, share > 1 ? 2 - share : share);
 }
 
-/// One Metropolis step of each particle, which keeps them uniform below `level`. Half move all
+/// How widely the particles lie along each joint, as a share of its range.
+std::vector<double> Spreads(const std::vector<Joint>& joints, std::span<const Particle> particles) {
+  std::vector<double> spreads(joints.size());
+  for (std::size_t j = 0; j < joints.size(); ++j) {
+    const auto [least, most] =
+        std::ranges::minmax_element(particles, {}, [&](const Particle& p) { return p.q[j]; });
+    if (most->q[j] > least->q[j])
+      spreads[j] = (most->q[j] - least->q[j]) / (joints[j].upper - joints[j].lower);
+  }
+  return spreads;
+}
+
+/// One Metropolis step of each particle, which keeps them uniform below `level`. Most move all
 /// their joints a little; the others move one, perhaps far, since some joints hardly matter.
 /// Returns the share of the first kind that moved.
 double Move(const std::vector<Joint>& joints, std::span<Particle> particles, double level,
-            double stride, const Scorer& score, RandomStream& random) {
+            double stride, std::span<const double> spreads, const Scorer& score,
+            RandomStream& random) {
   std::vector<double> batch;
   std::vector<bool> moves_all;
   for (const Particle& particle : particles) {
     std::vector<double> q = particle.q;
-    moves_all.push_back(random.Below(2) == 0);
+    moves_all.push_back(random.Below(kOneJointOneIn) != 0);
     if (moves_all.back()) {
-      for (std::size_t j = 0; j < q.size(); ++j) Jog(joints[j], stride, random, q[j]);
+      for (std::size_t j = 0; j < q.size(); ++j) Jog(joints[j], stride * spreads[j], random, q[j]);
     } else {
       const std::size_t j = random.Below(q.size());
-      Jog(joints[j], std::pow(stride, random.Next()), random, q[j]);
+      Jog(joints[j], std::pow(std::max(stride * spreads[j], kLeastStride), random.Next()), random,
+          q[j]);
     }
     batch.insert(batch.end(), q.begin(), q.end());
   }
@@ -81,10 +97,11 @@ SubsetEstimate SimulateSubsets(const std::vector<Joint>& joints, int particles,
     evaluations -= kMovesPerLevel * (particles - survivors);
     if (level <= 0 || survivors == 0 || evaluations < 0) break;
     estimate.probability *= static_cast<double>(survivors) / particles;
+    const std::vector<double> spreads = Spreads(joints, swarm);
     const std::span<Particle> reborn = std::span(swarm).subspan(survivors);
     for (Particle& particle : reborn) particle = swarm[random.Below(survivors)];
     for (int move = 0; move < kMovesPerLevel; ++move) {
-      const double acceptance = Move(joints, reborn, level, stride, score, random);
+      const double acceptance = Move(joints, reborn, level, stride, spreads, score, random);
       stride = std::min(stride * std::exp(2 * (acceptance - kBestAcceptance)), 1.0);
     }
   }

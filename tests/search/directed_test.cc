@@ -99,9 +99,9 @@ TEST(Boundary, ReachesEveryPairThatRandomSamplesDoAndMostlyAlone) {
     for (const JudgedUnit& unit : JudgeAll(TwoArms(settings))) {
       for (const Hazard& hazard : unit.hazards) pairs.insert(hazard.pair);
       for (std::size_t i = 0; i < unit.size(); ++i) {
-        if (unit.HazardsOf(i).empty()) continue;
-        ++contacts;
-        if (unit.oracle[i][kNominal].distance > 0 || unit.HazardsOf(i).size() == 1) ++alone;
+        const std::int64_t touching = std::ranges::count(unit.HazardsOf(i), true, &Hazard::nominal);
+        if (touching > 0) ++contacts;
+        if (touching == 1) ++alone;
       }
     }
     return alone / contacts;
@@ -109,7 +109,9 @@ TEST(Boundary, ReachesEveryPairThatRandomSamplesDoAndMostlyAlone) {
   std::set<int> by_random;
   std::set<int> by_boundary;
   const double random_alone = contacts_of(RandomSettings{20'000}, by_random);
-  EXPECT_GT(contacts_of(BoundarySettings{20'000}, by_boundary), std::max(random_alone, 0.5));
+  const double alone = contacts_of(BoundarySettings{20'000}, by_boundary);
+  RecordProperty("alone", std::to_string(alone) + " against " + std::to_string(random_alone));
+  EXPECT_GT(alone, std::max(random_alone, 0.5));
   EXPECT_THAT(by_boundary, testing::IsSupersetOf(by_random));
   EXPECT_GT(by_boundary.size(), by_random.size());
 }
