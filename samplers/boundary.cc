@@ -5,7 +5,6 @@
 namespace nearmiss {
 namespace {
 
-constexpr int kMostScreens = 3;
 constexpr std::size_t kCrowdedOneIn = 4;
 constexpr std::size_t kUnaimedOneIn = 8;
 
@@ -25,7 +24,7 @@ class Boundary final : public ContactSampler {
       rounds.TryNext([&](int pair, int tries) {
         const Envelope envelope = EnvelopeOf(unit + tries);
         std::optional<Touch> touch =
-            approach.Follow(PlanAlone(pair, approach, probe, random), envelope);
+            approach.Follow(PlanContact(pair, approach, probe, random), envelope);
         if (!touch || touch->clear.empty()) return touch.has_value();
         // Some pairs never touch alone, so a share of the crowded contacts is kept too.
         if (LeaveAlone(pair, envelope, *touch, approach, probe, random) ||
@@ -39,26 +38,19 @@ class Boundary final : public ContactSampler {
   }
 
  private:
-  /// A course that ends with nothing else in contact, if one is soon found.
-  [[nodiscard]] Course PlanAlone(int pair, Approach& approach, Probe& probe,
-                                 RandomStream& random) const {
-    JointValues start;
-    const auto plan = [&] {
+  /// Unaimed approaches meet where a real motion would; aimed ones reach the rest.
+  [[nodiscard]] Course PlanContact(int pair, Approach& approach, Probe& probe,
+                                   RandomStream& random) const {
+    const auto draw = [&] {
+      JointValues start;
       random.Draw(cell_.joints, start);
-      return approach.Plan(pair, approach.PickAim(pair, random), start);
+      return start;
     };
-    // Unaimed approaches meet where a real motion would; aimed ones reach the rest.
-    if (random.Below(kUnaimedOneIn) == 0) {
-      random.Draw(cell_.joints, start);
-      return {pair, start};
-    }
-    Course course = BestCourse(plan);
-    for (int screened = 0; screened < kMostScreens && course.arrived && approach.CanGoOn() &&
-                           probe.IsHazard(course.q, kNominal);
-         ++screened) {
-      course = BestCourse(plan);
-    }
-    return course;
+    if (random.Below(kUnaimedOneIn) == 0) return {pair, draw()};
+    return LoneCourse(approach, probe, [&] {
+      const Aim aim = approach.PickAim(pair, random);
+      return approach.Plan(pair, aim, draw());
+    });
   }
 
   /// Moves the joints that do not move the pair, until no other pair is a hazard.

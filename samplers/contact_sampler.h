@@ -42,10 +42,28 @@ class ContactSampler : public CountedSampler {
   int index_;
 };
 
-/// Takes both sides, the clear one first, as a moving arm would meet them.
-inline void TakeBothSides(const Touch& touch, SampleSink& sink) {
-  if (!touch.clear.empty()) sink.Take(touch.clear, {});
+/// Takes both sides, the clear one first, as a moving arm would meet them. Returns whether the
+/// first is a hazard.
+inline PerEnvelope<bool> TakeBothSides(const Touch& touch, SampleSink& sink) {
+  if (touch.clear.empty()) return sink.Take(touch.hazard, {});
+  const PerEnvelope<bool> is_hazard = sink.Take(touch.clear, {});
   sink.Take(touch.hazard, {});
+  return is_hazard;
+}
+
+/// Poses that the oracle is asked about, in search of one where no other pair would mask a miss.
+constexpr int kMostScreens = 3;
+
+/// A course from `plan()` that ends with nothing in contact, if one is soon found.
+template <class Planner>
+[[nodiscard]] Course LoneCourse(const Approach& approach, Probe& probe, Planner plan) {
+  Course course = BestCourse(plan);
+  for (int screened = 0; screened < kMostScreens && course.arrived && approach.CanGoOn() &&
+                         probe.IsHazard(course.q, kNominal);
+       ++screened) {
+    course = BestCourse(plan);
+  }
+  return course;
 }
 
 }  // namespace nearmiss

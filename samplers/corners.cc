@@ -124,8 +124,8 @@ class Corners final : public ContactSampler {
     PairRounds rounds(rota_.PairsOf(unit), ShareOf(unit));
     while (!rounds.empty() && approach.CanGoOn()) {
       rounds.TryNext([&](int pair, int tries) {
-        const std::optional<Touch> touch =
-            approach.Follow(PlanDegenerate(pair, approach, random), EnvelopeOf(unit + tries));
+        const std::optional<Touch> touch = approach.Follow(
+            PlanDegenerate(pair, approach, ProbeOf(sink), random), EnvelopeOf(unit + tries));
         if (touch) TakeBothSides(*touch, sink);
         return touch.has_value();
       });
@@ -134,13 +134,14 @@ class Corners final : public ContactSampler {
 
  private:
   /// Either with some joints held at their stops, or with the two bodies parallel or square.
-  [[nodiscard]] Course PlanDegenerate(int pair, Approach& approach, RandomStream& random) const {
+  [[nodiscard]] Course PlanDegenerate(int pair, Approach& approach, Probe& probe,
+                                      RandomStream& random) const {
     const std::size_t kind = random.Below(4);
     const double share = kind < 2 ? 0 : random.Between(0.2, 0.9);
     std::vector<bool> held(cell_.joints.size());
     std::generate(held.begin(), held.end(), [&] { return random.Next() < share; });
     approach.steering().Lock(held);
-    return BestCourse([&] {
+    return LoneCourse(approach, probe, [&] {
       JointValues q;
       random.Draw(cell_.joints, q);
       for (std::size_t j = 0; j < q.size(); ++j) {

@@ -11,9 +11,9 @@ constexpr double kSlidingShare = 0.3;
 constexpr double kFalseAlarmShare = 0.05;
 constexpr std::size_t kLeastSlides = 3;
 constexpr std::size_t kMostSlides = 6;
-// Ways to one aim that the checker is asked about, to find one on which nothing else alarms.
-constexpr int kCourses = 2;
-constexpr int kIdlePoses = 3;
+// The checker is asked about this many batches of this many courses, to find a quiet one.
+constexpr int kMostBatches = 6;
+constexpr int kIdlePoses = 4;
 constexpr int kEdgeRefinements = 2;
 constexpr std::size_t kPlungeOneIn = 4;
 
@@ -88,9 +88,9 @@ class Hunter {
 
   /// Brings the pair into contact at a likely place; at the likeliest, if it is to be `bold`.
   bool Stalk(int pair, Envelope envelope, bool bold) {
-    std::optional<Touch> touch = approach_.Follow(ChooseCourse(pair, envelope, bold), envelope);
+    std::optional<Touch> touch = approach_.Follow(ChooseCourse(pair, bold), envelope);
     if (!touch) return false;
-    TakeBothSides(*touch, sink_);
+    const bool is_alone = !TakeBothSides(*touch, sink_)[envelope];
     if (random_.Below(kPlungeOneIn) == 0) Plunge(pair, touch->hazard);
     // No margin mends an exclusion, so there is nothing to deepen.
     if (touch->clear.empty() || cell_.pairs[pair].excluded) return true;
@@ -98,7 +98,7 @@ class Hunter {
     lead.shortfall = ShortfallAt(lead, 0);
     if (!std::isfinite(lead.shortfall)) return true;
     Lead& loosest = loosest_[envelope];
-    if (loosest.pair == kNone || lead.shortfall < loosest.shortfall) loosest = lead;
+    if (is_alone && lead.shortfall < loosest.shortfall) loosest = lead;
     const auto [best, is_new] = leads_.emplace(std::pair(pair, envelope), lead);
     if (lead.shortfall > best->second.shortfall) best->second = std::move(lead);
     return true;
@@ -123,7 +123,7 @@ class Hunter {
   /// From the contact with the most to spare, follows the edge of the alarm to a wider true gap.
   void WidenFalseAlarm(Envelope envelope, double queries) {
     const Lead& lead = loosest_[envelope];
-    if (lead.pair == kNone || lead.shortfall >= 0) return;
+    if (lead.pair == kNone) return;
     const double until = static_cast<double>(approach_.queries_left()) - queries;
     Wander wander = WanderOn(lead.pair);
     Aim aim = lead.touch.aim;
@@ -178,37 +178,48 @@ class Hunter {
     return aim;
   }
 
-  /// Of several courses, the one on which the checker has least else to say, since another pair's
-  /// alarm would mask a miss.
-  [[nodiscard]] Course ChooseCourse(int pair, Envelope envelope, bool bold) {
-    JointValues start;
-    std::vector<Course> courses;
-    std::vector<double> batch;
-    const Aim aim = ChooseAim(pair, bold);
-    for (int i = 0; i < kCourses; ++i) {
-      Course course = BestCourse([&] {
-        random_.Draw(cell_.joints, start);
-        return approach_.Plan(pair, aim, start);
-      });
-      for (int pose = 0; pose < kIdlePoses; ++pose) {
-        approach_.RedrawIdleJoints(pair, course.q, random_);
-        if (pose > 0 && course.q == courses.back().q) break;
+  /// Of several courses, the one on which the checker has least to say. Another pair's alarm would
+  /// mask a miss, and the pair's own, this far from contact, makes one unlikely.
+  [[nodiscard]] Course ChooseCourse(int pair, bool bold) {
+    using Demerits = std::tuple<double, int, bool>;
+    Course best;
+    Demerits least(kInfinity, 0, false);
+    // Faults of code lie where the model is sound, so half the courses are not chosen for long.
+    const int batches = random_.Below(2) == 0 ? 1 : kMostBatches;
+    for (int round = 0; round < batches && least != Demerits(); ++round) {
+      std::vector<Course> courses = PlanCourses(pair, ChooseAim(pair, bold));
+      std::vector<double> batch;
+      for (const Course& course : courses)
         batch.insert(batch.end(), course.q.begin(), course.q.end());
-        courses.push_back(course);
+      checker_.Check({batch, cell_.joints.size()}, 0, answers_);
+      for (std::size_t i = 0; i < courses.size(); ++i) {
+        int others = 0;
+        answers_.ForEachFlagged(i, kNominal,
+                                [&](int flagged) { others += flagged != pair ? 1 : 0; });
+        const Demerits demerits(courses[i].arrived ? 0 : courses[i].error, others,
+                                WarnsOf(answers_, i, kNominal, pair, abilities_));
+        if (best.pair != kNone && demerits >= least) continue;
+        least = demerits;
+        best = std::move(courses[i]);
       }
     }
-    checker_.Check({batch, start.size()}, 0, answers_);
-    const auto demerits = [&](std::size_t i) {
-      const Reading& reading = answers_.at(i, envelope);
-      int others = reading.failed || (reading.raised && !abilities_.flags_pairs) ? 1 : 0;
-      answers_.ForEachFlagged(i, envelope, [&](int flagged) { others += flagged != pair ? 1 : 0; });
-      return std::tuple(courses[i].arrived ? 0 : courses[i].error, others, courses[i].error);
-    };
-    std::size_t best = 0;
-    for (std::size_t i = 1; i < courses.size(); ++i) {
-      if (demerits(i) < demerits(best)) best = i;
+    return best;
+  }
+
+  /// One way to the aim, with the joints that do not move the pair in a few poses.
+  [[nodiscard]] std::vector<Course> PlanCourses(int pair, const Aim& aim) {
+    JointValues start;
+    std::vector<Course> courses = {BestCourse([&] {
+      random_.Draw(cell_.joints, start);
+      return approach_.Plan(pair, aim, start);
+    })};
+    for (int pose = 1; pose < kIdlePoses; ++pose) {
+      Course other = courses.front();
+      approach_.RedrawIdleJoints(pair, other.q, random_);
+      if (other.q == courses.front().q) break;
+      courses.push_back(std::move(other));
     }
-    return courses[best];
+    return courses;
   }
 
   /// From the checker's own distance or else, without one, from where its alarm starts. In that

@@ -164,13 +164,14 @@ std::vector<Fault> FaultsOfCode() {
                   PoseOf(payload, q).inverse() * PoseOf(bead, q).translation();
               return (p.cwiseAbs() - Eigen::Vector3d(0.07, 0.03, 0.035)).maxCoeff() + 0.0025;
             }),
-      Blind(
-          "Segments within 0.06° of parallel are skipped",
-          PairIndex("left/forearm", "right/forearm"),
-          [=](Values q) {
-            return PoseOf(left, q).linear().col(2).cross(PoseOf(right, q).linear().col(2)).norm() -
-                   1e-3;
-          }),
+      Blind("Segments within 0.06° of parallel are skipped",
+            PairIndex("left/forearm", "right/forearm"),
+            [=](Values q) {
+              const Eigen::Isometry3d X_LR = PoseOf(left, q).inverse() * PoseOf(right, q);
+              // The second term rules out only forearms that are too far apart to touch.
+              return std::max(X_LR.linear().col(2).head<2>().norm() - 1e-3,
+                              X_LR.translation().head<2>().norm() - 0.19);
+            }),
       Blind("Boxes with faces within 0.01° of parallel are skipped", PairIndex("payload", "table"),
             [=](Values q) {
               return std::acos(
