@@ -28,7 +28,7 @@ constexpr double kReachShare = 0.01;
 // Of a joint's range. A break in the miss that is narrower than this may be stepped over.
 constexpr double kLongestStride = 1.0 / 24;
 
-constexpr int kMostDescents = 4;
+constexpr int kMostDescents = 6;
 
 /// Values that are rounder than `value`, the roundest first.
 std::vector<double> RounderValues(const Joint& joint, double value) {
@@ -210,7 +210,7 @@ class Student {
   }
 
   /// The worst witness is the one furthest from contact, where the bound has least to spare. So if
-  /// that fails, this closes in for as long as the checker stays quiet.
+  /// that fails, this closes in, for as long as the checker stays quiet.
   [[nodiscard]] ActualDeflection Deflect(const JointValues& simple) {
     const int pair = finding_.pair;
     RigProbe probe(rig_, judge_.oracle(), judge_.checker());
@@ -222,11 +222,14 @@ class Student {
         const PairTruth truth = probe.Measure(q, pair);
         ActualDeflection found = FindActualDeflection(rig_, pair, q, truth);
         if (found.makes_contact) return found;
+        // No further than seems needed, so that the deflection is typical of the witness.
+        const double lacking = found.deflected_distance - cell_.pairs[pair].clearance;
+        const double wanted = std::min(lacking * (2 << descents), truth.distance);
         if (!best || found.deflected_distance < best->deflected_distance) best = std::move(found);
         const JointValues outward = approach.Outward(pair, approach.AimAt(pair, q, truth), q);
         const AlarmEdge edge =
             FindAlarmEdge(cell_, judge_.checker(), pair, finding_.envelope, q, outward, 3);
-        JointValues nearer = Stepped(cell_, q, outward, std::max(edge.quiet, -truth.distance));
+        JointValues nearer = Stepped(cell_, q, outward, std::max(edge.quiet, -wanted));
         if (edge.quiet >= 0 || FindMisses({nearer}, true).empty()) break;
         q = std::move(nearer);
       }

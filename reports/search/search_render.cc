@@ -14,6 +14,7 @@ namespace nearmiss {
 namespace {
 
 constexpr std::size_t kPairsNamedInText = 3;
+constexpr std::int64_t kFindingsNamed = 5;
 constexpr std::size_t kPairsListedInMarkdown = 20;
 // Bytes of the page for each table and figure.
 constexpr std::size_t kCoverageBudget = 150'000;
@@ -107,11 +108,18 @@ std::vector<std::string> SearchSentences(const RunRecord& record, const SearchRe
           fmt::format("sampler[{}] found no pose as ill-conditioned as it was asked for.", i));
     }
   }
-  if (const std::int64_t count = std::ranges::count_if(record.findings, IsShownByBoundOnly);
-      count > 0) {
-    sentences.push_back(fmt::format(
-        "{} shown by the bound only: no actual deflection was found that produces the contact.",
-        CountOf(count, "worst-case finding is", "worst-case findings are")));
+  std::int64_t bound_only = 0;
+  std::string ids;
+  for (const Finding& finding : record.findings) {
+    if (!IsShownByBoundOnly(finding) || ++bound_only > kFindingsNamed) continue;
+    ids += (ids.empty() ? "" : ", ") + finding.id;
+  }
+  if (bound_only > 0) {
+    sentences.push_back(
+        fmt::format("{} shown by the bound only, since no actual deflection was found that "
+                    "produces the contact: {}{}.",
+                    CountOf(bound_only, "worst-case finding is", "worst-case findings are"), ids,
+                    bound_only > kFindingsNamed ? " and more" : ""));
   }
   return sentences;
 }

@@ -14,6 +14,9 @@ namespace nearmiss {
 [[nodiscard]] std::string SearchMarkdown(const RunRecord& record);
 [[nodiscard]] std::string SearchText(const RunRecord& record);
 
+/// The simple witness and the actual deflection, as indented lines for a terminal.
+[[nodiscard]] std::string WitnessStudyText(const RunRecord& record, const Finding& finding);
+
 /// The lower part of a finding on the page.
 [[nodiscard]] Markup WitnessStudyHtml(const RunRecord& record, const Finding& finding);
 

@@ -1,17 +1,40 @@
+#include <cmath>
 #include <numbers>
 
 #include "reports/record/words.h"
 #include "reports/render/page/html.h"
+#include "reports/render/text_table.h"
 #include "reports/search/search_record.h"
 #include "reports/search/search_render.h"
 
 namespace nearmiss {
 namespace {
 
-/// In degrees or millimetres, with no more digits than it has.
-std::string JointText(bool slides, double value, int digits) {
-  return fmt::format("{:.{}g}{}", value * (slides ? 1e3 : 180 / std::numbers::pi) + 0.0, digits,
-                     slides ? " mm" : "°");
+constexpr int kAllDecimals = 6;
+
+/// In degrees or millimetres, without trailing zeros.
+std::string JointText(bool slides, double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  const double shown = std::round(value * (slides ? 1e3 : 180 / std::numbers::pi) * scale) / scale;
+  std::string text = fmt::format("{:.{}f}", shown + 0.0, decimals + 1);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text + (slides ? " mm" : "°");
+}
+
+/// Enough to show a width to two digits.
+int DecimalsFor(bool slides, double width) {
+  const double shown = width * (slides ? 1e3 : 180 / std::numbers::pi);
+  return static_cast<int>(std::clamp<double>(1 - std::floor(std::log10(shown)), 0, kAllDecimals));
+}
+
+/// The joint's name and value, the ends of its span, and the span's width.
+std::vector<std::string> SpanCells(const JointRecord& joint, double value, const JointSpan& span) {
+  const double width = span.upper - span.lower;
+  const int decimals = DecimalsFor(joint.slides, width);
+  return {joint.name, JointText(joint.slides, value, kAllDecimals),
+          JointText(joint.slides, span.lower, decimals),
+          JointText(joint.slides, span.upper, decimals), JointText(joint.slides, width, decimals)};
 }
 
 Markup SimpleWitness(const RunRecord& record, const Finding& finding, const WitnessStudy& study) {
@@ -20,16 +43,11 @@ Markup SimpleWitness(const RunRecord& record, const Finding& finding, const Witn
                   {"Joints that matter", "Value", "Missed from", "to", "Width"});
   std::string others;
   for (std::size_t j = 0; j < study.q.size(); ++j) {
-    const JointRecord& joint = record.joints[j];
-    const JointSpan& span = study.spans[j];
-    const std::string value = JointText(joint.slides, study.q[j], 9);
-    const double width = span.upper - span.lower;
-    const int digits = width > 1e-2 ? 4 : 7;
-    if (span.matters) {
-      table.Add({joint.name, value, JointText(joint.slides, span.lower, digits),
-                 JointText(joint.slides, span.upper, digits), JointText(joint.slides, width, 2)});
+    const std::vector<std::string> cells = SpanCells(record.joints[j], study.q[j], study.spans[j]);
+    if (study.spans[j].matters) {
+      table.Add({cells.begin(), cells.end()});
     } else if (study.q[j] != 0) {
-      others += fmt::format("{} {}, ", joint.name, value);
+      others += fmt::format("{} {}, ", cells[0], cells[1]);
     }
   }
   const std::int64_t idle = std::ssize(study.q) - table.rows();
@@ -48,7 +66,10 @@ Markup SimpleWitness(const RunRecord& record, const Finding& finding, const Witn
 std::string PartValue(const DeflectionPart& part) {
   if (part.value.size() == 1 && part.unit.empty())
     return fmt::format("{:.3g} ppm", part.value[0] * 1e6);
-  if (part.value.size() == 1) return JointText(part.unit == "m", part.value[0], 3);
+  if (part.value.size() == 1) {
+    const bool slides = part.unit == "m";
+    return JointText(slides, part.value[0], DecimalsFor(slides, std::abs(part.value[0])) + 1);
+  }
   const bool is_length = part.unit == "m";
   std::string text;
   for (const double value : part.value) {
@@ -57,37 +78,71 @@ std::string PartValue(const DeflectionPart& part) {
   return fmt::format("{}) {}", text, is_length ? "mm" : part.unit);
 }
 
+std::string DeflectionSentence(const Finding& finding, const WitnessStudy& study) {
+  const ActualDeflection& found = *study.deflection;
+  const char* where =
+      found.q == finding.q ? "At the witness" : "At a miss nearer to contact than the witness,";
+  if (found.q == study.q) where = "At the simple witness";
+  if (found.makes_contact && found.share == 0)
+    return fmt::format("{} the pair is a hazard with no deflection at all.", where);
+  return fmt::format(
+      "{} the bodies are {} apart, and δ is {}. {}", where, FormatLength(found.distance),
+      FormatLength(found.bound),
+      found.makes_contact
+          ? fmt::format("An actual deflection, with each term at {} of its limit, closes the gap.",
+                        FormatShare(found.share))
+          : fmt::format("The worst actual deflection that was found leaves {}, so the miss is "
+                        "shown by the bound only.",
+                        FormatLength(found.deflected_distance)));
+}
+
 Markup Deflection(const RunRecord& record, const Finding& finding, const WitnessStudy& study) {
   if (!study.deflection) return {};
   const ActualDeflection& found = *study.deflection;
-  std::string where = found.q == study.q ? "At the simple witness" : "At the witness";
-  Markup values;
+  const Markup sentence = Note(DeflectionSentence(finding, study));
+  if (!found.makes_contact)
+    return Paragraph(Badge(Tone::kDoubt, "shown by the bound only")) + sentence;
+  Markup details;
   if (found.q != study.q && found.q != finding.q) {
-    where = "At this miss, which is nearer to contact than the witness,";
     for (std::size_t j = 0; j < found.q.size(); ++j) {
-      values += Fill("<li>{} <b>{}</b></li>", record.joints[j].name,
-                     JointText(record.joints[j].slides, found.q[j], 7));
+      details += Fill("<li>{} <b>{}</b></li>", record.joints[j].name,
+                      JointText(record.joints[j].slides, found.q[j], 4));
     }
-    values = Fill(R"(<ul class="joints">{}</ul>)", values);
-  }
-  if (found.makes_contact && found.share == 0) {
-    return Note(where + " the pair is a hazard with no deflection at all.") + values;
-  }
-  const std::string gap = fmt::format("{} the bodies are {} apart, and δ is {}. ", where,
-                                      FormatLength(found.distance), FormatLength(found.bound));
-  if (!found.makes_contact) {
-    return Paragraph(Badge(Tone::kDoubt, "shown by the bound only")) +
-           Note(gap + fmt::format("The worst actual deflection that was found leaves {}.",
-                                  FormatLength(found.deflected_distance)));
+    details = Fill(R"(<ul class="joints">{}</ul>)", details);
   }
   HtmlTable table(finding.id + "-deflection", "llr", {"Of", "Term", "Value; vectors in the world"});
   for (const DeflectionPart& part : found.parts) table.Add({part.of, part.term, PartValue(part)});
-  return Folded(
-      fmt::format("Actual deflection: contact at {} of the allowed", FormatShare(found.share)),
-      Note(gap + "These close the gap.") + values + table.Render());
+  if (table.rows() > 0) details += table.Render();
+  return Folded("Actual deflection", sentence + details);
 }
 
 }  // namespace
+
+std::string WitnessStudyText(const RunRecord& record, const Finding& finding) {
+  if (!finding.study) return {};
+  const WitnessStudy& study = *finding.study;
+  TextTable table("lrrrr");
+  table.Add({"simple witness", "value", "missed from", "to", "width"});
+  for (std::size_t j = 0; j < study.q.size(); ++j) {
+    if (study.spans[j].matters) {
+      table.Add(SpanCells(record.joints[j], study.q[j], study.spans[j]));
+    } else if (study.q[j] != 0) {
+      table.Add({record.joints[j].name,
+                 JointText(record.joints[j].slides, study.q[j], kAllDecimals), "any"});
+    }
+  }
+  std::string text;
+  if (!study.q.empty()) {
+    text = table.Render();
+    for (std::size_t j = 0; j < study.q.size(); ++j) {
+      if (study.spans[j].matters || study.q[j] != 0) continue;
+      text += "  The other joints do not matter, and are at zero.\n";
+      break;
+    }
+  }
+  if (study.deflection) text += Wrap(DeflectionSentence(finding, study), "  ", "  ");
+  return text;
+}
 
 Markup WitnessStudyHtml(const RunRecord& record, const Finding& finding) {
   if (!finding.study) return {};

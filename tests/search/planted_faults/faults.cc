@@ -174,9 +174,13 @@ std::vector<Fault> FaultsOfCode() {
             }),
       Blind("Boxes with faces within 0.01° of parallel are skipped", PairIndex("payload", "table"),
             [=](Values q) {
-              return std::acos(
-                         std::min(PoseOf(payload, q).linear().row(2).cwiseAbs().maxCoeff(), 1.0)) -
-                     0.01 * kOneDegree;
+              const Eigen::Isometry3d X_WP = PoseOf(payload, q);
+              const double tilt =
+                  std::acos(std::min(X_WP.linear().row(2).cwiseAbs().maxCoeff(), 1.0));
+              // The second term rules out only a payload that is too far from the table to touch
+              // it.
+              return std::max(tilt - 0.01 * kOneDegree,
+                              std::abs(X_WP.translation().z() + 0.026) - 0.11);
             }),
       Blind("No answer within 0.01° of right angles on two joints", kNone,
             [](Values q) { return std::max(OffRightAngle(q[1]), OffRightAngle(q[3])) - 0.01; }),
