@@ -84,7 +84,9 @@ class Student {
     judge.oracle().Forget();
   }
 
-  [[nodiscard]] WitnessStudy Study() {
+  /// Null if the checker failed on the way. Each failure may cost a timeout, so it stops at the
+  /// first.
+  [[nodiscard]] std::shared_ptr<const WitnessStudy> Study() {
     WitnessStudy study;
     if (SearchSettingsOf(rig_.campaign).shrink) {
       study.q = Shrink();
@@ -94,7 +96,7 @@ class Student {
       study.deflection = Deflect(study.q);
       study.bound_only = !study.deflection->makes_contact;
     }
-    return study;
+    return has_failed_ ? nullptr : std::make_shared<WitnessStudy>(std::move(study));
   }
 
  private:
@@ -114,7 +116,7 @@ class Student {
                                                     bool may_be_masked) {
     std::vector<std::size_t> hazards;
     std::vector<double> batch;
-    for (std::size_t i = 0; i < poses.size(); ++i) {
+    for (std::size_t i = 0; i < poses.size() && !has_failed_; ++i) {
       if (!IsPairHazard(poses[i])) continue;
       hazards.push_back(i);
       batch.insert(batch.end(), poses[i].begin(), poses[i].end());
@@ -123,6 +125,7 @@ class Student {
     if (hazards.empty()) return misses;
     Checker& checker = judge_.checker();
     checker.Check({batch, cell_.joints.size()}, 0, answers_);
+    has_failed_ = !answers_.failures().empty();
     for (std::size_t row = 0; row < hazards.size(); ++row) {
       if (!WarnsOf(answers_, row, finding_.envelope, finding_.pair, checker.abilities()) &&
           (may_be_masked || !answers_.at(row, finding_.envelope).raised)) {
@@ -221,7 +224,7 @@ class Student {
       for (int descents = 0; !q.empty() && descents <= kMostDescents; ++descents) {
         const PairTruth truth = probe.Measure(q, pair);
         ActualDeflection found = FindActualDeflection(rig_, pair, q, truth);
-        if (found.makes_contact) return found;
+        if (found.makes_contact || has_failed_) return found;
         // No further than seems needed, so that the deflection is typical of the witness.
         const double lacking = found.deflected_distance - cell_.pairs[pair].clearance;
         const double wanted = std::min(lacking * (2 << descents), truth.distance);
@@ -244,6 +247,7 @@ class Student {
   exact::DeflectionBound deflection_;
   std::vector<Eigen::Isometry3d> X_WL_;
   CheckerAnswers answers_;
+  bool has_failed_ = false;
 };
 
 }  // namespace
@@ -252,7 +256,7 @@ void StudyWitnesses(const Rig& rig, RunRecord& record) {
   tbb::enumerable_thread_specific<Judge> judges(std::cref(rig));
   tbb::parallel_for_each(record.findings, [&](Finding& finding) {
     if (finding.pair == kNone) return;
-    finding.study = std::make_shared<WitnessStudy>(Student(rig, judges.local(), finding).Study());
+    finding.study = Student(rig, judges.local(), finding).Study();
   });
 }
 

@@ -7,7 +7,7 @@ namespace nearmiss {
 
 /// Sets each finding's `study`, on all threads, once its witness is measured. A study depends on
 /// the rig and that finding's witness alone. Findings of cause `failure`, whose pair is kNone, get
-/// none.
+/// none, and nor does one on which the checker fails meanwhile.
 void StudyWitnesses(const Rig& rig, RunRecord& record);
 
 }  // namespace nearmiss

@@ -26,7 +26,9 @@ constexpr double kBarWidth = 780;
 constexpr double kBarPitch = 20;
 constexpr std::size_t kLongestJointName = 28;
 
-bool HasCoverage(const RunRecord& record) { return record.search && record.Samples() > 0; }
+bool HasCoverage(const RunRecord& record) {
+  return record.search && !record.statistics.samplers.empty();
+}
 
 std::string Closest(const PairCoverage& pair) {
   return pair.closest ? FormatLength(*pair.closest) : "not measured";

@@ -312,7 +312,7 @@ TEST(SubsetSimulation, MatchesTheVolumeOfASmallBallInSixOfFourteenJoints) {
 }
 
 TEST(OutOfReach, IsExactForOneJointAndNeverWrongForTwoArms) {
-  const auto is_far = [](double near) {
+  const auto is_far = [](double near) -> bool {
     return FindPairsOutOfReach(
                Scratch().Load(kBallUnderRoof, {"robot.r.dh.0.limits=[0, 0.5]"}).cell, near)
         .at(0);

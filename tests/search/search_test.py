@@ -1,6 +1,8 @@
 """Directed samplers, coverage and witness studies, as a user meets them."""
 
 import math
+import re
+import sys
 
 import numpy as np
 from program import ROOT, SHRUNK, SLIDER, ProgramTest, main
@@ -8,8 +10,15 @@ from program import ROOT, SHRUNK, SLIDER, ProgramTest, main
 DIRECTED = ('sampler=[{kind="boundary", count=3000}, {kind="hunt", count=3000},'
             '{kind="corners", count=3000}, {kind="singular", count=300},'
             '{kind="sobol", count=1200}, {kind="rare", count=2000, particles=20}]')
+TWO_ARMS = ROOT / "tests/search/planted_faults/cell.toml"
 FAR = 'obstacle.+={name="lid", box=[1, 1, 1], xyz=[0, 0, 1.65]}'
 LOFT = 'obstacle.+={name="<loft>", box=[1, 1, 1], xyz=[0, 0, 5]}'
+LATE_CHECKER = """
+import sys
+input()
+for line in sys.stdin:
+    print("hit" if float(line) > 0.80001 else "free", flush=True)
+"""
 
 
 class Coverage(ProgramTest):
@@ -53,17 +62,18 @@ class Coverage(ProgramTest):
                 if run.code == 0:
                     break
                 self.assertEqual(run.summary["verdict"], "inconclusive")
-                text += run.summary["reasons"][0]["campaign_lines"] + "\n"
+                remedy = run.summary["reasons"][0]["campaign_lines"]
+                text += re.sub('"(corners|boundary)"', r"\g<0>\ncount = 3000", remedy) + "\n"
             self.assertNotEqual(text, cell, key)
             self.assertEqual(run.code, 0, key)
 
 
 class Search(ProgramTest):
     def test_it_is_the_same_on_any_number_of_threads(self):
-        one, three = (self.run_campaign(
-            DIRECTED, "robot.left.model=" + str(self.write("thin.toml", "wrist = [{sphere=0.04}]")),
-            campaign=ROOT / "tests/search/planted_faults/cell.toml", flags=["--threads", n], code=1)
-            for n in (1, 3))
+        wrong = 'pairs.exclude=[["left/tool", "*/base"]]'
+        one, three = (self.run_campaign(DIRECTED, wrong, campaign=TWO_ARMS, flags=["--threads", n],
+                                        code=1) for n in (1, 3))
+        self.assertGreater(len(one.summary["findings"]), 1)
         self.assertEqual(one.sample_bytes(), three.sample_bytes())
         self.assertEqual({**one.summary, "run": None}, {**three.summary, "run": None})
 
@@ -88,6 +98,26 @@ class Search(ProgramTest):
         found = finding["actual_deflection"]
         (part,) = found["parts"]
         self.assertAlmostEqual(math.dist(part["value"], [0, 0, 0.8 - found["q"][0]]), 0, delta=2e-7)
+
+    def test_findings_shown_by_the_bound_only_leave_a_run_inconclusive(self):
+        # An error in a turn about z cannot move the ball towards the roof, though δ allows it.
+        ball = "[{sphere=0.1, xyz=[0.3, 0, 0.1]}]"
+        turning = f"robot.r.dh.+={{limits=[-1, 1], parts={ball}, model={ball}}}"
+        run = self.run_campaign(turning, "robot.r.deflection.joint_error=[0.05, 0]",
+                                "checker.envelope=false", "checker.margin=0.002", code=1)
+        self.assertEqual(run.summary["verdict"], "inconclusive")
+        (finding,) = run.summary["findings"]
+        self.assertTrue(finding["shown_by_bound_only"])
+        self.assertEqual(list(run.read("search/findings/bound_only")), [1])
+        self.assertIn("shown by the bound only", (run.folder / "report.html").read_text())
+
+    def test_hunt_finds_a_thin_miss_of_a_process_that_says_only_yes_or_no(self):
+        script = self.write("late.py", LATE_CHECKER)
+        checker = f'checker={{kind="process", command=["{sys.executable}", "{script}"]}}'
+        self.run_campaign(checker, code=0)
+        run = self.run_campaign(checker, 'sampler.+={kind="hunt", count=200}', code=1)
+        (joint,) = run.summary["findings"][0]["joints_that_matter"]
+        self.assertAlmostEqual(joint["upper"] - joint["lower"], 1e-5, delta=5e-7)
 
     def test_a_task_out_of_reach_is_never_accepted(self):
         task = 'sampler.+={kind="task", count=100, hold=[{link="r/ball", xyz=[0, 0, %s]}]}'
