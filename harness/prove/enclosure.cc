@@ -22,8 +22,13 @@ struct Twins {
   std::optional<double> goal = {};
 };
 
+/// A model that we fitted is never the one in a user's checker.
+bool HasShapesOfItsOwn(const Rig& rig, const Body& body) {
+  return !rig.checker->abilities().uses_model || (body.fitted && rig.campaign.checker.IsUsersOwn());
+}
+
 std::vector<Shape> SolidsOf(const Rig& rig, const Body& body) {
-  if (!rig.checker->abilities().uses_model) return {};
+  if (HasShapesOfItsOwn(rig, body)) return {};
   std::vector<Shape> solids = body.model;
   if (rig.campaign.checker.kind != CheckerKind::kRuntime) {
     std::erase_if(solids, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
@@ -32,7 +37,7 @@ std::vector<Shape> SolidsOf(const Rig& rig, const Body& body) {
 }
 
 std::string NoteOn(const Rig& rig, const Twins& twins) {
-  if (!rig.checker->abilities().uses_model) return "the checker has shapes of its own";
+  if (HasShapesOfItsOwn(rig, *twins.first)) return "the checker has shapes of its own";
   if (twins.first->model.empty()) return "it has no model";
   if (twins.solids.size() < twins.first->model.size()) {
     return rig.campaign.checker.kind == CheckerKind::kFcl
@@ -83,7 +88,8 @@ std::vector<BodyProof> BoundProtrusions(const Rig& rig,
   std::vector<std::size_t> group_of;
   for (const Body& body : cell.bodies) {
     const auto same = std::ranges::find_if(groups, [&](const Twins& twins) {
-      return twins.first->truth == body.truth && twins.first->model == body.model;
+      return twins.first->truth == body.truth && twins.first->model == body.model &&
+             twins.first->fitted == body.fitted;
     });
     group_of.push_back(same - groups.begin());
     if (same == groups.end()) groups.push_back({&body, SolidsOf(rig, body)});

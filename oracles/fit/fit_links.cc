@@ -202,7 +202,12 @@ class LinkFitter {
       FitSettings own = settings_;
       if (is_ever_close) own.least_gain /= 5;
       kin.model = FitHybrid(TruthOf(kin), *kin.surroundings, own);
-      kin.most = static_cast<int>(kin.model.size());
+      // A link may have several meshes, and `max_shapes` holds for them all together.
+      const auto hulls = std::ranges::count_if(kin.model, [](const Shape& shape) {
+        return std::holds_alternative<Mesh>(shape.geometry);
+      });
+      kin.most = static_cast<int>(std::ssize(kin.model) -
+                                  std::max<std::ptrdiff_t>(hulls - own.max_shapes, 0));
       return;
     }
     RoundFit& fit =

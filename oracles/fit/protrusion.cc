@@ -116,7 +116,7 @@ class PeakSearch {
   [[nodiscard]] double Leeway() const {
     const double to_goal = question_.goal.value_or(kInfinity) - result_.lower - 2 * slack_;
     const double leeway = std::max(question_.tolerance, 100 * slack_);
-    return (to_goal > 20 * slack_ ? std::min(to_goal, leeway) : leeway) /
+    return (to_goal > 20 * slack_ ? std::min(to_goal / 2, leeway) : leeway) /
            (region_ == Region::kSurface ? 2 : 1);
   }
   [[nodiscard]] double Level() const { return result_.lower + Leeway(); }

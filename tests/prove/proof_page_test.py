@@ -31,7 +31,8 @@ return seen;
 class ProofPages(ProgramTest):
     def test_protrusions_are_coloured_in_both_pages(self):
         run = self.run_campaign(*OFFSET, "acceptance.require_proof=true", campaign=SLIDER, code=1)
-        self.call("prove", "cell.toml", "--out", "p", "--set", OFFSET[0], "--set", OFFSET[1], code=1)
+        self.call("prove", "cell.toml", "--out", "p", "--set", OFFSET[0], "--set", OFFSET[1],
+                  code=1)
         page = browser.Browser(self.folder / "profile")
         self.addCleanup(page.driver.quit)
         for file in (self.folder / "p/proof.html", run.folder / "report.html"):

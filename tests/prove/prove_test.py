@@ -1,6 +1,7 @@
 """`prove`, on cells whose answers are known in closed form."""
 
 import json
+import sys
 
 import numpy as np
 
@@ -115,6 +116,34 @@ class Exclusions(ProofTest):
         self.assertEqual((pair["status"], pair["share_left"]), ("undecided", 0.5))
         proof = self.prove(EXCLUDED, SHORT, "proof.time_limit=1e-12", code=1)
         self.assertEqual((proof["status"], proof["timed_out"]), ("undecided", True))
+
+
+class OtherCheckers(ProofTest):
+    PROCESS = ("checker.kind=process", f'checker.command=["{sys.executable}", "checker.py"]')
+
+    def setUp(self):
+        super().setUp()
+        self.write("checker.py", "import sys\ninput()\nfor line in sys.stdin:\n"
+                   "    print('hit' if float(line) > 0.79 else 'free', flush=True)\n")
+
+    def test_nothing_is_proven_of_shapes_that_are_unknown(self):
+        unknown = SLIDER.replace("model = [{ sphere = 0.1 }]", "")
+        proof = self.prove(*self.PROCESS, "checker.margin=10mm", campaign=unknown, code=1)
+        self.assertEqual((proof["status"], proof["bodies"][0]["protrusion"]), ("undecided", None))
+        self.prove(*self.PROCESS, SHORT, campaign=unknown, code=0)
+
+    def test_a_user_s_allowance_is_not_taken_on_trust(self):
+        self.prove(*self.PROCESS, "checker.margin=10mm", code=0)
+        pair, = self.prove(*self.PROCESS, "checker.margin=10mm", FLEXES, code=1)["pairs"]
+        self.assertEqual(pair["worst_case"]["status"], "refuted")
+
+    def test_every_checker_of_the_file_must_be_proven(self):
+        both = SLIDER + ('[[checker]]\nname = "wide"\nmargin = 0.02\n'
+                         '[[checker]]\nname = "narrow"\n')
+        proof = self.prove(SHRUNK, campaign=both, code=1)
+        self.assertEqual((proof["pairs"][0]["status"], proof["others"][0]["status"]),
+                         ("proven", "refuted"))
+        self.assertTrue((self.folder / "proof/proof-2.html").is_file())
 
 
 class InRuns(ProofTest):

@@ -18,7 +18,8 @@ class SharedRobots(ProofTest):
         self.assertEqual(
             [(pair["bodies"], pair["status"]) for pair in proof["pairs"]
              if pair["excluded"] and pair["status"] != "proven"],
-            [([f"{arm}/panda_link2", f"{arm}/panda_link6"], "refuted") for arm in ("left", "right")])
+            [([f"{arm}/panda_link2", f"{arm}/panda_link6"], "refuted")
+             for arm in ("left", "right")])
 
     def test_canadarm_s_end_reaches_its_base_over_the_full_ranges(self):
         proof = self.prove("robot.*.limits={}", campaign=CELLS / "dual-canadarm.toml", code=1)
