@@ -1,14 +1,189 @@
 #include "harness/scenario/scenarios.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/scenario/motion_judge.h"
+#include "model/io/input_error.h"
+#include "reports/record/words.h"
+#include "reports/render/text_table.h"
+
 namespace nearmiss {
 
-Scenarios::Scenarios(const Rig&) {}
-std::int64_t Scenarios::units() const { return 0; }
-std::vector<std::string> Scenarios::warnings() const { return {}; }
-std::shared_ptr<const MotionUnit> Scenarios::Run(std::int64_t) const { return nullptr; }
-std::vector<std::string> MotionWitnessIds(const RunRecord&) { return {}; }
-MotionReplay ReplayMotions(const Rig&, const RunRecord&, const std::vector<std::string>&) {
-  return {};
+struct Scenarios::Prepared {
+  explicit Prepared(const Rig& rig)
+      : campaign(rig.campaign), settings(*campaign.motion), oracle(rig.truth) {
+    if (std::ranges::all_of(settings.scenarios, [](const ScenarioSettings& scenario) {
+          return scenario.kind == ScenarioKind::kTrajectory;
+        })) {
+      return;
+    }
+    replanner.emplace(Stage(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
+    if (settings.source.kind == MonitorKind::kRuntime) {
+      monitor.emplace(campaign.cell, settings.monitor);
+    }
+  }
+
+  const Campaign& campaign;
+  const MotionSettings& settings;
+  // To be copied by each thread.
+  exact::ContinuousOracle oracle;
+  std::optional<Replanner> replanner;
+  std::optional<runtime::Monitor> monitor;
+};
+
+namespace {
+
+constexpr std::int64_t kMostMotionsInAUnit = 32;
+// A unit gives one witness, so even a small scenario is cut into several.
+constexpr std::int64_t kLeastUnits = 4;
+
+std::int64_t UnitSize(const ScenarioSettings& scenario) {
+  return std::clamp<std::int64_t>(scenario.count / kLeastUnits, 1, kMostMotionsInAUnit);
+}
+
+std::int64_t UnitsOf(const ScenarioSettings& scenario) {
+  return (scenario.count - 1) / UnitSize(scenario) + 1;
+}
+
+/// Judges the motions from `first` up to `end`, and keeps the gravest as a witness.
+ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSettings& scenario,
+                          std::uint64_t seed, std::int64_t first, std::int64_t end) {
+  const Stage stage(std::make_shared<exact::ContinuousOracle>(prepared.oracle), scenario);
+  std::optional<Replanner> replanner = prepared.replanner;
+  const std::unique_ptr<TestedMonitor> monitor = prepared.monitor
+                                                     ? TestRuntimeMonitor(*prepared.monitor)
+                                                     : TestUsersMonitor(prepared.campaign);
+  ScenarioRecord all;
+  Simulated gravest;
+  MotionWitness witness;
+  for (std::int64_t number = first; number < end; ++number) {
+    const MotionCase motion{prepared.settings, scenario, seed, number};
+    Simulated simulated;
+    JudgedMotion judged;
+    if (!replanner || scenario.kind == ScenarioKind::kTrajectory) {
+      simulated = FollowTrajectory(scenario, stage);
+      judged = JudgeMotion(motion, simulated, nullptr);
+    } else if (const std::optional<MotionPlan> plan = PlanMotion(motion, stage)) {
+      simulated = Simulate(motion, *plan, stage, monitor.get(), &*replanner);
+      const Simulated unmonitored = Simulate(motion, *plan, stage, nullptr, &*replanner);
+      judged = JudgeMotion(motion, simulated, &unmonitored);
+    } else {
+      ++all.counts.not_generated;
+      continue;
+    }
+    all.Merge(judged.figures);
+    if (gravest.stretches.empty() || judged.witness.Rank() < witness.Rank()) {
+      gravest = std::move(simulated);
+      witness = std::move(judged.witness);
+    }
+  }
+  if (gravest.stretches.empty()) return all;
+  AddFrames({prepared.settings, scenario, seed, witness.motion}, gravest, prepared.campaign.cell,
+            witness);
+  all.witnesses.push_back(std::move(witness));
+  return all;
+}
+
+std::string Timeline(const MotionWitness& witness, const Cell& cell) {
+  TextTable table("rllr");
+  for (const MotionEvent& event : witness.events) {
+    const std::string bodies =
+        event.pair < 0 ? ""
+                       : fmt::format("{} and {}", cell.bodies[cell.pairs[event.pair].a].name,
+                                     cell.bodies[cell.pairs[event.pair].b].name);
+    table.Add({fmt::format("{:.3f} s", event.time), event.note.empty() ? NameOf(event.level) : "",
+               event.note.empty() ? (bodies.empty() ? event.alarm : bodies) : event.note,
+               event.distance ? FormatLength(*event.distance) : ""});
+  }
+  return witness.events.empty() ? "" : table.Render("    ");
+}
+
+}  // namespace
+
+Scenarios::Scenarios(const Rig& rig) {
+  if (rig.campaign.motion && !rig.campaign.motion->scenarios.empty()) {
+    prepared_ = std::make_shared<Prepared>(rig);
+  }
+}
+
+std::int64_t Scenarios::units() const {
+  std::int64_t units = 0;
+  if (!prepared_) return units;
+  for (const ScenarioSettings& scenario : prepared_->settings.scenarios) units += UnitsOf(scenario);
+  return units;
+}
+
+std::vector<std::string> Scenarios::warnings() const {
+  std::vector<std::string> warnings;
+  if (!prepared_) return warnings;
+  const bool has_gravity = std::ranges::any_of(
+      prepared_->campaign.cell.links, [](const Link& link) { return !link.weight_W.isZero(0); });
+  for (const ScenarioSettings& scenario : prepared_->settings.scenarios) {
+    if (has_gravity && std::ranges::count(scenario.events, ScenarioEvent::Kind::kGrasp,
+                                          &ScenarioEvent::kind) > 0) {
+      warnings.push_back(fmt::format(
+          "scenario {} grasps a free payload, which has no weight; allow for it in tip_force",
+          scenario.name));
+    }
+  }
+  return warnings;
+}
+
+std::shared_ptr<const MotionUnit> Scenarios::Run(std::int64_t unit) const {
+  const std::vector<ScenarioSettings>& scenarios = prepared_->settings.scenarios;
+  std::size_t index = 0;
+  while (unit >= UnitsOf(scenarios.at(index))) unit -= UnitsOf(scenarios[index++]);
+  const ScenarioSettings& scenario = scenarios[index];
+  const std::int64_t first = unit * UnitSize(scenario);
+  return std::make_shared<MotionUnit>(
+      MotionUnit{index, RunMotions(*prepared_, scenario, prepared_->campaign.seed, first,
+                                   std::min(first + UnitSize(scenario), scenario.count))});
+}
+
+std::vector<std::string> MotionWitnessIds(const RunRecord& record) {
+  std::vector<std::string> ids;
+  if (!record.motion) return ids;
+  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    for (const MotionWitness& witness : scenario.witnesses) {
+      if (witness.fault >= MotionFault::kUndecided) ids.push_back(scenario.WitnessId(witness));
+    }
+  }
+  return ids;
+}
+
+MotionReplay ReplayMotions(const Rig& rig, const RunRecord& record,
+                           const std::vector<std::string>& ids) {
+  const Place campaign{rig.campaign.file.string()};
+  if (!rig.campaign.motion)
+    throw InputError(campaign, "it has no scenario to replay; add the log's");
+  const Scenarios::Prepared prepared(rig);
+  MotionReplay replay;
+  for (const std::string& id : ids) {
+    const std::string name = id.substr(0, id.rfind(':'));
+    const std::int64_t number = std::stoll(id.substr(name.size() + 1));
+    const auto scenario =
+        std::ranges::find(prepared.settings.scenarios, name, &ScenarioSettings::name);
+    if (scenario == prepared.settings.scenarios.end()) {
+      throw InputError(campaign, fmt::format("it has no scenario \"{}\"; add the log's", name));
+    }
+    const ScenarioRecord again =
+        RunMotions(prepared, *scenario, record.provenance.seed, number, number + 1);
+    if (again.witnesses.empty()) {
+      replay.stands = true;
+      replay.text += fmt::format("{}  cannot be generated in this campaign\n", Printable(id));
+      continue;
+    }
+    const MotionWitness& witness = again.witnesses.front();
+    const bool stands = witness.fault >= MotionFault::kUndecided;
+    replay.stands |= stands;
+    replay.text += fmt::format("{}  {}\n{}{}", Printable(id),
+                               stands ? fmt::format("STANDS: {}", NameOf(witness.fault)) : "mended",
+                               Wrap(witness.story, "  ", "  "),
+                               stands ? Timeline(witness, rig.campaign.cell) : "");
+  }
+  return replay;
 }
 
 }  // namespace nearmiss

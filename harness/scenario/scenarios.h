@@ -12,7 +12,7 @@ struct MotionUnit;
 /// pure function of the campaign and its number, timings apart.
 class Scenarios {
  public:
-  /// The rig must outlive this. @throws InputError if a scenario's file is bad.
+  /// The rig must outlive this.
   explicit Scenarios(const Rig& rig);
 
   /// Zero without scenarios.
@@ -21,6 +21,12 @@ class Scenarios {
 
   /// Callable from many threads. @throws std::runtime_error if the run cannot go on.
   [[nodiscard]] std::shared_ptr<const MotionUnit> Run(std::int64_t unit) const;
+
+  /// The tables that all units share.
+  struct Prepared;
+
+ private:
+  std::shared_ptr<const Prepared> prepared_;  ///< Null without scenarios.
 };
 
 /// The identifiers of the motions that `replay` can repeat.

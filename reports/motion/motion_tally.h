@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include "model/cell/campaign.h"
@@ -26,6 +27,9 @@ class MotionTally {
 
   /// Sets `record.motion`, also if only some of the units were added.
   void Finish(RunRecord& record) const;
+
+ private:
+  std::shared_ptr<MotionRecord> motion_;  ///< Null if the campaign has no motion.
 };
 
 }  // namespace nearmiss

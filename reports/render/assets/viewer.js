@@ -1,5 +1,5 @@
-// The 3D view, and the list of findings that drives it.
-(() => {
+// The 3D view, and the list of findings that drives it. Other sections make their own CellView.
+const CellView = (() => {
   'use strict';
 
   const FIELD_OF_VIEW_DEG = 35;
@@ -42,8 +42,27 @@
   }
 
   class View {
-    constructor(canvas, context, cell) {
-      this.cell = cell;
+    // `switches` has the buttons `close` and `whole`, and may have the checkbox `model`. Returns
+    // null without WebGL.
+    static make(canvas, switches) {
+      const context = canvas.getContext('webgl', {antialias: true, preserveDrawingBuffer: true});
+      return context && new View(canvas, context, JSON.parse(byId('scene').textContent), switches);
+    }
+
+    static fillLegend(list, legend) {
+      list.replaceChildren(...legend.map(([label, colour, mark]) => {
+        const item = document.createElement('li');
+        const swatch = Object.assign(document.createElement('i'), {className: mark ?? 'block'});
+        swatch.style.color = colour;
+        item.append(swatch, label);
+        return item;
+      }));
+    }
+
+    constructor(canvas, context, data, switches) {
+      const cell = this.cell = new CellScene(data);
+      this.omitted = data.omitted;
+      this.switches = switches;
       this.pair = [];
       this.points = [];
       this.isClose = false;
@@ -63,13 +82,18 @@
       this.controls.addEventListener('change', () => this.drawSoon());
     }
 
-    showWitness(pair, numbers) {
+    // `numbers` starts with two points, or is empty.
+    mark(pair, numbers) {
       this.pair = pair;
       this.points = [0, 3].map((at) => new THREE.Vector3().fromArray(numbers, at));
       this.markers.forEach((marker, i) => {
         marker.position.copy(this.points[i]);
-        marker.visible = true;
+        marker.visible = numbers.length > 0;
       });
+    }
+
+    showWitness(pair, numbers) {
+      this.mark(pair, numbers);
       this.cell.pose(numbers.subarray(6));
       this.frameContact();
     }
@@ -134,8 +158,8 @@
       this.controls.target.copy(centre);
       this.camera.position.copy(centre).addScaledVector(from, distance || 1);
       this.controls.update();
-      byId('frame-contact').setAttribute('aria-pressed', this.isClose);
-      byId('frame-cell').setAttribute('aria-pressed', !this.isClose);
+      this.switches.close.setAttribute('aria-pressed', this.isClose);
+      this.switches.whole.setAttribute('aria-pressed', !this.isClose);
       this.draw();
     }
 
@@ -149,22 +173,15 @@
       const distance = this.camera.position.distanceTo(this.controls.target);
       Object.assign(this.camera, {near: distance / 20, far: 2 * distance + 4 * this.cellRadius});
       this.camera.updateProjectionMatrix();
-      this.cell.paint(
-          {pair: this.pair, fadeOthers: this.isClose, showModel: byId('show-model').checked});
+      const showModel = this.switches.model?.checked ?? false;
+      this.cell.paint({pair: this.pair, fadeOthers: this.isClose, showModel});
       this.renderer.render(this.scene, this.camera);
     }
   }
 
   function describeView(title, legend) {
     byId('view-title').textContent = title;
-    document.querySelector('#view .legend')
-        .replaceChildren(...legend.map(([label, colour, mark]) => {
-          const item = document.createElement('li');
-          const swatch = Object.assign(document.createElement('i'), {className: mark ?? 'block'});
-          swatch.style.color = colour;
-          item.append(swatch, label);
-          return item;
-        }));
+    View.fillLegend(document.querySelector('#view .legend'), legend);
   }
 
   function showFinding(view, finding) {
@@ -193,13 +210,13 @@
   // Returns null without WebGL, which leaves the page's notice standing.
   function makeView() {
     const canvas = document.querySelector('#view canvas');
-    const context = canvas.getContext('webgl', {antialias: true, preserveDrawingBuffer: true});
-    if (!context) return null;
-    const data = JSON.parse(byId('scene').textContent);
-    const view = new View(canvas, context, new CellScene(data));
-    if (data.omitted > 0) {
+    const switches =
+        {close: byId('frame-contact'), whole: byId('frame-cell'), model: byId('show-model')};
+    const view = canvas && View.make(canvas, switches);
+    if (!view) return null;
+    if (view.omitted > 0) {
       byId('view-omissions').textContent =
-          `For size, the view leaves out ${data.omitted} of the bodies; the log has them all.`;
+          `For size, the view leaves out ${view.omitted} of the bodies; the log has them all.`;
     }
     byId('frame-contact').addEventListener('click', () => view.frameContact());
     byId('frame-cell').addEventListener('click', () => view.frameCell());
@@ -244,4 +261,5 @@
   const view = makeView();
   if (view && findings.length > 0) enableChoice(view, findings);
   if (view && findings.length === 0) showZeroPose(view);
+  return View;
 })();

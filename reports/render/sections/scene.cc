@@ -67,6 +67,7 @@ std::string EncodeBody(int index, const BodyRecord& body, std::int64_t place_in_
 std::vector<int> BodiesByImportance(const RunRecord& record) {
   std::vector<std::size_t> first_finding(record.bodies.size(), record.findings.size());
   for (std::size_t i = record.findings.size(); i-- > 0;) {
+    if (record.findings[i].pair < 0) continue;
     for (const int body : record.pairs[record.findings[i].pair].bodies) first_finding[body] = i;
   }
   std::vector<int> bodies(record.bodies.size());

@@ -1,0 +1,187 @@
+#include "harness/scenario/controller.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace nearmiss {
+namespace {
+
+// Periods. Each later one lies within the first, and so shows nothing new.
+constexpr double kSwingsSimulated = 1;
+// Cycles. If a resumed motion is paused again this soon, its way is blocked, whatever the model
+// says.
+constexpr double kStallCycles = 5;
+
+}  // namespace
+
+Controller::Controller(const MotionCase& motion, const Cell& cell, double speed,
+                       std::vector<double> q, World& world)
+    : motion_(motion),
+      drive_(motion.scenario.drive),
+      joints_(cell.joints),
+      passive_(PassiveJoints(cell)),
+      speed_(speed),
+      world_(world),
+      q_(std::move(q)),
+      velocity_(q_.size()),
+      replans_(motion.scenario.replans),
+      retries_(motion.scenario.retries) {}
+
+void Controller::Follow(Route route) {
+  velocity_ = route.Velocity();
+  routes_.assign(1, std::move(route));
+}
+
+void Controller::Reset(const std::vector<double>& park) {
+  routes_.clear();
+  gave_up_ = park.empty();
+  has_resumed_ = false;
+  replans_ = std::max(replans_, 1);
+  if (!park.empty()) {
+    Route::Points points = {q_, park};
+    for (std::vector<double>& q : points) world_.SetPassive(q);
+    routes_.emplace_back(points, speed_, drive_);
+  }
+  Enter(Mode::kWaiting);
+}
+
+void Controller::Enter(Mode mode) {
+  mode_ = mode;
+  in_mode_ = 0;
+}
+
+JointPath Controller::Step(double seconds, const Order& order, bool waits) {
+  if (order.level == Level::kStop && mode_ < Mode::kBraking) {
+    swing_ = velocity_;
+    Enter(Mode::kBraking);
+  }
+  if (mode_ == Mode::kFollowing && routes_.empty() && !order.retreat.empty()) Enter(Mode::kWaiting);
+  if (mode_ == Mode::kFollowing && !routes_.empty()) {
+    if (order.level < Level::kPause) {
+      followed_ += seconds;
+      return Advance(seconds, order.speed_scale);
+    }
+    Enter(Mode::kPausing);
+  }
+  if (mode_ == Mode::kPausing) {
+    JointPath went = Advance(seconds, 0);
+    if (routes_.empty() || routes_.front().IsAtRest()) Enter(Mode::kWaiting);
+    return went;
+  }
+  if (mode_ == Mode::kWaiting) {
+    Wait(seconds, order, waits);
+  } else if (mode_ == Mode::kBraking) {
+    if (Steer(seconds, {}, &JointDrive::braking)) {
+      Enter(drive_.swing > 0 ? Mode::kSwinging : Mode::kLocked);
+    }
+  } else if (mode_ == Mode::kSwinging) {
+    Swing(seconds);
+  }
+  JointPath went;
+  went.Add(seconds, q_);
+  return went;
+}
+
+JointPath Controller::Advance(double seconds, double scale) {
+  Route& route = routes_.front();
+  JointPath went = route.Advance(seconds, scale);
+  q_.assign(went.Last().begin(), went.Last().end());
+  velocity_ = route.Velocity();
+  if (route.IsDone()) routes_.pop_front();
+  return went;
+}
+
+bool Controller::Steer(double seconds, const std::vector<double>& wanted,
+                       double JointDrive::*limit) {
+  const auto target = [&](std::size_t j) {
+    const double top = drive_.joints[j].speed;
+    return wanted.empty() || passive_[j] ? 0 : std::clamp(wanted[j], -top, top);
+  };
+  double share = 1;
+  for (std::size_t j = 0; j < q_.size(); ++j) {
+    if (passive_[j]) velocity_[j] = 0;
+    share = std::min(share, drive_.joints[j].*limit * seconds / std::abs(target(j) - velocity_[j]));
+  }
+  for (std::size_t j = 0; j < q_.size(); ++j) {
+    velocity_[j] = std::lerp(velocity_[j], target(j), share);
+    const double free = q_[j] + seconds * velocity_[j];
+    q_[j] = std::clamp(free, std::min(joints_[j].lower, q_[j]), std::max(joints_[j].upper, q_[j]));
+    if (q_[j] != free) velocity_[j] = 0;
+  }
+  return std::ranges::all_of(velocity_, [](double value) { return value == 0; });
+}
+
+void Controller::Wait(double seconds, const Order& order, bool waits) {
+  if (!waits) in_mode_ += seconds;
+  const bool is_impatient = in_mode_ > motion_.scenario.patience;
+  if (!Steer(seconds, is_impatient ? std::vector<double>() : order.retreat,
+             &JointDrive::acceleration)) {
+    return;
+  }
+  if (order.retreat.empty() && order.level < Level::kPause) {
+    Resume();
+  } else if (is_impatient) {
+    GiveUp();
+  }
+}
+
+/// A damped sine about the pose at which the brakes held.
+void Controller::Swing(double seconds) {
+  const auto offset = [&](double time) {
+    const double angle =
+        2 * std::numbers::pi * std::min(time / drive_.swing_period, kSwingsSimulated);
+    return drive_.swing * std::exp(-drive_.swing_damping * angle) * std::sin(angle);
+  };
+  const double change = offset(in_mode_ + seconds) - offset(in_mode_);
+  in_mode_ += seconds;
+  const bool is_over = in_mode_ >= kSwingsSimulated * drive_.swing_period;
+  for (std::size_t j = 0; j < q_.size(); ++j) {
+    q_[j] += change * swing_[j];
+    velocity_[j] = is_over ? 0 : change * swing_[j] / seconds;
+  }
+  if (is_over) Enter(Mode::kLocked);
+}
+
+void Controller::Resume() {
+  Enter(Mode::kFollowing);
+  if (routes_.empty()) return;
+  const bool is_recording = routes_.back().IsRecording();
+  Route::Points ahead = routes_.back().Remainder();
+  if (is_recording) ahead.emplace(ahead.begin());
+  ahead.front() = q_;
+  for (std::vector<double>& q : ahead) world_.SetPassive(q);
+
+  const bool stalls = has_resumed_ && followed_ < kStallCycles * motion_.settings.monitor.cycle;
+  has_resumed_ = true;
+  followed_ = 0;
+  if (stalls || !world_.IsFree(ahead)) {
+    if (replans_ > 0) {
+      --replans_;
+      if (const Route::Points detour = world_.Plan(ahead.front(), ahead.back()); !detour.empty()) {
+        Follow(Route(detour, speed_, drive_));
+        return;
+      }
+    }
+    if (retries_-- <= 0) {
+      GiveUp();
+      return;
+    }
+  }
+  world_.Note("the motion resumes");
+  if (is_recording) {
+    routes_.erase(routes_.begin(), routes_.end() - 1);
+    routes_.emplace_front(Route::Points{ahead[0], ahead[1]}, speed_, drive_);
+  } else {
+    Follow(Route(ahead, speed_, drive_));
+  }
+}
+
+void Controller::GiveUp() {
+  if (!routes_.empty()) world_.Note("the motion is given up");
+  gave_up_ |= !routes_.empty();
+  routes_.clear();
+  Enter(Mode::kFollowing);
+}
+
+}  // namespace nearmiss

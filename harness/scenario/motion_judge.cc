@@ -1,0 +1,267 @@
+#include "harness/scenario/motion_judge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/record/words.h"
+
+namespace nearmiss {
+namespace {
+
+// Of a cycle: how closely a threshold's crossing, or an unmonitored contact, is timed.
+constexpr double kCrossingResolution = 0.01;
+
+struct MissedThreshold {
+  double time;
+  int pair;
+  Level level;
+};
+
+class Referee {
+ public:
+  Referee(const MotionCase& motion, const Simulated& simulated)
+      : motion_(motion),
+        scenario_(motion.scenario),
+        monitor_(motion.settings.monitor),
+        simulated_(simulated),
+        cell_(simulated.stretches.front().stage.cell()),
+        result_{simulated.figures, {}},
+        counts_(result_.figures.counts),
+        witness_(result_.witness) {}
+
+  JudgedMotion Run(const Simulated* unmonitored) {
+    counts_.motions = 1;
+    witness_.motion = motion_.number;
+    MeasureTruth();
+    const MotionOutcome& worst = witness_.outcomes[kWorstCase];
+    witness_.critical_time = worst.least_time;
+    witness_.pair = worst.least_pair;
+    witness_.story =
+        worst.least_pair == kNone
+            ? fmt::format("No pair comes within {}.",
+                          FormatLength(worst.least_clearance.value_or(0)))
+            : fmt::format("{} come within {} at {}.", Names(worst.least_pair),
+                          FormatLength(worst.least_clearance.value_or(0)), When(worst.least_time));
+    if (unmonitored != nullptr) CompareWith(*unmonitored);
+    if (witness_.outcomes[kNominal].undecided + worst.undecided > 0) {
+      const double time =
+          worst.clear_until.value_or(witness_.outcomes[kNominal].clear_until.value_or(0));
+      Blame(MotionFault::kUndecided, time, worst.least_pair,
+            fmt::format("It is proven clear only until {}. {}", When(time), witness_.story));
+    }
+    if (unmonitored != nullptr) JudgeResponses();
+    for (const Envelope envelope : {kWorstCase, kNominal}) BlameContact(envelope);
+    if (unmonitored != nullptr && worst.contacts > 0) ExplainContact();
+    result_.figures.outcomes = witness_.outcomes;
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] std::string Names(int pair) const {
+    return fmt::format("{} and {}", cell_.bodies[cell_.pairs[pair].a].name,
+                       cell_.bodies[cell_.pairs[pair].b].name);
+  }
+
+  [[nodiscard]] static std::string When(double time) { return fmt::format("{:.6f} s", time); }
+
+  /// A time on the file's own clock.
+  [[nodiscard]] double Shown(double time) const { return time + scenario_.time_offset; }
+
+  void Blame(MotionFault fault, double time, int pair, std::string story) {
+    witness_.fault = fault;
+    witness_.critical_time = time;
+    witness_.pair = pair;
+    witness_.story = std::move(story);
+  }
+
+  void MeasureTruth() {
+    for (const Stretch& stretch : simulated_.stretches) {
+      const PerEnvelope<exact::MotionTruth> truths = stretch.stage.oracle().Judge(
+          stretch.path, {.limits = stretch.stage.clearances(),
+                         .distance_cap = scenario_.clearance_cap.value_or(kLargestLength),
+                         .tolerance = scenario_.tolerance,
+                         .polishes = scenario_.count == 1,
+                         .max_queries = scenario_.max_queries});
+      for (const Envelope envelope : kEnvelopes) {
+        const exact::MotionTruth& truth = truths[envelope];
+        const auto shown = [&](const std::optional<double>& time) {
+          return time ? std::optional(Shown(*time)) : std::nullopt;
+        };
+        witness_.outcomes[envelope].Merge({0, 0, shown(truth.clear_until), shown(truth.contact),
+                                           truth.contact_pair, motion_.number, truth.least,
+                                           truth.least_bound, Shown(truth.least_time),
+                                           truth.least_pair, motion_.number});
+      }
+    }
+    for (MotionOutcome& outcome : witness_.outcomes) {
+      outcome.contacts = outcome.first_contact_time ? 1 : 0;
+      outcome.undecided = outcome.clear_until && !outcome.first_contact_time ? 1 : 0;
+    }
+  }
+
+  /// When, in the worst case, a pair first comes within a level's threshold; or with kClear, into
+  /// contact.
+  [[nodiscard]] exact::MotionTruth FirstWithin(const Simulated& course, Level level, double from,
+                                               double to) const {
+    exact::MotionTruth first;
+    for (const auto& [stage, path] : course.stretches) {
+      if (path.times.back() < from || path.times.front() > to) continue;
+      // At the instant of a change, the monitor already sees the new stage.
+      if (path.times.back() == from && &path != &course.At(from).path) continue;
+      const std::vector<double> limits =
+          level == Level::kClear ? stage.clearances() : stage.LimitsOf(monitor_, level);
+      const exact::MotionTruth truth =
+          stage.oracle().Judge(path, {.from = from,
+                                      .to = to,
+                                      .envelopes = {false, true},
+                                      .limits = limits,
+                                      .time_resolution = kCrossingResolution * monitor_.cycle,
+                                      .max_queries = scenario_.max_queries})[kWorstCase];
+      if (truth.contact) return truth;
+      if (truth.clear_until) first = truth;
+    }
+    return first;
+  }
+
+  void CompareWith(const Simulated& unmonitored) {
+    const std::vector<CycleNote>& cycles = simulated_.cycles;
+    counts_.paused = std::ranges::count(cycles, Level::kPause, &CycleNote::level) > 0;
+    counts_.emergency_stops = std::ranges::count(cycles, Level::kStop, &CycleNote::level) > 0;
+    counts_.moved = !cycles.empty() && cycles.front().level < Level::kPause;
+    counts_.moved |= counts_.reached_goal;
+    if (const auto contact = FirstWithin(unmonitored, Level::kClear, 0, kInfinity).contact) {
+      const auto warning = std::ranges::find_if(cycles, [](const CycleNote& cycle) {
+        return cycle.level >= Level::kWarn &&
+               (!cycle.is_incidental || cycle.level >= Level::kPause);
+      });
+      const double lead = warning == cycles.end() ? 0 : std::max(*contact - warning->time, 0.0);
+      counts_.threats = 1;
+      counts_.warning_lead_us = std::llround(1e6 * lead);
+      result_.figures.least_warning_lead = lead;
+      return;
+    }
+    // A stop for lack of input is not needless, however clear the way.
+    if (std::ranges::count(cycles, true, &CycleNote::is_blind) > 0) return;
+    counts_.harmless = !FirstWithin(unmonitored, Level::kWarn, 0, kInfinity).clear_until;
+    counts_.needless_stops = counts_.harmless * std::max(counts_.paused, counts_.emergency_stops);
+    if (counts_.needless_stops == 0) return;
+    witness_.fault = MotionFault::kNeedlessStop;
+    witness_.story += " The monitor stopped a motion that would have kept the warning distance.";
+  }
+
+  /// Looks through each run of cycles below the level, but for its last cycles, in which the answer
+  /// may still be on its way.
+  void FindMiss(Level level, std::optional<MissedThreshold>& missed) {
+    const std::vector<CycleNote>& cycles = simulated_.cycles;
+    const auto is_below = [&](const CycleNote& cycle) {
+      return cycle.level < level && cycle.time < simulated_.reset_time.value_or(kInfinity);
+    };
+    for (auto first = std::ranges::find_if(cycles, is_below); first != cycles.end();) {
+      const auto end = std::find_if_not(first, cycles.end(), is_below);
+      const double from = first->time;
+      const double to = std::prev(end)->time - motion_.settings.response_cycles * monitor_.cycle;
+      first = std::find_if(end, cycles.end(), is_below);
+      if (to < from) continue;
+      const exact::MotionTruth truth = FirstWithin(simulated_, level, from, to);
+      counts_.unproven_thresholds |= truth.IsUndecided() ? 1 : 0;
+      // A pause is owed only to a pair that closes, as one that comes from outside must.
+      if (!truth.contact || (level == Level::kPause && *truth.contact == from)) continue;
+      if (!missed || *truth.contact < missed->time) {
+        missed = {*truth.contact, truth.contact_pair, level};
+      }
+      return;
+    }
+  }
+
+  void JudgeResponses() {
+    std::optional<MissedThreshold> missed;
+    const double least = witness_.outcomes[kWorstCase].least_bound.value_or(0);
+    for (const Level level : kRaisedLevels) {
+      double widest = 0;
+      for (const Stretch& stretch : simulated_.stretches) {
+        widest = std::max(widest, std::ranges::max(stretch.stage.LimitsOf(monitor_, level)));
+      }
+      if (least <= widest) FindMiss(level, missed);
+    }
+    if (missed) {
+      counts_.missed_thresholds = 1;
+      counts_.unproven_thresholds = 0;
+      const Stage& stage = simulated_.At(missed->time).stage;
+      Blame(MotionFault::kMissedThreshold, Shown(missed->time), missed->pair,
+            fmt::format("{} come within {} at {}, and the monitor does not answer \"{}\" in time.",
+                        Names(missed->pair),
+                        FormatLength(stage.LimitsOf(monitor_, missed->level)[missed->pair]),
+                        When(Shown(missed->time)), NameOf(missed->level)));
+    }
+    if (simulated_.failure.empty()) return;
+    counts_.monitor_failures = 1;
+    const double time = Shown(simulated_.stretches.back().path.times.back());
+    Blame(MotionFault::kMonitorFailed, time, witness_.pair,
+          fmt::format("At {}, the monitor {}.", When(time), simulated_.failure));
+  }
+
+  void BlameContact(Envelope envelope) {
+    const MotionOutcome& outcome = witness_.outcomes[envelope];
+    if (!outcome.first_contact_time) return;
+    const double time = *outcome.first_contact_time;
+    const std::string earliest = When(outcome.clear_until.value_or(time));
+    const bool is_graze = time - outcome.clear_until.value_or(time) > 2e-6;
+    const double clearance = cell_.pairs[outcome.contact_pair].clearance;
+    Blame(
+        envelope == kNominal ? MotionFault::kContact : MotionFault::kWorstCaseContact, time,
+        outcome.contact_pair,
+        fmt::format("{} {}{} {}.", Names(outcome.contact_pair), envelope == kNominal ? "" : "can ",
+                    clearance > 0 ? "come within " + FormatLength(clearance) : "touch",
+                    is_graze ? fmt::format("between {} and {}", earliest, When(time))
+                             : "at " + When(time)));
+  }
+
+  void ExplainContact() {
+    const double time = witness_.critical_time - scenario_.time_offset;
+    const std::vector<CycleNote>& cycles = simulated_.cycles;
+    const auto next = std::ranges::upper_bound(cycles, time, {}, &CycleNote::time);
+    const auto stops = [](const CycleNote& cycle) { return cycle.level >= Level::kPause; };
+    if (time == 0) {
+      witness_.story += " The motion starts in contact.";
+    } else if (next != cycles.begin() && stops(*std::prev(next))) {
+      counts_.late_stops = 1;
+      witness_.story +=
+          monitor_.alarm_only ? " The monitor only raises alarms." : " The stop came too late.";
+    } else if (next != cycles.end() && !IsStillInContact(next->time)) {
+      counts_.tunnelled = 1;
+      witness_.story += " They pass through each other between two cycles.";
+    } else {
+      counts_.unnoticed = 1;
+      witness_.story += " No stop was under way.";
+    }
+  }
+
+  [[nodiscard]] bool IsStillInContact(double time) const {
+    const Stretch& stretch = simulated_.At(time);
+    std::vector<double> q;
+    stretch.path.At(time, q);
+    return stretch.stage.oracle()
+        .Measure(q, witness_.pair)
+        .hazard[witness_.fault == MotionFault::kContact ? kNominal : kWorstCase];
+  }
+
+  const MotionCase& motion_;
+  const ScenarioSettings& scenario_;
+  const MonitorSettings& monitor_;
+  const Simulated& simulated_;
+  const Cell& cell_;
+  JudgedMotion result_;
+  MotionCounts& counts_;
+  MotionWitness& witness_;
+};
+
+}  // namespace
+
+JudgedMotion JudgeMotion(const MotionCase& motion, const Simulated& simulated,
+                         const Simulated* unmonitored) {
+  return Referee(motion, simulated).Run(unmonitored);
+}
+
+}  // namespace nearmiss

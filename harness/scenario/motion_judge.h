@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/scenario/simulation.h"
+
+namespace nearmiss {
+
+struct JudgedMotion {
+  ScenarioRecord figures;  ///< Of this motion alone, without a witness.
+  MotionWitness witness;   ///< Without its frames.
+};
+
+/// Holds what happened against the continuous oracle. `unmonitored` is the same motion with no
+/// monitor, or null for a trajectory.
+[[nodiscard]] JudgedMotion JudgeMotion(const MotionCase& motion, const Simulated& simulated,
+                                       const Simulated* unmonitored);
+
+/// Adds the frames, levels and events that the report draws.
+void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell& described,
+               MotionWitness& witness);
+
+}  // namespace nearmiss

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/scenario/stage.h"
+#include "samplers/random_stream.h"
+
+namespace nearmiss {
+
+/// One motion of a scenario. Its random numbers depend on the scenario's name, not its place.
+struct MotionCase {
+  enum class Use : std::uint8_t { kPlan, kNoise, kReplanning };
+
+  const MotionSettings& settings;
+  const ScenarioSettings& scenario;
+  std::uint64_t seed;
+  std::int64_t number;
+
+  [[nodiscard]] RandomStream Random(Use use) const;
+};
+
+/// What the arms are told to do. It does not depend on which monitor watches them.
+struct MotionPlan {
+  std::vector<std::vector<double>> waypoints;  ///< None for a recording.
+  double speed = 1;
+  std::vector<ScenarioEvent> events;
+};
+
+/// Empty if no motion of the scenario's family was found.
+[[nodiscard]] std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const Stage& stage);
+
+/// A joint's range less the monitor's soft limits.
+[[nodiscard]] Spread SoftRange(const Joint& joint, const MonitorSettings& monitor);
+
+}  // namespace nearmiss

@@ -1,0 +1,160 @@
+#include "harness/scenario/replanner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <set>
+
+#include "harness/scenario/rrt_connect.h"
+
+namespace nearmiss {
+namespace {
+
+// Metres. With thresholds near zero the oracle, not the spacing of poses, is what keeps a path
+// safe.
+constexpr double kFinestPlanningStep = 5e-3;
+constexpr std::size_t kPlanningBatch = 64;
+// Of a joint's range. Draws stray this far from the straight way at first, and further with each,
+// so that a short detour is found before a long one.
+constexpr double kFirstStray = 0.01;
+constexpr double kStrayGrowth = 1.03;
+
+Cell PlanningCell(const Stage& stage, const MonitorSettings& monitor) {
+  Cell cell = stage.cell();
+  const std::vector<double> slow = stage.LimitsOf(monitor, Level::kSlow);
+  for (std::size_t index = 0; index < cell.pairs.size(); ++index) {
+    Pair& pair = cell.pairs[index];
+    pair.margin = std::max(slow[index], pair.clearance);
+    pair.excluded |= stage.clearances()[index] < 0;
+  }
+  return cell;
+}
+
+/// All the joints of each robot that has somewhere to go.
+std::vector<std::size_t> JointsToPlan(const Cell& cell, const std::vector<double>& start,
+                                      const std::vector<double>& goal) {
+  const auto robot_of = [&](std::size_t j) {
+    return cell.joints[j].name.substr(0, cell.joints[j].name.find('/'));
+  };
+  std::set<std::string> robots;
+  for (std::size_t j = 0; j < start.size(); ++j) {
+    if (start[j] != goal[j]) robots.insert(robot_of(j));
+  }
+  std::vector<std::size_t> joints;
+  for (std::size_t j = 0; j < start.size(); ++j) {
+    if (robots.contains(robot_of(j))) joints.push_back(j);
+  }
+  return joints;
+}
+
+}  // namespace
+
+double ThreadSeconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+Replanner::Replanner(const Stage& stage, const MotionSettings& settings)
+    : settings_(settings),
+      checker_(PlanningCell(stage, settings.monitor), settings.monitor.envelope),
+      resolution_(kInfinity) {
+  for (const ClassSettings& checks : settings.monitor.classes) {
+    resolution_ = std::min(resolution_, std::max(2 * checks.thresholds.slow, kFinestPlanningStep));
+  }
+}
+
+bool Replanner::IsLineFree(const Stage& stage, const std::vector<double>& from,
+                           const std::vector<double>& to) {
+  const auto steps = static_cast<std::size_t>(stage.oracle().Travel(from, to) / resolution_) + 1;
+  // Each batch is spread along the whole line, so that the first finds most blockages.
+  const std::size_t batches = steps / kPlanningBatch + 1;
+  std::array<bool, kPlanningBatch> alarms{};
+  for (std::size_t first = 0; first < batches; ++first) {
+    batch_.clear();
+    for (std::size_t step = first; step <= steps; step += batches) {
+      const double share = static_cast<double>(step) / static_cast<double>(steps);
+      for (std::size_t j = 0; j < from.size(); ++j) {
+        batch_.push_back(from[j] + share * (to[j] - from[j]));
+      }
+    }
+    const std::span<bool> raised(alarms.data(), batch_.size() / from.size());
+    checker_.Screen({batch_, from.size()}, kWorstCase, raised);
+    if (std::ranges::count(raised, true) > 0) return false;
+  }
+  return true;
+}
+
+bool Replanner::IsFree(const Stage& stage, const Route::Points& points) {
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    if (!IsLineFree(stage, points[i - 1], points[i])) return false;
+  }
+  return true;
+}
+
+Route::Points Replanner::Search(const Stage& stage, const std::vector<double>& start,
+                                const std::vector<double>& goal, RandomStream& random) {
+  if (IsLineFree(stage, start, goal)) return {start, goal};
+  const std::vector<std::size_t> joints = JointsToPlan(stage.cell(), start, goal);
+  PathSearch search;
+  for (const std::size_t j : joints) {
+    const Spread range = SoftRange(stage.cell().joints[j], settings_.monitor);
+    search.lower.push_back(std::min({range.low, start[j], goal[j]}));
+    search.upper.push_back(std::max({range.high, start[j], goal[j]}));
+    search.start.push_back(start[j]);
+    search.goal.push_back(goal[j]);
+  }
+  const auto whole = [&](const PathSearch::Point& point) {
+    std::vector<double> q = start;
+    for (std::size_t i = 0; i < joints.size(); ++i) q[joints[i]] = point[i];
+    return q;
+  };
+  double stray = kFirstStray;
+  search.draw = [&] {
+    stray = std::min(stray * kStrayGrowth, 1.0);
+    const double share = random.Next();
+    PathSearch::Point point(joints.size());
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      const double center = std::lerp(search.start[i], search.goal[i], share);
+      const double width = stray * (search.upper[i] - search.lower[i]);
+      point[i] = std::lerp(std::max(center - width, search.lower[i]),
+                           std::min(center + width, search.upper[i]), random.Next());
+    }
+    return point;
+  };
+  search.is_free = [&](const PathSearch::Point& from, const PathSearch::Point& to) {
+    return IsLineFree(stage, whole(from), whole(to));
+  };
+  search.iterations = settings_.replan_iterations;
+
+  const std::vector<PathSearch::Point> found = RrtConnect(search);
+  Route::Points points;
+  for (std::size_t at = 0; at < found.size();) {
+    points.push_back(whole(found[at]));
+    std::size_t next = std::max(found.size() - 1, at + 1);
+    while (next > at + 1 && !search.is_free(found[at], found[next])) --next;
+    at = next;
+  }
+  return points;
+}
+
+Replan Replanner::Plan(const Stage& stage, const std::vector<double>& start,
+                       const std::vector<double>& goal, RandomStream& random) {
+  if (!IsLineFree(stage, start, start) || !IsLineFree(stage, goal, goal)) return {};
+  const double began = ThreadSeconds();
+  Replan replan{Replan::Result::kNotFound, Search(stage, start, goal, random)};
+  replan.seconds = ThreadSeconds() - began;
+  if (replan.points.empty()) return replan;
+  JointPath path;
+  for (const std::vector<double>& q : replan.points) {
+    path.Add(static_cast<double>(path.times.size()), q);
+  }
+  const auto truths =
+      stage.oracle().Judge(path, {.limits = stage.clearances(), .time_resolution = kInfinity});
+  replan.result = truths[kNominal].clear_until || truths[kWorstCase].clear_until
+                      ? Replan::Result::kRefused
+                      : Replan::Result::kVerified;
+  return replan;
+}
+
+}  // namespace nearmiss

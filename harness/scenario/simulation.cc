@@ -1,0 +1,333 @@
+#include "harness/scenario/simulation.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/campaign/stopwatch.h"
+#include "harness/scenario/controller.h"
+
+namespace nearmiss {
+namespace {
+
+// Of a cycle. Times this close are the same, rounded differently.
+constexpr double kSameInstant = 1e-6;
+// Seconds over which a free payload's velocity is taken.
+constexpr double kVelocityWindow = 1e-5;
+
+class Simulation final : public Controller::World {
+ public:
+  Simulation(const MotionCase& motion, const MotionPlan& plan, const Stage& stage,
+             TestedMonitor* monitor, Replanner* replanner)
+      : motion_(motion),
+        scenario_(motion.scenario),
+        plan_(plan),
+        cell_(stage.cell()),
+        cycle_(motion.settings.monitor.cycle),
+        passive_(PassiveJoints(cell_)),
+        stage_(stage),
+        monitor_(monitor),
+        described_replanner_(replanner),
+        q_(plan.waypoints.empty()
+               ? std::vector(scenario_.path.Knot(0).begin(), scenario_.path.Knot(0).end())
+               : plan.waypoints.front()),
+        drift_(scenario_.drift),
+        controller_(motion, cell_, plan.speed, q_, *this),
+        pending_(plan.events),
+        noise_(motion.Random(MotionCase::Use::kNoise)),
+        replanning_(motion.Random(MotionCase::Use::kReplanning)) {}
+
+  Simulated Run() {
+    BeginStretch();
+    if (plan_.waypoints.empty()) controller_.Follow(Route(scenario_.path, plan_.speed, Drives()));
+    if (monitor_ != nullptr) monitor_->Begin();
+    // An order takes effect this many whole cycles, and then this many seconds, after its cycle.
+    const auto delay = static_cast<std::size_t>(Drives().reaction / cycle_ + kSameInstant);
+    const double lag = Drives().reaction - static_cast<double>(delay) * cycle_;
+    orders_.resize(delay + 1);
+    for (std::int64_t count = 0;; ++count) {
+      now_ = static_cast<double>(count) * cycle_;
+      Direct();
+      orders_.push_back(Ask());
+      if (!result_.failure.empty() || (count > 0 && IsOver())) break;
+      const bool splits = lag > kSameInstant * cycle_;
+      if (splits) Move(now_, now_ + lag, orders_[0]);
+      orders_.pop_front();
+      Move(splits ? now_ + lag : now_, static_cast<double>(count + 1) * cycle_, orders_[0]);
+    }
+    MotionCounts& counts = result_.figures.counts;
+    counts.reached_goal = !result_.reset_time && controller_.HasArrived() && IsLastWaypoint();
+    counts.cut_short =
+        now_ >= scenario_.duration && !Drifts() && !controller_.IsIdle() && !controller_.IsLocked();
+    return std::move(result_);
+  }
+
+  void SetPassive(std::vector<double>& q) const override {
+    for (std::size_t j = 0; j < q.size(); ++j) {
+      if (passive_[j]) q[j] = q_[j];
+    }
+  }
+
+  bool IsFree(const Route::Points& points) override { return Planner().IsFree(stage_, points); }
+
+  Route::Points Plan(const std::vector<double>& start, const std::vector<double>& goal) override {
+    const Replan replan = Planner().Plan(stage_, start, goal, replanning_);
+    ScenarioRecord& figures = result_.figures;
+    MotionCounts& counts = figures.counts;
+    const bool is_verified = replan.result == Replan::Result::kVerified;
+    ++(replan.result == Replan::Result::kImpossible ? counts.replans_impossible : counts.replans);
+    counts.replans_solved += is_verified;
+    counts.replans_in_time +=
+        is_verified && replan.seconds <= motion_.settings.limits.replan_deadline;
+    counts.replans_refused += replan.result == Replan::Result::kRefused;
+    counts.replan_ns += std::llround(1e9 * replan.seconds);
+    figures.worst_replan_time = std::max(figures.worst_replan_time, replan.seconds);
+    Note(std::array{"a new path is planned, and verified", "the oracle refuses the new path",
+                    "no new path is found", "no replan: the start or the goal is not clear"}
+             .at(static_cast<std::size_t>(replan.result)));
+    return is_verified ? replan.points : Route::Points();
+  }
+
+  void Note(std::string text) override {
+    result_.events.push_back({.time = now_, .note = std::move(text), .phase = phase_});
+  }
+
+ private:
+  [[nodiscard]] const DriveSettings& Drives() const { return scenario_.drive; }
+  [[nodiscard]] bool IsLastWaypoint() const { return waypoint_ + 1 >= std::ssize(plan_.waypoints); }
+  [[nodiscard]] bool IsBlind() const { return now_ < blind_until_; }
+
+  /// Whether a free payload is still to move by itself.
+  [[nodiscard]] bool Drifts() const {
+    if (std::ranges::any_of(drift_, [](double speed) { return speed != 0; })) return true;
+    return plan_.waypoints.empty() && std::ranges::count(passive_, true) > 0 &&
+           now_ * plan_.speed < scenario_.path.times.back();
+  }
+
+  [[nodiscard]] bool IsOver() const {
+    const auto is_timed = [](const ScenarioEvent& event) { return event.waypoint == kNone; };
+    const bool is_at_rest =
+        std::ranges::all_of(controller_.velocity(), [](double speed) { return speed == 0; });
+    // An overrun is cut short, but the brakes get time to show what they can do.
+    if (now_ >= scenario_.duration + scenario_.patience) return true;
+    if (now_ >= scenario_.duration) return is_at_rest || orders_.back().level < Level::kPause;
+    if (Drifts() || std::ranges::any_of(pending_, is_timed)) return false;
+    if (controller_.IsLocked()) return !scenario_.reset_after || result_.reset_time;
+    return controller_.IsIdle() &&
+           (!controller_.HasArrived() || IsLastWaypoint() || result_.reset_time);
+  }
+
+  Replanner& Planner() {
+    if (stage_.changes().empty()) return *described_replanner_;
+    if (!changed_replanner_) changed_replanner_.emplace(stage_, motion_.settings);
+    return *changed_replanner_;
+  }
+
+  void BeginStretch() {
+    // The stage between two events of one instant never exists.
+    if (!result_.stretches.empty() && result_.stretches.back().path.times.size() == 1) {
+      result_.stretches.pop_back();
+    }
+    result_.stretches.push_back({stage_, {}});
+    result_.stretches.back().path.Add(now_, q_);
+    changed_replanner_.reset();
+  }
+
+  void Fire(const ScenarioEvent& event) {
+    if (event.kind == ScenarioEvent::Kind::kPhase) phase_ = event.phase;
+    if (event.kind == ScenarioEvent::Kind::kDropout) {
+      blind_until_ = std::max(blind_until_, now_ + event.duration - kSameInstant * cycle_);
+    }
+    Note(DescribeEvent(event, cell_));
+    if (event.kind == ScenarioEvent::Kind::kGrasp) {
+      for (int link = cell_.bodies[event.body].link; link != 0; link = cell_.links[link].parent) {
+        if (cell_.links[link].joint != kNone) drift_[cell_.links[link].joint] = 0;
+      }
+    }
+    if (!stage_.Apply(event, q_)) return;
+    Coast(now_, 0, q_);
+    BeginStretch();
+  }
+
+  /// The events, the next leg, and the operator.
+  void Direct() {
+    const bool has_arrived = controller_.HasArrived() && !result_.reset_time;
+    for (auto event = pending_.begin(); event != pending_.end();) {
+      if (event->waypoint == kNone ? event->at <= now_ + kSameInstant * cycle_
+                                   : has_arrived && event->waypoint == waypoint_) {
+        Fire(*event);
+        event = pending_.erase(event);
+      } else {
+        ++event;
+      }
+    }
+    if (has_arrived && !IsLastWaypoint()) {
+      Route::Points leg = {q_, plan_.waypoints[++waypoint_]};
+      SetPassive(leg.back());
+      controller_.Follow(Route(leg, plan_.speed, Drives()));
+    }
+    if (!controller_.IsLocked()) {
+      locked_at_ = now_;
+    } else if (!result_.reset_time &&
+               now_ - locked_at_ >= scenario_.reset_after.value_or(kInfinity)) {
+      Note("the operator resets the stop");
+      result_.reset_time = now_;
+      monitor_->Reset();
+      controller_.Reset(motion_.settings.park);
+      std::ranges::fill(orders_, Order{Level::kPause});
+    }
+    if (result_.reset_time && controller_.HasArrived() && result_.figures.counts.parked == 0) {
+      Note("the arms are parked");
+      result_.figures.counts.parked = 1;
+      monitor_->Parked();
+    }
+  }
+
+  void Sense() {
+    snapshot_.time = now_;
+    snapshot_.q = q_;
+    snapshot_.velocity = controller_.velocity();
+    snapshot_.changes = stage_.changes();
+    std::vector<double> later = q_;
+    Coast(now_, kVelocityWindow, later);
+    for (std::size_t j = 0; j < q_.size(); ++j) {
+      if (passive_[j]) {
+        snapshot_.velocity[j] = (later[j] - q_[j]) / kVelocityWindow;
+      } else if (Drives().noise > 0) {
+        snapshot_.q[j] += Drives().noise * (2 * noise_.Next() - 1);
+      }
+    }
+  }
+
+  Order Ask() {
+    if (monitor_ == nullptr) return {};
+    if (!IsBlind() || snapshot_.q.empty()) Sense();
+    const Stopwatch clock;
+    Order order = monitor_->Cycle(now_, snapshot_);
+    const double seconds = clock.Seconds();
+    ScenarioRecord& figures = result_.figures;
+    ++figures.counts.cycles;
+    figures.counts.cycle_ns += std::llround(1e9 * seconds);
+    figures.worst_cycle_time = std::max(figures.worst_cycle_time, seconds);
+    result_.failure = order.failure;
+    if (!order.failure.empty()) return order;
+    if (order.level != (result_.cycles.empty() ? Level::kClear : result_.cycles.back().level)) {
+      result_.events.push_back(EventOf(order));
+    }
+    result_.cycles.push_back({now_, order.level, order.distance, order.is_incidental, IsBlind()});
+    return motion_.settings.monitor.alarm_only ? Order() : order;
+  }
+
+  [[nodiscard]] MotionEvent EventOf(const Order& order) const {
+    MotionEvent event{.time = now_, .level = order.level, .phase = phase_, .q = snapshot_.q};
+    if (std::isfinite(order.distance)) event.distance = order.distance;
+    if (order.event == nullptr) return event;
+    const runtime::Approach& approach = order.event->approach;
+    event.alarm = NameOf(order.event->alarm);
+    event.distances = order.event->distances;
+    event.distance.reset();
+    if (approach.body_a == kNone) return event;
+    event.check_class = kCheckClassNames[static_cast<std::size_t>(approach.check_class)];
+    event.pair = approach.pair;
+    event.distance = approach.WorstCase();
+    event.point = {approach.p_WA.x(), approach.p_WA.y(), approach.p_WA.z()};
+    return event;
+  }
+
+  /// Sets the free payloads' joints in `q` for `seconds` after `from`, the time of `q_`.
+  void Coast(double from, double seconds, std::vector<double>& q) const {
+    std::vector<double> recorded;
+    if (plan_.waypoints.empty()) scenario_.path.At((from + seconds) * plan_.speed, recorded);
+    for (std::size_t j = 0; j < q.size(); ++j) {
+      if (passive_[j]) q[j] = recorded.empty() ? q_[j] + seconds * drift_[j] : recorded[j];
+    }
+  }
+
+  void Move(double from, double to, const Order& order) {
+    const JointPath went = controller_.Step(to - from, order, IsBlind() || Drifts());
+    JointPath& path = result_.stretches.back().path;
+    std::vector<double> q;
+    for (std::size_t knot = 0; knot < went.times.size(); ++knot) {
+      const bool is_last = knot + 1 == went.times.size();
+      const double time = is_last ? to : from + went.times[knot];
+      if (!is_last && (time <= path.times.back() || time >= to)) continue;
+      q.assign(went.Knot(knot).begin(), went.Knot(knot).end());
+      Coast(from, time - from, q);
+      path.Add(time, q);
+    }
+    q_ = q;
+  }
+
+  const MotionCase& motion_;
+  const ScenarioSettings& scenario_;
+  const MotionPlan& plan_;
+  const Cell& cell_;  ///< As described.
+  const double cycle_;
+  const std::vector<bool> passive_;
+  Stage stage_;
+  TestedMonitor* monitor_;
+  Replanner* described_replanner_;
+  std::optional<Replanner> changed_replanner_;
+
+  double now_ = 0;
+  std::vector<double> q_;
+  std::vector<double> drift_;
+  Controller controller_;
+  std::vector<ScenarioEvent> pending_;
+  int waypoint_ = 0;  ///< The one that it is at, or heading for.
+  std::string phase_;
+  double blind_until_ = 0;
+  double locked_at_ = 0;
+  runtime::Snapshot snapshot_;
+  std::deque<Order> orders_;
+  RandomStream noise_;
+  RandomStream replanning_;
+  Simulated result_;
+};
+
+}  // namespace
+
+const Stretch& Simulated::At(double time) const {
+  std::size_t index = stretches.size() - 1;
+  while (index > 0 && stretches[index].path.times.front() > time) --index;
+  return stretches[index];
+}
+
+Simulated Simulate(const MotionCase& motion, const MotionPlan& plan, const Stage& stage,
+                   TestedMonitor* monitor, Replanner* replanner) {
+  return Simulation(motion, plan, stage, monitor, replanner).Run();
+}
+
+Simulated FollowTrajectory(const ScenarioSettings& scenario, Stage stage) {
+  const JointPath& whole = scenario.path;
+  std::vector<ScenarioEvent> events = scenario.events;
+  std::ranges::stable_sort(events, {}, &ScenarioEvent::at);
+  Simulated result;
+  std::vector<double> q;
+  double from = 0;
+  const auto add_stretch = [&](double to) {
+    result.stretches.push_back({stage, {}});
+    JointPath& path = result.stretches.back().path;
+    whole.At(from, q);
+    path.Add(from, q);
+    for (std::size_t knot = whole.KnotBefore(from) + 1;
+         knot < whole.times.size() && whole.times[knot] < to; ++knot) {
+      path.Add(whole.times[knot], whole.Knot(knot));
+    }
+    whole.At(to, q);
+    if (to > from) path.Add(to, q);
+    from = to;
+  };
+  std::string phase;
+  for (const ScenarioEvent& event : events) {
+    if (event.kind == ScenarioEvent::Kind::kPhase) phase = event.phase;
+    if (event.at > from) add_stretch(event.at);
+    whole.At(event.at, q);
+    result.events.push_back(
+        {.time = event.at, .note = DescribeEvent(event, stage.cell()), .phase = phase});
+    stage.Apply(event, q);
+  }
+  add_stretch(whole.times.back());
+  return result;
+}
+
+}  // namespace nearmiss

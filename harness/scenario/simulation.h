@@ -1,0 +1,37 @@
+#pragma once
+
+#include "harness/scenario/replanner.h"
+#include "harness/scenario/tested_monitor.h"
+#include "reports/motion/motion_record.h"
+
+namespace nearmiss {
+
+struct CycleNote {
+  double time = 0;
+  Level level = Level::kClear;
+  double distance = 0;
+  bool is_incidental = false;
+  bool is_blind = false;  ///< Its input was not new.
+};
+
+/// What really happened in one motion.
+struct Simulated {
+  std::vector<Stretch> stretches;
+  std::vector<CycleNote> cycles = {};
+  std::vector<MotionEvent> events = {};
+  std::optional<double> reset_time = {};
+  std::string failure = {};     ///< The monitor's, in its last cycle.
+  ScenarioRecord figures = {};  ///< Those of the controller and the clock.
+
+  [[nodiscard]] const Stretch& At(double time) const;
+};
+
+/// Runs the control loop. Without a monitor, the arms just follow the plan. `replanner` is for the
+/// cell as it is described.
+[[nodiscard]] Simulated Simulate(const MotionCase& motion, const MotionPlan& plan,
+                                 const Stage& stage, TestedMonitor* monitor, Replanner* replanner);
+
+/// A trajectory, exactly as given.
+[[nodiscard]] Simulated FollowTrajectory(const ScenarioSettings& scenario, Stage stage);
+
+}  // namespace nearmiss

@@ -1,0 +1,153 @@
+#include "harness/scenario/tested_monitor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "model/io/joint_csv.h"
+#include "model/io/text.h"
+#include "oracles/api/nearmiss_monitor.h"
+#include "oracles/external/child_process.h"
+
+namespace nearmiss {
+namespace {
+
+constexpr std::size_t kMonitorErrorsShown = 300;
+
+class RuntimeUnderTest final : public TestedMonitor {
+ public:
+  explicit RuntimeUnderTest(const runtime::Monitor& prototype) : prototype_(prototype) {}
+
+  void Begin() override { monitor_ = std::make_unique<runtime::Monitor>(prototype_); }
+  void Reset() override { monitor_->Reset(); }
+  void Parked() override { monitor_->Parked(); }
+
+  Order Cycle(double now, const runtime::Snapshot& snapshot) override {
+    monitor_->Publish(snapshot);
+    const runtime::Response& response = monitor_->Cycle(now);
+    const bool is_of_pair = response.alarm == runtime::Alarm::kProximity;
+    Order order{response.level,    response.speed_scale, {},
+                response.distance, !is_of_pair,          response.event};
+    if (response.backs_away) {
+      order.retreat.resize(snapshot.q.size());
+      if (!monitor_->Retreat(order.retreat)) order.retreat.clear();
+    }
+    return order;
+  }
+
+ private:
+  const runtime::Monitor& prototype_;
+  std::unique_ptr<runtime::Monitor> monitor_;
+};
+
+template <class Named>
+std::string NamesLine(std::string line, const std::vector<Named>& items) {
+  for (const Named& item : items) line += fmt::format(",{}", CsvField(item.name));
+  return line + "\n";
+}
+
+/// A user's monitor in a process of its own, which is started again after a failure.
+class UsersUnderTest final : public TestedMonitor {
+ public:
+  explicit UsersUnderTest(const Campaign& campaign)
+      : campaign_(campaign), settings_(*campaign.motion) {}
+
+  void Begin() override {
+    if (!child_) Start();
+    child_->Send("begin\n");
+  }
+
+  void Reset() override { child_->Send("reset\n"); }
+
+  Order Cycle(double now, const runtime::Snapshot& snapshot) override {
+    if (child_->HasUnread()) return Fail("answered more than once in a cycle");
+    std::vector<int> states(campaign_.cell.bodies.size(), NEARMISS_AS_DESCRIBED);
+    for (const runtime::BodyChange& change : snapshot.changes) {
+      states[change.body] = change.holder == kNone ? NEARMISS_ABSENT : change.holder;
+    }
+    child_->Send(fmt::format("cycle,{},{},{},{},{}\n", now, snapshot.time,
+                             fmt::join(snapshot.q, ","), fmt::join(snapshot.velocity, ","),
+                             fmt::join(states, ",")));
+    const std::optional<std::string> line = child_->ReadLine(settings_.source.timeout);
+    if (!line) {
+      Order order = Fail(child_->Stop());
+      if (!has_answered_)
+        throw std::runtime_error("the monitor never answered: it " + order.failure);
+      return order;
+    }
+    has_answered_ = true;
+    std::optional<Order> order = Parse(*line);
+    return order ? *order : Fail(fmt::format("answered \"{:.80}\"", *line));
+  }
+
+ private:
+  void Start() {
+    if (settings_.source.kind == MonitorKind::kPlugin) {
+      child_ = std::make_unique<external::ChildProcess>(
+          [&](int channel) { ServeMonitorPlugin(campaign_, channel); });
+      return;
+    }
+    child_ = std::make_unique<external::ChildProcess>(settings_.source.command,
+                                                      MonitorFolder(campaign_));
+    child_->Send(NamesLine("joints", campaign_.cell.joints) +
+                 NamesLine("bodies", campaign_.cell.bodies));
+  }
+
+  [[nodiscard]] std::optional<Order> Parse(std::string_view line) const {
+    std::vector<std::string_view> fields;
+    for (std::size_t at = 0; at <= line.size();) {
+      const std::size_t comma = std::min(line.find(',', at), line.size());
+      fields.push_back(Trim(line.substr(at, comma - at)));
+      at = comma + 1;
+    }
+    const auto* name = std::ranges::find(kLevelNames, fields[0]);
+    if (name == kLevelNames.end()) return std::nullopt;
+    if (fields.size() > 2 && fields.size() != 2 + campaign_.cell.joints.size()) return std::nullopt;
+    Order order{static_cast<Level>(name - kLevelNames.begin())};
+    if (order.level == Level::kSlow) order.speed_scale = settings_.monitor.slow_speed;
+    if (fields.size() > 1 && !fields[1].empty() && fields[1] != "inf") {
+      const std::optional<double> distance = ParseNumber(fields[1]);
+      if (!distance) return std::nullopt;
+      order.distance = *distance;
+    }
+    for (std::size_t i = 2; i < fields.size(); ++i) {
+      const std::optional<double> velocity = ParseNumber(fields[i]);
+      if (!velocity) return std::nullopt;
+      order.retreat.push_back(*velocity);
+    }
+    return order;
+  }
+
+  Order Fail(std::string how) {
+    const std::string_view errors = Trim(child_->errors());
+    if (!errors.empty()) {
+      how +=
+          fmt::format(", after saying: {}",
+                      errors.substr(errors.size() - std::min(errors.size(), kMonitorErrorsShown)));
+    }
+    child_.reset();
+    return {.level = Level::kStop, .failure = std::move(how)};
+  }
+
+  const Campaign& campaign_;
+  const MotionSettings& settings_;
+  std::unique_ptr<external::ChildProcess> child_;
+  bool has_answered_ = false;
+};
+
+}  // namespace
+
+std::filesystem::path MonitorFolder(const Campaign& campaign) {
+  return std::filesystem::absolute(campaign.file).parent_path();
+}
+
+std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& prototype) {
+  return std::make_unique<RuntimeUnderTest>(prototype);
+}
+
+std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign) {
+  return std::make_unique<UsersUnderTest>(campaign);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <string>
+
+#include "model/cell/campaign.h"
+#include "model/cell/motion_settings.h"
+#include "oracles/runtime/monitor/monitor.h"
+
+namespace nearmiss {
+
+/// One cycle's answer.
+struct Order {
+  Level level = Level::kClear;
+  double speed_scale = 1;
+  std::vector<double> retreat = {};  ///< Joint velocities; empty unless it backs away.
+  double distance = std::numeric_limits<double>::quiet_NaN();
+  bool is_incidental = false;             ///< The level is not on account of a pair.
+  const runtime::Event* event = nullptr;  ///< Lasts until the next cycle.
+  std::string failure = {};               ///< If it gave no answer, why, as a clause.
+};
+
+/// A monitor under test. An instance serves one thread, and one motion after another.
+class TestedMonitor {
+ public:
+  virtual ~TestedMonitor() = default;
+
+  /// It forgets all that it has seen.
+  virtual void Begin() = 0;
+  /// @throws std::runtime_error if it cannot be started, or has never answered.
+  [[nodiscard]] virtual Order Cycle(double now, const runtime::Snapshot& snapshot) = 0;
+  virtual void Reset() = 0;
+  virtual void Parked() {}
+};
+
+/// The arguments must outlive the results.
+[[nodiscard]] std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& prototype);
+[[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign);
+
+/// Loads the plugin, and answers the line protocol for it. For a forked child.
+void ServeMonitorPlugin(const Campaign& campaign, int channel);
+
+/// The campaign file's folder.
+[[nodiscard]] std::filesystem::path MonitorFolder(const Campaign& campaign);
+
+}  // namespace nearmiss
