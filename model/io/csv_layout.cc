@@ -116,7 +116,8 @@ void CsvLayout::FindHeader(std::string_view key) {
 
 std::size_t CsvLayout::TryHeader(const std::vector<std::string>& titles, std::string_view key) {
   columns_.clear();
-  for (std::string title : titles) {
+  for (const std::string& bytes : titles) {
+    std::string title = AsUtf8(bytes);
     if (title.starts_with('\'') && LooksLikeFormula(title.substr(1))) title.erase(0, 1);
     // NumPy writes its header as a comment.
     const bool is_comment = columns_.empty() && title.starts_with('#');
@@ -168,6 +169,7 @@ void CsvLayout::ReadUnitsRow() {
   std::vector<std::string> units;
   if (!records.Next(units) || units.size() != columns_.size()) return;
   for (std::string& unit : units) {
+    unit = AsUtf8(unit);
     if (unit.starts_with('[') || unit.starts_with('(')) unit = SplitUnit(unit).second;
     if (ParseField(unit)) return;
   }
@@ -251,9 +253,10 @@ double CsvLayout::Quantity(const std::string& field, int column, Dimension dimen
                                           heading.name, heading.unit, Describe(dimension)));
   }
   if (!number || !std::isfinite(*value)) {
-    throw InputError(place, fmt::format("{:.80} is \"{:.40}\"; expected a finite number, without "
-                                        "thousands separators, and with any unit in the header",
-                                        heading.title, field));
+    throw InputError(
+        place, fmt::format("{:.80} is \"{:.40}\"; expected a finite number, without "
+                           "thousands separators, and with any unit in the header, as in [deg]",
+                           heading.title, field));
   }
   return *value;
 }

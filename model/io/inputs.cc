@@ -18,11 +18,24 @@
 namespace nearmiss {
 namespace {
 
+/// Windows takes .STL for .stl, so files that come from there often name the other.
+std::string PathRemedy(const std::filesystem::path& file) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(file.parent_path() / ".", error);
+       !error && entry != std::filesystem::directory_iterator(); entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name != file.filename() && Lowercase(name) == Lowercase(file.filename().string())) {
+      return fmt::format("the file there is spelt \"{}\"", name);
+    }
+  }
+  return "check the path";
+}
+
 void ForEachBlock(const std::filesystem::path& file, const Place& named_at,
                   const std::function<void(std::string_view)>& take) {
   const auto fail = [&](const std::string& cause) {
-    throw InputError(named_at,
-                     fmt::format("cannot read \"{}\": {}; check the path", file.string(), cause));
+    throw InputError(named_at, fmt::format("cannot read \"{}\": {}; {}", file.string(), cause,
+                                           PathRemedy(file)));
   };
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error)) {
@@ -87,7 +100,9 @@ std::string Inputs::ReadText(const std::filesystem::path& file, const Place& nam
   for (std::size_t at = bytes.find('\r'); at != std::string::npos; at = bytes.find('\r', at + 1)) {
     if (bytes[at + 1] != '\n') bytes[at] = '\n';
   }
-  return std::string(WithoutByteOrderMark(bytes));
+  const bool is_ascii = std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
+  if (is_ascii) return bytes;
+  return AsUtf8(WithoutByteOrderMark(bytes));
 }
 
 void Inputs::Record(const std::filesystem::path& file, const Place& named_at) {
@@ -117,8 +132,8 @@ Mesh Inputs::LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& 
   }
   mesh = {std::make_shared<TriangleMesh>(Weld(soup)), file.filename().string()};
   constexpr double kMillimetre = 1e-3;
-  if (const double extent = ExtentOf(*mesh.data);
-      scale.cwiseAbs().maxCoeff() <= kMillimetre && extent < 3 * kMillimetre) {
+  if (const double extent = ExtentOf(*mesh.data); scale.cwiseAbs().maxCoeff() <= kMillimetre &&
+                                                  (extent < 3 * kMillimetre || IsStepFile(file))) {
     Warn(named_at, fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "
                                "metres already; if it is, remove the scale",
                                mesh.source, extent / kMillimetre));

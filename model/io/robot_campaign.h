@@ -29,7 +29,7 @@ constexpr std::array<FirstSampler, 4> kFirstSamplers = {{
     {"random", 20'000, "Uniform configurations, which give the rates and the bound on misses."},
     {"boundary", 10'000, "Configurations on either side of first contact."},
     {"hunt", 10'000, "A search for the checker's worst misses."},
-    {"corners", 2'000, "Joints at their limits."},
+    {"corners", 5'000, "Joints at their limits."},
 }};
 
 /// The file's name, less its extensions.

@@ -1,6 +1,7 @@
 #include "model/io/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -45,6 +46,26 @@ std::string FromUtf16(std::string_view bytes) {
     while (more-- > 0) text += static_cast<char>(0x80U | (code >> 6 * more & 0x3FU));
   }
   if (bytes.size() % 2 == 1) text += '\0';  // Cut short, and so no text.
+  return text;
+}
+
+std::string AsUtf8(std::string_view bytes) {
+  const auto continues = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80; };
+  std::string text;
+  text.reserve(bytes.size());
+  while (!bytes.empty()) {
+    const auto lead = static_cast<unsigned char>(bytes.front());
+    const std::size_t length = lead < 0x80 ? 1 : std::countl_one(lead);
+    const bool is_utf8 =
+        lead < 0x80 || (lead >= 0xC2 && lead <= 0xF4 && length <= bytes.size() &&
+                        std::ranges::all_of(bytes.substr(1, length - 1), continues));
+    if (is_utf8) {
+      text += bytes.substr(0, length);
+    } else {
+      text += {static_cast<char>(0xC0U | lead >> 6U), static_cast<char>(0x80U | (lead & 0x3FU))};
+    }
+    bytes.remove_prefix(is_utf8 ? length : 1);
+  }
   return text;
 }
 

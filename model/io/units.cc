@@ -80,6 +80,9 @@ std::optional<double> ParseQuantity(std::string_view text, Dimension dimension) 
 
 std::optional<double> ToSi(double number, std::string_view unit_text, Dimension dimension) {
   std::string symbol(unit_text);
+  for (const std::string_view no_break_space : {"\u00A0", "\u202F"}) {
+    if (symbol.starts_with(no_break_space)) symbol.erase(0, no_break_space.size());
+  }
   std::erase_if(symbol, [](char c) { return c == ' ' || c == '*'; });
   for (const Unit& unit : kUnits) {
     if (unit.dimension == dimension && unit.symbol == symbol) {

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numbers>
 
 #include "model/io/packages.h"
 #include "model/io/plausibility.h"
 #include "model/io/pose.h"
+#include "model/io/text.h"
 #include "model/io/urdf_extensions.h"
 #include "model/io/urdf_placement.h"
 #include "model/io/xml.h"
@@ -51,22 +53,49 @@ void WarnOfDegrees(const XmlElement& parent, Inputs& inputs) {
   }
 }
 
+/// With slashes for Windows's backslashes, and characters for a URL's escapes, such as %20.
+std::string PlainSpelling(std::string_view name) {
+  std::string plain;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    unsigned char code = 0;
+    const char* const digits = name.data() + i + 1;
+    if (name[i] == '%' && i + 2 < name.size() &&
+        std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2 && code != 0) {
+      plain += static_cast<char>(code);
+      i += 2;
+    } else {
+      plain += name[i] == '\\' ? '/' : name[i];
+    }
+  }
+  return plain;
+}
+
 fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
-  const std::string& name = mesh.Text("filename");
+  const std::string_view name = Trim(mesh.Text("filename"));
   const std::size_t scheme_end = name.find("://");
-  if (scheme_end == std::string::npos) return request.file.parent_path() / name;
-  const std::string scheme = name.substr(0, scheme_end);
-  const fs::path rest = name.substr(scheme_end + 3);
-  if (scheme == "file") return request.file.parent_path() / rest;
-  if (scheme != "package" || rest.empty()) {
+  const bool has_scheme = scheme_end != std::string_view::npos;
+  const std::string_view scheme = has_scheme ? name.substr(0, scheme_end) : "file";
+  const std::string rest(name.substr(has_scheme ? scheme_end + 3 : 0));
+  if ((scheme != "package" && scheme != "file") || rest.empty()) {
     mesh.Expected("filename", "a path, or a file:// or package:// address");
   }
-
-  if (const auto found = FindInPackage(rest, request.file, request.packages)) return *found;
+  for (const std::string& spelling : {rest, PlainSpelling(rest)}) {
+    const std::optional<fs::path> file =
+        scheme == "file" ? request.file.parent_path() / spelling
+                         : FindInPackage(spelling, request.file, request.packages);
+    if (std::error_code unreadable; file && fs::exists(*file, unreadable)) return *file;
+  }
+  // Where only the file is missing, reading it says so.
+  const fs::path path = PlainSpelling(rest);
+  if (scheme == "file") return request.file.parent_path() / path;
+  if (path.has_parent_path()) {
+    const auto folder = FindInPackage(path.parent_path(), request.file, request.packages);
+    if (folder) return *folder / path.filename();
+  }
   mesh.Fail(
       fmt::format("names \"{}\", which is under none of the package roots; add the folder "
                   "that holds \"{}\" to the robot's `packages`, or to ROS_PACKAGE_PATH",
-                  name, rest.begin()->string()));
+                  name, path.begin()->string()));
 }
 
 double ReadSize(const XmlElement& shape, std::string_view attribute) {
@@ -224,7 +253,7 @@ RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
   const XmlElement top =
       ReadRobotXml(request.file, request.named_at, inputs, request.xacro_arguments);
   CheckLinkCount(std::max(top.All("link").size(), top.All("joint").size()), top.place);
-  CheckPlacement(top, inputs);
+  CheckPlacement(top, inputs, request.geometry);
   RobotDescription robot;
   for (const XmlElement* link : top.All("link")) {
     if (IndexOf(robot.links, link->Text("name")) != kNone) link->Expected("name", "a new name");

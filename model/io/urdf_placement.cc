@@ -39,10 +39,10 @@ bool IsInPlace(std::string_view tag, const XmlElement& child) {
 
 }  // namespace
 
-void CheckPlacement(const XmlElement& parent, Inputs& inputs) {
+void CheckPlacement(const XmlElement& parent, Inputs& inputs, std::string_view geometry) {
   for (const XmlElement& child : parent.children) {
     if (IsInPlace(parent.tag, child)) {
-      if (child.tag != "inertial") CheckPlacement(child, inputs);
+      if (parent.tag != "link" || child.tag == geometry) CheckPlacement(child, inputs, geometry);
     } else if (std::ranges::count(kExtensions, child.tag) > 0 ||
                (child.tag.find(':') != std::string::npos && !IsShape(child))) {
       if (HoldsShape(child)) {

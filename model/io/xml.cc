@@ -140,6 +140,7 @@ XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at
       name += " (expanded)";
     }
   }
+  if (Trim(text).empty()) throw InputError({name}, "the file is empty; copy or export it again");
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
     throw InputError(

@@ -30,8 +30,10 @@ class YamlConverter {
     } else if (source.IsScalar()) {
       node.kind = Node::Kind::kScalar;
       const std::optional<double> number = ParseNumber(source.Scalar());
-      const bool is_quoted = source.Tag() == "!";
-      node.scalar = number && !is_quoted ? Node::Scalar(*number) : Node::Scalar(source.Scalar());
+      // A name such as "007" must keep its spelling.
+      const bool is_number =
+          number && (source.Tag() != "!" || fmt::format("{}", *number) == source.Scalar());
+      node.scalar = is_number ? Node::Scalar(*number) : Node::Scalar(source.Scalar());
     }
     return node;
   }

@@ -81,6 +81,25 @@ TEST_F(Urdf, FlawsThatMakeUrdfdomDropGeometryLoseNone) {
   EXPECT_EQ(shapes[2].X_BG.translation(), Eigen::Vector3d(1, 2, 3));
 }
 
+TEST_F(Urdf, AFlawInTheElementsThatAreNotReadIsHarmless) {
+  const std::string visual = R"(<visual><orgin xyz="1"/><mesh filename="absent.stl"/></visual>)";
+  EXPECT_EQ(LoadLink(visual + kBall).cell.bodies.size(), 2);
+  EXPECT_THAT(ErrorOf([&] { LoadLink(visual + kBall, "geometry = 'visual'"); }),
+              HasSubstr("orgin"));
+}
+
+TEST_F(Urdf, MeshesAreFoundAsWindowsAndUrlsSpellThem) {
+  scratch.Write("pkg/my m/\u00E9.OBJ", "v 1 0 0\nf 1 1 1\n");
+  const auto error = [&](const std::string& name) {
+    return ErrorOf([&] { LoadLink(Collision("<mesh filename=\"" + name + "\"/>")); });
+  };
+  for (const char* name :
+       {"..\\my m\\\u00E9.OBJ", "package://pkg/my%20m/%C3%A9.OBJ", " file://../my m/\xE9.OBJ"}) {
+    EXPECT_EQ(error(name), "no error");
+  }
+  EXPECT_THAT(error("package://pkg/my m/\u00E9.obj"), HasSubstr("is spelt \"\u00E9.OBJ\""));
+}
+
 TEST_F(Urdf, BadShapesAreRefusedWithTheirLine) {
   for (const auto& [contents, cause] : std::vector<std::pair<std::string, std::string>>{
            {Collision(R"(<sphere radius="-0.1"/>)"), "radius=\"-0.1\""},
