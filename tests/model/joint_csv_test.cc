@@ -66,7 +66,8 @@ TEST(JointTable, EveryWayToSaveAFileGivesTheSameValues) {
            "Run 7; \"cold\"\n\nTime [ms];R/A [deg];r/b (mm)\r\n\r\n1500;-90,0;250\r\n;;\r\n",
            "sep=;\ntime;a;b\n1,5;-1,5707963267948966;0,25", "b_cm\ta_deg\ttime_s\r25\t−90\t1.5\r",
            "# time, a, b\n# a comment\n1.5e0,-1.5707963267948966,.25\n",
-           "time,a,b\ns,[deg],mm\n\"1,5\",-90,250\n", "time,a [deg/s],a [deg],b\n1.5,7,-90,0.25\n",
+           "time,a,b\ns,[deg],mm\n\"1,5\",-90,250\n", "time;a [\xB0];b [\xB5m]\n1,5;-90;250000\n",
+           "time,a [deg/s],a [deg],b\n1.5,7,-90,0.25\n",
            AsUtf16(u"Süd 😀\r\ntime\ta [°]\tb [µm]\r\n1,5\t-90\t250000\r\n")}) {
     SCOPED_TRACE(text);
     Scratch scratch;
