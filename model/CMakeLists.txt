@@ -1,4 +1,7 @@
 nearmiss_library(cell SOURCES cell/cell.cc PUBLIC Eigen3::Eigen)
+if(NOT NEARMISS_HARNESS)
+  return()
+endif()
 
 nearmiss_library(mesh SOURCES cell/census.cc cell/mesh.cc PUBLIC nearmiss::cell)
 

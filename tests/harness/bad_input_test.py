@@ -53,7 +53,7 @@ class BadInput(ProgramTest):
     def test_a_log_that_cannot_be_written_ends_with_3_and_no_verdict(self):
         old = self.run_campaign(code=0)
         run = self.call("run", "cell.toml", "--out", old.folder, "--overwrite", code=3,
-                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**5,) * 2))
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**4,) * 2))
         self.assertIn("cannot write the log: File too large", run.err)
         self.assertFalse((old.folder / "summary.json").exists())
         self.assertEqual(len(old.read("samples/q")), 4000)

@@ -54,7 +54,8 @@ class FirstRun(ProgramTest):
         self.write("small.yml", spheres(0.09))
         run = self.run_robot("--model", "small.yml", code=1)
         [finding] = run.summary["findings"]
-        self.assertEqual((finding["bodies"], finding["cause"]), (["lift/base", "lift/tip"], "model"))
+        self.assertEqual(finding["bodies"], ["lift/base", "lift/tip"])
+        self.assertEqual(finding["cause"], "model")
         self.assertAlmostEqual(finding["shortfall"], 0.01, delta=2e-4)
         self.call("replay", run.log, code=1)
         self.write("small.yml", spheres(0.101))
@@ -70,6 +71,20 @@ class FirstRun(ProgramTest):
         run = self.run_robot("--model", "low.urdf", code=1)
         self.assertAlmostEqual(run.summary["findings"][0]["shortfall"], 0.05, delta=2e-4)
         self.assertIn("differs from the robot", (run.folder / "report.html").read_text())
+
+    def test_pairs_that_always_touch_hide_nothing_and_await_the_users_word(self):
+        self.write(self.urdf, robot(collar=ball(0.05, -1)))
+        self.write("small.yml", spheres(0.09))
+        run = self.run_robot("--model", "small.yml", code=1)
+        self.assertEqual([finding["bodies"] for finding in run.summary["findings"]],
+                         [["lift/base", "lift/tip"]])
+        self.call("replay", run.log, code=1)
+        self.write("good.yml", spheres(0.101))
+        run = self.run_robot("--model", "good.yml", code=1)
+        self.assertEqual(run.summary["verdict"], "inconclusive")
+        allow = '[["lift/base", "lift/collar"]]'
+        self.assertIn(f"allow = {allow}", run.out)
+        self.run_robot("--model", "good.yml", "--set", f"pairs.allow={allow}", code=0)
 
     def test_init_finds_the_neighbours_and_proposes_pairs(self):
         self.write(self.urdf, robot(collar=ball(0.05, -1)))

@@ -135,6 +135,12 @@ TEST_F(ModelFiles, ASelfBufferDoesNotReachAnotherRobot) {
   EXPECT_DOUBLE_EQ(AlarmRange(campaign, 4 + kB, 4 + kD), 0.7);
 }
 
+TEST_F(ModelFiles, AUsersOwnCheckerIsNotCreditedWithTheBuffersAgain) {
+  const Campaign campaign = Load("m.yml", Curobo("self_collision_buffer: {b: 0.5}"),
+                                 "[checker]\nkind = 'process'\ncommand = ['cat']");
+  EXPECT_EQ(PairOf(campaign, kB, kD).margin, 0);
+}
+
 TEST_F(ModelFiles, CuroboCountsListedLinksAndIgnoresEitherWay) {
   const Campaign campaign = Load(
       "m.yml", Replaced(Curobo("self_collision_ignore: {d: [a], bb: [d]}"), "b, c, d", "b, d"));
