@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr int kTouchSamples = 2000;
 
 struct InitArguments {
-  RobotFiles files;
+  RobotArguments files;
   std::optional<fs::path> out;
   bool overwrite = false;
 };
@@ -57,7 +57,7 @@ std::vector<std::string> PairsThatAlwaysTouch(const Campaign& campaign) {
 /// Takes the first choice with which the robot loads, and says why it passed over any before it.
 template <class Value>
 void ChooseFirstThatLoads(const std::vector<Value>& choices, std::optional<Value>& chosen,
-                          const RobotFiles& files) {
+                          const RobotArguments& files) {
   for (auto choice = choices.begin(); !chosen && choice != choices.end(); ++choice) {
     chosen = *choice;
     try {
@@ -69,7 +69,7 @@ void ChooseFirstThatLoads(const std::vector<Value>& choices, std::optional<Value
   }
 }
 
-std::string RobotTable(const RobotFiles& files, const Neighbours& neighbours,
+std::string RobotTable(const RobotArguments& files, const Neighbours& neighbours,
                        const Campaign& campaign, const fs::path& folder) {
   const auto path = [&](const fs::path& file) { return TomlQuoted(PathFrom(folder, file)); };
   const auto choice = [&](const char* key, const std::optional<fs::path>& chosen,
@@ -145,7 +145,7 @@ max_false_negatives = 0
 }
 
 ExitCode InitCommand(const InitArguments& arguments) {
-  RobotFiles files = arguments.files;
+  RobotArguments files = arguments.files;
   const fs::path out = arguments.out.value_or(RobotNameOf(files.urdf) + ".toml");
   const bool prints = out == "-";
   std::error_code unreadable;
@@ -192,7 +192,7 @@ ExitCode InitCommand(const InitArguments& arguments) {
 
 }  // namespace
 
-Campaign ReadFirstCampaign(const RobotFiles& files, std::vector<std::string> overrides) {
+Campaign ReadFirstCampaign(const RobotArguments& files, std::vector<std::string> overrides) {
   Campaign campaign = ReadRobotCampaign(files, overrides);
   const std::vector<std::string> touching = PairsThatAlwaysTouch(campaign);
   if (touching.empty()) return campaign;

@@ -32,7 +32,7 @@ bool IsRobotFile(const fs::path& file) {
   return extension == ".urdf" || extension == ".xacro" || extension == ".xml";
 }
 
-Campaign ReadRobotCampaign(const RobotFiles& files, const std::vector<std::string>& overrides) {
+Campaign ReadRobotCampaign(const RobotArguments& files, const std::vector<std::string>& overrides) {
   const auto line = [](const char* key, const std::string& value) {
     return fmt::format("{} = {}\n", key, ToToml({Node::Kind::kScalar, value}));
   };

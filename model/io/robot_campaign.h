@@ -11,7 +11,7 @@
 namespace nearmiss {
 
 /// The files of one robot, as given on the command line in place of a campaign file.
-struct RobotFiles {
+struct RobotArguments {
   std::filesystem::path urdf;
   std::optional<std::filesystem::path> srdf = {};
   std::optional<std::filesystem::path> model = {};
@@ -43,7 +43,7 @@ constexpr std::array<FirstSampler, 4> kFirstSamplers = {{
 [[nodiscard]] bool IsRobotFile(const std::filesystem::path& file);
 
 /// The default campaign for a robot, after `overrides`. @throws InputError for the first fault.
-[[nodiscard]] Campaign ReadRobotCampaign(const RobotFiles& files,
+[[nodiscard]] Campaign ReadRobotCampaign(const RobotArguments& files,
                                          const std::vector<std::string>& overrides);
 
 }  // namespace nearmiss
