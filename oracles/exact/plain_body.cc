@@ -16,8 +16,8 @@ namespace nearmiss::exact {
 namespace {
 
 using Epick = CGAL::Exact_predicates_inexact_constructions_kernel;
-using Rational = CGAL::Exact_rational;
-using Rationals = CGAL::Simple_cartesian<Rational>;
+using Fraction = CGAL::Exact_rational;
+using Rationals = CGAL::Simple_cartesian<Fraction>;
 using Block = PlainShapes::Block;
 using PlainNode = PlainShapes::Node;
 using PlacedFacet = std::array<Eigen::Vector3d, 3>;
@@ -117,7 +117,7 @@ std::array<typename K::Point_3, 3> Convert(const PlacedFacet& facet) {
 using RationalCorners = std::array<Rationals::Point_3, 3>;
 
 /// Whether an edge of `a` pierces the face of `b`, or a corner of `a` is near it.
-bool MeetsFace(const RationalCorners& a, const RationalCorners& b, const Rational& reach_sq) {
+bool MeetsFace(const RationalCorners& a, const RationalCorners& b, const Fraction& reach_sq) {
   const Rationals::Triangle_3 face(b[0], b[1], b[2]);
   if (face.is_degenerate()) return false;  // Its edges are all of it.
   for (int i = 0; i < 3; ++i) {
@@ -128,10 +128,10 @@ bool MeetsFace(const RationalCorners& a, const RationalCorners& b, const Rationa
   return false;
 }
 
-bool ExactlyWithin(const PlacedFacet& facet_a, const PlacedFacet& facet_b, const Rational& reach) {
+bool ExactlyWithin(const PlacedFacet& facet_a, const PlacedFacet& facet_b, const Fraction& reach) {
   const RationalCorners a = Convert<Rationals>(facet_a);
   const RationalCorners b = Convert<Rationals>(facet_b);
-  const Rational reach_sq = reach * reach;
+  const Fraction reach_sq = reach * reach;
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) {
       if (CGAL::squared_distance(Rationals::Segment_3(a[i], a[(i + 1) % 3]),
@@ -159,7 +159,7 @@ struct NearFacetSearch {
         const double radius_b = b.layout.parts[facet_b.part].radius;
         if (!ShadowsAreApart(corners_a, corners_b, reach + radius_a + radius_b) &&
             ExactlyWithin(corners_a, corners_b,
-                          Rational(limit) + Rational(radius_a) + Rational(radius_b))) {
+                          Fraction(limit) + Fraction(radius_a) + Fraction(radius_b))) {
           return true;
         }
       }
