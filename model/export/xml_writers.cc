@@ -178,6 +178,17 @@ std::map<std::string, double> FindLocks(const RobotExport& robot, XMLElement& to
   return locks;
 }
 
+/// The exclusions are proven within the campaign's limits, so the URDF gets those.
+void TakeLimits(const RobotExport& robot, XMLElement& top) {
+  for (XMLElement* element : ChildrenOf(top, "joint")) {
+    const int index = IndexOf(robot.cell.joints, robot.name + "/" + TextOf(element, "name"));
+    XMLElement* limit = element->FirstChildElement("limit");
+    if (index == kNone || limit == nullptr || TextOf(element, "type") == "continuous") continue;
+    limit->SetAttribute("lower", Figure(robot.cell.joints[index].lower).c_str());
+    limit->SetAttribute("upper", Figure(robot.cell.joints[index].upper).c_str());
+  }
+}
+
 /// Keeps the visuals' relative paths pointing at their files.
 void RebasePaths(XMLElement& element, const fs::path& from, const fs::path& to) {
   const std::string file = TextOf(&element, "filename");
@@ -244,6 +255,7 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   XMLElement& top = *document.RootElement();
   if (is_copy) {
     urdf.locks = FindLocks(robot, top);
+    TakeLimits(robot, top);
     RebasePaths(top, robot.files.urdf.parent_path(), folder);
     RemoveChildren(top, {"drake:collision_filter_group"});
   } else {

@@ -276,7 +276,7 @@ class LinkFitter {
       } else {
         MergeShapes(kin.model, kin.most, settings_);
         // Hulls enclose by construction, with a micrometre to spare. That is still proven.
-        GrowToEnclose(*kin.gauge, kin.level < -kSpareRoom ? kin.level : 0, kin.model);
+        GrowToEnclose(*kin.gauge, kin.level < -kSpareRoom ? kin.level : 0, 0, kin.model);
       }
       kin.result.changes.added = static_cast<int>(kin.model.size());
     }

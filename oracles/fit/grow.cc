@@ -52,15 +52,14 @@ Shape Grown(const Shape& shape, double amount) {
   return {std::visit(grow, shape.geometry), shape.X_BG};
 }
 
-std::vector<double> GrowToEnclose(const ProtrusionGauge& gauge, double level,
+std::vector<double> GrowToEnclose(const ProtrusionGauge& gauge, double level, int single_rounds,
                                   std::vector<Shape>& model) {
   const std::vector<Shape> before = model;
   std::vector<double> growth(model.size());
   const auto grow = [&](std::size_t shape, double amount) {
     model[shape] = Grown(before[shape], growth[shape] += amount);
   };
-  const std::size_t single_rounds = 20 + std::min<std::size_t>(4 * model.size(), 100);
-  for (std::size_t round = 0; round < single_rounds + 5; ++round) {
+  for (int round = 0; round < single_rounds + 5; ++round) {
     const Protrusion found = gauge.Measure(model, {.goal = level});
     if (found.upper <= level) return growth;
     const double amount = found.upper - level + kOvergrowth;

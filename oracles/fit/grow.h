@@ -14,8 +14,9 @@ constexpr double kSpareRoom = 20e-6;
 [[nodiscard]] Shape Grown(const Shape& shape, double amount);
 
 /// Grows shapes, each only as far as some point needs it to, until the protrusion is proven to be
-/// at most `level`. Returns by how much each grew.
-std::vector<double> GrowToEnclose(const ProtrusionGauge& gauge, double level,
+/// at most `level`. After `single_rounds` such points, all grow alike. Returns by how much each
+/// grew.
+std::vector<double> GrowToEnclose(const ProtrusionGauge& gauge, double level, int single_rounds,
                                   std::vector<Shape>& model);
 
 }  // namespace nearmiss::fit

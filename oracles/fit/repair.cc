@@ -145,7 +145,7 @@ Changes Repair(const Surroundings& body, const ProtrusionGauge& gauge, double le
   for (std::size_t i = 0; i < plan.shapes.size(); ++i) {
     plan.shapes[i] = Grown(plan.shapes[i], plan.growth[i]);
   }
-  const std::vector<double> more = GrowToEnclose(gauge, level, plan.shapes);
+  const std::vector<double> more = GrowToEnclose(gauge, level, 60, plan.shapes);
   for (std::size_t i = 0; i < model.size(); ++i) {
     changes.grown += plan.growth[i] + more[i] > 0 ? 1 : 0;
     changes.greatest_growth = std::max(changes.greatest_growth, plan.growth[i] + more[i]);

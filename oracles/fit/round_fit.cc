@@ -14,6 +14,7 @@ constexpr int kCoverPoints = 1200;
 constexpr int kMostCoverPoints = 12'000;
 constexpr int kTrialsPerRung = 4;
 constexpr int kFinalSwaps = 60;
+constexpr int kSingleGrowths = 10;
 // Of the tolerance. The rest is for the last growth, and for what lies between visitors.
 constexpr double kFreeShare = 0.7;
 
@@ -121,7 +122,8 @@ void RoundFit::Try(Rounds rounds, Rung& best) {
 
 bool RoundFit::Climb(int most) {
   const Rung& last = rungs_.back();
-  const int more = std::min(1 + last.count() / 8, std::min(most, kMostRounds) - last.count());
+  const int more =
+      std::min(1 + last.count() / (tolerance_ ? 5 : 8), std::min(most, kMostRounds) - last.count());
   if (more <= 0) return false;
   Rung best{{}, kInfinity};
   const int trials = last.count() < 32 ? kTrialsPerRung : 1;
@@ -142,9 +144,18 @@ void RoundFit::ClimbToTolerance(int most, double level) {
     });
     if (is_hopeless) continue;
     for (int attempt = 0; attempt < 2; ++attempt) {
-      finished_.reset();
-      const std::vector<Standoff> excesses = body_.Excesses(Finish(rungs_.size() - 1, level));
-      if (excesses.empty() || excesses.front().gap <= *tolerance_) return;
+      std::vector<Shape> shapes = Polish(rungs_.size() - 1, level);
+      std::vector<Standoff> excesses = body_.Excesses(shapes);
+      const auto is_within = [&] { return excesses.empty() || excesses[0].gap <= *tolerance_; };
+      if (is_within()) {
+        GrowToEnclose(gauge_, level, kSingleGrowths, shapes);
+        excesses = body_.Excesses(shapes);
+      }
+      if (is_within()) {
+        finished_.emplace(rungs_.size() - 1, std::move(shapes));
+        return;
+      }
+      if (excesses.front().gap > 1.3 * *tolerance_) attempt = 2;  // Only more shapes will do.
       for (std::size_t i = 0; i < std::min<std::size_t>(excesses.size(), 200); ++i) {
         visitors_.push_back({.p_B = excesses[i].p,
                              .gap = excesses[i].gap,
@@ -158,6 +169,12 @@ void RoundFit::ClimbToTolerance(int most, double level) {
 
 std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
   if (finished_ && finished_->first == rung) return finished_->second;
+  std::vector<Shape> shapes = Polish(rung, level);
+  GrowToEnclose(gauge_, level, kSingleGrowths, shapes);
+  return shapes;
+}
+
+std::vector<Shape> RoundFit::Polish(std::size_t rung, double level) {
   Rung best{rungs_[rung].rounds, kInfinity};
   Try(best.rounds, best);
   const int swaps =
@@ -170,13 +187,19 @@ std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
     finer_ =
         body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 5 * kMostCoverPoints));
   }
-  for (int round = 0; round < 4; ++round) {
-    const std::vector<Shape> shapes = ShapesOf(best.rounds);
-    const ModelDistance draft(shapes);
-    for (const Eigen::Vector3d& p : finer_) {
-      if (draft.At(p) > 0) points.push_back(p);
+  for (int round = 0; round < (tolerance_ ? 2 : 3); ++round) {
+    const ModelDistance draft(ShapesOf(best.rounds));
+    std::vector<std::pair<double, std::size_t>> outside;
+    for (std::size_t i = 0; i < finer_.size(); ++i) {
+      if (const double distance = draft.At(finer_[i]); distance > 0)
+        outside.emplace_back(distance, i);
     }
-    points.push_back(gauge_.Measure(shapes, {.tolerance = 4 * kProtrusionTolerance}).p_B);
+    // A tolerance has many rungs polished, so each takes only the points that matter most.
+    if (tolerance_ && outside.size() > kCoverPoints) {
+      std::ranges::sort(outside, std::greater());
+      outside.resize(kCoverPoints);
+    }
+    for (const auto& point : outside) points.push_back(finer_[point.second]);
     RoundCover(points, visitors_, std::max(body_.radius(), 1e-6), capsules_)
         .Optimise(best.rounds, true);
   }
@@ -190,8 +213,6 @@ std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
     growth[shape] = std::max(growth[shape], distance - level + kProtrusionTolerance);
   }
   for (std::size_t i = 0; i < shapes.size(); ++i) shapes[i] = Grown(shapes[i], growth[i]);
-  GrowToEnclose(gauge_, level, shapes);
-  finished_.emplace(rung, shapes);
   return shapes;
 }
 

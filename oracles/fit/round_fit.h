@@ -46,6 +46,8 @@ class RoundFit {
   [[nodiscard]] Eigen::Matrix<double, 7, 1> Around(const std::vector<Eigen::Vector3d>& points);
   [[nodiscard]] Rounds WithMore(Rounds rounds, int more);
   [[nodiscard]] Rounds WithoutOne(const Rounds& rounds);
+  /// The rung's shapes, improved, and covering a fine sample of the truth.
+  [[nodiscard]] std::vector<Shape> Polish(std::size_t rung, double level);
   void Try(Rounds rounds, Rung& best);
 
   const Surroundings& body_;

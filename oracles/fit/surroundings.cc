@@ -166,7 +166,7 @@ std::vector<Eigen::Vector3d> Surroundings::PointsToCover(int count) const {
   SampleSurface(solid_.tree.elements, 4.0 * count,
                 [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { offer(p); });
   Chance chance(2);
-  for (int i = 0; i < std::min(count / 4, 3000); ++i) {
+  for (int i = 0; i < std::min(count / 4, 15'000); ++i) {
     Eigen::Vector3d p = extent_.min();
     for (int axis = 0; axis < 3; ++axis) p[axis] += chance.Next() * extent_.sizes()[axis];
     if (IsNear(solid_, p, 0)) points.push_back(p);

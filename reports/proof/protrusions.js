@@ -173,7 +173,7 @@
       radius = ball.radius || 1;
       controls.target.copy(ball.center);
       camera.position.set(0.58, -0.69, 0.42)
-          .multiplyScalar(0.9 * radius / Math.sin(THREE.Math.degToRad(FIELD_OF_VIEW_DEG / 2)))
+          .multiplyScalar(radius / Math.sin(THREE.Math.degToRad(FIELD_OF_VIEW_DEG / 2)))
           .add(ball.center);
       controls.update();
       draw();

@@ -91,9 +91,10 @@ class Fit(ProgramTest):
         self.assertEqual(report["exclusions_dropped"], [["r/base", f"r/{HAND}"]])
 
     def test_the_urdf_keeps_the_robot_and_a_boom_gets_a_capsule(self):
-        self.fit("--set", "fit.urdf_capsules=true")
+        self.fit("--set", "fit.urdf_capsules=true", "--set", "robot.r.limits.shoulder=[-1, 2.5]")
         urdf = self.xml("r.urdf")
-        self.assertEqual(urdf.find("joint/limit").get("effort"), "9")
+        self.assertEqual(urdf.find("joint/limit").attrib,
+                         {"lower": "-1", "upper": "2.5", "effort": "9", "velocity": "2"})
         for mesh in urdf.iter("mesh"):
             self.assertTrue((self.folder / "out" / mesh.get("filename")).is_file())
         self.assertAlmostEqual(float(urdf.find(".//capsule").get("radius")), 0.03, delta=0.0006)
