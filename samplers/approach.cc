@@ -98,11 +98,18 @@ void Approach::SquareUp(Aim::Attitude attitude, Course& course) {
   course.is_held = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps) <= tolerance;
 }
 
+PairTruth Approach::Measure(const JointValues& q, int pair) {
+  PairTruth truth = probe_.Measure(q, pair);
+  last_measured_ = {q, GapOf(pair, truth, kNominal)};
+  return truth;
+}
+
 std::optional<Touch> Approach::Follow(Course course, Envelope envelope) {
+  last_measured_ = {};
   if (!CanGoOn()) return std::nullopt;
   const JointValues start = course.q;
   for (int retreats = 0;; ++retreats) {
-    const PairTruth truth = probe_.Measure(course.q, course.pair);
+    const PairTruth truth = Measure(course.q, course.pair);
     if (truth.distance > 0) return Close(course, truth, envelope);
     if (!course.goal || retreats == kMostRetreats || !CanGoOn()) return Touch{{}, start};
     // Overlapping bodies have no nearest points to steer by.
@@ -142,7 +149,7 @@ std::optional<Touch> Approach::Close(const Course& course, PairTruth truth, Enve
     if (left > (1 - kLeastProgress) * std::abs(gap) + resolution_) return overlap;
     for (int setbacks = 0;; ++setbacks) {
       if (++measured > kMostMeasurements || !CanGoOn()) return overlap;
-      truth = probe_.Measure(next, pair);
+      truth = Measure(next, pair);
       if (truth.distance == 0) {
         overlap = Touch{{}, next};
       } else if (std::abs(GapOf(pair, truth, envelope)) < std::max(std::abs(gap), resolution_)) {

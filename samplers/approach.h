@@ -63,6 +63,13 @@ class Approach {
   /// Empty if the bodies would not meet. It keeps enough queries to take both sides as samples.
   [[nodiscard]] std::optional<Touch> Follow(Course course, Envelope envelope);
 
+  /// Where the last `Follow` left off, and the nominal gap there.
+  struct Halt {
+    JointValues q = {};
+    double gap = kInfinity;
+  };
+  [[nodiscard]] const Halt& last_measured() const { return last_measured_; }
+
   /// The measured pair's nearest points, which must be apart.
   [[nodiscard]] Aim AimAt(int pair, const JointValues& q, const PairTruth& truth) const;
   /// Joint motion for a metre of separation between the two spots.
@@ -77,6 +84,7 @@ class Approach {
 
   /// A's spot, `distance` above the tangent plane at B's.
   [[nodiscard]] Goal Above(int pair, const Aim& aim, double distance) const;
+  [[nodiscard]] PairTruth Measure(const JointValues& q, int pair);
   void SquareUp(Aim::Attitude attitude, Course& course);
   [[nodiscard]] std::optional<Touch> Close(const Course& course, PairTruth truth,
                                            Envelope envelope);
@@ -88,6 +96,7 @@ class Approach {
   double resolution_;
   double widest_clear_;
   Steering steering_;
+  Halt last_measured_;
 };
 
 /// The best of a few calls of `plan()`, which costs far less than a query that leads nowhere.

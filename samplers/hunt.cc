@@ -1,5 +1,6 @@
 #include <map>
 
+#include "model/cell/search_settings.h"
 #include "samplers/alarm_edge.h"
 #include "samplers/contact_sampler.h"
 
@@ -71,8 +72,9 @@ class Wander {
 class Hunter {
  public:
   Hunter(const Cell& cell, const Survey& survey, SampleSink& sink, std::int64_t queries,
-         RandomStream random)
+         double near, RandomStream random)
       : cell_(cell),
+        near_(near),
         survey_(survey),
         sink_(sink),
         probe_(ProbeOf(sink)),
@@ -89,7 +91,12 @@ class Hunter {
   /// Brings the pair into contact at a likely place; at the likeliest, if it is to be `bold`.
   bool Stalk(int pair, Envelope envelope, bool bold) {
     std::optional<Touch> touch = approach_.Follow(ChooseCourse(pair, bold), envelope);
-    if (!touch) return false;
+    if (!touch) {
+      // Pairs that are close by design never touch, and the checker should see them at their
+      // closest.
+      if (approach_.last_measured().gap <= near_) sink_.Take(approach_.last_measured().q, {});
+      return false;
+    }
     const bool is_alone = !TakeBothSides(*touch, sink_)[envelope];
     if (random_.Below(kPlungeOneIn) == 0) Plunge(pair, touch->hazard);
     // No margin mends an exclusion, so there is nothing to deepen.
@@ -276,6 +283,7 @@ class Hunter {
   }
 
   const Cell& cell_;
+  double near_;
   const Survey& survey_;
   SampleSink& sink_;
   Probe& probe_;
@@ -292,13 +300,15 @@ class Hunt final : public ContactSampler {
  public:
   Hunt(const HuntSettings& settings, const Campaign& campaign, int index,
        std::optional<Envelope> only)
-      : ContactSampler(settings.count, settings.pairs, campaign, index), only_(only) {}
+      : ContactSampler(settings.count, settings.pairs, campaign, index),
+        near_(SearchSettingsOf(campaign).near),
+        only_(only) {}
 
   [[nodiscard]] bool asks_checker() const override { return true; }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     const auto queries = static_cast<double>(ShareOf(unit));
-    Hunter hunter(cell_, survey_, sink, ShareOf(unit), StreamOf(unit));
+    Hunter hunter(cell_, survey_, sink, ShareOf(unit), near_, StreamOf(unit));
     PairRounds rounds(rota_.PairsOf(unit), ShareOf(unit));
     const auto stalk_until = [&](double left) {
       while (!rounds.empty() && hunter.Has(left)) {
@@ -314,6 +324,7 @@ class Hunt final : public ContactSampler {
   }
 
  private:
+  double near_;
   std::optional<Envelope> only_;
 };
 

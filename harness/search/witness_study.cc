@@ -89,7 +89,10 @@ class Student {
   [[nodiscard]] std::shared_ptr<const WitnessStudy> Study() {
     WitnessStudy study;
     if (SearchSettingsOf(rig_.campaign).shrink) {
-      study.q = Shrink();
+      // The cause seldom changes on the way, and is dear to find, so at first only the end is
+      // tested.
+      study.q = Shrink(false);
+      if (!has_failed_ && !Belongs(study.q)) study.q = Shrink(true);
       study.spans = FindSpans(study.q);
     }
     if (finding_.envelope == kWorstCase) {
@@ -144,14 +147,14 @@ class Student {
   }
 
   /// Makes one joint rounder, if it can.
-  bool Round(JointValues& q, std::size_t joint) {
+  bool Round(JointValues& q, std::size_t joint, bool keeps_cause) {
     const std::vector<double> values = RounderValues(cell_.joints[joint], q[joint]);
     // An idle joint takes the first, so the rest wait for a batch of their own.
     for (std::size_t next = 0; next < values.size();) {
       std::vector<JointValues> poses(next == 0 ? 1 : values.size() - 1, q);
       for (JointValues& pose : poses) pose[joint] = values[next++];
       for (const std::size_t i : FindMisses(poses, finding_.witness_masked)) {
-        if (!Belongs(poses[i])) continue;
+        if (keeps_cause && !Belongs(poses[i])) continue;
         q = poses[i];
         return true;
       }
@@ -159,13 +162,13 @@ class Student {
     return false;
   }
 
-  [[nodiscard]] JointValues Shrink() {
+  [[nodiscard]] JointValues Shrink(bool keeps_cause) {
     JointValues q = finding_.q;
     bool has_changed = true;
     for (int pass = 0; pass < kMostShrinkPasses && has_changed; ++pass) {
       has_changed = false;
       for (std::size_t joint = 0; joint < q.size(); ++joint) {
-        if (Round(q, joint)) has_changed = true;
+        if (Round(q, joint, keeps_cause)) has_changed = true;
       }
     }
     return q;

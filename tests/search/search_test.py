@@ -44,6 +44,12 @@ class Coverage(ProgramTest):
         run = self.run_campaign(FAR, 'sampler.+={kind="boundary", count=500}', code=0)
         self.assertAlmostEqual(run.summary["coverage"]["pairs"][1]["closest"], 0.05, delta=1e-9)
 
+    def test_hunt_samples_a_pair_that_comes_near_and_cannot_touch(self):
+        run = self.run_campaign(FAR, "search.near=0.06", 'sampler.+={kind="hunt", count=200}')
+        lid = run.summary["coverage"]["pairs"][1]
+        self.assertEqual(lid["contact"], 0)
+        self.assertTrue(0 < lid["near"] <= sum(run.read("samples/q")[:, 0] >= 0.99))
+
     def test_joint_pair_bins_match_the_samples(self):
         run = self.run_campaign('robot.r.dh.+={limits=[-1, 2]}', "sampler.0.count=300")
         q = run.read("samples/q")
