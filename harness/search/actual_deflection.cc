@@ -1,5 +1,7 @@
 #include "harness/search/actual_deflection.h"
 
+#include <algorithm>
+
 #include "harness/search/deflected_cell.h"
 #include "oracles/exact/pair_search.h"
 #include "oracles/exact/scene.h"

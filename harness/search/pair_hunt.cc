@@ -1,5 +1,7 @@
 #include "harness/search/pair_hunt.h"
 
+#include <algorithm>
+
 #include "harness/search/rig_probe.h"
 #include "samplers/alarm_edge.h"
 

@@ -3,6 +3,7 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for_each.h>
 
+#include <algorithm>
 #include <numbers>
 
 #include "harness/campaign/judge.h"

@@ -1,5 +1,6 @@
 #include "reports/search/search_log.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "reports/search/search_record.h"

@@ -1,5 +1,6 @@
 #include "reports/search/search_record.h"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 

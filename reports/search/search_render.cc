@@ -1,5 +1,6 @@
 #include "reports/search/search_render.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "reports/record/words.h"

@@ -1,5 +1,6 @@
 #include "reports/search/search_tally.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/cell/out_of_reach.h"

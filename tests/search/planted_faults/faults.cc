@@ -1,5 +1,6 @@
 #include "tests/search/planted_faults/faults.h"
 
+#include <algorithm>
 #include <numbers>
 
 #include "model/io/campaign_file.h"

@@ -1,5 +1,7 @@
 #include "tests/search/planted_faults/trials.h"
 
+#include <algorithm>
+
 #include "reports/search/search_notes.h"
 #include "samplers/alarm_edge.h"
 
