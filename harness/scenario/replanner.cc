@@ -18,6 +18,8 @@ constexpr std::size_t kPlanningBatch = 64;
 // so that a short detour is found before a long one.
 constexpr double kFirstStray = 0.01;
 constexpr double kStrayGrowth = 1.03;
+// Of the resolution, for each search in turn until a path holds.
+constexpr std::array<double, 4> kCoarsenesses = {8, 8, 3, 1};
 
 Cell PlanningCell(const Stage& stage, const MonitorSettings& monitor) {
   Cell cell = stage.cell();
@@ -65,8 +67,9 @@ Replanner::Replanner(const Stage& stage, const MotionSettings& settings)
 }
 
 bool Replanner::IsLineFree(const Stage& stage, const std::vector<double>& from,
-                           const std::vector<double>& to) {
-  const auto steps = static_cast<std::size_t>(stage.oracle().Travel(from, to) / resolution_) + 1;
+                           const std::vector<double>& to, double coarseness) {
+  const auto steps =
+      static_cast<std::size_t>(stage.oracle().Travel(from, to) / (coarseness * resolution_)) + 1;
   // Each batch is spread along the whole line, so that the first finds most blockages.
   const std::size_t batches = steps / kPlanningBatch + 1;
   std::array<bool, kPlanningBatch> alarms{};
@@ -122,20 +125,25 @@ Route::Points Replanner::Search(const Stage& stage, const std::vector<double>& s
     }
     return point;
   };
-  search.is_free = [&](const PathSearch::Point& from, const PathSearch::Point& to) {
-    return IsLineFree(stage, whole(from), whole(to));
-  };
   search.iterations = settings_.replan_iterations;
 
-  const std::vector<PathSearch::Point> found = RrtConnect(search);
-  Route::Points points;
-  for (std::size_t at = 0; at < found.size();) {
-    points.push_back(whole(found[at]));
-    std::size_t next = std::max(found.size() - 1, at + 1);
-    while (next > at + 1 && !search.is_free(found[at], found[next])) --next;
-    at = next;
+  // Few of a tree's edges end up in the path, so they are tried coarsely, and only the path finely.
+  for (const double coarseness : kCoarsenesses) {
+    search.is_free = [&](const PathSearch::Point& from, const PathSearch::Point& to) {
+      return IsLineFree(stage, whole(from), whole(to), coarseness);
+    };
+    const std::vector<PathSearch::Point> found = RrtConnect(search);
+    if (found.empty()) break;
+    Route::Points points = {start};
+    for (std::size_t at = 0, next = found.size() - 1; next > at; --next) {
+      if (!IsLineFree(stage, points.back(), whole(found[next]))) continue;
+      points.push_back(whole(found[next]));
+      if (next + 1 == found.size()) return points;
+      at = next;
+      next = found.size();
+    }
   }
-  return points;
+  return {};
 }
 
 Replan Replanner::Plan(const Stage& stage, const std::vector<double>& start,

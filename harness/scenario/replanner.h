@@ -30,7 +30,7 @@ class Replanner {
 
  private:
   [[nodiscard]] bool IsLineFree(const Stage& stage, const std::vector<double>& from,
-                                const std::vector<double>& to);
+                                const std::vector<double>& to, double coarseness = 1);
   [[nodiscard]] Route::Points Search(const Stage& stage, const std::vector<double>& start,
                                      const std::vector<double>& goal, RandomStream& random);
 
