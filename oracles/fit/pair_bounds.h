@@ -61,7 +61,7 @@ class PairBounds {
     double travel = 0;  ///< Of the body against the link's parent, from this joint, over the box.
   };
 
-  [[nodiscard]] Ball InParent(Ball ball, int link) const;
+  [[nodiscard]] Ball InParent(Ball ball, int index) const;
   [[nodiscard]] Ball Sweep(const Eigen::Vector3d& p, int link, int top) const;
   [[nodiscard]] Step MakeStep(int index, const Ball& body_L) const;
   [[nodiscard]] double ReachOf(int side, int link, const Eigen::Vector3d& p_L,

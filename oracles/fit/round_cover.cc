@@ -180,9 +180,10 @@ void RoundCover::Descend(Rounds& rounds, double stiffness, int steps) {
   double value = Evaluate(rounds, stiffness, gradient);
   for (int step = 0; step < steps; ++step) {
     Rounds way = -gradient;
-    for (auto m = memories.rbegin(); m != memories.rend(); ++m) {
-      m->weight = Dot(m->move, way) / m->curvature;
-      way -= m->weight * m->change;
+    for (std::size_t i = memories.size(); i-- > 0;) {
+      Memory& m = memories[i];
+      m.weight = Dot(m.move, way) / m.curvature;
+      way -= m.weight * m.change;
     }
     way *= memories.empty() ? 0.05 / stiffness
                             : memories.back().curvature / memories.back().change.squaredNorm();
