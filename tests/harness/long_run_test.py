@@ -12,6 +12,7 @@ import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -190,6 +191,22 @@ class Unfinished(LongRunTest):
         damaged[len(damaged) // 2] ^= 1
         state.write_bytes(damaged)
         self.assertIn("damaged", self.call("report", "out", code=2).err)
+
+    def test_a_crash_of_fcl_is_a_finding_and_the_run_goes_on(self):
+        process = self.start(self.write("cell.toml", ENDLESS), "--threads", "1", "--set",
+                             "checker.kind=fcl", "--set", "log.keep=findings")
+        self.await_checkpoint(process)
+
+        def children():
+            return {int(child) for file in Path(f"/proc/{process.pid}/task").glob("*/children")
+                    for child in file.read_text().split()}
+
+        (first,) = children()
+        os.kill(first, signal.SIGSEGV)
+        while children() <= {first} or "failure" not in self.call("report", "out", "--out", "x").out:
+            self.assertIsNone(process.poll())
+        process.terminate()
+        self.assertRegex(process.communicate()[0], "(?s)^REJECTED.*Segmentation")
 
     def test_a_log_that_will_not_fit_is_announced(self):
         process = self.start(self.write("cell.toml", ENDLESS))
