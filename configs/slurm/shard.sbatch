@@ -25,15 +25,15 @@ shards=${SHARDS:-$SLURM_ARRAY_TASK_COUNT}
 run=$!
 
 # Slurm requeues a pre-empted task by itself, after SIGTERM. USR1 warns of the time limit.
-stopped=false
-trap 'stopped=true; kill -TERM "$run"' USR1
-trap 'stopped=true' TERM
+is_late=false
+trap 'is_late=true; kill -TERM "$run"' USR1
+trap : TERM  # The run has it too, and needs a moment.
 status=129
 while ((status > 128)) && [[ -n $(jobs -p) ]]; do
   wait "$run"
   status=$?
 done
-if $stopped && ((status != 0)); then
+if $is_late && ((status == 3)); then
   scontrol requeue "${SLURM_ARRAY_JOB_ID}_$index"
 fi
 exit "$status"

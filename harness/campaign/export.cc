@@ -21,6 +21,8 @@ std::int64_t ExportPhase(const Rig& rig, std::ostream& stream) {
   const Samplers samplers = MakeSamplers(rig.campaign);
   RequireFixedSamples(rig.campaign, samplers);
   tbb::enumerable_thread_specific<Judge> judges(std::cref(rig));
+  const std::string& phase = rig.campaign.phase;
+  const std::string phase_field = phase.empty() ? "" : CsvField(phase) + ",";
   std::int64_t rows = 0;
   for (int index = 0; index < std::ssize(samplers); ++index) {
     std::int64_t next = 0;
@@ -34,8 +36,8 @@ std::int64_t ExportPhase(const Rig& rig, std::ostream& stream) {
       std::string text;
       for (std::size_t i = 0; i < sampled.size(); ++i) {
         const std::span<const double> q = sampled.configurations()[i];
-        fmt::format_to(std::back_inserter(text), "{},{}\n", external::ConfigurationId(q),
-                       fmt::join(q, ","));
+        fmt::format_to(std::back_inserter(text), "{},{}{}\n", external::ConfigurationId(q, phase),
+                       phase_field, fmt::join(q, ","));
       }
       return text;
     };
@@ -53,16 +55,17 @@ std::int64_t ExportPhase(const Rig& rig, std::ostream& stream) {
   return rows;
 }
 
-std::string HeaderOf(const Cell& cell) {
-  std::string header = "id";
-  for (const Joint& joint : cell.joints) header += fmt::format(",{}", CsvField(joint.name));
+std::string HeaderOf(const Campaign& campaign) {
+  std::string header = campaign.phase.empty() ? "id" : "id,phase";
+  for (const Joint& joint : campaign.cell.joints)
+    header += fmt::format(",{}", CsvField(joint.name));
   return header + "\n";
 }
 
 }  // namespace
 
 std::int64_t ExportConfigurations(Campaign campaign, const std::filesystem::path& file) {
-  const std::string header = HeaderOf(campaign.cell);
+  const std::string header = HeaderOf(campaign);
   const Place place{campaign.file.string()};
   if (campaign.samplers.empty())
     throw InputError(place, "the file has no sampler; add a [[sampler]] table");
@@ -75,7 +78,7 @@ std::int64_t ExportConfigurations(Campaign campaign, const std::filesystem::path
     std::optional<std::string> phase;
     for (Campaign& part : PartsOf(std::move(campaign))) {
       if (std::exchange(phase, part.phase) == part.phase) continue;
-      if (HeaderOf(part.cell) != header)
+      if (HeaderOf(part) != header)
         throw InputError(place,
                          "the phases have different joints, so they do not fit in one table; "
                          "export each from a campaign of its own");

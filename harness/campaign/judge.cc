@@ -39,9 +39,9 @@ JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t
   unit_.number = unit;
   const Stopwatch generating;
   sampler.Generate(unit, *this);
-  const std::vector<WatchedChecker::Failure> failures = watched_.TakeFailures();
+  const std::vector<external::CheckerFailure> failures = watched_.TakeFailures();
   if (!failures.empty()) unit_.checker.Reset(unit_.size() + failures.size(), cell_.pairs.size());
-  for (const WatchedChecker::Failure& failure : failures) {
+  for (const external::CheckerFailure& failure : failures) {
     unit_.checker.Fail(unit_.size(), failure.how);
     Take(failure.q, {});
   }
@@ -147,7 +147,8 @@ void Judge::CheckSingly(JudgedUnit& unit) {
       unit.checker.Fail(i, scratch_.failures().at(0));
       continue;
     }
-    unit.latencies.push_back(scratch_.latencies.empty() ? seconds : scratch_.latencies.front());
+    const double latency = scratch_.latencies.empty() ? seconds : scratch_.latencies.front();
+    if (!std::isnan(latency)) unit.latencies.push_back(latency);
     for (const Envelope envelope : kEnvelopes) {
       const auto is_dropped = [&](const Hazard& hazard) {
         return hazard.In(envelope) &&
@@ -176,6 +177,10 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       if (envelope == kWorstCase && !flexes_) continue;
       const Stopwatch checking;
       double distance = checker_->PairDistance(q, hazard.pair)[envelope];
+      if (std::isnan(distance) && !rig_.campaign.checker.IsUsersOwn()) {
+        std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
+        return unit.checker.Fail(i, "gave no distance for one of the pairs");
+      }
       // With no alarm at all, the margin would have had to reach the checker's nearest pair.
       if (std::isnan(distance) && (!answer.raised || answer.pair == hazard.pair))
         distance = answer.distance;

@@ -10,6 +10,7 @@
 #include "harness/campaign/judge.h"
 #include "harness/campaign/progress.h"
 #include "harness/campaign/witnesses.h"
+#include "oracles/external/impatience.h"
 #include "reports/record/ledger.h"
 #include "reports/record/words.h"
 
@@ -68,6 +69,10 @@ class Pipeline {
             Stage(filter_mode::serial_in_order, &Pipeline::Keep) &
             tbb::make_filter<BatchPointer, void>(
                 filter_mode::parallel, [&](const BatchPointer& batch) { Audit(*batch); }));
+    // A batch that was dropped may have met a failure. After a signal, that may be the signal's
+    // doing.
+    for (int part = 0; part < std::ssize(job_.parts()) && !brakes_.stop; ++part)
+      KeepFailure(*job_.parts()[part].rig, part, ledger_);
     Checkpoint();
     if (problem_.empty() && brakes_.stop && schedule_.HasMore()) return "it was interrupted";
     return problem_;
@@ -111,10 +116,14 @@ class Pipeline {
 
   void JudgeBatch(Batch& batch) {
     const Stopwatch busy;
+    const external::Impatience impatience([&] { return brakes_.stop.load(); },
+                                          [&] { return MustStop(); });
     try {
       batch.is_void = MustStop();
       if (batch.is_void) return;
       batch.deal.stream.sampler == kScenarios ? RunScenarios(batch) : JudgeSamples(batch);
+    } catch (const external::Abandoned&) {
+      batch.is_void = true;
     } catch (const std::exception& failure) {
       batch.is_void = true;
       NoteProblem(failure.what());

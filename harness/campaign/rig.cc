@@ -39,7 +39,8 @@ std::unique_ptr<Checker> MakeChecker(const Campaign& campaign) {
     case CheckerKind::kProcess:
       return external::MakeProcessChecker(cell, settings, folder, HasGivenModels(campaign));
     case CheckerKind::kRecorded:
-      return external::MakeRecordedChecker(cell, settings, HasGivenModels(campaign));
+      return external::MakeRecordedChecker(cell, settings, campaign.phase,
+                                           HasGivenModels(campaign));
   }
   return std::make_unique<runtime::RuntimeChecker>(cell, settings.envelope);
 }

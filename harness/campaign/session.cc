@@ -52,6 +52,10 @@ class Session {
     if (has_worked) problem = team_.FirstOf(problem);
     team_.Disband();
     if (!leads) return std::nullopt;
+    if (!has_worked && !job_ && error_.front() == kOtherError && options_.overwrite &&
+        options_.out) {
+      OutputFolder(options_.out, "", true).RemoveReports();  // The checker could not start.
+    }
     if (!has_worked) Rethrow();
 
     const Store store(folder_->log());
@@ -124,15 +128,23 @@ class Session {
     }
     RequireSameRun(finished_->Parts(), false);
     store.journal().Remove();
+    job_->plan.parts.front().record.warnings = {
+        "the run in this folder was finished already, so the checker was not asked again"};
     return "";
   }
 
-  void RequireSameRun(const std::vector<const RunRecord*>& before, bool was_shard) const {
+  [[nodiscard]] std::optional<std::string> FindOtherWork(
+      const std::vector<const RunRecord*>& before, bool was_shard) const {
     const Plan& plan = job_->plan;
     std::optional<std::string> mismatch = FindMismatch(before, plan);
     const std::string was = ShardInWords(before.front()->shard, was_shard);
     const std::string is = ShardInWords(plan.first().shard, plan.is_shard);
     if (!mismatch && was != is) mismatch = fmt::format("it ran {}, and this is {}", was, is);
+    return mismatch;
+  }
+
+  void RequireSameRun(const std::vector<const RunRecord*>& before, bool was_shard) const {
+    const std::optional<std::string> mismatch = FindOtherWork(before, was_shard);
     if (!mismatch) return;
     throw InputError({folder_->path().string()},
                      fmt::format("cannot resume, since the inputs have changed: {}; put them back, "
@@ -155,11 +167,10 @@ class Session {
         throw InputError(
             {log}, rank + " cannot see this folder; choose an --out that all the machines share");
       const Plan plan = store.journal().ReadPlan();
-      if (const auto mismatch = FindMismatch(RecordsOf(plan), job_->plan)) {
-        throw InputError(
-            {rank},
-            fmt::format("its inputs are not those of rank 0: {}; give every machine the same files",
-                        *mismatch));
+      if (const auto mismatch = FindOtherWork(RecordsOf(plan), plan.is_shard)) {
+        throw InputError({rank}, fmt::format("its inputs are not those of rank 0: {}; give every "
+                                             "rank the same files and options",
+                                             *mismatch));
       }
     }
     try {

@@ -40,6 +40,7 @@ void ExamineWitnesses(const Job& job, Ledger& ledger, Ending& ending) {
       if (rig.checker->abilities().is_live) StudyWitnesses(rig, draft);
       if (draft.shard.index == 0 && !draft.proof) AddProof(rig, draft);
       ledger.Adopt(part, draft);
+      KeepFailure(rig, part, ledger);
     }
     ending.audited_witnesses = true;
   } catch (const exact::AuditFailure& disagreement) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 #include <vector>
-#include "oracles/api/checker.h"
+#include "oracles/external/isolated_checker.h"
 
 namespace nearmiss {
 
@@ -12,11 +12,6 @@ namespace nearmiss {
 /// lost just because the search makes no sample of it.
 class WatchedChecker final : public Checker {
  public:
-  struct Failure {
-    std::vector<double> q;
-    std::string how;
-  };
-
   /// The checker must outlive this.
   explicit WatchedChecker(Checker& checker) : checker_(checker) {}
 
@@ -32,11 +27,13 @@ class WatchedChecker final : public Checker {
       failures_.push_back({{q[row].begin(), q[row].end()}, how});
   }
 
-  [[nodiscard]] std::vector<Failure> TakeFailures() { return std::exchange(failures_, {}); }
+  [[nodiscard]] std::vector<external::CheckerFailure> TakeFailures() {
+    return std::exchange(failures_, {});
+  }
 
  private:
   Checker& checker_;
-  std::vector<Failure> failures_;
+  std::vector<external::CheckerFailure> failures_;
 };
 
 }  // namespace nearmiss

@@ -4,6 +4,7 @@
 
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/kinematics.h"
+#include "oracles/external/isolated_checker.h"
 #include "reports/record/display.h"
 
 namespace nearmiss {
@@ -33,6 +34,13 @@ void MeasureWitnesses(const Rig& rig, const std::vector<Finding*>& findings) {
     finding->points = {{{truth.p_WA.x(), truth.p_WA.y(), truth.p_WA.z()},
                         {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()}}};
   }
+}
+
+void KeepFailure(const Rig& rig, int part, Ledger& ledger) {
+  std::optional<external::CheckerFailure> failure = external::TakeFailure(*rig.checker);
+  if (!failure) return;
+  ledger.AddStrayFailure(part, std::move(failure->q), std::move(failure->how));
+  MeasureWitnesses(rig, ledger.Findings(part));
 }
 
 void AuditWitnesses(const Rig& rig, RunRecord& record) {

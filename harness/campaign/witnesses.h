@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/campaign/rig.h"
-#include "reports/record/run_record.h"
+#include "reports/record/ledger.h"
 
 namespace nearmiss {
 
@@ -10,6 +10,10 @@ void MeasureWitnesses(const Rig& rig, RunRecord& record);
 
 /// The same for those of these findings that are not measured yet.
 void MeasureWitnesses(const Rig& rig, const std::vector<Finding*>& findings);
+
+/// Makes a finding of any failure that the rig's checker has had since this was last called, in
+/// case it is in no sample.
+void KeepFailure(const Rig& rig, int part, Ledger& ledger);
 
 /// Has the auditor re-judge each witness's pair, on all threads.
 /// @throws exact::AuditFailure if it disagrees.

@@ -51,10 +51,18 @@ bool ReplayPart(const LogReader& log, const ReplayArguments& arguments, bool is_
   unread.file = record.provenance.campaign_file;
   if (has_work || has_own_campaign)
     rig.emplace(ReadReplayCampaign(log, arguments.campaign.file, arguments.campaign.overrides));
-  const std::vector<Replayed> results =
-      rig ? Replay(*rig, record, findings) : std::vector<Replayed>();
+  std::vector<Replayed> results = rig ? Replay(*rig, record, findings) : std::vector<Replayed>();
   const std::vector<std::string> changes =
       ChangedInputs(record, rig ? rig->campaign : unread, has_own_campaign);
+  // A fault that depends on what a checker was asked before does not show alone.
+  if (changes.empty() && !has_own_campaign && arguments.campaign.overrides.empty()) {
+    for (Replayed& result : results) {
+      const bool may_have_state =
+          rig->campaign.checker.IsUsersOwn() || result.logged.cause == Cause::kFailure;
+      if (may_have_state && result.status == Replayed::Status::kFixed)
+        result.status = Replayed::Status::kNotRepeated;
+    }
+  }
   if (results.empty() && !motions.empty()) {
     for (const std::string& change : changes) std::cout << Printable(change) << "\n";
   } else {

@@ -19,6 +19,7 @@ const std::map<std::string, std::vector<std::string>> kKindsOfKey = {
     {"library", {"plugin"}},
     {"options", {"plugin"}},
     {"command", {"process"}},
+    {"files", {"plugin", "process"}},
     {"all_pairs", {"process"}},
     {"batch_header", {"process"}},
     {"answers", {"recorded"}},
@@ -46,14 +47,25 @@ void ReadCommand(const Setting& table, CheckerSettings& checker) {
   const Setting command = table.Require("command");
   if (!command.IsArray() || command.Items().empty()) {
     command.Expected(R"(a list of words, such as ["python3", "checker.py"])");
-  }
-  for (const Setting& word : command.Items()) {
-    // A word that names a file is the checker's code or its model, so the log vouches for it.
-    const std::filesystem::path file =
-        table.inputs().folder() / checker.command.emplace_back(word.Text());
+  }  // A word that names a file is the checker's code or its model, so the log vouches for it. An
+  // interpreter differs from machine to machine, and counts only if it is all there is.
+  bool names_file = table.Find("files").has_value();
+  const std::vector<Setting> words = command.Items();
+  for (const Setting& word : words) checker.command.push_back(word.Text());
+  for (std::size_t i = words.size(); i-- > 0;) {
+    const std::filesystem::path named = checker.command[i];
+    const std::filesystem::path file = table.inputs().folder() / named;
     std::error_code no_such_file;
-    if (std::filesystem::is_regular_file(file, no_such_file))
-      table.inputs().Record(file, word.place());
+    if (!std::filesystem::is_regular_file(file, no_such_file) ||
+        (i == 0 && names_file && named.is_absolute()))
+      continue;
+    table.inputs().Record(file, words[i].place());
+    names_file = true;
+  }
+  if (!names_file) {
+    command.Warn(
+        "names no file, so --resume, merge and replay cannot tell if the checker has changed; list "
+        "its files in checker.files");
   }
   checker.all_pairs = table.Or("all_pairs", checker.all_pairs).Flag();
   checker.batch_header = table.Or("batch_header", checker.batch_header).Flag();
@@ -97,6 +109,7 @@ void ReadChecker(const Setting& table, CheckerSettings& checker) {
       stray->Fail("applies to kind = \"fcl\" only; use margin or body_margins");
     }
   }
+  for (const Setting& file : table.ItemsOf("files")) HashedFile(file);
   if (checker.kind == CheckerKind::kPlugin) {
     checker.file = HashedFile(table.Require("library"));
     checker.options = table.Or("options", checker.options).Text();

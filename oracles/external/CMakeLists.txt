@@ -6,6 +6,7 @@ nearmiss_library(external
     fcl_geometry.cc
     hosted_checker.cc
     isolated_checker.cc
+    orphan_guard.cc
     padding.cc
     plugin_checker.cc
     process_checker.cc

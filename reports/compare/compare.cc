@@ -111,7 +111,13 @@ class Comparer {
     JudgeRates();
     JudgeEvidence();
     for (std::string& weakening : weakenings_) Regress(std::move(weakening));
-    if (result_.shared.count == 0 && result_.rates.empty()) {
+    if (result_.regressions.empty() && before_.assessment.verdict == Verdict::kAccepted &&
+        after_.assessment.verdict == Verdict::kInconclusive) {
+      Regress("The baseline is accepted, and the candidate is inconclusive. " +
+              after_.assessment.reasons.at(0).problem);
+    }
+    if (after_.Samples() + before_.Samples() > 0 && result_.shared.count == 0 &&
+        result_.rates.empty()) {
       Regress(
           "The logs share no sample and do not both have random ones, so nothing shows that the "
           "candidate is as good.");
@@ -161,15 +167,23 @@ class Comparer {
 
   /// A candidate that shows nothing has no misses either.
   void JudgeEvidence() {
-    if (const std::int64_t failures = after_.statistics.counts[kNominal].failures;
-        failures > 0 && before_.statistics.counts[kNominal].failures == 0) {
-      Regress(fmt::format("The checker now gives no usable answer in {}.",
-                          CountOf(failures, "sample")));
-    }
+    const auto fails = [](const RunRecord& record) {
+      return std::ranges::count(record.findings, Cause::kFailure, &Finding::cause) > 0;
+    };
+    if (fails(after_) && !fails(before_))
+      Regress("The checker now crashes, hangs or answers nonsense.");
     for (const Criterion& was : before_.assessment.criteria) {
       const auto is = std::ranges::find(after_.assessment.criteria, was.id, &Criterion::id);
-      if (was.result != Result::kPassed || is == after_.assessment.criteria.end()) continue;
-      const bool is_free_of_chance = SharesAll() && !was.id.starts_with("LATENCY");
+      if (was.result != Result::kPassed || was.id == "ANSWER") continue;
+      if (is == after_.assessment.criteria.end()) {
+        Regress(
+            fmt::format("Criterion {} passed in the baseline, and is no longer judged.", was.id));
+        continue;
+      }
+      const auto is_of = [&](std::string_view kind) { return was.id.starts_with(kind); };
+      const bool rests_on_samples =
+          std::ranges::any_of(std::array{"MISS", "MASK", "PROB", "ALARM", "DIST"}, is_of);
+      const bool is_free_of_chance = (SharesAll() || !rests_on_samples) && !is_of("LATENCY");
       if (is->result == Result::kInconclusive ||
           (is->result == Result::kFailed && is_free_of_chance)) {
         Regress(fmt::format(
@@ -303,34 +317,39 @@ RunSummary Summarise(const LogReader& log) {
 Comparison Compare(const LogReader& baseline, const LogReader& candidate) {
   const std::vector<const RunRecord*> before = baseline.record().Parts();
   const std::vector<const RunRecord*> after = candidate.record().Parts();
-  if (before.size() == 1 && after.size() == 1) return Comparer(baseline, candidate).Run();
-  // The page shows the baseline's first part; the others add only their regressions.
+  if (before.size() == 1 && after.size() == 1)
+    return Comparer(baseline, candidate).Run();  // A run without parts stands for the other's
+                                                 // first. The page shows the first two that match.
+  const bool has_plain = before.front()->PartName().empty() || after.front()->PartName().empty();
   std::optional<Comparison> whole;
+  std::vector<std::string> regressions;
+  std::vector<bool> is_matched(after.size());
   for (std::size_t i = 0; i < before.size(); ++i) {
     const std::string name = before[i]->PartName();
-    const auto same = std::ranges::find(after, name, &RunRecord::PartName);
-    if (same == after.end() && whole) {
-      whole->regressions.push_back(fmt::format("The candidate lacks {}.", name));
+    const std::size_t same =
+        has_plain && i == 0 ? 0
+                            : std::ranges::find(after, name, &RunRecord::PartName) - after.begin();
+    if (same == after.size()) {
+      regressions.push_back(fmt::format("The candidate lacks {}.", name));
       continue;
     }
-    Comparison part =
-        Comparer(
-            {baseline, i},
-            {candidate, same == after.end() ? 0 : static_cast<std::size_t>(same - after.begin())})
-            .Run();
-    for (std::string& regression : part.regressions) {
-      if (!name.empty()) regression = fmt::format("For {}: {}", name, regression);
-      if (whole) whole->regressions.push_back(regression);
+    is_matched[same] = true;
+    Comparison part = Comparer({baseline, i}, {candidate, same}).Run();
+    for (const std::string& regression : part.regressions) {
+      regressions.push_back(name.empty() ? regression
+                                         : fmt::format("For {}: {}", name, regression));
     }
     if (!whole) whole = std::move(part);
   }
-  for (const RunRecord* part : after) {
-    const bool is_new = std::ranges::count(before, part->PartName(), &RunRecord::PartName) == 0;
-    if (is_new && part != after.front() && part->own_verdict != Verdict::kAccepted) {
-      whole->regressions.push_back(fmt::format("The candidate adds {}, which is {}.",
-                                               part->PartName(), NameOf(part->own_verdict)));
-    }
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    if (is_matched[i] || after[i]->own_verdict == Verdict::kAccepted) continue;
+    regressions.push_back(fmt::format("The candidate adds {}, which is {}.", after[i]->PartName(),
+                                      NameOf(after[i]->own_verdict)));
   }
+  if (!whole) whole = Comparer({baseline, 0}, {candidate, 0}).Run();
+  whole->regressions = std::move(regressions);
+  whole->runs[0].verdict = baseline.record().assessment.verdict;
+  whole->runs[1].verdict = candidate.record().assessment.verdict;
   return std::move(*whole);
 }
 

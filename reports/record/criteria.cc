@@ -107,14 +107,15 @@ class Judge {
   }
 
   void Failures() {
-    const std::int64_t failures = statistics_.counts[kNominal].failures;
     const auto finding = std::ranges::find(record_.findings, Cause::kFailure, &Finding::cause);
+    std::int64_t failures = statistics_.counts[kNominal].failures;
     Reason reason;
     if (finding != record_.findings.end()) {
+      failures = std::max<std::int64_t>(failures, 1);
       reason = {
-          fmt::format("The checker gave no usable answer in {}. In the first it {}.",
-                      CountOf(failures, "sample"), FailureInBrief(*finding)),
-          fmt::format("Fix the checker; replaying {} shows that configuration, and its stderr.",
+          fmt::format("The checker gave no usable answer {}. There it {}.", WhereItFailed(*finding),
+                      FailureInBrief(*finding)),
+          fmt::format("Fix the checker; replaying {} prints the configuration and its stderr.",
                       finding->id)};
     }
     rows_.push_back({CountRow(Row("ANSWER", "Samples with no usable answer",

@@ -72,13 +72,26 @@ const Finding& FindingTally::AddMiss(const JudgedUnit& unit, const Miss& miss,
   return finding;
 }
 
+void FindingTally::AddStrayFailure(std::vector<double> q, std::string how) {
+  Finding stray;
+  stray.pair = kNone;
+  stray.cause = Cause::kFailure;
+  stray.distance_unknown = true;
+  stray.origin.fill(std::numeric_limits<std::int64_t>::max());  // Any sample is a better witness.
+  stray.sample = -1;
+  stray.q = std::move(q);
+  stray.failure = std::move(how);
+  Absorb(std::move(stray));
+}
+
 Finding& FindingTally::Absorb(Finding more) {
   Finding& finding = findings_[{more.envelope, more.pair, more.cause}];
-  if (finding.count == 0) {
+  const bool is_new = finding.id.empty();
+  if (is_new) {
     finding.id = FindingId(more.envelope, record_.BodyNames(more.pair), more.cause);
     finding.count_by_sampler.resize(record_.statistics.samplers.size());
   }
-  if (finding.count == 0 || IsWorse(more, finding)) {
+  if (is_new || IsWorse(more, finding)) {
     std::swap(finding, more);
     std::swap(finding.id, more.id);
     std::swap(finding.count_by_sampler, more.count_by_sampler);

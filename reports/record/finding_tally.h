@@ -23,6 +23,9 @@ class FindingTally {
   /// `first_row` is the place of the unit's first sample in the log.
   void Add(const JudgedUnit& unit, std::int64_t first_row);
 
+  /// A failure at a configuration that is no sample. It adds to no count, but is a finding.
+  void AddStrayFailure(std::vector<double> q, std::string how);
+
   void Save(nlohmann::json& state) const;
   /// Adds another tally's state.
   void Merge(const nlohmann::json& state);

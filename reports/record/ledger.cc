@@ -85,6 +85,10 @@ void Ledger::Add(const MotionUnit& unit) {
   ++motions_->units_done;
 }
 
+void Ledger::AddStrayFailure(int part, std::vector<double> q, std::string how) {
+  parts_[part]->tally.findings().AddStrayFailure(std::move(q), std::move(how));
+}
+
 std::string Ledger::Save() const {
   nlohmann::json state = {{"effort", effort},
                           {"audit_failure", audit_failure},

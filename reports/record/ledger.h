@@ -40,6 +40,8 @@ class Ledger {
 
   void Add(int part, const JudgedUnit& unit);
   void Add(const MotionUnit& unit);
+  /// A failure of the checker outside the samples, as in the study of a witness.
+  void AddStrayFailure(int part, std::vector<double> q, std::string how);
 
   [[nodiscard]] std::string Save() const;
   /// @throws std::runtime_error if the bytes are no state of a ledger with this plan.

@@ -8,10 +8,11 @@ namespace nearmiss {
 struct Replayed {
   enum class Status : std::uint8_t {
     kMissed,
-    kFixed,      ///< The pair is a hazard, and the checker now flags it.
-    kNoHazard,   ///< The truth, clearance or deflection has changed.
-    kUnchecked,  ///< The pair is now allowed, or a body is gone: nothing shows it to be safe.
-    kFailed,     ///< The checker gave no usable answer.
+    kFixed,        ///< The pair is a hazard, and the checker now flags it.
+    kNoHazard,     ///< The truth, clearance or deflection has changed.
+    kUnchecked,    ///< The pair is now allowed, or a body is gone: nothing shows it to be safe.
+    kFailed,       ///< The checker gave no usable answer.
+    kNotRepeated,  ///< The checker is right this time, though nothing has changed.
   };
 
   Finding logged;
@@ -26,7 +27,7 @@ struct Replayed {
   std::string failure = {};
 
   [[nodiscard]] bool Stands() const {
-    return status == Status::kMissed || status == Status::kUnchecked || status == Status::kFailed;
+    return status != Status::kFixed && status != Status::kNoHazard;
   }
 };
 

@@ -114,6 +114,12 @@ std::string ShortfallLabel(const Finding& finding) {
   return finding.distance_unknown ? "unknown" : "no model";
 }
 
+std::string WhereItFailed(const Finding& finding) {
+  if (finding.count == 0) return "at a configuration that did not become a sample";
+  return fmt::format("in {}, first in the one that {} shows", CountOf(finding.count, "sample"),
+                     finding.id);
+}
+
 std::string FailureInBrief(const Finding& finding) {
   return finding.failure.substr(0, finding.failure.find(". Its stderr"));
 }

@@ -41,6 +41,8 @@ namespace nearmiss {
 [[nodiscard]] inline bool IsOutside(const MeasuredClearance& m, double allowed = 0) {
   return m.Excess() - allowed > 1e-9;
 }
+/// "in 3 samples, first in ...".
+[[nodiscard]] std::string WhereItFailed(const Finding& finding);
 /// How the checker failed, as a clause, without its stderr.
 [[nodiscard]] std::string FailureInBrief(const Finding& finding);
 /// A count of masked misses, or "unknown" if the checker does not name all its pairs.

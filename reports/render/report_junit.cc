@@ -59,8 +59,8 @@ Case FindingCase(const RunRecord& record, const Finding& finding, const std::str
                         Explain(finding.cause), ShortfallLabel(finding)),
             {ReplayCommand(log_path, finding)}};
   if (finding.cause == Cause::kFailure) {
-    test.message = fmt::format("no usable answer in {}; in the first it {}",
-                               CountOf(finding.count, "sample"), finding.failure);
+    test.message =
+        fmt::format("no usable answer {}; there it {}", WhereItFailed(finding), finding.failure);
   } else if (finding.waived) {
     test.status = Status::kSkipped;
     test.message = "waived; " + test.message;

@@ -14,8 +14,9 @@ namespace {
 using Status = Replayed::Status;
 
 const char* Word(Status status) {
-  return std::array{"still missed", "fixed", "no longer a hazard", "no longer checked",
-                    "no usable answer"}
+  return std::array{"still missed",       "fixed",
+                    "no longer a hazard", "no longer checked",
+                    "no usable answer",   "not repeated, though nothing has changed"}
       .at(static_cast<std::size_t>(status));
 }
 
@@ -83,8 +84,8 @@ std::string RenderReplay(const RunRecord& record, const std::vector<std::string>
 
   text += CountOf(std::ssize(results), "finding");
   const char* separator = ": ";
-  for (const Status status :
-       {Status::kMissed, Status::kFixed, Status::kNoHazard, Status::kUnchecked, Status::kFailed}) {
+  for (const Status status : {Status::kMissed, Status::kFixed, Status::kNoHazard,
+                              Status::kUnchecked, Status::kFailed, Status::kNotRepeated}) {
     const auto count = std::ranges::count(results, status, &Replayed::status);
     if (count == 0) continue;
     text += fmt::format("{}{} {}", separator, FormatCount(count), Word(status));

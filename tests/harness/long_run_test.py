@@ -12,7 +12,6 @@ import signal
 import subprocess
 import time
 import unittest
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -197,13 +196,9 @@ class Unfinished(LongRunTest):
                              "checker.kind=fcl", "--set", "log.keep=findings")
         self.await_checkpoint(process)
 
-        def children():
-            return {int(child) for file in Path(f"/proc/{process.pid}/task").glob("*/children")
-                    for child in file.read_text().split()}
-
-        (first,) = children()
-        os.kill(first, signal.SIGSEGV)
-        while children() <= {first} or "failure" not in self.call("report", "out", "--out", "x").out:
+        child = subprocess.check_output(["pgrep", "-P", str(process.pid)])
+        os.kill(int(child), signal.SIGSEGV)
+        while "Segmentation" not in self.call("report", "out", "--out", "live").out:
             self.assertIsNone(process.poll())
         process.terminate()
         self.assertRegex(process.communicate()[0], "(?s)^REJECTED.*Segmentation")

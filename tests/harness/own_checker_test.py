@@ -1,6 +1,8 @@
 """Plugins, processes and recorded answers, alone and side by side. The slider touches at 0.8."""
 
 import csv
+import os
+import select
 import shutil
 import subprocess
 import sys
@@ -8,7 +10,8 @@ import sys
 import h5py
 import numpy as np
 
-from program import (CHECKER_FAILED, FALSE_NEGATIVE, ROOT, SHRUNK, SLIDER, ProgramTest, main)
+from program import (CHECKER_FAILED, FALSE_NEGATIVE, PROGRAM, ROOT, SHRUNK, SLIDER, ProgramTest,
+                     main)
 
 NO_MODEL = SLIDER.replace("model = [{ sphere = 0.1 }]", "")
 POST = "obstacle.+={ name = 'post', sphere = 0.1, xyz = [0.1907878402833891, 0, 0.9] }"
@@ -97,7 +100,10 @@ class Process(OwnCheckerTest):
                          "checker.all_pairs=true", code=0)
 
     def test_a_checker_that_always_alarms_is_not_accepted(self):
-        self.assertIn("alarms in 100%", self.run_process("'hit'", code=1).out)
+        good = self.run_process("0.8 - q", code=0)
+        run = self.run_process("'hit'", code=1)
+        self.assertIn("alarms in 100%", run.out)
+        self.call("compare", good.log, run.log, code=1)
 
     def test_each_kind_of_failure_is_a_finding_at_its_configuration(self):
         for fault, words in (
@@ -115,6 +121,43 @@ class Process(OwnCheckerTest):
         self.assertIn("no usable answer", self.call("replay", run.log, code=1).out)
         self.write("checker.py", LOOP.format(answer="0.8 - q", fault="pass"))
         self.assertIn("checker.py has changed", self.call("replay", run.log, code=0).out)
+
+    def test_a_crash_in_the_study_of_a_witness_is_a_finding(self):
+        run = self.run_process("os.abort() if q == round(q, 3) else 0.805 - q",
+                               "acceptance.max_false_negatives=99", code=1)
+        failure = run.summary["findings"][0]
+        self.assertEqual((failure["cause"], failure["count"]), ("failure", 0))
+        self.assertEqual(failure["q"][0], round(failure["q"][0], 3))
+
+    def test_a_fault_that_needs_a_history_is_not_called_fixed(self):
+        script = LOOP.replace("for line in sys.stdin:", "for n, line in enumerate(sys.stdin):")
+        run = self.run_process("", script=script.format(
+            fault="pass", answer="'free' if n % 50 == 49 else 0.8 - q"), code=1)
+        self.assertIn("not repeated", self.call("replay", run.log, code=1).out)
+
+    def test_a_time_limit_does_not_hide_a_hang(self):
+        run = self.run_process("time.sleep(99) if q > 0.8 else 0.8 - q", "checker.timeout=0.2",
+                               flags=["--time-limit", "2s"], code=1)
+        self.assertEqual([f["cause"] for f in run.summary["findings"]], ["failure"])
+
+    def test_a_hung_checker_does_not_outlive_a_killed_run(self):
+        self.write("checker.py", "import os, time\nos.symlink(str(os.getpid()), 'id')\n"
+                                 "time.sleep(999)")
+        self.write("cell.toml", SLIDER + "[checker]\nkind = 'process'\nprocesses = 1\n"
+                                         f"command = ['{sys.executable}', 'checker.py']")
+        process = subprocess.Popen([PROGRAM, "run", "cell.toml"], cwd=self.folder)
+        while not (self.folder / "id").is_symlink():
+            self.assertIsNone(process.poll())
+        child = os.pidfd_open(int(os.readlink(self.folder / "id")))
+        process.kill()
+        process.wait()
+        self.assertEqual(select.select([child], [], [], 60)[0], [child])
+
+    def test_an_old_verdict_does_not_survive_a_checker_that_cannot_start(self):
+        run = self.run_campaign(code=0)
+        self.call("run", "cell.toml", "--out", run.folder, "--overwrite", "--set",
+                  "checker={ kind = 'plugin', library = 'cell.toml' }", code=3)
+        self.assertFalse((run.folder / "summary.json").exists())
 
     def test_a_waiver_does_not_cover_a_failure(self):
         name = self.run_process("0.8 - q", fault="os.abort()").summary["findings"][0]["id"]
@@ -245,6 +288,21 @@ class Recorded(ProgramTest):
         self.assertEqual(run.summary["checker_failures"], in_window(run).sum())
         self.assertIn("export it again", self.judge("seed=2", code=1).out)
 
+    def test_an_answer_without_its_latency_is_refused(self):
+        self.record(lambda q: f"{0.7999 - q},{'' if q == 1 else 10}")
+        self.assertIn("no latency", self.judge(code=2).err)
+
+    def test_each_phase_has_its_own_answers(self):
+        self.write("cell.toml", SLIDER + "[[phase]]\nname = 'low'\n[[phase]]\nname = 'high'\n"
+                                         "set = ['obstacle.roof.xyz.2=1.5']")
+        self.call("export", "cell.toml", code=0)
+        reach = {"low": 0.7999, "high": 0.8999}
+        with open(self.folder / "configurations.csv") as file:
+            rows = [f"{row['id']},{reach[row['phase']] - float(row['r/lift'])}\n"
+                    for row in csv.DictReader(file)]
+        self.write("answers.csv", "id,answer\n" + "".join(rows))
+        self.judge(code=0)
+
     def test_export_keeps_an_existing_file(self):
         self.record(lambda q: "hit,1")
         self.assertIn("--overwrite",
@@ -316,6 +374,17 @@ limits = { "r/lift" = [0.5, 0.7] }
         self.call("replay", run.log, code=1)
         self.call("replay", run.log, "--campaign", "mended.toml", code=0)
 
+    def test_compare_notices_a_first_phase_that_comes_or_goes(self):
+        def phases(*names):
+            tables = "".join(f"[[phase]]\nname = '{name}'\nmargin = {0 if name == 'bad' else 0.02}\n"
+                             for name in names)
+            return self.run_campaign(SHRUNK, campaign=SLIDER + tables).log
+
+        baseline = phases("a", "b")
+        self.assertIn("adds phase bad",
+                      self.call("compare", baseline, phases("bad", "a", "b"), code=1).out)
+        self.assertIn("lacks phase a", self.call("compare", baseline, phases("b"), code=1).out)
+
     def test_a_mistake_names_its_line(self):
         for wrong, words in (('without = ["crat"]', "crate"), ("margn = 0", "margin"),
                              ('limits = { "r/lif" = [0, 1] }', "lift")):
@@ -333,7 +402,8 @@ class GroundTest(ProgramTest):
                                  *overrides, **options)
 
     def test_a_sag_beyond_the_envelope_rejects_it(self):
-        self.measure(3.9, code=0)
+        inside = self.measure(3.9, code=0)
+        self.call("compare", inside.log, self.measure(5, "seed=2").log, code=1)
         for sag in (5, -5):
             run = self.measure(sag, code=1)
             self.assertEqual(run.summary["verdict"], "rejected")

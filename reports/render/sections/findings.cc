@@ -89,10 +89,9 @@ Markup InFull(const RunRecord& record, const Finding& finding, bool is_open,
 Markup Failure(const RunRecord& record, const Finding& finding, const std::string& log_path) {
   return Fill(
       R"(<div id="{}">{}{}{}{}{}</div>)", finding.id,
-      Heading(
-          fmt::format("No usable answer in {} ({})", CountOf(finding.count, "sample"), finding.id)),
-      Paragraph(fmt::format("The first is sample {}; the log marks them all CHECKER_FAILED.",
-                            finding.sample)),
+      Heading(fmt::format("No usable answer ({})", finding.id)),
+      Paragraph(fmt::format("The checker failed {}. The log marks such samples CHECKER_FAILED.",
+                            WhereItFailed(finding))),
       CodeBlock("It " + finding.failure), JointValues(record, finding),
       CodeBlock(ReplayCommand(log_path, finding)));
 }
