@@ -7,6 +7,7 @@
 #include "reports/render/phrases.h"
 #include "reports/render/terminal.h"
 #include "reports/render/text_table.h"
+#include "reports/search/search_render.h"
 
 namespace nearmiss {
 namespace {
@@ -68,7 +69,7 @@ std::string RenderOne(const RunRecord& record, const Replayed& result, bool with
         {side == 0 ? "nearest points" : "", fmt::format("({:.6f}, {:.6f}, {:.6f}) m on {}", x, y, z,
                                                         record.BodyNames(finding.pair)[side])});
   }
-  return text + facts.Render() + witness;
+  return text + facts.Render() + witness + (with_joints ? WitnessStudyText(record, finding) : "");
 }
 
 }  // namespace

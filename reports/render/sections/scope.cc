@@ -9,9 +9,10 @@ namespace nearmiss {
 namespace {
 
 constexpr const char* kLimits = R"(<ul>
-<li><b>That no miss exists.</b> Samples can find misses, but cannot rule them out. The confidence
+<li><b>That no miss exists.</b> Samples can find misses, but only a proof can rule them out. The confidence
 bounds hold for uniformly drawn configurations, not for the paths that the robot takes.</li>
-<li><b>That motion between samples is safe.</b> Each sample is one configuration at rest.</li>
+<li><b>That motion between samples is safe.</b> Each sample is one configuration at rest, and
+scenarios cover only their own motions.</li>
 <li><b>That the files match the hardware.</b> Cables, tools and anything else that the geometry
 leaves out were not judged, nor was any deflection beyond that which the campaign declares.</li>
 <li><b>Anything about allowed pairs,</b> about bodies that are fixed to each other, or about joint
