@@ -1,5 +1,3 @@
-target_sources(nearmiss_io PRIVATE ../model/io/checker_table.cc ../model/io/phase_tables.cc)
-
 nearmiss_library(campaign
   SOURCES
     campaign/audit_slice.cc

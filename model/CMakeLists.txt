@@ -10,6 +10,7 @@ find_package(yaml-cpp REQUIRED)
 nearmiss_library(io
   SOURCES
     io/campaign_file.cc
+    io/checker_table.cc
     io/csv_layout.cc
     io/csv_records.cc
     io/deflection_terms.cc
@@ -33,6 +34,7 @@ nearmiss_library(io
     io/pair_table.cc
     io/parts.cc
     io/plausibility.cc
+    io/phase_tables.cc
     io/polygon.cc
     io/proof_tables.cc
     io/robot_campaign.cc

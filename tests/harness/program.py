@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -56,7 +57,7 @@ class Result:
         def timeless(value):
             if isinstance(value, dict):
                 return {key: timeless(item) for key, item in value.items()
-                        if key != "run" and "cycle_time" not in key and "seconds" not in key}
+                        if not re.search("^run$|cycle_time|replan_time|in_time|seconds", key)}
             return [timeless(item) for item in value] if isinstance(value, list) else value
         return timeless(self.summary)
 
