@@ -27,6 +27,7 @@ nearmiss_library(io
     io/mesh_step.cc
     io/mesh_stl.cc
     io/model_placement.cc
+    io/monitor_table.cc
     io/motion_tables.cc
     io/neighbours.cc
     io/object_table.cc
@@ -42,6 +43,7 @@ nearmiss_library(io
     io/robot_table.cc
     io/run_tables.cc
     io/scene_file.cc
+    io/scenario_table.cc
     io/search_tables.cc
     io/setting.cc
     io/sphere_files.cc
@@ -58,4 +60,5 @@ nearmiss_library(io
   PRIVATE assimp::assimp fmt::fmt OpenSSL::Crypto tinyxml2::tinyxml2 tomlplusplus::tomlplusplus
           yaml-cpp)
 
+add_subdirectory(export)
 add_subdirectory(step)

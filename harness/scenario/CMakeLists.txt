@@ -8,6 +8,3 @@ target_sources(nearmiss_campaign PRIVATE
 set_source_files_properties(rrt_connect.cc TARGET_DIRECTORY nearmiss_campaign
   PROPERTIES COMPILE_OPTIONS "-isystem;${OMPL_INCLUDE_DIR}")
 target_link_libraries(nearmiss_campaign PRIVATE ${OMPL_LIBRARY} ${CMAKE_DL_LIBS})
-
-target_sources(nearmiss_io PRIVATE
-  ${PROJECT_SOURCE_DIR}/model/io/monitor_table.cc ${PROJECT_SOURCE_DIR}/model/io/scenario_table.cc)

@@ -1,5 +1,3 @@
-find_package(yaml-cpp REQUIRED)
-
 nearmiss_library(export
   SOURCES robot_export.cc sphere_writers.cc xml_writers.cc
   PUBLIC nearmiss::cell

@@ -6,6 +6,7 @@
 
 #include "model/cell/census.h"
 #include "model/cell/mesh.h"
+#include "model/cell/motion_settings.h"
 #include "reports/record/words.h"
 
 namespace nearmiss {
@@ -35,6 +36,16 @@ std::string CheckerInWords(const CheckerSettings& checker) {
   return "";
 }
 
+/// Empty if no scenario has a monitor.
+std::string MonitorInWords(const Campaign& campaign) {
+  const auto is_monitored = [](const ScenarioSettings& scenario) {
+    return scenario.kind != ScenarioKind::kTrajectory;
+  };
+  if (!campaign.motion || std::ranges::none_of(campaign.motion->scenarios, is_monitored)) return "";
+  return fmt::format("the {} monitor",
+                     kMonitorKindNames.at(static_cast<std::size_t>(campaign.motion->source.kind)));
+}
+
 std::string Subject(const Campaign& campaign) {
   const char* unnamed =
       campaign.checker.IsUsersOwn() ? "its own model" : "a model that nearmiss fitted (self-test)";
@@ -44,8 +55,16 @@ std::string Subject(const Campaign& campaign) {
     models.push_back(sources.model.empty() ? unnamed : sources.model);
     truths.push_back(sources.truth);
   }
-  return fmt::format("{} with {}, against {}", CheckerInWords(campaign.checker),
-                     JoinDistinct(models), JoinDistinct(truths));
+  std::string tested = CheckerInWords(campaign.checker);
+  const std::string monitor = MonitorInWords(campaign);
+  if (campaign.samplers.empty() && campaign.motion) {
+    if (monitor.empty())
+      return "the given trajectories, and no checker, against " + JoinDistinct(truths);
+    tested = monitor;
+  } else if (!monitor.empty()) {
+    tested += " and " + monitor;
+  }
+  return fmt::format("{} with {}, against {}", tested, JoinDistinct(models), JoinDistinct(truths));
 }
 
 /// The index in kPairClasses.

@@ -133,12 +133,13 @@ std::string RenderSummary(const RunRecord& record) {
     text += "No deflection is given, so the worst case was not assessed.\n";
   if (record.time_limited) text += Wrap(TimeLimitCaveat(record), "", "");
   text += Reasons(record.assessment) + PartsText(record);
+  if (record.statistics.samplers.empty())
+    return text + "\n" + ProofText(record) + MotionText(record);
   const Provenance& run = record.provenance;
   text += fmt::format("\n{} in {} on {}; the auditor confirmed {} of them, and {}.\n\n",
                       CountOf(record.Samples(), "sample"), FormatTime(run.seconds),
                       ThreadsInWords(run), FormatCount(run.audited_samples),
                       CountOf(run.audited_witnesses, "witness", "witnesses"));
-  if (record.statistics.samplers.empty()) return text + ProofText(record) + MotionText(record);
   text += Matrices(record, record.statistics.counts) + "\n";
   if (!record.statistics.dominant_pairs.empty()) {
     text += "  The random samples, without the pairs that hide the rest:\n" +
