@@ -40,8 +40,8 @@ struct WitnessStudy {
   std::optional<ActualDeflection> deflection;  ///< For a worst-case finding.
   bool bound_only = false;
 };
-void to_json(nlohmann::json& json, const WitnessStudy& study);
-void from_json(const nlohmann::json& json, WitnessStudy& study);
+void to_json(nlohmann::json&, const WitnessStudy&);
+void from_json(const nlohmann::json&, WitnessStudy&);
 
 /// Bin i starts at (first + i) * width; the joint's limits cut the first and the last short.
 struct JointBins {
@@ -119,8 +119,8 @@ struct SearchRecord {
   [[nodiscard]] std::vector<int> PairsNeverNear() const;
   [[nodiscard]] std::int64_t PairsOutOfReach() const;
 };
-void to_json(nlohmann::json& json, const SearchRecord& record);
-void from_json(const nlohmann::json& json, SearchRecord& record);
+void to_json(nlohmann::json&, const SearchRecord&);
+void from_json(const nlohmann::json&, SearchRecord&);
 
 /// Whether the finding was studied, and no actual deflection was found that produces its contact.
 [[nodiscard]] bool IsShownByBoundOnly(const Finding& finding);
