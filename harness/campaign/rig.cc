@@ -90,8 +90,9 @@ Rig::Rig(Campaign read, std::shared_ptr<const exact::Scene> shared_truth)
       [&] {
         if (!truth) truth = exact::MakeScene(cell, tolerance);
       },
-      [&] { model = exact::MakeScene(ModelAsTruth(cell, model_pairs), tolerance); },
-      [&] { checker = MakeChecker(campaign); });
+      [&] { model = exact::MakeScene(ModelAsTruth(cell, model_pairs), tolerance); });
+  // Not beside them: if it threw, TBB would cut their loops short, and they would go on regardless.
+  checker = MakeChecker(campaign);
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
   }

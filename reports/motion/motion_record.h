@@ -153,8 +153,8 @@ struct MotionUnit {
   ScenarioRecord part;
 };
 
-void to_json(nlohmann::json& json, const MotionRecord& record);
-void from_json(const nlohmann::json& json, MotionRecord& record);
+void to_json(nlohmann::json&, const MotionRecord&);
+void from_json(const nlohmann::json&, MotionRecord&);
 
 /// Rows of the requirements table, from the record alone. A row that fails gives a remedy.
 [[nodiscard]] std::vector<JudgedCriterion> MotionCriteria(const RunRecord& record);

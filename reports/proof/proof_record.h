@@ -47,8 +47,8 @@ struct ProofRecord {
   std::vector<PerEnvelope<Claim>> pairs;
   std::vector<ProofDoubt> doubts;  ///< What keeps it from being proven, whatever the pairs.
 };
-void to_json(nlohmann::json& json, const ProofRecord& record);
-void from_json(const nlohmann::json& json, ProofRecord& record);
+void to_json(nlohmann::json&, const ProofRecord&);
+void from_json(const nlohmann::json&, ProofRecord&);
 
 /// The claim that speaks for the pair: the worse one, and of equals the nominal.
 [[nodiscard]] Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair);

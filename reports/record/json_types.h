@@ -57,10 +57,10 @@ void ReadMember(const nlohmann::json& json, const char* key, T& member) {
   if (const auto found = json.find(key); found != json.end()) found->get_to(member);
 }
 
-void to_json(nlohmann::json& json, Envelope value);
-void from_json(const nlohmann::json& json, Envelope& value);
-void to_json(nlohmann::json& json, const Counts& counts);
-void from_json(const nlohmann::json& json, Counts& counts);
+void to_json(nlohmann::json&, Envelope);
+void from_json(const nlohmann::json&, Envelope&);
+void to_json(nlohmann::json&, const Counts&);
+void from_json(const nlohmann::json&, Counts&);
 
 [[nodiscard]] nlohmann::ordered_json CountsJson(const Counts& counts);
 [[nodiscard]] nlohmann::ordered_json LatencyJson(const Latency& latency);

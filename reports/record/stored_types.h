@@ -6,17 +6,17 @@ namespace nearmiss {
 
 // What record_json.cc stores, for the files that save a run's state.
 
-void to_json(nlohmann::json& json, const DistanceGrid& value);
-void from_json(const nlohmann::json& json, DistanceGrid& value);
-void to_json(nlohmann::json& json, const Finding& value);
-void from_json(const nlohmann::json& json, Finding& value);
-void to_json(nlohmann::json& json, const Latency& value);
-void from_json(const nlohmann::json& json, Latency& value);
-void to_json(nlohmann::json& json, const RunRecord& value);
-void from_json(const nlohmann::json& json, RunRecord& value);
-void to_json(nlohmann::json& json, const Statistics& value);
-void from_json(const nlohmann::json& json, Statistics& value);
-void to_json(nlohmann::json& json, const SweepStrip& value);
-void from_json(const nlohmann::json& json, SweepStrip& value);
+void to_json(nlohmann::json&, const DistanceGrid&);
+void from_json(const nlohmann::json&, DistanceGrid&);
+void to_json(nlohmann::json&, const Finding&);
+void from_json(const nlohmann::json&, Finding&);
+void to_json(nlohmann::json&, const Latency&);
+void from_json(const nlohmann::json&, Latency&);
+void to_json(nlohmann::json&, const RunRecord&);
+void from_json(const nlohmann::json&, RunRecord&);
+void to_json(nlohmann::json&, const Statistics&);
+void from_json(const nlohmann::json&, Statistics&);
+void to_json(nlohmann::json&, const SweepStrip&);
+void from_json(const nlohmann::json&, SweepStrip&);
 
 }  // namespace nearmiss
