@@ -13,7 +13,8 @@ namespace nearmiss {
                                                   const std::vector<std::string>& ids);
 
 /// The same, passing over those that this part lacks.
-[[nodiscard]] std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<std::string>& ids);
+[[nodiscard]] std::vector<Finding> FindingsAmong(const RunRecord& record,
+                                                 const std::vector<std::string>& ids);
 /// Each must be a finding of some part, or a motion's witness.
 void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids);
 

@@ -376,7 +376,7 @@ limits = { "r/lift" = [0.5, 0.7] }
 
     def test_compare_notices_a_first_phase_that_comes_or_goes(self):
         def phases(*names):
-            tables = "".join(f"[[phase]]\nname = '{name}'\nmargin = {0 if name == 'bad' else 0.02}\n"
+            tables = "".join(f"[[phase]]\nname = '{name}'\nmargin = {0.02 * (name != 'bad')}\n"
                              for name in names)
             return self.run_campaign(SHRUNK, campaign=SLIDER + tables).log
 
