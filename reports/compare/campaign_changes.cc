@@ -167,7 +167,17 @@ Texts Keys(const Provenance& run) {
 }  // namespace
 
 std::vector<std::string> FindWeakenings(const RunRecord& baseline, const RunRecord& candidate) {
-  return Weakenings(baseline, candidate).Find();
+  std::vector<std::string> weakenings = Weakenings(baseline, candidate).Find();
+  // These hold patterns, so any new value may cover less.
+  ForEachChange(Keys(baseline.provenance), Keys(candidate.provenance),
+                [&](const std::string& key, const std::string* /*was*/, const std::string* is) {
+                  const bool narrows = key == "acceptance.coverage.exempt" ||
+                                       (key.starts_with("sampler[") && key.ends_with(".bodies"));
+                  if (narrows && is != nullptr)
+                    weakenings.push_back(
+                        fmt::format("The campaign may be weakened: {} is now {}.", key, *is));
+                });
+  return weakenings;
 }
 
 std::vector<std::string> FindDifferences(const Provenance& baseline, const Provenance& candidate) {

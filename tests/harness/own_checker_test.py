@@ -327,6 +327,12 @@ class SideBySide(ProgramTest):
         self.call("report", both.log, "--out", "again", code=1)
         self.assertIn("checker theirs", self.call("replay", both.log, code=1).out)
 
+    def test_compare_sees_a_hunt_that_is_narrowed(self):
+        hunt = (POST, "sampler.+={ kind = 'hunt', count = 1000 }")
+        wide = self.run_campaign(*hunt, code=0)
+        narrow = self.run_campaign(*hunt, "sampler.1.bodies=['*', 'roof']", code=0)
+        self.assertIn("sampler[1].bodies", self.call("compare", wide.log, narrow.log, code=1).out)
+
     def test_compare_sees_a_regression_of_the_second(self):
         good = self.run_campaign(SHRUNK, self.TWO, "checker.theirs.margin=2cm", code=0)
         self.call("compare", good.log, good.log, code=0)
