@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace nearmiss {
 namespace {
 
-// Periods. Each later one lies within the first, and so shows nothing new.
-constexpr double kSwingsSimulated = 1;
 // Cycles. If a resumed motion is paused again this soon, its way is blocked, whatever the model
 // says.
 constexpr double kStallCycles = 5;
@@ -76,7 +75,7 @@ JointPath Controller::Step(double seconds, const Order& order, bool waits) {
       Enter(drive_.swing > 0 ? Mode::kSwinging : Mode::kLocked);
     }
   } else if (mode_ == Mode::kSwinging) {
-    Swing(seconds);
+    return Swing(seconds);
   }
   JointPath went;
   went.Add(seconds, q_);
@@ -104,8 +103,9 @@ bool Controller::Steer(double seconds, const std::vector<double>& wanted,
     share = std::min(share, drive_.joints[j].*limit * seconds / std::abs(target(j) - velocity_[j]));
   }
   for (std::size_t j = 0; j < q_.size(); ++j) {
-    velocity_[j] = std::lerp(velocity_[j], target(j), share);
-    const double free = q_[j] + seconds * velocity_[j];
+    const double before = velocity_[j];
+    velocity_[j] = std::lerp(before, target(j), share);
+    const double free = q_[j] + seconds * std::midpoint(before, velocity_[j]);
     q_[j] = std::clamp(free, std::min(joints_[j].lower, q_[j]), std::max(joints_[j].upper, q_[j]));
     if (q_[j] != free) velocity_[j] = 0;
   }
@@ -126,21 +126,33 @@ void Controller::Wait(double seconds, const Order& order, bool waits) {
   }
 }
 
-/// A damped sine about the pose at which the brakes held.
-void Controller::Swing(double seconds) {
+/// One period of a damped sine about the pose at which the brakes held. Each later one lies within
+/// it, and so shows nothing new.
+JointPath Controller::Swing(double seconds) {
   const auto offset = [&](double time) {
-    const double angle =
-        2 * std::numbers::pi * std::min(time / drive_.swing_period, kSwingsSimulated);
+    const double angle = 2 * std::numbers::pi * std::min(time / drive_.swing_period, 1.0);
     return drive_.swing * std::exp(-drive_.swing_damping * angle) * std::sin(angle);
   };
-  const double change = offset(in_mode_ + seconds) - offset(in_mode_);
-  in_mode_ += seconds;
-  const bool is_over = in_mode_ >= kSwingsSimulated * drive_.swing_period;
-  for (std::size_t j = 0; j < q_.size(); ++j) {
-    q_[j] += change * swing_[j];
-    velocity_[j] = is_over ? 0 : change * swing_[j] / seconds;
+  JointPath went;
+  std::vector<double> q = q_;
+  const auto add_knot = [&](double after) {
+    const double change = offset(in_mode_ + after) - offset(in_mode_);
+    for (std::size_t j = 0; j < q.size(); ++j) q[j] = q_[j] + change * swing_[j];
+    went.Add(after, q);
+  };
+  // With a knot at each turning point, no swing is lost between two steps.
+  const double first_turn = std::atan2(1, drive_.swing_damping) / (2 * std::numbers::pi);
+  for (const double turn : {first_turn, first_turn + 0.5}) {
+    const double after = turn * drive_.swing_period - in_mode_;
+    if (after > 0 && after < seconds) add_knot(after);
   }
+  add_knot(seconds);
+  in_mode_ += seconds;
+  const bool is_over = in_mode_ >= drive_.swing_period;
+  for (std::size_t j = 0; j < q.size(); ++j) velocity_[j] = is_over ? 0 : (q[j] - q_[j]) / seconds;
+  q_ = q;
   if (is_over) Enter(Mode::kLocked);
+  return went;
 }
 
 void Controller::Resume() {

@@ -50,7 +50,7 @@ class Controller {
   /// Changes the velocity towards `wanted`, or towards rest if that is empty. True at rest.
   bool Steer(double seconds, const std::vector<double>& wanted, double JointDrive::*limit);
   void Wait(double seconds, const Order& order, bool waits);
-  void Swing(double seconds);
+  [[nodiscard]] JointPath Swing(double seconds);
   void Resume();
   void GiveUp();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/scenario/odometer.h"
 #include "reports/record/words.h"
 
 namespace nearmiss {
@@ -12,6 +13,8 @@ namespace {
 
 // Of a cycle: how closely a threshold's crossing, or an unmonitored contact, is timed.
 constexpr double kCrossingResolution = 0.01;
+// Of the way to its contact or its goal. A motion that is stopped sooner has not moved.
+constexpr double kLeastShareMoved = 0.25;
 
 struct MissedThreshold {
   double time;
@@ -104,14 +107,16 @@ class Referee {
   /// When, in the worst case, a pair first comes within a level's threshold; or with kClear, into
   /// contact.
   [[nodiscard]] exact::MotionTruth FirstWithin(const Simulated& course, Level level, double from,
-                                               double to) const {
+                                               double to,
+                                               const std::vector<int>& left_out = {}) const {
     exact::MotionTruth first;
     for (const auto& [stage, path] : course.stretches) {
       if (path.times.back() < from || path.times.front() > to) continue;
       // At the instant of a change, the monitor already sees the new stage.
       if (path.times.back() == from && &path != &course.At(from).path) continue;
-      const std::vector<double> limits =
+      std::vector<double> limits =
           level == Level::kClear ? stage.clearances() : stage.LimitsOf(monitor_, level);
+      for (const int pair : left_out) limits[pair] = -1;
       const exact::MotionTruth truth =
           stage.oracle().Judge(path, {.from = from,
                                       .to = to,
@@ -129,17 +134,17 @@ class Referee {
     const std::vector<CycleNote>& cycles = simulated_.cycles;
     counts_.paused = std::ranges::count(cycles, Level::kPause, &CycleNote::level) > 0;
     counts_.emergency_stops = std::ranges::count(cycles, Level::kStop, &CycleNote::level) > 0;
-    counts_.moved = !cycles.empty() && cycles.front().level < Level::kPause;
+    counts_.cut_short |= unmonitored.figures.counts.cut_short;
+    const auto contact = FirstWithin(unmonitored, Level::kClear, 0, kInfinity).contact;
+    const Odometer watched(simulated_, scenario_.drive);
+    const Odometer free(unmonitored, scenario_.drive);
+    counts_.moved = !cycles.empty() && cycles.front().level < Level::kPause &&
+                    watched.TravelAt(kInfinity) >=
+                        kLeastShareMoved * free.TravelAt(contact.value_or(kInfinity));
     counts_.moved |= counts_.reached_goal;
-    if (const auto contact = FirstWithin(unmonitored, Level::kClear, 0, kInfinity).contact) {
-      const auto warning = std::ranges::find_if(cycles, [](const CycleNote& cycle) {
-        return cycle.level >= Level::kWarn &&
-               (!cycle.is_incidental || cycle.level >= Level::kPause);
-      });
-      const double lead = warning == cycles.end() ? 0 : std::max(*contact - warning->time, 0.0);
+    if (contact) {
       counts_.threats = 1;
-      counts_.warning_lead_us = std::llround(1e6 * lead);
-      result_.figures.least_warning_lead = lead;
+      MeasureLead(watched, free, *contact);
       return;
     }
     // A stop for lack of input is not needless, however clear the way.
@@ -149,6 +154,26 @@ class Referee {
     if (counts_.needless_stops == 0) return;
     witness_.fault = MotionFault::kNeedlessStop;
     witness_.story += " The monitor stopped a motion that would have kept the warning distance.";
+  }
+
+  /// A monitor may slow the arms before it warns of a pair, so the lead counts from when they would
+  /// have been at the same place without it.
+  void MeasureLead(const Odometer& watched, const Odometer& free, double contact) {
+    const std::vector<CycleNote>& cycles = simulated_.cycles;
+    const auto warning = std::ranges::find_if(cycles, [](const CycleNote& cycle) {
+      return cycle.level >= Level::kWarn && !cycle.is_incidental &&
+             (!cycle.is_blind || cycle.level < Level::kPause);
+    });
+    double lead = 0;
+    if (warning != cycles.end() && warning->time <= simulated_.detour_time.value_or(kInfinity)) {
+      const double time = std::min(warning->time, free.TimeAt(watched.TravelAt(warning->time)));
+      lead = std::max(contact - time, 0.0);
+    } else if (witness_.outcomes[kWorstCase].contacts == 0) {
+      return;  // It never came that far along its plan.
+    }
+    counts_.timed_leads = 1;
+    counts_.warning_lead_us = std::llround(1e6 * lead);
+    result_.figures.least_warning_lead = lead;
   }
 
   /// Looks through each run of cycles below the level, but for its last cycles, in which the answer
@@ -164,10 +189,14 @@ class Referee {
       const double to = std::prev(end)->time - motion_.settings.response_cycles * monitor_.cycle;
       first = std::find_if(end, cycles.end(), is_below);
       if (to < from) continue;
-      const exact::MotionTruth truth = FirstWithin(simulated_, level, from, to);
-      counts_.unproven_thresholds |= truth.IsUndecided() ? 1 : 0;
+      exact::MotionTruth truth = FirstWithin(simulated_, level, from, to);
       // A pause is owed only to a pair that closes, as one that comes from outside must.
-      if (!truth.contact || (level == Level::kPause && *truth.contact == from)) continue;
+      for (std::vector<int> inside; level == Level::kPause && truth.contact == from;) {
+        inside.push_back(truth.contact_pair);
+        truth = FirstWithin(simulated_, level, from, to, inside);
+      }
+      counts_.unproven_thresholds |= truth.IsUndecided() ? 1 : 0;
+      if (!truth.contact) continue;
       if (!missed || *truth.contact < missed->time) {
         missed = {*truth.contact, truth.contact_pair, level};
       }

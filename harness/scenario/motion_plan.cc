@@ -175,7 +175,8 @@ Spread SoftRange(const Joint& joint, const MonitorSettings& monitor) {
   return {joint.lower + margin, joint.upper - margin};
 }
 
-std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const Stage& stage) {
+std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const Stage& stage,
+                                     const std::vector<Joints>& generated) {
   const ScenarioSettings& scenario = motion.scenario;
   RandomStream random = motion.Random(MotionCase::Use::kPlan);
   MotionPlan plan{scenario.waypoints, DrawFrom(scenario.speed, random), scenario.events};
@@ -189,7 +190,8 @@ std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const Stage& stag
                            .at = random.Next() * generator.lead,
                            .duration = generator.dropout});
   }
-  plan.waypoints = Generator(motion, stage, plan.speed, random).Run();
+  plan.waypoints =
+      !generated.empty() ? generated : Generator(motion, stage, plan.speed, random).Run();
   return plan.waypoints.empty() ? std::nullopt : std::optional(plan);
 }
 

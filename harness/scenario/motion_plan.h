@@ -19,15 +19,18 @@ struct MotionCase {
   [[nodiscard]] RandomStream Random(Use use) const;
 };
 
-/// What the arms are told to do. It does not depend on which monitor watches them.
+/// What the arms are told to do. It is the same with the monitor and without.
 struct MotionPlan {
   std::vector<std::vector<double>> waypoints;  ///< None for a recording.
   double speed = 1;
   std::vector<ScenarioEvent> events;
 };
 
-/// Empty if no motion of the scenario's family was found.
-[[nodiscard]] std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const Stage& stage);
+/// Empty if no motion of the scenario's family was found. What is drawn depends on the thresholds,
+/// so a replay passes the waypoints that were `generated` before.
+[[nodiscard]] std::optional<MotionPlan> PlanMotion(
+    const MotionCase& motion, const Stage& stage,
+    const std::vector<std::vector<double>>& generated = {});
 
 /// A joint's range less the monitor's soft limits.
 [[nodiscard]] Spread SoftRange(const Joint& joint, const MonitorSettings& monitor);

@@ -2,10 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "oracles/api/envelope.h"
 
 namespace nearmiss {
+namespace {
+
+// Seconds at full speed. Less than this is left only by rounding.
+constexpr double kArrival = 1e-9;
+
+}  // namespace
 
 Route::Route(const Points& points, double speed, const DriveSettings& drive)
     : drive_(&drive), speed_(speed) {
@@ -52,18 +59,20 @@ JointPath Route::Advance(double seconds, double scale) {
   const double change = acceleration * seconds;
   double wanted = scale * speed_;
   if (!IsRecording() && !IsDone()) {
-    // The most from which steps of this length can still come to rest at the point.
-    wanted =
-        std::min(wanted, std::sqrt(change * change / 4 + 2 * acceleration * (halt - progress_)) -
-                             change / 2);
+    // The most from which, after this step, it can still come to rest at the point.
+    const double room = std::max(2 * acceleration * (halt - progress_) - change * rate_, 0.0);
+    wanted = std::min(wanted, std::sqrt(change * change / 4 + room) - change / 2);
   }
-  rate_ = std::clamp(wanted, rate_ - change, rate_ + change);
-  const double reached = std::min(progress_ + rate_ * seconds, halt);
+  const double before = rate_;
+  rate_ = std::clamp(wanted, before - change, before + change);
+  const double mean_rate = std::midpoint(before, rate_);
+  double reached = progress_ + mean_rate * seconds;
+  if (reached > halt - kArrival) reached = halt;
 
   JointPath went;
   for (std::size_t knot = next; IsRecording() && knot < along.times.size(); ++knot) {
     if (along.times[knot] > reached) break;
-    went.Add(std::min((along.times[knot] - progress_) / rate_, seconds), along.Knot(knot));
+    went.Add(std::min((along.times[knot] - progress_) / mean_rate, seconds), along.Knot(knot));
   }
   std::vector<double> q;
   along.At(reached, q);

@@ -14,11 +14,11 @@ namespace nearmiss {
 struct Scenarios::Prepared {
   explicit Prepared(const Rig& rig)
       : campaign(rig.campaign), settings(*campaign.motion), oracle(rig.truth) {
-    if (std::ranges::all_of(settings.scenarios, [](const ScenarioSettings& scenario) {
-          return scenario.kind == ScenarioKind::kTrajectory;
-        })) {
-      return;
-    }
+    const auto monitored = std::ranges::find_if(settings.scenarios, [](const auto& scenario) {
+      return scenario.kind != ScenarioKind::kTrajectory;
+    });
+    if (monitored == settings.scenarios.end()) return;
+    first_monitored = &*monitored;
     replanner.emplace(Stage(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
     if (settings.source.kind == MonitorKind::kRuntime) {
       monitor.emplace(campaign.cell, settings.monitor);
@@ -27,6 +27,7 @@ struct Scenarios::Prepared {
 
   const Campaign& campaign;
   const MotionSettings& settings;
+  const ScenarioSettings* first_monitored = nullptr;
   // To be copied by each thread.
   exact::ContinuousOracle oracle;
   std::optional<Replanner> replanner;
@@ -47,14 +48,19 @@ std::int64_t UnitsOf(const ScenarioSettings& scenario) {
   return (scenario.count - 1) / UnitSize(scenario) + 1;
 }
 
-/// Judges the motions from `first` up to `end`, and keeps the gravest as a witness.
+/// Judges the motions from `first` up to `end`, and keeps the gravest as a witness. A replay gives
+/// the witness that it repeats.
 ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSettings& scenario,
-                          std::uint64_t seed, std::int64_t first, std::int64_t end) {
+                          std::uint64_t seed, std::int64_t first, std::int64_t end,
+                          const MotionWitness* repeated = nullptr) {
   const Stage stage(std::make_shared<exact::ContinuousOracle>(prepared.oracle), scenario);
   std::optional<Replanner> replanner = prepared.replanner;
-  const std::unique_ptr<TestedMonitor> monitor = prepared.monitor
-                                                     ? TestRuntimeMonitor(*prepared.monitor)
-                                                     : TestUsersMonitor(prepared.campaign);
+  const bool is_first_of_run =
+      repeated == nullptr && first == 0 && &scenario == prepared.first_monitored;
+  const std::unique_ptr<TestedMonitor> monitor =
+      prepared.monitor ? TestRuntimeMonitor(*prepared.monitor)
+                       : TestUsersMonitor(prepared.campaign, is_first_of_run);
+  const auto generated = repeated != nullptr ? repeated->generated : Route::Points();
   ScenarioRecord all;
   Simulated gravest;
   MotionWitness witness;
@@ -65,10 +71,11 @@ ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSet
     if (!replanner || scenario.kind == ScenarioKind::kTrajectory) {
       simulated = FollowTrajectory(scenario, stage);
       judged = JudgeMotion(motion, simulated, nullptr);
-    } else if (const std::optional<MotionPlan> plan = PlanMotion(motion, stage)) {
+    } else if (const std::optional<MotionPlan> plan = PlanMotion(motion, stage, generated)) {
       simulated = Simulate(motion, *plan, stage, monitor.get(), &*replanner);
       const Simulated unmonitored = Simulate(motion, *plan, stage, nullptr, &*replanner);
       judged = JudgeMotion(motion, simulated, &unmonitored);
+      if (scenario.kind == ScenarioKind::kGenerated) judged.witness.generated = plan->waypoints;
     } else {
       ++all.counts.not_generated;
       continue;
@@ -84,6 +91,17 @@ ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSet
             witness);
   all.witnesses.push_back(std::move(witness));
   return all;
+}
+
+/// An empty one if the record did not keep it.
+MotionWitness StoredWitness(const RunRecord& record, const std::string& id) {
+  if (!record.motion) return {};
+  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    for (const MotionWitness& witness : scenario.witnesses) {
+      if (scenario.WitnessId(witness) == id) return witness;
+    }
+  }
+  return {};
 }
 
 std::string Timeline(const MotionWitness& witness, const Cell& cell) {
@@ -168,14 +186,20 @@ MotionReplay ReplayMotions(const Rig& rig, const RunRecord& record,
     if (scenario == prepared.settings.scenarios.end()) {
       throw InputError(campaign, fmt::format("it has no scenario \"{}\"; add the log's", name));
     }
+    const MotionWitness repeated = StoredWitness(record, id);
     const ScenarioRecord again =
-        RunMotions(prepared, *scenario, record.provenance.seed, number, number + 1);
+        RunMotions(prepared, *scenario, record.provenance.seed, number, number + 1, &repeated);
     if (again.witnesses.empty()) {
       replay.stands = true;
       replay.text += fmt::format("{}  cannot be generated in this campaign\n", Printable(id));
       continue;
     }
     const MotionWitness& witness = again.witnesses.front();
+    if (again.counts.cut_short > 0 && witness.fault < MotionFault::kUndecided) {
+      replay.stands = true;
+      replay.text += fmt::format("{}  is cut short by the scenario's duration\n", Printable(id));
+      continue;
+    }
     const bool stands = witness.fault >= MotionFault::kUndecided;
     replay.stands |= stands;
     replay.text += fmt::format("{}  {}\n{}{}", Printable(id),

@@ -56,8 +56,11 @@ class Simulation final : public Controller::World {
     }
     MotionCounts& counts = result_.figures.counts;
     counts.reached_goal = !result_.reset_time && controller_.HasArrived() && IsLastWaypoint();
+    // A monitor may rightly hold the arms for as long as a payload drifts by.
     counts.cut_short =
-        now_ >= scenario_.duration && !Drifts() && !controller_.IsIdle() && !controller_.IsLocked();
+        now_ >= scenario_.duration && IsUnderWay() && (monitor_ == nullptr || !HasDrift());
+    counts.skipped_events = std::ranges::any_of(
+        pending_, [](const ScenarioEvent& event) { return event.body != kNone; });
     return std::move(result_);
   }
 
@@ -84,6 +87,7 @@ class Simulation final : public Controller::World {
     Note(std::array{"a new path is planned, and verified", "the oracle refuses the new path",
                     "no new path is found", "no replan: the start or the goal is not clear"}
              .at(static_cast<std::size_t>(replan.result)));
+    if (is_verified && !result_.detour_time) result_.detour_time = now_;
     return is_verified ? replan.points : Route::Points();
   }
 
@@ -96,11 +100,20 @@ class Simulation final : public Controller::World {
   [[nodiscard]] bool IsLastWaypoint() const { return waypoint_ + 1 >= std::ssize(plan_.waypoints); }
   [[nodiscard]] bool IsBlind() const { return now_ < blind_until_; }
 
-  /// Whether a free payload is still to move by itself.
-  [[nodiscard]] bool Drifts() const {
-    if (std::ranges::any_of(drift_, [](double speed) { return speed != 0; })) return true;
+  [[nodiscard]] bool HasDrift() const {
+    return std::ranges::any_of(drift_, [](double speed) { return speed != 0; });
+  }
+
+  [[nodiscard]] bool RecordsPayload() const {
     return plan_.waypoints.empty() && std::ranges::count(passive_, true) > 0 &&
            now_ * plan_.speed < scenario_.path.times.back();
+  }
+
+  /// Whether a free payload is still to move by itself.
+  [[nodiscard]] bool Drifts() const { return HasDrift() || RecordsPayload(); }
+
+  [[nodiscard]] bool IsUnderWay() const {
+    return RecordsPayload() || (!controller_.IsIdle() && !controller_.IsLocked());
   }
 
   [[nodiscard]] bool IsOver() const {

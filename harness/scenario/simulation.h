@@ -20,8 +20,9 @@ struct Simulated {
   std::vector<CycleNote> cycles = {};
   std::vector<MotionEvent> events = {};
   std::optional<double> reset_time = {};
-  std::string failure = {};     ///< The monitor's, in its last cycle.
-  ScenarioRecord figures = {};  ///< Those of the controller and the clock.
+  std::optional<double> detour_time = {};  ///< When the arms first took a new path.
+  std::string failure = {};                ///< The monitor's, in its last cycle.
+  ScenarioRecord figures = {};             ///< Those of the controller and the clock.
 
   [[nodiscard]] const Stretch& At(double time) const;
 };

@@ -50,8 +50,8 @@ std::string NamesLine(std::string line, const std::vector<Named>& items) {
 /// A user's monitor in a process of its own, which is started again after a failure.
 class UsersUnderTest final : public TestedMonitor {
  public:
-  explicit UsersUnderTest(const Campaign& campaign)
-      : campaign_(campaign), settings_(*campaign.motion) {}
+  UsersUnderTest(const Campaign& campaign, bool is_first_of_run)
+      : campaign_(campaign), settings_(*campaign.motion), must_answer_(is_first_of_run) {}
 
   void Begin() override {
     if (!child_) Start();
@@ -72,11 +72,10 @@ class UsersUnderTest final : public TestedMonitor {
     const std::optional<std::string> line = child_->ReadLine(settings_.source.timeout);
     if (!line) {
       Order order = Fail(child_->Stop());
-      if (!has_answered_)
-        throw std::runtime_error("the monitor never answered: it " + order.failure);
+      if (must_answer_) throw std::runtime_error("the monitor never answered: it " + order.failure);
       return order;
     }
-    has_answered_ = true;
+    must_answer_ = false;
     std::optional<Order> order = Parse(*line);
     return order ? *order : Fail(fmt::format("answered \"{:.80}\"", *line));
   }
@@ -133,7 +132,7 @@ class UsersUnderTest final : public TestedMonitor {
   const Campaign& campaign_;
   const MotionSettings& settings_;
   std::unique_ptr<external::ChildProcess> child_;
-  bool has_answered_ = false;
+  bool must_answer_;
 };
 
 }  // namespace
@@ -146,8 +145,8 @@ std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& protot
   return std::make_unique<RuntimeUnderTest>(prototype);
 }
 
-std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign) {
-  return std::make_unique<UsersUnderTest>(campaign);
+std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign, bool is_first_of_run) {
+  return std::make_unique<UsersUnderTest>(campaign, is_first_of_run);
 }
 
 }  // namespace nearmiss

@@ -28,7 +28,7 @@ class TestedMonitor {
 
   /// It forgets all that it has seen.
   virtual void Begin() = 0;
-  /// @throws std::runtime_error if it cannot be started, or has never answered.
+  /// @throws std::runtime_error if it cannot be started.
   [[nodiscard]] virtual Order Cycle(double now, const runtime::Snapshot& snapshot) = 0;
   virtual void Reset() = 0;
   virtual void Parked() {}
@@ -36,7 +36,9 @@ class TestedMonitor {
 
 /// The arguments must outlive the results.
 [[nodiscard]] std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& prototype);
-[[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign);
+/// If `is_first_of_run`, silence in its first cycle means that it cannot be started.
+[[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign,
+                                                              bool is_first_of_run);
 
 /// Loads the plugin, and answers the line protocol for it. For a forked child.
 void ServeMonitorPlugin(const Campaign& campaign, int channel);

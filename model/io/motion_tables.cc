@@ -37,7 +37,7 @@ void ReadMotionTables(const Setting& top, Campaign& campaign) {
   const Setting acceptance = top.Section("acceptance");
   if (scenarios.empty() && !top.Find("monitor")) {
     if (const auto stray = acceptance.Find("motion")) {
-      stray->Warn("does nothing without a [[scenario]]");
+      stray->Fail("has nothing to judge; add a [[scenario]], or remove it");
     }
     return;
   }

@@ -134,6 +134,8 @@ std::vector<CampaignPart> SplitIntoParts(Node document, Inputs& inputs) {
       for (const char* key : {"scenario", "monitor", "measurement"}) {
         if (parts.size() > 1) RemoveKey(part.document, key);
       }
+      Node* acceptance = part.document.Find("acceptance");
+      if (parts.size() > 1 && acceptance != nullptr) RemoveKey(*acceptance, "motion");
     }
   } while (!phases.empty() && ++phase != phases.end());
   return parts;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "model/io/joint_table.h"
 #include "model/io/kinematic_tree.h"
@@ -275,7 +276,16 @@ ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
     ReadSimulation(table, cell, motion.monitor, scenario);
   }
   for (const Setting& item : table.ItemsOf("events")) {
-    scenario.events.push_back(ReadEvent(item, cell, scenario));
+    const ScenarioEvent event = ReadEvent(item, cell, scenario);
+    // The first that is listed says whether the body is there at the start.
+    if (event.body != kNone && std::ranges::any_of(scenario.events, [&](const auto& earlier) {
+          return earlier.body == event.body &&
+                 (earlier.waypoint == kNone) == (event.waypoint == kNone) &&
+                 std::tie(earlier.waypoint, earlier.at) > std::tie(event.waypoint, event.at);
+        })) {
+      item.Fail("happens before an earlier entry for the same body; list them in order");
+    }
+    scenario.events.push_back(event);
   }
 
   if (const auto cap = table.Find("clearance_cap")) scenario.clearance_cap = cap->Length();

@@ -33,6 +33,8 @@ class MotionJudge {
       Responses();
       Evidence();
       Timing();
+    } else {
+      LimitsWithoutMonitor();
     }
     return std::move(rows_);
   }
@@ -90,7 +92,7 @@ class MotionJudge {
     std::int64_t judged = 0;
     for (const ScenarioRecord& scenario : motion_.scenarios) {
       planned += scenario.planned;
-      judged += scenario.counts.motions;
+      judged += scenario.counts.motions - scenario.counts.cut_short;
     }
     JudgedCriterion& row = Add({"COUNT", "Motions judged", "All that the scenarios plan",
                                 WholeMotions, true, Result::kInconclusive},
@@ -101,6 +103,19 @@ class MotionJudge {
       row.reason.remedy =
           "A generated motion starts beyond every warning distance, and aims at a contact. Give "
           "pairs that are close by design a [[monitor.rule]], or use family = \"free\".";
+    }
+    for (const ScenarioRecord& scenario : motion_.scenarios) {
+      const MotionCounts& counts = scenario.counts;
+      if (counts.cut_short > 0) {
+        row.reason = {fmt::format("In scenario {}, the duration cut {} short.", scenario.name,
+                                  CountOf(counts.cut_short, "motion")),
+                      "Raise the scenario's duration."};
+      } else if (counts.motions > 0 && counts.skipped_events == counts.motions) {
+        row.criterion.result = Result::kInconclusive;
+        row.reason = {fmt::format("In scenario {}, no motion came as far as all of its events.",
+                                  scenario.name),
+                      "Clear the way to them, or remove those beyond the stop."};
+      }
     }
     if (planned == 0 || (motion_.users_monitor && !monitored_.monitored)) {
       row.criterion.result = Result::kInconclusive;
@@ -209,6 +224,21 @@ class MotionJudge {
         "Widen the warning distance, or the inflation.");
   }
 
+  /// Keeps the rows whose limits cannot be measured.
+  void LimitsWithoutMonitor() {
+    const auto first = std::ssize(rows_);
+    Responses();
+    Timing();
+    rows_.erase(std::remove_if(rows_.begin() + first, rows_.end(),
+                               [](const JudgedCriterion& row) {
+                                 return row.criterion.result != Result::kInconclusive;
+                               }),
+                rows_.end());
+    for (auto row = rows_.begin() + first; row != rows_.end(); ++row) {
+      row->reason.remedy = "Add a scenario with a monitor, or remove the limit.";
+    }
+  }
+
   void Evidence() {
     const MotionCounts& counts = monitored_.counts;
     JudgedCriterion& row =
@@ -219,7 +249,7 @@ class MotionJudge {
     row.reason.campaign_lines = "[acceptance.motion]\nmin_threats = 0";
     if (counts.motions > 0 && counts.moved == 0) {
       row.criterion.result = Result::kInconclusive;
-      row.reason = {"The monitor stopped every motion before it began.",
+      row.reason = {"The monitor stopped every motion at or near its start.",
                     "Start further from contact, or give pairs that are close by design a "
                     "[[monitor.rule]]."};
     }

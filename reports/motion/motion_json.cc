@@ -23,7 +23,7 @@ NEARMISS_JSON(MotionEvent, time, level, note, alarm, phase, check_class, pair, d
               distances)
 NEARMISS_JSON(MotionWitness, motion, fault, story, outcomes, critical_time, pair, point, thresholds,
               times, q, distances, first_poses, moving, poses, absent, reported, levels, events,
-              omitted_events)
+              omitted_events, generated)
 NEARMISS_JSON(ScenarioRecord, name, kind, monitored, planned, counts, outcomes, least_warning_lead,
               worst_cycle_time, worst_replan_time, witnesses)
 NEARMISS_JSON(MotionRecord, monitor, users_monitor, limits, scenarios)
@@ -62,7 +62,7 @@ void AddMonitorSummary(const ScenarioRecord& scenario, Summary& json) {
     if (!key.ends_with("_ns") && !key.ends_with("_us")) json[name] = counts.*member;
   }
   json["least_warning_lead"] = scenario.least_warning_lead;
-  json["mean_warning_lead"] = MeanOrNull(counts.warning_lead_us, counts.threats, 1e-6);
+  json["mean_warning_lead"] = MeanOrNull(counts.warning_lead_us, counts.timed_leads, 1e-6);
   json["mean_cycle_time"] = MeanOrNull(counts.cycle_ns, counts.cycles, 1e-9);
   json["worst_cycle_time"] = scenario.worst_cycle_time;
   json["mean_replan_time"] = MeanOrNull(counts.replan_ns, counts.replans, 1e-9);

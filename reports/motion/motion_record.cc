@@ -45,6 +45,7 @@ const std::vector<std::pair<const char*, std::int64_t MotionCounts::*>>& MotionC
       {"moved", &Of::moved},
       {"reached_goal", &Of::reached_goal},
       {"cut_short", &Of::cut_short},
+      {"skipped_events", &Of::skipped_events},
       {"paused", &Of::paused},
       {"emergency_stops", &Of::emergency_stops},
       {"parked", &Of::parked},
@@ -55,6 +56,7 @@ const std::vector<std::pair<const char*, std::int64_t MotionCounts::*>>& MotionC
       {"missed_thresholds", &Of::missed_thresholds},
       {"unproven_thresholds", &Of::unproven_thresholds},
       {"monitor_failures", &Of::monitor_failures},
+      {"timed_leads", &Of::timed_leads},
       {"warning_lead_us", &Of::warning_lead_us},
       {"cycles", &Of::cycles},
       {"cycle_ns", &Of::cycle_ns},
@@ -137,7 +139,9 @@ void ValidateMotion(const RunRecord& record) {
   };
   for (const ScenarioRecord& scenario : record.motion->scenarios) {
     const auto fits = [&](const MotionWitness& witness) {
-      return FitsRecord(witness, record) && std::ranges::all_of(witness.outcomes, names_pairs);
+      const auto is_whole = [&](const auto& q) { return q.size() == record.joints.size(); };
+      return FitsRecord(witness, record) && std::ranges::all_of(witness.generated, is_whole) &&
+             std::ranges::all_of(witness.outcomes, names_pairs);
     };
     if (!std::ranges::all_of(scenario.outcomes, names_pairs) ||
         !std::ranges::all_of(scenario.witnesses, fits)) {

@@ -47,6 +47,8 @@ struct MotionCounts {
   std::int64_t moved = 0;
   std::int64_t reached_goal = 0;
   std::int64_t cut_short = 0;  ///< Still under way at the scenario's duration.
+  std::int64_t skipped_events =
+      0;  ///< They ended before a grasp, a release or a change of obstacles.
   std::int64_t paused = 0;
   std::int64_t emergency_stops = 0;
   std::int64_t parked = 0;
@@ -57,6 +59,7 @@ struct MotionCounts {
   std::int64_t missed_thresholds = 0;
   std::int64_t unproven_thresholds = 0;
   std::int64_t monitor_failures = 0;
+  std::int64_t timed_leads = 0;
   std::int64_t warning_lead_us = 0;
   std::int64_t cycles = 0;
   std::int64_t cycle_ns = 0;
@@ -102,6 +105,8 @@ struct MotionWitness {
   int pair = -1;
   std::array<double, 3> point{};
   std::vector<double> thresholds;  ///< That pair's, from warn to stop; none without a monitor.
+
+  std::vector<std::vector<double>> generated;  ///< Its waypoints, if they were drawn.
 
   std::vector<double> times;  ///< Of the frames.
   std::vector<double> q;      ///< For each frame.

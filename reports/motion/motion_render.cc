@@ -81,10 +81,6 @@ std::string MonitorSentence(const MotionRecord& motion) {
                         CountOf(counts.replans, "replan"), FormatCount(counts.replans_solved),
                         mean(counts.replan_ns, counts.replans));
   }
-  if (counts.cut_short > 0) {
-    text +=
-        fmt::format(" The scenarios' duration cut {} short.", CountOf(counts.cut_short, "motion"));
-  }
   if (counts.replans_refused > 0) {
     text += fmt::format(" The oracle refused {}.", CountOf(counts.replans_refused, "path"));
   }

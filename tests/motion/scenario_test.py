@@ -62,6 +62,17 @@ class Trajectories(ProgramTest):
         result = self.follow(rows, more="events = [{at = 1.1, add = 'roof'}]", code=1)
         self.assertEqual(result.summary["scenarios"][0]["nominal"]["first_contact_time"], 1.1)
 
+    def test_one_body_s_events_must_be_in_order(self):
+        more = "events = [{at = 1.9, add = 'roof'}, {at = 1.5, remove = 'roof'}]"
+        self.assertIn("in order", self.follow([(0, 0), (1, 1), (2, 0)], more=more, code=2).err)
+
+    def test_a_limit_that_nothing_measures_is_not_passed(self):
+        limit = "acceptance.motion.min_warning_lead=1ms"
+        result = self.follow([(0, 0), (1, 0.5)], limit, code=1)
+        self.assertEqual(verdicts(result)["MOTION-LEAD"], "inconclusive")
+        self.assertNotIn("MOTION-FAILURE", verdicts(result))
+        self.assertIn("[[scenario]]", self.run_campaign(limit, code=2).err)
+
     def test_a_recording_is_monitored(self):
         rows = [(i / 100, 0.4 + 0.25 * (1 - math.cos(i / 50))) for i in range(300)]
         [scenario] = self.follow(rows, kind="recording", code=0).summary["scenarios"]
@@ -113,6 +124,32 @@ class RuntimeMonitor(ProgramTest):
         cruised = 0.5 * 0.56 - 0.5**2 / (2 * 2)
         self.assertAlmostEqual(lift[time < 1.4][-1], 0.4 + cruised + 0.5**2 / (2 * 2), delta=0.002)
 
+    def test_a_motion_that_its_duration_cuts_is_inconclusive(self):
+        result = self.run_campaign("monitor.staleness=false", "scenario.dropped.duration=0.6",
+                                   campaign=LIFT, code=1)
+        self.assertEqual(verdicts(result)["MOTION-COUNT"], "inconclusive")
+
+    def test_an_event_that_no_motion_reaches_is_inconclusive(self):
+        result = self.run_campaign("scenario.rise.events=[{waypoint = 1, remove = 'roof'}]",
+                                   campaign=LIFT, code=1)
+        self.assertEqual(verdicts(result)["MOTION-COUNT"], "inconclusive")
+
+    def test_the_lead_does_not_count_a_wait_for_input(self):
+        # At 0.5 m/s, with no inflation, the warning comes within a cycle of 30 mm: 40 to 60 ms.
+        result = self.run_campaign("monitor.inflation=none", "scenario.dropped.replans=0",
+                                   "scenario.dropped.events.0.at=0.1", campaign=LIFT)
+        self.assertAlmostEqual(result.summary["scenarios"][1]["least_warning_lead"], 0.05,
+                               delta=0.0105)
+
+    def test_a_generated_witness_replays_as_it_was_drawn(self):
+        cell = CELL + "[[scenario]]\nname = 'g'\nkind = 'generated'\ncount = 4\nlead = 0.4\n"
+        cell += "family = 'collide'\n[monitor]\nalarm_only = true\n"
+        result = self.run_campaign(campaign=cell, code=1)
+        witness = result.summary["scenarios"][0]["witnesses"][0]
+        again = self.call("replay", result.log, "--finding", witness["id"], "--set",
+                          "monitor.warn=0.3", code=1)
+        self.assertIn(f"{witness['time']:.6f} s", again.out)
+
     def test_a_slower_drive_than_it_believes_makes_a_late_stop(self):
         result = self.run_campaign(
             "scenario.dropped.events=[]", "scenario.dropped.drive={reaction = 0.3}",
@@ -162,8 +199,39 @@ class UsersMonitors(ProgramTest):
         self.assertEqual(verdicts(result)["MOTION-CONTACT-N"], "passed")
 
     def test_one_that_always_stops_is_not_accepted(self):
-        result = self.process("distance <= 0.003", "True", code=1)
-        self.assertEqual(result.summary["verdict"], "inconclusive")
+        for always in ("True", "speed > 0"):
+            result = self.process("distance <= 0.003", always, code=1)
+            self.assertEqual(result.summary["verdict"], "inconclusive")
+
+    def stop_at_speed(self, *overrides):
+        """How far the ball goes on from the cycle, at 0.5 s, that orders a stop at 0.5 m/s."""
+        result = self.process("distance <= 0.003", "lift > 0.5825", "scenario.rise.speed=1",
+                              "scenario.rise.vary={}", "scenario.rise.clearance_cap=1",
+                              "scenario.rise.tolerance=1e-6", *overrides, code=0)
+        reached = 0.8 - result.summary["scenarios"][0]["nominal"]["least_clearance"]
+        return reached - (0.4 + 0.5 * 0.5 - 0.5**2 / (2 * 2))
+
+    def test_a_stop_takes_the_reaction_and_the_whole_braking_distance(self):
+        # Steps add at most a t² / 8 at the end of each change of speed.
+        self.assertAlmostEqual(self.stop_at_speed(), 0.5 * 0.02 + 0.5**2 / (2 * 6), delta=4e-4)
+
+    def test_a_swing_that_is_quicker_than_a_cycle_counts_in_full(self):
+        swing = ["monitor.drive.swing=20ms", "monitor.drive.swing_damping=0"]
+        for period in ("10ms", "40ms", "1s"):
+            further = self.stop_at_speed(*swing, f"monitor.drive.swing_period={period}")
+            self.assertAlmostEqual(further - self.stop_at_speed(), 0.5 * 0.02, delta=1e-5)
+
+    def test_a_pair_at_rest_within_danger_excuses_no_other(self):
+        wall = "obstacle.+={name = 'wall', box = [0.1, 1, 2], xyz = [0.155, 0, 0]}"
+        result = self.process('("pause", 0.0075), ("slow", 0.015)', '("slow", 1)', wall,
+                              "scenario.rise.speed=0.1", "scenario.dropped.speed=0.1", code=1)
+        [witness, *_] = result.summary["scenarios"][0]["witnesses"]
+        self.assertRegex(witness["story"], 'roof come within 7.5 mm.*"pause"')
+
+    def test_a_crash_in_a_later_motion_s_first_cycle_is_a_finding(self):
+        result = self.process("    rising =", "    assert lift != 0.4\n    rising =", code=1)
+        self.assertEqual([s["monitor_failures"] for s in result.summary["scenarios"]], [0, 1])
+        self.assertIn("STANDS", self.call("replay", result.log, code=1).out)
 
     def test_a_crash_a_hang_and_nonsense_are_findings(self):
         for fault, story in (("1 / 0", "ZeroDivisionError"), ("input()", "1 s"),

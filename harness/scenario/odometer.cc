@@ -1,0 +1,38 @@
+#include "harness/scenario/odometer.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nearmiss {
+namespace {
+
+/// `xs` does not fall, and starts at or below `x`.
+double InterpolateAt(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
+  const auto next = static_cast<std::size_t>(std::ranges::upper_bound(xs, x) - xs.begin());
+  if (next == xs.size()) return ys.back();
+  return std::lerp(ys[next - 1], ys[next], (x - xs[next - 1]) / (xs[next] - xs[next - 1]));
+}
+
+}  // namespace
+
+Odometer::Odometer(const Simulated& course, const DriveSettings& drive) {
+  const std::vector<bool> passive = PassiveJoints(course.stretches.front().stage.cell());
+  for (const Stretch& stretch : course.stretches) {
+    const JointPath& path = stretch.path;
+    for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
+      double step = 0;
+      for (std::size_t j = 0; j < passive.size(); ++j) {
+        const double move = std::abs(path.Knot(knot)[j] - path.Knot(knot - 1)[j]);
+        if (!passive[j]) step = std::max(step, move / drive.joints[j].speed);
+      }
+      times_.push_back(path.times[knot]);
+      travels_.push_back(travels_.back() + step);
+    }
+  }
+}
+
+double Odometer::TravelAt(double time) const { return InterpolateAt(times_, travels_, time); }
+
+double Odometer::TimeAt(double travel) const { return InterpolateAt(travels_, times_, travel); }
+
+}  // namespace nearmiss

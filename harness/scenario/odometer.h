@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/scenario/simulation.h"
+
+namespace nearmiss {
+
+/// How far the arms have gone by each time, in seconds at their top speed. It matches up two runs
+/// along one path at different speeds.
+class Odometer {
+ public:
+  Odometer(const Simulated& course, const DriveSettings& drive);
+
+  [[nodiscard]] double TravelAt(double time) const;
+  /// The last time at which they have gone no further.
+  [[nodiscard]] double TimeAt(double travel) const;
+
+ private:
+  std::vector<double> times_ = {0};
+  std::vector<double> travels_ = {0};
+};
+
+}  // namespace nearmiss
