@@ -11,7 +11,6 @@ namespace nearmiss {
 namespace {
 
 // Pairs in a unit. With more than the most, its queries would not last for one try of each.
-constexpr std::int64_t kUsualPairs = 16;
 constexpr std::int64_t kMostPairs = 64;
 constexpr std::int64_t kMostFarPairs = 8;
 // A pair gets one try for this many of the queries that are its share.
@@ -37,7 +36,7 @@ PairRota::PairRota(const Campaign& campaign, const std::vector<int>& pairs, int 
     const std::int64_t size = std::ssize(list.pairs);
     list.per_unit = std::min(size, std::clamp((size + units - 1) / units, least, most));
   };
-  deal(near_, kUsualPairs, kMostPairs);
+  deal(near_, SearchSettings::kPairsInAUnit, kMostPairs);
   deal(far_, 1, kMostFarPairs);
   if (near_.per_unit * units < std::ssize(near_.pairs)) {
     warnings_.push_back("sampler[" + std::to_string(sampler) + "] has too few queries to try all " +

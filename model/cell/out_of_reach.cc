@@ -41,7 +41,81 @@ double GapFrom(const SweptBall& ball, const SweptBall& other, const Eigen::Align
   return extent.exteriorDistance(center) - ball.radius;
 }
 
+/// All that hangs from a link, the link included, in any configuration.
+struct Burden {
+  double reach = 0;  ///< From the link's origin.
+  double force = 0;
+  double moment = 0;
+};
+
+std::vector<Burden> BurdensOf(const Cell& cell) {
+  std::vector<Burden> burdens(cell.links.size());
+  for (const Body& body : cell.bodies) {
+    const Eigen::AlignedBox3d extent = TrueExtent(body);
+    double& reach = burdens[body.link].reach;
+    reach = std::max(reach, extent.min().cwiseAbs().cwiseMax(extent.max().cwiseAbs()).norm());
+  }
+  for (std::size_t index = cell.links.size() - 1; index > 0; --index) {
+    const Link& link = cell.links[index];
+    const TipLoad load = link.load.value_or(TipLoad());
+    const Boom boom = link.flex.boom.value_or(Boom());
+    Burden& own = burdens[index];
+    own.reach = std::max(
+        {own.reach, load.p_LQ.norm(), link.p_LCom.norm(), boom.p_LRoot.norm(), boom.p_LEnd.norm()});
+    own.force += load.force + link.weight_W.norm();
+    own.moment += load.moment;
+    double offset = link.X_PJ.translation().norm();
+    if (link.motion == Motion::kSlides) {
+      const Joint& joint = cell.joints[link.joint];
+      offset +=
+          std::abs(link.multiplier) * std::max(-joint.lower, joint.upper) + std::abs(link.offset);
+    }
+    Burden& parent = burdens[link.parent];
+    parent = {std::max(parent.reach, offset + own.reach), parent.force + own.force,
+              parent.moment + own.moment};
+  }
+  return burdens;
+}
+
+/// The most that one link's flexure moves anything that hangs from it.
+double MostGive(const Link& link, const Burden& burden) {
+  const Flex& flex = link.flex;
+  const auto torque = [&](double lever) { return burden.force * lever + burden.moment; };
+  double give = flex.strain * burden.reach;
+  if (link.motion == Motion::kTurns) {
+    give += (flex.play + flex.compliance * torque(burden.reach)) * burden.reach;
+  } else if (link.motion == Motion::kSlides) {
+    give += flex.play + flex.compliance * burden.force;
+  }
+  if (const std::optional<Boom>& boom = flex.boom) {
+    const double lever = burden.reach + std::max(boom->p_LRoot.norm(), boom->p_LEnd.norm());
+    const double curvature = boom->thermal_curvature +
+                             (boom->bending_compliance + boom->torsion_compliance) * torque(lever);
+    give += curvature * (boom->p_LEnd - boom->p_LRoot).norm() * lever;
+  }
+  return give;
+}
+
 }  // namespace
+
+std::vector<double> BoundDeflectionsEverywhere(const Cell& cell) {
+  const std::vector<Burden> burdens = BurdensOf(cell);
+  std::vector<double> gives(cell.links.size());  // Summed from the world down.
+  for (std::size_t link = 1; link < gives.size(); ++link) {
+    gives[link] = gives[cell.links[link].parent] + MostGive(cell.links[link], burdens[link]);
+  }
+  std::vector<double> bounds;
+  bounds.reserve(cell.pairs.size());
+  for (const Pair& pair : cell.pairs) {
+    const Body& a = cell.bodies[pair.a];
+    const Body& b = cell.bodies[pair.b];
+    const int ancestor = CommonAncestor(cell, a.link, b.link);
+    const double shared = ancestor == 0 ? 0 : gives[cell.links[ancestor].parent];
+    bounds.push_back(pair.deflection.value_or(a.fixed_deflection + b.fixed_deflection +
+                                              gives[a.link] + gives[b.link] - 2 * shared));
+  }
+  return bounds;
+}
 
 Eigen::AlignedBox3d TrueExtent(const Body& body) {
   Eigen::AlignedBox3d extent_B;
@@ -67,6 +141,7 @@ Eigen::AlignedBox3d TrueExtent(const Body& body) {
 std::vector<bool> FindPairsOutOfReach(const Cell& cell, double near) {
   std::vector<Eigen::AlignedBox3d> extents(cell.bodies.size());
   std::ranges::transform(cell.bodies, extents.begin(), TrueExtent);
+  const std::vector<double> deflections = BoundDeflectionsEverywhere(cell);
   std::vector<bool> out_of_reach;
   out_of_reach.reserve(cell.pairs.size());
   for (const Pair& pair : cell.pairs) {
@@ -76,7 +151,8 @@ std::vector<bool> FindPairsOutOfReach(const Cell& cell, double near) {
     const SweptBall a = SweepUpTo(cell, link_a, ancestor, extents[pair.a]);
     const SweptBall b = SweepUpTo(cell, link_b, ancestor, extents[pair.b]);
     const double gap = std::max(GapFrom(a, b, extents[pair.b]), GapFrom(b, a, extents[pair.a]));
-    out_of_reach.push_back(gap > pair.clearance + near + kSweepRounding);
+    const double deflection = deflections[out_of_reach.size()];
+    out_of_reach.push_back(gap - deflection > pair.clearance + near + kSweepRounding);
   }
   return out_of_reach;
 }

@@ -21,6 +21,8 @@ struct CoverageLimits {
 
 struct SearchSettings {
   static constexpr int kMostPairBins = 64;
+  /// The least that each unit of `boundary` or `hunt` tries, of those within reach.
+  static constexpr std::int64_t kPairsInAUnit = 16;
 
   double near = 0.01;  ///< Beyond a pair's clearance.
   double joint_bin = EIGEN_PI / 180;

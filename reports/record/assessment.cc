@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/cell/search_settings.h"
 #include "reports/motion/motion_record.h"
 #include "reports/proof/proof_record.h"
 #include "reports/record/criteria.h"
@@ -135,16 +136,26 @@ void DoubtConstantAlarm(const RunRecord& record, std::vector<Reason>& doubts) {
   }
 }
 
-/// A sampler that the time limit stopped is a smaller sample, unless it is a list or never began.
+/// What a sampler that was stopped early lacks, beyond being a smaller sample; or null.
+const char* LackOf(const SamplerRecord& sampler, std::int64_t pairs) {
+  if (sampler.units_done >= sampler.units) return nullptr;
+  if (sampler.units_done == 0) return "no time";
+  if (sampler.kind == ListSettings::kKind) return "with rows unjudged";
+  const bool takes_turns =
+      sampler.kind == BoundarySettings::kKind || sampler.kind == HuntSettings::kKind;
+  return takes_turns && sampler.units_done * SearchSettings::kPairsInAUnit < pairs
+             ? "too little time to try every pair"
+             : nullptr;
+}
+
 void DoubtCutSamplers(const RunRecord& record, std::vector<Reason>& doubts) {
   if (!record.time_limited || record.shard.count > 1) return;
   int index = 0;
   for (const SamplerRecord& sampler : record.statistics.samplers) {
-    if (sampler.units_done < sampler.units &&
-        (sampler.kind == ListSettings::kKind || sampler.units_done == 0)) {
-      doubts.push_back({fmt::format("The time limit left sampler {} ({}) {}.", index, sampler.kind,
-                                    sampler.units_done == 0 ? "no time" : "with rows unjudged"),
-                        "Go on with --resume."});
+    if (const char* lack = LackOf(sampler, std::ssize(record.pairs))) {
+      doubts.push_back(
+          {fmt::format("The time limit left sampler {} ({}) {}.", index, sampler.kind, lack),
+           "Go on with --resume."});
     }
     ++index;
   }

@@ -219,6 +219,16 @@ class Unfinished(LongRunTest):
         for bad in ("soon", "0s", "1h30"):
             self.run_campaign(flags=["--time-limit", bad], code=2)
 
+    def test_a_hunt_that_the_time_limit_keeps_from_some_pairs_is_inconclusive(self):
+        specks = "".join(f"[[obstacle]]\nname = 's{i}'\nsphere = 0.01\nxyz = [0.1, 0, {i / 500}]\n"
+                         for i in range(400))
+        self.write("slow.py", "import sys, time\ninput()\nfor line in sys.stdin:\n"
+                              " time.sleep(0.0005); print('hit', flush=True)\n")
+        run = self.run_campaign("sampler=[{kind='hunt', count=1e7}]", "checker.kind=process",
+                                "checker.command=['python3', 'slow.py']", campaign=SLIDER + specks,
+                                flags=["--time-limit", "1s", "--threads", 1], code=1)
+        self.assertRegex(run.out, r"sampler 0 \(hunt\) (too little|no) time")
+
     def test_a_list_that_the_time_limit_cuts_is_inconclusive(self):
         self.write("q.csv", "r/lift\n" + "0.1\n0.9\n" * 2000)
         self.write("slow.py", "import sys, time\ninput()\nfor line in sys.stdin:\n"

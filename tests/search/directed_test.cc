@@ -321,6 +321,12 @@ TEST(OutOfReach, IsExactForOneJointAndNeverWrongForTwoArms) {
   EXPECT_TRUE(is_far(0.4 - 0.1 * std::sqrt(3.0) - 1e-4));
   EXPECT_FALSE(is_far(0.4 - 0.1 * std::sqrt(3.0) + 1e-4));
 
+  const Cell flexing =
+      Scratch()
+          .Load(kBallUnderRoof, {"robot.r.dh.0.limits=[0, 0.5]", "robot.r.deflection.fixed=0.3"})
+          .cell;
+  EXPECT_FALSE(FindPairsOutOfReach(flexing, 0).at(0));
+
   const Rig rig = TwoArms(BoundarySettings{10'000});
   const std::vector<bool> far = FindPairsOutOfReach(rig.campaign.cell, 0.05);
   int measured = 0;

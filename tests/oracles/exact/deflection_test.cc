@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "model/cell/out_of_reach.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/flexing_arm.h"
@@ -55,6 +56,7 @@ void ExpectSound(const std::string& keys) {
   const Cell cell = FlexingArm(keys, true, "[3, 1, -2]");
   exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
   runtime::RuntimeChecker checker(cell, true);
+  const std::vector<double> everywhere = BoundDeflectionsEverywhere(cell);
   Dice dice(1);
   double closest_call = 0;
   for (int pose = 0; pose < 150; ++pose) {
@@ -63,6 +65,7 @@ void ExpectSound(const std::string& keys) {
     for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
       truths.push_back(oracle.Measure(q, pair));
       ASSERT_GE(checker.Measure(q, pair).value().allowance, truths.back().deflection - 1e-12);
+      ASSERT_GE(everywhere[pair], truths.back().deflection - 1e-12);
     }
     for (int state = 0; state < 20; ++state) {
       const auto bodies = DrawDeflectedState(cell, q, dice);
