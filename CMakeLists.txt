@@ -3,8 +3,13 @@ project(nearmiss VERSION 0.2.0 LANGUAGES C CXX  # FindHDF5 needs C.
         DESCRIPTION "Shows whether a robot's fast collision checker can be trusted")
 
 include(CMakeDependentOption)
-option(NEARMISS_HARNESS "Build the program; otherwise only the runtime library"
-       ${PROJECT_IS_TOP_LEVEL})
+include(FetchContent)
+FetchContent_GetProperties(nearmiss POPULATED is_fetched)
+set(wants_harness ON)
+if(is_fetched)
+  set(wants_harness OFF)
+endif()
+option(NEARMISS_HARNESS "Build the program; otherwise only the runtime library" ${wants_harness})
 cmake_dependent_option(NEARMISS_TESTS "Build the tests and benchmarks" ON NEARMISS_HARNESS OFF)
 option(NEARMISS_INSTALL "Add the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(NEARMISS_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)

@@ -295,4 +295,14 @@ ModelEffects AttachModel(const ModelDescription& model, const Setting& table,
   return Attacher(model, table, robot, campaign).Run();
 }
 
+void AttachModel(const RobotDescription& model, const Place& named_at, const MountedRobot& robot,
+                 Cell& cell, Inputs& inputs) {
+  WarnOfOtherJoints(model, robot.description, inputs);
+  Node table{.children = {{Node::Kind::kScalar, true, "assume_same_joints"}}, .place = named_at};
+  Campaign campaign;
+  campaign.cell = cell;
+  (void)AttachModel({model}, Setting(table, "", inputs), robot, campaign);
+  cell = std::move(campaign.cell);
+}
+
 }  // namespace nearmiss

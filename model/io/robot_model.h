@@ -28,4 +28,8 @@ void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& tr
 [[nodiscard]] ModelEffects AttachModel(const ModelDescription& model, const Setting& table,
                                        const MountedRobot& robot, Campaign& campaign);
 
+/// The same for shapes alone, which move on the robot's joints whatever the model's are.
+void AttachModel(const RobotDescription& model, const Place& named_at, const MountedRobot& robot,
+                 Cell& cell, Inputs& inputs);
+
 }  // namespace nearmiss

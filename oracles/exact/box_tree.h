@@ -36,8 +36,8 @@ struct alignas(64) BoxNode {
   std::array<std::array<Lanes, 3>, 3> axes;  ///< [axis][coordinate]; the longest axis is first.
   std::array<Lanes, 3> half;
   std::array<std::int32_t, kWidth> child;  ///< A node, or the complement (~) of an element.
+  std::uint32_t leaves;                    ///< A bit for each lane that holds an element.
   std::array<CornerRun, kWidth> corners;
-  std::uint32_t leaves;  ///< A bit for each lane that holds an element.
 };
 
 /// A hierarchy of boxes with one element in each leaf. Node 0 holds the root box alone.

@@ -17,12 +17,12 @@ struct TreePair {
   /// For each tree, the map from its centred frame to the other's, as rows of [R | t].
   std::array<Map, 2> to_other;
   Eigen::Matrix<double, 3, 4> X_BA;
-  Eigen::Vector3d offset_B;  ///< From the centre of tree B to that of tree A.
   /// Metres. No computed gap between two boxes exceeds the distance between the placed elements in
   /// them by more than this.
   double slack;
-  double double_slack;  ///< The same, for a gap between two elements.
-  double hull_slack;    ///< The same, for a gap between the corners under two boxes.
+  double double_slack;       ///< The same, for a gap between two elements.
+  double hull_slack;         ///< The same, for a gap between the corners under two boxes.
+  Eigen::Vector3d offset_B;  ///< From the centre of tree B to that of tree A.
 };
 
 class ElementVisitor {
