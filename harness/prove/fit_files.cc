@@ -81,7 +81,7 @@ std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
     const RobotExport robot(cell, index, job.robots.at(index));
     UrdfExport urdf = ExportUrdf(robot, folder, job.urdf_capsules);
     ExportedFiles files = std::move(urdf.files);
-    files[robot.name + ".srdf"] = ExportSrdf(robot);
+    files[robot.name + ".srdf"] = ExportSrdf(robot, urdf.warnings);
     if (HasOnlySpheres(robot)) {
       files[robot.name + ".yml"] = ExportCurobo(robot, urdf);
       files[robot.name + ".xrdf"] = ExportXrdf(robot, urdf);
@@ -109,9 +109,13 @@ std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
          .children = {ValueNode(cell.bodies[pair.a].name), ValueNode(cell.bodies[pair.b].name)}});
   }
   SetEntry(EntryOf(top, "pairs"), "exclude", std::move(excluded));
-  WriteFile(folder / kFittedCampaignFile,
-            "# The campaign, with the model and the exclusions that nearmiss fit wrote.\n" +
-                ToToml(top) + "\n");
+  std::string text = "# The campaign, with the model and the exclusions that nearmiss fit wrote.\n";
+  if (!campaign.others.empty()) {
+    text += "# It has only the first phase and the first checker.\n";
+    warnings.push_back(std::string(kFittedCampaignFile) +
+                       " has only the first phase and the first checker");
+  }
+  WriteFile(folder / kFittedCampaignFile, text + ToToml(top) + "\n");
   return warnings;
 }
 

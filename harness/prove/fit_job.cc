@@ -1,5 +1,7 @@
 #include "harness/prove/fit_job.h"
 
+#include <fmt/core.h>
+
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
@@ -154,11 +156,17 @@ FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit) {
 }
 
 /// Proves and measures the written files, as the runtime checker takes them.
-void ReadBack(const Cell& fitted, const FitRequest& request, const Trial& trial,
+void ReadBack(const Campaign& given, const FitRequest& request, const Trial& trial,
               FitReport& report) {
+  const Cell& fitted = given.cell;
   Campaign written = ReadCampaign(request.folder / kFittedCampaignFile);
   written.others.clear();
-  written.checker.envelope = written.checker.envelope || written.checker.IsUsersOwn();
+  if (std::ranges::count(given.others, given.phase, &Campaign::phase) < std::ssize(given.others)) {
+    written.doubts.push_back(
+        {fmt::format("The model and its exclusions are proven for the phase \"{}\" alone.",
+                     given.phase),
+         "Name the written files in your own campaign file, and run `nearmiss prove` on that."});
+  }
   written.checker.kind = CheckerKind::kRuntime;
   const auto ends = [](const Pair& pair) { return std::pair(pair.a, pair.b); };
   if (NamesOf(written.cell.joints) != NamesOf(fitted.joints) ||
@@ -219,7 +227,7 @@ FitReport FitCampaign(Campaign campaign, const FitRequest& request) {
   }
   const std::vector<std::string> warnings =
       WriteFittedFiles(campaign, report.exclusions_beyond_srdf, request.folder);
-  ReadBack(cell, request, trial, report);
+  ReadBack(campaign, request, trial, report);
   report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
   WriteProofFiles(report.proven, request.folder);
   WriteFile(request.folder / "fit.json", FitJson(report));

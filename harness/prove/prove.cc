@@ -50,8 +50,8 @@ class Prover {
                        cell_.robots[link.robot], link.name),
            "Give it a truth, or list it in the robot's `no_truth`."});
     }
-    for (const Doubt& doubt : rig_.campaign.doubts) {
-      proof_.doubts.push_back({doubt.problem, doubt.remedy});
+    for (const std::vector<Doubt>& doubts : {rig_.campaign.doubts, settings_.doubts}) {
+      for (const Doubt& doubt : doubts) proof_.doubts.push_back({doubt.problem, doubt.remedy});
     }
     return std::move(proof_);
   }

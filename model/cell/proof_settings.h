@@ -32,6 +32,7 @@ struct ProofSettings {
   double time_limit = 600;            ///< For the searches over joints, all together.
   double checker_rounding = 10e-6;    ///< By which any checker but "runtime" may overstate.
   FitJobSettings fit_job;
+  std::vector<Doubt> doubts;  ///< Flaws of the inputs that harm a proof, and no run.
 };
 
 [[nodiscard]] inline ProofSettings ProofSettingsOf(const Campaign& campaign) {

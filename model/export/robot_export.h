@@ -51,7 +51,7 @@ struct UrdfExport {
                                     bool writes_capsules);
 
 /// The robot's own SRDF, if it has one, with only the skipped pairs disabled.
-[[nodiscard]] std::string ExportSrdf(const RobotExport& robot);
+[[nodiscard]] std::string ExportSrdf(const RobotExport& robot, std::vector<std::string>& warnings);
 
 [[nodiscard]] bool HasOnlySpheres(const RobotExport& robot);
 // For a robot that has only spheres.

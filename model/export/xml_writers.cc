@@ -183,9 +183,17 @@ void TakeLimits(const RobotExport& robot, XMLElement& top) {
   for (XMLElement* element : ChildrenOf(top, "joint")) {
     const int index = IndexOf(robot.cell.joints, robot.name + "/" + TextOf(element, "name"));
     XMLElement* limit = element->FirstChildElement("limit");
-    if (index == kNone || limit == nullptr || TextOf(element, "type") == "continuous") continue;
-    limit->SetAttribute("lower", Figure(robot.cell.joints[index].lower).c_str());
-    limit->SetAttribute("upper", Figure(robot.cell.joints[index].upper).c_str());
+    if (index == kNone) continue;
+    const Joint& joint = robot.cell.joints[index];
+    if (TextOf(element, "type") == "continuous") {
+      if (joint.upper - joint.lower >= 2 * std::numbers::pi) continue;
+      element->SetAttribute("type", "revolute");
+    }
+    // URDF wants an effort and a velocity too, and 0 stands for unknown.
+    if (limit == nullptr)
+      limit = &AddChild(*element, "limit", {{"effort", "0"}, {"velocity", "0"}});
+    limit->SetAttribute("lower", Figure(joint.lower).c_str());
+    limit->SetAttribute("upper", Figure(joint.upper).c_str());
   }
 }
 
@@ -298,12 +306,18 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   return urdf;
 }
 
-std::string ExportSrdf(const RobotExport& robot) {
+std::string ExportSrdf(const RobotExport& robot, std::vector<std::string>& warnings) {
   // MoveIt wants the two files to name one robot.
   XMLDocument urdf;
   LoadOrStart(robot.files.urdf, robot.name, urdf);
   XMLDocument document;
-  LoadOrStart(robot.files.srdf, TextOf(urdf.RootElement(), "name"), document);
+  if (!LoadOrStart(robot.files.srdf, TextOf(urdf.RootElement(), "name"), document) &&
+      !robot.files.srdf.empty()) {
+    warnings.push_back(
+        fmt::format("{} holds macros or is not UTF-8, so {}.srdf lacks its groups and poses; "
+                    "expand or convert it to keep them",
+                    robot.files.srdf.filename().string(), robot.name));
+  }
   XMLElement& top = *document.RootElement();
   RemoveChildren(top, {"disable_collisions", "enable_collisions", "disable_default_collisions"});
   top.InsertNewComment(

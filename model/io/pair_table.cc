@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "model/cell/proof_settings.h"
 #include "model/io/text.h"
 
 namespace nearmiss {
@@ -85,7 +86,7 @@ class RobotFilter {
         partly.insert(pair);
       }
     }
-    SkipWholesale(excluded);
+    SkipWholesale(excluded, partly);
   }
 
  private:
@@ -104,20 +105,28 @@ class RobotFilter {
     }
   }
 
-  void SkipWholesale(Reasons& excluded) const {
+  void SkipWholesale(Reasons& excluded, std::set<BodyPair>& partly) const {
     const ModelFilter& filter = extras_.model.filter;
+    const auto is_off = [&](const std::string& link) {
+      return std::ranges::count(extras_.srdf.off_by_default, link) > 0;
+    };
     for (const auto& [link, body] : own_) {
+      const auto effects = extras_.model.bodies.find(body);
+      const auto carriers = effects == extras_.model.bodies.end() ? std::vector<std::string>()
+                                                                  : effects->second.carriers;
+      const bool is_partly_off = std::ranges::any_of(carriers, is_off);
       std::string skips_world = filter.skips_world;
-      if (std::ranges::count(extras_.srdf.off_by_default, link) > 0) {
+      if (is_off(link) || (is_partly_off && std::ranges::all_of(carriers, is_off))) {
         skips_world = "SRDF: disable_default_collisions";
       }
-      if (skips_world.empty() && filter.skips_self.empty()) continue;
       for (int other = 0; other < std::ssize(cell_.bodies); ++other) {
         const bool is_held = cell_.bodies[other].robot == robot_;
         if (is_held && !filter.skips_self.empty()) {
           excluded.emplace(Ordered(body, other), filter.skips_self);
         } else if (!IsOwn(other) && !skips_world.empty()) {
           excluded.emplace(Ordered(body, other), skips_world);
+        } else if (!IsOwn(other) && is_partly_off) {
+          partly.insert(Ordered(body, other));
         }
       }
     }
@@ -132,18 +141,18 @@ class RobotFilter {
 };
 
 /// A body has one list of shapes for all its pairs, so ours would check more than the real one.
-void DoubtPartlySkipped(const std::set<BodyPair>& partly, Campaign& campaign) {
-  const Cell& cell = campaign.cell;
+void DoubtPartlySkipped(const std::set<BodyPair>& partly, const Cell& cell,
+                        std::vector<Doubt>& doubts) {
   std::vector<std::string> pairs;
   for (const Pair& pair : cell.pairs) {
     if (pair.excluded || !partly.contains({pair.a, pair.b})) continue;
     pairs.push_back(ToTomlList({cell.bodies[pair.a].name, cell.bodies[pair.b].name}));
   }
   if (pairs.empty()) return;
-  campaign.doubts.push_back(
+  doubts.push_back(
       {fmt::format(
            "In {} of the pairs, the real checker skips shapes that joined a body from a link "
-           "without truth, and the run credits it with them.",
+           "without truth, and nearmiss credits it with them.",
            pairs.size()),
        "Give those links true geometry, or exclude the pairs; the oracle will check that.",
        fmt::format("[pairs]\nexclude = [{}]", fmt::join(pairs, ", "))});
@@ -245,9 +254,15 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campa
   }
   for (const Setting& rule : table.ItemsOf("rule")) ApplyRule(rule, cell);
   // The user's own checker has its buffers in its answers already, and skips what it skips.
-  if (campaign.checker.IsUsersOwn()) return;
+  // Only a proof takes its shapes from the model.
+  if (campaign.checker.IsUsersOwn()) {
+    ProofSettings proof = ProofSettingsOf(campaign);
+    DoubtPartlySkipped(partly, cell, proof.doubts);
+    campaign.proof = std::make_shared<ProofSettings>(std::move(proof));
+    return;
+  }
   AddBuffers(robots, cell);
-  DoubtPartlySkipped(partly, campaign);
+  DoubtPartlySkipped(partly, cell, campaign.doubts);
 }
 
 }  // namespace nearmiss

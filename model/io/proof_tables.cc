@@ -70,7 +70,7 @@ RobotFiles FilesOf(const Setting& robot) {
 }  // namespace
 
 void ReadProofTables(const Setting& top, Campaign& campaign) {
-  ProofSettings proof;
+  ProofSettings proof = ProofSettingsOf(campaign);
   ReadFit(top.Section("fit"), campaign.fit, proof.fit_job, campaign.cell);
   if (const auto table = top.Find("proof")) ReadProof(*table, proof);
   if (const auto required = top.Section("acceptance").Find("require_proof")) {

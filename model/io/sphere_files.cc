@@ -191,19 +191,24 @@ ModelDescription ReadCurobo(const Setting& kinematics, const fs::path& file,
 void LockOutside(const Setting& cspace, const std::vector<JointLock>& values,
                  ModelDescription& model) {
   std::set<std::string> moving;
+  for (const Setting& name : cspace.Items()) moving.insert(name.Word());
+  const auto is_left_out = [&](const JointDescription& joint) {
+    return joint.motion != Motion::kFixed && !joint.mimic && !moving.contains(joint.name);
+  };
   for (const Setting& name : cspace.Items()) {
-    moving.insert(name.Word());
-    if (IndexOf(model.tree.joints, name.Word()) == kNone) {
-      name.Warn(fmt::format("names the joint \"{}\", which the robot lacks; {}", name.Word(),
-                            Suggest(name.Word(), NamesOf(model.tree.joints))));
-    }
+    if (IndexOf(model.tree.joints, name.Word()) != kNone) continue;
+    const std::string problem =
+        fmt::format("names the joint \"{}\", which the robot lacks; {}", name.Word(),
+                    Suggest(name.Word(), NamesOf(model.tree.joints)));
+    // The joint that it means would be locked, and its pairs never judged.
+    if (std::ranges::any_of(model.tree.joints, is_left_out)) name.Fail(problem);
+    name.Warn(problem);
   }
   for (const JointLock& lock : values) {
     if (!moving.contains(lock.name)) model.locks.push_back(lock);
   }
   for (const JointDescription& joint : model.tree.joints) {
-    if (joint.motion != Motion::kFixed && !joint.mimic && !moving.contains(joint.name) &&
-        IndexOf(values, joint.name) == kNone) {
+    if (is_left_out(joint) && IndexOf(values, joint.name) == kNone) {
       model.locks.push_back({joint.name, 0, cspace.place()});
     }
   }
@@ -265,7 +270,7 @@ ModelDescription ReadXrdf(const Setting& top, const Setting& table, const RobotD
 }
 
 /// Also the bare sphere files that cuRobo's own refer to.
-ModelDescription ReadLula(const Setting& top, const RobotDescription& robot) {
+ModelDescription ReadLula(const Setting& top, const Setting& table, const RobotDescription& robot) {
   ModelDescription model = ModelDescription::On(robot);
   for (const Setting& list : SphereLists(top.Require("collision_spheres"))) {
     AddSpheres(list, {}, model);
@@ -282,9 +287,12 @@ ModelDescription ReadLula(const Setting& top, const RobotDescription& robot) {
     return model;
   }
   LockOutside(*cspace, fixed, model);
-  top.Warn(
-      "is Lula's, which keeps its spheres off obstacles only; here they are checked against "
-      "the robot's own links too");
+  if (table.Or("model_for", "world").Choice({"self", "world"}) == "world") {
+    model.filter.skips_self = "Lula does not check a robot against itself";
+    top.Warn(
+        "is Lula's, which keeps its spheres off obstacles only, so the robot's own pairs count as "
+        "excluded; model_for = \"self\" checks those too");
+  }
   return model;
 }
 
@@ -306,7 +314,8 @@ ModelDescription ReadSphereFile(const Setting& table, const RobotDescription& ro
         return entry.key() == "collision_link_names" || entry.key() == "collision_sphere_buffer" ||
                entry.key().starts_with("self_collision") || entry.key() == "lock_joints";
       });
-  return is_curobo ? ReadCurobo(kinematics, file.Path(), robot) : ReadLula(kinematics, robot);
+  return is_curobo ? ReadCurobo(kinematics, file.Path(), robot)
+                   : ReadLula(kinematics, table, robot);
 }
 
 }  // namespace nearmiss

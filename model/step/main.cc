@@ -181,6 +181,10 @@ void Convert(const char* file, double tolerance, std::FILE* out) {
     open += writer.Add({solid.Current(), TopAbs_FACE}) ? 0 : 1;
   }
   writer.Add({shape, TopAbs_FACE, TopAbs_SOLID});
+  if (TopExp_Explorer(shape, TopAbs_EDGE, TopAbs_FACE).More() ||
+      TopExp_Explorer(shape, TopAbs_VERTEX, TopAbs_EDGE).More()) {
+    fmt::print(stderr, "its curves and points that belong to no face are left out\n");
+  }
   if (open > 0) {
     fmt::print(stderr, "{} of its solids have gaps, so they count as surfaces; repair them\n",
                open);

@@ -95,6 +95,7 @@ OrderedJson WholeProof(const RunRecord& record) {
   json["subject"] = record.subject;
   if (const std::string part = record.PartName(); !part.empty()) json["part"] = part;
   json["checker_rounding"] = proof.checker_rounding;
+  json["warnings"] = record.warnings;
   for (const char* list : {"reasons", "bodies", "pairs", "joints", "inputs"}) {
     json[list] = OrderedJson::array();
   }
@@ -148,7 +149,9 @@ ProofStatus StatusOf(const ProofRecord& proof) {
 
 ProofStatus StatusOfAllParts(const RunRecord& record) {
   ProofStatus status = ProofStatus::kProven;
-  for (const RunRecord* part : record.Parts()) status = std::max(status, StatusOf(*part->proof));
+  for (const RunRecord* part : record.Parts()) {
+    status = std::max(status, part->proof ? StatusOf(*part->proof) : ProofStatus::kUndecided);
+  }
   return status;
 }
 
@@ -224,11 +227,19 @@ std::vector<JudgedCriterion> ProofCriteria(const RunRecord& record) {
 }
 
 std::string ProofJson(const RunRecord& record) {
-  OrderedJson json = WholeProof(record);
+  OrderedJson json;
+  AddProofOfAllParts(record, json);
+  return Dump(json.at("proof"), 2) + "\n";
+}
+
+void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary) {
+  if (!record.proof) return;
+  OrderedJson& json = summary["proof"] = WholeProof(record);
   json["proven"] = StatusOfAllParts(record) == ProofStatus::kProven;
   json["status"] = NameOf(StatusOfAllParts(record));
-  for (const RunRecord& other : record.others) json["others"].push_back(WholeProof(other));
-  return Dump(json, 2) + "\n";
+  for (const RunRecord& other : record.others) {
+    if (other.proof) json["others"].push_back(WholeProof(other));
+  }
 }
 
 void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary) {

@@ -53,7 +53,7 @@ void from_json(const nlohmann::json&, ProofRecord&);
 /// The claim that speaks for the pair: the worse one, and of equals the nominal.
 [[nodiscard]] Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair);
 [[nodiscard]] ProofStatus StatusOf(const ProofRecord& proof);
-/// Of this record and its others, each of which has a proof.
+/// Of this record and its others. One without a proof is undecided.
 [[nodiscard]] ProofStatus StatusOfAllParts(const RunRecord& record);
 [[nodiscard]] std::int64_t CountPairs(const ProofRecord& proof, Envelope envelope,
                                       ProofStatus status);
@@ -70,8 +70,9 @@ void from_json(const nlohmann::json&, ProofRecord&);
 /// The text of proof.json.
 [[nodiscard]] std::string ProofJson(const RunRecord& record);
 
-/// Adds to the object of summary.json.
+/// Add to an object of summary.json: to a part's, and to the whole run's.
 void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary);
+void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary);
 
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
 void ValidateProof(const RunRecord& record);

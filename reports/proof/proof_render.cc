@@ -22,7 +22,8 @@ constexpr std::size_t kRowsInText = 10;
 constexpr std::size_t kProofTableBytes = 250'000;
 
 constexpr const char* kProofScope =
-    "The proof covers the model, the margins and the pair list, within the joints' limits. That "
+    "The proof covers the model, the margins and the pair list, within the joints' limits and "
+    "locks. That "
     "the checker's code implements them is what campaigns test. Allowed pairs are not covered.";
 
 // protrusions.js shows and fills this once it has drawn something.
@@ -289,12 +290,20 @@ std::string RenderProofPage(const RunRecord& record, std::size_t part) {
   for (const InputRecord& input : shown.provenance.inputs) {
     if (inputs.bytes() < budget::kList) inputs.Add({input.path, Code(input.sha256)});
   }
+  HtmlTable warnings("warnings", "l", {"Warning"});
+  for (const std::string& warning : shown.warnings) {
+    if (warnings.bytes() < budget::kList) warnings.Add({warning});
+  }
+  Markup files = inputs.Render() + LeftOutNote(shown.provenance.inputs.size(), inputs);
+  if (!shown.warnings.empty()) {
+    files = warnings.Render() + LeftOutNote(shown.warnings.size(), warnings) + files;
+  }
   Page page{
       fmt::format("{}: {} · nearmiss", record.name, NameOf(status)),
       Banner(ToneOf(status), about, Headline(status), shown.subject, PartLinks(record) + reasons),
       {{"proof", record.others.empty() ? "Proof" : "Proof for " + shown.PartName(),
         ProofSection(shown, "")},
-       {"files", "Inputs", inputs.Render() + LeftOutNote(shown.provenance.inputs.size(), inputs)}},
+       {"files", "Inputs", files}},
       Fill("<script>{}</script>", Markup::Trusted(std::string(SceneScript()))) +
           ProofScripts(shown)};
   const std::size_t room = budget::kPage - std::min(budget::kPage, RenderPage(page).size());

@@ -184,6 +184,7 @@ Json PartJson(const RunRecord& record, Verdict verdict) {
 
 std::string SummaryJson(const RunRecord& record) {
   Json json = PartJson(record, record.assessment.verdict);
+  AddProofOfAllParts(record, json);
   json["run"] = RunJson(record);
   for (const RunRecord* part : record.Parts()) {
     if (record.PartName().empty()) break;

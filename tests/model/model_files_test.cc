@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "model/cell/proof_settings.h"
 #include "model/io/robot_description.h"
 #include "oracles/exact/oracle.h"
 #include "tests/support/scratch.h"
@@ -223,6 +224,19 @@ collision_spheres:
   EXPECT_THAT(campaign.warnings, Contains(HasSubstr("r/c (nearest name in the model: \"cc\")")));
 }
 
+TEST_F(ModelFiles, LulaIsNotCreditedWithTheRobotsOwnPairs) {
+  const std::string model =
+      "cspace: [jb, jc, jd]\ncollision_spheres: [{a: [{center: [0, 0, 0], radius: 1}]}]";
+  EXPECT_EQ(Excluded(Load("m.yaml", model)), "ac ad bd ");
+  EXPECT_EQ(Excluded(Load("m.yaml", model, "model_for = 'self'")), "");
+}
+
+TEST_F(ModelFiles, AMisspeltJointDoesNotLockTheOneThatItMeans) {
+  EXPECT_THAT(
+      ErrorOf([&] { (void)Load("m.yaml", "cspace: [jb, jcc, jd]\ncollision_spheres: []"); }),
+      HasSubstr("mean \"jc\""));
+}
+
 TEST_F(ModelFiles, BadYamlIsRefusedQuicklyWithItsCause) {
   std::string bomb = "k0: &k0 [1, 1, 1, 1, 1, 1, 1, 1]\n";
   for (int i = 1; i < 12; ++i) {
@@ -307,7 +321,7 @@ TEST_F(ModelFiles, FrankasTwinsAreTheModelAndNotTheTruth) {
   EXPECT_THAT(NamesOf(campaign.cell.bodies), ElementsAre("r/a", "r/b", "r/c", "r/d", "w"));
   EXPECT_THAT(campaign.cell.bodies[kC].model, ElementsAre(Shape{Capsule{0.2, 1}}));
   EXPECT_THAT(campaign.cell.bodies[kB].model, IsEmpty());
-  EXPECT_EQ(Excluded(campaign), "ad ");
+  EXPECT_EQ(Excluded(campaign), "ad aw ");
 }
 
 TEST_F(ModelFiles, SkippingPartOfABodyIsADoubt) {
@@ -319,6 +333,19 @@ TEST_F(ModelFiles, SkippingPartOfABodyIsADoubt) {
       Load("m.urdf", model, "srdf = 'r.srdf'\n" + campaign.doubts[0].campaign_lines);
   EXPECT_THAT(settled.doubts, IsEmpty());
   EXPECT_EQ(Excluded(settled), "ad ");
+}
+
+TEST_F(ModelFiles, APartThatIsOffByDefaultIsADoubtAgainstObstacles) {
+  scratch.Write("r.srdf", "<robot><disable_default_collisions link='tool'/></robot>");
+  const std::string model = Arm(FixedLink("tool", "d", kSmallBall));
+  const Campaign campaign = Load("m.urdf", model, "srdf = 'r.srdf'\n");
+  ASSERT_EQ(campaign.doubts.size(), 1);
+  EXPECT_THAT(campaign.doubts[0].campaign_lines, HasSubstr(R"(["r/d", "w"])"));
+
+  const Campaign users =
+      Load("m.urdf", model, "srdf = 'r.srdf'\n[checker]\nkind = 'process'\ncommand = ['true']\n");
+  EXPECT_THAT(users.doubts, IsEmpty());
+  EXPECT_EQ(ProofSettingsOf(users).doubts.size(), 1);
 }
 
 TEST_F(ModelFiles, ALinkThatIsOffByDefaultIsOffAgainstObstaclesToo) {

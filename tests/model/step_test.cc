@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <BRepBuilderAPI_MakeEdge.hxx>
 #include <BRepPrimAPI_MakeBox.hxx>
 #include <BRepPrimAPI_MakeCylinder.hxx>
 #include <BRepPrimAPI_MakeSphere.hxx>
@@ -103,6 +104,17 @@ TEST_F(Step, CurvedSolidsAreClosedAndWithinTheTolerance) {
                   testing::ElementsAre(testing::Field(&Component::closed, true)));
     }
   }
+}
+
+TEST_F(Step, AWireIsNotLostInSilence) {
+  const BRep_Builder builder;
+  TopoDS_Compound both;
+  builder.MakeCompound(both);
+  builder.Add(both, BRepPrimAPI_MakeBox(100, 200, 300));
+  const auto warning = testing::Contains(HasSubstr("curves and points"));
+  EXPECT_THAT(Load(Export(both)).warnings, testing::Not(warning));
+  builder.Add(both, BRepBuilderAPI_MakeEdge(gp_Pnt(0, 0, 400), gp_Pnt(0, 0, 900)));
+  EXPECT_THAT(Load(Export(both)).warnings, warning);
 }
 
 TEST_F(Step, NoFaceIsLostInSilence) {

@@ -110,6 +110,19 @@ class Fit(ProgramTest):
         self.assertEqual(json.loads((self.folder / "p/proof.json").read_text())["joints"],
                          ["r/shoulder", "r/wrist"])
 
+    def test_a_continuous_joint_gets_the_limits_that_were_proven(self):
+        self.write("arm.urdf", ARM.replace("revolute", "continuous"))
+        self.fit("--set", "robot.r.limits.elbow=[-1, 0.5]")
+        joints = self.xml("r.urdf").findall("joint")
+        self.assertEqual([j.get("type") for j in joints], ["continuous", "revolute", "continuous"])
+        self.assertEqual([float(joints[1].find("limit").get(end)) for end in ("lower", "upper")],
+                         [-1, 0.5])
+
+    def test_a_fit_for_one_phase_of_two_is_not_called_proven(self):
+        self.write("cell.toml", CELL + "[[phase]]\nname = 'a'\n[[phase]]\nname = 'b'\n")
+        self.assertFalse(self.fit(code=1)["proven"])
+        self.assertIn("only the first phase", self.result.err)
+
     def test_the_files_do_not_depend_on_the_threads(self):
         for threads in ("1", "3"):
             self.fit("--shapes", "capsules", "--budget", "6", "--threads", threads, out=threads)

@@ -144,6 +144,14 @@ class OtherCheckers(ProofTest):
         self.assertEqual((proof["pairs"][0]["status"], proof["others"][0]["status"]),
                          ("proven", "refuted"))
         self.assertTrue((self.folder / "proof/proof-2.html").is_file())
+        run = self.run_campaign(SHRUNK, "acceptance.require_proof=true", campaign=both, code=1)
+        self.assertEqual([part["proof"]["status"] for part in (run.summary, *run.summary["parts"])],
+                         ["refuted", "proven", "refuted"])
+
+    def test_the_proof_repeats_the_warnings(self):
+        proof = self.prove('obstacle.roof.rpy=[0, 0, 90]')
+        self.assertIn("90 deg", proof["warnings"][0])
+        self.assertIn("90 deg", (self.folder / "proof/proof.html").read_text())
 
 
 class InRuns(ProofTest):
