@@ -177,7 +177,7 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       if (envelope == kWorstCase && !flexes_) continue;
       const Stopwatch checking;
       double distance = checker_->PairDistance(q, hazard.pair)[envelope];
-      if (std::isnan(distance) && !rig_.campaign.checker.IsUsersOwn()) {
+      if (std::isnan(distance) && abilities_.flags_pairs && !rig_.campaign.checker.IsUsersOwn()) {
         std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
         return unit.checker.Fail(i, "gave no distance for one of the pairs");
       }

@@ -29,7 +29,8 @@ Controller::Controller(const MotionCase& motion, const Cell& cell, double speed,
 
 void Controller::Follow(Route route) {
   velocity_ = route.Velocity();
-  routes_.assign(1, std::move(route));
+  routes_.clear();
+  routes_.push_back(std::move(route));
 }
 
 void Controller::Reset(const std::vector<double>& park) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "oracles/exact/kinematics.h"
 #include "reports/record/words.h"
 
@@ -12,9 +14,9 @@ using EventKind = ScenarioEvent::Kind;
 
 Stage::Stage(std::shared_ptr<exact::ContinuousOracle> described, const ScenarioSettings& scenario)
     : described_(std::move(described)), oracle_(described_) {
-  for (auto event = scenario.events.rbegin(); event != scenario.events.rend(); ++event) {
-    if (event->kind == EventKind::kAdd) state_.Remove(event->body);
-    if (event->kind == EventKind::kRemove) state_.Restore(event->body);
+  for (const ScenarioEvent& event : std::views::reverse(scenario.events)) {
+    if (event.kind == EventKind::kAdd) state_.Remove(event.body);
+    if (event.kind == EventKind::kRemove) state_.Restore(event.body);
   }
   FindClearances();
 }

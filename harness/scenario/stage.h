@@ -26,12 +26,13 @@ class Stage {
   [[nodiscard]] const std::vector<double>& clearances() const { return clearances_; }
   /// The same for a level's thresholds; also negative where the monitor is not asked to look.
   [[nodiscard]] std::vector<double> LimitsOf(const MonitorSettings& monitor, Level level) const;
-  [[nodiscard]] const Thresholds* ThresholdsOf(const MonitorSettings& monitor, int pair) const;
+  [[nodiscard]] const Thresholds* ThresholdsOf(const MonitorSettings& monitor,
+                                               int pair_index) const;
 
  private:
   [[nodiscard]] bool Is(int body, runtime::BodyChange::Kind kind) const;
-  void Grasp(int body, int holder, const std::vector<double>& q);
-  void Release(int body, std::vector<double>& q);
+  void Grasp(int body_index, int holder, const std::vector<double>& q);
+  void Release(int body_index, std::vector<double>& q);
   void FindClearances();
 
   std::shared_ptr<exact::ContinuousOracle> described_;

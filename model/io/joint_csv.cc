@@ -111,9 +111,9 @@ std::string CsvField(std::string_view text) {
   return field.find_first_of("\",;\t\r\n") == std::string::npos ? field : '"' + field + '"';
 }
 
-JointCsv::JointCsv(std::filesystem::path file, std::vector<Joint> joints,
+JointCsv::JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
                    std::int64_t rows_per_block)
-    : layout_(std::make_shared<CsvLayout>(std::move(file), std::move(joints), "")),
+    : layout_(std::make_shared<CsvLayout>(file, std::move(joints), "")),
       rows_per_block_(rows_per_block) {
   CsvRecords records(layout_->source(), layout_->first_row());
   JointSurvey survey(*layout_);

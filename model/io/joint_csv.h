@@ -21,7 +21,8 @@ class CsvLayout;
 class JointCsv {
  public:
   /// @throws InputError for the first bad line.
-  JointCsv(std::filesystem::path file, std::vector<Joint> joints, std::int64_t rows_per_block);
+  JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
+           std::int64_t rows_per_block);
 
   /// The block's configurations, one after the other. Callable from many threads.
   /// @throws std::runtime_error if the file has changed since it was opened.

@@ -50,7 +50,7 @@ std::optional<fs::path> FindUnder(const std::vector<fs::path>& roots, const fs::
   std::error_code unreadable;
   for (const fs::path& root : roots) {
     if (fs::exists(root / address, unreadable)) return root / address;
-    const fs::path inside = root / address.lexically_relative(package);
+    fs::path inside = root / address.lexically_relative(package);
     if (fs::exists(inside, unreadable) && IsPackage(root, package.string())) return inside;
   }
   return std::nullopt;

@@ -238,6 +238,7 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campa
 
   const std::vector<double> margins = ReadBodyMargins(top.Section("checker"), campaign);
   std::vector<int> roots;
+  roots.reserve(cell.bodies.size());
   for (const Body& body : cell.bodies) roots.push_back(RigidRoot(cell, body.link));
   for (int a = 0; a < std::ssize(roots); ++a) {
     for (int b = a + 1; b < std::ssize(roots); ++b) {

@@ -134,7 +134,7 @@ void AddCuroboLinks(const Setting& kinematics, ModelDescription& model) {
 /// cuRobo's paths start from its own folders: content/configs/robot and content/assets.
 std::optional<fs::path> FindCuroboFile(const fs::path& yaml, const Setting& name) {
   for (const char* root : {"", "..", "../../assets"}) {
-    const fs::path file = yaml.parent_path() / root / name.Text();
+    fs::path file = yaml.parent_path() / root / name.Text();
     std::error_code unreadable;
     if (fs::is_regular_file(file, unreadable)) return file;
   }

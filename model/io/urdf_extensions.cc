@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "model/io/text.h"
@@ -65,8 +66,8 @@ void JoinCapsules(std::vector<Shape>& shapes) {
     caps.insert(ends.begin(), ends.end());
     shape.geometry = Capsule{cylinder->radius, cylinder->length};
   }
-  for (auto cap = caps.rbegin(); cap != caps.rend(); ++cap) {
-    shapes.erase(shapes.begin() + static_cast<std::ptrdiff_t>(*cap));
+  for (const auto cap : std::views::reverse(caps)) {
+    shapes.erase(shapes.begin() + static_cast<std::ptrdiff_t>(cap));
   }
 }
 

@@ -87,7 +87,7 @@ std::optional<Eigen::Vector3d> FindContained(const PlacedSolid& inner, const Pla
     if (!fits_all || !std::ranges::any_of(outer.solid.shells, may_fit, &Solid::Shell::extent_B)) {
       continue;
     }
-    const Eigen::Vector3d p_W = PlaceVertex(inner.X_WB, piece.extremes_B[0]);
+    Eigen::Vector3d p_W = PlaceVertex(inner.X_WB, piece.extremes_B[0]);
     if (Contains(outer, p_W)) return p_W;
   }
   return std::nullopt;

@@ -18,9 +18,7 @@ struct Blend {
 
 using Points = std::array<DifferencePoint, 4>;
 
-const Blend& Nearer(const Blend& a, const Blend& b) {
-  return b.distance_sq < a.distance_sq ? b : a;
-}
+Blend Nearer(const Blend& a, const Blend& b) { return b.distance_sq < a.distance_sq ? b : a; }
 
 Blend OnEdge(const Points& p, int i, int j) {
   const Eigen::Vector3d edge = p[j].w - p[i].w;

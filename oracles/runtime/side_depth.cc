@@ -20,7 +20,7 @@ std::optional<Proximity> ThroughSideOfFirst(const Convex& a, const Convex& b,
     const Eigen::Vector3d normal = nearest.w / from_axis;
     const Eigen::Vector3d p = X_AB * b.Support(X_AB.linear().transpose() * -normal);
     const double gap = normal.dot(p) - a.half.x();
-    const Proximity found{gap, nearest.p_A - gap * normal, nearest.p_A, normal};
+    Proximity found{gap, nearest.p_A - gap * normal, nearest.p_A, normal};
     if (gap > enough) return found;
     if (step > 0) {  // The first point is only the centre of B's box.
       const double inside_ends = a.half.z() - std::abs(nearest.p_A.z());

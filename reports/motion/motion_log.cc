@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <limits>
 
 #include "reports/motion/motion_record.h"

@@ -22,7 +22,7 @@ constexpr int kNearObstacles = 20;
 constexpr int kFarObstacles = 980;
 
 template <class Ask>
-Pass OverPoses(const Workload& workload, Ask ask) {
+Pass OverPoses(const Workload& workload, const Ask& ask) {
   return [&workload, ask] {
     for (const Poses& X_WL : workload.poses) DoNotOptimize(ask(X_WL));
     return workload.poses.size();
@@ -30,7 +30,7 @@ Pass OverPoses(const Workload& workload, Ask ask) {
 }
 
 template <class Ask>
-Pass OverConfigurations(const Workload& workload, Ask ask) {
+Pass OverConfigurations(const Workload& workload, const Ask& ask) {
   return [all = workload.configurations(), ask] {
     for (std::size_t i = 0; i < all.size(); ++i) DoNotOptimize(ask(all[i]));
     return all.size();

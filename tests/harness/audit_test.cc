@@ -21,7 +21,7 @@ RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
   Cell thin = rig.campaign.cell;
   thin.bodies[1].truth[0].geometry = Box{{1, 1, 0.998}};
   const auto faulty = std::make_shared<exact::Scene>(thin, rig.campaign.oracle.cylinder_tolerance);
-  faulty->cell = rig.campaign.cell;  // Which is all that the auditor reads.
+  faulty->plain_shapes = rig.truth->plain_shapes;  // The auditor's.
   rig.truth = faulty;
 
   const Samplers samplers = MakeSamplers(rig.campaign);

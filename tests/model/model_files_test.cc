@@ -233,7 +233,7 @@ TEST_F(ModelFiles, LulaIsNotCreditedWithTheRobotsOwnPairs) {
 
 TEST_F(ModelFiles, AMisspeltJointDoesNotLockTheOneThatItMeans) {
   EXPECT_THAT(
-      ErrorOf([&] { (void)Load("m.yaml", "cspace: [jb, jcc, jd]\ncollision_spheres: []"); }),
+      ErrorOf([&] { (void)Load("m.yaml", "cspace: [jb, jcc, jd]\ncollision_spheres: [{a: []}]"); }),
       HasSubstr("mean \"jc\""));
 }
 
@@ -321,7 +321,9 @@ TEST_F(ModelFiles, FrankasTwinsAreTheModelAndNotTheTruth) {
   EXPECT_THAT(NamesOf(campaign.cell.bodies), ElementsAre("r/a", "r/b", "r/c", "r/d", "w"));
   EXPECT_THAT(campaign.cell.bodies[kC].model, ElementsAre(Shape{Capsule{0.2, 1}}));
   EXPECT_THAT(campaign.cell.bodies[kB].model, IsEmpty());
-  EXPECT_EQ(Excluded(campaign), "ad aw ");
+  EXPECT_EQ(Excluded(campaign), "ad ");
+  scratch.Write("r.srdf", "<robot><disable_default_collisions link='d_sc'/></robot>");
+  EXPECT_EQ(Excluded(Load("", "", "srdf = 'r.srdf'")), "ad dw ");
 }
 
 TEST_F(ModelFiles, SkippingPartOfABodyIsADoubt) {
@@ -453,10 +455,11 @@ TEST_F(ModelFiles, ScenesOldAndNewGiveTheSameDistances) {
   const std::string cone = "1\ncone\n0.5 2\n";
   const std::string others = "2\nbox\n1 2 3\n3 5 0\n" + still + colour +
                              "mesh\n3 1\n0 0 0\n1 0 0\n0 1 0\n0 1 2\n9 9 9\n" + still + colour;
-  for (const std::string& scene :
-       {"room\n* big cone\n" + cone + "-5 0 0\n" + turn + colour + "* shelf\n" + others + ".\n",
-        "\n* big cone\n-5 0 1\n" + turn + cone + "1 0 0\n" + still + colour + "1\ntip\n0 0 1\n" +
-            still + "* shelf\n0 0 0\n" + still + others + "0\n.\n"}) {
+  const std::array scenes = {
+      "room\n* big cone\n" + cone + "-5 0 0\n" + turn + colour + "* shelf\n" + others + ".\n",
+      "\n* big cone\n-5 0 1\n" + turn + cone + "1 0 0\n" + still + colour + "1\ntip\n0 0 1\n" +
+          still + "* shelf\n0 0 0\n" + still + others + "0\n.\n"};
+  for (const std::string& scene : scenes) {
     scratch.Write("s.scene", scene);
     const std::string keys = "[[obstacle]]\nname = 's'\nscene = 's.scene'\nxyz = [1, 0, 0]";
     const Campaign campaign = Load("", "", keys);

@@ -75,7 +75,7 @@ class ContinuousOracle {
                                                                  Envelope envelope,
                                                                  std::int64_t max_queries = 20'000);
 
-  [[nodiscard]] PairTruth Measure(std::span<const double> q, int pair);
+  [[nodiscard]] PairTruth Measure(std::span<const double> q, int pair_index);
 
   /// The most that any pair's distance can change on the straight line, within the joints' limits.
   [[nodiscard]] double Travel(std::span<const double> from, std::span<const double> to) const;

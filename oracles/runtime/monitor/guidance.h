@@ -18,7 +18,7 @@ class Guidance {
   [[nodiscard]] int SingularRobot();
 
   /// Whether the joint, at `value` and moving as it does now, is beyond a soft limit.
-  [[nodiscard]] bool OverrunsLimit(std::size_t joint, double value, double velocity) const;
+  [[nodiscard]] bool OverrunsLimit(std::size_t joint_index, double value, double velocity) const;
 
   /// Joint velocities along the gradient of the distances that are under `goal` beyond their
   /// slowing distance. False if none opens them.

@@ -25,7 +25,7 @@ class PairWatch {
   PairWatch(const Layout& layout, const Tracker& tracker);
 
   /// Call it for each part whose mount changed.
-  void Remount(int part);
+  void Remount(int part_index);
 
   /// Every pair that is within twice its warning distance, or whose inflated distance is within
   /// `spare` of it. The result lasts until the next call.

@@ -85,7 +85,7 @@ class Tracker {
 
  private:
   [[nodiscard]] bool Accepts(const BodyChange& change) const;
-  void Mount(int part, const BodyChange* change);
+  void Mount(int part_index, const BodyChange* change);
   void LookAhead(double age);
   void Follow(int part);
   [[nodiscard]] double HeldAllowance(int part) const;

@@ -14,12 +14,12 @@ namespace {
 
 constexpr const char* kTitle = "Joint sweeps";
 constexpr std::size_t kJointsPerFigure = 16;  // So that a figure fits a printed page.
-constexpr std::size_t kLongestName = 26;
+constexpr std::size_t kLongestJointName = 26;
 
 // Pixels.
-constexpr double kWidth = 1120;
-constexpr double kNames = 250;
-constexpr double kStripWidth = kWidth - kNames - 30;
+constexpr double kStripsWidth = 1120;
+constexpr double kJointNames = 250;
+constexpr double kStripWidth = kStripsWidth - kJointNames - 30;
 constexpr double kStripHeight = 18;
 constexpr double kGap = 2;
 constexpr double kAxisHeight = 24;
@@ -56,7 +56,7 @@ Markup Strip(const std::vector<Counts>& bins, double top) {
         return c.false_negatives > 0 ? std::max(PercentOf(c.false_negatives, c), kLeastMissPercent)
                                      : 0;
       });
-  return Fill(R"svg(<g transform="translate({} {}) scale({:.5f} {})">{}</g>)svg", kNames,
+  return Fill(R"svg(<g transform="translate({} {}) scale({:.5f} {})">{}</g>)svg", kJointNames,
               top + kStripHeight, kStripWidth / static_cast<double>(bins.size()),
               -kStripHeight / 100, bars);
 }
@@ -66,7 +66,7 @@ Markup JointAxis(const JointRecord& joint, double top) {
   const Axis axis = Axis::Linear("", joint.lower * to_unit, joint.upper * to_unit);
   Markup marks;
   for (const Tick& tick : axis.ticks) {
-    const double x = kNames + axis.Share(tick.value) * kStripWidth;
+    const double x = kJointNames + axis.Share(tick.value) * kStripWidth;
     marks += Fill(R"(<path class="axes" d="M{:.1f} {}v4"/>)", x, top - kGap);
     marks += SvgText(x, top + 8, "middle", tick.label + (joint.slides ? " mm" : "°"));
   }
@@ -76,11 +76,12 @@ Markup JointAxis(const JointRecord& joint, double top) {
 /// Draws one joint at `top`, and moves `top` below it.
 Markup JointRow(const RunRecord& record, const SweepStrip& strip, double& top) {
   const JointRecord& joint = record.joints[strip.joint];
-  Markup row = SvgText(0, top + kStripHeight / 2, "start", Abbreviate(joint.name, kLongestName));
+  Markup row =
+      SvgText(0, top + kStripHeight / 2, "start", Abbreviate(joint.name, kLongestJointName));
   Markup labels;
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     row += Strip(strip.bins[envelope], top);
-    labels += SvgText(kNames - 6, top + kStripHeight / 2, "end", Label(envelope));
+    labels += SvgText(kJointNames - 6, top + kStripHeight / 2, "end", Label(envelope));
     top += kStripHeight + kGap;
   }
   row += Fill(R"(<g class="small">{}{}</g>)", labels, JointAxis(joint, top));
@@ -101,7 +102,7 @@ Markup SweepFigures(const RunRecord& record) {
     const std::size_t end = std::min(sweeps.size(), next + kJointsPerFigure);
     for (; next < end; ++next) rows += JointRow(record, sweeps[next], top);
     figures += Figure(
-        figures.empty() ? kTitle : "Joint sweeps, continued", Svg(kWidth, top, rows),
+        figures.empty() ? kTitle : "Joint sweeps, continued", Svg(kStripsWidth, top, rows),
         {{"a miss", kVermilion},
          {"caught", kBlue},
          {"false alarm", kSky},

@@ -17,7 +17,7 @@ namespace {
 using runtime::Contact;
 using runtime::RuntimeChecker;
 
-constexpr double kPromised = 50e-6;
+constexpr double kPromisedGap = 50e-6;
 
 Geometry MakeGeometry(const std::string& kind) {
   if (kind == "Sphere") return Sphere{0.25};
@@ -88,18 +88,18 @@ TEST_P(ShapePair, DistanceDepthPointsAndNormalAreRight) {
 
     ASSERT_NEAR(contact.distance, distance, 2e-6);
     ASSERT_LE(contact.distance, gap(contact.n_W)) << "the normal does not prove the distance";
-    ASSERT_LE(WidestGap(gap, contact.n_W, dice), distance + kPromised);
+    ASSERT_LE(WidestGap(gap, contact.n_W, dice), distance + kPromisedGap);
     const PairTruth truth = oracle.Measure(q, 0);
-    ASSERT_NEAR(std::max(distance, 0.0), truth.distance, kPromised);
+    ASSERT_NEAR(std::max(distance, 0.0), truth.distance, kPromisedGap);
     ASSERT_TRUE(status.readings[kNominal].raised || !truth.hazard[kNominal]);
     ++overlaps[distance < 0 ? 1 : 0];
 
-    ASSERT_NEAR(contact.n_W.dot(contact.p_WPA), height_a(contact.n_W), kPromised);
-    ASSERT_NEAR((contact.p_WPB - contact.p_WPA).norm(), std::abs(distance), kPromised);
+    ASSERT_NEAR(contact.n_W.dot(contact.p_WPA), height_a(contact.n_W), kPromisedGap);
+    ASSERT_NEAR((contact.p_WPB - contact.p_WPA).norm(), std::abs(distance), kPromisedGap);
     for (int probe = 0; probe < 30; ++probe) {  // Each point lies in its shape.
       const Eigen::Vector3d n = dice.Direction();
-      ASSERT_LE(n.dot(contact.p_WPA), height_a(n) + kPromised);
-      ASSERT_LE(n.dot(contact.p_WPB), Height(b, X_WB, n) + 10 * kPromised);
+      ASSERT_LE(n.dot(contact.p_WPA), height_a(n) + kPromisedGap);
+      ASSERT_LE(n.dot(contact.p_WPB), Height(b, X_WB, n) + 10 * kPromisedGap);
     }
     ASSERT_LT((X_WB * contact.p_BPB - contact.p_WPB).norm() +
                   (X_WB.linear() * contact.n_B - contact.n_W).norm(),
@@ -160,7 +160,7 @@ TEST_P(ShapesInLanes, TheContactOfManyShapesIsThatOfTheNearestTwo) {
       const Contact alone = checker.Measure(q, 0).value();
       ASSERT_NEAR(contact.distance, alone.distance, 2e-6) << pose;
       ASSERT_GT(contact.n_W.dot(alone.n_W), 0.999) << pose;
-      ASSERT_NEAR(contact.n_W.dot(contact.p_WPB - contact.p_WPA), contact.distance, kPromised);
+      ASSERT_NEAR(contact.n_W.dot(contact.p_WPB - contact.p_WPA), contact.distance, kPromisedGap);
       ASSERT_LT((contact.p_WPA - alone.p_WPA).norm(), 0.01) << pose;
       ++overlaps[contact.distance < 0 ? 1 : 0];
     }
@@ -195,14 +195,14 @@ double Signed(const Shape& a, const Shape& b) {
 
 TEST(Proximity, CasesThatFclGetsWrong) {
   const Box box{{0.2, 0.2, 0.2}};
-  EXPECT_NEAR(Signed(At(box), At(box, {0.15, -0.25, -0.25})), 0.05 * std::sqrt(2), kPromised);
-  EXPECT_NEAR(Signed(At(Sphere{0.25}), At(Sphere{0.25}, {0.5, 0, 0})), 0, kPromised);
+  EXPECT_NEAR(Signed(At(box), At(box, {0.15, -0.25, -0.25})), 0.05 * std::sqrt(2), kPromisedGap);
+  EXPECT_NEAR(Signed(At(Sphere{0.25}), At(Sphere{0.25}, {0.5, 0, 0})), 0, kPromisedGap);
   EXPECT_LE(Signed(At(Sphere{0.25}), At(Sphere{0.25}, {0.5, 0, 0})), 0);
-  EXPECT_NEAR(Signed(At(Sphere{0.1}), At(Sphere{0.2})), -0.3, kPromised);
-  EXPECT_NEAR(Signed(At(MeshCube(1)), At(MeshCube(0.1))), -0.55, kPromised);
+  EXPECT_NEAR(Signed(At(Sphere{0.1}), At(Sphere{0.2})), -0.3, kPromisedGap);
+  EXPECT_NEAR(Signed(At(MeshCube(1)), At(MeshCube(0.1))), -0.55, kPromisedGap);
   EXPECT_NEAR(Signed(At(MeshOfTriangles({{0, 0, 0}, {0.5, 0.5, 0}, {1, 1, 0}})),
                      At(Sphere{0.1}, {1, 0, 0})),
-              std::sqrt(0.5) - 0.1, kPromised);
+              std::sqrt(0.5) - 0.1, kPromisedGap);
 }
 
 TEST(Proximity, AllButParallelBooms) {
@@ -220,17 +220,17 @@ TEST(Proximity, AllButCoaxialCylinders) {
     const Cell cell =
         TwoBodies({At(Cylinder{2.1, 9})}, {At(Cylinder{1, 9}, {0.6 * offset, -0.8 * offset, 0.3})});
     EXPECT_NEAR(RuntimeChecker(cell, false).Measure(kUnmoved, 0).value().distance, offset - 3.1,
-                kPromised);
+                kPromisedGap);
   }
 }
 
 TEST(Proximity, FlatHullsAndLargeCylinders) {
   const Shape sheet = At(MeshOfTriangles({{-1, -1, 0}, {1, -1, 0}, {0, 1, 0}}));
-  EXPECT_NEAR(Signed(sheet, sheet), 0, kPromised);
-  EXPECT_NEAR(Signed(sheet, At(Sphere{0.1})), -0.1, kPromised);
-  EXPECT_NEAR(Signed(At(Cylinder{2.1, 9}), At(Cylinder{1, 9})), -3.1, kPromised);
+  EXPECT_NEAR(Signed(sheet, sheet), 0, kPromisedGap);
+  EXPECT_NEAR(Signed(sheet, At(Sphere{0.1})), -0.1, kPromisedGap);
+  EXPECT_NEAR(Signed(At(Cylinder{2.1, 9}), At(Cylinder{1, 9})), -3.1, kPromisedGap);
   EXPECT_NEAR(Signed(At(Cylinder{2.1, 9}), At(Capsule{0.1, 3}, {0.003, 0.004, 0})), -2.195,
-              kPromised);
+              kPromisedGap);
 }
 
 }  // namespace
