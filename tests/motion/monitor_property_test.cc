@@ -78,7 +78,7 @@ TEST(MonitorProperty, SweptDistanceHoldsAllAlongTheWayAhead) {
   Dice dice(2);
   int closing = 0;
   int passing = 0;
-  for (int trial = 0; trial < 400; ++trial) {
+  for (int trial = 0; trial < 4000; ++trial) {
     snapshot.q = dice.Configuration(cell);
     for (double& speed : snapshot.velocity) speed = dice.Between(-0.1, 0.1);
     const runtime::Approach nearest = Show(monitor, snapshot).nearest;

@@ -4,7 +4,7 @@ from program import ENVELOPES, ROOT, ProgramTest, main
 
 FEW = ["oracle.cylinder_tolerance=0.2mm", "scenario.wing-angles.every.step=60deg"] + [
     f"scenario.{name}.count={count}" for name, count in {
-        "head-on": 2, "thin-boom": 12, "drifting-payload": 1, "dropped-updates": 4,
+        "head-on": 2, "thin-boom": 12, "drifting-payload": 8, "dropped-updates": 4,
         "blocked-path": 1, "generated": 24}.items()]
 
 

@@ -228,31 +228,48 @@ void PairWatch::Record(int index, const Outlook& outlook, const Convex& a, const
 }
 
 /// A plane that parts the shapes now and at the horizon parts the volumes that they sweep, but for
-/// how far their points' paths bow from straight lines. It is fixed in the frame above both.
+/// how far their points' paths bow from straight lines. It is fixed in the frame above both, or
+/// else turns with the larger shape: the root of a boom that backs away stays behind a fixed one.
 double PairWatch::GapAhead(int index, const Convex& a, const Convex& b, const Approach& now,
                            std::size_t horizon) const {
   const Layout::Watch& watch = layout_.watches[index];
   const State& state = states_[index];
   const double seconds = tracker_.horizons()[horizon];
-  const Eigen::Vector3d normal = tracker_.PoseAt(state.top_frame, horizon).linear() *
-                                 (tracker_.Pose(state.top_frame).linear().transpose() * now.n_W);
-  double bow = 0;
-  const auto extent = [&](int part, int row, const Convex& shape, const Eigen::Vector3d& along) {
+  const auto extent = [&](int part, const Convex& shape, const Eigen::Vector3d& along) {
     const Tracker::Placement& placed = tracker_.placement(part);
-    const Tracker::Travel& travel = tracker_.travel(row);
     const Eigen::Isometry3d X_WF = tracker_.PoseAt(placed.mount.frame, horizon);
     const Eigen::Vector3d along_F = X_WF.linear().transpose() * along;
     const Eigen::Vector3d along_B = placed.mount.X_FB.linear().transpose() * along_F;
     const Eigen::Vector3d along_G = shape.X_FG.linear().transpose() * along_B;
-    const double turn = travel.spin * seconds;
-    bow += turn * (1 + turn) * travel.speed * seconds / 4;
     return along.dot(X_WF.translation()) + along_F.dot(placed.mount.X_FB.translation()) +
            along_B.dot(shape.X_FG.translation()) + along_G.dot(shape.Support(along_G)) +
            shape.radius + placed.own_speed * seconds;
   };
-  const double gap = -extent(watch.a, state.travel_a, a, normal) -
-                     extent(watch.b, state.travel_b, b, -normal) - kWatchRounding;
-  return std::min(now.distance, gap) - bow;
+  const auto gap_in = [&](int frame) {
+    const Eigen::Vector3d normal = tracker_.PoseAt(frame, horizon).linear() *
+                                   (tracker_.Pose(frame).linear().transpose() * now.n_W);
+    return std::min(now.distance,
+                    -extent(watch.a, a, normal) - extent(watch.b, b, -normal) - kWatchRounding);
+  };
+  const auto bow = [&](double spin, double speed) {
+    const double turn = spin * seconds;
+    return turn * (1 + turn) * speed * seconds / 4;
+  };
+  const Tracker::Travel& of_a = tracker_.travel(state.travel_a);
+  const Tracker::Travel& of_b = tracker_.travel(state.travel_b);
+  const double fixed =
+      gap_in(state.top_frame) - bow(of_a.spin, of_a.speed) - bow(of_b.spin, of_b.speed);
+
+  const bool a_is_larger = a.bound_F.ball_radius > b.bound_F.ball_radius;
+  const double larger_spin = (a_is_larger ? of_a : of_b).spin;
+  if (larger_spin == 0) return fixed;
+  // Seen from the larger shape, its joints swing the smaller one, which is this much further out.
+  const double speed = of_a.speed + of_b.speed;
+  const double overhang =
+      std::abs(now.distance) + 2 * (a_is_larger ? b : a).bound_F.ball_radius + speed * seconds;
+  const int frame = tracker_.placement(a_is_larger ? watch.a : watch.b).mount.frame;
+  return std::max(fixed,
+                  gap_in(frame) - bow(of_a.spin + of_b.spin, speed + larger_spin * overhang));
 }
 
 double PairWatch::ClosingSpeed(const Approach& approach) const {
