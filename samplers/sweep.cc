@@ -135,7 +135,7 @@ class Sweep final : public Sampler {
     Pose to = base;
     from[joint] = stops[low];
     to[joint] = stops[high];
-    const std::optional<Pose> hazard = sink.probe()->HazardBetween(from, to, envelope);
+    const std::optional<Pose> hazard = sink.probe()->HazardBetween(from, to, envelope, high - low);
     if (!hazard) return;
     sink.Take(*hazard, {joint, true});
     std::int64_t before = low;

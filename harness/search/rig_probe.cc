@@ -87,9 +87,9 @@ Reading RigProbe::Nearest(std::span<const double> q, Envelope envelope) {
 
 std::optional<std::vector<double>> RigProbe::HazardBetween(std::span<const double> from,
                                                            std::span<const double> to,
-                                                           Envelope envelope) {
+                                                           Envelope envelope, std::int64_t steps) {
   if (!state_->continuous) state_->continuous.emplace(rig_.truth);
-  return state_->continuous->HazardBetween(from, to, envelope);
+  return state_->continuous->HazardBetween(from, to, envelope, steps);
 }
 
 std::int64_t RigProbe::queries() const { return state_->samples + state_->notes.questions; }

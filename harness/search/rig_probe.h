@@ -24,7 +24,8 @@ class RigProbe final : public Probe {
   [[nodiscard]] Reading Nearest(std::span<const double> q, Envelope envelope) override;
   [[nodiscard]] std::optional<std::vector<double>> HazardBetween(std::span<const double> from,
                                                                  std::span<const double> to,
-                                                                 Envelope envelope) override;
+                                                                 Envelope envelope,
+                                                                 std::int64_t steps) override;
   [[nodiscard]] std::int64_t queries() const override;
   [[nodiscard]] Checker& checker() override { return checker_; }
   [[nodiscard]] Eigen::Vector3d OutOfModel(int body, const Eigen::Vector3d& p_BP) override;

@@ -28,9 +28,10 @@ class Probe {
   /// The nearest pair of all, without a cap.
   [[nodiscard]] virtual Reading Nearest(std::span<const double> q, Envelope envelope) = 0;
 
-  /// Some hazard on the straight line between two configurations, found with no fixed step.
+  /// Some hazard on the straight line between two configurations, whose `steps` all ended clear.
   [[nodiscard]] virtual std::optional<std::vector<double>> HazardBetween(
-      std::span<const double> from, std::span<const double> to, Envelope envelope) = 0;
+      std::span<const double> from, std::span<const double> to, Envelope envelope,
+      std::int64_t steps) = 0;
 
   /// The unit's oracle queries so far.
   [[nodiscard]] virtual std::int64_t queries() const = 0;

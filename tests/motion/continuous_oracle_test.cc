@@ -62,6 +62,16 @@ TEST(ContinuousOracle, TimesASwingingBoom) {
   }
 }
 
+TEST(ContinuousOracle, ALongGrazeDoesNotUseUpTheSearchBetweenSteps) {
+  // A ball slides 1 m along a plate at 1 µm, and then meets a wire between two steps.
+  ContinuousOracle oracle = OracleOf(
+      TwoBodies({At(Box{{1, 1, 1}}, {0.5, 0, -0.501001}), At(Capsule{1e-4, 1}, {1.507, 0, 0})},
+                {At(Sphere{1e-3}, {0, 0, 0})}));
+  const std::vector<double> moved = {2, 0, 0, 0, 0, 0};
+  EXPECT_NEAR(oracle.HazardBetween(kUnmoved, moved, kNominal, 100).value_or(kUnmoved)[0], 1.507,
+              1.1e-3);
+}
+
 TEST(ContinuousOracle, FindsAWireCrossedWithinOneDegree) {
   ContinuousOracle oracle =
       OracleOf(TwoBodies({At(Capsule{1e-4, 1}, {14 * std::cos(0.006), 14 * std::sin(0.006), 0})},

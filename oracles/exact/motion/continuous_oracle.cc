@@ -16,6 +16,9 @@ namespace {
 // Of a travel bound. It covers the rounding of its sums.
 constexpr double kTravelRounding = 1 + 1e-9;
 constexpr int kMostPolishingSteps = 200;
+// Metres. To prove a step clear at a smaller gap takes hundreds of queries, and its ends have
+// already put the checker to nearly the same test.
+constexpr double kGrazingRoom = 1e-4;
 
 /// What is known of a pair at one time.
 struct Sighting {
@@ -50,7 +53,8 @@ class MotionSearch {
         from_(std::clamp(question.from, path.times.front(), path.times.back())),
         to_(std::clamp(question.to, from_, path.times.back())),
         first_knot_(path.KnotBefore(from_)),
-        odometers_(path.joints(), path.KnotBefore(to_) - first_knot_ + 1) {
+        odometers_(path.joints(), path.KnotBefore(to_) - first_knot_ + 1),
+        queries_(question.judged_step > 0 ? cell.pairs.size() : 1) {
     odometers_.col(0).setZero();
     for (Eigen::Index i = 1; i < odometers_.cols(); ++i) {
       odometers_.col(i) = odometers_.col(i - 1) + Stride(first_knot_ + i - 1);
@@ -98,6 +102,8 @@ class MotionSearch {
     return instant;
   }
 
+  std::int64_t& QueriesOf(int pair) { return queries_[question_.judged_step > 0 ? pair : 0]; }
+
   [[nodiscard]] double LimitOf(int pair) const {
     return question_.limits.empty() ? cell_.pairs[pair].clearance : question_.limits[pair];
   }
@@ -140,7 +146,7 @@ class MotionSearch {
     deflection = posed_.Deflection(pair);
     const double level = Level(index, deflection);
     if (outer > level + room) return {outer, deflection};
-    ++queries_;
+    ++QueriesOf(index);
     // A little more than `room`, so that two such ends do cover the interval between them.
     const double enough = level + 1.125 * room + 2 * kMeasuringError;
     if (std::isfinite(level)) {
@@ -174,7 +180,8 @@ class MotionSearch {
   }
 
   /// Whether the interval must be halved for this pair. If not, what is unproven is noted.
-  bool StaysOpen(OpenPair& item, double start, const Eigen::VectorXd& moved, bool can_halve) {
+  bool StaysOpen(OpenPair& item, double start, double length, const Eigen::VectorXd& moved,
+                 bool can_halve) {
     const double travel = kTravelRounding * bounds_.distance.col(item.pair).dot(moved);
     const double drift = kTravelRounding * bounds_.deflection.col(item.pair).dot(moved);
     item.travel = travel + drift;
@@ -190,18 +197,21 @@ class MotionSearch {
       const MotionTruth& truth = truths_[envelope];
       lowest[envelope] =
           nearest - share * (item.start.deflection + item.end.deflection + drift) / 2;
-      open |= SeeksLeast(envelope) && queries_ < question_.max_queries &&
+      open |= SeeksLeast(envelope) && QueriesOf(item.pair) < question_.max_queries &&
               lowest[envelope] < truth.least - question_.tolerance;
       unproven[envelope] = SeeksContact(envelope, start) && lowest[envelope] <= limit;
       if (!unproven[envelope]) continue;
-      const auto grazes = [&](const Sighting& at) {
-        return !at.hazard[envelope] &&
-               at.lower - share * at.deflection <= limit + 2 * kMeasuringError;
+      const auto grazes = [&](double room) {
+        return std::ranges::all_of(std::array{item.start, item.end}, [&](const Sighting& at) {
+          return !at.hazard[envelope] && at.lower - share * at.deflection <= limit + room;
+        });
       };
-      const bool grazing = grazes(item.start) && grazes(item.end);
+      const bool is_step = length <= question_.judged_step && 2 * length > question_.judged_step;
+      if (is_step && item.travel > 4 * kGrazingRoom && grazes(kGrazingRoom)) continue;
+      const bool grazing = grazes(2 * kMeasuringError);
       item.grazed |= grazing;
       const bool is_timed = truth.contact && *truth.contact - start <= question_.time_resolution;
-      open |= !is_timed && !(grazing && grazed) && queries_ / 2 < question_.max_queries;
+      open |= !is_timed && !(grazing && grazed) && QueriesOf(item.pair) / 2 < question_.max_queries;
     }
     if (open && can_halve) return true;
     for (const Envelope envelope : kEnvelopes) {
@@ -218,7 +228,8 @@ class MotionSearch {
     const Eigen::VectorXd moved = (end.odometer - start.odometer).cwiseAbs();
     std::size_t kept = 0;
     for (OpenPair& item : open) {
-      if (StaysOpen(item, start.time, moved, start.time < time && time < end.time)) {
+      if (StaysOpen(item, start.time, end.time - start.time, moved,
+                    start.time < time && time < end.time)) {
         open[kept++] = item;
       }
     }
@@ -278,12 +289,12 @@ class MotionSearch {
   double from_;
   double to_;
   std::size_t first_knot_;
-  Eigen::MatrixXd odometers_;  ///< A column for each knot from `first_knot_`.
+  Eigen::MatrixXd odometers_;          ///< A column for each knot from `first_knot_`.
+  std::vector<std::int64_t> queries_;  ///< For each pair, or one count for all.
 
   std::vector<double> q_;
   double time_ = 0;
   double spacing_ = 0;  ///< From the current pose to its neighbours.
-  std::int64_t queries_ = 0;
   PerEnvelope<double> least_spacing_{};
   PerEnvelope<MotionTruth> truths_;
 };
@@ -362,13 +373,15 @@ PerEnvelope<MotionTruth> ContinuousOracle::Judge(std::span<const double> q,
 std::optional<std::vector<double>> ContinuousOracle::HazardBetween(std::span<const double> from,
                                                                    std::span<const double> to,
                                                                    Envelope envelope,
+                                                                   std::int64_t steps,
                                                                    std::int64_t max_queries) {
   JointPath line;
   line.Add(0, from);
   line.Add(1, to);
   const MotionQuestion question{.envelopes = {envelope == kNominal, envelope == kWorstCase},
                                 .time_resolution = kInfinity,
-                                .max_queries = max_queries / 2};
+                                .max_queries = max_queries / 2,
+                                .judged_step = 1.0 / static_cast<double>(steps)};
   const std::optional<double> time = Judge(line, question)[envelope].contact;
   if (!time) return std::nullopt;
   std::vector<double> q;

@@ -31,6 +31,9 @@ struct MotionQuestion {
   /// Mesh queries, after which the least distance is left as it is. After twice as many, what is
   /// still unproven is undecided.
   std::int64_t max_queries = 2'000'000;
+  /// Seconds between poses that the caller has judged itself. If it is set, each pair has its own
+  /// `max_queries`, and one that grazes at both ends of such a step is left undecided there.
+  double judged_step = 0;
 };
 
 /// The truth about a motion in one envelope.
@@ -68,11 +71,13 @@ class ContinuousOracle {
   [[nodiscard]] PerEnvelope<MotionTruth> Judge(std::span<const double> q,
                                                const MotionQuestion& question);
 
-  /// Some hazard on the straight line between two configurations, if one is found within
-  /// `max_queries`.
+  /// Some hazard on the straight line between two configurations, which the caller has cut into
+  /// `steps` and found clear at each. A pair is given up after `max_queries`, and for any step at
+  /// both ends of which it is within 0.1 mm of a hazard.
   [[nodiscard]] std::optional<std::vector<double>> HazardBetween(std::span<const double> from,
                                                                  std::span<const double> to,
                                                                  Envelope envelope,
+                                                                 std::int64_t steps = 1,
                                                                  std::int64_t max_queries = 20'000);
 
   [[nodiscard]] PairTruth Measure(std::span<const double> q, int pair_index);
