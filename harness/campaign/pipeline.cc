@@ -66,9 +66,10 @@ class Pipeline {
         tbb::make_filter<void, BatchPointer>(filter_mode::serial_in_order,
                                              [&](tbb::flow_control& flow) { return Deal(flow); }) &
             Stage(filter_mode::parallel, &Pipeline::JudgeBatch) &
-            Stage(filter_mode::serial_in_order, &Pipeline::Keep) &
+            Stage(filter_mode::serial_in_order, &Pipeline::TryKeep) &
             tbb::make_filter<BatchPointer, void>(
                 filter_mode::parallel, [&](const BatchPointer& batch) { Audit(*batch); }));
+    if (keep_failure_) std::rethrow_exception(keep_failure_);
     // A batch that was dropped may have met a failure. After a signal, that may be the signal's
     // doing.
     for (int part = 0; part < std::ssize(job_.parts()) && !brakes_.stop; ++part)
@@ -184,8 +185,19 @@ class Pipeline {
     BenchFor(lead).seconds += busy.Seconds();
   }
 
+  /// An exception that reached TBB would leak the batches in flight, and cut their loops short.
+  void TryKeep(Batch& batch) {
+    if (keep_failure_) batch.is_void = true;
+    try {
+      if (!batch.is_void) Keep(batch);
+    } catch (const std::exception&) {
+      keep_failure_ = std::current_exception();
+      batch.is_void = true;
+      has_problem_ = true;
+    }
+  }
+
   void Keep(Batch& batch) {
-    if (batch.is_void) return;
     const Stopwatch busy;
     writer_.Append(batch.encoded);
     for (int checker = 0; checker < std::ssize(batch.judged); ++checker) {
@@ -288,6 +300,7 @@ class Pipeline {
   Stopwatch since_checkpoint_;
   std::optional<Progress> progress_;
   bool has_checked_room_ = false;
+  std::exception_ptr keep_failure_;
 };
 
 }  // namespace
