@@ -75,6 +75,7 @@ void TimeReplans(const char* name, int count, const MotionSettings& settings, co
                  Replanner& replanner, Draw draw) {
   constexpr int kMostDrawsEach = 1000;
   std::vector<double> times;
+  int verified = 0;
   int in_time = 0;
   int refused = 0;
   for (int number = 0; std::ssize(times) < count && number < kMostDrawsEach * count; ++number) {
@@ -85,16 +86,17 @@ void TimeReplans(const char* name, int count, const MotionSettings& settings, co
     if (replan.result == Replan::Result::kImpossible) continue;
     times.push_back(replan.seconds);
     const bool is_verified = replan.result == Replan::Result::kVerified;
+    verified += is_verified ? 1 : 0;
     in_time += is_verified && replan.seconds <= settings.limits.replan_deadline ? 1 : 0;
     refused += replan.result == Replan::Result::kRefused ? 1 : 0;
   }
   if (times.empty()) return;
   std::ranges::sort(times);
   fmt::print(
-      "  {:20}{:5} replans, {:.1f}% verified and in time, {} refused; median {:.1f} ms, 95th "
+      "  {:20}{:5} replans, {} verified, {} of those in time, {} refused; median {:.1f} ms, 95th "
       "percentile {:.1f} ms\n",
-      name, times.size(), 100.0 * in_time / static_cast<double>(times.size()), refused,
-      1e3 * times[times.size() / 2], 1e3 * times[times.size() * 95 / 100]);
+      name, times.size(), verified, in_time, refused, 1e3 * times[times.size() / 2],
+      1e3 * times[times.size() * 95 / 100]);
 }
 
 void RunMotionBench(const char* file, int count) {
