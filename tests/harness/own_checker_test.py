@@ -227,7 +227,8 @@ class Plugin(OwnCheckerTest):
                 self.assert_fails_in_the_window(self.run_plugin(fault, *quick), words)
 
     def test_a_crash_that_only_batches_cause_is_a_finding(self):
-        self.assertIn("in the batch that starts here", self.run_plugin("batches", code=1).out)
+        self.assertRegex(self.run_plugin("batches", code=1).out,
+                         r"There it\s+failed in the batch that starts here")
 
     def test_a_miss_that_only_single_calls_have_is_a_miss(self):
         self.assertGreater(self.run_plugin("singles", code=1).summary["nominal"]["false_negatives"],
