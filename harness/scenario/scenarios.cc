@@ -22,12 +22,16 @@ struct Scenarios::Prepared {
     replanner.emplace(Stage(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
     if (settings.source.kind == MonitorKind::kRuntime) {
       monitor.emplace(campaign.cell, settings.monitor);
+    } else if (settings.source.kind == MonitorKind::kPlugin) {
+      plugin_server = std::make_shared<external::ForkServer>(
+          [this](int channel) { ServeMonitorPlugin(campaign, channel); });
     }
   }
 
   const Campaign& campaign;
   const MotionSettings& settings;
   const ScenarioSettings* first_monitored = nullptr;
+  std::shared_ptr<external::ForkServer> plugin_server;
   // To be copied by each thread.
   exact::ContinuousOracle oracle;
   std::optional<Replanner> replanner;
@@ -58,8 +62,9 @@ ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSet
   const bool is_first_of_run =
       repeated == nullptr && first == 0 && &scenario == prepared.first_monitored;
   const std::unique_ptr<TestedMonitor> monitor =
-      prepared.monitor ? TestRuntimeMonitor(*prepared.monitor)
-                       : TestUsersMonitor(prepared.campaign, is_first_of_run);
+      prepared.monitor
+          ? TestRuntimeMonitor(*prepared.monitor)
+          : TestUsersMonitor(prepared.campaign, prepared.plugin_server, is_first_of_run);
   const auto generated = repeated != nullptr ? repeated->generated : Route::Points();
   ScenarioRecord all;
   Simulated gravest;

@@ -50,8 +50,12 @@ std::string NamesLine(std::string line, const std::vector<Named>& items) {
 /// A user's monitor in a process of its own, which is started again after a failure.
 class UsersUnderTest final : public TestedMonitor {
  public:
-  UsersUnderTest(const Campaign& campaign, bool is_first_of_run)
-      : campaign_(campaign), settings_(*campaign.motion), must_answer_(is_first_of_run) {}
+  UsersUnderTest(const Campaign& campaign, std::shared_ptr<external::ForkServer> plugin_server,
+                 bool is_first_of_run)
+      : campaign_(campaign),
+        settings_(*campaign.motion),
+        plugin_server_(std::move(plugin_server)),
+        must_answer_(is_first_of_run) {}
 
   void Begin() override {
     if (!child_) Start();
@@ -82,9 +86,8 @@ class UsersUnderTest final : public TestedMonitor {
 
  private:
   void Start() {
-    if (settings_.source.kind == MonitorKind::kPlugin) {
-      child_ = std::make_unique<external::ChildProcess>(
-          [&](int channel) { ServeMonitorPlugin(campaign_, channel); });
+    if (plugin_server_) {
+      child_ = std::make_unique<external::ChildProcess>(plugin_server_);
       return;
     }
     child_ = std::make_unique<external::ChildProcess>(settings_.source.command,
@@ -131,6 +134,7 @@ class UsersUnderTest final : public TestedMonitor {
 
   const Campaign& campaign_;
   const MotionSettings& settings_;
+  std::shared_ptr<external::ForkServer> plugin_server_;
   std::unique_ptr<external::ChildProcess> child_;
   bool must_answer_;
 };
@@ -145,8 +149,10 @@ std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& protot
   return std::make_unique<RuntimeUnderTest>(prototype);
 }
 
-std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign, bool is_first_of_run) {
-  return std::make_unique<UsersUnderTest>(campaign, is_first_of_run);
+std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign,
+                                                std::shared_ptr<external::ForkServer> plugin_server,
+                                                bool is_first_of_run) {
+  return std::make_unique<UsersUnderTest>(campaign, std::move(plugin_server), is_first_of_run);
 }
 
 }  // namespace nearmiss

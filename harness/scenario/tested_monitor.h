@@ -6,6 +6,7 @@
 
 #include "model/cell/campaign.h"
 #include "model/cell/motion_settings.h"
+#include "oracles/external/fork_server.h"
 #include "oracles/runtime/monitor/monitor.h"
 
 namespace nearmiss {
@@ -36,9 +37,11 @@ class TestedMonitor {
 
 /// The arguments must outlive the results.
 [[nodiscard]] std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& prototype);
-/// If `is_first_of_run`, silence in its first cycle means that it cannot be started.
-[[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign,
-                                                              bool is_first_of_run);
+/// `plugin_server` serves ServeMonitorPlugin, and is null for a command. If `is_first_of_run`,
+/// silence in its first cycle means that it cannot be started.
+[[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(
+    const Campaign& campaign, std::shared_ptr<external::ForkServer> plugin_server,
+    bool is_first_of_run);
 
 /// Loads the plugin, and answers the line protocol for it. For a forked child.
 void ServeMonitorPlugin(const Campaign& campaign, int channel);

@@ -4,6 +4,7 @@ nearmiss_library(external
     child_process.cc
     fcl_checker.cc
     fcl_geometry.cc
+    fork_server.cc
     hosted_checker.cc
     isolated_checker.cc
     orphan_guard.cc

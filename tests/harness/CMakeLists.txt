@@ -1,5 +1,6 @@
 nearmiss_test(nearmiss_harness_tests
   SOURCES audit_test.cc ../reports/record/statistics_test.cc ../oracles/external/fcl_test.cc
+          ../oracles/external/fork_server_test.cc
   LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::external nearmiss::log)
 
 foreach(name bad_input long_run own_checker regression run shared_robots station)

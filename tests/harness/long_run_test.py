@@ -136,7 +136,9 @@ class SameResult(LongRunTest):
     def test_ranks_give_it_and_resume_in_another_number(self):
         def mpirun(ranks):
             as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-            return ["mpirun", *as_root, "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+            # Open MPI leaks in modules that it has unloaded, which no suppression can name.
+            return ["mpirun", *as_root, "--oversubscribe", "--bind-to", "none", "-n", str(ranks),
+                    "-x", "LSAN_OPTIONS=detect_leaks=0"]
 
         process = self.start(EVERYTHING, "--threads", "1", before=mpirun(3))
         self.await_checkpoint(process, 3)
@@ -196,7 +198,8 @@ class Unfinished(LongRunTest):
                              "checker.kind=fcl", "--set", "log.keep=findings")
         self.await_checkpoint(process)
 
-        child = subprocess.check_output(["pgrep", "-P", str(process.pid)])
+        server = subprocess.check_output(["pgrep", "-P", str(process.pid)])
+        child = subprocess.check_output(["pgrep", "-P", server.strip()])
         os.kill(int(child), signal.SIGSEGV)
         while "Segmentation" not in self.call("report", "out", "--out", "live").out:
             self.assertIsNone(process.poll())
