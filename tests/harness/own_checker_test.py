@@ -141,7 +141,7 @@ class Process(OwnCheckerTest):
         self.assertEqual([f["cause"] for f in run.summary["findings"]], ["failure"])
 
     def test_a_hung_checker_does_not_outlive_a_killed_run(self):
-        self.write("checker.py", "import os, time\ninput()\nos.symlink(str(os.getpid()), 'id')\n"
+        self.write("checker.py", "import os, time\nos.symlink(str(os.getpid()), 'id')\n"
                                  "time.sleep(999)")
         self.write("cell.toml", SLIDER + "[checker]\nkind = 'process'\nprocesses = 1\n"
                                          f"command = ['{sys.executable}', 'checker.py']")
