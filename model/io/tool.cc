@@ -86,6 +86,13 @@ bool Drain(std::array<pollfd, 2> streams, int seconds, std::size_t most_bytes, T
 
 }  // namespace
 
+int Reap(int child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
 std::optional<ToolOutput> RunTool(const std::vector<std::string>& command, const Place& input,
                                   int seconds, std::size_t most_bytes) {
   ToolPipe out;
@@ -101,9 +108,7 @@ std::optional<ToolOutput> RunTool(const std::vector<std::string>& command, const
   const bool ended = Drain({{{out.ReadEndOnly(), POLLIN, 0}, {err.ReadEndOnly(), POLLIN, 0}}},
                            seconds, most_bytes, output);
   if (!ended) kill(child, SIGKILL);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
+  const int status = Reap(child);
   if (!ended) {
     throw InputError(input, fmt::format("{} ran for more than {} s, or printed more than {} MiB; "
                                         "convert the file beforehand",

@@ -20,4 +20,7 @@ struct ToolOutput {
                                                 const Place& input, int seconds,
                                                 std::size_t most_bytes);
 
+/// Waits for a child of this process to end, and returns its wait status.
+int Reap(int child);
+
 }  // namespace nearmiss
