@@ -21,7 +21,11 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(TBB REQUIRED)
 find_package(tinyxml2 REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(yaml-cpp REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+# Debian's OMPL package defines no target, and its CMake file asks for packages that we do not use.
+find_path(OMPL_INCLUDE_DIR ompl/config.h PATH_SUFFIXES ompl-1.5 ompl-1.6 REQUIRED)
+find_library(OMPL_LIBRARY ompl REQUIRED)
 
 # Optional. CMAKE_REQUIRE_FIND_PACKAGE_MPI and CMAKE_DISABLE_FIND_PACKAGE_MPI settle it.
 find_package(MPI COMPONENTS C)

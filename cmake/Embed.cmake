@@ -9,7 +9,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     endif()
     string(APPEND text "${part}\n")
   endforeach()
-  file(WRITE ${OUTPUT} "#include \"${HEADER}\"
+  file(WRITE ${OUTPUT} "#include \"reports/render/assets.h\"
 #pragma GCC diagnostic ignored \"-Woverlength-strings\"
 std::string_view nearmiss::${NAME}() {
   static constexpr char kText[] = R\"embedded(${text})embedded\";
@@ -19,12 +19,13 @@ std::string_view nearmiss::${NAME}() {
   return()
 endif()
 
-# Defines `std::string_view nearmiss::NAME()`, which HEADER declares, as the text of the files.
-function(nearmiss_embed target header name)
+# Defines `std::string_view nearmiss::NAME()`, which reports/render/assets.h declares,
+# as the text of the files.
+function(nearmiss_embed target name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cc)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DHEADER=${header} -DOUTPUT=${output} "-DFILES=${ARGN}"
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${output} "-DFILES=${ARGN}"
             -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -1,39 +1,87 @@
+option(NEARMISS_UNITY "Compile the files of a folder together, which is quicker from cold" ON)
+
+# Usage: nearmiss_configure(TARGET [COLD] [NO_PRECOMPILED])
+# COLD is for code that no sample passes through. It takes half as long to compile at -O1.
 function(nearmiss_configure target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD;NO_PRECOMPILED" "" "")
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/nearmiss>)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  # Fusing a multiply and an add at the compiler's whim would let the oracle and its auditor place
-  # one vertex differently.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
-                                           -fno-math-errno)
-  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR
-                                             ${NEARMISS_WARNINGS_AS_ERRORS})
-  if(target MATCHES "^nearmiss_(cell|runtime)$")
-    # A controller may be a shared library itself.
-    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
-  # CGAL's rounding mode rules out the shared precompiled header.
-  elseif(TARGET nearmiss_precompiled AND NOT target MATCHES "precompiled|predicates|bench$")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
+    # Fusing a multiply and an add at the compiler's whim would let the oracle and its auditor place
+    # one vertex differently.
+    -ffp-contract=off
+    # The code goes into shared libraries: ours, and users' controllers.
+    -fPIC -fno-semantic-interposition)
+  if(NEARMISS_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # It takes an included source file for a header.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
+  if(arg_COLD)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${NEARMISS_WARNINGS_AS_ERRORS})
+  if(TARGET nearmiss_precompiled AND NOT arg_NO_PRECOMPILED)
     target_precompile_headers(${target} REUSE_FROM nearmiss_precompiled)
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:fmt::fmt>)
   endif()
 endfunction()
 
-# Parsing Eigen and the standard library is over a third of the time that most files take.
 function(nearmiss_precompile)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
   add_library(nearmiss_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
-  nearmiss_configure(nearmiss_precompiled)
-  target_link_libraries(nearmiss_precompiled PRIVATE Eigen3::Eigen)
+  nearmiss_configure(nearmiss_precompiled NO_PRECOMPILED)
+  target_link_libraries(nearmiss_precompiled PRIVATE Eigen3::Eigen fmt::fmt)
   target_precompile_headers(nearmiss_precompiled PRIVATE
-    <Eigen/Geometry> <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <set>
-    <span> <string> <variant> <vector>)
+    <Eigen/Geometry> <algorithm> <chrono> <deque> <filesystem> <fmt/format.h> <fstream> <functional>
+    <map> <memory> <mutex> <numeric> <optional> <set> <span> <string> <variant> <vector>)
 endfunction()
 
-# Makes the library nearmiss::NAME.
-function(nearmiss_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
-  add_library(nearmiss_${name} STATIC ${arg_SOURCES})
-  add_library(nearmiss::${name} ALIAS nearmiss_${name})
-  target_link_libraries(nearmiss_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  nearmiss_configure(nearmiss_${name})
+# Usage: nearmiss_unite(VARIABLE NAME FILE...)
+# Gives the files to compile: one that includes the others, so that their headers are parsed and
+# their templates compiled once. CMake's own UNITY_BUILD writes absolute paths, with which ccache
+# would not serve a clone.
+function(nearmiss_unite variable name)
+  set(sources "")
+  set(text "")
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    # Highway includes such a file again for each instruction set.
+    file(STRINGS ${file} is_vectorised REGEX "^#define HWY_TARGET_INCLUDE")
+    if(is_vectorised OR NOT NEARMISS_UNITY)
+      list(APPEND sources ${file})
+    else()
+      cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      string(APPEND text "#include \"${file}\"  // NOLINT(bugprone-suspicious-include)\n")
+    endif()
+  endforeach()
+  if(text)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/unity/${name}.cc CONTENT "${text}")
+    list(APPEND sources ${PROJECT_BINARY_DIR}/unity/${name}.cc)
+  endif()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Usage: nearmiss_folder(NAME FOLDER [OBJECT] [COLD] [NO_PRECOMPILED] USES NAME... LINKS LIBRARY...)
+# Makes the library nearmiss::NAME of all the source files in FOLDER. USES names the folders that
+# it includes, and LINKS the libraries that its source files need.
+function(nearmiss_folder name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OBJECT" "" "USES;LINKS")
+  set(target nearmiss_${name})
+  list(TRANSFORM arg_USES PREPEND nearmiss_)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  if(NOT sources)
+    add_library(${target} INTERFACE)
+    target_link_libraries(${target} INTERFACE ${arg_USES})
+  else()
+    nearmiss_unite(sources ${name} ${sources})
+    if(arg_OBJECT)
+      add_library(${target} OBJECT ${sources})
+    else()
+      add_library(${target} STATIC ${sources})
+    endif()
+    target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+    nearmiss_configure(${target} ${arg_UNPARSED_ARGUMENTS})
+  endif()
+  add_library(nearmiss::${name} ALIAS ${target})
 endfunction()

@@ -3,11 +3,17 @@ add_library(nearmiss::plugin ALIAS nearmiss_plugin)
 target_include_directories(nearmiss_plugin INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_subdirectory(runtime)
-add_subdirectory(runtime/monitor)
-if(NEARMISS_HARNESS)
-  add_subdirectory(exact)
-  add_subdirectory(exact/motion)
-  add_subdirectory(external)
-  add_subdirectory(fit)
+# Users link one library for the checker and the monitor.
+nearmiss_folder(monitor runtime/monitor OBJECT USES cell LINKS hwy::hwy)
+nearmiss_folder(runtime runtime USES cell LINKS hwy::hwy)
+target_sources(nearmiss_runtime PRIVATE $<TARGET_OBJECTS:nearmiss_monitor>)
+if(NOT NEARMISS_HARNESS)
+  return()
 endif()
+
+# CGAL's rounding mode rules out the precompiled header.
+nearmiss_folder(cgal exact/cgal NO_PRECOMPILED USES geometry LINKS CGAL::CGAL)
+nearmiss_folder(exact exact USES cgal LINKS fmt::fmt hwy::hwy TBB::tbb)
+nearmiss_folder(exact_motion exact/motion USES exact)
+nearmiss_folder(fit fit USES exact runtime settings LINKS TBB::tbb)
+nearmiss_folder(external external USES io_table runtime LINKS fcl ${CMAKE_DL_LIBS})

@@ -19,7 +19,7 @@ class Boundary final : public ContactSampler {
     Probe& probe = ProbeOf(sink);
     std::set<int> sampled;
     Approach approach(cell_, survey_, probe, ShareOf(unit), resolution_);
-    PairRounds rounds(rota_.PairsOf(unit), ShareOf(unit));
+    PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
     while (!rounds.empty() && approach.CanGoOn()) {
       rounds.TryNext([&](int pair, int tries) {
         const Envelope envelope = EnvelopeOf(unit + tries);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samplers/approach.h"
-#include "samplers/pair_rota.h"
+#include "samplers/pair_schedule.h"
 
 namespace nearmiss {
 
@@ -10,7 +10,7 @@ class ContactSampler : public CountedSampler {
  public:
   static constexpr std::int64_t kQueriesPerUnit = 1000;
 
-  [[nodiscard]] std::vector<std::string> warnings() const override { return rota_.warnings(); }
+  [[nodiscard]] std::vector<std::string> warnings() const override { return schedule_.warnings(); }
 
  protected:
   /// `pairs` is empty for all.
@@ -19,7 +19,7 @@ class ContactSampler : public CountedSampler {
       : CountedSampler(count, kQueriesPerUnit),
         cell_(campaign.cell),
         survey_(cell_),
-        rota_(campaign, pairs, index, units()),
+        schedule_(campaign, pairs, index, units()),
         flexes_(HasDeflection(cell_)),
         seed_(campaign.seed),
         index_(index) {}
@@ -34,7 +34,7 @@ class ContactSampler : public CountedSampler {
 
   const Cell& cell_;
   Survey survey_;
-  PairRota rota_;
+  PairSchedule schedule_;
 
  private:
   bool flexes_;

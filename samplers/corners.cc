@@ -121,7 +121,7 @@ class Corners final : public ContactSampler {
           sink.Take(q, {});
         });
 
-    PairRounds rounds(rota_.PairsOf(unit), ShareOf(unit));
+    PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
     while (!rounds.empty() && approach.CanGoOn()) {
       rounds.TryNext([&](int pair, int tries) {
         const std::optional<Touch> touch = approach.Follow(

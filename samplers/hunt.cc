@@ -1,6 +1,6 @@
 #include <map>
 
-#include "model/cell/search_settings.h"
+#include "model/settings/search_settings.h"
 #include "samplers/alarm_edge.h"
 #include "samplers/contact_sampler.h"
 
@@ -309,7 +309,7 @@ class Hunt final : public ContactSampler {
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     const auto queries = static_cast<double>(ShareOf(unit));
     Hunter hunter(cell_, survey_, sink, ShareOf(unit), near_, StreamOf(unit));
-    PairRounds rounds(rota_.PairsOf(unit), ShareOf(unit));
+    PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
     const auto stalk_until = [&](double left) {
       while (!rounds.empty() && hunter.Has(left)) {
         rounds.TryNext([&](int pair, int tries) {

@@ -1,4 +1,4 @@
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "samplers/directed.h"
 #include "samplers/subset_simulation.h"
 

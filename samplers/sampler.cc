@@ -1,6 +1,6 @@
 #include "samplers/sampler.h"
 
-#include "model/io/joint_csv.h"
+#include "model/io/table/joint_csv.h"
 #include "samplers/directed.h"
 #include "samplers/random_stream.h"
 #include "samplers/sweep.h"

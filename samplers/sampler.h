@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 #include "oracles/api/sample_sink.h"
 
 namespace nearmiss {

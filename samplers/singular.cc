@@ -1,7 +1,7 @@
 #include <Eigen/SVD>
 #include <map>
 
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "samplers/directed.h"
 #include "samplers/random_stream.h"
 #include "samplers/steering.h"

@@ -1,6 +1,6 @@
 #include <boost/random/sobol.hpp>
 
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "samplers/directed.h"
 #include "samplers/random_stream.h"
 

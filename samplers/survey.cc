@@ -4,8 +4,8 @@
 #include <numbers>
 #include <unordered_map>
 
-#include "model/cell/mesh.h"
-#include "model/cell/out_of_reach.h"
+#include "model/geometry/mesh.h"
+#include "model/geometry/out_of_reach.h"
 
 namespace nearmiss {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "oracles/api/probe.h"
 #include "samplers/random_stream.h"
 

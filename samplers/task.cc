@@ -1,4 +1,4 @@
-#include "model/io/pose.h"
+#include "model/geometry/pose.h"
 #include "samplers/directed.h"
 #include "samplers/random_stream.h"
 #include "samplers/steering.h"

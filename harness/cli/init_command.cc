@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <iostream>
 
-#include "harness/campaign/output_folder.h"
+#include "base/figures.h"
+#include "base/files.h"
+#include "base/quoting.h"
 #include "harness/cli/command_line.h"
-#include "model/io/document.h"
-#include "model/io/neighbours.h"
+#include "harness/run/output_folder.h"
+#include "model/io/node.h"
+#include "model/io/robot/neighbours.h"
 #include "oracles/exact/oracle.h"
-#include "reports/record/words.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss {
@@ -35,7 +37,7 @@ std::vector<std::string> PairsThatAlwaysTouch(const Campaign& campaign) {
     if (!cell.pairs[pair].reason.starts_with("SRDF: Never")) touching.push_back(pair);
   }
   if (touching.empty()) return {};
-  exact::Oracle oracle(exact::MakeScene(cell, campaign.oracle.cylinder_tolerance),
+  exact::Oracle oracle(exact::MakeExactCell(cell, campaign.oracle.cylinder_tolerance),
                        campaign.oracle.distance_cap);
   RandomStream random(0, 0, 0);
   std::vector<double> q(cell.joints.size());
@@ -111,7 +113,7 @@ geometry = {}
 
 std::string OtherTables(const std::vector<std::string>& touching) {
   std::string text = R"(
-# What stands around the robot: a box, sphere, cylinder, capsule, mesh, or MoveIt scene.
+# What stands around the robot: a box, sphere, cylinder, capsule, mesh, or MoveIt exact_cell.
 # [[obstacle]]
 # name = "table"
 # box = [1.2, 1.6, 0.05]

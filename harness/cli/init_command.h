@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/io/robot_campaign.h"
+#include "model/io/campaign/robot_campaign.h"
 
 namespace nearmiss {
 

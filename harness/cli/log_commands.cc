@@ -1,16 +1,18 @@
 #include <algorithm>
 #include <iostream>
-#include "harness/campaign/output_folder.h"
-#include "harness/campaign/replay.h"
-#include "harness/campaign/session.h"
-#include "harness/campaign/witness_file.h"
+#include "base/figures.h"
+#include "base/files.h"
+#include "base/input_error.h"
+#include "base/quoting.h"
 #include "harness/cli/command_line.h"
+#include "harness/run/output_folder.h"
+#include "harness/run/replay.h"
+#include "harness/run/session.h"
+#include "harness/run/witness_file.h"
 #include "harness/scenario/scenarios.h"
-#include "model/io/input_error.h"
+#include "reports/chapters/comparison.h"
+#include "reports/chapters/terminal.h"
 #include "reports/compare/compare.h"
-#include "reports/record/words.h"
-#include "reports/render/comparison.h"
-#include "reports/render/terminal.h"
 
 namespace nearmiss {
 
@@ -46,19 +48,21 @@ bool ReplayPart(const LogReader& log, const ReplayArguments& arguments, bool is_
   if (!is_only_part) std::cout << "== " << Printable(record.PartName()) << " ==\n";
 
   const bool has_own_campaign = !arguments.campaign.file.empty();
-  std::optional<Rig> rig;
+  std::optional<PreparedCell> prepared;
   Campaign unread;
   unread.file = record.provenance.campaign_file;
   if (has_work || has_own_campaign)
-    rig.emplace(ReadReplayCampaign(log, arguments.campaign.file, arguments.campaign.overrides));
-  std::vector<Replayed> results = rig ? Replay(*rig, record, findings) : std::vector<Replayed>();
+    prepared.emplace(
+        ReadReplayCampaign(log, arguments.campaign.file, arguments.campaign.overrides));
+  std::vector<Replayed> results =
+      prepared ? Replay(*prepared, record, findings) : std::vector<Replayed>();
   const std::vector<std::string> changes =
-      ChangedInputs(record, rig ? rig->campaign : unread, has_own_campaign);
+      ChangedInputs(record, prepared ? prepared->campaign : unread, has_own_campaign);
   // A fault that depends on what a checker was asked before does not show alone.
   if (changes.empty() && !has_own_campaign && arguments.campaign.overrides.empty()) {
     for (Replayed& result : results) {
       const bool may_have_state =
-          rig->campaign.checker.IsUsersOwn() || result.logged.cause == Cause::kFailure;
+          prepared->campaign.checker.IsUsersOwn() || result.logged.cause == Cause::kFailure;
       if (may_have_state && result.status == Replayed::Status::kFixed)
         result.status = Replayed::Status::kNotRepeated;
     }
@@ -69,7 +73,7 @@ bool ReplayPart(const LogReader& log, const ReplayArguments& arguments, bool is_
     std::cout << RenderReplay(record, changes, results);
   }
   const MotionReplay moved =
-      motions.empty() ? MotionReplay() : ReplayMotions(*rig, record, motions);
+      motions.empty() ? MotionReplay() : ReplayMotions(*prepared, record, motions);
   std::cout << moved.text;
   if (arguments.witnesses) {
     const std::int64_t added = KeepWitnesses(record, findings, *arguments.witnesses);

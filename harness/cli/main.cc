@@ -7,11 +7,12 @@
 #include <iostream>
 #include <list>
 
-#include "harness/campaign/machine.h"
+#include "base/input_error.h"
+#include "base/quoting.h"
+#include "base/suggest.h"
 #include "harness/cli/command_line.h"
 #include "harness/cli/reference.h"
-#include "model/io/input_error.h"
-#include "reports/record/words.h"
+#include "harness/judge/machine.h"
 
 namespace nearmiss {
 namespace {

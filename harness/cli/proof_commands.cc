@@ -1,13 +1,13 @@
 #include <iostream>
 
+#include "base/input_error.h"
+#include "base/quoting.h"
 #include "harness/cli/command_line.h"
 #include "harness/prove/fit_files.h"
 #include "harness/prove/proof_files.h"
-#include "model/io/campaign_file.h"
-#include "model/io/input_error.h"
-#include "reports/proof/proof_record.h"
-#include "reports/proof/proof_render.h"
-#include "reports/record/words.h"
+#include "model/io/campaign/campaign_file.h"
+#include "reports/chapters/proof_render.h"
+#include "reports/record/proof_record.h"
 
 namespace nearmiss {
 namespace {

@@ -1,8 +1,8 @@
 #include "harness/cli/reference.h"
 
 #include <fmt/core.h>
-#include "harness/campaign/machine.h"
-#include "model/io/text.h"
+#include "base/text.h"
+#include "harness/judge/machine.h"
 
 namespace nearmiss {
 

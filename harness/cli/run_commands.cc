@@ -1,17 +1,20 @@
 #include <charconv>
 #include <csignal>
 #include <iostream>
-#include "harness/campaign/export.h"
-#include "harness/campaign/output_folder.h"
-#include "harness/campaign/session.h"
+#include "base/figures.h"
+#include "base/files.h"
+#include "base/input_error.h"
+#include "base/quoting.h"
+#include "base/text.h"
 #include "harness/cli/command_line.h"
 #include "harness/cli/init_command.h"
-#include "model/io/campaign_file.h"
-#include "model/io/input_error.h"
-#include "model/io/robot_campaign.h"
-#include "model/io/text.h"
-#include "reports/record/words.h"
-#include "reports/render/terminal.h"
+#include "harness/run/export.h"
+#include "harness/run/output_folder.h"
+#include "harness/run/session.h"
+#include "model/io/campaign/campaign_file.h"
+#include "model/io/campaign/robot_campaign.h"
+#include "model/io/robot/neighbours.h"
+#include "reports/chapters/terminal.h"
 
 namespace nearmiss {
 
@@ -151,8 +154,8 @@ ExitCode Conclude(const RunRecord& record, const std::filesystem::path& folder, 
 }
 
 ExitCode RunCommand(const RunArguments& arguments) {
-  Brakes brakes{stop_requested};
-  if (arguments.time_limit) brakes.time_limit = ParseTimeLimit(*arguments.time_limit);
+  StopConditions stop_conditions{stop_requested};
+  if (arguments.time_limit) stop_conditions.time_limit = ParseTimeLimit(*arguments.time_limit);
   SessionOptions options{arguments.out, arguments.overwrite, arguments.resume, std::nullopt};
   if (arguments.shard) options.shard = ParseShard(*arguments.shard);
   if (arguments.resume && (!arguments.out || arguments.overwrite)) {
@@ -165,7 +168,7 @@ ExitCode RunCommand(const RunArguments& arguments) {
     StopOnSignals();
     return campaign;
   };
-  const auto result = RunSession(read, options, brakes,
+  const auto result = RunSession(read, options, stop_conditions,
                                  [](const RunRecord& record) { PrintWarnings(record.warnings); });
   // Under mpirun, rank 0 speaks for all.
   return result ? Conclude(result->record, result->folder, options.shard.has_value())

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/cell/proof_settings.h"
+#include "model/settings/proof_settings.h"
 #include "oracles/fit/protrusion.h"
 
 namespace nearmiss {
@@ -23,24 +23,25 @@ struct Twins {
 };
 
 /// A model that we fitted is never the one in a user's checker.
-bool HasShapesOfItsOwn(const Rig& rig, const Body& body) {
-  return !rig.checker->abilities().uses_model || (body.fitted && rig.campaign.checker.IsUsersOwn());
+bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body) {
+  return !prepared.checker->abilities().uses_model ||
+         (body.fitted && prepared.campaign.checker.IsUsersOwn());
 }
 
-std::vector<Shape> SolidsOf(const Rig& rig, const Body& body) {
-  if (HasShapesOfItsOwn(rig, body)) return {};
+std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body) {
+  if (HasShapesOfItsOwn(prepared, body)) return {};
   std::vector<Shape> solids = body.model;
-  if (rig.campaign.checker.kind != CheckerKind::kRuntime) {
+  if (prepared.campaign.checker.kind != CheckerKind::kRuntime) {
     std::erase_if(solids, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
   }
   return solids;
 }
 
-std::string NoteOn(const Rig& rig, const Twins& twins) {
-  if (HasShapesOfItsOwn(rig, *twins.first)) return "the checker has shapes of its own";
+std::string NoteOn(const PreparedCell& prepared, const Twins& twins) {
+  if (HasShapesOfItsOwn(prepared, *twins.first)) return "the checker has shapes of its own";
   if (twins.first->model.empty()) return "it has no model";
   if (twins.solids.size() < twins.first->model.size()) {
-    return rig.campaign.checker.kind == CheckerKind::kFcl
+    return prepared.campaign.checker.kind == CheckerKind::kFcl
                ? "its meshes do not count: to FCL they are only surfaces"
                : "its meshes do not count: the checker may take them for surfaces";
   }
@@ -81,9 +82,9 @@ void Refine(Twins& twins, std::int64_t patches) {
 
 }  // namespace
 
-std::vector<BodyProof> BoundProtrusions(const Rig& rig,
+std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
                                         std::span<const PerEnvelope<double>> rooms) {
-  const Cell& cell = rig.campaign.cell;
+  const Cell& cell = prepared.campaign.cell;
   std::vector<Twins> groups;
   std::vector<std::size_t> group_of;
   for (const Body& body : cell.bodies) {
@@ -92,9 +93,9 @@ std::vector<BodyProof> BoundProtrusions(const Rig& rig,
              twins.first->fitted == body.fitted;
     });
     group_of.push_back(same - groups.begin());
-    if (same == groups.end()) groups.push_back({&body, SolidsOf(rig, body)});
+    if (same == groups.end()) groups.push_back({&body, SolidsOf(prepared, body)});
   }
-  const std::int64_t patches = ProofSettingsOf(rig.campaign).patches;
+  const std::int64_t patches = ProofSettingsOf(prepared.campaign).patches;
   for (int round = 0; round <= kMostRefinements; ++round) {
     for (std::size_t i = 0; i < cell.pairs.size(); ++i) {
       const Pair& pair = cell.pairs[i];
@@ -113,7 +114,7 @@ std::vector<BodyProof> BoundProtrusions(const Rig& rig,
       bodies[i] = {
           found->upper, found->lower, {found->p_B.x(), found->p_B.y(), found->p_B.z()}, ""};
     }
-    bodies[i].note = NoteOn(rig, twins);
+    bodies[i].note = NoteOn(prepared, twins);
   }
   return bodies;
 }

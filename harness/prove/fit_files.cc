@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "harness/campaign/output_folder.h"
+#include "base/files.h"
+#include "base/input_error.h"
 #include "harness/prove/proof_files.h"
 #include "model/export/robot_export.h"
-#include "model/io/document.h"
-#include "model/io/input_error.h"
+#include "model/io/node.h"
 
 namespace nearmiss {
 namespace {
@@ -74,7 +74,7 @@ std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
   const Cell& cell = campaign.cell;
   const FitJobSettings job = ProofSettingsOf(campaign).fit_job;
   std::vector<std::string> warnings;
-  Node top = ParseDocument(campaign.resolved_text, campaign.file.string(), folder);
+  Node top = ParseToml(campaign.resolved_text, campaign.file.string(), folder);
   RebaseInputs(top, false, campaign, folder);
   auto table = EntryOf(top, "robot").children.begin();
   for (int index = 0; index < std::ssize(cell.robots); ++index, ++table) {

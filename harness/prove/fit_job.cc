@@ -7,15 +7,15 @@
 
 #include <algorithm>
 
-#include "harness/campaign/output_folder.h"
-#include "harness/campaign/run.h"
-#include "harness/campaign/stopwatch.h"
+#include "base/files.h"
+#include "base/stopwatch.h"
+#include "harness/judge/new_record.h"
 #include "harness/prove/fit_files.h"
 #include "harness/prove/proof_files.h"
 #include "harness/prove/prove.h"
-#include "model/cell/proof_settings.h"
-#include "model/io/campaign_file.h"
-#include "model/io/robot_description.h"
+#include "model/io/campaign/campaign_file.h"
+#include "model/io/robot/robot_description.h"
+#include "model/settings/proof_settings.h"
 #include "oracles/fit/fit.h"
 #include "oracles/fit/fit_links.h"
 #include "oracles/fit/separation.h"
@@ -53,11 +53,11 @@ bool IsWithinOneRobot(const Cell& cell, const Pair& pair) {
 /// Random configurations with the oracle's verdicts, to try models on.
 class Trial {
  public:
-  Trial(const Campaign& campaign, const std::shared_ptr<const exact::Scene>& scene)
+  Trial(const Campaign& campaign, const std::shared_ptr<const exact::ExactCell>& exact_cell)
       : values_(DrawConfigurations(campaign, kTrialStream)),
         samples_{values_, campaign.cell.joints.size()},
         is_hazard_(samples_.size()) {
-    tbb::enumerable_thread_specific<exact::Oracle> oracles(scene, 0.0);
+    tbb::enumerable_thread_specific<exact::Oracle> oracles(exact_cell, 0.0);
     tbb::parallel_for(std::size_t{0}, samples_.size(), [&](std::size_t i) {
       is_hazard_[i] = oracles.local().IsHazard(samples_[i], kNominal) ? 1 : 0;
     });
@@ -121,7 +121,8 @@ bool HasOnlySphereLinks(const Cell& cell) {
 
 /// Returns what it did to each body.
 std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
-                                  const std::shared_ptr<const exact::Scene>& scene, Cell& cell) {
+                                  const std::shared_ptr<const exact::ExactCell>& exact_cell,
+                                  Cell& cell) {
   for (Body& body : cell.bodies) body.fitted = body.fitted && body.kind != BodyKind::kLink;
   fit::FitModels(campaign.fit, cell);
   fit::TakeHulls(cell);
@@ -135,7 +136,8 @@ std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
   if (repair && HasOnlySphereLinks(cell)) settings.shapes = FitShapes::kSpheres;
   const std::vector<double> survey = DrawConfigurations(campaign, kSurveyStream);
   const fit::Encounters encounters =
-      fits_any ? fit::FindEncounters(scene, cell, {survey, cell.joints.size()}) : fit::Encounters();
+      fits_any ? fit::FindEncounters(exact_cell, cell, {survey, cell.joints.size()})
+               : fit::Encounters();
   return fit::FitLinks(settings, encounters, repair, cell);
 }
 
@@ -173,10 +175,10 @@ void ReadBack(const Campaign& given, const FitRequest& request, const Trial& tri
       !std::ranges::equal(written.cell.pairs, fitted.pairs, {}, ends, ends)) {
     throw std::runtime_error("the written campaign has other joints or pairs than the fitted one");
   }
-  const Rig rig(std::move(written));
-  report.proven = BeginRecord(rig.campaign, {});
-  report.proven.proof = Prove(rig);
-  trial.Measure(rig.campaign.cell, report);
+  const PreparedCell prepared(std::move(written));
+  report.proven = BeginRecord(prepared.campaign, {});
+  report.proven.proof = Prove(prepared);
+  trial.Measure(prepared.campaign.cell, report);
 }
 
 }  // namespace
@@ -185,10 +187,10 @@ FitReport FitCampaign(Campaign campaign, const FitRequest& request) {
   RequirePairs(campaign);
   PrepareFitFolder(campaign, request.folder);
   const ProofSettings settings = ProofSettingsOf(campaign);
-  const auto scene = exact::MakeScene(campaign.cell, campaign.oracle.cylinder_tolerance);
-  const std::vector<Pair>& given = scene->cell.pairs;
+  const auto exact_cell = exact::MakeExactCell(campaign.cell, campaign.oracle.cylinder_tolerance);
+  const std::vector<Pair>& given = exact_cell->cell.pairs;
   Cell& cell = campaign.cell;
-  const fit::Separator separator(scene);
+  const fit::Separator separator(exact_cell);
   ExcludeProven(
       separator, settings.time_limit,
       [&](int pair) -> std::int64_t {
@@ -198,10 +200,10 @@ FitReport FitCampaign(Campaign campaign, const FitRequest& request) {
         return settings.boxes / kOptionalExclusionDivisor;
       },
       cell);
-  const std::vector<fit::LinkFit> fits = FitCell(campaign, request.repair, scene, cell);
+  const std::vector<fit::LinkFit> fits = FitCell(campaign, request.repair, exact_cell, cell);
 
   FitReport report;
-  const Trial trial(campaign, scene);
+  const Trial trial(campaign, exact_cell);
   trial.Measure(cell, report);
   ExcludeProven(
       separator, settings.time_limit,

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "model/cell/campaign.h"
-#include "reports/proof/fit_report.h"
+#include "model/settings/campaign.h"
+#include "reports/record/fit_report.h"
 
 namespace nearmiss {
 

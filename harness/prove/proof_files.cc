@@ -6,13 +6,13 @@
 #include <set>
 #include <utility>
 
-#include "harness/campaign/output_folder.h"
-#include "harness/campaign/run.h"
+#include "base/files.h"
+#include "base/input_error.h"
+#include "harness/judge/new_record.h"
 #include "harness/prove/prove.h"
-#include "model/io/input_error.h"
-#include "model/io/joint_csv.h"
-#include "reports/proof/proof_record.h"
-#include "reports/proof/proof_render.h"
+#include "model/io/table/joint_csv.h"
+#include "reports/chapters/proof_render.h"
+#include "reports/record/proof_record.h"
 
 namespace nearmiss {
 namespace {
@@ -31,8 +31,8 @@ std::string WitnessTable(const RunRecord& record) {
     }
   }
   std::vector<std::string> names;
-  names.reserve(record.joints.size());
-  for (const JointRecord& joint : record.joints) names.push_back(CsvField(joint.name));
+  names.reserve(record.cell.joints.size());
+  for (const JointRecord& joint : record.cell.joints) names.push_back(CsvField(joint.name));
   return rows.empty() ? rows : fmt::format("{}\n{}", fmt::join(names, ","), rows);
 }
 
@@ -49,22 +49,18 @@ void RequirePairs(const Campaign& campaign) {
 RunRecord ProveCampaign(Campaign campaign) {
   RequirePairs(campaign);
   std::vector<Campaign> others = std::exchange(campaign.others, {});
-  const Rig rig(std::move(campaign));
-  RunRecord record = BeginRecord(rig.campaign, {});
-  record.phase = rig.campaign.phase;
-  record.checker = rig.campaign.checker.name;
-  record.proof = Prove(rig);
+  const PreparedCell prepared(std::move(campaign));
+  RunRecord record = BeginRecord(prepared.campaign, {});
+  record.phase = prepared.campaign.phase;
+  record.checker = prepared.campaign.checker.name;
+  record.proof = Prove(prepared);
   for (Campaign& other : others) record.others.push_back(ProveCampaign(std::move(other)));
   return record;
 }
 
 std::filesystem::path PrepareProofFolder(const std::optional<std::filesystem::path>& chosen,
                                          std::string_view name) {
-  std::string stem;
-  for (const char c : name.substr(0, 100)) {
-    stem += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' ? c : '_';
-  }
-  std::filesystem::path folder = chosen.value_or("runs/" + stem + "-proof");
+  std::filesystem::path folder = chosen.value_or("runs/" + AsFileName(name) + "-proof");
   MakeFolder(folder);
   for (const char* file : {kProofFile, kProofWitnessFile}) std::filesystem::remove(folder / file);
   for (std::size_t part = 0; std::filesystem::remove(folder / ProofPageName(part));) ++part;

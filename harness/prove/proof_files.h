@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {

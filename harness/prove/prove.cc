@@ -6,10 +6,10 @@
 
 #include <atomic>
 
-#include "harness/campaign/stopwatch.h"
+#include "base/stopwatch.h"
 #include "harness/prove/enclosure.h"
 #include "harness/search/pair_hunt.h"
-#include "model/cell/proof_settings.h"
+#include "model/settings/proof_settings.h"
 #include "oracles/fit/separation.h"
 
 namespace nearmiss {
@@ -22,13 +22,13 @@ constexpr std::int64_t kCheckedPairBoxDivisor = 20;
 
 class Prover {
  public:
-  explicit Prover(const Rig& rig)
-      : rig_(rig),
-        cell_(rig.campaign.cell),
-        settings_(ProofSettingsOf(rig.campaign)),
+  explicit Prover(const PreparedCell& prepared)
+      : prepared_(prepared),
+        cell_(prepared.campaign.cell),
+        settings_(ProofSettingsOf(prepared.campaign)),
         has_worst_case_(HasDeflection(cell_)),
-        separator_(rig.truth),
-        checkers_([&rig] { return rig.checker->Clone(); }) {}
+        separator_(prepared.truth),
+        checkers_([&prepared] { return prepared.checker->Clone(); }) {}
 
   ProofRecord Run() {
     proof_.pairs.resize(cell_.pairs.size());
@@ -44,13 +44,13 @@ class Prover {
           tbb::simple_partitioner());
     }
     proof_.timed_out = timed_out_;
-    for (const UnjudgedLink& link : rig_.campaign.unjudged_links) {
+    for (const UnjudgedLink& link : prepared_.campaign.unjudged_links) {
       proof_.doubts.push_back(
           {fmt::format("{}/{} has visual geometry but no truth, so nothing is proven of it.",
                        cell_.robots[link.robot], link.name),
            "Give it a truth, or list it in the robot's `no_truth`."});
     }
-    for (const std::vector<Doubt>& doubts : {rig_.campaign.doubts, settings_.doubts}) {
+    for (const std::vector<Doubt>& doubts : {prepared_.campaign.doubts, settings_.doubts}) {
       for (const Doubt& doubt : doubts) proof_.doubts.push_back({doubt.problem, doubt.remedy});
     }
     return std::move(proof_);
@@ -58,7 +58,7 @@ class Prover {
 
  private:
   void Enclose() {
-    const CheckerSettings& checker = rig_.campaign.checker;
+    const CheckerSettings& checker = prepared_.campaign.checker;
     // The runtime checker takes its own rounding off every distance that it gives.
     proof_.checker_rounding =
         checker.kind == CheckerKind::kRuntime ? 0 : settings_.checker_rounding;
@@ -74,7 +74,7 @@ class Prover {
       needs[index] = {need, need + (is_covered ? 0 : separator_.GreatestDeflection(index))};
       rooms[index] = {pair.margin - needs[index][kNominal], pair.margin - needs[index][kWorstCase]};
     });
-    proof_.bodies = BoundProtrusions(rig_, rooms);
+    proof_.bodies = BoundProtrusions(prepared_, rooms);
 
     for (std::size_t index = 0; index < cell_.pairs.size(); ++index) {
       const Pair& pair = cell_.pairs[index];
@@ -102,8 +102,8 @@ class Prover {
     if (is_open(kNominal)) Separate(pair, kNominal);
     for (const Envelope envelope : kEnvelopes) {
       if (!is_open(envelope) || (envelope == kWorstCase && !has_worst_case_)) continue;
-      if (settings_.hunt_queries == 0 || !rig_.checker->abilities().is_live || IsLate()) break;
-      if (const auto q = HuntPair(rig_, pair, envelope, settings_.hunt_queries))
+      if (settings_.hunt_queries == 0 || !prepared_.checker->abilities().is_live || IsLate()) break;
+      if (const auto q = HuntPair(prepared_, pair, envelope, settings_.hunt_queries))
         TryWitness(pair, *q);
     }
     if (!has_worst_case_) claims[kWorstCase] = claims[kNominal];
@@ -133,11 +133,11 @@ class Prover {
   /// Refutes each claim that `q` is a miss for, whoever found it. That includes a proven one: the
   /// checker's code then does not implement its model.
   void TryWitness(int pair, const std::vector<double>& q) {
-    const PairTruth truth = exact::Oracle(rig_.truth, 0).Measure(q, pair);
-    const CheckerAbilities abilities = rig_.checker->abilities();
+    const PairTruth truth = exact::Oracle(prepared_.truth, 0).Measure(q, pair);
+    const CheckerAbilities abilities = prepared_.checker->abilities();
     CheckerAnswers answers;
     answers.Reset(1, cell_.pairs.size());
-    if (abilities.is_live) checkers_.local()->Check({q, q.size()}, rig_.checker_cap, answers);
+    if (abilities.is_live) checkers_.local()->Check({q, q.size()}, prepared_.checker_cap, answers);
     for (const Envelope envelope : kEnvelopes) {
       const Reading& reading = answers.at(0, envelope);
       const bool is_flagged =
@@ -151,7 +151,7 @@ class Prover {
     }
   }
 
-  const Rig& rig_;
+  const PreparedCell& prepared_;
   const Cell& cell_;
   ProofSettings settings_;
   bool has_worst_case_;
@@ -164,12 +164,12 @@ class Prover {
 
 }  // namespace
 
-std::shared_ptr<const ProofRecord> Prove(const Rig& rig) {
-  return std::make_shared<ProofRecord>(Prover(rig).Run());
+std::shared_ptr<const ProofRecord> Prove(const PreparedCell& prepared) {
+  return std::make_shared<ProofRecord>(Prover(prepared).Run());
 }
 
-void AddProof(const Rig& rig, RunRecord& record) {
-  if (ProofSettingsOf(rig.campaign).required) record.proof = Prove(rig);
+void AddProof(const PreparedCell& prepared, RunRecord& record) {
+  if (ProofSettingsOf(prepared.campaign).required) record.proof = Prove(prepared);
 }
 
 }  // namespace nearmiss

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "harness/campaign/rig.h"
+#include "harness/judge/prepared_cell.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
 
 /// Decides, on all threads, whether any pair can be missed in any configuration. Unless it runs out
 /// of time, the result depends on the campaign alone.
-[[nodiscard]] std::shared_ptr<const ProofRecord> Prove(const Rig& rig);
+[[nodiscard]] std::shared_ptr<const ProofRecord> Prove(const PreparedCell& prepared);
 
 /// Sets `record.proof`, on all threads, if the campaign asks for a proof in its runs.
-void AddProof(const Rig& rig, RunRecord& record);
+void AddProof(const PreparedCell& prepared, RunRecord& record);
 
 }  // namespace nearmiss

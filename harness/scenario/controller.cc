@@ -51,7 +51,7 @@ void Controller::Enter(Mode mode) {
   in_mode_ = 0;
 }
 
-JointPath Controller::Step(double seconds, const Order& order, bool waits) {
+JointPath Controller::Step(double seconds, const MonitorAnswer& order, bool waits) {
   if (order.level == Level::kStop && mode_ < Mode::kBraking) {
     swing_ = velocity_;
     Enter(Mode::kBraking);
@@ -113,7 +113,7 @@ bool Controller::Steer(double seconds, const std::vector<double>& wanted,
   return std::ranges::all_of(velocity_, [](double value) { return value == 0; });
 }
 
-void Controller::Wait(double seconds, const Order& order, bool waits) {
+void Controller::Wait(double seconds, const MonitorAnswer& order, bool waits) {
   if (!waits) in_mode_ += seconds;
   const bool is_impatient = in_mode_ > motion_.scenario.patience;
   if (!Steer(seconds, is_impatient ? std::vector<double>() : order.retreat,

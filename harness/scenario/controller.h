@@ -5,7 +5,7 @@
 
 #include "harness/scenario/replanner.h"
 #include "harness/scenario/tested_monitor.h"
-#include "reports/motion/motion_record.h"
+#include "reports/record/motion_record.h"
 
 namespace nearmiss {
 
@@ -34,7 +34,7 @@ class Controller {
   void Reset(const std::vector<double>& park);
 
   /// Returns where the arms went, in seconds from now. While it `waits`, no pause lasts too long.
-  [[nodiscard]] JointPath Step(double seconds, const Order& order, bool waits);
+  [[nodiscard]] JointPath Step(double seconds, const MonitorAnswer& order, bool waits);
 
   [[nodiscard]] const std::vector<double>& q() const { return q_; }
   [[nodiscard]] const std::vector<double>& velocity() const { return velocity_; }
@@ -49,7 +49,7 @@ class Controller {
   [[nodiscard]] JointPath Advance(double seconds, double scale);
   /// Changes the velocity towards `wanted`, or towards rest if that is empty. True at rest.
   bool Steer(double seconds, const std::vector<double>& wanted, double JointDrive::*limit);
-  void Wait(double seconds, const Order& order, bool waits);
+  void Wait(double seconds, const MonitorAnswer& order, bool waits);
   [[nodiscard]] JointPath Swing(double seconds);
   void Resume();
   void GiveUp();

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/child_process.h"
 #include "harness/scenario/tested_monitor.h"
 #include "oracles/api/nearmiss_monitor.h"
-#include "oracles/external/child_process.h"
 
 namespace nearmiss {
 namespace {
@@ -79,7 +79,7 @@ void ServeMonitorPlugin(const Campaign& campaign, int channel) {
     if (text.starts_with(kCycle)) {
       const std::string answer =
           AnswerCycle(monitor, instance.get(), campaign.cell, line + kCycle.size());
-      if (!external::WriteExactly(channel, answer.data(), answer.size())) break;
+      if (!WriteExactly(channel, answer.data(), answer.size())) break;
     } else if (text.starts_with("begin")) {
       instance.reset();
       instance.reset(monitor.create(&cell));

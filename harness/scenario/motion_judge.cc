@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/figures.h"
 #include "harness/scenario/odometer.h"
-#include "reports/record/words.h"
 
 namespace nearmiss {
 namespace {
@@ -80,7 +80,7 @@ class Referee {
   }
 
   void MeasureTruth() {
-    for (const Stretch& stretch : simulated_.stretches) {
+    for (const MotionSegment& stretch : simulated_.stretches) {
       const PerEnvelope<exact::MotionTruth> truths = stretch.stage.oracle().Judge(
           stretch.path, {.limits = stretch.stage.clearances(),
                          .distance_cap = scenario_.clearance_cap.value_or(kLargestLength),
@@ -209,7 +209,7 @@ class Referee {
     const double least = witness_.outcomes[kWorstCase].least_bound.value_or(0);
     for (const Level level : kRaisedLevels) {
       double widest = 0;
-      for (const Stretch& stretch : simulated_.stretches) {
+      for (const MotionSegment& stretch : simulated_.stretches) {
         widest = std::max(widest, std::ranges::max(stretch.stage.LimitsOf(monitor_, level)));
       }
       if (least <= widest) FindMiss(level, missed);
@@ -217,7 +217,7 @@ class Referee {
     if (missed) {
       counts_.missed_thresholds = 1;
       counts_.unproven_thresholds = 0;
-      const Stage& stage = simulated_.At(missed->time).stage;
+      const ScenarioCell& stage = simulated_.At(missed->time).stage;
       Blame(MotionFault::kMissedThreshold, Shown(missed->time), missed->pair,
             fmt::format("{} come within {} at {}, and the monitor does not answer \"{}\" in time.",
                         Names(missed->pair),
@@ -268,7 +268,7 @@ class Referee {
   }
 
   [[nodiscard]] bool IsStillInContact(double time) const {
-    const Stretch& stretch = simulated_.At(time);
+    const MotionSegment& stretch = simulated_.At(time);
     std::vector<double> q;
     stretch.path.At(time, q);
     return stretch.stage.oracle()

@@ -25,7 +25,7 @@ double DrawFrom(const Spread& spread, RandomStream& random) {
 /// Finds short motions around contacts, since a random one spends most of its time far from any.
 class Generator {
  public:
-  Generator(const MotionCase& motion, const Stage& stage, double speed, RandomStream& random)
+  Generator(const MotionCase& motion, const ScenarioCell& stage, double speed, RandomStream& random)
       : scenario_(motion.scenario),
         settings_(motion.scenario.generator),
         monitor_(motion.settings.monitor),
@@ -140,7 +140,7 @@ class Generator {
   const ScenarioSettings& scenario_;
   const GeneratorSettings& settings_;
   const MonitorSettings& monitor_;
-  const Stage& stage_;
+  const ScenarioCell& stage_;
   double speed_;
   RandomStream& random_;
   Joints warnings_;
@@ -175,7 +175,7 @@ Spread SoftRange(const Joint& joint, const MonitorSettings& monitor) {
   return {joint.lower + margin, joint.upper - margin};
 }
 
-std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const Stage& stage,
+std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const ScenarioCell& stage,
                                      const std::vector<Joints>& generated) {
   const ScenarioSettings& scenario = motion.scenario;
   RandomStream random = motion.Random(MotionCase::Use::kPlan);

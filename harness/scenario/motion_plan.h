@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "harness/scenario/stage.h"
+#include "harness/scenario/scenario_cell.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss {
@@ -29,7 +29,7 @@ struct MotionPlan {
 /// Empty if no motion of the scenario's family was found. What is drawn depends on the thresholds,
 /// so a replay passes the waypoints that were `generated` before.
 [[nodiscard]] std::optional<MotionPlan> PlanMotion(
-    const MotionCase& motion, const Stage& stage,
+    const MotionCase& motion, const ScenarioCell& stage,
     const std::vector<std::vector<double>>& generated = {});
 
 /// A joint's range less the monitor's soft limits.

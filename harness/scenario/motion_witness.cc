@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/judge/display.h"
 #include "harness/scenario/motion_judge.h"
 #include "oracles/exact/kinematics.h"
-#include "reports/record/display.h"
 
 namespace nearmiss {
 namespace {

@@ -17,7 +17,7 @@ double InterpolateAt(const std::vector<double>& xs, const std::vector<double>& y
 
 Odometer::Odometer(const Simulated& course, const DriveSettings& drive) {
   const std::vector<bool> passive = PassiveJoints(course.stretches.front().stage.cell());
-  for (const Stretch& stretch : course.stretches) {
+  for (const MotionSegment& stretch : course.stretches) {
     const JointPath& path = stretch.path;
     for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
       double step = 0;

@@ -21,7 +21,7 @@ constexpr double kStrayGrowth = 1.03;
 // Of the resolution, for each search in turn until a path holds.
 constexpr std::array<double, 4> kCoarsenesses = {8, 8, 3, 1};
 
-Cell PlanningCell(const Stage& stage, const MonitorSettings& monitor) {
+Cell PlanningCell(const ScenarioCell& stage, const MonitorSettings& monitor) {
   Cell cell = stage.cell();
   const std::vector<double> slow = stage.LimitsOf(monitor, Level::kSlow);
   for (std::size_t index = 0; index < cell.pairs.size(); ++index) {
@@ -57,7 +57,7 @@ double ThreadSeconds() {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-Replanner::Replanner(const Stage& stage, const MotionSettings& settings)
+Replanner::Replanner(const ScenarioCell& stage, const MotionSettings& settings)
     : settings_(settings),
       checker_(PlanningCell(stage, settings.monitor), settings.monitor.envelope),
       resolution_(kInfinity) {
@@ -66,7 +66,7 @@ Replanner::Replanner(const Stage& stage, const MotionSettings& settings)
   }
 }
 
-bool Replanner::IsLineFree(const Stage& stage, const std::vector<double>& from,
+bool Replanner::IsLineFree(const ScenarioCell& stage, const std::vector<double>& from,
                            const std::vector<double>& to, double coarseness) {
   const auto steps =
       static_cast<std::size_t>(stage.oracle().Travel(from, to) / (coarseness * resolution_)) + 1;
@@ -88,14 +88,14 @@ bool Replanner::IsLineFree(const Stage& stage, const std::vector<double>& from,
   return true;
 }
 
-bool Replanner::IsFree(const Stage& stage, const Route::Points& points) {
+bool Replanner::IsFree(const ScenarioCell& stage, const Route::Points& points) {
   for (std::size_t i = 1; i < points.size(); ++i) {
     if (!IsLineFree(stage, points[i - 1], points[i])) return false;
   }
   return true;
 }
 
-Route::Points Replanner::Search(const Stage& stage, const std::vector<double>& start,
+Route::Points Replanner::Search(const ScenarioCell& stage, const std::vector<double>& start,
                                 const std::vector<double>& goal, RandomStream& random) {
   if (IsLineFree(stage, start, goal)) return {start, goal};
   const std::vector<std::size_t> joints = JointsToPlan(stage.cell(), start, goal);
@@ -146,7 +146,7 @@ Route::Points Replanner::Search(const Stage& stage, const std::vector<double>& s
   return {};
 }
 
-Replan Replanner::Plan(const Stage& stage, const std::vector<double>& start,
+Replan Replanner::Plan(const ScenarioCell& stage, const std::vector<double>& start,
                        const std::vector<double>& goal, RandomStream& random) {
   if (!IsLineFree(stage, start, start) || !IsLineFree(stage, goal, goal)) return {};
   const double began = ThreadSeconds();

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/cell/motion_settings.h"
+#include "model/settings/motion_settings.h"
 
 namespace nearmiss {
 

@@ -4,26 +4,28 @@
 
 #include <algorithm>
 
+#include "base/figures.h"
+#include "base/input_error.h"
+#include "base/quoting.h"
 #include "harness/scenario/motion_judge.h"
-#include "model/io/input_error.h"
-#include "reports/record/words.h"
 #include "reports/render/text_table.h"
 
 namespace nearmiss {
 
-struct Scenarios::Prepared {
-  explicit Prepared(const Rig& rig)
-      : campaign(rig.campaign), settings(*campaign.motion), oracle(rig.truth) {
+struct Scenarios::Shared {
+  explicit Shared(const PreparedCell& prepared)
+      : campaign(prepared.campaign), settings(*campaign.motion), oracle(prepared.truth) {
     const auto monitored = std::ranges::find_if(settings.scenarios, [](const auto& scenario) {
       return scenario.kind != ScenarioKind::kTrajectory;
     });
     if (monitored == settings.scenarios.end()) return;
     first_monitored = &*monitored;
-    replanner.emplace(Stage(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
+    replanner.emplace(ScenarioCell(std::make_shared<exact::ContinuousOracle>(oracle), {}),
+                      settings);
     if (settings.source.kind == MonitorKind::kRuntime) {
       monitor.emplace(campaign.cell, settings.monitor);
     } else if (settings.source.kind == MonitorKind::kPlugin) {
-      plugin_server = std::make_shared<external::ForkServer>(
+      plugin_server = std::make_shared<ForkServer>(
           [this](int channel) { ServeMonitorPlugin(campaign, channel); });
     }
   }
@@ -31,7 +33,7 @@ struct Scenarios::Prepared {
   const Campaign& campaign;
   const MotionSettings& settings;
   const ScenarioSettings* first_monitored = nullptr;
-  std::shared_ptr<external::ForkServer> plugin_server;
+  std::shared_ptr<ForkServer> plugin_server;
   // To be copied by each thread.
   exact::ContinuousOracle oracle;
   std::optional<Replanner> replanner;
@@ -54,23 +56,22 @@ std::int64_t UnitsOf(const ScenarioSettings& scenario) {
 
 /// Judges the motions from `first` up to `end`, and keeps the gravest as a witness. A replay gives
 /// the witness that it repeats.
-ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSettings& scenario,
+ScenarioRecord RunMotions(const Scenarios::Shared& shared, const ScenarioSettings& scenario,
                           std::uint64_t seed, std::int64_t first, std::int64_t end,
                           const MotionWitness* repeated = nullptr) {
-  const Stage stage(std::make_shared<exact::ContinuousOracle>(prepared.oracle), scenario);
-  std::optional<Replanner> replanner = prepared.replanner;
+  const ScenarioCell stage(std::make_shared<exact::ContinuousOracle>(shared.oracle), scenario);
+  std::optional<Replanner> replanner = shared.replanner;
   const bool is_first_of_run =
-      repeated == nullptr && first == 0 && &scenario == prepared.first_monitored;
+      repeated == nullptr && first == 0 && &scenario == shared.first_monitored;
   const std::unique_ptr<TestedMonitor> monitor =
-      prepared.monitor
-          ? TestRuntimeMonitor(*prepared.monitor)
-          : TestUsersMonitor(prepared.campaign, prepared.plugin_server, is_first_of_run);
+      shared.monitor ? TestRuntimeMonitor(*shared.monitor)
+                     : TestUsersMonitor(shared.campaign, shared.plugin_server, is_first_of_run);
   const auto generated = repeated != nullptr ? repeated->generated : Route::Points();
   ScenarioRecord all;
   Simulated gravest;
   MotionWitness witness;
   for (std::int64_t number = first; number < end; ++number) {
-    const MotionCase motion{prepared.settings, scenario, seed, number};
+    const MotionCase motion{shared.settings, scenario, seed, number};
     Simulated simulated;
     JudgedMotion judged;
     if (!replanner || scenario.kind == ScenarioKind::kTrajectory) {
@@ -92,7 +93,7 @@ ScenarioRecord RunMotions(const Scenarios::Prepared& prepared, const ScenarioSet
     }
   }
   if (gravest.stretches.empty()) return all;
-  AddFrames({prepared.settings, scenario, seed, witness.motion}, gravest, prepared.campaign.cell,
+  AddFrames({shared.settings, scenario, seed, witness.motion}, gravest, shared.campaign.cell,
             witness);
   all.witnesses.push_back(std::move(witness));
   return all;
@@ -125,25 +126,25 @@ std::string Timeline(const MotionWitness& witness, const Cell& cell) {
 
 }  // namespace
 
-Scenarios::Scenarios(const Rig& rig) {
-  if (rig.campaign.motion && !rig.campaign.motion->scenarios.empty()) {
-    prepared_ = std::make_shared<Prepared>(rig);
+Scenarios::Scenarios(const PreparedCell& prepared) {
+  if (prepared.campaign.motion && !prepared.campaign.motion->scenarios.empty()) {
+    shared_ = std::make_shared<Shared>(prepared);
   }
 }
 
 std::int64_t Scenarios::units() const {
   std::int64_t units = 0;
-  if (!prepared_) return units;
-  for (const ScenarioSettings& scenario : prepared_->settings.scenarios) units += UnitsOf(scenario);
+  if (!shared_) return units;
+  for (const ScenarioSettings& scenario : shared_->settings.scenarios) units += UnitsOf(scenario);
   return units;
 }
 
 std::vector<std::string> Scenarios::warnings() const {
   std::vector<std::string> warnings;
-  if (!prepared_) return warnings;
+  if (!shared_) return warnings;
   const bool has_gravity = std::ranges::any_of(
-      prepared_->campaign.cell.links, [](const Link& link) { return !link.weight_W.isZero(0); });
-  for (const ScenarioSettings& scenario : prepared_->settings.scenarios) {
+      shared_->campaign.cell.links, [](const Link& link) { return !link.weight_W.isZero(0); });
+  for (const ScenarioSettings& scenario : shared_->settings.scenarios) {
     if (has_gravity && std::ranges::count(scenario.events, ScenarioEvent::Kind::kGrasp,
                                           &ScenarioEvent::kind) > 0) {
       warnings.push_back(fmt::format(
@@ -155,13 +156,13 @@ std::vector<std::string> Scenarios::warnings() const {
 }
 
 std::shared_ptr<const MotionUnit> Scenarios::Run(std::int64_t unit) const {
-  const std::vector<ScenarioSettings>& scenarios = prepared_->settings.scenarios;
+  const std::vector<ScenarioSettings>& scenarios = shared_->settings.scenarios;
   std::size_t index = 0;
   while (unit >= UnitsOf(scenarios.at(index))) unit -= UnitsOf(scenarios[index++]);
   const ScenarioSettings& scenario = scenarios[index];
   const std::int64_t first = unit * UnitSize(scenario);
   return std::make_shared<MotionUnit>(
-      MotionUnit{index, RunMotions(*prepared_, scenario, prepared_->campaign.seed, first,
+      MotionUnit{index, RunMotions(*shared_, scenario, shared_->campaign.seed, first,
                                    std::min(first + UnitSize(scenario), scenario.count))});
 }
 
@@ -176,24 +177,24 @@ std::vector<std::string> MotionWitnessIds(const RunRecord& record) {
   return ids;
 }
 
-MotionReplay ReplayMotions(const Rig& rig, const RunRecord& record,
+MotionReplay ReplayMotions(const PreparedCell& prepared, const RunRecord& record,
                            const std::vector<std::string>& ids) {
-  const Place campaign{rig.campaign.file.string()};
-  if (!rig.campaign.motion)
+  const Place campaign{prepared.campaign.file.string()};
+  if (!prepared.campaign.motion)
     throw InputError(campaign, "it has no scenario to replay; add the log's");
-  const Scenarios::Prepared prepared(rig);
+  const Scenarios::Shared shared(prepared);
   MotionReplay replay;
   for (const std::string& id : ids) {
     const std::string name = id.substr(0, id.rfind(':'));
     const std::int64_t number = std::stoll(id.substr(name.size() + 1));
     const auto scenario =
-        std::ranges::find(prepared.settings.scenarios, name, &ScenarioSettings::name);
-    if (scenario == prepared.settings.scenarios.end()) {
+        std::ranges::find(shared.settings.scenarios, name, &ScenarioSettings::name);
+    if (scenario == shared.settings.scenarios.end()) {
       throw InputError(campaign, fmt::format("it has no scenario \"{}\"; add the log's", name));
     }
     const MotionWitness repeated = StoredWitness(record, id);
     const ScenarioRecord again =
-        RunMotions(prepared, *scenario, record.provenance.seed, number, number + 1, &repeated);
+        RunMotions(shared, *scenario, record.provenance.seed, number, number + 1, &repeated);
     if (again.witnesses.empty()) {
       replay.stands = true;
       replay.text += fmt::format("{}  cannot be generated in this campaign\n", Printable(id));
@@ -210,7 +211,7 @@ MotionReplay ReplayMotions(const Rig& rig, const RunRecord& record,
     replay.text += fmt::format("{}  {}\n{}{}", Printable(id),
                                stands ? fmt::format("STANDS: {}", NameOf(witness.fault)) : "mended",
                                Wrap(witness.story, "  ", "  "),
-                               stands ? Timeline(witness, rig.campaign.cell) : "");
+                               stands ? Timeline(witness, prepared.campaign.cell) : "");
   }
   return replay;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include "harness/campaign/rig.h"
+#include "harness/judge/prepared_cell.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -12,8 +12,8 @@ struct MotionUnit;
 /// pure function of the campaign and its number, timings apart.
 class Scenarios {
  public:
-  /// The rig must outlive this.
-  explicit Scenarios(const Rig& rig);
+  /// The prepared cell must outlive this.
+  explicit Scenarios(const PreparedCell& prepared);
 
   /// Zero without scenarios.
   [[nodiscard]] std::int64_t units() const;
@@ -23,10 +23,10 @@ class Scenarios {
   [[nodiscard]] std::shared_ptr<const MotionUnit> Run(std::int64_t unit) const;
 
   /// The tables that all units share.
-  struct Prepared;
+  struct Shared;
 
  private:
-  std::shared_ptr<const Prepared> prepared_;  ///< Null without scenarios.
+  std::shared_ptr<const Shared> shared_;  ///< Null without scenarios.
 };
 
 /// The identifiers of the motions that `replay` can repeat.
@@ -37,7 +37,7 @@ struct MotionReplay {
   bool stands = false;  ///< At least one fault is still there.
 };
 
-[[nodiscard]] MotionReplay ReplayMotions(const Rig& rig, const RunRecord& record,
+[[nodiscard]] MotionReplay ReplayMotions(const PreparedCell& prepared, const RunRecord& record,
                                          const std::vector<std::string>& ids);
 
 }  // namespace nearmiss

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/campaign/stopwatch.h"
+#include "base/stopwatch.h"
 #include "harness/scenario/controller.h"
 
 namespace nearmiss {
@@ -16,7 +16,7 @@ constexpr double kVelocityWindow = 1e-5;
 
 class Simulation final : public Controller::World {
  public:
-  Simulation(const MotionCase& motion, const MotionPlan& plan, const Stage& stage,
+  Simulation(const MotionCase& motion, const MotionPlan& plan, const ScenarioCell& stage,
              TestedMonitor* monitor, Replanner* replanner)
       : motion_(motion),
         scenario_(motion.scenario),
@@ -186,7 +186,7 @@ class Simulation final : public Controller::World {
       result_.reset_time = now_;
       monitor_->Reset();
       controller_.Reset(motion_.settings.park);
-      std::ranges::fill(orders_, Order{Level::kPause});
+      std::ranges::fill(orders_, MonitorAnswer{Level::kPause});
     }
     if (result_.reset_time && controller_.HasArrived() && result_.figures.counts.parked == 0) {
       Note("the arms are parked");
@@ -211,11 +211,11 @@ class Simulation final : public Controller::World {
     }
   }
 
-  Order Ask() {
+  MonitorAnswer Ask() {
     if (monitor_ == nullptr) return {};
     if (!IsBlind() || snapshot_.q.empty()) Sense();
     const Stopwatch clock;
-    Order order = monitor_->Cycle(now_, snapshot_);
+    MonitorAnswer order = monitor_->Cycle(now_, snapshot_);
     const double seconds = clock.Seconds();
     ScenarioRecord& figures = result_.figures;
     ++figures.counts.cycles;
@@ -227,10 +227,10 @@ class Simulation final : public Controller::World {
       result_.events.push_back(EventOf(order));
     }
     result_.cycles.push_back({now_, order.level, order.distance, order.is_incidental, IsBlind()});
-    return motion_.settings.monitor.alarm_only ? Order() : order;
+    return motion_.settings.monitor.alarm_only ? MonitorAnswer() : order;
   }
 
-  [[nodiscard]] MotionEvent EventOf(const Order& order) const {
+  [[nodiscard]] MotionEvent EventOf(const MonitorAnswer& order) const {
     MotionEvent event{.time = now_, .level = order.level, .phase = phase_, .q = snapshot_.q};
     if (std::isfinite(order.distance)) event.distance = order.distance;
     if (order.event == nullptr) return event;
@@ -255,7 +255,7 @@ class Simulation final : public Controller::World {
     }
   }
 
-  void Move(double from, double to, const Order& order) {
+  void Move(double from, double to, const MonitorAnswer& order) {
     const JointPath went = controller_.Step(to - from, order, IsBlind() || Drifts());
     JointPath& path = result_.stretches.back().path;
     std::vector<double> q;
@@ -276,7 +276,7 @@ class Simulation final : public Controller::World {
   const Cell& cell_;  ///< As described.
   const double cycle_;
   const std::vector<bool> passive_;
-  Stage stage_;
+  ScenarioCell stage_;
   TestedMonitor* monitor_;
   Replanner* described_replanner_;
   std::optional<Replanner> changed_replanner_;
@@ -291,7 +291,7 @@ class Simulation final : public Controller::World {
   double blind_until_ = 0;
   double locked_at_ = 0;
   runtime::Snapshot snapshot_;
-  std::deque<Order> orders_;
+  std::deque<MonitorAnswer> orders_;
   RandomStream noise_;
   RandomStream replanning_;
   Simulated result_;
@@ -299,18 +299,18 @@ class Simulation final : public Controller::World {
 
 }  // namespace
 
-const Stretch& Simulated::At(double time) const {
+const MotionSegment& Simulated::At(double time) const {
   std::size_t index = stretches.size() - 1;
   while (index > 0 && stretches[index].path.times.front() > time) --index;
   return stretches[index];
 }
 
-Simulated Simulate(const MotionCase& motion, const MotionPlan& plan, const Stage& stage,
+Simulated Simulate(const MotionCase& motion, const MotionPlan& plan, const ScenarioCell& stage,
                    TestedMonitor* monitor, Replanner* replanner) {
   return Simulation(motion, plan, stage, monitor, replanner).Run();
 }
 
-Simulated FollowTrajectory(const ScenarioSettings& scenario, Stage stage) {
+Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell stage) {
   const JointPath& whole = scenario.path;
   std::vector<ScenarioEvent> events = scenario.events;
   std::ranges::stable_sort(events, {}, &ScenarioEvent::at);

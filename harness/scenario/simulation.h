@@ -2,7 +2,7 @@
 
 #include "harness/scenario/replanner.h"
 #include "harness/scenario/tested_monitor.h"
-#include "reports/motion/motion_record.h"
+#include "reports/record/motion_record.h"
 
 namespace nearmiss {
 
@@ -16,7 +16,7 @@ struct CycleNote {
 
 /// What really happened in one motion.
 struct Simulated {
-  std::vector<Stretch> stretches;
+  std::vector<MotionSegment> stretches;
   std::vector<CycleNote> cycles = {};
   std::vector<MotionEvent> events = {};
   std::optional<double> reset_time = {};
@@ -24,15 +24,16 @@ struct Simulated {
   std::string failure = {};                ///< The monitor's, in its last cycle.
   ScenarioRecord figures = {};             ///< Those of the controller and the clock.
 
-  [[nodiscard]] const Stretch& At(double time) const;
+  [[nodiscard]] const MotionSegment& At(double time) const;
 };
 
 /// Runs the control loop. Without a monitor, the arms just follow the plan. `replanner` is for the
 /// cell as it is described.
 [[nodiscard]] Simulated Simulate(const MotionCase& motion, const MotionPlan& plan,
-                                 const Stage& stage, TestedMonitor* monitor, Replanner* replanner);
+                                 const ScenarioCell& stage, TestedMonitor* monitor,
+                                 Replanner* replanner);
 
 /// A trajectory, exactly as given.
-[[nodiscard]] Simulated FollowTrajectory(const ScenarioSettings& scenario, Stage stage);
+[[nodiscard]] Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell stage);
 
 }  // namespace nearmiss

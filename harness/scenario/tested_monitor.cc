@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "model/io/joint_csv.h"
-#include "model/io/text.h"
+#include "base/child_process.h"
+#include "base/text.h"
+#include "model/io/table/joint_csv.h"
 #include "oracles/api/nearmiss_monitor.h"
-#include "oracles/external/child_process.h"
 
 namespace nearmiss {
 namespace {
@@ -23,12 +23,12 @@ class RuntimeUnderTest final : public TestedMonitor {
   void Reset() override { monitor_->Reset(); }
   void Parked() override { monitor_->Parked(); }
 
-  Order Cycle(double now, const runtime::Snapshot& snapshot) override {
+  MonitorAnswer Cycle(double now, const runtime::Snapshot& snapshot) override {
     monitor_->Publish(snapshot);
     const runtime::Response& response = monitor_->Cycle(now);
     const bool is_of_pair = response.alarm == runtime::Alarm::kProximity;
-    Order order{response.level,    response.speed_scale, {},
-                response.distance, !is_of_pair,          response.event};
+    MonitorAnswer order{response.level,    response.speed_scale, {},
+                        response.distance, !is_of_pair,          response.event};
     if (response.backs_away) {
       order.retreat.resize(snapshot.q.size());
       if (!monitor_->Retreat(order.retreat)) order.retreat.clear();
@@ -50,7 +50,7 @@ std::string NamesLine(std::string line, const std::vector<Named>& items) {
 /// A user's monitor in a process of its own, which is started again after a failure.
 class UsersUnderTest final : public TestedMonitor {
  public:
-  UsersUnderTest(const Campaign& campaign, std::shared_ptr<external::ForkServer> plugin_server,
+  UsersUnderTest(const Campaign& campaign, std::shared_ptr<ForkServer> plugin_server,
                  bool is_first_of_run)
       : campaign_(campaign),
         settings_(*campaign.motion),
@@ -64,7 +64,7 @@ class UsersUnderTest final : public TestedMonitor {
 
   void Reset() override { child_->Send("reset\n"); }
 
-  Order Cycle(double now, const runtime::Snapshot& snapshot) override {
+  MonitorAnswer Cycle(double now, const runtime::Snapshot& snapshot) override {
     if (child_->HasUnread()) return Fail("answered more than once in a cycle");
     std::vector<int> states(campaign_.cell.bodies.size(), NEARMISS_AS_DESCRIBED);
     for (const runtime::BodyChange& change : snapshot.changes) {
@@ -75,28 +75,27 @@ class UsersUnderTest final : public TestedMonitor {
                              fmt::join(states, ",")));
     const std::optional<std::string> line = child_->ReadLine(settings_.source.timeout);
     if (!line) {
-      Order order = Fail(child_->Stop());
+      MonitorAnswer order = Fail(child_->Stop());
       if (must_answer_) throw std::runtime_error("the monitor never answered: it " + order.failure);
       return order;
     }
     must_answer_ = false;
-    std::optional<Order> order = Parse(*line);
+    std::optional<MonitorAnswer> order = Parse(*line);
     return order ? *order : Fail(fmt::format("answered \"{:.80}\"", *line));
   }
 
  private:
   void Start() {
     if (plugin_server_) {
-      child_ = std::make_unique<external::ChildProcess>(plugin_server_);
+      child_ = std::make_unique<ChildProcess>(plugin_server_);
       return;
     }
-    child_ = std::make_unique<external::ChildProcess>(settings_.source.command,
-                                                      MonitorFolder(campaign_));
+    child_ = std::make_unique<ChildProcess>(settings_.source.command, MonitorFolder(campaign_));
     child_->Send(NamesLine("joints", campaign_.cell.joints) +
                  NamesLine("bodies", campaign_.cell.bodies));
   }
 
-  [[nodiscard]] std::optional<Order> Parse(std::string_view line) const {
+  [[nodiscard]] std::optional<MonitorAnswer> Parse(std::string_view line) const {
     std::vector<std::string_view> fields;
     for (std::size_t at = 0; at <= line.size();) {
       const std::size_t comma = std::min(line.find(',', at), line.size());
@@ -106,7 +105,7 @@ class UsersUnderTest final : public TestedMonitor {
     const auto* name = std::ranges::find(kLevelNames, fields[0]);
     if (name == kLevelNames.end()) return std::nullopt;
     if (fields.size() > 2 && fields.size() != 2 + campaign_.cell.joints.size()) return std::nullopt;
-    Order order{static_cast<Level>(name - kLevelNames.begin())};
+    MonitorAnswer order{static_cast<Level>(name - kLevelNames.begin())};
     if (order.level == Level::kSlow) order.speed_scale = settings_.monitor.slow_speed;
     if (fields.size() > 1 && !fields[1].empty() && fields[1] != "inf") {
       const std::optional<double> distance = ParseNumber(fields[1]);
@@ -121,7 +120,7 @@ class UsersUnderTest final : public TestedMonitor {
     return order;
   }
 
-  Order Fail(std::string how) {
+  MonitorAnswer Fail(std::string how) {
     const std::string_view errors = Trim(child_->errors());
     if (!errors.empty()) {
       how +=
@@ -134,8 +133,8 @@ class UsersUnderTest final : public TestedMonitor {
 
   const Campaign& campaign_;
   const MotionSettings& settings_;
-  std::shared_ptr<external::ForkServer> plugin_server_;
-  std::unique_ptr<external::ChildProcess> child_;
+  std::shared_ptr<ForkServer> plugin_server_;
+  std::unique_ptr<ChildProcess> child_;
   bool must_answer_;
 };
 
@@ -150,7 +149,7 @@ std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& protot
 }
 
 std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign,
-                                                std::shared_ptr<external::ForkServer> plugin_server,
+                                                std::shared_ptr<ForkServer> plugin_server,
                                                 bool is_first_of_run) {
   return std::make_unique<UsersUnderTest>(campaign, std::move(plugin_server), is_first_of_run);
 }

@@ -4,15 +4,15 @@
 #include <memory>
 #include <string>
 
-#include "model/cell/campaign.h"
-#include "model/cell/motion_settings.h"
-#include "oracles/external/fork_server.h"
+#include "base/fork_server.h"
+#include "model/settings/campaign.h"
+#include "model/settings/motion_settings.h"
 #include "oracles/runtime/monitor/monitor.h"
 
 namespace nearmiss {
 
 /// One cycle's answer.
-struct Order {
+struct MonitorAnswer {
   Level level = Level::kClear;
   double speed_scale = 1;
   std::vector<double> retreat = {};  ///< Joint velocities; empty unless it backs away.
@@ -30,7 +30,7 @@ class TestedMonitor {
   /// It forgets all that it has seen.
   virtual void Begin() = 0;
   /// @throws std::runtime_error if it cannot be started.
-  [[nodiscard]] virtual Order Cycle(double now, const runtime::Snapshot& snapshot) = 0;
+  [[nodiscard]] virtual MonitorAnswer Cycle(double now, const runtime::Snapshot& snapshot) = 0;
   virtual void Reset() = 0;
   virtual void Parked() {}
 };
@@ -40,8 +40,7 @@ class TestedMonitor {
 /// `plugin_server` serves ServeMonitorPlugin, and is null for a command. If `is_first_of_run`,
 /// silence in its first cycle means that it cannot be started.
 [[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(
-    const Campaign& campaign, std::shared_ptr<external::ForkServer> plugin_server,
-    bool is_first_of_run);
+    const Campaign& campaign, std::shared_ptr<ForkServer> plugin_server, bool is_first_of_run);
 
 /// Loads the plugin, and answers the line protocol for it. For a forked child.
 void ServeMonitorPlugin(const Campaign& campaign, int channel);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "harness/search/deflected_cell.h"
+#include "oracles/exact/exact_cell.h"
 #include "oracles/exact/pair_search.h"
-#include "oracles/exact/scene.h"
 
 namespace nearmiss {
 namespace {
@@ -19,9 +19,9 @@ constexpr int kMostPlacements = 60;
 /// Pushes the bodies A and B of a pair together.
 class Squeeze {
  public:
-  Squeeze(const Rig& rig, int pair, std::span<const double> q, const PairTruth& truth)
-      : scene_(*rig.truth),
-        cell_(rig.campaign.cell),
+  Squeeze(const PreparedCell& prepared, int pair, std::span<const double> q, const PairTruth& truth)
+      : exact_cell_(*prepared.truth),
+        cell_(prepared.campaign.cell),
         pair_(cell_.pairs[pair]),
         deflected_(cell_, q),
         bodies_{pair_.a, pair_.b},
@@ -53,8 +53,8 @@ class Squeeze {
       double share = rate > 0 ? std::min(clear + (gap - kDeflectedTouch / 2) / rate, 1.0) : 1;
       if (share >= overlapping) share = (clear + overlapping) / 2;
       const std::array X = {Pose(0, share), Pose(1, share)};
-      const exact::Solid& a = *scene_.solids[pair_.a];
-      const exact::Solid& b = *scene_.solids[pair_.b];
+      const exact::Solid& a = *exact_cell_.solids[pair_.a];
+      const exact::Solid& b = *exact_cell_.solids[pair_.b];
       const exact::PairAnswer answer = exact::SearchPair(
           {a, X[0]}, {b, X[1]}, {a.tree, X[0], b.tree, X[1]}, {{0, 0}, kInfinity}, {}, true);
       if (answer.distance == 0) {
@@ -77,8 +77,8 @@ class Squeeze {
     }
   }
 
-  [[nodiscard]] std::vector<DeflectionPart> Parts(double share) const {
-    std::vector<DeflectionPart> parts;
+  [[nodiscard]] std::vector<DeflectionValue> Parts(double share) const {
+    std::vector<DeflectionValue> parts;
     const auto add = [&](const std::string& of, const char* term, const char* unit,
                          const auto& value) {
       if (value.isZero(0) || share == 0) return;
@@ -149,7 +149,7 @@ class Squeeze {
     worst(link.load->moment, {trial.moment_W.data(), 3}, chosen.moment_W.data());
   }
 
-  const exact::Scene& scene_;
+  const exact::ExactCell& exact_cell_;
   const Cell& cell_;
   const Pair& pair_;
   DeflectedCell deflected_;
@@ -162,15 +162,15 @@ class Squeeze {
 
 }  // namespace
 
-ActualDeflection FindActualDeflection(const Rig& rig, int pair, std::span<const double> q,
-                                      const PairTruth& truth) {
+ActualDeflection FindActualDeflection(const PreparedCell& prepared, int pair,
+                                      std::span<const double> q, const PairTruth& truth) {
   ActualDeflection result{.makes_contact = truth.hazard[kNominal],
                           .q = {q.begin(), q.end()},
                           .distance = truth.distance,
                           .bound = truth.deflection,
                           .deflected_distance = truth.distance};
   if (result.makes_contact) return result;
-  Squeeze squeeze(rig, pair, q, truth);
+  Squeeze squeeze(prepared, pair, q, truth);
   squeeze.FindShare(result);
   result.parts = squeeze.Parts(result.share);
   return result;

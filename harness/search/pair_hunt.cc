@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/search/rig_probe.h"
+#include "harness/judge/oracle_probe.h"
 #include "samplers/alarm_edge.h"
 
 namespace nearmiss {
@@ -11,12 +11,12 @@ namespace {
 /// Keeps the first sample that is a miss of one pair, or rather the first that nothing masks.
 class MissCatcher final : public SampleSink {
  public:
-  MissCatcher(const Rig& rig, int pair, Envelope envelope)
+  MissCatcher(const PreparedCell& prepared, int pair, Envelope envelope)
       : pair_(pair),
         envelope_(envelope),
-        oracle_(rig.truth, 0),
-        checker_(rig.checker->Clone()),
-        probe_(rig, oracle_, *checker_) {}
+        oracle_(prepared.truth, 0),
+        checker_(prepared.checker->Clone()),
+        probe_(prepared, oracle_, *checker_) {}
 
   std::optional<std::vector<double>> Catch(const Sampler& sampler) {
     for (std::int64_t unit = 0; unit < sampler.units() && !miss_; ++unit) {
@@ -50,7 +50,7 @@ class MissCatcher final : public SampleSink {
   Envelope envelope_;
   exact::Oracle oracle_;
   std::unique_ptr<Checker> checker_;
-  RigProbe probe_;
+  OracleProbe probe_;
   CheckerAnswers answers_;
   std::optional<std::vector<double>> miss_;
   bool is_masked_ = true;
@@ -58,11 +58,11 @@ class MissCatcher final : public SampleSink {
 
 }  // namespace
 
-std::optional<std::vector<double>> HuntPair(const Rig& rig, int pair, Envelope envelope,
-                                            std::int64_t queries) {
+std::optional<std::vector<double>> HuntPair(const PreparedCell& prepared, int pair,
+                                            Envelope envelope, std::int64_t queries) {
   if (queries <= 0) return std::nullopt;
-  return MissCatcher(rig, pair, envelope)
-      .Catch(*MakeHunt({queries, {pair}}, rig.campaign, pair, envelope));
+  return MissCatcher(prepared, pair, envelope)
+      .Catch(*MakeHunt({queries, {pair}}, prepared.campaign, pair, envelope));
 }
 
 }  // namespace nearmiss

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <numbers>
 
-#include "harness/campaign/judge.h"
+#include "harness/judge/judge.h"
 #include "harness/search/actual_deflection.h"
-#include "model/cell/search_settings.h"
+#include "model/settings/search_settings.h"
 #include "oracles/exact/deflection.h"
 #include "samplers/alarm_edge.h"
 #include "samplers/approach.h"
@@ -76,12 +76,12 @@ struct Ray {
 /// Studies one finding, with a judge that no other thread is using.
 class Student {
  public:
-  Student(const Rig& rig, Judge& judge, const Finding& finding)
-      : rig_(rig),
-        cell_(rig.campaign.cell),
+  Student(const PreparedCell& prepared, Judge& judge, const Finding& finding)
+      : prepared_(prepared),
+        cell_(prepared.campaign.cell),
         judge_(judge),
         finding_(finding),
-        deflection_(*rig.truth) {
+        deflection_(*prepared.truth) {
     judge.oracle().Forget();
   }
 
@@ -89,7 +89,7 @@ class Student {
   /// first.
   [[nodiscard]] std::shared_ptr<const WitnessStudy> Study() {
     WitnessStudy study;
-    if (SearchSettingsOf(rig_.campaign).shrink) {
+    if (SearchSettingsOf(prepared_.campaign).shrink) {
       // The cause seldom changes on the way, and is dear to find, so at first only the end is
       // tested.
       study.q = Shrink(false);
@@ -220,14 +220,14 @@ class Student {
   /// that fails, this closes in, for as long as the checker stays quiet.
   [[nodiscard]] ActualDeflection Deflect(const JointValues& simple) {
     const int pair = finding_.pair;
-    RigProbe probe(rig_, judge_.oracle(), judge_.checker());
+    OracleProbe probe(prepared_, judge_.oracle(), judge_.checker());
     const Survey survey(cell_);
     Approach approach(cell_, survey, probe, 0);
     std::optional<ActualDeflection> best;
     for (JointValues q : {simple, finding_.q}) {
       for (int descents = 0; !q.empty() && descents <= kMostDescents; ++descents) {
         const PairTruth truth = probe.Measure(q, pair);
-        ActualDeflection found = FindActualDeflection(rig_, pair, q, truth);
+        ActualDeflection found = FindActualDeflection(prepared_, pair, q, truth);
         if (found.makes_contact || has_failed_) return found;
         // No further than seems needed, so that the deflection is typical of the witness.
         const double lacking = found.deflected_distance - cell_.pairs[pair].clearance;
@@ -244,7 +244,7 @@ class Student {
     return *best;
   }
 
-  const Rig& rig_;
+  const PreparedCell& prepared_;
   const Cell& cell_;
   Judge& judge_;
   const Finding& finding_;
@@ -256,11 +256,11 @@ class Student {
 
 }  // namespace
 
-void StudyWitnesses(const Rig& rig, RunRecord& record) {
-  tbb::enumerable_thread_specific<Judge> judges(std::cref(rig));
+void StudyWitnesses(const PreparedCell& prepared, RunRecord& record) {
+  tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
   tbb::parallel_for_each(record.findings, [&](Finding& finding) {
     if (finding.pair == kNone) return;
-    finding.study = Student(rig, judges.local(), finding).Study();
+    finding.study = Student(prepared, judges.local(), finding).Study();
   });
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "harness/campaign/rig.h"
+#include "harness/judge/prepared_cell.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
 
 /// Sets each finding's `study`, on all threads, once its witness is measured. A study depends on
-/// the rig and that finding's witness alone. Findings of cause `failure`, whose pair is kNone, get
-/// none, and nor does one on which the checker fails meanwhile.
-void StudyWitnesses(const Rig& rig, RunRecord& record);
+/// the prepared cell and that finding's witness alone. Findings of cause `failure`, whose pair is
+/// kNone, get none, and nor does one on which the checker fails meanwhile.
+void StudyWitnesses(const PreparedCell& prepared, RunRecord& record);
 
 }  // namespace nearmiss

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/cell/proof_settings.h"
+#include "model/settings/proof_settings.h"
 
 namespace nearmiss {
 

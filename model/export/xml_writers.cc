@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "model/export/robot_export.h"
-#include "model/io/pose.h"
-#include "model/io/robot_description.h"
+#include "model/geometry/pose.h"
+#include "model/io/robot/robot_description.h"
 
 namespace nearmiss {
 namespace {

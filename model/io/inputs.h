@@ -8,9 +8,9 @@
 #include <tuple>
 #include <vector>
 
-#include "model/cell/campaign.h"
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "model/io/limits.h"
+#include "model/settings/campaign.h"
 
 namespace nearmiss {
 
@@ -35,10 +35,6 @@ class Inputs {
   /// Hashes a file that someone else reads.
   void Record(const std::filesystem::path& file, const Place& named_at);
 
-  /// Reads each file once for each scale.
-  [[nodiscard]] Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
-                              const Place& named_at, double cad_tolerance = kDefaultCadTolerance);
-
   /// Repeats are dropped, since twin arms read the same files.
   void Warn(const Place& place, std::string_view message);
 
@@ -47,18 +43,14 @@ class Inputs {
   [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// Those that were read so far, by file, scale and CAD tolerance.
+  std::map<std::tuple<std::string, double, double, double, double>, Mesh> meshes;
+
  private:
   std::filesystem::path folder_;
   std::vector<InputFile> files_;
   std::vector<std::string> warnings_;
   std::set<std::string> warned_;
-  std::map<std::tuple<std::string, double, double, double, double>, Mesh> meshes_;
 };
-
-/// @throws InputError if the file has more than `most_bytes`.
-void CheckFileSize(const std::filesystem::path& file, std::uintmax_t most_bytes);
-
-/// In hexadecimal. @throws InputError at `named_at` if the file cannot be read.
-[[nodiscard]] std::string Sha256OfFile(const std::filesystem::path& file, const Place& named_at);
 
 }  // namespace nearmiss

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 
 namespace nearmiss {
 

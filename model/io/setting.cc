@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/suggest.h"
+#include "model/geometry/pose.h"
 #include "model/io/plausibility.h"
-#include "model/io/pose.h"
 
 namespace nearmiss {
 

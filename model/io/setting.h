@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/io/document.h"
-#include "model/io/units.h"
+#include "base/units.h"
+#include "model/io/node.h"
 
 namespace nearmiss {
 

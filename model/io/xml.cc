@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <tinyxml2.h>
 
-#include "model/io/text.h"
-#include "model/io/tool.h"
+#include "base/text.h"
+#include "base/tool.h"
 
 namespace nearmiss {
 namespace {

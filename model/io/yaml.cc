@@ -4,8 +4,8 @@
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
+#include "base/text.h"
 #include "model/io/limits.h"
-#include "model/io/text.h"
 
 namespace nearmiss {
 namespace {

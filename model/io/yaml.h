@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/io/document.h"
+#include "model/io/node.h"
 
 namespace nearmiss {
 

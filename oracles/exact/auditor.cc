@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "oracles/exact/cgal/plain_body.h"
 #include "oracles/exact/deflection.h"
-#include "oracles/exact/plain_body.h"
-#include "oracles/exact/scene.h"
+#include "oracles/exact/exact_cell.h"
 
 namespace nearmiss::exact {
 namespace {
@@ -30,9 +30,9 @@ struct Claim {
 
 class Hearing {
  public:
-  Hearing(const Scene& scene, std::span<const double> q)
-      : scene_(scene), q_(q), deflection_(scene) {
-    PlaceLinks(scene.cell, q, X_WL_);
+  Hearing(const ExactCell& exact_cell, std::span<const double> q)
+      : exact_cell_(exact_cell), q_(q), deflection_(exact_cell) {
+    PlaceLinks(exact_cell.cell, q, X_WL_);
     deflection_.Update(q, X_WL_);
   }
 
@@ -56,15 +56,15 @@ class Hearing {
 
  private:
   [[nodiscard]] PlainBody Body(int index) const {
-    return {scene_.plain_shapes[index], X_WL_[scene_.cell.bodies[index].link]};
+    return {exact_cell_.plain_shapes[index], X_WL_[exact_cell_.cell.bodies[index].link]};
   }
 
   [[noreturn]] void Fail(const Pair& pair, std::string_view relation, double limit) const {
-    Fail(fmt::format("{} and {} are not {} {} m apart", scene_.cell.bodies[pair.a].name,
-                     scene_.cell.bodies[pair.b].name, relation, limit));
+    Fail(fmt::format("{} and {} are not {} {} m apart", exact_cell_.cell.bodies[pair.a].name,
+                     exact_cell_.cell.bodies[pair.b].name, relation, limit));
   }
 
-  const Scene& scene_;
+  const ExactCell& exact_cell_;
   std::span<const double> q_;
   std::vector<Eigen::Isometry3d> X_WL_;
   DeflectionBound deflection_;
@@ -72,8 +72,9 @@ class Hearing {
 
 }  // namespace
 
-void Audit(const Scene& scene, std::span<const double> q, const Truth& claim, double distance_cap) {
-  Hearing hearing(scene, q);
+void Audit(const ExactCell& exact_cell, std::span<const double> q, const Truth& claim,
+           double distance_cap) {
+  Hearing hearing(exact_cell, q);
   for (const Envelope envelope : kEnvelopes) {
     const Reading& reading = claim.readings[envelope];
     const auto counts = [&](const Hazard& hazard) { return hazard.In(envelope); };
@@ -82,8 +83,8 @@ void Audit(const Scene& scene, std::span<const double> q, const Truth& claim, do
       hearing.Fail("its verdict does not follow from its pairs");
     }
   }
-  for (int index = 0; index < std::ssize(scene.cell.pairs); ++index) {
-    const Pair& pair = scene.cell.pairs[index];
+  for (int index = 0; index < std::ssize(exact_cell.cell.pairs); ++index) {
+    const Pair& pair = exact_cell.cell.pairs[index];
     const PerEnvelope<double> offsets = hearing.Offsets(pair);
     const auto hazard = std::ranges::find(claim.hazards, index, &Hazard::pair);
     Claim implied;
@@ -101,9 +102,10 @@ void Audit(const Scene& scene, std::span<const double> q, const Truth& claim, do
   }
 }
 
-void AuditPair(const Scene& scene, std::span<const double> q, int pair, const PairTruth& claim) {
-  Hearing hearing(scene, q);
-  const Pair& bodies = scene.cell.pairs.at(pair);
+void AuditPair(const ExactCell& exact_cell, std::span<const double> q, int pair,
+               const PairTruth& claim) {
+  Hearing hearing(exact_cell, q);
+  const Pair& bodies = exact_cell.cell.pairs.at(pair);
   const PerEnvelope<double> offsets = hearing.Offsets(bodies);
   Claim implied;
   for (const Envelope envelope : kEnvelopes) {

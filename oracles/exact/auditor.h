@@ -8,7 +8,7 @@
 
 namespace nearmiss::exact {
 
-struct Scene;
+struct ExactCell;
 
 /// The oracle and its auditor disagree, so no result of the run can be trusted.
 class AuditFailure : public std::runtime_error {
@@ -20,9 +20,11 @@ class AuditFailure : public std::runtime_error {
 // and nothing of its geometry code. Both calls may run on many threads, and throw AuditFailure.
 
 /// Checks every pair's verdict in both envelopes, both least distances, and their pairs.
-void Audit(const Scene& scene, std::span<const double> q, const Truth& claim, double distance_cap);
+void Audit(const ExactCell& exact_cell, std::span<const double> q, const Truth& claim,
+           double distance_cap);
 
 /// Checks one pair's verdicts and distance.
-void AuditPair(const Scene& scene, std::span<const double> q, int pair, const PairTruth& claim);
+void AuditPair(const ExactCell& exact_cell, std::span<const double> q, int pair,
+               const PairTruth& claim);
 
 }  // namespace nearmiss::exact

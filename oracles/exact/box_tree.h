@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "oracles/exact/element.h"
+#include "oracles/exact/cgal/element.h"
 
 namespace nearmiss::exact {
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "oracles/exact/predicates.h"
+#include "oracles/exact/cgal/place_vertex.h"
+#include "oracles/exact/cgal/predicates.h"
 #include "oracles/exact/traversal.h"
 
 namespace nearmiss::exact {

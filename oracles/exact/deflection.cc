@@ -16,18 +16,18 @@ double IntegrateProduct(double f0, double f1, double g0, double g1) {
 
 }  // namespace
 
-DeflectionBound::DeflectionBound(const Scene& scene)
-    : scene_(&scene),
-      loaded_below_(scene.cell.links.size()),
-      own_growth_(scene.cell.bodies.size()),
-      own_joint_(scene.cell.bodies.size()),
-      overhang_(scene.cell.bodies.size()),
-      change_(scene.cell),
-      give_(scene.cell.links.size()),
-      give_changed_(scene.cell.links.size()),
-      X_LP_(scene.cell.links.size()),
-      levels_(scene.cell.bodies.size()) {
-  const Cell& cell = scene.cell;
+DeflectionBound::DeflectionBound(const ExactCell& exact_cell)
+    : exact_cell_(&exact_cell),
+      loaded_below_(exact_cell.cell.links.size()),
+      own_growth_(exact_cell.cell.bodies.size()),
+      own_joint_(exact_cell.cell.bodies.size()),
+      overhang_(exact_cell.cell.bodies.size()),
+      change_(exact_cell.cell),
+      give_(exact_cell.cell.links.size()),
+      give_changed_(exact_cell.cell.links.size()),
+      X_LP_(exact_cell.cell.links.size()),
+      levels_(exact_cell.cell.bodies.size()) {
+  const Cell& cell = exact_cell.cell;
   for (int index = 1; index < std::ssize(cell.links); ++index) {
     const Link& link = cell.links[index];
     if (link.flex.play > 0 || link.flex.compliance > 0 || link.flex.boom ||
@@ -41,7 +41,7 @@ DeflectionBound::DeflectionBound(const Scene& scene)
   }
   for (int body = 0; body < std::ssize(cell.bodies); ++body) {
     at_most_.push_back(cell.bodies[body].fixed_deflection);
-    const Reach* reach = scene.reaches[body].get();
+    const Reach* reach = exact_cell.reaches[body].get();
     if (reach == nullptr) continue;
     flexing_bodies_.push_back(body);
     own_joint_[body] = OwnJoint(body, *reach);
@@ -52,7 +52,7 @@ DeflectionBound::DeflectionBound(const Scene& scene)
 }
 
 std::pair<int, double> DeflectionBound::OwnJoint(int body, const Reach& reach) const {
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   Eigen::Isometry3d X_BJ = Eigen::Isometry3d::Identity();
   int link = cell.bodies[body].link;
   for (const int root = RigidRoot(cell, link); link != root; link = cell.links[link].parent) {
@@ -62,7 +62,7 @@ std::pair<int, double> DeflectionBound::OwnJoint(int body, const Reach& reach) c
 }
 
 double DeflectionBound::JointLoad(int link) const {
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   const bool slides = cell.links[link].motion == Motion::kSlides;
   const Eigen::Vector3d axis_W = X_WL_[link].linear() * cell.links[link].axis;
   const Eigen::Vector3d p_WJ = X_WL_[link].translation();
@@ -81,7 +81,7 @@ double DeflectionBound::JointLoad(int link) const {
 }
 
 void DeflectionBound::BendBoom(int link) {
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   const Boom& boom = *cell.links[link].flex.boom;
   const Eigen::Vector3d p_WRoot = X_WL_[link] * boom.p_LRoot;
   const Eigen::Vector3d p_WEnd = X_WL_[link] * boom.p_LEnd;
@@ -129,7 +129,7 @@ std::pair<Eigen::Vector3d, Eigen::Vector3d> DeflectionBound::PointAndAxis(const 
 
 template <class ReachFrom>
 double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) const {
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   double sum = cell.bodies[body].fixed_deflection + own_growth_[body];
   std::size_t level = 0;
   for (int index = cell.bodies[body].link;; index = cell.links[index].parent, ++level) {
@@ -167,7 +167,7 @@ bool DeflectionBound::UpdateGive(int index) {
   if (!is_first_ && !has_moved(index) && std::ranges::none_of(loaded_below_[index], has_moved)) {
     return false;
   }
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   const Link& link = cell.links[index];
   Give& give = give_[index];
   give.joint = link.flex.play;
@@ -182,7 +182,7 @@ bool DeflectionBound::UpdateGive(int index) {
 
 void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::Isometry3d> X_WL) {
   if (flexing_bodies_.empty()) return;
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   X_WL_ = X_WL;
   change_.Update(q);
   for (const int link : change_.movable_links()) {
@@ -200,7 +200,7 @@ void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::I
       is_stale = give_changed_[link] != 0;
     }
     if (!is_stale) continue;
-    const BoxTree& tree = scene_->solids[body]->tree;
+    const BoxTree& tree = exact_cell_->solids[body]->tree;
     const Eigen::Vector3d p_WCenter = X_WL[own_link] * tree.p_BCenter;
     at_most_[body] = Displacement(body, 0, [&](int link, std::size_t, Pivot pivot) {
       const auto [p_L, axis_L] = PointAndAxis(cell.links[link], pivot);
@@ -213,7 +213,7 @@ void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::I
 }
 
 DeflectionBound::Level& DeflectionBound::LevelOf(int body, std::size_t level) {
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   std::vector<Level>& levels = levels_[body];
   if (levels.empty()) levels.push_back({cell.bodies[body].link, Eigen::Isometry3d::Identity()});
   while (levels.size() <= level) {
@@ -226,13 +226,13 @@ DeflectionBound::Level& DeflectionBound::LevelOf(int body, std::size_t level) {
 }
 
 double DeflectionBound::ExactDisplacement(int body, int ancestor) {
-  const Reach* reach = scene_->reaches[body].get();
+  const Reach* reach = exact_cell_->reaches[body].get();
   if (reach == nullptr) return at_most_[body];
   return Displacement(body, ancestor, [&](int link, std::size_t number, Pivot pivot) {
     Level& level = LevelOf(body, number);
     std::optional<double>& known = level.reaches[pivot];
     if (!known) {
-      const auto [p_L, axis_L] = PointAndAxis(scene_->cell.links[link], pivot);
+      const auto [p_L, axis_L] = PointAndAxis(exact_cell_->cell.links[link], pivot);
       known = reach->From(level.X_BL * p_L, level.X_BL.linear() * axis_L);
     }
     return *known;
@@ -241,7 +241,7 @@ double DeflectionBound::ExactDisplacement(int body, int ancestor) {
 
 double DeflectionBound::ForPair(const Pair& pair) {
   if (pair.deflection) return *pair.deflection;
-  const Cell& cell = scene_->cell;
+  const Cell& cell = exact_cell_->cell;
   const int ancestor = CommonAncestor(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link);
   return ExactDisplacement(pair.a, ancestor) + ExactDisplacement(pair.b, ancestor);
 }

@@ -4,16 +4,16 @@
 #include <span>
 #include <vector>
 
+#include "oracles/exact/exact_cell.h"
 #include "oracles/exact/pose_change.h"
-#include "oracles/exact/scene.h"
 
 namespace nearmiss::exact {
 
 /// The deflection bound δ, as docs/deflection.md derives it. An instance serves one thread.
 class DeflectionBound {
  public:
-  /// The scene must outlive this.
-  explicit DeflectionBound(const Scene& scene);
+  /// The exact cell must outlive this.
+  explicit DeflectionBound(const ExactCell& exact_cell);
 
   /// Takes up a configuration and its poses, which must stay valid until the next call. What has
   /// not moved is not worked out again; the results are the same to the last bit.
@@ -60,7 +60,7 @@ class DeflectionBound {
   [[nodiscard]] Level& LevelOf(int body, std::size_t level);
   [[nodiscard]] double ExactDisplacement(int body, int ancestor);
 
-  const Scene* scene_;
+  const ExactCell* exact_cell_;
   std::vector<int> flexing_links_;
   std::vector<int> flexing_bodies_;
   std::vector<std::vector<int>>

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "oracles/exact/closest_points.h"
+#include "oracles/exact/cgal/closest_points.h"
 
 namespace nearmiss::exact {
 namespace {

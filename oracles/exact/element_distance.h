@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracles/exact/element.h"
+#include "oracles/exact/cgal/element.h"
 
 namespace nearmiss::exact {
 

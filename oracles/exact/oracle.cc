@@ -7,9 +7,9 @@
 
 #include "oracles/exact/deflection.h"
 #include "oracles/exact/element_distance.h"
+#include "oracles/exact/exact_cell.h"
 #include "oracles/exact/pair_search.h"
 #include "oracles/exact/pose_change.h"
-#include "oracles/exact/scene.h"
 
 namespace nearmiss::exact {
 namespace {
@@ -101,12 +101,12 @@ class CallEach : public ElementVisitor {
 
 class Oracle::Impl {
  public:
-  Impl(std::shared_ptr<const Scene> scene, double distance_cap)
-      : scene_(std::move(scene)),
-        cell_(scene_->cell),
+  Impl(std::shared_ptr<const ExactCell> exact_cell, double distance_cap)
+      : exact_cell_(std::move(exact_cell)),
+        cell_(exact_cell_->cell),
         cap_(distance_cap),
         change_(cell_),
-        deflection_(*scene_),
+        deflection_(*exact_cell_),
         balls_(cell_.bodies.size()),
         standings_(cell_.pairs.size()),
         memories_(cell_.pairs.size()) {}
@@ -171,21 +171,21 @@ class Oracle::Impl {
     }
     deflection_.Update(q, X_WL_);
     widest_still_deflection_ = 0;
-    for (const int body : scene_->still_bodies) {
+    for (const int body : exact_cell_->still_bodies) {
       widest_still_deflection_ = std::max(widest_still_deflection_, deflection_.AtMost(body));
     }
     for (std::size_t body = 0; body < cell_.bodies.size(); ++body) {
       const Body& described = cell_.bodies[body];
       balls_[body].deflection = deflection_.AtMost(static_cast<int>(body));
-      if (scene_->solids[body] && (is_first || change_.HasMoved(described.link))) {
-        balls_[body].p_WCenter = X_WL_[described.link] * scene_->solids[body]->tree.p_BCenter;
-        balls_[body].radius = scene_->solids[body]->tree.radius;
+      if (exact_cell_->solids[body] && (is_first || change_.HasMoved(described.link))) {
+        balls_[body].p_WCenter = X_WL_[described.link] * exact_cell_->solids[body]->tree.p_BCenter;
+        balls_[body].radius = exact_cell_->solids[body]->tree.radius;
       }
     }
   }
 
   [[nodiscard]] PlacedSolid Placed(int body) const {
-    return {*scene_->solids[body], X_WL_[cell_.bodies[body].link]};
+    return {*exact_cell_->solids[body], X_WL_[cell_.bodies[body].link]};
   }
 
   [[nodiscard]] TreePair Trees(const Pair& pair) const {
@@ -230,8 +230,8 @@ class Oracle::Impl {
   void FindCandidates(double cap) {
     candidates_.clear();
     trees_.clear();
-    for (const int pair : scene_->moving_pairs) Consider(pair, cap);
-    for (const Scene::Mover& mover : scene_->movers) {
+    for (const int pair : exact_cell_->moving_pairs) Consider(pair, cap);
+    for (const ExactCell::Mover& mover : exact_cell_->movers) {
       const auto consider = [&](int still) {
         if (mover.pairs[still] != kNone) Consider(mover.pairs[still], cap);
       };
@@ -243,7 +243,8 @@ class Oracle::Impl {
                            std::max(mover.widest_override,
                                     deflection_.AtMost(mover.body) + widest_still_deflection_);
       CallEach visitor(bound, consider);
-      Traverse({mover.ball, Placed(mover.body).X_WB, scene_->still_tree, X_WL_[0]}, bound, visitor);
+      Traverse({mover.ball, Placed(mover.body).X_WB, exact_cell_->still_tree, X_WL_[0]}, bound,
+               visitor);
     }
     // Nearest first, since the least distance so far bounds every later search.
     std::ranges::sort(candidates_, {}, [](const Candidate& c) { return std::pair(c.gap, c.pair); });
@@ -333,7 +334,7 @@ class Oracle::Impl {
     return reading;
   }
 
-  std::shared_ptr<const Scene> scene_;
+  std::shared_ptr<const ExactCell> exact_cell_;
   const Cell& cell_;
   double cap_;
 
@@ -353,12 +354,12 @@ class Oracle::Impl {
   std::vector<Memory> memories_;
 };
 
-std::shared_ptr<const Scene> MakeScene(Cell cell, double cylinder_tolerance) {
-  return std::make_shared<Scene>(std::move(cell), cylinder_tolerance);
+std::shared_ptr<const ExactCell> MakeExactCell(Cell cell, double cylinder_tolerance) {
+  return std::make_shared<ExactCell>(std::move(cell), cylinder_tolerance);
 }
 
-Oracle::Oracle(std::shared_ptr<const Scene> scene, double distance_cap)
-    : impl_(std::make_unique<Impl>(std::move(scene), distance_cap)) {}
+Oracle::Oracle(std::shared_ptr<const ExactCell> exact_cell, double distance_cap)
+    : impl_(std::make_unique<Impl>(std::move(exact_cell), distance_cap)) {}
 Oracle::~Oracle() = default;
 Oracle::Oracle(Oracle&&) noexcept = default;
 Oracle& Oracle::operator=(Oracle&&) noexcept = default;

@@ -7,17 +7,17 @@
 
 namespace nearmiss::exact {
 
-struct Scene;
+struct ExactCell;
 
 /// Prepares the cell's true shapes, on all threads.
-[[nodiscard]] std::shared_ptr<const Scene> MakeScene(Cell cell, double cylinder_tolerance);
+[[nodiscard]] std::shared_ptr<const ExactCell> MakeExactCell(Cell cell, double cylinder_tolerance);
 
 /// The ground truth. Bodies are closed sets, so touching is contact. Every verdict is that of exact
 /// arithmetic on vertices placed in double precision, and every distance below the cap is right to
-/// a nanometre. An instance serves one thread; many may share a scene.
+/// a nanometre. An instance serves one thread; many may share an exact cell.
 class Oracle {
  public:
-  Oracle(std::shared_ptr<const Scene> scene, double distance_cap);
+  Oracle(std::shared_ptr<const ExactCell> exact_cell, double distance_cap);
   ~Oracle();
   Oracle(Oracle&&) noexcept;
   Oracle& operator=(Oracle&&) noexcept;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "oracles/exact/cgal/predicates.h"
 #include "oracles/exact/containment.h"
 #include "oracles/exact/element_distance.h"
-#include "oracles/exact/predicates.h"
 
 namespace nearmiss::exact {
 namespace {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <limits>
 
-#include "oracles/exact/closest_points.h"
-#include "oracles/exact/convex_hull.h"
+#include "oracles/exact/cgal/closest_points.h"
+#include "oracles/exact/cgal/convex_hull.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "oracles/exact/reach.cc"

@@ -1,6 +1,7 @@
 #include "oracles/exact/solid.h"
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
+#include "oracles/exact/cgal/place_vertex.h"
 
 namespace nearmiss::exact {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "model/cell/shape.h"
 #include "oracles/exact/box_tree.h"
+#include "oracles/exact/cgal/place_vertex.h"
 #include "oracles/exact/kinematics.h"
 
 namespace nearmiss::exact {

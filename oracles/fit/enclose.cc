@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "oracles/exact/convex_hull.h"
+#include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/fit/polygon_clip.h"
 #include "oracles/runtime/bounds.h"
 

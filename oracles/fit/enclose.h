@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 
 namespace nearmiss::fit {
 

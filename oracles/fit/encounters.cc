@@ -38,18 +38,19 @@ Visitor BallBehind(const exact::Solid& solid, const Eigen::Vector3d& own,
 }
 
 /// Empty if the configuration is a hazard.
-std::optional<std::vector<Meeting>> MeetingsAt(const exact::Scene& scene, exact::Oracle& oracle,
-                                               std::span<const double> q, std::size_t sample,
-                                               const std::vector<int>& pairs, double reach) {
-  const Cell& cell = scene.cell;
+std::optional<std::vector<Meeting>> MeetingsAt(const exact::ExactCell& exact_cell,
+                                               exact::Oracle& oracle, std::span<const double> q,
+                                               std::size_t sample, const std::vector<int>& pairs,
+                                               double reach) {
+  const Cell& cell = exact_cell.cell;
   oracle.Forget();
   if (oracle.IsHazard(q, kNominal)) return std::nullopt;
   std::vector<Eigen::Isometry3d> X_WL;
   exact::PlaceLinks(cell, q, X_WL);
   const auto center = [&](int body) -> Eigen::Vector3d {
-    return X_WL[cell.bodies[body].link] * scene.solids[body]->tree.p_BCenter;
+    return X_WL[cell.bodies[body].link] * exact_cell.solids[body]->tree.p_BCenter;
   };
-  const auto radius = [&](int body) { return scene.solids[body]->tree.radius; };
+  const auto radius = [&](int body) { return exact_cell.solids[body]->tree.radius; };
   std::vector<Meeting> meetings;
   for (const int index : pairs) {
     const Pair& pair = cell.pairs[index];
@@ -62,7 +63,7 @@ std::optional<std::vector<Meeting>> MeetingsAt(const exact::Scene& scene, exact:
     const auto visitor = [&](int body, int other, const Eigen::Vector3d& p_W,
                              const Eigen::Vector3d& p_WOther) {
       const Eigen::Isometry3d X_BW = X_WL[cell.bodies[body].link].inverse();
-      return BallBehind(*scene.solids[body], X_BW * p_W, X_BW * p_WOther,
+      return BallBehind(*exact_cell.solids[body], X_BW * p_W, X_BW * p_WOther,
                         std::min(0.3 * radius(other), 3 * reach));
     };
     meetings.push_back({index,
@@ -81,11 +82,11 @@ double ReachAmong(std::vector<double> radii) {
   return radii.empty() ? 0 : std::max(radii[radii.size() / 2] / 4, 1e-6);
 }
 
-Encounters FindEncounters(const std::shared_ptr<const exact::Scene>& scene, const Cell& cell,
-                          Configurations samples) {
+Encounters FindEncounters(const std::shared_ptr<const exact::ExactCell>& exact_cell,
+                          const Cell& cell, Configurations samples) {
   std::vector<double> radii;
   for (std::size_t body = 0; body < cell.bodies.size(); ++body) {
-    if (cell.bodies[body].fitted) radii.push_back(scene->solids[body]->tree.radius);
+    if (cell.bodies[body].fitted) radii.push_back(exact_cell->solids[body]->tree.radius);
   }
   Encounters found{ReachAmong(radii), std::vector<std::vector<Visitor>>(cell.bodies.size())};
   std::vector<int> pairs;
@@ -96,7 +97,7 @@ Encounters FindEncounters(const std::shared_ptr<const exact::Scene>& scene, cons
     }
   }
 
-  tbb::enumerable_thread_specific<exact::Oracle> oracles(scene, 0.0);
+  tbb::enumerable_thread_specific<exact::Oracle> oracles(exact_cell, 0.0);
   std::vector<Meeting> meetings;
   std::vector<std::size_t> met(cell.pairs.size());
   std::vector<double> chances(cell.pairs.size());  // Clear samples in which the pair was watched.
@@ -104,8 +105,8 @@ Encounters FindEncounters(const std::shared_ptr<const exact::Scene>& scene, cons
     std::vector<std::optional<std::vector<Meeting>>> block(
         std::min(kSurveyBlock, samples.size() - first));
     tbb::parallel_for(std::size_t{0}, block.size(), [&](std::size_t i) {
-      block[i] =
-          MeetingsAt(*scene, oracles.local(), samples[first + i], first + i, pairs, found.reach);
+      block[i] = MeetingsAt(*exact_cell, oracles.local(), samples[first + i], first + i, pairs,
+                            found.reach);
     });
     for (const auto& at_sample : block) {
       if (!at_sample) continue;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "oracles/api/reading.h"
-#include "oracles/exact/scene.h"
+#include "oracles/exact/exact_cell.h"
 
 namespace nearmiss::fit {
 
@@ -29,8 +29,9 @@ struct Encounters {
 [[nodiscard]] double ReachAmong(std::vector<double> radii);
 
 /// Finds where the bodies of checked pairs pass close in those of `samples` that are clear, on all
-/// threads. `cell` is the scene's, with other exclusions; only its `fitted` bodies get visitors.
-[[nodiscard]] Encounters FindEncounters(const std::shared_ptr<const exact::Scene>& scene,
+/// threads. `cell` is the exact cell's, with other exclusions; only its `fitted` bodies get
+/// visitors.
+[[nodiscard]] Encounters FindEncounters(const std::shared_ptr<const exact::ExactCell>& exact_cell,
                                         const Cell& cell, Configurations samples);
 
 }  // namespace nearmiss::fit

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "oracles/exact/convex_hull.h"
+#include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/fit/decompose.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/fit_links.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 
 namespace nearmiss::fit {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 #include "oracles/fit/encounters.h"
 #include "oracles/fit/repair.h"
 

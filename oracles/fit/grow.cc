@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "oracles/exact/convex_hull.h"
+#include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/fit/shape_distance.h"
 
 namespace nearmiss::fit {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "oracles/api/envelope.h"
 #include "oracles/fit/decompose.h"
 #include "oracles/fit/enclose.h"

@@ -32,14 +32,15 @@ JointBox WholeRange(const Cell& cell) {
   return box;
 }
 
-Reaches FindReaches(const exact::Scene& scene) {
-  Reaches reaches = scene.reaches;
+Reaches FindReaches(const exact::ExactCell& exact_cell) {
+  Reaches reaches = exact_cell.reaches;
   const auto twin = [&](std::size_t body) -> std::size_t {
-    return std::ranges::find(scene.solids, scene.solids[body]) - scene.solids.begin();
+    return std::ranges::find(exact_cell.solids, exact_cell.solids[body]) -
+           exact_cell.solids.begin();
   };
   tbb::parallel_for(std::size_t{0}, reaches.size(), [&](std::size_t body) {
-    if (reaches[body] || !scene.solids[body] || twin(body) != body) return;
-    reaches[body] = std::make_shared<exact::Reach>(*scene.solids[body]);
+    if (reaches[body] || !exact_cell.solids[body] || twin(body) != body) return;
+    reaches[body] = std::make_shared<exact::Reach>(*exact_cell.solids[body]);
   });
   for (std::size_t body = 0; body < reaches.size(); ++body) reaches[body] = reaches[twin(body)];
   return reaches;
@@ -50,15 +51,15 @@ double PairBounds::Ball::ReachFrom(const Eigen::Vector3d& p, const Eigen::Vector
   return (offset - offset.dot(axis) * axis).norm() + radius;
 }
 
-PairBounds::PairBounds(const exact::Scene& scene, const Reaches& reaches, int pair)
-    : cell_(scene.cell),
+PairBounds::PairBounds(const exact::ExactCell& exact_cell, const Reaches& reaches, int pair)
+    : cell_(exact_cell.cell),
       pair_(cell_.pairs[pair]),
       bodies_{&cell_.bodies[pair_.a], &cell_.bodies[pair_.b]},
       reaches_{reaches[pair_.a].get(), reaches[pair_.b].get()} {
   const int ancestor = CommonAncestor(cell_, bodies_[0]->link, bodies_[1]->link);
   std::set<int> joints;
   for (const int side : {0, 1}) {
-    const exact::BoxTree& tree = scene.solids[side == 0 ? pair_.a : pair_.b]->tree;
+    const exact::BoxTree& tree = exact_cell.solids[side == 0 ? pair_.a : pair_.b]->tree;
     Ball ball{tree.p_BCenter, tree.radius};
     for (int link = bodies_[side]->link; link != kNone; link = cell_.links[link].parent) {
       // Parents come before their children, so these are the links up to the ancestor.

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "oracles/exact/scene.h"
+#include "oracles/exact/exact_cell.h"
 
 namespace nearmiss::fit {
 
@@ -16,16 +16,16 @@ struct JointBox {
 
 [[nodiscard]] JointBox WholeRange(const Cell& cell);
 
-/// For each body, the scene's own or a new one. On all threads.
+/// For each body, the exact cell's own or a new one. On all threads.
 using Reaches = std::vector<std::shared_ptr<const exact::Reach>>;
-[[nodiscard]] Reaches FindReaches(const exact::Scene& scene);
+[[nodiscard]] Reaches FindReaches(const exact::ExactCell& exact_cell);
 
 /// Bounds how far one pair's distance can fall, and how large its δ can be, over a box of joint
 /// values, as docs/proof.md argues. An instance serves one thread.
 class PairBounds {
  public:
-  /// The scene and the reaches must outlive this.
-  PairBounds(const exact::Scene& scene, const Reaches& reaches, int pair);
+  /// The exact cell and the reaches must outlive this.
+  PairBounds(const exact::ExactCell& exact_cell, const Reaches& reaches, int pair);
 
   /// The joints that move one body against the other, in order.
   [[nodiscard]] const std::vector<int>& joints() const { return joints_; }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
+#include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/exact/containment.h"
-#include "oracles/exact/convex_hull.h"
 #include "oracles/fit/patch_bounds.h"
 #include "oracles/fit/point_query.h"
 

@@ -58,9 +58,9 @@ class BoxQueue {
 }  // namespace
 
 Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudget& budget) const {
-  exact::Oracle oracle(scene_, 0);
-  PairBounds bounds(*scene_, reaches_, pair);
-  JointBox box = WholeRange(scene_->cell);
+  exact::Oracle oracle(exact_cell_, 0);
+  PairBounds bounds(*exact_cell_, reaches_, pair);
+  JointBox box = WholeRange(exact_cell_->cell);
   BoxQueue queue(bounds.joints());
   queue.Push(box, 0);
 
@@ -75,8 +75,8 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
     ++result.boxes;
     bounds.Take(box);
     const std::vector<double>& q = bounds.center();
-    const double needed =
-        scene_->cell.pairs[pair].clearance + (envelope == kWorstCase ? bounds.Deflection() : 0);
+    const double needed = exact_cell_->cell.pairs[pair].clearance +
+                          (envelope == kWorstCase ? bounds.Deflection() : 0);
     const bool aims_high = halvings > 0 && 4 * result.boxes < budget.boxes;
     const double aim = std::max(needed, aims_high ? kAim * result.least_seen : 0);
     if (halvings > 0 && !oracle.IsWithin(q, pair, aim + bounds.travel())) {
@@ -108,8 +108,8 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
 }
 
 double Separator::GreatestDeflection(int pair) const {
-  PairBounds bounds(*scene_, reaches_, pair);
-  bounds.Take(WholeRange(scene_->cell));
+  PairBounds bounds(*exact_cell_, reaches_, pair);
+  bounds.Take(WholeRange(exact_cell_->cell));
   return bounds.Deflection();
 }
 

@@ -28,8 +28,8 @@ struct SeparationBudget {
 /// Branch and bound over the joints between a pair's bodies. Callable from many threads.
 class Separator {
  public:
-  explicit Separator(std::shared_ptr<const exact::Scene> scene)
-      : scene_(std::move(scene)), reaches_(FindReaches(*scene_)) {}
+  explicit Separator(std::shared_ptr<const exact::ExactCell> exact_cell)
+      : exact_cell_(std::move(exact_cell)), reaches_(FindReaches(*exact_cell_)) {}
 
   [[nodiscard]] Separation Separate(int pair, Envelope envelope,
                                     const SeparationBudget& budget) const;
@@ -38,7 +38,7 @@ class Separator {
   [[nodiscard]] double GreatestDeflection(int pair) const;
 
  private:
-  std::shared_ptr<const exact::Scene> scene_;
+  std::shared_ptr<const exact::ExactCell> exact_cell_;
   Reaches reaches_;
 };
 

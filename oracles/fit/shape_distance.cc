@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "oracles/api/envelope.h"
-#include "oracles/exact/closest_points.h"
-#include "oracles/exact/convex_hull.h"
+#include "oracles/exact/cgal/closest_points.h"
+#include "oracles/exact/cgal/convex_hull.h"
 
 namespace nearmiss::fit {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/point_query.h"
 #include "oracles/fit/shape_distance.h"

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "model/io/document.h"
-#include "reports/record/words.h"
+#include "base/figures.h"
+#include "model/io/node.h"
+#include "reports/verdict/words.h"
 
 namespace nearmiss {
 namespace {
@@ -47,33 +48,34 @@ class Weakenings {
  private:
   void Pairs() {
     const auto key = [](const RunRecord& record, int pair) {
-      std::array<std::string, 2> names = record.BodyNames(pair);
+      std::array<std::string, 2> names = record.cell.BodyNames(pair);
       std::ranges::sort(names);
       return names;
     };
     std::map<std::array<std::string, 2>, const PairRecord*> pairs;
-    for (int i = 0; i < std::ssize(after_.pairs); ++i) pairs[key(after_, i)] = &after_.pairs[i];
-    for (int i = 0; i < std::ssize(before_.pairs); ++i) {
-      const PairRecord& was = before_.pairs[i];
+    for (int i = 0; i < std::ssize(after_.cell.pairs); ++i)
+      pairs[key(after_, i)] = &after_.cell.pairs[i];
+    for (int i = 0; i < std::ssize(before_.cell.pairs); ++i) {
+      const PairRecord& was = before_.cell.pairs[i];
       const PairRecord* is = pairs[key(before_, i)];
       if (is == nullptr) {
-        by_kind_["a pair that is now allowed, or gone"].push_back(PairLabel(before_, i));
+        by_kind_["a pair that is now allowed, or gone"].push_back(PairLabel(before_.cell, i));
         continue;
       }
       if (IsBelow(is->clearance, was.clearance))
-        by_kind_["a smaller clearance"].push_back(PairLabel(before_, i));
+        by_kind_["a smaller clearance"].push_back(PairLabel(before_.cell, i));
       // A rule replaces a bound that depends on the configuration, so it may be smaller somewhere.
       const bool is_ruled_anew =
-          is->deflection && !was.deflection && !before_.deflection_terms.empty();
+          is->deflection && !was.deflection && !before_.cell.deflection_terms.empty();
       if (is_ruled_anew || IsBelow(is->deflection.value_or(0), was.deflection.value_or(0))) {
-        by_kind_["a pair's own deflection bound"].push_back(PairLabel(before_, i));
+        by_kind_["a pair's own deflection bound"].push_back(PairLabel(before_.cell, i));
       }
     }
   }
 
   void Joints() {
-    for (const JointRecord& was : before_.joints) {
-      const JointRecord* is = FindBy(after_.joints, was.name, &JointRecord::name);
+    for (const JointRecord& was : before_.cell.joints) {
+      const JointRecord* is = FindBy(after_.cell.joints, was.name, &JointRecord::name);
       if (is == nullptr) {
         by_kind_["a joint that is now locked, or gone"].push_back(was.name);
       } else if (IsBelow(was.lower, is->lower) || IsBelow(is->upper, was.upper)) {
@@ -83,13 +85,14 @@ class Weakenings {
   }
 
   void Truth() {
-    for (const DeflectionTerm& was : before_.deflection_terms) {
-      const DeflectionTerm* is = FindBy(after_.deflection_terms, was.name, &DeflectionTerm::name);
+    for (const DeflectionTerm& was : before_.cell.deflection_terms) {
+      const DeflectionTerm* is =
+          FindBy(after_.cell.deflection_terms, was.name, &DeflectionTerm::name);
       if (is == nullptr || IsBelow(is->value, was.value))
         by_kind_["a smaller envelope"].push_back("the " + was.name);
     }
-    for (const BodyRecord& was : before_.bodies) {
-      const BodyRecord* is = FindBy(after_.bodies, was.name, &BodyRecord::name);
+    for (const BodyRecord& was : before_.cell.bodies) {
+      const BodyRecord* is = FindBy(after_.cell.bodies, was.name, &BodyRecord::name);
       if (is != nullptr && is->hollow && !was.hollow)
         by_kind_["a body that is no longer solid"].push_back(was.name);
     }
@@ -157,7 +160,7 @@ Texts Hashes(const Provenance& run) {
 }
 
 Texts Keys(const Provenance& run) {
-  Texts keys = Flatten(ParseDocument(run.campaign_text, "the log's campaign", {}));
+  Texts keys = Flatten(ParseToml(run.campaign_text, "the log's campaign", {}));
   keys.insert({{"the program's version", run.version},
                {"the checker's build", run.checker_build},
                {"the machine", run.machine}});

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/figures.h"
 #include "reports/compare/campaign_changes.h"
 #include "reports/compare/shared_samples.h"
 #include "reports/record/confidence.h"
-#include "reports/record/words.h"
+#include "reports/verdict/words.h"
 
 namespace nearmiss {
 namespace {
@@ -26,7 +27,7 @@ std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
   std::map<PairKey, PairMisses> pairs;
   for (const Finding& finding : record.findings) {
-    std::array<std::string, 2> names = record.BodyNames(finding.pair);
+    std::array<std::string, 2> names = record.cell.BodyNames(finding.pair);
     std::ranges::sort(names);
     PairMisses& pair = pairs[{
         finding.envelope, finding.pair < 0 ? "no usable answer" : names[0] + " and " + names[1]}];
@@ -51,8 +52,8 @@ std::vector<FindingChange> MatchFindings(const std::array<const RunRecord*, 2>& 
       const auto [place, is_first] = places.try_emplace(finding.id, changes.size());
       if (is_first) {
         changes.push_back({side == 1 ? FindingChange::Status::kNew : FindingChange::Status::kFixed,
-                           finding.id, finding.envelope, records[side]->BodyNames(finding.pair),
-                           finding.cause});
+                           finding.id, finding.envelope,
+                           records[side]->cell.BodyNames(finding.pair), finding.cause});
       }
       FindingChange& change = changes[place->second];
       if (!is_first) change.status = FindingChange::Status::kPersisting;
@@ -193,8 +194,8 @@ class Comparer {
     }
     const std::vector<DominantPair>& dominant = after_.statistics.dominant_pairs;
     if (!dominant.empty() && before_.statistics.dominant_pairs.empty()) {
-      Regress(
-          fmt::format("{} now hide every other pair.", PairLabel(after_, dominant.front().pair)));
+      Regress(fmt::format("{} now hide every other pair.",
+                          PairLabel(after_.cell, dominant.front().pair)));
     }
   }
 

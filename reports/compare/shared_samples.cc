@@ -40,7 +40,7 @@ class Cursor {
     return {Read(kNominal), Read(kWorstCase)};
   }
   [[nodiscard]] std::span<const double> q() const {
-    const std::size_t joints = log_.record().joints.size();
+    const std::size_t joints = log_.record().cell.joints.size();
     return {&rows_.q.at(at_ * joints), joints};
   }
 
@@ -57,7 +57,7 @@ class Cursor {
         pair == rows_.oracle_pair[envelope][at_]) {
       judgement.pair = pair;
       judgement.shortfall =
-          rows_.checker_distance[envelope][at_] - log_.record().pairs.at(pair).margin;
+          rows_.checker_distance[envelope][at_] - log_.record().cell.pairs.at(pair).margin;
     }
     return judgement;
   }
@@ -98,7 +98,7 @@ class Matcher {
     const std::vector<SamplerRecord>& samplers = candidate_.record().statistics.samplers;
     shared_.twins.assign(samplers.size(), -1);
     if (!baseline_.record().keeps_all || !candidate_.record().keeps_all ||
-        !std::ranges::equal(baseline_.record().joints, candidate_.record().joints, {},
+        !std::ranges::equal(baseline_.record().cell.joints, candidate_.record().cell.joints, {},
                             &JointRecord::name, &JointRecord::name)) {
       return shared_;
     }
@@ -182,7 +182,8 @@ class Matcher {
     if (was.outcome == kFalsePositive && is.outcome == kTrueNegative) ++flips.mended_false_alarms;
     if (is.masked && !was.masked && was.outcome != kFalseNegative) ++flips.new_masked_misses;
     if (was.pair >= 0 && is.pair >= 0 && is.shortfall > was.shortfall + kSameShortfall &&
-        baseline_.record().BodyNames(was.pair) == candidate_.record().BodyNames(is.pair)) {
+        baseline_.record().cell.BodyNames(was.pair) ==
+            candidate_.record().cell.BodyNames(is.pair)) {
       ++flips.deeper_misses;
     }
   }

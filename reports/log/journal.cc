@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <fstream>
 #include <sstream>
-#include "model/cell/bytes.h"
+#include "base/bytes.h"
+#include "base/files.h"
 
 namespace nearmiss {
 
@@ -26,11 +27,6 @@ struct BlockHeader {
   std::int64_t samples;
   std::uint64_t bytes;
 };
-
-[[noreturn]] void ThrowUnwritable(const fs::path& file) {
-  throw std::runtime_error(fmt::format("{}: cannot write the file: {}", file.string(),
-                                       std::generic_category().message(errno)));
-}
 
 void WriteAll(int descriptor, std::string_view bytes, const fs::path& file) {
   while (!bytes.empty()) {
@@ -148,21 +144,6 @@ class JournalSource final : public WorkSource {
 };
 
 }  // namespace
-
-void CommitFile(const fs::path& draft, const fs::path& file) {
-  const auto flush = [](const fs::path& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    // Some file systems cannot flush a folder, and say EINVAL.
-    const bool is_flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
-    const int error = errno;
-    close(descriptor);
-    errno = error;
-    if (!is_flushed) ThrowUnwritable(path);
-  };
-  flush(draft);
-  fs::rename(draft, file);
-  flush(fs::absolute(file).parent_path());
-}
 
 bool Journal::Exists() const { return fs::exists(folder_ / kPlanFile); }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 #include "reports/log/sample_block.h"
-#include "reports/record/plan.h"
+#include "reports/tally/plan.h"
 
 namespace nearmiss {
 
@@ -52,7 +52,8 @@ class JournalWriter {
   [[nodiscard]] static std::string Encode(const SampleBlock& block);
   /// Each sampler's units must come in ascending order.
   void Append(std::string_view encoded);
-  /// Makes what was appended count. `state` must be of a ledger that has those units and no others.
+  /// Makes what was appended count. `state` must be of a run tally that has those units and no
+  /// others.
   void Checkpoint(std::string_view state);
 
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
@@ -62,8 +63,5 @@ class JournalWriter {
   int rows_;
   std::uint64_t bytes_ = 0;
 };
-
-/// Gives a file its final name, once its contents are on the disk.
-void CommitFile(const std::filesystem::path& draft, const std::filesystem::path& file);
 
 }  // namespace nearmiss

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "reports/log/log_format.h"
 #include "reports/record/record_json.h"
 
@@ -16,7 +16,7 @@ void ReadMeshes(const Hdf5File& file, RunRecord& record) {
   std::size_t vertices = 0;
   std::size_t triangles = 0;
   for (std::size_t i = 0; i + 1 < sizes.size(); i += 2) {
-    record.meshes.push_back(
+    record.cell.meshes.push_back(
         {file.Read<float>("/display/vertices", vertices, sizes[i]),
          file.Read<std::uint32_t>("/display/triangles", triangles, sizes[i + 1])});
     vertices += sizes[i];
@@ -111,7 +111,7 @@ SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
       if (values.size() != rows.size() * width)
         throw std::runtime_error(name + " has the wrong size");
     };
-    read(rows.q, "/samples/q", record_.joints.size());
+    read(rows.q, "/samples/q", record_.cell.joints.size());
     read(rows.boundary, "/samples/boundary", 1);
     for (const Envelope envelope : kEnvelopes) {
       read(rows.outcome[envelope], SamplesPath(envelope, "outcome"), 1);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <utility>
-#include "model/io/input_error.h"
+#include "base/input_error.h"
 #include "reports/log/log_reader.h"
 #include "reports/log/log_writer.h"
 

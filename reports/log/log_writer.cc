@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "reports/log/log_format.h"
-#include "reports/motion/motion_log.h"
-#include "reports/proof/proof_log.h"
+#include "reports/log/motion_log.h"
+#include "reports/log/proof_log.h"
+#include "reports/log/search_log.h"
 #include "reports/record/record_json.h"
-#include "reports/search/search_log.h"
 
 namespace nearmiss {
 namespace {
@@ -35,9 +35,9 @@ auto Flattened(const Items& items, Get get) {
 }
 
 std::string JointUnit(const RunRecord& record) {
-  const auto sliding = std::ranges::count(record.joints, true, &JointRecord::slides);
+  const auto sliding = std::ranges::count(record.cell.joints, true, &JointRecord::slides);
   if (sliding == 0) return "rad";
-  return sliding == std::ssize(record.joints) ? "m" : "rad or m, as in /joints/unit";
+  return sliding == std::ssize(record.cell.joints) ? "m" : "rad or m, as in /joints/unit";
 }
 
 void WriteHeader(const RunRecord& record, Hdf5File& file) {
@@ -55,25 +55,27 @@ void WriteHeader(const RunRecord& record, Hdf5File& file) {
 }
 
 void WriteCell(const RunRecord& record, Hdf5File& file) {
-  file.WriteTexts("/joints/name", Column(record.joints, &JointRecord::name));
-  file.WriteTexts("/joints/unit", Column(record.joints, [](const JointRecord& joint) {
+  file.WriteTexts("/joints/name", Column(record.cell.joints, &JointRecord::name));
+  file.WriteTexts("/joints/unit", Column(record.cell.joints, [](const JointRecord& joint) {
                     return std::string(joint.slides ? "m" : "rad");
                   }));
-  file.Write("/joints/lower", Column(record.joints, &JointRecord::lower), {0, JointUnit(record)});
-  file.Write("/joints/upper", Column(record.joints, &JointRecord::upper), {0, JointUnit(record)});
-  file.WriteTexts("/bodies/name", Column(record.bodies, &BodyRecord::name));
-  file.Write("/pairs/bodies", Flattened(record.pairs, &PairRecord::bodies), {2});
-  file.Write("/pairs/excluded", Column(record.pairs, [](const PairRecord& pair) {
+  file.Write("/joints/lower", Column(record.cell.joints, &JointRecord::lower),
+             {0, JointUnit(record)});
+  file.Write("/joints/upper", Column(record.cell.joints, &JointRecord::upper),
+             {0, JointUnit(record)});
+  file.WriteTexts("/bodies/name", Column(record.cell.bodies, &BodyRecord::name));
+  file.Write("/pairs/bodies", Flattened(record.cell.pairs, &PairRecord::bodies), {2});
+  file.Write("/pairs/excluded", Column(record.cell.pairs, [](const PairRecord& pair) {
                return static_cast<std::uint8_t>(pair.excluded);
              }));
-  file.Write("/pairs/margin", Column(record.pairs, &PairRecord::margin), {0, "m"});
-  file.Write("/pairs/clearance", Column(record.pairs, &PairRecord::clearance), {0, "m"});
+  file.Write("/pairs/margin", Column(record.cell.pairs, &PairRecord::margin), {0, "m"});
+  file.Write("/pairs/clearance", Column(record.cell.pairs, &PairRecord::clearance), {0, "m"});
   file.WriteTexts("/samplers/kind", Column(record.statistics.samplers, &SamplerRecord::kind));
 
-  file.Write("/display/vertices", Flattened(record.meshes, &DisplayMesh::vertices), {3, "m"});
-  file.Write("/display/triangles", Flattened(record.meshes, &DisplayMesh::triangles), {3});
+  file.Write("/display/vertices", Flattened(record.cell.meshes, &DisplayMesh::vertices), {3, "m"});
+  file.Write("/display/triangles", Flattened(record.cell.meshes, &DisplayMesh::triangles), {3});
   file.Write("/display/sizes",
-             Flattened(record.meshes,
+             Flattened(record.cell.meshes,
                        [](const DisplayMesh& mesh) {
                          return std::array<std::int64_t, 2>{std::ssize(mesh.vertices) / 3,
                                                             std::ssize(mesh.triangles) / 3};
@@ -97,7 +99,7 @@ void WriteFindings(const RunRecord& record, Hdf5File& file) {
              {0, "m"});
   file.Write("/findings/sample", Column(findings, &Finding::sample));
   file.Write("/findings/q", Flattened(findings, &Finding::q),
-             {record.joints.size(), JointUnit(record)});
+             {record.cell.joints.size(), JointUnit(record)});
 }
 
 void WriteCounts(const RunRecord& record, Hdf5File& file) {
@@ -134,7 +136,7 @@ LogWriter::LogWriter(Hdf5File group, const RunRecord& record)
       [&](const std::string& name, const auto& none) {
         file_.Write(name, none,
                     name == "/samples/q"
-                        ? DatasetLayout{record.joints.size(), JointUnit(record), chunk}
+                        ? DatasetLayout{record.cell.joints.size(), JointUnit(record), chunk}
                         : DatasetLayout{0, name.ends_with("_distance") ? "m" : "", chunk});
       },
       waiting_);

@@ -20,7 +20,7 @@ bool IsNotable(const JudgedUnit& unit, std::size_t i, const RunRecord& record, d
     const Reading& truth = unit.oracle[i][envelope];
     return outcome != Outcome::kTrueNegative ||
            (truth.pair != kNone &&
-            truth.distance <= record.pairs[truth.pair].clearance + near_miss);
+            truth.distance <= record.cell.pairs[truth.pair].clearance + near_miss);
   });
 }
 

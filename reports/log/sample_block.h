@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 #include "reports/log/log_format.h"
-#include "reports/record/judged_unit.h"
+#include "reports/tally/judged_unit.h"
 
 namespace nearmiss {
 
@@ -71,7 +71,7 @@ class WorkSource {
  public:
   virtual ~WorkSource() = default;
 
-  /// The saved state of a Ledger that counts exactly these units.
+  /// The saved state of a RunTally that counts exactly these units.
   [[nodiscard]] virtual std::string State() const = 0;
 
   /// Goes to the first block of one sampler. Its blocks come in the order of their units.

@@ -24,7 +24,7 @@ using PoseRecord = std::array<double, 7>;
 struct DisplayShape {
   std::string kind;              ///< sphere, capsule, cylinder, box or mesh.
   std::array<double, 3> size{};  ///< A box's sides, or else radius and length.
-  int mesh = -1;                 ///< Into `RunRecord::meshes`.
+  int mesh = -1;                 ///< Into `CellRecord::meshes`.
   PoseRecord pose{};
 };
 
@@ -75,6 +75,18 @@ struct AllowedRecord {
 struct DeflectionTerm {
   std::string name;
   double value = 0;
+};
+
+struct CellRecord {
+  std::vector<JointRecord> joints;
+  std::vector<BodyRecord> bodies;
+  std::vector<PairRecord> pairs;
+  std::vector<AllowedRecord> allowed;
+  std::vector<DeflectionTerm> deflection_terms;
+  std::vector<DisplayMesh> meshes;
+
+  /// Empty for the pair of a failure.
+  [[nodiscard]] std::array<std::string, 2> BodyNames(int pair) const;
 };
 
 }  // namespace nearmiss

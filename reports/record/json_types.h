@@ -41,6 +41,16 @@ struct nlohmann::adl_serializer<std::shared_ptr<const T>> {
   void from_json(const nlohmann::json& json, std::add_lvalue_reference_t<Type> value) { \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NEARMISS_JSON_READ, __VA_ARGS__))          \
   }
+/// The same, with the members of `inner` stored beside the others.
+#define NEARMISS_JSON_FLATTENED(Type, inner, ...)                                       \
+  void to_json(nlohmann::json& nlohmann_json_j, const Type& nlohmann_json_t) {          \
+    to_json(nlohmann_json_j, nlohmann_json_t.inner);                                    \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))            \
+  }                                                                                     \
+  void from_json(const nlohmann::json& json, std::add_lvalue_reference_t<Type> value) { \
+    from_json(json, value.inner);                                                       \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NEARMISS_JSON_READ, __VA_ARGS__))          \
+  }
 #define NEARMISS_JSON_READ(member) ::nearmiss::ReadMember(json, #member, value.member);
 
 /// Stores an enumeration by its NameOf. An unknown name is an error, not the first value.

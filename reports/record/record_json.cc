@@ -2,11 +2,11 @@
 
 #include <stdexcept>
 
-#include "reports/motion/motion_record.h"
-#include "reports/proof/proof_record.h"
+#include "reports/record/motion_record.h"
+#include "reports/record/proof_record.h"
+#include "reports/record/search_record.h"
 #include "reports/record/stored_types.h"
 #include "reports/record/validate.h"
-#include "reports/search/search_record.h"
 
 // Members' names are the keys of a stored format: rename none. A member that is added later must
 // be read with a default, so that older logs still open.
@@ -63,11 +63,11 @@ NEARMISS_JSON(Provenance, version, seed, campaign_file, campaign_text, inputs, c
               oracle_seconds, checker_seconds, audit_seconds, other_seconds, processes)
 NEARMISS_JSON(MeasuredClearance, place, pair, measured, uncertainty, distance, deflection)
 NEARMISS_JSON(Shard, index, count)
-NEARMISS_JSON(RunRecord, name, subject, complete, stop_reason, worst_case_assessed, distance_cap,
-              cylinder_tolerance, provenance, warnings, joints, bodies, pairs, allowed,
-              deflection_terms, statistics, findings, assessment, search, proof, motion,
-              counts_masked, keeps_all, time_limited, shard, measurements, phase, checker,
-              own_verdict)
+NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms)
+NEARMISS_JSON_FLATTENED(RunRecord, cell, name, subject, complete, stop_reason, worst_case_assessed,
+                        distance_cap, cylinder_tolerance, provenance, warnings, statistics,
+                        findings, assessment, search, proof, motion, counts_masked, keeps_all,
+                        time_limited, shard, measurements, phase, checker, own_verdict)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;

@@ -29,7 +29,7 @@ std::optional<double> Counts::FalsePositiveRate() const {
   return static_cast<double>(false_positives) / static_cast<double>(Clear());
 }
 
-std::array<std::string, 2> RunRecord::BodyNames(int pair) const {
+std::array<std::string, 2> CellRecord::BodyNames(int pair) const {
   if (pair < 0) return {};
   const auto [a, b] = pairs.at(pair).bodies;
   return {bodies.at(a).name, bodies.at(b).name};

@@ -109,12 +109,7 @@ struct RunRecord {
   Provenance provenance;
   std::vector<std::string> warnings;
 
-  std::vector<JointRecord> joints;
-  std::vector<BodyRecord> bodies;
-  std::vector<PairRecord> pairs;
-  std::vector<AllowedRecord> allowed;
-  std::vector<DeflectionTerm> deflection_terms;
-  std::vector<DisplayMesh> meshes;
+  CellRecord cell;
 
   Statistics statistics;
   std::vector<Finding> findings;  ///< The gravest first.
@@ -139,8 +134,6 @@ struct RunRecord {
   std::vector<RunRecord> others;
 
   [[nodiscard]] std::int64_t Samples() const { return statistics.counts[kNominal].Samples(); }
-  /// Empty for the pair of a failure.
-  [[nodiscard]] std::array<std::string, 2> BodyNames(int pair) const;
   /// This record, and then the others.
   [[nodiscard]] std::vector<const RunRecord*> Parts() const;
   /// "phase docking, checker flight"; empty in a run with one part.

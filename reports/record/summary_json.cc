@@ -1,9 +1,9 @@
-#include "reports/motion/motion_record.h"
-#include "reports/proof/proof_record.h"
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
+#include "reports/record/motion_record.h"
+#include "reports/record/proof_record.h"
 #include "reports/record/record_json.h"
-#include "reports/search/search_record.h"
+#include "reports/record/search_record.h"
 
 namespace nearmiss {
 namespace {
@@ -39,7 +39,7 @@ Json FindingsJson(const RunRecord& record) {
     list.push_back(
         {{"id", finding.id},
          {"envelope", NameOf(finding.envelope)},
-         {"bodies", finding.pair < 0 ? Json::array() : Json(record.BodyNames(finding.pair))},
+         {"bodies", finding.pair < 0 ? Json::array() : Json(record.cell.BodyNames(finding.pair))},
          {"cause", NameOf(finding.cause)},
          {"count", finding.count},
          {"masked", finding.masked},
@@ -88,7 +88,7 @@ void AddAssessment(const RunRecord& record, Json& json) {
 void AddDominance(const RunRecord& record, Json& json) {
   Json pairs = Json::array();
   for (const DominantPair& dominant : record.statistics.dominant_pairs) {
-    pairs.push_back({{"bodies", record.BodyNames(dominant.pair)},
+    pairs.push_back({{"bodies", record.cell.BodyNames(dominant.pair)},
                      {"envelope", NameOf(dominant.envelope)},
                      {"hazard_share", dominant.hazard_share},
                      {"alarm_share", dominant.alarm_share}});
@@ -139,7 +139,7 @@ Json MeasurementsJson(const RunRecord& record) {
   Json list = Json::array();
   for (const MeasuredClearance& m : record.measurements) {
     list.push_back({{"place", m.place},
-                    {"bodies", record.BodyNames(m.pair)},
+                    {"bodies", record.cell.BodyNames(m.pair)},
                     {"measured", m.measured},
                     {"distance", m.distance},
                     {"deflection", m.deflection},
@@ -162,7 +162,7 @@ Json PartJson(const RunRecord& record, Verdict verdict) {
                {"samples", record.Samples()},
                {"checker_failures", record.statistics.counts[kNominal].failures},
                {"joints", Json::array()}};
-  for (const JointRecord& joint : record.joints) json["joints"].push_back(joint.name);
+  for (const JointRecord& joint : record.cell.joints) json["joints"].push_back(joint.name);
   AddEnvelopes(record, record.statistics.counts, false, json);
   for (const Envelope envelope : kEnvelopes) {
     json[NameOf(envelope)]["least_safe_margin"] =

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "reports/motion/motion_record.h"
-#include "reports/proof/proof_record.h"
-#include "reports/search/search_record.h"
+#include "reports/record/motion_record.h"
+#include "reports/record/proof_record.h"
+#include "reports/record/search_record.h"
 
 namespace nearmiss {
 namespace {
@@ -27,18 +27,20 @@ bool Indexes(int index, const Items& items) {
 void Validate(const RunRecord& record) {
   const Statistics& statistics = record.statistics;
   const auto joins_bodies = [&](const auto& pair) {
-    return Indexes(pair.bodies[0], record.bodies) && Indexes(pair.bodies[1], record.bodies);
+    return Indexes(pair.bodies[0], record.cell.bodies) &&
+           Indexes(pair.bodies[1], record.cell.bodies);
   };
-  RequireAll(record.allowed, "allowed pairs", joins_bodies);
-  RequireAll(record.pairs, "pairs", [&](const PairRecord& pair) {
+  RequireAll(record.cell.allowed, "allowed pairs", joins_bodies);
+  RequireAll(record.cell.pairs, "pairs", [&](const PairRecord& pair) {
     return joins_bodies(pair) && Indexes(pair.pair_class, kPairClasses) &&
-           statistics.pairs.size() == record.pairs.size();
+           statistics.pairs.size() == record.cell.pairs.size();
   });
-  RequireAll(statistics.pairs, "pairs", [&](const auto&) { return !record.pairs.empty(); });
-  RequireAll(statistics.dominant_pairs, "dominant pairs",
-             [&](const DominantPair& dominant) { return Indexes(dominant.pair, record.pairs); });
+  RequireAll(statistics.pairs, "pairs", [&](const auto&) { return !record.cell.pairs.empty(); });
+  RequireAll(statistics.dominant_pairs, "dominant pairs", [&](const DominantPair& dominant) {
+    return Indexes(dominant.pair, record.cell.pairs);
+  });
   RequireAll(statistics.sweeps, "sweeps", [&](const SweepStrip& strip) {
-    return Indexes(strip.joint, record.joints) &&
+    return Indexes(strip.joint, record.cell.joints) &&
            strip.bins[kNominal].size() == strip.bins[kWorstCase].size();
   });
   RequireAll(statistics.margin_curves, "margin curves", [](const MarginCurve& curve) {
@@ -46,12 +48,12 @@ void Validate(const RunRecord& record) {
            curve.false_alarms.size() == curve.margins.size();
   });
   RequireAll(record.measurements, "measurements",
-             [&](const MeasuredClearance& m) { return Indexes(m.pair, record.pairs); });
-  const auto movers = std::ranges::count(record.bodies, true, &BodyRecord::moves);
+             [&](const MeasuredClearance& m) { return Indexes(m.pair, record.cell.pairs); });
+  const auto movers = std::ranges::count(record.cell.bodies, true, &BodyRecord::moves);
   RequireAll(record.findings, "findings", [&](const Finding& finding) {
     return (finding.cause == Cause::kFailure ? finding.pair == -1
-                                             : Indexes(finding.pair, record.pairs)) &&
-           finding.q.size() == record.joints.size() &&
+                                             : Indexes(finding.pair, record.cell.pairs)) &&
+           finding.q.size() == record.cell.joints.size() &&
            finding.count_by_sampler.size() == statistics.samplers.size() &&
            std::ssize(finding.poses) == movers;
   });

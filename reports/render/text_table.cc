@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reports/record/words.h"
+#include "base/quoting.h"
 
 namespace nearmiss {
 namespace {

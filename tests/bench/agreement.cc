@@ -42,7 +42,7 @@ void CheckOracle(const Workload& workload) {
   const PeerCell shapes = TrueShapes(workload.cell(), workload.tolerance());
   FclPeer fcl(shapes);
   CgalPeer cgal(shapes);
-  const auto scene = exact::MakeScene(WithoutDeflection(workload.cell()), workload.tolerance());
+  const auto scene = exact::MakeExactCell(WithoutDeflection(workload.cell()), workload.tolerance());
   exact::Oracle oracle(scene, workload.cap());
   std::array disputes = {Dispute{"FCL's distance"}, Dispute{"FCL's collide"},
                          Dispute{"CGAL's collision"}};
@@ -73,7 +73,7 @@ bool CheckRuntime(const Workload& workload) {
   CheckerAnswers answers;
   runtime::RuntimeChecker(cell, false).Check(workload.configurations(), workload.cap(), answers);
   FclPeer fcl(ModelShapes(cell));
-  exact::Oracle solids(exact::MakeScene(cell, workload.tolerance()), workload.cap());
+  exact::Oracle solids(exact::MakeExactCell(cell, workload.tolerance()), workload.cap());
   std::size_t as_fcl = 0;
   std::size_t as_exact = 0;
   for (std::size_t i = 0; i < workload.poses.size(); ++i) {
@@ -115,16 +115,16 @@ bool CheckAgreement(const Workload& workload) {
   return CheckRuntime(workload);
 }
 
-void AuditClosePairs(const Rig& rig, std::int64_t queries) {
+void AuditClosePairs(const PreparedCell& prepared, std::int64_t queries) {
   constexpr int kMostDraws = 10'000;
-  const Cell& cell = rig.campaign.cell;
-  const double cap = rig.campaign.oracle.distance_cap;
-  tbb::enumerable_thread_specific<exact::Oracle> oracles(rig.truth, cap);
+  const Cell& cell = prepared.campaign.cell;
+  const double cap = prepared.campaign.oracle.distance_cap;
+  tbb::enumerable_thread_specific<exact::Oracle> oracles(prepared.truth, cap);
   std::atomic<std::int64_t> close = 0;
   std::atomic<std::int64_t> bisected = 0;
   tbb::parallel_for(std::int64_t{0}, queries, [&](std::int64_t query) {
     exact::Oracle& oracle = oracles.local();
-    RandomStream random(rig.campaign.seed, 1, query);
+    RandomStream random(prepared.campaign.seed, 1, query);
     const bool bisects = query % 2 == 1;
     std::vector<double> q;
     std::vector<double> clear;
@@ -142,7 +142,7 @@ void AuditClosePairs(const Rig& rig, std::int64_t queries) {
         if (!oracle.IsWithin(q, pair, 0) || oracle.IsWithin(clear, pair, 0)) continue;
         q = BisectToContact(oracle, pair, clear, q, query % 4 == 1);
       }
-      exact::AuditPair(*rig.truth, q, pair, oracle.Measure(q, pair));
+      exact::AuditPair(*prepared.truth, q, pair, oracle.Measure(q, pair));
       ++(bisects ? bisected : close);
       return;
     }

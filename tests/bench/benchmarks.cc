@@ -3,7 +3,7 @@
 
 #include <valarray>
 
-#include "harness/campaign/judge.h"
+#include "harness/judge/judge.h"
 #include "oracles/exact/kinematics.h"
 #include "oracles/fit/fit.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -37,7 +37,8 @@ Pass OverConfigurations(const Workload& workload, const Ask& ask) {
   };
 }
 
-Pass OraclePass(const Workload& workload, std::shared_ptr<const exact::Scene> scene, double cap) {
+Pass OraclePass(const Workload& workload, std::shared_ptr<const exact::ExactCell> scene,
+                double cap) {
   auto oracle = std::make_shared<exact::Oracle>(std::move(scene), cap);
   return OverConfigurations(workload, [oracle](auto q) { return oracle->Judge(q).hazards.size(); });
 }
@@ -76,9 +77,9 @@ Pass JudgePass(Campaign campaign, Cell cell, const SamplerSettings& settings) {
   for (Body& body : campaign.cell.bodies) body.fitted = false;  // The models are complete.
   campaign.checker.padding = 0;
   campaign.samplers = {settings};
-  auto rig = std::make_shared<Rig>(std::move(campaign));
-  return [rig, judge = std::make_shared<Judge>(*rig),
-          sampler = std::shared_ptr(MakeSampler(rig->campaign, 0))] {
+  auto prepared = std::make_shared<PreparedCell>(std::move(campaign));
+  return [prepared, judge = std::make_shared<Judge>(*prepared),
+          sampler = std::shared_ptr(MakeSampler(prepared->campaign, 0))] {
     std::size_t samples = 0;
     for (std::int64_t unit = 0; unit < sampler->units(); ++unit)
       samples += judge->JudgeUnit(*sampler, 1, unit).size();
@@ -88,10 +89,10 @@ Pass JudgePass(Campaign campaign, Cell cell, const SamplerSettings& settings) {
 
 }  // namespace
 
-Workload::Workload(Campaign read, std::size_t count) : rig(std::move(read)), poses(count) {
+Workload::Workload(Campaign read, std::size_t count) : prepared(std::move(read)), poses(count) {
   std::vector<double> one;
   for (std::size_t sample = 0; sample < count; ++sample) {
-    RandomStream(rig.campaign.seed, 0, sample).Draw(cell().joints, one);
+    RandomStream(prepared.campaign.seed, 0, sample).Draw(cell().joints, one);
     q.insert(q.end(), one.begin(), one.end());
     exact::PlaceLinks(cell(), one, poses[sample]);
   }
@@ -100,12 +101,13 @@ Workload::Workload(Campaign read, std::size_t count) : rig(std::move(read)), pos
 void AddOracleBenchmarks(const Workload& workload, Contest& contest) {
   const auto truth = [&workload] { return TrueShapes(workload.cell(), workload.tolerance()); };
   contest.Add("oracle/distance",
-              [&] { return OraclePass(workload, workload.rig.truth, workload.cap()); });
+              [&] { return OraclePass(workload, workload.prepared.truth, workload.cap()); });
   contest.AddRatio("FCL's capped mesh distance / oracle",
                    AddFclDistance("fcl/distance", workload, truth, contest), "oracle/distance");
   contest.Add("oracle/verdicts", [&] {
     return OraclePass(
-        workload, exact::MakeScene(WithoutDeflection(workload.cell()), workload.tolerance()), 0);
+        workload, exact::MakeExactCell(WithoutDeflection(workload.cell()), workload.tolerance()),
+        0);
   });
   contest.Add("fcl/collide", [=, &workload] {
     return OverPoses(workload, [peer = std::make_shared<FclPeer>(truth())](const Poses& X_WL) {
@@ -159,7 +161,7 @@ void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
                    {"runtime/single/20_obstacles"}, "runtime/batch");
   contest.Add("runtime/fitted", [&workload] {
     Cell cell = WithoutModels(workload.cell());
-    fit::FitModels(workload.rig.campaign.fit, cell);
+    fit::FitModels(workload.prepared.campaign.fit, cell);
     return BatchPass(workload, cell);
   });
   const std::vector<std::string> on_meshes = {"fcl/distance", "fcl/distance/collide_first"};
@@ -170,7 +172,7 @@ void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
 }
 
 void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, Contest& contest) {
-  const Campaign& campaign = workload.rig.campaign;
+  const Campaign& campaign = workload.prepared.campaign;
   const auto add = [&](const std::string& name, const std::function<Cell()>& cell,
                        const SamplerSettings& sampler) {
     contest.Add("campaign/" + name,

@@ -9,7 +9,7 @@ struct FclPeer::Impl {
   struct Body {
     int link;
     std::vector<Eigen::Isometry3d> X_LG;
-    std::vector<external::FclPart> parts;
+    std::vector<external::FclShape> parts;
     Eigen::AlignedBox3d extent_W;
   };
 
@@ -24,9 +24,9 @@ struct FclPeer::Impl {
   }
 
   [[nodiscard]] bool InContact(const Pair& pair) const {
-    for (const external::FclPart& a : bodies[pair.a].parts) {
+    for (const external::FclShape& a : bodies[pair.a].parts) {
       if (!a.extent_W().intersects(bodies[pair.b].extent_W)) continue;
-      for (const external::FclPart& b : bodies[pair.b].parts) {
+      for (const external::FclShape& b : bodies[pair.b].parts) {
         if (a.extent_W().intersects(b.extent_W()) && a.Collides(b)) return true;
       }
     }
@@ -34,9 +34,9 @@ struct FclPeer::Impl {
   }
 
   [[nodiscard]] double Distance(const Pair& pair, double least) const {
-    for (const external::FclPart& a : bodies[pair.a].parts) {
+    for (const external::FclShape& a : bodies[pair.a].parts) {
       if (a.extent_W().squaredExteriorDistance(bodies[pair.b].extent_W) >= least * least) continue;
-      for (const external::FclPart& b : bodies[pair.b].parts) {
+      for (const external::FclShape& b : bodies[pair.b].parts) {
         if (a.extent_W().squaredExteriorDistance(b.extent_W()) < least * least)
           least = a.Distance(b, least);
       }

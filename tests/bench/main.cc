@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "model/io/campaign_file.h"
+#include "model/io/campaign/campaign_file.h"
 #include "tests/bench/workload.h"
 
 namespace nearmiss::bench {
@@ -35,7 +35,7 @@ int Main(int argc, char** argv) {
 
   const Workload workload(ReadCampaign(file, overrides), count);
   if (audits > 0) {
-    AuditClosePairs(workload.rig, audits);
+    AuditClosePairs(workload.prepared, audits);
     return 0;
   }
   if (!skips_agreement && !CheckAgreement(workload)) return 1;

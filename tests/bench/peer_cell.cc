@@ -1,4 +1,4 @@
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "tests/bench/peers.h"
 
 namespace nearmiss::bench {

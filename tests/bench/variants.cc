@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "oracles/exact/kinematics.h"
 #include "samplers/random_stream.h"
 

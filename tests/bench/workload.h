@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/campaign/rig.h"
+#include "harness/judge/prepared_cell.h"
 #include "tests/bench/contest.h"
 #include "tests/bench/peers.h"
 
@@ -13,13 +13,13 @@ struct Workload {
   Workload(Campaign read, std::size_t count);
 
   [[nodiscard]] Configurations configurations() const {
-    return {q, rig.campaign.cell.joints.size()};
+    return {q, prepared.campaign.cell.joints.size()};
   }
-  [[nodiscard]] const Cell& cell() const { return rig.campaign.cell; }
-  [[nodiscard]] double cap() const { return rig.campaign.oracle.distance_cap; }
-  [[nodiscard]] double tolerance() const { return rig.campaign.oracle.cylinder_tolerance; }
+  [[nodiscard]] const Cell& cell() const { return prepared.campaign.cell; }
+  [[nodiscard]] double cap() const { return prepared.campaign.oracle.distance_cap; }
+  [[nodiscard]] double tolerance() const { return prepared.campaign.oracle.cylinder_tolerance; }
 
-  Rig rig;
+  PreparedCell prepared;
   std::vector<double> q;
   std::vector<Poses> poses;
 };
@@ -35,6 +35,6 @@ void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, C
 
 /// Has the auditor re-judge close pairs, half of them bisected to within a micrometre of contact.
 /// @throws exact::AuditFailure if it disagrees.
-void AuditClosePairs(const Rig& rig, std::int64_t queries);
+void AuditClosePairs(const PreparedCell& prepared, std::int64_t queries);
 
 }  // namespace nearmiss::bench

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "harness/campaign/run.h"
-#include "oracles/exact/scene.h"
+#include "harness/judge/new_record.h"
+#include "oracles/exact/exact_cell.h"
 #include "reports/log/log_reader.h"
 #include "tests/support/scratch.h"
 
@@ -11,22 +11,23 @@ namespace {
 /// Runs a campaign whose oracle has a fault planted in it: it sees the roof 1 mm too thin.
 RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
   Scratch scratch;
-  Rig rig(scratch.Load(R"(
+  PreparedCell prepared(scratch.Load(R"(
     obstacle = [{ name = "roof", box = [1, 1, 1], xyz = [0, 0, 1.4] }]
     sampler = [{ kind = "random", count = 2000 }]
     [[robot]]
     name = "r"
     dh = [{ type = "prismatic", limits = [0, 1], parts = [{ sphere = 0.1 }], model = [{ sphere = 0.1 }] }])",
-                       overrides));
-  Cell thin = rig.campaign.cell;
+                                     overrides));
+  Cell thin = prepared.campaign.cell;
   thin.bodies[1].truth[0].geometry = Box{{1, 1, 0.998}};
-  const auto faulty = std::make_shared<exact::Scene>(thin, rig.campaign.oracle.cylinder_tolerance);
-  faulty->plain_shapes = rig.truth->plain_shapes;  // The auditor's.
-  rig.truth = faulty;
+  const auto faulty =
+      std::make_shared<exact::ExactCell>(thin, prepared.campaign.oracle.cylinder_tolerance);
+  faulty->plain_shapes = prepared.truth->plain_shapes;  // The auditor's.
+  prepared.truth = faulty;
 
-  const Samplers samplers = MakeSamplers(rig.campaign);
-  RunRecord record = BeginRecord(rig.campaign, samplers);
-  Run(rig, samplers, scratch.path() / "log.h5", false, record);
+  const Samplers samplers = MakeSamplers(prepared.campaign);
+  RunRecord record = BeginRecord(prepared.campaign, samplers);
+  Run(prepared, samplers, scratch.path() / "log.h5", false, record);
   return LogReader(scratch.path() / "log.h5").record();
 }
 

@@ -1,11 +1,11 @@
-#include "model/io/campaign_file.h"
+#include "model/io/campaign/campaign_file.h"
 
 #include <gmock/gmock.h>
 
 #include <numbers>
 
-#include "model/io/robot_description.h"
-#include "model/io/text.h"
+#include "base/text.h"
+#include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
 #include "tests/support/scratch.h"
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <fstream>
 
-#include "model/io/campaign_file.h"
-#include "model/io/joint_csv.h"
-#include "model/io/joint_table.h"
+#include "model/io/campaign/campaign_file.h"
+#include "model/io/table/joint_csv.h"
+#include "model/io/table/joint_table.h"
 
 namespace nearmiss::test {
 namespace {

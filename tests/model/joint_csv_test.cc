@@ -1,10 +1,10 @@
-#include "model/io/joint_csv.h"
+#include "model/io/table/joint_csv.h"
 
 #include <gmock/gmock.h>
 
 #include <numbers>
 
-#include "model/io/joint_table.h"
+#include "model/io/table/joint_table.h"
 #include "tests/support/scratch.h"
 
 namespace nearmiss::test {

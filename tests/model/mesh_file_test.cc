@@ -2,9 +2,10 @@
 
 #include <cstring>
 
-#include "model/cell/census.h"
-#include "model/cell/mesh.h"
+#include "model/geometry/census.h"
+#include "model/geometry/mesh.h"
 #include "model/io/inputs.h"
+#include "model/io/mesh/mesh_file.h"
 #include "tests/support/geometry.h"
 #include "tests/support/scratch.h"
 
@@ -17,7 +18,7 @@ using testing::HasSubstr;
 class MeshFile : public testing::Test {
  protected:
   TriangleMesh Read(const std::string& name, std::string_view bytes) {
-    return *inputs.LoadMesh(scratch.Write(name, bytes), {1, 1, 1}, {"test"}).data;
+    return *LoadMesh(scratch.Write(name, bytes), {1, 1, 1}, {"test"}, inputs).data;
   }
   std::string Error(const std::string& name, std::string_view bytes) {
     return ErrorOf([&] { Read(name, bytes); });

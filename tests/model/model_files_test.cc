@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "model/cell/proof_settings.h"
-#include "model/io/robot_description.h"
+#include "model/io/robot/robot_description.h"
+#include "model/settings/proof_settings.h"
 #include "oracles/exact/oracle.h"
 #include "tests/support/scratch.h"
 
@@ -465,7 +465,7 @@ TEST_F(ModelFiles, ScenesOldAndNewGiveTheSameDistances) {
     const Campaign campaign = Load("", "", keys);
     ASSERT_EQ(campaign.cell.bodies.size(), 7);
     EXPECT_EQ(campaign.cell.bodies[5].name, "s/big cone");
-    exact::Oracle oracle(exact::MakeScene(campaign.cell, 1e-5), 1);
+    exact::Oracle oracle(exact::MakeExactCell(campaign.cell, 1e-5), 1);
     const auto distance = [&](int body) {
       const auto pair = &PairOf(campaign, kD, body) - campaign.cell.pairs.data();
       return oracle.Measure(std::vector{0.0, 0.0, 0.0}, static_cast<int>(pair)).distance;

@@ -11,7 +11,7 @@
 #include <TopoDS_Compound.hxx>
 #include <numbers>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "model/io/inputs.h"
 #include "tests/support/scratch.h"
 

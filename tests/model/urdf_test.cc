@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "model/io/robot_description.h"
+#include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
 #include "tests/support/scratch.h"
 

@@ -26,7 +26,7 @@ JointPath Line(const std::vector<double>& from, const std::vector<double>& to, d
 }
 
 ContinuousOracle OracleOf(const Cell& cell) {
-  return ContinuousOracle(exact::MakeScene(cell, 1e-5));
+  return ContinuousOracle(exact::MakeExactCell(cell, 1e-5));
 }
 
 void ExpectContactAt(const MotionTruth& truth, double time) {
@@ -127,9 +127,9 @@ const std::string kEveryTerm =
 
 TEST(TravelBounds, HoldForTheDistanceAndTheDeflection) {
   const Cell cell = FlexingArm(kEveryTerm, true, "[3, 1, -2]");
-  const auto scene = exact::MakeScene(cell, 1e-5);
-  const exact::TravelBounds bounds(*scene, cell.joints);
-  exact::Oracle oracle(scene, 0);
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+  const exact::TravelBounds bounds(*exact_cell, cell.joints);
+  exact::Oracle oracle(exact_cell, 0);
   Dice dice(1);
   std::array<double, 2> tightest{};
   for (int trial = 0; trial < 3000; ++trial) {
@@ -153,9 +153,9 @@ TEST(TravelBounds, HoldForTheDistanceAndTheDeflection) {
 
 TEST(ContinuousOracle, AgreesWithDenseSamplesOfAFlexingArm) {
   const Cell cell = FlexingArm(kEveryTerm, true, "[3, 1, -2]");
-  const auto scene = exact::MakeScene(cell, 1e-5);
-  ContinuousOracle continuous(scene);
-  exact::Oracle oracle(scene, 100);
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+  ContinuousOracle continuous(exact_cell);
+  exact::Oracle oracle(exact_cell, 100);
   Dice dice(2);
   int contacts = 0;
   std::vector<double> q;

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "harness/campaign/rig.h"
-#include "harness/scenario/stage.h"
-#include "model/io/campaign_file.h"
-#include "model/io/robot_description.h"
+#include "harness/judge/prepared_cell.h"
+#include "harness/scenario/scenario_cell.h"
+#include "model/io/campaign/campaign_file.h"
+#include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
 #include "oracles/runtime/monitor/monitor.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -99,12 +99,12 @@ TEST(MonitorProperty, AllowsAHeldPayloadAtLeastItsDeflectionAndReleasesItInPlace
   const Campaign campaign = StationInMotion();
   const Cell& cell = campaign.cell;
   const int payload = IndexOf(cell.bodies, "tool_bag");
-  const auto oracle = std::make_shared<exact::ContinuousOracle>(exact::MakeScene(cell, 1e-3));
+  const auto oracle = std::make_shared<exact::ContinuousOracle>(exact::MakeExactCell(cell, 1e-3));
   Dice dice(3);
   int compared = 0;
   for (int index = 0; index < std::ssize(cell.pairs); ++index) {
     if (cell.pairs[index].b != payload) continue;
-    Stage stage(oracle, {});
+    ScenarioCell stage(oracle, {});
     std::vector<double> q = dice.Configuration(cell);
     const char* holder = index % 3 == 0 ? "fore/lower_boom" : "aft/tool";
     stage.Apply({ScenarioEvent::Kind::kGrasp, 0, kNone, payload, IndexOf(cell.bodies, holder)}, q);

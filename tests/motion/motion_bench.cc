@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "harness/campaign/rig.h"
+#include "harness/judge/prepared_cell.h"
 #include "harness/scenario/simulation.h"
-#include "model/io/campaign_file.h"
+#include "model/io/campaign/campaign_file.h"
 
 namespace nearmiss {
 namespace {
@@ -22,7 +22,7 @@ class Recorder final : public TestedMonitor {
     recordings.emplace_back();
     monitor_->Begin();
   }
-  Order Cycle(double now, const runtime::Snapshot& snapshot) override {
+  MonitorAnswer Cycle(double now, const runtime::Snapshot& snapshot) override {
     recordings.back().emplace_back(now, snapshot);
     return monitor_->Cycle(now, snapshot);
   }
@@ -71,8 +71,8 @@ void TimeCycles(const Campaign& campaign, const std::vector<Recording>& recordin
 
 /// `draw` gives a start and a goal. Those that are not clear, or need no detour, are passed over.
 template <class Draw>
-void TimeReplans(const char* name, int count, const MotionSettings& settings, const Stage& stage,
-                 Replanner& replanner, Draw draw) {
+void TimeReplans(const char* name, int count, const MotionSettings& settings,
+                 const ScenarioCell& stage, Replanner& replanner, Draw draw) {
   constexpr int kMostDrawsEach = 1000;
   std::vector<double> times;
   int verified = 0;
@@ -100,15 +100,15 @@ void TimeReplans(const char* name, int count, const MotionSettings& settings, co
 }
 
 void RunMotionBench(const char* file, int count) {
-  const Rig rig(ReadCampaign(file, {}));
-  const Campaign& campaign = rig.campaign;
+  const PreparedCell prepared(ReadCampaign(file, {}));
+  const Campaign& campaign = prepared.campaign;
   if (!campaign.motion || campaign.motion->scenarios.empty() ||
       campaign.motion->scenarios.back().kind != ScenarioKind::kGenerated) {
     throw std::runtime_error("the campaign's last scenario must be a generated one");
   }
   const MotionSettings& settings = *campaign.motion;
   const ScenarioSettings& scenario = settings.scenarios.back();
-  const Stage stage(std::make_shared<exact::ContinuousOracle>(rig.truth), scenario);
+  const ScenarioCell stage(std::make_shared<exact::ContinuousOracle>(prepared.truth), scenario);
   Replanner replanner(stage, settings);
   const runtime::Monitor prototype(campaign.cell, settings.monitor);
   Recorder recorder(prototype);

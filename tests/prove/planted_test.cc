@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/prove/prove.h"
-#include "reports/proof/proof_record.h"
+#include "reports/record/proof_record.h"
 #include "tests/search/planted_faults/faults.h"
 
 namespace nearmiss::test {
@@ -19,11 +19,11 @@ TEST(ProvePlanted, RefutesEachFaultOfGeometryOrExclusionWithARealMiss) {
   for (const Fault& fault : PlantedFaults()) {
     if (!fault.declare) continue;
     ++declared;
-    const Rig rig = Plant(fault, sound);
-    const std::shared_ptr<const ProofRecord> proof = Prove(rig);
+    const PreparedCell prepared = Plant(fault, sound);
+    const std::shared_ptr<const ProofRecord> proof = Prove(prepared);
     EXPECT_EQ(StatusOf(*proof), ProofStatus::kRefuted) << fault.name;
-    exact::Oracle oracle(rig.truth, 0);
-    const std::unique_ptr<Checker> checker = rig.checker->Clone();
+    exact::Oracle oracle(prepared.truth, 0);
+    const std::unique_ptr<Checker> checker = prepared.checker->Clone();
     CheckerAnswers answers;
     for (int pair = 0; pair < std::ssize(proof->pairs); ++pair) {
       for (const Envelope envelope : kEnvelopes) {

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "harness/campaign/judge.h"
+#include "harness/judge/judge.h"
 #include "tests/support/scratch.h"
 
 // Small cells whose answers are known in closed form.
@@ -39,9 +39,9 @@ inline std::string SamplerTable(const std::string& kind, const std::string& keys
 }
 
 /// Every unit of one sampler.
-inline std::vector<JudgedUnit> JudgeAll(const Rig& rig, int index = 0) {
-  const std::unique_ptr<Sampler> sampler = MakeSampler(rig.campaign, index);
-  Judge judge(rig);
+inline std::vector<JudgedUnit> JudgeAll(const PreparedCell& prepared, int index = 0) {
+  const std::unique_ptr<Sampler> sampler = MakeSampler(prepared.campaign, index);
+  Judge judge(prepared);
   std::vector<JudgedUnit> units(sampler->units());
   for (std::int64_t unit = 0; unit < sampler->units(); ++unit)
     units[unit] = judge.JudgeUnit(*sampler, index, unit);

@@ -1,9 +1,9 @@
 #include "harness/search/pair_hunt.h"
-#include "model/cell/out_of_reach.h"
-#include "model/io/pose.h"
-#include "model/io/robot_description.h"
+#include "model/geometry/out_of_reach.h"
+#include "model/geometry/pose.h"
+#include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
-#include "reports/search/search_notes.h"
+#include "reports/tally/search_notes.h"
 #include "samplers/subset_simulation.h"
 #include "tests/search/cells.h"
 #include "tests/search/planted_faults/trials.h"
@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-Rig TwoArms(const SamplerSettings& sampler, std::uint64_t seed = 1) {
+PreparedCell TwoArms(const SamplerSettings& sampler, std::uint64_t seed = 1) {
   Campaign campaign = SoundCampaign(seed);
   campaign.samplers = {sampler};
   return Plant({}, std::move(campaign));
@@ -40,11 +40,11 @@ TEST(EverySampler, IsAPureFunctionOfItsSeedAndKeepsToItsCountAndTheLimits) {
       {task, 150}};
   for (const auto& [settings, count] : cases) {
     SCOPED_TRACE(KindOf(settings));
-    const Rig rig = TwoArms(settings);
-    const std::vector<JudgedUnit> forwards = JudgeAll(rig);
+    const PreparedCell prepared = TwoArms(settings);
+    const std::vector<JudgedUnit> forwards = JudgeAll(prepared);
     ASSERT_EQ(forwards.size(), 3);
-    const std::unique_ptr<Sampler> again = MakeSampler(rig.campaign, 0);
-    Judge judge(rig);
+    const std::unique_ptr<Sampler> again = MakeSampler(prepared.campaign, 0);
+    Judge judge(prepared);
     std::int64_t queries = 0;
     for (int unit = 2; unit >= 0; --unit) {
       EXPECT_EQ(judge.JudgeUnit(*again, 0, unit).q, forwards[unit].q);
@@ -55,7 +55,7 @@ TEST(EverySampler, IsAPureFunctionOfItsSeedAndKeepsToItsCountAndTheLimits) {
     EXPECT_NE(Trial(TwoArms(settings, 2), KindOf(settings)).Next().q, forwards[0].q);
     for (const std::vector<double>& q : SamplesOf(forwards)) {
       for (std::size_t j = 0; j < q.size(); ++j) {
-        const Joint& joint = rig.campaign.cell.joints[j];
+        const Joint& joint = prepared.campaign.cell.joints[j];
         ASSERT_TRUE(q[j] >= joint.lower && q[j] <= joint.upper) << joint.name << " is " << q[j];
       }
     }
@@ -63,11 +63,11 @@ TEST(EverySampler, IsAPureFunctionOfItsSeedAndKeepsToItsCountAndTheLimits) {
 }
 
 TEST(Sobol, FillsEveryBinOfEachJointAndOfTheFirstTwoExactly) {
-  const Rig rig = TwoArms(SobolSettings{1024});
-  const std::vector<Joint>& joints = rig.campaign.cell.joints;
+  const PreparedCell prepared = TwoArms(SobolSettings{1024});
+  const std::vector<Joint>& joints = prepared.campaign.cell.joints;
   std::vector<std::set<int>> bins(joints.size());
   std::set<std::pair<int, int>> squares;
-  for (const std::vector<double>& q : SamplesOf(JudgeAll(rig))) {
+  for (const std::vector<double>& q : SamplesOf(JudgeAll(prepared))) {
     const auto bin = [&](std::size_t j) {
       return static_cast<int>(1024 * (q[j] - joints[j].lower) /
                               (joints[j].upper - joints[j].lower));
@@ -80,11 +80,11 @@ TEST(Sobol, FillsEveryBinOfEachJointAndOfTheFirstTwoExactly) {
 }
 
 TEST(Boundary, BracketsContactInEachEnvelopeEvenForAnExcludedPair) {
-  const Rig rig(Scratch().Load(kBallUnderRoof +
-                               "deflection.fixed = 0.02\n[pairs]\nexclude = [['r/ball', 'roof']]" +
-                               SamplerTable("boundary", "count = 300")));
+  const PreparedCell prepared(Scratch().Load(
+      kBallUnderRoof + "deflection.fixed = 0.02\n[pairs]\nexclude = [['r/ball', 'roof']]" +
+      SamplerTable("boundary", "count = 300")));
   std::set<std::pair<bool, bool>> sides;
-  for (const std::vector<double>& q : SamplesOf(JudgeAll(rig))) {
+  for (const std::vector<double>& q : SamplesOf(JudgeAll(prepared))) {
     const double contact = q[0] < 0.79 ? 0.78 : 0.8;
     ASSERT_NEAR(q[0], contact, 1e-6);
     sides.emplace(contact == 0.8, q[0] >= contact);
@@ -122,8 +122,8 @@ const double kCornerHeight = (std::sqrt(3.0) - 1) * 0.1;
 
 TEST(Hunt, FindsTheDeepestMissFromTheShapes) {
   double deepest = 0;
-  for (const JudgedUnit& unit :
-       JudgeAll(Rig(Scratch().Load(kCubeInSphere + SamplerTable("hunt", "count = 1000"))))) {
+  for (const JudgedUnit& unit : JudgeAll(
+           PreparedCell(Scratch().Load(kCubeInSphere + SamplerTable("hunt", "count = 1000"))))) {
     for (const Miss& miss : unit.misses) deepest = std::max(deepest, miss.checker_distance);
   }
   EXPECT_NEAR(deepest, kCornerHeight, 1e-4);
@@ -131,14 +131,14 @@ TEST(Hunt, FindsTheDeepestMissFromTheShapes) {
 
 TEST(Hunt, SlidesToTheDeepestMissFromYesAndNoAlone) {
   // The model's centre is off the truth's by 0.02, at a place that nothing in the truth marks.
-  Rig rig(Scratch().Load(
+  PreparedCell prepared(Scratch().Load(
       FlyingProbe("sphere = 0.1\nmodel = [{ sphere = 0.119, xyz = [0.012, 0, -0.016] }]") +
       SamplerTable("hunt", "count = 3000")));
-  const CheckerPointer measuring = rig.checker->Clone();
-  rig.checker = YesOrNo(rig.checker->Clone());
+  const CheckerPointer measuring = prepared.checker->Clone();
+  prepared.checker = YesOrNo(prepared.checker->Clone());
   double deepest = 0;
-  for (const JudgedUnit& unit : JudgeAll(rig)) {
-    for (const std::size_t i : MissesOf(*rig.checker->Clone(), unit)) {
+  for (const JudgedUnit& unit : JudgeAll(prepared)) {
+    for (const std::size_t i : MissesOf(*prepared.checker->Clone(), unit)) {
       deepest = std::max(deepest, measuring->PairDistance(unit.configurations()[i], 0)[kNominal]);
     }
   }
@@ -147,12 +147,13 @@ TEST(Hunt, SlidesToTheDeepestMissFromYesAndNoAlone) {
 
 TEST(Hunt, FindsTheWidestFalseAlarmWhateverTheCheckerSays) {
   for (const bool is_terse : {false, true}) {
-    Rig rig(Scratch().Load(FlyingProbe("sphere = 0.1\nmodel = [{ box = [0.2, 0.2, 0.2] }]") +
-                           SamplerTable("hunt", "count = 4000")));
-    if (is_terse) rig.checker = YesOrNo(rig.checker->Clone());
+    PreparedCell prepared(
+        Scratch().Load(FlyingProbe("sphere = 0.1\nmodel = [{ box = [0.2, 0.2, 0.2] }]") +
+                       SamplerTable("hunt", "count = 4000")));
+    if (is_terse) prepared.checker = YesOrNo(prepared.checker->Clone());
     double widest = 0;
-    for (const JudgedUnit& unit : JudgeAll(rig)) {
-      EXPECT_THAT(MissesOf(*rig.checker->Clone(), unit), testing::IsEmpty());
+    for (const JudgedUnit& unit : JudgeAll(prepared)) {
+      EXPECT_THAT(MissesOf(*prepared.checker->Clone(), unit), testing::IsEmpty());
       widest = std::max(widest, unit.notes->widest_false_alarms[kNominal].gap);
     }
     EXPECT_LE(widest, kCornerHeight + 5e-5);  // The checker's own rounding.
@@ -161,18 +162,18 @@ TEST(Hunt, FindsTheWidestFalseAlarmWhateverTheCheckerSays) {
 }
 
 TEST(HuntPair, RefutesAThinModelInItsEnvelopeOnly) {
-  const Rig rig(
+  const PreparedCell prepared(
       Scratch().Load(kBallUnderRoof + "deflection.fixed = 0.02", {"checker.envelope=false"}));
-  EXPECT_FALSE(HuntPair(rig, 0, kNominal, 300));
-  const std::optional<std::vector<double>> q = HuntPair(rig, 0, kWorstCase, 300);
+  EXPECT_FALSE(HuntPair(prepared, 0, kNominal, 300));
+  const std::optional<std::vector<double>> q = HuntPair(prepared, 0, kWorstCase, 300);
   ASSERT_TRUE(q);
   EXPECT_THAT((*q)[0], testing::AllOf(testing::Ge(0.78), testing::Lt(0.8)));
 }
 
 TEST(Corners, ShowsEveryTwoStopsAndEveryTwoIntervals) {
-  const Rig rig = TwoArms(CornersSettings{3000});
-  const std::vector<Joint>& joints = rig.campaign.cell.joints;
-  const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(rig));
+  const PreparedCell prepared = TwoArms(CornersSettings{3000});
+  const std::vector<Joint>& joints = prepared.campaign.cell.joints;
+  const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(prepared));
   for (std::size_t a = 0; a < joints.size(); ++a) {
     for (std::size_t b = 0; b < a; ++b) {
       std::set<std::pair<double, double>> stops;
@@ -195,12 +196,12 @@ TEST(Corners, ShowsEveryTwoStopsAndEveryTwoIntervals) {
 }
 
 TEST(Corners, MakesContactWithFacesCoplanar) {
-  const Rig rig(Scratch().Load(
+  const PreparedCell prepared(Scratch().Load(
       FlyingProbe("box = [0.3, 0.2, 0.1]") + SamplerTable("corners", "count = 1000"),
       {"obstacle=[{ name = 'slab', box = [0.5, 0.4, 0.3], rpy = [0.3, 0.4, 0.5] }]"}));
   const Eigen::Matrix3d R_WS = MakePose({0, 0, 0}, {0.3, 0.4, 0.5}).linear();
   int square_contacts = 0;
-  for (const JudgedUnit& unit : JudgeAll(rig)) {
+  for (const JudgedUnit& unit : JudgeAll(prepared)) {
     for (std::size_t i = 0; i < unit.size(); ++i) {
       const std::span<const double> q = unit.configurations()[i];
       const Eigen::Matrix3d R_SP =
@@ -212,13 +213,14 @@ TEST(Corners, MakesContactWithFacesCoplanar) {
 }
 
 TEST(Singular, LogsTheConditionOfAPlanarArm) {
-  const Rig rig(Scratch().Load(R"(
+  const PreparedCell prepared(
+      Scratch().Load(R"(
     obstacle = [{ name = "ball", sphere = 1 }]
     [[robot]]
     name = "r"
     dh = [{ limits = [-3, 3] }, { a = 2, limits = [-1, 4] }, { a = 1, type = "fixed", parts = [{ sphere = 0.1 }] }])" +
-                               SamplerTable("singular", "count = 100\nmin_condition = 500")));
-  const JudgedUnit unit = JudgeAll(rig).at(0);
+                     SamplerTable("singular", "count = 100\nmin_condition = 500")));
+  const JudgedUnit unit = JudgeAll(prepared).at(0);
   ASSERT_EQ(unit.size(), 100);
   std::set<long> elbows;
   for (std::size_t i = 0; i < unit.size(); ++i) {
@@ -239,11 +241,11 @@ TEST(Task, HoldsBothToolsAndVariesTheTargetAndTheElbows) {
   task.count = 64;
   for (const bool varies : {true, false}) {
     if (!varies) task.target.vary = {};
-    const Rig rig = TwoArms(task);
-    const Cell& cell = rig.campaign.cell;
+    const PreparedCell prepared = TwoArms(task);
+    const Cell& cell = prepared.campaign.cell;
     Eigen::AlignedBox3d targets;
     Eigen::AlignedBox3d elbows;
-    const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(rig));
+    const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(prepared));
     ASSERT_EQ(samples.size(), 64);
     for (const std::vector<double>& q : samples) {
       const Eigen::Isometry3d X_WL = OraclePose(cell, q, "left/tool");
@@ -262,14 +264,14 @@ TEST(Task, HoldsBothToolsAndVariesTheTargetAndTheElbows) {
 }
 
 TEST(Task, FollowsAFreePayloadWhereverItIsDrawn) {
-  const Rig rig(Scratch().Load(
+  const PreparedCell prepared(Scratch().Load(
       R"(
     payload = [{ name = "crate", sphere = 0.1, free = { x = [0, 0], y = [0, 0], z = [0, 2], roll = [0, 0], pitch = [0, 0], yaw = [0, 0] } }])" +
       kBallUnderRoof +
       SamplerTable(
           "task",
           "count = 64\nframe = 'crate'\nhold = [{ link = 'r/ball', xyz = [0, 0, -0.5] }]")));
-  const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(rig));
+  const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(prepared));
   ASSERT_EQ(samples.size(), 64);
   for (const std::vector<double>& q : samples) {
     EXPECT_NEAR(q[3] - q[0], 0.5, 1e-9);
@@ -282,7 +284,9 @@ TEST(Sweep, FindsAWireBetweenTwoSteps) {
     obstacle = [{ name = "wire", capsule = [0.0001, 1], xyz = [13.99975, 0.084, 0] }]
     robot = [{ name = "r", dh = [{ limits = [-0.1, 0.1], parts = [{ sphere = 0.0001, xyz = [14, 0, 0] }], model = [{ sphere = 1 }] }] }])";
   const auto hazards = [&](const char* keys) {
-    return JudgeAll(Rig(Scratch().Load(cell + SamplerTable("sweep", keys)))).at(0).hazards.size();
+    return JudgeAll(PreparedCell(Scratch().Load(cell + SamplerTable("sweep", keys))))
+        .at(0)
+        .hazards.size();
   };
   EXPECT_EQ(hazards("bases = 1"), 1);
   EXPECT_EQ(hazards("bases = 1\nclose_gaps = false"), 0);
@@ -327,10 +331,10 @@ TEST(OutOfReach, IsExactForOneJointAndNeverWrongForTwoArms) {
           .cell;
   EXPECT_FALSE(FindPairsOutOfReach(flexing, 0).at(0));
 
-  const Rig rig = TwoArms(BoundarySettings{10'000});
-  const std::vector<bool> far = FindPairsOutOfReach(rig.campaign.cell, 0.05);
+  const PreparedCell prepared = TwoArms(BoundarySettings{10'000});
+  const std::vector<bool> far = FindPairsOutOfReach(prepared.campaign.cell, 0.05);
   int measured = 0;
-  for (const JudgedUnit& unit : JudgeAll(rig)) {
+  for (const JudgedUnit& unit : JudgeAll(prepared)) {
     for (const auto& [pair, distance] : unit.notes->closest) {
       if (!far[pair]) continue;
       ++measured;
@@ -359,11 +363,11 @@ TEST(SamplerTables, NameThePlaceAndTheCauseOfEachMistake) {
        "acceptance.coverage.min_pairs_near is 2"},
       {"sobol", "[search]\npair_bins = 65", "search.pair_bins is 65"}};
   for (const std::array<std::string, 3>& mistake : cases) {
-    EXPECT_THAT(
-        ErrorOf([&] {
-          JudgeAll(Rig(Scratch().Load(kBallUnderRoof + SamplerTable(mistake[0], mistake[1]))));
-        }),
-        HasSubstr(mistake[2]));
+    EXPECT_THAT(ErrorOf([&] {
+                  JudgeAll(PreparedCell(
+                      Scratch().Load(kBallUnderRoof + SamplerTable(mistake[0], mistake[1]))));
+                }),
+                HasSubstr(mistake[2]));
   }
 }
 

@@ -18,10 +18,10 @@ TEST(PlantedFaults, HuntFindsThePinWithOrWithoutTheShapes) {
   const auto pin = std::ranges::find_if(
       faults, [](const Fault& fault) { return fault.name.starts_with("A 10 mm pin"); });
   ASSERT_NE(pin, faults.end());
-  Rig rig = Plant(*pin, SoundCampaign(1));
+  PreparedCell prepared = Plant(*pin, SoundCampaign(1));
   for (const bool is_terse : {false, true}) {
-    if (is_terse) rig.checker = YesOrNo(rig.checker->Clone());
-    Trial hunt(rig, "hunt");
+    if (is_terse) prepared.checker = YesOrNo(prepared.checker->Clone());
+    Trial hunt(prepared, "hunt");
     EXPECT_TRUE(hunt.Catches()) << is_terse;
     EXPECT_LE(hunt.queries(), 100'000);
   }

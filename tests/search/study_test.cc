@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "harness/campaign/run.h"
+#include "harness/judge/new_record.h"
 #include "harness/search/actual_deflection.h"
 #include "harness/search/witness_study.h"
 #include "reports/record/record_json.h"
-#include "reports/search/search_tally.h"
+#include "reports/tally/search_tally.h"
 #include "tests/search/cells.h"
 #include "tests/search/planted_faults/trials.h"
 #include "tests/support/flexing_arm.h"
@@ -15,13 +15,14 @@ namespace {
 using testing::DoubleNear;
 using testing::ElementsAre;
 
-WitnessStudy StudyOf(const Rig& rig, const std::vector<double>& q, Envelope envelope, Cause cause) {
+WitnessStudy StudyOf(const PreparedCell& prepared, const std::vector<double>& q, Envelope envelope,
+                     Cause cause) {
   RunRecord record;
   Finding& finding = record.findings.emplace_back();
   finding.q = q;
   finding.envelope = envelope;
   finding.cause = cause;
-  StudyWitnesses(rig, record);
+  StudyWitnesses(prepared, record);
   EXPECT_EQ(IsShownByBoundOnly(finding), finding.study->bound_only);
   return *finding.study;
 }
@@ -36,11 +37,11 @@ TEST(WitnessStudy, RoundsTheJointsThatMatterAndZeroesTheRest) {
   const double first_contact = std::numbers::pi / 2 - 2 * std::asin(0.1);  // 78.5°.
   const double first_alarm = std::numbers::pi / 2 - 2 * std::asin(0.075);  // 81.4°.
   for (const bool is_terse : {false, true}) {
-    Rig rig(Scratch().Load(cell));
-    if (is_terse) rig.checker = YesOrNo(rig.checker->Clone());
+    PreparedCell prepared(Scratch().Load(cell));
+    if (is_terse) prepared.checker = YesOrNo(prepared.checker->Clone());
     const std::vector<double> witness = {first_contact + 1e-6, 1.234};
     const WitnessStudy study =
-        StudyOf(rig, witness, kNominal, Judge(rig).JudgeOne(witness).misses.at(0).cause);
+        StudyOf(prepared, witness, kNominal, Judge(prepared).JudgeOne(witness).misses.at(0).cause);
     EXPECT_THAT(study.q, ElementsAre(DoubleNear(80 * kRadiansPerDegree, 1e-15), 0));
     EXPECT_TRUE(study.spans[0].matters);
     EXPECT_NEAR(study.spans[0].lower, first_contact, 3e-4);
@@ -51,8 +52,9 @@ TEST(WitnessStudy, RoundsTheJointsThatMatterAndZeroesTheRest) {
 }
 
 /// A ball on the end of a 4 m arm that turns about z, and another `gap` from it along y or z.
-Rig BallOnABoom(const std::string& deflection, double gap_y, double gap_z, double margin = 0) {
-  return Rig(Scratch().Load(fmt::format(R"(
+PreparedCell BallOnABoom(const std::string& deflection, double gap_y, double gap_z,
+                         double margin = 0) {
+  return PreparedCell(Scratch().Load(fmt::format(R"(
     obstacle = [{{ name = "ball", sphere = 0.05, xyz = [4, {}, {}] }}]
     checker = {{ envelope = false, margin = {} }}
     [[robot]]
@@ -60,13 +62,13 @@ Rig BallOnABoom(const std::string& deflection, double gap_y, double gap_z, doubl
     dh = [{{ limits = [-1, 1] }}, {{ type = "fixed", a = 4, parts = [{{ sphere = 0.05 }}], model = [{{ sphere = 0.05 }}] }}]
     [robot.deflection]
     {})",
-                                        gap_y > 0 ? 0.1 + gap_y : 0, gap_z > 0 ? 0.1 + gap_z : 0,
-                                        margin, deflection)));
+                                                 gap_y > 0 ? 0.1 + gap_y : 0,
+                                                 gap_z > 0 ? 0.1 + gap_z : 0, margin, deflection)));
 }
 
-ActualDeflection DeflectionAtZero(const Rig& rig) {
-  const std::vector<double> q(rig.campaign.cell.joints.size());
-  return FindActualDeflection(rig, 0, q, exact::Oracle(rig.truth, 0).Measure(q, 0));
+ActualDeflection DeflectionAtZero(const PreparedCell& prepared) {
+  const std::vector<double> q(prepared.campaign.cell.joints.size());
+  return FindActualDeflection(prepared, 0, q, exact::Oracle(prepared.truth, 0).Measure(q, 0));
 }
 
 TEST(ActualDeflection, IsTheForceThatBendsACantileverAcrossTheGap) {
@@ -102,15 +104,16 @@ TEST(ActualDeflection, ComesNearTheBoundOnAStretchedArmAndNeverPassesIt) {
     campaign.cell =
         FlexingArm(terms + (skewed ? "gravity = [0, 0.1, -0.1]" : ""), skewed, "[9, 2, 0]");
     for (Body& body : campaign.cell.bodies) body.fitted = false;
-    const Rig rig(std::move(campaign));
+    const PreparedCell prepared(std::move(campaign));
     const int last =
-        static_cast<int>(rig.campaign.cell.pairs.size()) - 1;  // The tool and the ball.
-    exact::Oracle oracle(rig.truth, 0);
+        static_cast<int>(prepared.campaign.cell.pairs.size()) - 1;  // The tool and the ball.
+    exact::Oracle oracle(prepared.truth, 0);
     Dice dice(1);
     for (int trial = 0; trial < (skewed ? 50 : 1); ++trial) {
       const std::vector<double> q =
-          skewed ? dice.Configuration(rig.campaign.cell) : ZeroPose(rig.campaign.cell);
-      const ActualDeflection found = FindActualDeflection(rig, last, q, oracle.Measure(q, last));
+          skewed ? dice.Configuration(prepared.campaign.cell) : ZeroPose(prepared.campaign.cell);
+      const ActualDeflection found =
+          FindActualDeflection(prepared, last, q, oracle.Measure(q, last));
       const double closing = found.distance - found.deflected_distance;
       EXPECT_LE(closing, found.bound);
       EXPECT_GT(closing, skewed ? 0 : 0.85 * found.bound);
@@ -135,9 +138,9 @@ TEST(WitnessStudy, SaysWhenOnlyTheBoundShowsAMiss) {
 }
 
 /// Tallies these units, in this order.
-RunRecord Tallied(const Rig& rig, const std::vector<JudgedUnit>& units) {
-  RunRecord record = BeginRecord(rig.campaign, MakeSamplers(rig.campaign));
-  SearchTally tally(rig.campaign, record);
+RunRecord Tallied(const PreparedCell& prepared, const std::vector<JudgedUnit>& units) {
+  RunRecord record = BeginRecord(prepared.campaign, MakeSamplers(prepared.campaign));
+  SearchTally tally(prepared.campaign, record);
   for (const JudgedUnit& unit : units) tally.Add(unit);
   tally.Finish(record);
   return record;
@@ -147,16 +150,16 @@ TEST(Rare, MatchesAThinShellWhateverTheCheckerSays) {
   // The probe's centre is missed in a shell from 0.0598 to 0.06, less the checker's rounding.
   const std::string cell = FlyingProbe("sphere = 0.01\nmodel = [{ sphere = 0.0098 }]");
   for (const int variant : {0, 1, 2}) {
-    Rig rig(Scratch().Load(
+    PreparedCell prepared(Scratch().Load(
         cell + SamplerTable("rare", std::string("count = 1_200_000\n") +
                                         (variant == 1 ? "bodies = ['probe', 'ball']" : ""))));
-    const double thickness = rig.checker->Clone()->PairDistance(
+    const double thickness = prepared.checker->Clone()->PairDistance(
         std::vector<double>{0, 0.06, 0, 0, 0, 0, 0}, 0)[kNominal];
     ASSERT_NEAR(thickness, 2e-4, 5e-5);
     const double exact =
         4 * std::numbers::pi / 3 * (std::pow(0.06, 3) - std::pow(0.06 - thickness, 3)) / 8;
-    if (variant == 2) rig.checker = YesOrNo(rig.checker->Clone());
-    const SamplerEffort effort = Tallied(rig, JudgeAll(rig)).search->samplers.at(0);
+    if (variant == 2) prepared.checker = YesOrNo(prepared.checker->Clone());
+    const SamplerEffort effort = Tallied(prepared, JudgeAll(prepared)).search->samplers.at(0);
     RecordProperty("ratio" + std::to_string(variant),
                    fmt::format("{:.3f} ± {:.3f} of {:.2e}", effort.estimate->probability / exact,
                                *effort.estimate->standard_error / exact, exact));
@@ -167,17 +170,17 @@ TEST(Rare, MatchesAThinShellWhateverTheCheckerSays) {
 }
 
 TEST(SearchTally, IsTheSameInAnyOrderAndAnySplit) {
-  const Rig rig(Scratch().Load(FlyingProbe("box = [0.2, 0.1, 0.1]\nmodel = [{ sphere = 0.1 }]") +
-                               SamplerTable("rare", "count = 9600\nparticles = 40") +
-                               SamplerTable("hunt", "count = 3000")));
-  std::vector<JudgedUnit> units = JudgeAll(rig, 0);
-  std::ranges::move(JudgeAll(rig, 1), std::back_inserter(units));
-  const RunRecord whole = Tallied(rig, units);
+  const PreparedCell prepared(Scratch().Load(
+      FlyingProbe("box = [0.2, 0.1, 0.1]\nmodel = [{ sphere = 0.1 }]") +
+      SamplerTable("rare", "count = 9600\nparticles = 40") + SamplerTable("hunt", "count = 3000")));
+  std::vector<JudgedUnit> units = JudgeAll(prepared, 0);
+  std::ranges::move(JudgeAll(prepared, 1), std::back_inserter(units));
+  const RunRecord whole = Tallied(prepared, units);
   ASSERT_TRUE(whole.search->widest_false_alarms[kNominal]);
   ASSERT_GT(whole.search->samplers[0].estimate->replicates_with_misses, 2);
 
   RunRecord split = whole;
-  std::array parts = {SearchTally(rig.campaign, split), SearchTally(rig.campaign, split)};
+  std::array parts = {SearchTally(prepared.campaign, split), SearchTally(prepared.campaign, split)};
   for (std::size_t i = units.size(); i-- > 0;) parts[i % 2].Add(units[i]);
   SearchTally merged(parts[1].Save(), split);
   merged.Merge(parts[0].Save());

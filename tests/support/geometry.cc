@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "model/cell/mesh.h"
-#include "model/io/pose.h"
+#include "model/geometry/mesh.h"
+#include "model/geometry/pose.h"
 
 namespace nearmiss::test {
 

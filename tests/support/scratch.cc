@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "model/io/campaign_file.h"
-#include "model/io/input_error.h"
+#include "base/input_error.h"
+#include "model/io/campaign/campaign_file.h"
 
 namespace nearmiss::test {
 

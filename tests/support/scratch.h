@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/cell/campaign.h"
+#include "model/settings/campaign.h"
 
 namespace nearmiss::test {
 

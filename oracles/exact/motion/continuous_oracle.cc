@@ -334,21 +334,21 @@ std::optional<std::vector<Joint>> RangesNeeded(const Cell& cell, const std::vect
 
 class ContinuousOracle::Impl {
  public:
-  Impl(std::shared_ptr<const Scene> shared, std::shared_ptr<const TravelBounds> known)
-      : scene(std::move(shared)),
+  Impl(std::shared_ptr<const ExactCell> shared, std::shared_ptr<const TravelBounds> known)
+      : exact_cell(std::move(shared)),
         bounds(known ? std::move(known)
-                     : std::make_shared<TravelBounds>(*scene, scene->cell.joints)),
-        posed(*scene) {}
+                     : std::make_shared<TravelBounds>(*exact_cell, exact_cell->cell.joints)),
+        posed(*exact_cell) {}
 
-  std::shared_ptr<const Scene> scene;
+  std::shared_ptr<const ExactCell> exact_cell;
   std::shared_ptr<const TravelBounds> bounds;
   PosedPairs posed;
 };
 
-ContinuousOracle::ContinuousOracle(std::shared_ptr<const Scene> scene)
-    : impl_(std::make_unique<Impl>(std::move(scene), nullptr)) {}
+ContinuousOracle::ContinuousOracle(std::shared_ptr<const ExactCell> exact_cell)
+    : impl_(std::make_unique<Impl>(std::move(exact_cell), nullptr)) {}
 ContinuousOracle::ContinuousOracle(const ContinuousOracle& other)
-    : impl_(std::make_unique<Impl>(other.impl_->scene, other.impl_->bounds)) {}
+    : impl_(std::make_unique<Impl>(other.impl_->exact_cell, other.impl_->bounds)) {}
 ContinuousOracle::~ContinuousOracle() = default;
 
 PerEnvelope<MotionTruth> ContinuousOracle::Judge(const JointPath& path,
@@ -358,7 +358,7 @@ PerEnvelope<MotionTruth> ContinuousOracle::Judge(const JointPath& path,
   }
   std::optional<TravelBounds> wider;
   if (auto ranges = RangesNeeded(cell(), impl_->bounds->ranges, path, question)) {
-    wider.emplace(*impl_->scene, std::move(*ranges));
+    wider.emplace(*impl_->exact_cell, std::move(*ranges));
   }
   return MotionSearch(cell(), impl_->posed, wider ? *wider : *impl_->bounds, path, question).Run();
 }
@@ -410,14 +410,15 @@ double ContinuousOracle::Travel(std::span<const double> from, std::span<const do
   return most;
 }
 
-const Cell& ContinuousOracle::cell() const { return impl_->scene->cell; }
+const Cell& ContinuousOracle::cell() const { return impl_->exact_cell->cell; }
 
 std::unique_ptr<ContinuousOracle> ContinuousOracle::Rehung(Cell changed, int body) const {
   // The copy's broad phase is stale, but only the solids and reaches are used here.
-  auto scene = std::make_shared<Scene>(*impl_->scene);
-  scene->cell = std::move(changed);
-  if (!scene->reaches[body]) scene->reaches[body] = std::make_shared<Reach>(*scene->solids[body]);
-  return std::make_unique<ContinuousOracle>(std::move(scene));
+  auto exact_cell = std::make_shared<ExactCell>(*impl_->exact_cell);
+  exact_cell->cell = std::move(changed);
+  if (!exact_cell->reaches[body])
+    exact_cell->reaches[body] = std::make_shared<Reach>(*exact_cell->solids[body]);
+  return std::make_unique<ContinuousOracle>(std::move(exact_cell));
 }
 
 }  // namespace nearmiss::exact

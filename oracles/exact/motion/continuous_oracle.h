@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "model/cell/joint_path.h"
+#include "model/geometry/joint_path.h"
 #include "oracles/api/truth.h"
 
 namespace nearmiss::exact {
 
-struct Scene;
+struct ExactCell;
 
 /// What a caller needs to know about a motion. The less that is, the sooner the search ends.
 struct MotionQuestion {
@@ -58,7 +58,7 @@ struct MotionTruth {
 /// share their tables. Answers do not depend on earlier questions.
 class ContinuousOracle {
  public:
-  explicit ContinuousOracle(std::shared_ptr<const Scene> scene);
+  explicit ContinuousOracle(std::shared_ptr<const ExactCell> exact_cell);
   ContinuousOracle(const ContinuousOracle& other);
   ContinuousOracle& operator=(const ContinuousOracle&) = delete;
   ~ContinuousOracle();

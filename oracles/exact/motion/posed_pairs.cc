@@ -43,19 +43,20 @@ class RoughSearch : public ElementVisitor {
 
 }  // namespace
 
-PosedPairs::PosedPairs(const Scene& scene)
-    : scene_(scene),
-      flexes_(HasDeflection(scene.cell)),
-      deflection_(scene),
-      p_WCenter_(scene.cell.bodies.size()) {}
+PosedPairs::PosedPairs(const ExactCell& exact_cell)
+    : exact_cell_(exact_cell),
+      flexes_(HasDeflection(exact_cell.cell)),
+      deflection_(exact_cell),
+      p_WCenter_(exact_cell.cell.bodies.size()) {}
 
 void PosedPairs::Pose(std::span<const double> q, bool with_deflection) {
-  PlaceLinks(scene_.cell, q, X_WL_);
+  PlaceLinks(exact_cell_.cell, q, X_WL_);
   deflects_ = flexes_ && with_deflection;
   if (deflects_) deflection_.Update(q, X_WL_);
   for (std::size_t body = 0; body < p_WCenter_.size(); ++body) {
-    if (!scene_.solids[body]) continue;
-    p_WCenter_[body] = X_WL_[scene_.cell.bodies[body].link] * scene_.solids[body]->tree.p_BCenter;
+    if (!exact_cell_.solids[body]) continue;
+    p_WCenter_[body] =
+        X_WL_[exact_cell_.cell.bodies[body].link] * exact_cell_.solids[body]->tree.p_BCenter;
   }
 }
 
@@ -70,7 +71,8 @@ double PosedPairs::Deflection(const Pair& pair) {
 
 double PosedPairs::OuterGap(const Pair& pair, double enough) const {
   const double balls = (p_WCenter_[pair.a] - p_WCenter_[pair.b]).norm() - kOuterRounding -
-                       scene_.solids[pair.a]->tree.radius - scene_.solids[pair.b]->tree.radius;
+                       exact_cell_.solids[pair.a]->tree.radius -
+                       exact_cell_.solids[pair.b]->tree.radius;
   return balls > enough ? balls : std::max(balls, RootGap(Trees(pair)));
 }
 
@@ -91,7 +93,7 @@ PairAnswer PosedPairs::Search(const Pair& pair, const PairQuestion& question,
 }
 
 PlacedSolid PosedPairs::Placed(int body) const {
-  return {*scene_.solids[body], X_WL_[scene_.cell.bodies[body].link]};
+  return {*exact_cell_.solids[body], X_WL_[exact_cell_.cell.bodies[body].link]};
 }
 
 TreePair PosedPairs::Trees(const Pair& pair) const {

@@ -5,8 +5,8 @@
 
 #include "oracles/api/truth.h"
 #include "oracles/exact/deflection.h"
+#include "oracles/exact/exact_cell.h"
 #include "oracles/exact/pair_search.h"
-#include "oracles/exact/scene.h"
 
 namespace nearmiss::exact {
 
@@ -16,8 +16,8 @@ constexpr double kMeasuringError = 1e-9;
 /// A scene at one configuration, with bounds on a pair's distance at three prices.
 class PosedPairs {
  public:
-  /// The scene must outlive this.
-  explicit PosedPairs(const Scene& scene);
+  /// The exact cell must outlive this.
+  explicit PosedPairs(const ExactCell& exact_cell);
 
   void Pose(std::span<const double> q, bool with_deflection);
 
@@ -39,7 +39,7 @@ class PosedPairs {
   [[nodiscard]] PlacedSolid Placed(int body) const;
   [[nodiscard]] TreePair Trees(const Pair& pair) const;
 
-  const Scene& scene_;
+  const ExactCell& exact_cell_;
   bool flexes_;
   bool deflects_ = false;
   DeflectionBound deflection_;

@@ -40,8 +40,11 @@ using SweptByLink = std::map<int, Swept>;
 
 class BoundsBuilder {
  public:
-  BoundsBuilder(const Scene& scene, const std::vector<Joint>& ranges)
-      : scene_(scene), cell_(scene.cell), ranges_(ranges), gives_(cell_.links.size()) {
+  BoundsBuilder(const ExactCell& exact_cell, const std::vector<Joint>& ranges)
+      : exact_cell_(exact_cell),
+        cell_(exact_cell.cell),
+        ranges_(ranges),
+        gives_(cell_.links.size()) {
     for (int link = 1; link < std::ssize(cell_.links); ++link) {
       const Link& loaded = cell_.links[link];
       if (loaded.load) {
@@ -133,7 +136,7 @@ class BoundsBuilder {
 
   /// Of the elements' cores, since a ball moves only as its centre does.
   [[nodiscard]] SweptByLink SweepBody(int body, double& thickness) const {
-    const BoxTree& tree = scene_.solids[body]->tree;
+    const BoxTree& tree = exact_cell_.solids[body]->tree;
     const int own = cell_.bodies[body].link;
     const int root = RigidRoot(cell_, own);
     if (root == 0) return SweepUp(own, {tree.p_BCenter, tree.radius, Constant(0).slope}, kInfinity);
@@ -204,7 +207,7 @@ class BoundsBuilder {
     return give;
   }
 
-  const Scene& scene_;
+  const ExactCell& exact_cell_;
   const Cell& cell_;
   const std::vector<Joint>& ranges_;
   std::vector<Load> loads_;
@@ -213,15 +216,15 @@ class BoundsBuilder {
 
 }  // namespace
 
-TravelBounds::TravelBounds(const Scene& scene, std::vector<Joint> joint_ranges)
+TravelBounds::TravelBounds(const ExactCell& exact_cell, std::vector<Joint> joint_ranges)
     : ranges(std::move(joint_ranges)),
-      distance(ranges.size(), scene.cell.pairs.size()),
+      distance(ranges.size(), exact_cell.cell.pairs.size()),
       deflection(Eigen::MatrixXd::Zero(distance.rows(), distance.cols())) {
-  const Cell& cell = scene.cell;
-  const BoundsBuilder builder(scene, ranges);
+  const Cell& cell = exact_cell.cell;
+  const BoundsBuilder builder(exact_cell, ranges);
   std::vector<std::map<int, std::array<Eigen::VectorXd, 2>>> shares(cell.bodies.size());
   for (int body = 0; body < std::ssize(cell.bodies); ++body) {
-    if (scene.solids[body]) shares[body] = builder.Shares(body);
+    if (exact_cell.solids[body]) shares[body] = builder.Shares(body);
   }
   for (int index = 0; index < std::ssize(cell.pairs); ++index) {
     const Pair& pair = cell.pairs[index];

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "oracles/exact/scene.h"
+#include "oracles/exact/exact_cell.h"
 
 namespace nearmiss::exact {
 
@@ -11,7 +11,7 @@ namespace nearmiss::exact {
 /// holds pair p's metres for a unit of travel of each joint. docs/scenarios.md derives them.
 struct TravelBounds {
   /// Only the ranges of joints that move a sliding link matter.
-  TravelBounds(const Scene& scene, std::vector<Joint> joint_ranges);
+  TravelBounds(const ExactCell& exact_cell, std::vector<Joint> joint_ranges);
 
   std::vector<Joint> ranges;
   Eigen::MatrixXd distance;

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "model/cell/out_of_reach.h"
+#include "model/geometry/out_of_reach.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/flexing_arm.h"
@@ -54,7 +54,7 @@ double Distance(const std::vector<Eigen::Vector4d>& a, const std::vector<Eigen::
 
 void ExpectSound(const std::string& keys) {
   const Cell cell = FlexingArm(keys, true, "[3, 1, -2]");
-  exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
   runtime::RuntimeChecker checker(cell, true);
   const std::vector<double> everywhere = BoundDeflectionsEverywhere(cell);
   Dice dice(1);
@@ -91,7 +91,7 @@ TEST_P(DeflectionTerm, NoDeflectedStateComesNearerAndTheCheckerAllowsAsMuch) {
 TEST_P(DeflectionTerm, IsTightOnAStretchedArm) {
   const Cell cell = FlexingArm(GetParam().keys, false, GetParam().ball);
   const Pair& tip = cell.pairs.back();
-  const PairTruth truth = exact::Oracle(exact::MakeScene(cell, 1e-5), 0)
+  const PairTruth truth = exact::Oracle(exact::MakeExactCell(cell, 1e-5), 0)
                               .Measure(kStretched, static_cast<int>(cell.pairs.size()) - 1);
   Dice dice(2);
   double worst = 0;
@@ -110,7 +110,7 @@ INSTANTIATE_TEST_SUITE_P(Terms, DeflectionTerm, testing::ValuesIn(kTerms),
 TEST(Deflection, AllTermsTogetherAreSound) { ExpectSound(kAllTerms); }
 
 double Bound(const std::string& keys, int pair) {
-  return exact::Oracle(exact::MakeScene(FlexingArm(keys, false, kBeside), 1e-5), 0)
+  return exact::Oracle(exact::MakeExactCell(FlexingArm(keys, false, kBeside), 1e-5), 0)
       .Measure(kStretched, pair)
       .deflection;
 }
@@ -134,14 +134,14 @@ TEST(Deflection, CantileverMatchesBeamTheory) {
     deflection = { tip_force = 30, booms.link1 = { bending_stiffness = 1e5, torsional_stiffness = 1e5 } })")
                         .cell;
   EXPECT_NEAR(
-      exact::Oracle(exact::MakeScene(cell, 1e-5), 0).Measure(std::vector{0.4}, 0).deflection,
+      exact::Oracle(exact::MakeExactCell(cell, 1e-5), 0).Measure(std::vector{0.4}, 0).deflection,
       30.0 * 64 / 3e5, 1e-10);
 }
 
 TEST(Deflection, DoesNotDependOnEarlierConfigurationsInTheLastBit) {
   const Cell cell = FlexingArm(kAllTerms, true, "[3, 1, -2]");
-  const auto scene = exact::MakeScene(cell, 1e-5);
-  exact::Oracle sweeping(scene, 0);
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+  exact::Oracle sweeping(exact_cell, 0);
   Dice dice(2);
   std::vector<double> q = dice.Configuration(cell);
   for (int step = 0; step < 200; ++step) {
@@ -149,7 +149,7 @@ TEST(Deflection, DoesNotDependOnEarlierConfigurationsInTheLastBit) {
       q[dice.Below(4)] = dice.Between(-3, 3);
     const int pair = dice.Below(static_cast<int>(cell.pairs.size()));
     ASSERT_EQ(sweeping.Measure(q, pair).deflection,
-              exact::Oracle(scene, 0).Measure(q, pair).deflection)
+              exact::Oracle(exact_cell, 0).Measure(q, pair).deflection)
         << step;
   }
 }
@@ -161,7 +161,7 @@ TEST(Deflection, ReachOfAMeshIsItsFarthestVertex) {
     p = dice.Direction().cwiseProduct(Eigen::Vector3d(1, 0.3, 0.2));
   Cell cell = TwoBodies({At(Sphere{0.1}, {9, 0, 0})}, {At(MeshOfTriangles(corners))});
   cell.links[4].flex.play = 0.01;  // Yaw.
-  exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
   for (int pose = 0; pose < 50; ++pose) {
     const std::vector<double> q = dice.Pose(1, false);
     double reach = 0;

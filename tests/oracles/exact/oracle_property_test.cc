@@ -65,12 +65,12 @@ TEST_P(OracleProperty, AuditorAgreesOnJumbles) {
       cell.links.emplace_back().parent = 0;
       cell.links.back().X_PJ = cell.links[1].X_PJ;
     }
-    const auto scene = exact::MakeScene(cell, 1e-5);
-    exact::Oracle oracle(scene, 0.3);
+    const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+    exact::Oracle oracle(exact_cell, 0.3);
     for (int pose = 0; pose < 25; ++pose) {
       const std::vector<double> q = dice.Pose(0.7, on_grid);
       const Truth& truth = oracle.Judge(q);
-      ASSERT_NO_THROW(exact::Audit(*scene, q, truth, 0.3))
+      ASSERT_NO_THROW(exact::Audit(*exact_cell, q, truth, 0.3))
           << seed << fmt::format(": {}", fmt::join(q, ", "));
       ++verdicts[truth.readings[kNominal].raised ? 1 : 0];
     }
@@ -82,10 +82,10 @@ TEST_P(OracleProperty, AuditorAgreesOnBothSidesOfTheLastBitOfContact) {
   for (unsigned seed = 0; seed < 15; ++seed) {
     Dice dice(seed);
     const std::vector<Shape> round = Jumble(dice, false);
-    const auto scene = exact::MakeScene(
+    const auto exact_cell = exact::MakeExactCell(
         TwoBodies({At(Cylinder{0.3, 0.4})}, seed % 3 == 0 ? round : std::vector{At(MeshCube(0.3))}),
         1e-3);
-    exact::Oracle oracle(scene, 0.02);
+    exact::Oracle oracle(exact_cell, 0.02);
     std::vector<double> touching = dice.Pose(0.02, false);
     std::vector<double> clear = touching;
     clear[0] = 3;
@@ -97,7 +97,7 @@ TEST_P(OracleProperty, AuditorAgreesOnBothSidesOfTheLastBitOfContact) {
     for (const auto& [q, in_contact] : {std::pair(touching, true), {clear, false}}) {
       const Truth& truth = oracle.Judge(q);
       EXPECT_EQ(truth.readings[kNominal].raised, in_contact) << seed;
-      EXPECT_NO_THROW(exact::Audit(*scene, q, truth, 0.02)) << seed;
+      EXPECT_NO_THROW(exact::Audit(*exact_cell, q, truth, 0.02)) << seed;
     }
   }
 }
@@ -113,14 +113,14 @@ TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
     cell.bodies.push_back(
         {"post", BodyKind::kObstacle, 0, kNone, {At(MeshCube(0.1), dice.Point(2))}, {}});
   }
-  const auto scene = exact::MakeScene(cell, 1e-5);
-  exact::Oracle sweeping(scene, 0.2);
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+  exact::Oracle sweeping(exact_cell, 0.2);
   int hazards = 0;
   for (int step = 0; step < 1200; ++step) {
     std::vector<double> q = {0, 0.9, 0, 0, 0, 0};
     q[step / 200] = (step % 200 - 100) * 0.015;
     const Truth& remembered = sweeping.Judge(q);
-    const Truth fresh = exact::Oracle(scene, 0.2).Judge(q);
+    const Truth fresh = exact::Oracle(exact_cell, 0.2).Judge(q);
     hazards += fresh.readings[kNominal].raised ? 1 : 0;
     ASSERT_EQ(remembered.hazards.size(), fresh.hazards.size()) << step;
     for (const Envelope envelope : kEnvelopes) {
@@ -128,7 +128,7 @@ TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
       ASSERT_NEAR(remembered.readings[envelope].distance, fresh.readings[envelope].distance, 1e-9)
           << step;
     }
-    if (step % 40 == 0) exact::Audit(*scene, q, remembered, 0.2);
+    if (step % 40 == 0) exact::Audit(*exact_cell, q, remembered, 0.2);
   }
   EXPECT_GT(hazards, 50);
   EXPECT_LT(hazards, 1150);
@@ -137,15 +137,15 @@ TEST_P(OracleProperty, WhatASweepRemembersChangesNoAnswer) {
 TEST_P(OracleProperty, AuditorAgreesOnFineMeshesOfAnySize) {
   for (const double size : {1e-3, 1.0, 300.0}) {
     Dice dice(3);
-    const auto scene = exact::MakeScene(
+    const auto exact_cell = exact::MakeExactCell(
         TwoBodies({At(ToothedRing(size), {0.1 * size, 0, 0})}, {At(ToothedRing(0.4 * size))}),
         1e-5);
-    exact::Oracle oracle(scene, size);
+    exact::Oracle oracle(exact_cell, size);
     std::array<int, 2> verdicts{};
     for (int pose = 0; pose < 60; ++pose) {
       const std::vector<double> q = dice.Pose(size, false);
       const Truth& truth = oracle.Judge(q);
-      ASSERT_NO_THROW(exact::Audit(*scene, q, truth, size)) << size << ", " << pose;
+      ASSERT_NO_THROW(exact::Audit(*exact_cell, q, truth, size)) << size << ", " << pose;
       ++verdicts[truth.readings[kNominal].raised ? 1 : 0];
     }
     EXPECT_GT(std::min(verdicts[0], verdicts[1]), 10) << size;
@@ -154,16 +154,17 @@ TEST_P(OracleProperty, AuditorAgreesOnFineMeshesOfAnySize) {
 
 TEST_P(OracleProperty, FineMeshesANanometreApartAreApartAndTheAuditorInsists) {
   // The top of one ring's teeth, 0.3 up, faces the bottom of the other's.
-  const auto scene = exact::MakeScene(TwoBodies({At(ToothedRing(1))}, {At(ToothedRing(1))}), 1e-5);
-  exact::Oracle oracle(scene, 0.02);
+  const auto exact_cell =
+      exact::MakeExactCell(TwoBodies({At(ToothedRing(1))}, {At(ToothedRing(1))}), 1e-5);
+  exact::Oracle oracle(exact_cell, 0.02);
   for (const double gap : {0.01, 1e-6, 1e-9, -1e-9}) {
     const std::vector<double> q = {0, 0, 0.6 + gap, 0, 0, 0};
     PairTruth truth = oracle.Measure(q, 0);
     EXPECT_NEAR(truth.distance, std::max(gap, 0.0), 2e-10);
     EXPECT_EQ(truth.hazard[kNominal], gap < 0);
-    EXPECT_NO_THROW(exact::AuditPair(*scene, q, 0, truth));
+    EXPECT_NO_THROW(exact::AuditPair(*exact_cell, q, 0, truth));
     truth.distance += 2e-9;
-    EXPECT_THROW(exact::AuditPair(*scene, q, 0, truth), exact::AuditFailure) << gap;
+    EXPECT_THROW(exact::AuditPair(*exact_cell, q, 0, truth), exact::AuditFailure) << gap;
   }
 }
 
@@ -172,7 +173,7 @@ TEST_P(OracleProperty, ASweepNoticesLeavingAndEnteringASolid) {
   Cell cell = TwoBodies({At(MeshCube(1))}, {At(MeshCube(0.25))});
   cell.bodies.push_back({"carried", BodyKind::kLink, 1, 0, {At(MeshCube(0.25), {0, 0.1, 0})}, {}});
   cell.pairs = {{0, 1}, {0, 2}};
-  exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 1);
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 1);
   for (int step = -40; step <= 40; ++step) {
     const double y = (40 - std::abs(step)) / 32.0;
     for (const double x : {0.0, 0.0, 0.01}) {

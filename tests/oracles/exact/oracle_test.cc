@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "oracles/exact/auditor.h"
-#include "oracles/exact/convex_hull.h"
+#include "oracles/exact/cgal/convex_hull.h"
 #include "tests/support/geometry.h"
 
 namespace nearmiss::test {
@@ -23,11 +23,11 @@ PairTruth Measure(const std::vector<Shape>& a, const std::vector<Shape>& b, doub
   for (const bool swapped : {true, false}) {
     Cell cell = swapped ? TwoBodies(b, a) : TwoBodies(a, b);
     cell.pairs[0].clearance = clearance;
-    const auto scene = exact::MakeScene(cell, kTessellation);
-    Oracle oracle(scene, 10);
+    const auto exact_cell = exact::MakeExactCell(cell, kTessellation);
+    Oracle oracle(exact_cell, 10);
     const PairTruth other = std::exchange(truth, oracle.Measure(kUnmoved, 0));
-    exact::AuditPair(*scene, kUnmoved, 0, truth);
-    exact::Audit(*scene, kUnmoved, oracle.Judge(kUnmoved), 10);
+    exact::AuditPair(*exact_cell, kUnmoved, 0, truth);
+    exact::Audit(*exact_cell, kUnmoved, oracle.Judge(kUnmoved), 10);
     EXPECT_EQ(oracle.IsHazard(kUnmoved, kNominal), truth.hazard[kNominal]);
     EXPECT_NEAR((truth.p_WA - truth.p_WB).norm(), truth.distance, kNanometre);
     EXPECT_TRUE(swapped || std::abs(other.distance - truth.distance) < kNanometre);
@@ -158,40 +158,40 @@ TEST(Oracle, TiesGoToTheFirstPairAndNoVerdictDependsOnTheCap) {
   cell.bodies.push_back({"c", BodyKind::kObstacle, 0, kNone, {At(Box{{1, 9, 9}}, {-2, 0, 0})}, {}});
   cell.pairs = {{0, 1}, {1, 2}};
   cell.pairs[1].deflection = 1;
-  const auto scene = exact::MakeScene(cell, kTessellation);
-  const Truth wide = Oracle(scene, 5).Judge(kUnmoved);
+  const auto exact_cell = exact::MakeExactCell(cell, kTessellation);
+  const Truth wide = Oracle(exact_cell, 5).Judge(kUnmoved);
   EXPECT_EQ(wide.readings[kNominal].pair, 0);
   EXPECT_EQ(wide.readings[kWorstCase].pair, 1);
-  const Truth narrow = Oracle(scene, 0.01).Judge(kUnmoved);
+  const Truth narrow = Oracle(exact_cell, 0.01).Judge(kUnmoved);
   EXPECT_EQ(narrow.readings[kNominal].distance, 0.01);
   EXPECT_EQ(narrow.readings[kNominal].pair, kNone);
-  const Truth none = Oracle(scene, 0).Judge(kUnmoved);
+  const Truth none = Oracle(exact_cell, 0).Judge(kUnmoved);
   EXPECT_FALSE(none.readings[kNominal].raised);
   EXPECT_TRUE(none.readings[kWorstCase].raised);
 }
 
 TEST(Oracle, RefusesBadConfigurations) {
-  Oracle oracle(exact::MakeScene(TwoBodies({At(kUnitBox)}, {At(kUnitBox)}), kTessellation), 1);
+  Oracle oracle(exact::MakeExactCell(TwoBodies({At(kUnitBox)}, {At(kUnitBox)}), kTessellation), 1);
   EXPECT_THROW((void)oracle.Judge(std::vector<double>(5)), std::invalid_argument);
   EXPECT_THROW((void)oracle.Judge(std::vector<double>(6, std::nan(""))), std::invalid_argument);
 }
 
 TEST(Auditor, CatchesEachKindOfFalseClaim) {
-  const auto scene =
-      exact::MakeScene(TwoBodies({At(MeshCube(1))}, {At(MeshCube(0.1))}), kTessellation);
+  const auto exact_cell =
+      exact::MakeExactCell(TwoBodies({At(MeshCube(1))}, {At(MeshCube(0.1))}), kTessellation);
   const std::vector<double> apart = {1, 0, 0, 0, 0, 0};  // By 0.45.
   const auto claim = [](double distance, bool hazard) {
     Truth truth{{Reading{hazard, distance, 0}, Reading{hazard, distance, 0}}, {}};
     if (hazard) truth.hazards.push_back({0, true});
     return truth;
   };
-  EXPECT_NO_THROW(exact::Audit(*scene, apart, claim(0.45, false), 1));
+  EXPECT_NO_THROW(exact::Audit(*exact_cell, apart, claim(0.45, false), 1));
   for (const Truth& lie : {claim(0.45 + 2e-9, false), claim(0.45 - 2e-9, false), claim(0, true)}) {
-    EXPECT_THROW(exact::Audit(*scene, apart, lie, 1), exact::AuditFailure);
+    EXPECT_THROW(exact::Audit(*exact_cell, apart, lie, 1), exact::AuditFailure);
   }
-  EXPECT_THROW(exact::Audit(*scene, kUnmoved, claim(0.45, false), 1),
+  EXPECT_THROW(exact::Audit(*exact_cell, kUnmoved, claim(0.45, false), 1),
                exact::AuditFailure);  // Contained.
-  EXPECT_THROW(exact::AuditPair(*scene, kUnmoved, 0, {0.45}), exact::AuditFailure);
+  EXPECT_THROW(exact::AuditPair(*exact_cell, kUnmoved, 0, {0.45}), exact::AuditFailure);
 }
 
 TEST(ConvexHull, SurvivesPointsThatAreAllButFlat) {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "oracles/fit/growing_hull.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/geometry.h"

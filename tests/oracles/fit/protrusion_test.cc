@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "model/cell/mesh.h"
+#include "model/geometry/mesh.h"
 #include "oracles/fit/fit.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/geometry.h"

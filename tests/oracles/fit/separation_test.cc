@@ -21,7 +21,7 @@ fit::Separator ReachingFor(double x, const std::string& deflection = "") {
                    "= 0.05, xyz = "
                    "[0.4, 0, 0] }] }]\n[[obstacle]]\nname = 'o'\nsphere = 0.05\nxyz = [" +
                    std::to_string(x) + ", 0, 0]");
-  return fit::Separator(exact::MakeScene(campaign.cell, 1e-5));
+  return fit::Separator(exact::MakeExactCell(campaign.cell, 1e-5));
 }
 
 TEST(Separation, ProvesAGapOfAMillimetreWithAClearanceBelowIt) {
@@ -66,13 +66,13 @@ TEST(Separation, CountsTheDeflectionInTheWorstCase) {
 /// Tries each pair on boxes of all sizes, at their corners and within. Returns how nearly the
 /// travel and the deflection were attained.
 std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
-  const auto scene = exact::MakeScene(cell, 1e-3);
-  const fit::Reaches reaches = fit::FindReaches(*scene);
-  exact::Oracle oracle(scene, 0);
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-3);
+  const fit::Reaches reaches = fit::FindReaches(*exact_cell);
+  exact::Oracle oracle(exact_cell, 0);
   Dice dice(5);
   std::array<double, 2> closest{};
   for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
-    fit::PairBounds bounds(*scene, reaches, pair);
+    fit::PairBounds bounds(*exact_cell, reaches, pair);
     for (int trial = 0; trial < 60; ++trial) {
       fit::JointBox box = fit::WholeRange(cell);
       for (const int j : bounds.joints()) {

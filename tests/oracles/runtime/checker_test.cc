@@ -2,7 +2,7 @@
 
 #include <valarray>
 
-#include "model/io/campaign_file.h"
+#include "model/io/campaign/campaign_file.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/external/fcl_checker.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -107,7 +107,7 @@ TEST_P(RuntimeBatch, MatchesTheOracleOnItsOwnShapesAndNeverOverstates) {
   const Configurations q{values, cell.joints.size()};
   CheckerAnswers answers;
   runtime::RuntimeChecker(cell, true).Check(q, kCap, answers);
-  exact::Oracle oracle(exact::MakeScene(cell, 1e-5), kCap);
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), kCap);
   for (std::size_t i = 0; i < kCount; ++i) {
     const Truth& truth = oracle.Judge(q[i]);
     ASSERT_NEAR(std::max(answers.at(i, kNominal).distance, 0.0), truth.readings[kNominal].distance,
@@ -127,7 +127,7 @@ TEST_P(RuntimeBatch, RoundingLosesNoAlarmAtTheLastBitOfContact) {
     const Geometry still = trial % 2 == 0 ? Geometry(Box{{20, 1, 1}}) : Geometry(Capsule{0.5, 20});
     const Geometry moving = trial % 3 == 0 ? Geometry(Sphere{0.3}) : Geometry(MeshCube(0.4));
     const Cell cell = TwoBodies({At(still)}, {At(moving)});
-    exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
+    exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
     std::vector<double> touching = dice.Pose(0.1, trial % 5 == 0);
     std::vector<double> middle = touching;
     double clear = 3;

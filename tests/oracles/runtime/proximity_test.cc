@@ -3,8 +3,8 @@
 
 #include <numbers>
 
-#include "model/cell/mesh.h"
-#include "oracles/exact/convex_hull.h"
+#include "model/geometry/mesh.h"
+#include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/runtime/hull_support.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -71,7 +71,7 @@ TEST_P(ShapePair, DistanceDepthPointsAndNormalAreRight) {
   const Geometry b = MakeGeometry(std::get<1>(GetParam()));
   const Cell cell = TwoBodies({At(a)}, {At(b)});
   RuntimeChecker checker(cell, false);
-  exact::Oracle oracle(exact::MakeScene(cell, 1e-5), 0);
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
   Dice dice(1);
   std::array<int, 2> overlaps{};
   for (int pose = 0; pose < 300; ++pose) {

@@ -2,8 +2,9 @@
 
 #include <cmath>
 
+#include "base/figures.h"
+#include "base/quoting.h"
 #include "reports/record/confidence.h"
-#include "reports/record/words.h"
 
 namespace nearmiss {
 namespace {

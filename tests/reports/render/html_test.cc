@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "reports/render/documents.h"
+#include "reports/chapters/documents.h"
 #include "tests/reports/render/records.h"
 
 namespace nearmiss {
@@ -100,7 +100,7 @@ TEST(Html, ListsWhatWasLeftUncheckedOrExcused) {
 
 TEST(Html, GroupsOnlyBodiesWithTheSamePartners) {
   RunRecord record = RejectedRecord();
-  record.allowed = {{{0, 2}, "x"}, {{0, 3}, "x"}, {{1, 2}, "x"}, {{1, 3}, "x"}, {{2, 3}, "x"}};
+  record.cell.allowed = {{{0, 2}, "x"}, {{0, 3}, "x"}, {{1, 2}, "x"}, {{1, 3}, "x"}, {{2, 3}, "x"}};
   EXPECT_THAT(TextOf(RenderHtml(record, ""), "table", "allowed"),
               testing::EndsWith("Reason base, arm table, lamp x table lamp x "));
 }
@@ -132,20 +132,20 @@ std::string ObstacleName(int i) { return fmt::format("warehouse/aisle/shelf_{:04
 
 void AddHugeCell(RunRecord& record) {
   constexpr int kLinks = 20;
-  record.bodies.assign(kLinks, record.bodies[1]);
-  record.pairs.clear();
+  record.cell.bodies.assign(kLinks, record.cell.bodies[1]);
+  record.cell.pairs.clear();
   for (int i = 0; i < 1000; ++i) {
-    record.meshes.push_back({std::vector<float>(1500), std::vector<std::uint32_t>(600)});
-    BodyRecord& obstacle = record.bodies.emplace_back();
+    record.cell.meshes.push_back({std::vector<float>(1500), std::vector<std::uint32_t>(600)});
+    BodyRecord& obstacle = record.cell.bodies.emplace_back();
     obstacle.name = ObstacleName(i);
     obstacle.truth = {{"mesh", {}, i}};
     obstacle.open_meshes = {{"shelf.stl", 1, 1}};
     // No two links exclude the same obstacles, so no two share a row.
     for (int link = 0; link < kLinks; ++link) {
-      record.pairs.push_back({{link, kLinks + i}, 2, i != link, "", 0, 0, {}});
+      record.cell.pairs.push_back({{link, kLinks + i}, 2, i != link, "", 0, 0, {}});
     }
   }
-  record.statistics.pairs.assign(record.pairs.size(), record.statistics.pairs[0]);
+  record.statistics.pairs.assign(record.cell.pairs.size(), record.statistics.pairs[0]);
   record.findings[0].poses.resize(kLinks);
 }
 

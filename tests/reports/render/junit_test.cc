@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "reports/render/documents.h"
+#include "reports/chapters/documents.h"
 #include "tests/reports/render/records.h"
 
 namespace nearmiss {

@@ -1,8 +1,8 @@
-#include "reports/render/page/markdown.h"
+#include "reports/render/markdown.h"
 
 #include <gmock/gmock.h>
 
-#include "reports/render/documents.h"
+#include "reports/chapters/documents.h"
 #include "tests/reports/render/records.h"
 
 namespace nearmiss {

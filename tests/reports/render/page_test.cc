@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "reports/render/page/markup.h"
-#include "reports/render/page/plot.h"
+#include "reports/render/markup.h"
+#include "reports/render/plot.h"
 
 namespace nearmiss {
 namespace {

@@ -4,17 +4,17 @@ namespace nearmiss {
 namespace {
 
 void AddCell(const std::string& suffix, RunRecord& record) {
-  record.joints = {{"elbow" + suffix, false, -1, 1}, {"rail" + suffix, true, 0, 0.5}};
+  record.cell.joints = {{"elbow" + suffix, false, -1, 1}, {"rail" + suffix, true, 0, 0.5}};
   for (const char* name : {"base", "arm", "table", "lamp"}) {
-    BodyRecord& body = record.bodies.emplace_back();
+    BodyRecord& body = record.cell.bodies.emplace_back();
     body.name = name + suffix;
     body.truth = {{"sphere", {0.1, 0, 0}}};
   }
-  record.bodies[1].moves = true;
-  record.bodies[2].open_meshes = {{"top.stl" + suffix, 2, 3}};
-  record.pairs = {{{1, 2}, 2, false, "close by design" + suffix, 0.002, 0, 0.0002},
-                  {{1, 3}, 2, true, "out of reach" + suffix, 0.005, 0, {}}};
-  record.allowed = {{{0, 1}, "bolted" + suffix}};
+  record.cell.bodies[1].moves = true;
+  record.cell.bodies[2].open_meshes = {{"top.stl" + suffix, 2, 3}};
+  record.cell.pairs = {{{1, 2}, 2, false, "close by design" + suffix, 0.002, 0, 0.0002},
+                       {{1, 3}, 2, true, "out of reach" + suffix, 0.005, 0, {}}};
+  record.cell.allowed = {{{0, 1}, "bolted" + suffix}};
 }
 
 void AddStatistics(Statistics& statistics) {

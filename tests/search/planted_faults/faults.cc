@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "model/io/campaign_file.h"
-#include "model/io/robot_description.h"
+#include "model/io/campaign/campaign_file.h"
+#include "model/io/robot/robot_description.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "samplers/steering.h"
 
@@ -226,14 +226,14 @@ std::vector<Fault> PlantedFaults() {
   return faults;
 }
 
-Rig Plant(const Fault& fault, Campaign sound) {
+PreparedCell Plant(const Fault& fault, Campaign sound) {
   if (fault.declare) fault.declare(sound.cell);
-  Rig rig(std::move(sound));
-  Cell as_read = rig.campaign.cell;
+  PreparedCell prepared(std::move(sound));
+  Cell as_read = prepared.campaign.cell;
   if (fault.misread) fault.misread(as_read);
   CheckerPointer checker = std::make_unique<runtime::RuntimeChecker>(as_read, true);
-  rig.checker = fault.wrap ? fault.wrap(std::move(checker)) : std::move(checker);
-  return rig;
+  prepared.checker = fault.wrap ? fault.wrap(std::move(checker)) : std::move(checker);
+  return prepared;
 }
 
 }  // namespace nearmiss::test

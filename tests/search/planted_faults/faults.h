@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/campaign/rig.h"
+#include "harness/judge/prepared_cell.h"
 #include "tests/search/planted_faults/faulty_checkers.h"
 
 namespace nearmiss::test {
@@ -23,6 +23,6 @@ struct Fault {
 
 [[nodiscard]] std::vector<Fault> PlantedFaults();
 
-[[nodiscard]] Rig Plant(const Fault& fault, Campaign sound);
+[[nodiscard]] PreparedCell Plant(const Fault& fault, Campaign sound);
 
 }  // namespace nearmiss::test

@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/figures.h"
 #include "reports/record/confidence.h"
-#include "reports/record/words.h"
 #include "samplers/subset_simulation.h"
 #include "tests/search/planted_faults/trials.h"
 
@@ -24,16 +24,17 @@ constexpr int kGateParticles = 1000;
 std::string Shown(Caught queries) { return queries ? FormatCount(*queries) : "–"; }
 
 /// These samplers ignore the checker, so one pass of the oracle serves every fault.
-std::vector<Caught> TryOnAll(const Rig& sound, const char* kind, const std::vector<Rig>& rigs) {
+std::vector<Caught> TryOnAll(const PreparedCell& sound, const char* kind,
+                             const std::vector<PreparedCell>& prepared_cells) {
   std::vector<CheckerPointer> checkers;
-  checkers.reserve(rigs.size());
-  for (const Rig& rig : rigs) checkers.push_back(rig.checker->Clone());
-  std::vector<Caught> caught(rigs.size());
+  checkers.reserve(prepared_cells.size());
+  for (const PreparedCell& prepared : prepared_cells) checkers.push_back(prepared.checker->Clone());
+  std::vector<Caught> caught(prepared_cells.size());
   for (Trial trial(sound, kind); !trial.IsOver();) {
     const JudgedUnit unit = trial.Next();
     if (!unit.misses.empty())
       throw std::runtime_error(fmt::format("{} faults the sound model", kind));
-    for (std::size_t i = 0; i < rigs.size(); ++i) {
+    for (std::size_t i = 0; i < prepared_cells.size(); ++i) {
       if (caught[i]) continue;
       const std::vector<std::size_t> misses = MissesOf(*checkers[i], unit);
       if (misses.empty()) continue;
@@ -44,15 +45,15 @@ std::vector<Caught> TryOnAll(const Rig& sound, const char* kind, const std::vect
   return caught;
 }
 
-Caught TryHunt(const Rig& rig) {
-  Trial trial(rig, "hunt");
+Caught TryHunt(const PreparedCell& prepared) {
+  Trial trial(prepared, "hunt");
   return trial.Catches() ? Caught(trial.queries()) : std::nullopt;
 }
 
 /// The probability that a uniform configuration shows the fault, and its standard error: that of
 /// the place where it can show, times the share of that place in which it does.
-std::pair<double, double> EstimateProbability(const Fault& fault, const Rig& rig) {
-  Judge judge(rig);
+std::pair<double, double> EstimateProbability(const Fault& fault, const PreparedCell& prepared) {
+  Judge judge(prepared);
   const auto score = [&](Configurations batch) {
     std::vector<double> scores(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) scores[i] = fault.remoteness(batch[i]);
@@ -60,8 +61,8 @@ std::pair<double, double> EstimateProbability(const Fault& fault, const Rig& rig
   };
   Eigen::ArrayXd estimates = Eigen::ArrayXd::Zero(kGateReplicates);
   for (int replicate = 0; replicate < kGateReplicates; ++replicate) {
-    RandomStream random(rig.campaign.seed, 0, replicate);
-    const SubsetEstimate place = SimulateSubsets(rig.campaign.cell.joints, kGateParticles,
+    RandomStream random(prepared.campaign.seed, 0, replicate);
+    const SubsetEstimate place = SimulateSubsets(prepared.campaign.cell.joints, kGateParticles,
                                                  100 * kGateParticles, score, random);
     for (const std::vector<double>& q : place.events) {
       if (!judge.JudgeOne(q).misses.empty())
@@ -72,9 +73,9 @@ std::pair<double, double> EstimateProbability(const Fault& fault, const Rig& rig
   return {estimates.mean(), std::sqrt(variance / kGateReplicates)};
 }
 
-void PrintSavings(const std::vector<Fault>& faults, const std::vector<Rig>& rigs,
+void PrintSavings(const std::vector<Fault>& faults, const std::vector<PreparedCell>& prepared_cells,
                   const std::vector<Caught>& by_random, const std::vector<Caught>& by_mix) {
-  const std::int64_t draws = std::get<RandomSettings>(rigs[0].campaign.samplers[0]).count;
+  const std::int64_t draws = std::get<RandomSettings>(prepared_cells[0].campaign.samplers[0]).count;
   fmt::print(
       "\n| Escapes random sampling | Miss probability | Mix | Saving |\n|---|---|--:|--:|\n");
   std::vector<double> savings;
@@ -83,7 +84,7 @@ void PrintSavings(const std::vector<Fault>& faults, const std::vector<Rig>& rigs
     double probability = ProbabilityUpperBound(0, draws);
     std::string text = fmt::format("under {:.1e}", probability);
     if (faults[i].remoteness) {
-      const auto [mean, error] = EstimateProbability(faults[i], rigs[i]);
+      const auto [mean, error] = EstimateProbability(faults[i], prepared_cells[i]);
       probability = mean;
       text = fmt::format("{:.1e} ± {:.0f}%", mean, 100 * error / mean);
     }
@@ -101,27 +102,28 @@ void PrintSavings(const std::vector<Fault>& faults, const std::vector<Rig>& rigs
 
 int Benchmark(std::uint64_t seed, bool mix_only) {
   const std::vector<Fault> faults = PlantedFaults();
-  const Rig sound = Plant({}, SoundCampaign(seed));
-  std::vector<Rig> rigs;
-  rigs.reserve(faults.size());
-  for (const Fault& fault : faults) rigs.push_back(Plant(fault, sound.campaign));
+  const PreparedCell sound = Plant({}, SoundCampaign(seed));
+  std::vector<PreparedCell> prepared_cells;
+  prepared_cells.reserve(faults.size());
+  for (const Fault& fault : faults) prepared_cells.push_back(Plant(fault, sound.campaign));
 
   std::vector<std::pair<std::string, std::vector<Caught>>> columns;
   const auto add_column = [&](const char* title, const auto& try_one) {
-    columns.emplace_back(title, std::vector<Caught>(rigs.size()));
-    for (std::size_t i = 0; i < rigs.size(); ++i) columns.back().second[i] = try_one(i);
+    columns.emplace_back(title, std::vector<Caught>(prepared_cells.size()));
+    for (std::size_t i = 0; i < prepared_cells.size(); ++i) columns.back().second[i] = try_one(i);
   };
   if (!mix_only) {
-    for (const char* kind : kSharedKinds) columns.emplace_back(kind, TryOnAll(sound, kind, rigs));
+    for (const char* kind : kSharedKinds)
+      columns.emplace_back(kind, TryOnAll(sound, kind, prepared_cells));
     if (TryHunt(sound)) throw std::runtime_error("hunt faults the sound model");
-    add_column("hunt", [&](std::size_t i) { return TryHunt(rigs[i]); });
+    add_column("hunt", [&](std::size_t i) { return TryHunt(prepared_cells[i]); });
     add_column("mix, yes or no", [&](std::size_t i) {
-      Rig terse = Plant(faults[i], sound.campaign);
+      PreparedCell terse = Plant(faults[i], sound.campaign);
       terse.checker = YesOrNo(terse.checker->Clone());
       return QueriesOfTheMix(terse);
     });
   }
-  add_column("mix", [&](std::size_t i) { return QueriesOfTheMix(rigs[i]); });
+  add_column("mix", [&](std::size_t i) { return QueriesOfTheMix(prepared_cells[i]); });
 
   std::string titles = "| Fault |";
   std::string rules = "|---|";
@@ -138,7 +140,8 @@ int Benchmark(std::uint64_t seed, bool mix_only) {
     fmt::print("\n");
   }
   fmt::print("{}\n", totals);
-  if (!mix_only) PrintSavings(faults, rigs, columns.front().second, columns.back().second);
+  if (!mix_only)
+    PrintSavings(faults, prepared_cells, columns.front().second, columns.back().second);
   return std::ranges::count(columns.back().second, Caught()) == 0 ? 0 : 1;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reports/search/search_notes.h"
+#include "reports/tally/search_notes.h"
 #include "samplers/alarm_edge.h"
 
 namespace nearmiss::test {
@@ -40,10 +40,10 @@ std::vector<std::size_t> MissesOf(Checker& checker, const JudgedUnit& unit) {
   return misses;
 }
 
-Trial::Trial(const Rig& rig, std::string_view kind)
-    : index_(SamplerOfKind(rig.campaign, kind)),
-      sampler_(MakeSampler(rig.campaign, index_)),
-      judge_(rig) {}
+Trial::Trial(const PreparedCell& prepared, std::string_view kind)
+    : index_(SamplerOfKind(prepared.campaign, kind)),
+      sampler_(MakeSampler(prepared.campaign, index_)),
+      judge_(prepared) {}
 
 JudgedUnit Trial::Next() {
   JudgedUnit unit = judge_.JudgeUnit(*sampler_, index_, next_++);
@@ -58,11 +58,11 @@ bool Trial::Catches(std::int64_t units) {
   return has_miss;
 }
 
-std::optional<std::int64_t> QueriesOfTheMix(const Rig& rig) {
+std::optional<std::int64_t> QueriesOfTheMix(const PreparedCell& prepared) {
   // Their default counts are as one, one and two.
-  Trial boundary(rig, "boundary");
-  Trial corners(rig, "corners");
-  Trial hunt(rig, "hunt");
+  Trial boundary(prepared, "boundary");
+  Trial corners(prepared, "corners");
+  Trial hunt(prepared, "hunt");
   while (!hunt.IsOver()) {
     bool has_miss = false;
     for (Trial* trial : {&boundary, &corners, &hunt, &hunt})

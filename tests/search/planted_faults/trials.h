@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/campaign/judge.h"
+#include "harness/judge/judge.h"
 #include "tests/search/planted_faults/faults.h"
 
 namespace nearmiss::test {
@@ -18,8 +18,8 @@ namespace nearmiss::test {
 /// One sampler, run unit by unit.
 class Trial {
  public:
-  /// The rig must outlive this.
-  Trial(const Rig& rig, std::string_view kind);
+  /// The prepared cell must outlive this.
+  Trial(const PreparedCell& prepared, std::string_view kind);
 
   [[nodiscard]] bool IsOver() const { return next_ == sampler_->units(); }
   [[nodiscard]] JudgedUnit Next();
@@ -37,6 +37,6 @@ class Trial {
 
 /// The queries of the smallest cut of the default mix, in its own proportions, that has a miss.
 /// Empty if the whole of it has none.
-[[nodiscard]] std::optional<std::int64_t> QueriesOfTheMix(const Rig& rig);
+[[nodiscard]] std::optional<std::int64_t> QueriesOfTheMix(const PreparedCell& prepared);
 
 }  // namespace nearmiss::test

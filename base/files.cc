@@ -1,0 +1,144 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <array>
+#include <fstream>
+#include <functional>
+#include "base/text.h"
+
+namespace nearmiss {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string SystemError() { return std::generic_category().message(errno); }
+
+/// Windows takes .STL for .stl, so files that come from there often name the other.
+std::string PathRemedy(const fs::path& file) {
+  std::error_code error;
+  for (fs::directory_iterator entry(file.parent_path() / ".", error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name != file.filename() && Lowercase(name) == Lowercase(file.filename().string())) {
+      return fmt::format("the file there is spelt \"{}\"", name);
+    }
+  }
+  return "check the path";
+}
+
+void ForEachBlock(const fs::path& file, const Place& named_at,
+                  const std::function<void(std::string_view)>& take) {
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(named_at, fmt::format("cannot read \"{}\": {}; {}", file.string(), cause,
+                                           PathRemedy(file)));
+  };
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) {
+    fail(error ? error.message() : "it is not a regular file");
+  }
+  std::ifstream stream(file, std::ios::binary);
+  std::string block(1U << 16U, '\0');
+  while (stream) {
+    stream.read(block.data(), std::ssize(block));
+    take({block.data(), static_cast<std::size_t>(stream.gcount())});
+  }
+  if (!stream.eof()) fail(std::generic_category().message(errno));
+}
+
+}  // namespace
+
+std::string ReadFile(const fs::path& file, const Place& named_at) {
+  std::string bytes;
+  ForEachBlock(file, named_at, [&](std::string_view block) { bytes += block; });
+  return bytes;
+}
+
+void CheckFileSize(const fs::path& file, std::uintmax_t most_bytes) {
+  std::error_code unreadable;
+  const std::uintmax_t size = fs::file_size(file, unreadable);
+  if (unreadable || size <= most_bytes) return;
+  throw InputError({file.string()},
+                   fmt::format("the file has {} bytes, and the limit for its kind is {} MiB; check "
+                               "that it is the right one, or split it",
+                               size, most_bytes >> 20U));
+}
+
+std::string Sha256OfFile(const fs::path& file, const Place& named_at) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                   EVP_MD_CTX_free);
+  const auto require = [](int status) {
+    if (status != 1) throw std::runtime_error("OpenSSL could not compute a SHA-256 hash");
+  };
+  require(EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr));
+  ForEachBlock(file, named_at, [&](std::string_view block) {
+    require(EVP_DigestUpdate(context.get(), block.data(), block.size()));
+  });
+  std::array<unsigned char, 32> digest{};
+  require(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr));
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+void MakeFolder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    throw InputError({folder.string()},
+                     fmt::format("cannot write into this folder: {}; choose another --out",
+                                 error ? error.message() : SystemError()));
+  }
+}
+
+void WriteFile(const fs::path& file, std::string_view text) {
+  const fs::path draft = file.string() + ".partial";
+  std::ofstream stream(draft, std::ios::binary);
+  stream << text;
+  stream.close();
+  if (!stream) {
+    const std::string cause = SystemError();
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw std::runtime_error(fmt::format("{}: cannot write the file: {}", file.string(), cause));
+  }
+  fs::rename(draft, file);
+}
+
+void CommitFile(const fs::path& draft, const fs::path& file) {
+  const auto flush = [](const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    // Some file systems cannot flush a folder, and say EINVAL.
+    const bool is_flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+    const int error = errno;
+    close(descriptor);
+    errno = error;
+    if (!is_flushed) ThrowUnwritable(path);
+  };
+  flush(draft);
+  fs::rename(draft, file);
+  flush(fs::absolute(file).parent_path());
+}
+
+void ThrowUnwritable(const fs::path& file) {
+  throw std::runtime_error(fmt::format("{}: cannot write the file: {}", file.string(),
+                                       std::generic_category().message(errno)));
+}
+
+std::string AsFileName(std::string_view name) {
+  constexpr std::size_t kLongest = 100;
+  std::string plain;
+  for (const char c : name.substr(0, kLongest))
+    plain += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' ? c : '_';
+  return plain;
+}
+
+FolderLock::FolderLock(const fs::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+      is_held_(flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
+}  // namespace nearmiss

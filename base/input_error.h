@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace nearmiss {
+
+/// Where in the user's input something stands.
+struct Place {
+  std::string file;
+  std::int64_t line = 0;  ///< 0 if the file has no lines, or the whole of it is meant.
+
+  /// "file:line: message".
+  [[nodiscard]] std::string Say(std::string_view message) const {
+    return file + (line > 0 ? ":" + std::to_string(line) : "") + ": " + std::string(message);
+  }
+};
+
+/// Bad input or usage. The message gives the cause, then the remedy after a semicolon.
+class InputError : public std::runtime_error {
+ public:
+  InputError(const Place& place, std::string_view message)
+      : std::runtime_error(place.Say(message)) {}
+};
+
+}  // namespace nearmiss

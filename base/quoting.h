@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nearmiss {
+
+// Users' text, made harmless for each place that it is shown in.
+
+/// Users' text as valid UTF-8 on one line: control characters and stray bytes are spelt as \xNN.
+[[nodiscard]] std::string Printable(std::string_view text);
+
+/// The same for text of several lines. Each is indented, and ends in a line feed.
+[[nodiscard]] std::string PrintableLines(std::string_view text, std::string_view indent = "");
+
+/// A TOML string.
+[[nodiscard]] std::string TomlQuoted(std::string_view text);
+
+/// One word for a POSIX shell.
+[[nodiscard]] std::string ShellQuoted(std::string_view text);
+
+}  // namespace nearmiss

@@ -1,0 +1,226 @@
+#include "harness/judge/judge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/stopwatch.h"
+
+namespace nearmiss {
+
+Judge::Judge(const PreparedCell& prepared)
+    : prepared_(prepared),
+      cell_(prepared.campaign.cell),
+      flexes_(HasDeflection(cell_)),
+      oracle_(prepared.truth, prepared.campaign.oracle.distance_cap),
+      model_oracle_(prepared.model, 0),
+      checker_(prepared.checker->Clone()),
+      abilities_(checker_->abilities()),
+      watched_(*checker_),
+      probe_(prepared, oracle_, watched_) {}
+
+JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit) {
+  JudgedUnit judged = Sample(sampler, sampler_index, unit);
+  Check({&judged, 1});
+  return judged;
+}
+
+JudgedUnit Judge::JudgeOne(std::span<const double> q) {
+  Begin(0);
+  Take(q, {});
+  unit_.notes = probe_.EndUnit();
+  JudgedUnit judged = std::exchange(unit_, {});
+  Check({&judged, 1});
+  return judged;
+}
+
+JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t unit) {
+  Begin(sampler_index);
+  unit_.number = unit;
+  const Stopwatch generating;
+  sampler.Generate(unit, *this);
+  const std::vector<external::CheckerFailure> failures = watched_.TakeFailures();
+  if (!failures.empty()) unit_.checker.Reset(unit_.size() + failures.size(), cell_.pairs.size());
+  for (const external::CheckerFailure& failure : failures) {
+    unit_.checker.Fail(unit_.size(), failure.how);
+    Take(failure.q, {});
+  }
+  unit_.notes = probe_.EndUnit();
+  oracle_seconds_ += generating.Seconds();
+  return std::exchange(unit_, {});
+}
+
+void Judge::Check(std::span<JudgedUnit> units) {
+  const Stopwatch checking;
+  AskChecker(units);
+  for (JudgedUnit& unit : units) {
+    if (!prepared_.campaign.checker.IsUsersOwn()) UncapDistances(unit);
+    if (abilities_.is_live) CheckSingly(unit);
+  }
+  checker_seconds_ += checking.Seconds();
+  for (JudgedUnit& unit : units) {
+    for (std::size_t i = 0; i < unit.size(); ++i) {
+      if (unit.checker.at(i, kNominal).failed) continue;
+      if (IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
+      FindMisses(unit, i);
+    }
+  }
+}
+
+void Judge::Begin(int sampler_index) {
+  unit_ = {};
+  unit_.sampler = sampler_index;
+  unit_.joints = cell_.joints.size();
+  oracle_.Forget();
+}
+
+PerEnvelope<bool> Judge::Take(std::span<const double> q, SampleTag tag) {
+  const Truth& truth = oracle_.Judge(q);
+  probe_.Observe(q, truth);
+  unit_.q.insert(unit_.q.end(), q.begin(), q.end());
+  unit_.tags.push_back(tag);
+  unit_.oracle.push_back(truth.readings);
+  unit_.hazards.insert(unit_.hazards.end(), truth.hazards.begin(), truth.hazards.end());
+  unit_.hazards_end.push_back(unit_.hazards.size());
+  return {truth.readings[kNominal].raised, truth.readings[kWorstCase].raised};
+}
+
+bool Judge::IsHazard(std::span<const double> q, Envelope envelope) {
+  return oracle_.IsHazard(q, envelope);
+}
+
+void Judge::AskChecker(std::span<JudgedUnit> units) {
+  std::vector<double> q;
+  for (const JudgedUnit& unit : units) q.insert(q.end(), unit.q.begin(), unit.q.end());
+  checker_->Check({q, cell_.joints.size()}, prepared_.checker_cap, scratch_);
+  if (!abilities_.is_live) units.front().latencies = scratch_.latencies;
+  std::size_t row = 0;
+  for (JudgedUnit& unit : units) {
+    const std::map<std::size_t, std::string> met_by_search = unit.checker.failures();
+    unit.checker.Reset(unit.size(), cell_.pairs.size());
+    for (std::size_t i = 0; i < unit.size(); ++i, ++row) {
+      for (const Envelope envelope : kEnvelopes)
+        unit.checker.Copy(i, envelope, scratch_, row, envelope);
+    }
+    for (const auto& [i, how] : met_by_search) unit.checker.Fail(i, how);
+  }
+}
+
+/// Where the truth is near, a capped answer would hide how far off the checker is.
+void Judge::UncapDistances(JudgedUnit& unit) {
+  const auto needs_it = [&](std::size_t i, Envelope envelope) {
+    const Reading& answer = unit.checker.at(i, envelope);
+    return unit.oracle[i][envelope].pair != kNone && answer.pair == kNone && !answer.failed;
+  };
+  std::vector<std::size_t> samples;
+  std::vector<double> q;
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    if (!needs_it(i, kNominal) && !needs_it(i, kWorstCase)) continue;
+    samples.push_back(i);
+    const std::span<const double> values = unit.configurations()[i];
+    q.insert(q.end(), values.begin(), values.end());
+  }
+  checker_->Check({q, unit.joints}, kInfinity, scratch_);
+  for (const auto& [row, how] : scratch_.failures()) unit.checker.Fail(samples[row], how);
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    for (const Envelope envelope : kEnvelopes) {
+      if (!needs_it(samples[row], envelope)) continue;
+      Reading& reading = unit.checker.at(samples[row], envelope);
+      reading.distance = scratch_.at(row, envelope).distance;
+      reading.pair = scratch_.at(row, envelope).pair;
+    }
+  }
+}
+
+/// A controller asks about one configuration at a time, so that is what is timed. If the answer is
+/// then a worse one, it is the one that counts.
+void Judge::CheckSingly(JudgedUnit& unit) {
+  // A short run still gets enough calls for a percentile.
+  const bool takes_all = unit.sampler == 0 && unit.number == 0;
+  const auto stride =
+      static_cast<std::size_t>(takes_all ? 1 : prepared_.campaign.checker.time_every);
+  for (std::size_t i = 0; i < unit.size(); i += stride) {
+    if (unit.checker.at(i, kNominal).failed) continue;
+    const Stopwatch call;
+    checker_->Check({unit.configurations()[i], unit.joints}, prepared_.checker_cap, scratch_);
+    const double seconds = call.Seconds();
+    if (scratch_.at(0, kNominal).failed) {
+      unit.checker.Fail(i, scratch_.failures().at(0));
+      continue;
+    }
+    const double latency = scratch_.latencies.empty() ? seconds : scratch_.latencies.front();
+    if (!std::isnan(latency)) unit.latencies.push_back(latency);
+    for (const Envelope envelope : kEnvelopes) {
+      const auto is_dropped = [&](const Hazard& hazard) {
+        return hazard.In(envelope) &&
+               (abilities_.flags_pairs
+                    ? unit.checker.IsFlagged(i, envelope, hazard.pair) &&
+                          !scratch_.IsFlagged(0, envelope, hazard.pair)
+                    : unit.checker.at(i, envelope).raised && !scratch_.at(0, envelope).raised);
+      };
+      if (std::ranges::any_of(unit.HazardsOf(i), is_dropped))
+        unit.checker.Copy(i, envelope, scratch_, 0, envelope);
+    }
+  }
+}
+
+void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
+  const std::span<const double> q = unit.configurations()[i];
+  for (const Envelope envelope : kEnvelopes) {
+    const Reading& answer = unit.checker.at(i, envelope);
+    for (const Hazard& hazard : unit.HazardsOf(i)) {
+      if (!hazard.In(envelope) || unit.checker.IsFlagged(i, envelope, hazard.pair)) continue;
+      if (answer.raised && !abilities_.flags_pairs) {
+        unit.checker.Flag(i, envelope, hazard.pair);  // The alarm may be for any pair.
+        continue;
+      }
+      // Without deflection the worst case would repeat the nominal findings.
+      if (envelope == kWorstCase && !flexes_) continue;
+      const Stopwatch checking;
+      double distance = checker_->PairDistance(q, hazard.pair)[envelope];
+      if (std::isnan(distance) && abilities_.flags_pairs &&
+          !prepared_.campaign.checker.IsUsersOwn()) {
+        std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
+        return unit.checker.Fail(i, "gave no distance for one of the pairs");
+      }
+      // With no alarm at all, the margin would have had to reach the checker's nearest pair.
+      if (std::isnan(distance) && (!answer.raised || answer.pair == hazard.pair))
+        distance = answer.distance;
+      checker_seconds_ += checking.Seconds();
+      const Stopwatch explaining;
+      unit.misses.push_back({i, envelope, hazard.pair, CauseOf(q, hazard, envelope), distance});
+      oracle_seconds_ += explaining.Seconds();
+    }
+  }
+}
+
+Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope) {
+  const Pair& pair = cell_.pairs[hazard.pair];
+  if (pair.excluded) return Cause::kExclusion;
+  const CheckerSettings& settings = prepared_.campaign.checker;
+  const bool has_our_shapes = cell_.bodies[pair.a].fitted || cell_.bodies[pair.b].fitted;
+  if (settings.IsUsersOwn() && (!abilities_.uses_model || has_our_shapes)) {
+    return hazard.nominal ? Cause::kUnknown : Cause::kDeflection;
+  }
+  const int model_pair = prepared_.model_pairs[hazard.pair];
+  if (model_pair == kNone) return Cause::kModel;
+  const double allowance = envelope == kWorstCase && settings.envelope ? hazard.deflection : 0;
+  if (model_oracle_.IsWithin(q, model_pair, pair.margin + settings.skin + allowance))
+    return Cause::kChecker;
+  return hazard.nominal ? Cause::kModel : Cause::kDeflection;
+}
+
+bool Judge::IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i) {
+  if (unit.OutcomeAt(i, kNominal) != Outcome::kFalsePositive) return false;
+  bool is_inside = false;
+  unit.checker.ForEachFlagged(i, kNominal, [&](int index) {
+    const Pair& pair = cell_.pairs[index];
+    if (is_inside || pair.margin <= pair.clearance ||
+        pair.margin < unit.oracle[i][kNominal].distance)
+      return;
+    is_inside = oracle_.IsWithin(unit.configurations()[i], index, pair.margin);
+  });
+  return is_inside;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "harness/judge/oracle_probe.h"
+#include "harness/judge/prepared_cell.h"
+#include "harness/judge/watched_checker.h"
+#include "reports/tally/judged_unit.h"
+#include "samplers/sampler.h"
+
+namespace nearmiss {
+
+/// Puts configurations to the oracle and the checker, and explains each miss. An instance serves
+/// one thread.
+class Judge final : private SampleSink {
+ public:
+  /// The prepared cell must outlive this.
+  explicit Judge(const PreparedCell& prepared);
+
+  /// The result depends on the arguments alone, latencies apart.
+  [[nodiscard]] JudgedUnit JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit);
+  [[nodiscard]] JudgedUnit JudgeOne(std::span<const double> q);
+
+  // JudgeUnit in two steps, so that checkers can share the first, and units the second.
+
+  /// The samples and the oracle's answers. Its `checker` holds only failures that a search met.
+  [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
+  /// Puts the units to the checker as one batch, and explains each miss.
+  void Check(std::span<JudgedUnit> units);
+
+  [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
+  [[nodiscard]] Checker& checker() { return *checker_; }
+  [[nodiscard]] double oracle_seconds() const { return oracle_seconds_; }
+  [[nodiscard]] double checker_seconds() const { return checker_seconds_; }
+
+ private:
+  PerEnvelope<bool> Take(std::span<const double> q, SampleTag tag) override;
+  bool IsHazard(std::span<const double> q, Envelope envelope) override;
+  Probe* probe() override { return &probe_; }
+
+  void Begin(int sampler_index);
+  void AskChecker(std::span<JudgedUnit> units);
+  void UncapDistances(JudgedUnit& unit);
+  void CheckSingly(JudgedUnit& unit);
+  void FindMisses(JudgedUnit& unit, std::size_t i);
+  [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope);
+  [[nodiscard]] bool IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i);
+
+  const PreparedCell& prepared_;
+  const Cell& cell_;
+  bool flexes_;
+  exact::Oracle oracle_;
+  exact::Oracle model_oracle_;
+  std::unique_ptr<Checker> checker_;
+  CheckerAbilities abilities_;
+  WatchedChecker watched_;
+  OracleProbe probe_;
+  CheckerAnswers scratch_;
+  JudgedUnit unit_;  ///< The one being sampled.
+  double oracle_seconds_ = 0;
+  double checker_seconds_ = 0;
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,69 @@
+#include "harness/judge/new_record.h"
+
+#include <fmt/core.h>
+#include "base/input_error.h"
+#include "harness/judge/describe_cell.h"
+#include "harness/judge/display.h"
+#include "harness/judge/machine.h"
+#include "oracles/exact/kinematics.h"
+
+namespace nearmiss {
+
+namespace {
+
+/// The files that a user's checker is known by, with their hashes.
+std::string UsersBuild(const Campaign& campaign) {
+  namespace fs = std::filesystem;
+  const fs::path folder = campaign.file.parent_path();
+  std::vector<fs::path> files = {campaign.checker.file};
+  for (const std::string& word : campaign.checker.command) files.push_back(folder / word);
+  std::string text;
+  for (const InputFile& input : campaign.inputs) {
+    const auto is_input = [&](const fs::path& file) {
+      std::error_code absent;
+      return fs::equivalent(file, folder / input.path, absent);
+    };
+    if (std::ranges::any_of(files, is_input))
+      text += fmt::format("{}{}, SHA-256 {}", text.empty() ? "" : "; ", input.path, input.sha256);
+  }
+  return text.empty() ? "unknown: the command names no file" : text;
+}
+
+}  // namespace
+
+Samplers MakeSamplers(const Campaign& campaign) {
+  Samplers samplers;
+  for (int index = 0; index < std::ssize(campaign.samplers); ++index) {
+    samplers.push_back(MakeSampler(campaign, index));
+  }
+  return samplers;
+}
+
+void RequireFixedSamples(const Campaign& campaign, const Samplers& samplers) {
+  for (std::size_t i = 0; i < samplers.size(); ++i) {
+    if (!samplers[i]->asks_checker()) continue;
+    throw InputError(
+        {campaign.file.string()},
+        fmt::format("sampler {} ({}) steers by the checker's answers, so its configurations cannot "
+                    "be exported and answered elsewhere; remove it",
+                    i, KindOf(campaign.samplers[i])));
+  }
+}
+
+RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
+  RunRecord record = DescribeCampaign(campaign);
+  RecordEnvironment(campaign.checker.kind, record.provenance);
+  if (campaign.checker.IsUsersOwn()) record.provenance.checker_build = UsersBuild(campaign);
+  std::vector<Eigen::Isometry3d> X_WL;
+  exact::PlaceLinks(campaign.cell, ZeroPose(campaign.cell), X_WL);
+  AddDisplay(campaign.cell, X_WL, record);
+  for (std::size_t i = 0; i < samplers.size(); ++i) {
+    record.statistics.samplers.push_back(
+        {KindOf(campaign.samplers[i]), samplers[i]->planned_samples(), 0, {}});
+    for (std::string& warning : samplers[i]->warnings())
+      record.warnings.push_back(std::move(warning));
+  }
+  return record;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "harness/judge/prepared_cell.h"
+#include "reports/record/run_record.h"
+#include "samplers/sampler.h"
+
+namespace nearmiss {
+
+using Samplers = std::vector<std::unique_ptr<Sampler>>;
+
+/// The campaign must outlive them. @throws InputError if a sampler's file is bad.
+[[nodiscard]] Samplers MakeSamplers(const Campaign& campaign);
+
+/// @throws InputError if a sampler's samples depend on the checker's answers.
+void RequireFixedSamples(const Campaign& campaign, const Samplers& samplers);
+
+/// The record of a run that has judged nothing yet. The campaign's models must be complete.
+[[nodiscard]] RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers);
+
+}  // namespace nearmiss

@@ -1,0 +1,101 @@
+#include "harness/judge/prepared_cell.h"
+
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "oracles/external/fcl_checker.h"
+#include "oracles/external/hosted_checker.h"
+#include "oracles/external/padding.h"
+#include "oracles/external/plugin_checker.h"
+#include "oracles/external/process_checker.h"
+#include "oracles/external/recorded_checker.h"
+#include "oracles/fit/fit.h"
+#include "oracles/runtime/runtime_checker.h"
+
+namespace nearmiss {
+namespace {
+
+/// A robot's model, if the campaign gives one, is taken to be what the user's checker has.
+bool HasGivenModels(const Campaign& campaign) {
+  return std::ranges::none_of(campaign.sources, &std::string::empty, &RobotSources::model);
+}
+
+std::unique_ptr<Checker> MakeChecker(const Campaign& campaign) {
+  const Cell& cell = campaign.cell;
+  const CheckerSettings& settings = campaign.checker;
+  const std::filesystem::path folder = campaign.file.parent_path();
+  switch (settings.kind) {
+    case CheckerKind::kRuntime:
+      break;
+    case CheckerKind::kFcl: {
+      const std::shared_ptr<const Checker> fcl =
+          external::MakeFclChecker(cell, settings.envelope, settings.skin);
+      return external::Host([fcl] { return external::Guest{fcl->Clone()}; }, cell, settings);
+    }
+    case CheckerKind::kPlugin:
+      return external::MakePluginChecker(cell, settings, folder, HasGivenModels(campaign));
+    case CheckerKind::kProcess:
+      return external::MakeProcessChecker(cell, settings, folder, HasGivenModels(campaign));
+    case CheckerKind::kRecorded:
+      return external::MakeRecordedChecker(cell, settings, campaign.phase,
+                                           HasGivenModels(campaign));
+  }
+  return std::make_unique<runtime::RuntimeChecker>(cell, settings.envelope);
+}
+
+/// The rigid cell whose truth is the model of `cell`.
+Cell ModelAsTruth(Cell cell, std::vector<int>& new_indices) {
+  for (Body& body : cell.bodies) body.truth = body.model;
+  for (Link& link : cell.links) link.flex = {};
+  for (const Pair& pair : std::exchange(cell.pairs, {})) {
+    const bool is_visible =
+        !cell.bodies[pair.a].model.empty() && !cell.bodies[pair.b].model.empty();
+    new_indices.push_back(is_visible ? static_cast<int>(cell.pairs.size()) : kNone);
+    if (is_visible) cell.pairs.push_back(pair);
+  }
+  return cell;
+}
+
+}  // namespace
+
+void CompleteModels(Campaign& campaign) {
+  // The monitor of a scenario is ours, and needs the whole model, whatever the checker.
+  if (campaign.checker.IsUsersOwn() && !campaign.motion) return;
+  fit::FitModels(campaign.fit, campaign.cell);
+  if (campaign.checker.kind == CheckerKind::kFcl) {
+    external::PadModels(campaign.checker.padding, campaign.cell);
+  } else {
+    fit::TakeHulls(campaign.cell);
+  }
+}
+
+int FindPair(const Cell& cell, int body, int other) {
+  const auto pair = std::ranges::find_if(cell.pairs, [&](const Pair& p) {
+    return p.a == std::min(body, other) && p.b == std::max(body, other);
+  });
+  return pair == cell.pairs.end() ? kNone : static_cast<int>(pair - cell.pairs.begin());
+}
+
+PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell> shared_truth)
+    : campaign(std::move(read)),
+      truth(std::move(shared_truth)),
+      checker_cap(campaign.oracle.distance_cap) {
+  campaign.others.clear();
+  CompleteModels(campaign);
+  const Cell& cell = campaign.cell;
+  const double tolerance = campaign.oracle.cylinder_tolerance;
+  tbb::parallel_invoke(
+      [&] {
+        if (!truth) truth = exact::MakeExactCell(cell, tolerance);
+      },
+      [&] { model = exact::MakeExactCell(ModelAsTruth(cell, model_pairs), tolerance); });
+  // Not beside them: if it threw, TBB would cut their loops short, and they would go on regardless.
+  checker = MakeChecker(campaign);
+  for (const Pair& pair : cell.pairs) {
+    checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
+  }
+}
+
+}  // namespace nearmiss

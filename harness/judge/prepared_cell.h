@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "model/settings/campaign.h"
+#include "oracles/api/checker.h"
+#include "oracles/exact/oracle.h"
+
+namespace nearmiss {
+
+/// Gives the cell the model that its checker will see: fitted where none is given, padded for FCL,
+/// and with hulls for meshes for the runtime checker. A user's own checker gets no fitted model.
+void CompleteModels(Campaign& campaign);
+
+/// The index of the pair of two bodies, in either order; kNone if they are no pair.
+[[nodiscard]] int FindPair(const Cell& cell, int body, int other);
+
+/// A campaign made ready to judge configurations. Immutable, so threads may share it.
+struct PreparedCell {
+  /// Its `others` are left out. Another checker in the same phase may lend the `truth`.
+  /// @throws std::runtime_error if a user's checker cannot start.
+  explicit PreparedCell(Campaign read,
+                        std::shared_ptr<const exact::ExactCell> shared_truth = nullptr);
+
+  Campaign campaign;
+  std::shared_ptr<const exact::ExactCell> truth;
+  std::unique_ptr<const Checker> checker;  ///< To be cloned.
+  double checker_cap;                      ///< The distance cap, beyond the widest margin.
+
+  /// The model's shapes as exact solids, to tell a faulty checker from a small model.
+  std::shared_ptr<const exact::ExactCell> model;
+  std::vector<int> model_pairs;  ///< For each pair, its index there; kNone if a body has no model.
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/judge/prepared_cell.h"
+#include "reports/tally/run_tally.h"
+
+namespace nearmiss {
+
+/// Fills in each finding's true distance, nearest points and poses.
+void MeasureWitnesses(const PreparedCell& prepared, RunRecord& record);
+
+/// The same for those of these findings that are not measured yet.
+void MeasureWitnesses(const PreparedCell& prepared, const std::vector<Finding*>& findings);
+
+/// Makes a finding of any failure that the prepared cell's checker has had since this was last
+/// called, in case it is in no sample.
+void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally);
+
+/// Has the auditor re-judge each witness's pair, on all threads.
+/// @throws exact::AuditFailure if it disagrees.
+void AuditWitnesses(const PreparedCell& prepared, RunRecord& record);
+
+}  // namespace nearmiss

@@ -1,0 +1,101 @@
+#include "harness/run/export.h"
+
+#include <fmt/format.h>
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+#include <algorithm>
+#include <fstream>
+#include <utility>
+#include "base/input_error.h"
+#include "harness/judge/judge.h"
+#include "harness/run/job.h"
+#include "model/io/table/joint_csv.h"
+#include "oracles/external/recorded_checker.h"
+
+namespace nearmiss {
+
+namespace {
+
+std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
+  const Samplers samplers = MakeSamplers(prepared.campaign);
+  RequireFixedSamples(prepared.campaign, samplers);
+  tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
+  const std::string& phase = prepared.campaign.phase;
+  const std::string phase_field = phase.empty() ? "" : CsvField(phase) + ",";
+  std::int64_t rows = 0;
+  for (int index = 0; index < std::ssize(samplers); ++index) {
+    std::int64_t next = 0;
+    const auto assignment = [&](tbb::flow_control& flow) {
+      if (next == samplers[index]->units()) flow.stop();
+      return next++;
+    };
+    // A sweep asks the oracle where contact begins, so this takes the same road as a run.
+    const auto sample = [&](std::int64_t unit) {
+      const JudgedUnit sampled = judges.local().Sample(*samplers[index], index, unit);
+      std::string text;
+      for (std::size_t i = 0; i < sampled.size(); ++i) {
+        const std::span<const double> q = sampled.configurations()[i];
+        fmt::format_to(std::back_inserter(text), "{},{}{}\n", external::ConfigurationId(q, phase),
+                       phase_field, fmt::join(q, ","));
+      }
+      return text;
+    };
+    const auto write = [&](const std::string& text) {
+      stream << text;
+      rows += std::ranges::count(text, '\n');
+    };
+    using tbb::filter_mode;
+    tbb::parallel_pipeline(
+        4 * tbb::this_task_arena::max_concurrency(),
+        tbb::make_filter<void, std::int64_t>(filter_mode::serial_in_order, assignment) &
+            tbb::make_filter<std::int64_t, std::string>(filter_mode::parallel, sample) &
+            tbb::make_filter<std::string, void>(filter_mode::serial_in_order, write));
+  }
+  return rows;
+}
+
+std::string HeaderOf(const Campaign& campaign) {
+  std::string header = campaign.phase.empty() ? "id" : "id,phase";
+  for (const Joint& joint : campaign.cell.joints)
+    header += fmt::format(",{}", CsvField(joint.name));
+  return header + "\n";
+}
+
+}  // namespace
+
+std::int64_t ExportConfigurations(Campaign campaign, const std::filesystem::path& file) {
+  const std::string header = HeaderOf(campaign);
+  const Place place{campaign.file.string()};
+  if (campaign.samplers.empty())
+    throw InputError(place, "the file has no sampler; add a [[sampler]] table");
+  const std::filesystem::path draft = file.string() + ".partial";
+  std::ofstream stream(draft, std::ios::binary);
+  if (!stream) throw InputError({file.string()}, "cannot write the file; choose another --out");
+  std::int64_t rows = 0;
+  try {
+    stream << header;
+    std::optional<std::string> phase;
+    for (Campaign& part : PartsOf(std::move(campaign))) {
+      if (std::exchange(phase, part.phase) == part.phase) continue;
+      if (HeaderOf(part) != header)
+        throw InputError(place,
+                         "the phases have different joints, so they do not fit in one table; "
+                         "export each from a campaign of its own");
+      // No sampler here asks the checker, and the answers need not exist yet.
+      if (part.checker.IsUsersOwn()) part.checker.kind = CheckerKind::kRuntime;
+      rows += ExportPhase(PreparedCell(std::move(part)), stream);
+    }
+    stream.close();
+    if (!stream)
+      throw std::runtime_error(
+          file.string() + ": cannot write the file: " + std::generic_category().message(errno));
+  } catch (...) {
+    std::filesystem::remove(draft);
+    throw;
+  }
+  std::filesystem::rename(draft, file);
+  return rows;
+}
+
+}  // namespace nearmiss

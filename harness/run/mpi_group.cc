@@ -1,0 +1,94 @@
+#include "harness/run/mpi_group.h"
+
+#ifdef NEARMISS_WITH_MPI
+#include <mpi.h>
+#endif
+
+#include <chrono>
+#include <cstdint>
+#include <cstdlib>
+#include <thread>
+#include <utility>
+
+#include "base/input_error.h"
+
+namespace nearmiss {
+namespace {
+
+/// MPI is slow to start, and needs a daemon, so a run on its own does without.
+bool HasOtherRanks() {
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    const char* size = std::getenv(variable);
+    if (size != nullptr && std::string_view(size) != "1") return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+#ifdef NEARMISS_WITH_MPI
+
+namespace {
+
+/// MPI's own waits spin, and a rank may wait for hours.
+void WaitForAll() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_COMM_WORLD, &request);
+  for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+void BroadcastFrom(int root, std::string& bytes) {
+  std::uint64_t size = bytes.size();
+  MPI_Bcast(&size, 1, MPI_UINT64_T, root, MPI_COMM_WORLD);
+  bytes.resize(size);
+  MPI_Bcast(bytes.data(), static_cast<int>(size), MPI_CHAR, root, MPI_COMM_WORLD);
+}
+
+}  // namespace
+
+MpiGroup::MpiGroup() : is_joined_(HasOtherRanks()) {
+  if (!is_joined_) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+  MPI_Comm_size(MPI_COMM_WORLD, &size_);
+}
+
+void MpiGroup::Broadcast(std::string& bytes) const {
+  if (!is_joined_) return;
+  WaitForAll();
+  BroadcastFrom(0, bytes);
+}
+
+std::string MpiGroup::FirstOf(const std::string& text) const {
+  if (!is_joined_) return text;
+  WaitForAll();
+  int first = text.empty() ? size_ : rank_;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  std::string chosen = text;
+  if (first < size_) BroadcastFrom(first, chosen);
+  return chosen;
+}
+
+void MpiGroup::Leave() {
+  if (std::exchange(is_joined_, false)) MPI_Finalize();
+}
+
+#else
+
+MpiGroup::MpiGroup() {
+  if (HasOtherRanks()) {
+    throw InputError({"nearmiss"},
+                     "this build has no MPI; use --shard, or build with libopenmpi-dev");
+  }
+}
+
+void MpiGroup::Broadcast(std::string& /*bytes*/) const {}
+std::string MpiGroup::FirstOf(const std::string& text) const { return text; }
+void MpiGroup::Leave() { is_joined_ = false; }
+
+#endif
+
+}  // namespace nearmiss

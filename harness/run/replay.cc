@@ -1,0 +1,187 @@
+#include "harness/run/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/suggest.h"
+#include "harness/judge/judge.h"
+#include "harness/run/job.h"
+#include "harness/scenario/scenarios.h"
+#include "model/io/campaign/campaign_file.h"
+#include "model/io/inputs.h"
+#include "model/io/robot/robot_description.h"
+
+namespace nearmiss {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// For each of the campaign's joints, its column in the log.
+std::vector<int> MatchJoints(const Campaign& campaign, const RunRecord& record) {
+  const auto fail = [&](const std::string& joint, const char* has, const char* lacks) {
+    throw InputError(
+        {campaign.file.string()},
+        fmt::format("the {} has the free joint \"{}\" and the {} does not; witnesses replay only "
+                    "in a cell with the same free joints",
+                    has, joint, lacks));
+  };
+  for (const JointRecord& joint : record.cell.joints) {
+    if (IndexOf(campaign.cell.joints, joint.name) == kNone) fail(joint.name, "log", "campaign");
+  }
+  std::vector<int> columns;
+  for (const Joint& joint : campaign.cell.joints) {
+    if (columns.emplace_back(IndexOf(record.cell.joints, joint.name)) == kNone)
+      fail(joint.name, "campaign", "log");
+  }
+  return columns;
+}
+
+Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string, 2>& names,
+                   const Finding& finding, const std::vector<double>& q) {
+  Replayed result{finding};
+  const int a = IndexOf(cell.bodies, names[0]);
+  const int b = IndexOf(cell.bodies, names[1]);
+  const int index = FindPair(cell, a, b);
+  if (index == kNone && finding.cause != Cause::kFailure) return result;
+  const JudgedUnit unit = judge.JudgeOne(q);
+  if (!unit.checker.failures().empty()) {
+    result.status = Replayed::Status::kFailed;
+    result.failure = unit.checker.failures().begin()->second;
+    return result;
+  }
+  if (finding.cause == Cause::kFailure) {
+    result.status = Replayed::Status::kFixed;
+    return result;
+  }
+
+  const PairTruth truth = judge.oracle().Measure(q, index);
+  result.true_distance = truth.distance;
+  result.deflection = truth.deflection;
+  result.points[a < b ? 0 : 1] = {truth.p_WA.x(), truth.p_WA.y(), truth.p_WA.z()};
+  result.points[a < b ? 1 : 0] = {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()};
+  result.checker_distance = judge.checker().PairDistance(q, index)[finding.envelope];
+  result.margin = cell.pairs[index].margin;
+  if (std::isnan(result.checker_distance))
+    result.checker_distance = unit.checker.at(0, finding.envelope).distance;
+
+  // A campaign without deflection reports its misses as nominal ones only.
+  const Envelope envelope = HasDeflection(cell) ? finding.envelope : kNominal;
+  const auto miss = std::ranges::find_if(
+      unit.misses, [&](const Miss& m) { return m.pair == index && m.envelope == envelope; });
+  if (miss != unit.misses.end()) {
+    result.status = Replayed::Status::kMissed;
+    result.cause = miss->cause;
+    result.masked = unit.checker.at(0, envelope).raised;
+  } else {
+    result.status = truth.hazard[envelope] ? Replayed::Status::kFixed : Replayed::Status::kNoHazard;
+  }
+  return result;
+}
+
+}  // namespace
+
+void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids) {
+  std::vector<std::string> known = MotionWitnessIds(log.record());
+  for (const RunRecord* part : log.record().Parts())
+    std::ranges::transform(part->findings, std::back_inserter(known), &Finding::id);
+  for (const std::string& id : ids) {
+    if (std::ranges::count(known, id) > 0) continue;
+    throw InputError({log.path().string()},
+                     "the log has no finding \"" + id + "\"; " + Suggest(id, known));
+  }
+}
+
+std::vector<Finding> ChooseFindings(const LogReader& log, const std::vector<std::string>& ids) {
+  RequireKnownFindings(log, ids);
+  return FindingsAmong(log.record(), ids);
+}
+
+std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<std::string>& ids) {
+  if (ids.empty()) return record.findings;
+  std::vector<Finding> chosen;
+  for (const std::string& id : ids) {
+    const auto found = std::ranges::find(record.findings, id, &Finding::id);
+    if (found != record.findings.end()) chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+Campaign ReadReplayCampaign(const LogReader& log, const fs::path& file,
+                            std::vector<std::string> overrides) {
+  overrides.emplace_back("sampler=[]");  // Their files may be long gone.
+  if (!file.empty()) {
+    std::vector<Campaign> parts = PartsOf(ReadCampaign(file, overrides));
+    const RunRecord& record = log.record();
+    // A part that the file does not tell apart, by phase or by checker, stands for any.
+    const auto same = std::ranges::find_if(parts, [&](const Campaign& part) {
+      return (part.phase.empty() || part.phase == record.phase) &&
+             (part.checker.name.empty() || record.checker.empty() ||
+              part.checker.name == record.checker);
+    });
+    if (same != parts.end()) return std::move(*same);
+    throw InputError(
+        {file.string()},
+        fmt::format("the log has {}, and this campaign does not; give it the same names",
+                    record.PartName().empty() ? "no phases" : record.PartName()));
+  }
+  const Provenance& run = log.record().provenance;
+  const fs::path folder = fs::path(run.campaign_file).parent_path();
+  std::error_code unreadable;
+  if (!fs::is_directory(folder, unreadable)) {
+    throw InputError({log.path().string()},
+                     fmt::format("the campaign's folder, {}, is not here; name a copy of the "
+                                 "campaign file with --campaign",
+                                 folder.string()));
+  }
+  return ReadResolvedCampaign(run.campaign_text, log.path().string() + " (its campaign)",
+                              run.campaign_file, overrides);
+}
+
+std::vector<std::string> ChangedInputs(const RunRecord& record, const Campaign& campaign,
+                                       bool is_other_campaign) {
+  std::vector<std::string> changes;
+  const std::vector<InputRecord>& logged = record.provenance.inputs;
+  if (is_other_campaign) {
+    for (const InputFile& input : campaign.inputs) {
+      if (std::ranges::count(logged, input.sha256, &InputRecord::sha256) > 0) continue;
+      const bool was_there = std::ranges::count(logged, input.path, &InputRecord::path) > 0;
+      changes.push_back(input.path + (was_there ? " has changed since the log was written."
+                                                : " was no input of the log's run."));
+    }
+    return changes;
+  }
+  for (const InputRecord& input : logged) {
+    const fs::path file = campaign.file.parent_path() / input.path;
+    std::error_code unreadable;
+    if (!fs::exists(file, unreadable)) {
+      changes.push_back(input.path + " is gone since the log was written.");
+    } else if (Sha256OfFile(file, {file.string()}) != input.sha256) {
+      const bool is_used = std::ranges::count(campaign.inputs, input.path, &InputFile::path) > 0;
+      changes.push_back(input.path + " has changed since the log was written" +
+                        (is_used ? "; the replay uses it as it is now."
+                         : campaign.resolved_text.empty()
+                             ? "."
+                             : "; the replay uses the log's campaign, and does not read it."));
+    }
+  }
+  return changes;
+}
+
+std::vector<Replayed> Replay(const PreparedCell& prepared, const RunRecord& record,
+                             const std::vector<Finding>& findings) {
+  const std::vector<int> columns = MatchJoints(prepared.campaign, record);
+  Judge judge(prepared);
+  std::vector<Replayed> results;
+  results.reserve(findings.size());
+  std::vector<double> q(columns.size());
+  for (const Finding& finding : findings) {
+    std::ranges::transform(columns, q.begin(), [&](int column) { return finding.q[column]; });
+    results.push_back(
+        ReplayOne(prepared.campaign.cell, judge, record.cell.BodyNames(finding.pair), finding, q));
+  }
+  return results;
+}
+
+}  // namespace nearmiss

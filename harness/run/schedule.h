@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+#include "harness/run/job.h"
+#include "reports/log/journal.h"
+
+namespace nearmiss {
+
+/// The units of one sampler in one phase, or of the scenarios.
+struct Stream {
+  int part;  ///< The phase's first.
+  int sampler;
+};
+
+[[nodiscard]] std::vector<Stream> StreamsOf(const Job& job);
+
+/// For each stream, which of the shard's units are done: one character each, up to the last.
+using DoneUnits = std::vector<std::string>;
+[[nodiscard]] DoneUnits FindDoneUnits(const Job& job, WorkSources& sources);
+
+/// Deals out one process's share of the units that are left. The stream that has had the least time
+/// goes next, so that under a time limit each has had as much as any other.
+class Schedule {
+ public:
+  struct Assignment {
+    std::size_t queue = 0;
+    Stream stream{};
+    std::vector<std::int64_t> units = {};  ///< Enough to fill the checkers' batches.
+  };
+
+  Schedule(const Job& job, DoneUnits done, int rank, int ranks);
+
+  [[nodiscard]] std::optional<Assignment> Next();
+  void Report(const Assignment& assignment, double seconds);
+
+  [[nodiscard]] bool HasMore() const;
+  // In samples, as planned. A unit of a scenario counts as one.
+  [[nodiscard]] std::int64_t Planned() const;
+  [[nodiscard]] std::int64_t Reported() const;
+  /// Of one thread, judging by each stream's pace so far.
+  [[nodiscard]] double SecondsLeft() const;
+
+ private:
+  struct Queue {
+    Stream stream;
+    std::string done;
+    std::int64_t first;  ///< The number of the shard's first unit.
+    std::int64_t end;    ///< How many the shard has.
+    double samples_each;
+    std::size_t units_in_assignment;
+    std::int64_t turn;        ///< Counts the units that are left, to share them between ranks.
+    std::int64_t own = 0;     ///< This rank's units.
+    std::int64_t place = -1;  ///< The next of them, among the shard's.
+    std::int64_t dealt = 0;
+    std::int64_t reported = 0;
+    double seconds = 0;
+
+    [[nodiscard]] double Pace() const;
+  };
+
+  void Advance(Queue& queue) const;
+
+  std::vector<Queue> queues_;
+  std::int64_t stride_;
+  int rank_;
+  int ranks_;
+};
+
+}  // namespace nearmiss

@@ -1,0 +1,306 @@
+#include "harness/run/session.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+#include "base/bytes.h"
+#include "base/files.h"
+#include "base/input_error.h"
+#include "harness/run/mpi_group.h"
+#include "harness/run/output_folder.h"
+#include "harness/run/run_store.h"
+#include "reports/log/log_reader.h"
+
+namespace nearmiss {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kBadInput = 'I';
+constexpr char kOtherError = 'E';
+constexpr std::size_t kMostShardsNamed = 50;
+
+constexpr const char* kKilled = "it was killed, or could not write its log";
+
+fs::path FolderOf(const fs::path& log) { return log.has_parent_path() ? log.parent_path() : "."; }
+
+std::string ShardInWords(const Shard& shard, bool is_shard) {
+  return is_shard ? fmt::format("shard {}/{}", shard.index, shard.count) : "the whole campaign";
+}
+
+class Session {
+ public:
+  Session(const SessionOptions& options, const StopConditions& stop_conditions)
+      : options_(options), stop_conditions_(stop_conditions) {}
+
+  std::optional<SessionResult> Run(const std::function<Campaign()>& read,
+                                   const std::function<void(const RunRecord&)>& announce) {
+    const bool leads = group_.rank() == 0;
+    std::string orders;
+    std::string problem;
+    const bool has_worked = Together([&] { job_.emplace(read()).plan.SetShard(options_.shard); }) &&
+                            Together([&] {
+                              if (!leads) return;
+                              orders = Prepare();
+                              announce(job_->plan.first());
+                            }) &&
+                            Together([&] {
+                              group_.Broadcast(orders);
+                              if (!orders.empty()) problem = Obey(orders);
+                            });
+    if (has_worked) problem = group_.FirstOf(problem);
+    group_.Leave();
+    if (!leads) return std::nullopt;
+    if (!has_worked && !job_ && error_.front() == kOtherError && options_.overwrite &&
+        options_.out) {
+      OutputFolder(options_.out, "", true).RemoveReports();  // The checker could not start.
+    }
+    if (!has_worked) Rethrow();
+
+    const RunStore store(folder_->log());
+    SessionResult result{finished_ ? std::move(*finished_) : Close(store, problem),
+                         folder_->path()};
+    WriteReports(result.record, store.log(), result.folder);
+    return result;
+  }
+
+ private:
+  /// Runs a step on every rank, and says whether it went well on all.
+  bool Together(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const InputError& error) {
+      error_ = kBadInput + std::string(error.what());
+    } catch (const std::exception& error) {
+      error_ = kOtherError + std::string(error.what());
+    }
+    error_ = group_.FirstOf(error_);
+    return error_.empty();
+  }
+
+  [[noreturn]] void Rethrow() const {
+    const std::string text = error_.substr(1);
+    const std::size_t colon = text.find(": ");
+    if (error_.front() == kBadInput && colon != std::string::npos)
+      throw InputError({text.substr(0, colon)}, text.substr(colon + 2));
+    throw std::runtime_error(text);
+  }
+
+  /// Takes the folder, and returns what every rank must know; nothing if the run is finished.
+  std::string Prepare() {
+    Plan& plan = job_->plan;
+    folder_.emplace(options_.out, plan.first().name, options_.overwrite || options_.resume);
+    const RunStore store(folder_->log());
+    std::optional<StoredWork> earlier;
+    if (options_.resume) {
+      earlier = store.Read();
+      if (!earlier && fs::exists(store.log())) return TakeFinished(store);
+    }
+    WorkSources none;
+    DoneUnits done;
+    if (earlier) {
+      RequireSameRun(RecordsOf(earlier->plan), earlier->plan.is_shard);
+      done = FindDoneUnits(*job_, earlier->sources);
+    } else {
+      done = FindDoneUnits(*job_, none);
+    }
+    folder_->RemoveReports();
+    if (!earlier) {
+      store.journal().Create(plan);
+    } else if (!store.IsLogBehind()) {
+      ++earlier->plan.generation;
+      store.journal().Create(earlier->plan);
+    }
+
+    ByteWriter orders;
+    orders.PutAll(fs::absolute(store.log()).string());
+    orders.PutAll(NewRunName());
+    for (const std::string& units : done) orders.PutAll(units);
+    return std::move(orders.bytes);
+  }
+
+  std::string TakeFinished(const RunStore& store) {
+    finished_ = LogReader(store.log()).record();
+    if (!finished_->complete) {
+      throw InputError({store.log().string()},
+                       "this log keeps nothing to resume from; start again with --overwrite");
+    }
+    RequireSameRun(finished_->Parts(), false);
+    store.journal().Remove();
+    job_->plan.parts.front().record.warnings = {
+        "the run in this folder was finished already, so the checker was not asked again"};
+    return "";
+  }
+
+  [[nodiscard]] std::optional<std::string> FindOtherWork(
+      const std::vector<const RunRecord*>& before, bool was_shard) const {
+    const Plan& plan = job_->plan;
+    std::optional<std::string> mismatch = FindMismatch(before, plan);
+    const std::string was = ShardInWords(before.front()->shard, was_shard);
+    const std::string is = ShardInWords(plan.first().shard, plan.is_shard);
+    if (!mismatch && was != is) mismatch = fmt::format("it ran {}, and this is {}", was, is);
+    return mismatch;
+  }
+
+  void RequireSameRun(const std::vector<const RunRecord*>& before, bool was_shard) const {
+    const std::optional<std::string> mismatch = FindOtherWork(before, was_shard);
+    if (!mismatch) return;
+    throw InputError({folder_->path().string()},
+                     fmt::format("cannot resume, since the inputs have changed: {}; put them back, "
+                                 "or start again with --overwrite",
+                                 *mismatch));
+  }
+
+  std::string Obey(std::string_view orders) {
+    ByteReader in{orders};
+    std::string log;
+    WorkerSlot slot{"", group_.rank(), group_.size()};
+    in.TakeAll(log);
+    in.TakeAll(slot.name);
+    DoneUnits done;
+    while (!in.bytes.empty()) in.TakeAll(done.emplace_back());
+    const RunStore store(log);
+    if (group_.rank() > 0) {
+      const std::string rank = fmt::format("rank {}", group_.rank());
+      if (!store.journal().Exists())
+        throw InputError(
+            {log}, rank + " cannot see this folder; choose an --out that all the machines share");
+      const Plan plan = store.journal().ReadPlan();
+      if (const auto mismatch = FindOtherWork(RecordsOf(plan), plan.is_shard)) {
+        throw InputError({rank}, fmt::format("its inputs are not those of rank 0: {}; give every "
+                                             "rank the same files and options",
+                                             *mismatch));
+      }
+    }
+    try {
+      return Work(*job_, std::move(done), store.journal(), slot, stop_conditions_);
+    } catch (const std::runtime_error& unwritable) {
+      return unwritable.what();
+    }
+  }
+
+  RunRecord Close(const RunStore& store, const std::string& problem) {
+    try {
+      return store.Close(store.Read().value(), &*job_, {problem});
+    } catch (const std::runtime_error& failure) {
+      throw std::runtime_error(fmt::format(
+          "{}{}{}. What was done is kept in {}; go on with --resume", problem,
+          problem.empty() ? "" : ". ", failure.what(), store.journal().folder().string()));
+    }
+  }
+
+  const SessionOptions& options_;
+  const StopConditions& stop_conditions_;
+  MpiGroup group_;
+  std::optional<Job> job_;
+  std::optional<OutputFolder> folder_;
+  std::optional<RunRecord> finished_;
+  std::string error_;
+};
+
+/// The shards' work, under the plan of the whole campaign.
+StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
+  std::optional<StoredWork> whole;
+  std::map<std::int64_t, fs::path> seen;
+  for (const fs::path& log : logs) {
+    const auto refuse = [&](const std::string& message) {
+      throw InputError({log.string()}, message);
+    };
+    BringLogUpToDate(log);
+    const RunRecord record = LogReader(log).record();
+    std::optional<StoredWork> work = ReadLogWork(log);
+    if (!work || !work->plan.is_shard)
+      refuse("this is not the log of a shard; merge takes those of run --shard I/N");
+    if (!whole) whole = StoredWork{work->plan};
+    std::optional<std::string> mismatch = FindMismatch(RecordsOf(whole->plan), work->plan);
+    const std::int64_t count = whole->plan.first().shard.count;
+    if (!mismatch && record.shard.count != count)
+      mismatch =
+          fmt::format("that is one of {} shards, and this one of {}", count, record.shard.count);
+    if (mismatch)
+      refuse(fmt::format("this shard is from another campaign than {}: {}; leave one out",
+                         logs.front().string(), *mismatch));
+    if (const auto [first, is_new] = seen.emplace(record.shard.index, log); !is_new) {
+      refuse(fmt::format("{} is repeated: {} is the same; leave one out",
+                         ShardInWords(record.shard, true), first->second.string()));
+    }
+    if (!record.complete && ending.problem.empty()) {
+      ending.problem =
+          fmt::format("in {}, {}", ShardInWords(record.shard, true), record.stop_reason);
+    }
+    // Waivers expire by the day on which the run started, and the last shard's is the stricter.
+    for (PlannedPart& part : whole->plan.parts) {
+      part.record.provenance.started =
+          std::max(part.record.provenance.started, record.provenance.started);
+    }
+    whole->sources.push_back(std::move(work->sources.front()));
+  }
+  const std::int64_t count = whole->plan.first().shard.count;
+  std::vector<std::int64_t> missing;
+  for (std::int64_t index = 0; index < count && missing.size() < kMostShardsNamed; ++index) {
+    if (!seen.contains(index)) missing.push_back(index);
+  }
+  if (const std::int64_t lacking = count - std::ssize(seen); lacking > 0) {
+    throw InputError({"nearmiss merge"},
+                     fmt::format("missing {} {}{} of {}; run {} with --shard, and name every log",
+                                 lacking == 1 ? "shard" : "shards", fmt::join(missing, ", "),
+                                 lacking > std::ssize(missing) ? " and more" : "", count,
+                                 lacking == 1 ? "it" : "them"));
+  }
+  ending.audited_witnesses = ending.problem.empty();
+  whole->plan.SetShard(std::nullopt);
+  whole->plan.run = NewRunName();
+  return std::move(*whole);
+}
+
+}  // namespace
+
+std::optional<SessionResult> RunSession(const std::function<Campaign()>& read,
+                                        const SessionOptions& options,
+                                        const StopConditions& stop_conditions,
+                                        const std::function<void(const RunRecord&)>& announce) {
+  return Session(options, stop_conditions).Run(read, announce);
+}
+
+SessionResult MergeShards(const std::vector<fs::path>& logs, const fs::path& out, bool overwrite) {
+  Ending ending;
+  StoredWork work = GatherShards(logs, ending);
+  const OutputFolder folder(out, "", overwrite);
+  for (const fs::path& log : logs) {
+    std::error_code absent;
+    if (fs::equivalent(log, folder.log(), absent))
+      throw InputError({log.string()},
+                       "the merged log would replace this shard; choose another --out");
+  }
+  const RunStore store(folder.log());
+  folder.RemoveReports();
+  store.journal().Remove();
+  SessionResult result{store.Close(std::move(work), nullptr, ending), folder.path()};
+  WriteReports(result.record, store.log(), result.folder);
+  return result;
+}
+
+void BringLogUpToDate(const fs::path& log) {
+  const RunStore store(log);
+  if (!store.IsLogBehind()) return;
+  const FolderLock lock(FolderOf(log));
+  if (!lock.is_held() || store.journal().IsInUse())
+    throw InputError({log.string()}, "its run is still going on; wait for it");
+  if (store.IsLogBehind()) store.Close(store.Read().value(), nullptr, {kKilled});
+}
+
+RunRecord RecoverRecord(const fs::path& log) {
+  const RunStore store(log);
+  try {
+    BringLogUpToDate(log);
+  } catch (const std::runtime_error&) {
+    // The disk may be full or not ours, too. Damage shows again here.
+    const bool is_running = !FolderLock(FolderOf(log)).is_held() || store.journal().IsInUse();
+    if (const auto work = store.Read())
+      return Peek(*work, {is_running ? "it is still going on" : kKilled});
+  }
+  return LogReader(log).record();
+}
+
+}  // namespace nearmiss

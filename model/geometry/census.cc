@@ -1,0 +1,68 @@
+#include "model/geometry/census.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/geometry/mesh.h"
+
+namespace nearmiss {
+namespace {
+
+// A component this much smaller across than the largest is a speck.
+constexpr double kSpeckRatio = 0.02;
+
+std::vector<StrayFragment> FindStrays(const Mesh& mesh, const std::vector<Component>& components) {
+  std::vector<Eigen::AlignedBox3d> extents(components.size());
+  double largest = 0;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    for (const int triangle : components[i].triangles) {
+      for (const int corner : mesh.data->triangles[triangle])
+        extents[i].extend(mesh.data->vertices[corner]);
+    }
+    largest = std::max(largest, extents[i].diagonal().norm());
+  }
+  Eigen::AlignedBox3d rest;
+  for (const Eigen::AlignedBox3d& extent : extents) {
+    if (extent.diagonal().norm() >= kSpeckRatio * largest) rest.extend(extent);
+  }
+  std::vector<StrayFragment> strays;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const double distance = rest.exteriorDistance(extents[i]);
+    if (distance > largest / 2)
+      strays.push_back({mesh.source, std::ssize(components[i].triangles), distance});
+  }
+  return strays;
+}
+
+BodyCensus CountMesh(const Mesh& mesh) {
+  const std::vector<Component> components = FindComponents(*mesh.data);
+  BodyCensus census{0, {}, FindStrays(mesh, components)};
+  if (const auto open = std::ranges::count(components, false, &Component::closed); open > 0) {
+    census.open_meshes.push_back({mesh.source, open, std::ssize(components)});
+  }
+  return census;
+}
+
+}  // namespace
+
+std::vector<BodyCensus> TakeCensus(const Cell& cell, double cylinder_tolerance) {
+  std::map<const TriangleMesh*, BodyCensus> counted;
+  std::vector<BodyCensus> census;
+  for (const Body& body : cell.bodies) {
+    BodyCensus& entry = census.emplace_back();
+    for (const Shape& shape : body.truth) {
+      if (const auto triangles = Triangles(shape.geometry, cylinder_tolerance)) {
+        entry.triangles += std::ssize(triangles->triangles);
+      }
+      const auto* mesh = std::get_if<Mesh>(&shape.geometry);
+      if (mesh == nullptr) continue;
+      const auto [found, is_new] = counted.try_emplace(mesh->data.get());
+      if (is_new) found->second = CountMesh(*mesh);
+      std::ranges::copy(found->second.open_meshes, std::back_inserter(entry.open_meshes));
+      std::ranges::copy(found->second.strays, std::back_inserter(entry.strays));
+    }
+  }
+  return census;
+}
+
+}  // namespace nearmiss

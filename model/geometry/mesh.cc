@@ -1,0 +1,229 @@
+#include "model/geometry/mesh.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <numeric>
+#include <tuple>
+
+namespace nearmiss {
+namespace {
+
+struct EdgeUse {
+  std::uint64_t edge;
+  int position;  ///< Of its triangle, in the list that was given.
+  int direction;
+};
+
+/// Sorted, so that the uses of one edge are adjacent.
+std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& triangles) {
+  std::vector<EdgeUse> uses;
+  uses.reserve(3 * triangles.size());
+  for (int index = 0; index < std::ssize(triangles); ++index) {
+    const Triangle& triangle = mesh.triangles[triangles[index]];
+    for (int corner = 0; corner < 3; ++corner) {
+      const int from = triangle[corner];
+      const int to = triangle[(corner + 1) % 3];
+      if (from == to) continue;
+      const auto low = static_cast<std::uint64_t>(std::min(from, to));
+      uses.push_back(
+          {low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index, from < to ? 1 : -1});
+    }
+  }
+  std::ranges::sort(uses, {}, &EdgeUse::edge);
+  return uses;
+}
+
+Component Classify(const TriangleMesh& mesh, std::vector<int> triangles) {
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, triangles);
+  Component component{std::move(triangles), true, true};
+  for (std::size_t first = 0, last = 0; first < uses.size(); first = last) {
+    int balance = 0;
+    for (; last < uses.size() && uses[last].edge == uses[first].edge; ++last) {
+      balance += uses[last].direction;
+    }
+    if (balance % 2 != 0) component.closed = false;
+    if (balance != 0) component.oriented = false;
+  }
+  return component;
+}
+
+std::vector<int> WithoutRepeats(const TriangleMesh& mesh, const std::vector<int>& triangles) {
+  std::vector<std::pair<Triangle, int>> keyed;
+  keyed.reserve(triangles.size());
+  for (const int index : triangles) {
+    std::ranges::sort(keyed.emplace_back(mesh.triangles[index], index).first);
+  }
+  std::ranges::sort(keyed);
+  std::vector<int> distinct;
+  for (std::size_t i = 0; i < keyed.size(); ++i) {
+    if (i == 0 || keyed[i].first != keyed[i - 1].first) distinct.push_back(keyed[i].second);
+  }
+  return distinct;
+}
+
+int FindRoot(std::vector<int>& parents, int item) {
+  while (parents[item] != item) item = parents[item] = parents[parents[item]];
+  return item;
+}
+
+/// Groups triangles that are joined through edges; with `plain_edges_only`, through those that are
+/// in exactly two of them.
+std::vector<std::vector<int>> JoinThroughEdges(const TriangleMesh& mesh, std::vector<int> triangles,
+                                               bool plain_edges_only) {
+  std::ranges::sort(triangles);
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, triangles);
+  std::vector<int> parents(triangles.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  for (std::size_t first = 0, last = 0; first < uses.size(); first = last) {
+    while (last < uses.size() && uses[last].edge == uses[first].edge) ++last;
+    if (plain_edges_only && last - first != 2) continue;
+    const int root = FindRoot(parents, uses[first].position);
+    for (std::size_t use = first + 1; use < last; ++use)
+      parents[FindRoot(parents, uses[use].position)] = root;
+  }
+  std::vector<std::vector<int>> groups(triangles.size());
+  for (int i = 0; i < std::ssize(triangles); ++i)
+    groups[FindRoot(parents, i)].push_back(triangles[i]);
+  std::erase_if(groups, [](const std::vector<int>& group) { return group.empty(); });
+  return groups;
+}
+
+/// Closed shells that meet along an edge are kept apart, or else their overlap could cancel.
+void AddShells(const TriangleMesh& mesh, const Component& closed,
+               std::vector<Component>& components) {
+  std::vector<int> rest;
+  for (std::vector<int>& patch : JoinThroughEdges(mesh, closed.triangles, true)) {
+    Component shell = Classify(mesh, std::move(patch));
+    if (shell.closed) {
+      components.push_back(std::move(shell));
+    } else {
+      rest.insert(rest.end(), shell.triangles.begin(), shell.triangles.end());
+    }
+  }
+  for (std::vector<int>& group : JoinThroughEdges(mesh, std::move(rest), false)) {
+    components.push_back(Classify(mesh, std::move(group)));
+  }
+}
+
+void AddQuad(TriangleMesh& mesh, int a, int b, int c, int d) {
+  mesh.triangles.push_back({a, b, c});
+  mesh.triangles.push_back({a, c, d});
+}
+
+}  // namespace
+
+TriangleMesh Weld(const TriangleMesh& mesh) {
+  std::vector<std::tuple<double, double, double, int>> sorted;
+  sorted.reserve(mesh.vertices.size());
+  for (const Eigen::Vector3d& p : mesh.vertices) {
+    sorted.emplace_back(p.x(), p.y(), p.z(), static_cast<int>(sorted.size()));
+  }
+  std::ranges::sort(sorted);
+  std::vector<int> first_equal(mesh.vertices.size());
+  int first = -1;
+  for (const auto& entry : sorted) {
+    const int index = std::get<3>(entry);
+    if (first < 0 || mesh.vertices[index] != mesh.vertices[first]) first = index;
+    first_equal[index] = first;
+  }
+
+  TriangleMesh welded{{}, mesh.triangles};
+  std::vector<int> renumbered(mesh.vertices.size(), -1);
+  for (Triangle& triangle : welded.triangles) {
+    for (int& corner : triangle) {
+      int& number = renumbered[first_equal[corner]];
+      if (number < 0) {
+        number = static_cast<int>(welded.vertices.size());
+        welded.vertices.push_back(mesh.vertices[corner]);
+      }
+      corner = number;
+    }
+  }
+  return welded;
+}
+
+std::vector<Component> FindComponents(const TriangleMesh& mesh) {
+  std::vector<int> all(mesh.triangles.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<Component> components;
+  for (std::vector<int>& group : JoinThroughEdges(mesh, std::move(all), false)) {
+    // A two-sided export lists each triangle twice, which would cancel the inside. Two solids that
+    // share a face, on the other hand, need both copies of it.
+    Component component = Classify(mesh, WithoutRepeats(mesh, group));
+    if (!component.closed && component.triangles.size() < group.size()) {
+      Component whole = Classify(mesh, std::move(group));
+      if (whole.closed) component = std::move(whole);
+    }
+    if (component.closed) {
+      AddShells(mesh, component, components);
+    } else {
+      components.push_back(std::move(component));
+    }
+  }
+  return components;
+}
+
+TriangleMesh Tessellate(const Box& box) {
+  TriangleMesh mesh;
+  for (const double z : {-0.5, 0.5}) {
+    for (const double y : {-0.5, 0.5}) {
+      for (const double x : {-0.5, 0.5}) {
+        mesh.vertices.emplace_back(box.size.cwiseProduct(Eigen::Vector3d(x, y, z)));
+      }
+    }
+  }
+  AddQuad(mesh, 0, 2, 3, 1);
+  AddQuad(mesh, 4, 5, 7, 6);
+  AddQuad(mesh, 0, 1, 5, 4);
+  AddQuad(mesh, 2, 6, 7, 3);
+  AddQuad(mesh, 0, 4, 6, 2);
+  AddQuad(mesh, 1, 3, 7, 5);
+  return mesh;
+}
+
+TriangleMesh Tessellate(const Cylinder& cylinder, double tolerance) {
+  const double half_angle = std::acos(1 - std::min(tolerance / cylinder.radius, 1.0));
+  // A multiple of four puts vertices on both axes, where aligned parts touch.
+  const int sides = 4 * static_cast<int>(std::ceil(std::numbers::pi / half_angle / 4));
+  TriangleMesh mesh;
+  for (int side = 0; side < sides; ++side) {
+    const double angle = 2 * std::numbers::pi * side / sides;
+    for (const double z : {-cylinder.length / 2, cylinder.length / 2}) {
+      mesh.vertices.emplace_back(cylinder.radius * std::cos(angle),
+                                 cylinder.radius * std::sin(angle), z);
+    }
+    const int next = (side + 1) % sides;
+    AddQuad(mesh, 2 * side, 2 * next, 2 * next + 1, 2 * side + 1);
+  }
+  // The caps join ever wider chords. In a fan, a body near the hub would be near every triangle.
+  for (int stride = 1; stride < sides; stride *= 2) {
+    for (int side = 0; side + stride < sides; side += 2 * stride) {
+      const int middle = side + stride;
+      const int end = std::min(side + 2 * stride, sides) % sides;
+      if (end == side) continue;
+      mesh.triangles.push_back({2 * side, 2 * end, 2 * middle});
+      mesh.triangles.push_back({2 * side + 1, 2 * middle + 1, 2 * end + 1});
+    }
+  }
+  return mesh;
+}
+
+std::shared_ptr<const TriangleMesh> Triangles(const Geometry& geometry, double cylinder_tolerance) {
+  if (const auto* mesh = std::get_if<Mesh>(&geometry)) return mesh->data;
+  if (const auto* box = std::get_if<Box>(&geometry)) {
+    return std::make_shared<TriangleMesh>(Tessellate(*box));
+  }
+  if (const auto* cylinder = std::get_if<Cylinder>(&geometry)) {
+    return std::make_shared<TriangleMesh>(Tessellate(*cylinder, cylinder_tolerance));
+  }
+  return nullptr;
+}
+
+bool IsSolid(const Geometry& geometry) {
+  const auto* mesh = std::get_if<Mesh>(&geometry);
+  return mesh == nullptr || mesh->solid;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/cell/cell.h"
+#include "model/io/robot/kinematic_tree.h"
+#include "model/io/setting.h"
+
+namespace nearmiss {
+
+/// What a payload takes over from the robot that grasps it.
+struct CarriedTerms {
+  double fixed = 0;
+  Eigen::Vector3d gravity_W = Eigen::Vector3d::Zero();
+};
+
+/// Writes the terms of a robot's `deflection` table into its links.
+[[nodiscard]] CarriedTerms ReadDeflection(const Setting& table, const MountedRobot& robot,
+                                          Cell& cell);
+
+}  // namespace nearmiss

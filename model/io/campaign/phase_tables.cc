@@ -1,0 +1,145 @@
+#include "model/io/campaign/phase_tables.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <set>
+#include "base/suggest.h"
+#include "model/io/setting.h"
+
+namespace nearmiss {
+
+namespace {
+
+Node& ChildOf(Node& table, const std::string& key, Node::Kind kind = Node::Kind::kTable) {
+  if (Node* found = table.Find(key)) return *found;
+  return table.children.emplace_back(
+      Node{.kind = kind, .key = key, .place = table.place, .folder = table.folder});
+}
+
+void RemoveKey(Node& table, std::string_view key) {
+  table.children.remove_if([&](const Node& child) { return child.key == key; });
+}
+
+void SetKey(Node& table, const std::string& key, Node value) {
+  value.key = key;
+  ChildOf(table, key) = std::move(value);
+}
+
+std::string TextOf(const Node* node) {
+  const auto* text = node != nullptr ? std::get_if<std::string>(&node->scalar) : nullptr;
+  return text != nullptr ? *text : "";
+}
+
+/// The `[[list]]` table with this name.
+Node& NamedTable(Node& document, const std::vector<const char*>& lists, const std::string& name,
+                 const Setting& where) {
+  std::vector<std::string> known;
+  for (const char* list : lists) {
+    if (document.Find(list) == nullptr) continue;
+    for (Node& table : document.Find(list)->children) {
+      if (known.emplace_back(TextOf(table.Find("name"))) == name) return table;
+    }
+  }
+  where.Fail(
+      fmt::format("names \"{}\", which is no {}; {}", name, lists.front(), Suggest(name, known)));
+}
+
+/// Takes an obstacle or a payload out, with every entry that names it in full.
+void LeaveOut(const Setting& item, Node& document) {
+  const std::string name = item.Text();
+  const Node* table = &NamedTable(document, {"payload", "obstacle"}, name, item);
+  for (Node& list : document.children)
+    list.children.remove_if([&](const Node& other) { return &other == table; });
+  const auto names_it = [&](Node& entry) {
+    const Node* bodies = entry.kind == Node::Kind::kTable ? entry.Find("bodies") : &entry;
+    return bodies != nullptr && std::ranges::any_of(bodies->children, [&](const Node& body) {
+             return TextOf(&body) == name;
+           });
+  };
+  for (Node& list : ChildOf(document, "pairs").children) list.children.remove_if(names_it);
+  if (Node* margins = ChildOf(document, "checker").Find("body_margins")) RemoveKey(*margins, name);
+}
+
+void ChangeGrasp(const Setting& entry, Node& grasp, Node& document) {
+  Node& payload = NamedTable(document, {"payload"}, entry.key(), entry);
+  entry.AllowOnly({"by", "xyz", "rpy"});
+  static_cast<void>(entry.Require("by"));
+  for (const char* key : {"free", "xyz", "rpy"}) RemoveKey(payload, key);
+  for (const Node& value : grasp.children)
+    SetKey(payload, value.key == "by" ? "grasped_by" : value.key, value);
+}
+
+void ChangeLimits(const Setting& entry, const Node& limits, Node& document) {
+  const std::size_t slash = entry.key().find('/');
+  if (slash == std::string::npos) entry.Fail("is no joint's full name; write \"ROBOT/JOINT\"");
+  Node& robot = NamedTable(document, {"robot"}, entry.key().substr(0, slash), entry);
+  SetKey(ChildOf(robot, "limits"), entry.key().substr(slash + 1), limits);
+}
+
+void ApplyPhase(Node& phase, const Setting& table, Node& document) {
+  table.AllowOnly(
+      {"name", "grasp", "without", "allow", "rule", "limits", "margin", "clearance", "set"});
+  for (const Setting& entry : table.EntriesOf("grasp"))
+    ChangeGrasp(entry, *phase.Find("grasp")->Find(entry.key()), document);
+  for (const Setting& item : table.ItemsOf("without")) LeaveOut(item, document);
+  for (const Setting& entry : table.EntriesOf("limits"))
+    ChangeLimits(entry, *phase.Find("limits")->Find(entry.key()), document);
+  for (const char* key : {"allow", "rule"}) {
+    if (table.ItemsOf(key).empty()) continue;
+    std::list<Node>& list = ChildOf(ChildOf(document, "pairs"), key, Node::Kind::kArray).children;
+    list.insert(list.end(), phase.Find(key)->children.begin(), phase.Find(key)->children.end());
+  }
+  for (const auto& [section, key] : {std::pair("checker", "margin"), {"oracle", "clearance"}}) {
+    if (const Node* value = phase.Find(key)) SetKey(ChildOf(document, section), key, *value);
+  }
+  for (const Setting& assignment : table.ItemsOf("set")) Override(document, assignment.Text());
+}
+
+/// Takes the array of named tables under `key` out of the document.
+std::list<Node> TakeNamedTables(Node& document, const char* key, Inputs& inputs) {
+  std::set<std::string> names;
+  for (const Setting& table : Setting(document, "", inputs).ItemsOf(key)) {
+    const Setting name = table.Require("name");
+    // They name groups of the log, and files.
+    if (name.Name().starts_with('.')) name.Expected("a name that does not start with a dot");
+    if (!names.insert(name.Name()).second)
+      name.Expected(fmt::format("a name that no other {} has", key));
+  }
+  std::list<Node> tables = names.empty() ? std::list<Node>() : document.Find(key)->children;
+  RemoveKey(document, key);
+  return tables;
+}
+
+}  // namespace
+
+std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
+  Node* checker = document.Find("checker");
+  std::list<Node> checkers = {
+      checker != nullptr ? *checker : Node{.place = document.place, .folder = document.folder}};
+  if (checker != nullptr && checker->kind == Node::Kind::kArray && !checker->children.empty()) {
+    checkers = checker->children.size() == 1 ? checker->children
+                                             : TakeNamedTables(document, "checker", inputs);
+  }
+  std::list<Node> phases = TakeNamedTables(document, "phase", inputs);
+  std::vector<PartDocument> parts;
+  auto phase = phases.begin();
+  do {
+    for (const Node& table : checkers) {
+      PartDocument& part = parts.emplace_back(PartDocument{"", document});
+      SetKey(part.document, "checker", table);
+      if (!phases.empty()) {
+        part.phase = TextOf(phase->Find("name"));
+        ApplyPhase(*phase, Setting(*phase, "phase." + part.phase, inputs), part.document);
+      }
+      // These do not depend on the checker, or the phase.
+      for (const char* key : {"scenario", "monitor", "measurement"}) {
+        if (parts.size() > 1) RemoveKey(part.document, key);
+      }
+      Node* acceptance = part.document.Find("acceptance");
+      if (parts.size() > 1 && acceptance != nullptr) RemoveKey(*acceptance, "motion");
+    }
+  } while (!phases.empty() && ++phase != phases.end());
+  return parts;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,309 @@
+#include "model/io/campaign/robot_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/suggest.h"
+#include "model/io/robot/model_placement.h"
+
+namespace nearmiss {
+namespace {
+
+// Metres or radians: files that print five decimals of one pose differ by less.
+constexpr double kSamePose = 2e-5;
+// Metres: two chains of equal joints round differently by far less.
+constexpr double kChainRounding = 1e-9;
+
+/// Where a link lies in its rigid root R, and how many links below it.
+struct RigidOffset {
+  Eigen::Isometry3d X_RL = Eigen::Isometry3d::Identity();
+  int depth = 0;
+};
+
+RigidOffset OffsetInRigidRoot(const Cell& cell, int link) {
+  RigidOffset offset;
+  for (const int root = RigidRoot(cell, link); link != root; link = cell.links[link].parent) {
+    offset.X_RL = cell.links[link].X_PJ * offset.X_RL;
+    ++offset.depth;
+  }
+  return offset;
+}
+
+/// Of this robot, by the number of joints between. Null if no body moves with `link`.
+Body* NearestRigidBody(Cell& cell, int robot, int link) {
+  Body* nearest = nullptr;
+  int fewest = std::numeric_limits<int>::max();
+  for (Body& body : cell.bodies) {
+    if (body.robot != robot || RigidRoot(cell, body.link) != RigidRoot(cell, link)) continue;
+    const int joints = OffsetInRigidRoot(cell, body.link).depth -
+                       2 * OffsetInRigidRoot(cell, CommonAncestor(cell, body.link, link)).depth;
+    if (joints < fewest) std::tie(nearest, fewest) = std::pair(&body, joints);
+  }
+  return nearest;
+}
+
+/// Follows the model's fixed joints up to a link that the truth has too: its index in the cell, and
+/// the pose of `link` in it.
+std::pair<int, Eigen::Isometry3d> FindAnchor(const RobotDescription& model, int link,
+                                             const MountedRobot& robot) {
+  Eigen::Isometry3d X_AL = Eigen::Isometry3d::Identity();
+  while (true) {
+    const int same = IndexOf(robot.description.links, model.links[link].name);
+    if (same != kNone) return {robot.links[same], X_AL};
+    const JointDescription& joint = model.JointAbove(link);
+    if (joint.motion != Motion::kFixed || joint.parent == kNone) return {kNone, X_AL};
+    X_AL = joint.X_PJ * X_AL;
+    link = joint.parent;
+  }
+}
+
+const char* DifferenceOf(const JointDescription& joint, const JointDescription& real) {
+  if (joint.motion != real.motion) return "type";
+  if (!(joint.X_PJ.matrix() - real.X_PJ.matrix()).isZero(kSamePose)) return "origin";
+  if (joint.motion == Motion::kFixed) return nullptr;
+  if (!(joint.axis - real.axis).isZero(kSamePose)) return "axis";
+  const auto rule = [](const JointDescription& of) {
+    const Mimic mimic = of.mimic.value_or(Mimic());
+    return std::tuple(mimic.leader, mimic.multiplier, mimic.offset);
+  };
+  if (rule(joint) != rule(real)) return "mimic";
+  const double most =
+      std::max(std::abs(joint.lower - real.lower), std::abs(joint.upper - real.upper));
+  return most > kSamePose ? "limits" : nullptr;
+}
+
+class Attacher {
+ public:
+  Attacher(const ModelDescription& model, const Setting& table, const MountedRobot& robot,
+           Campaign& campaign)
+      : model_(model),
+        table_(table),
+        robot_(robot),
+        campaign_(campaign),
+        cell_(campaign.cell),
+        robot_index_(static_cast<int>(cell_.robots.size()) - 1),
+        side_by_side_(model, robot, cell_),
+        trusted_(table.Find("assume_same_joints") && table.Require("assume_same_joints").Flag()) {}
+
+  ModelEffects Run() {
+    for (const LinkDescription& stray : model_.strays) WarnOfStray(stray);
+    for (int link = 0; link < std::ssize(model_.tree.links); ++link) {
+      if (!model_.tree.links[link].shapes.empty()) Attach(link);
+    }
+    for (const JointLock& lock : model_.locks) CheckLock(lock);
+    if (!adrift_.empty()) {
+      AddDoubt(fmt::format("its joints put {} up to {:.3g} mm from where the robot's do",
+                           fmt::join(adrift_, ", "), 1e3 * furthest_));
+    }
+    if (!unplaced_.empty()) {
+      AddDoubt(fmt::format("it sets {}, which the robot cannot move", fmt::join(unplaced_, ", ")));
+    }
+    WarnOfInvisible();
+    effects_.filter = model_.filter;
+    return std::move(effects_);
+  }
+
+ private:
+  [[nodiscard]] Place ModelPlace() const {
+    const std::optional<Setting> file = table_.Find("model");
+    return file ? Place{file->Path().string()} : table_.place();
+  }
+
+  void Warn(const LinkDescription& link, std::string_view problem) const {
+    table_.inputs().Warn(link.place, fmt::format("the model's link \"{}\" {}", link.name, problem));
+  }
+
+  void WarnOfStray(const LinkDescription& link) {
+    strays_.push_back(link.name);
+    Warn(link, "is not in the robot, so its shapes are left out; " +
+                   Suggest(link.name, NamesOf(robot_.description.links)));
+  }
+
+  void Attach(int link) {
+    const LinkDescription& described = model_.tree.links[link];
+    const auto [anchor, X_AL] = FindAnchor(model_.tree, link, robot_);
+    if (anchor == kNone) return WarnOfStray(described);
+    Body* body = NearestRigidBody(cell_, robot_index_, anchor);
+    if (body == nullptr) {
+      return Warn(described, "has no truth and moves with no body, so its shapes are left out");
+    }
+    Eigen::Isometry3d X_BL = X_AL;
+    if (body->link != anchor) {
+      X_BL = OffsetInRigidRoot(cell_, body->link).X_RL.inverse() *
+             OffsetInRigidRoot(cell_, anchor).X_RL * X_AL;
+    }
+    const std::string owner = body->name.substr(robot_.name.size() + 1);
+    if (owner != described.name && !(model_.filter.on_twins && owner + "_sc" == described.name)) {
+      const bool is_known = IndexOf(robot_.description.links, described.name) != kNone;
+      Warn(described,
+           fmt::format("has no truth, so its shapes join \"{}\"{}", owner,
+                       is_known ? ""
+                                : "; the robot has no such link, so " +
+                                      Suggest(described.name, NamesOf(robot_.description.links))));
+    }
+    if (!trusted_) X_BL = AsTheCheckerPlaces(link, IndexOf(robot_.description.links, owner), X_BL);
+    for (const Shape& shape : described.shapes) {
+      body->model.push_back({shape.geometry, X_BL * shape.X_BG});
+    }
+    NoteCarrier(described, effects_.bodies[static_cast<int>(body - cell_.bodies.data())]);
+  }
+
+  /// `X_BL` is where the robot's joints put the model's link.
+  Eigen::Isometry3d AsTheCheckerPlaces(int link, int owner, const Eigen::Isometry3d& X_BL) {
+    const LinkDescription& described = model_.tree.links[link];
+    const std::vector<Eigen::Isometry3d> poses = side_by_side_.X_BL(owner, link);
+    double drift = 0;
+    double shift = 0;
+    for (const Eigen::Isometry3d& pose : poses) {
+      drift = std::max(drift, Displacement(described.shapes, pose, poses.front()));
+      shift = std::max(shift, Displacement(described.shapes, pose, X_BL));
+    }
+    if (drift > kSamePose && shift > kSamePose) {
+      adrift_.push_back(described.name);
+      furthest_ = std::max(furthest_, shift);
+      return X_BL;
+    }
+    if (shift > kSamePose) {
+      Warn(described, fmt::format("lies {:.3g} mm from where the robot's joints put it, and is "
+                                  "judged there, as the checker would place it",
+                                  1e3 * shift));
+    }
+    return shift > std::max(2 * drift, kChainRounding) || shift > kSamePose ? poses.front() : X_BL;
+  }
+
+  /// A body has one buffer for all its shapes, so it gets the least of its links'.
+  void NoteCarrier(const LinkDescription& link, ModelEffects::OfBody& body) const {
+    const auto found = model_.buffers.find(link.name);
+    const Buffers own = found != model_.buffers.end() ? found->second : Buffers();
+    if (body.carriers.empty()) body.buffers = own;
+    if (own.self != body.buffers.self || own.world != body.buffers.world) {
+      Warn(link, fmt::format("shares a body with \"{}\" but not its buffers, so the lesser count",
+                             body.carriers.front()));
+    }
+    body.buffers = {std::min(own.self, body.buffers.self), std::min(own.world, body.buffers.world)};
+    body.carriers.push_back(link.name);
+  }
+
+  void CheckLock(const JointLock& lock) {
+    const auto warn = [&](const std::string& problem) {
+      table_.inputs().Warn(lock.place, fmt::format("the model locks \"{}\" at {}, but {}",
+                                                   lock.name, lock.value, problem));
+    };
+    const int own = IndexOf(model_.tree.joints, lock.name);
+    const int real = IndexOf(robot_.description.joints, lock.name);
+    if (real == kNone) {
+      warn("the robot has no such joint; " +
+           Suggest(lock.name, NamesOf(robot_.description.joints)));
+    } else if (robot_.description.joints[real].motion == Motion::kFixed) {
+      warn("the robot's joint is of the fixed type, and may stand elsewhere");
+    } else if (const Drive& drive = robot_.drives[real]; drive.joint != kNone) {
+      warn("the robot's joint moves");
+    } else if (std::abs(drive.offset - lock.value) > kSamePose) {
+      warn(fmt::format("the robot's joint is locked at {}", drive.offset));
+    }
+    // The file was written for a URDF in which this joint moves, and that one is not here.
+    if (own != kNone && model_.tree.joints[own].motion == Motion::kFixed && lock.value != 0 &&
+        !trusted_ && CarriesShapes(model_.tree.joints[own].child)) {
+      unplaced_.push_back(lock.name);
+    }
+  }
+
+  [[nodiscard]] bool CarriesShapes(int link) const {
+    return !model_.tree.links[link].shapes.empty() ||
+           std::ranges::any_of(model_.tree.joints, [&](const JointDescription& joint) {
+             return joint.parent == link && CarriesShapes(joint.child);
+           });
+  }
+
+  void AddDoubt(const std::string& difference) const {
+    table_.inputs().Warn(ModelPlace(),
+                         "the model differs from the robot, so no run is accepted: " + difference);
+    campaign_.doubts.push_back(
+        {fmt::format("The model of robot \"{}\" was judged on the robot's joints, but {}.",
+                     robot_.name, difference),
+         "Correct the model or, if the real checker uses the robot's joints, say so in the robot's "
+         "table.",
+         "assume_same_joints = true"});
+  }
+
+  void WarnOfInvisible() const {
+    std::vector<std::string> invisible;
+    for (const Body& body : cell_.bodies) {
+      if (body.robot != robot_index_ || !body.model.empty()) continue;
+      invisible.push_back(body.name);
+      if (strays_.empty()) continue;
+      invisible.back() +=
+          fmt::format(" (nearest name in the model: \"{}\")",
+                      NearestName(body.name.substr(robot_.name.size() + 1), strays_));
+    }
+    if (invisible.empty()) return;
+    table_.inputs().Warn(
+        ModelPlace(), fmt::format("the model has no shapes for {}, so the checker is blind there",
+                                  fmt::join(invisible, ", ")));
+  }
+
+  const ModelDescription& model_;
+  const Setting& table_;
+  const MountedRobot& robot_;
+  Campaign& campaign_;
+  Cell& cell_;
+  int robot_index_;
+  SideBySide side_by_side_;
+  bool trusted_;
+  ModelEffects effects_;
+  std::vector<std::string> strays_;
+  std::vector<std::string> adrift_;    ///< Links that the model's joints move differently.
+  std::vector<std::string> unplaced_;  ///< Locked joints whose axis is not known.
+  double furthest_ = 0;
+};
+
+}  // namespace
+
+ModelDescription ModelDescription::On(RobotDescription robot) {
+  for (LinkDescription& link : robot.links) link.shapes.clear();
+  return {std::move(robot)};
+}
+
+void ModelDescription::Add(LinkDescription link) {
+  if (link.shapes.empty()) return;
+  const int index = IndexOf(tree.links, link.name);
+  if (index == kNone) return strays.push_back(std::move(link));
+  LinkDescription& own = tree.links[index];
+  own.place = link.place;
+  own.shapes.insert(own.shapes.end(), link.shapes.begin(), link.shapes.end());
+}
+
+void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& truth,
+                       Inputs& inputs) {
+  for (const JointDescription& joint : model.joints) {
+    const int same = IndexOf(truth.joints, joint.name);
+    if (same == kNone && joint.motion != Motion::kFixed) {
+      inputs.Warn(joint.place, fmt::format("the model's joint \"{}\" is not in the robot; {}",
+                                           joint.name, Suggest(joint.name, NamesOf(truth.joints))));
+    }
+    if (const char* what = same != kNone ? DifferenceOf(joint, truth.joints[same]) : nullptr) {
+      inputs.Warn(joint.place, fmt::format("the model's joint \"{}\" differs from the robot's in "
+                                           "its {}",
+                                           joint.name, what));
+    }
+  }
+}
+
+ModelEffects AttachModel(const ModelDescription& model, const Setting& table,
+                         const MountedRobot& robot, Campaign& campaign) {
+  return Attacher(model, table, robot, campaign).Run();
+}
+
+void AttachModel(const RobotDescription& model, const Place& named_at, const MountedRobot& robot,
+                 Cell& cell, Inputs& inputs) {
+  WarnOfOtherJoints(model, robot.description, inputs);
+  Node table{.children = {{Node::Kind::kScalar, true, "assume_same_joints"}}, .place = named_at};
+  Campaign campaign;
+  campaign.cell = cell;
+  (void)AttachModel({model}, Setting(table, "", inputs), robot, campaign);
+  cell = std::move(campaign.cell);
+}
+
+}  // namespace nearmiss

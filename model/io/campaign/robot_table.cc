@@ -1,0 +1,241 @@
+#include "model/io/campaign/robot_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "base/text.h"
+#include "model/io/mesh/mesh_file.h"
+#include "model/io/plausibility.h"
+#include "model/io/robot/dh_table.h"
+#include "model/io/robot/shape_list.h"
+#include "model/io/robot/sphere_files.h"
+#include "model/io/robot/urdf.h"
+#include "model/io/robot/urdf_extensions.h"
+
+namespace nearmiss {
+namespace {
+
+std::vector<std::string> XacroArguments(const Setting& table) {
+  std::vector<std::string> arguments;
+  for (const Setting& entry : table.EntriesOf("xacro_args")) {
+    arguments.push_back(entry.key() + ":=" + entry.Word());
+  }
+  return arguments;
+}
+
+bool HasCadShapes(const LinkDescription& link) {
+  return std::ranges::any_of(link.shapes, [](const Shape& shape) {
+    const auto* mesh = std::get_if<Mesh>(&shape.geometry);
+    return mesh != nullptr && IsStepFile(mesh->source);
+  });
+}
+
+RobotDescription ReadUrdfOf(const Setting& table, const Setting& file, std::string geometry) {
+  UrdfRequest request{file.Path(), file.place(), std::move(geometry), {}, XacroArguments(table)};
+  if (const std::optional<Setting> packages = table.Find("packages")) {
+    for (const Setting& root : packages->OneOrMany()) request.packages.push_back(root.Path());
+  }
+  if (table.Find("cad_tolerance")) request.cad_tolerance = ReadCadTolerance(table);
+  RobotDescription robot = ReadUrdf(request, table.inputs());
+  // So that the resolved campaign states it.
+  if (std::ranges::any_of(robot.links, HasCadShapes)) (void)ReadCadTolerance(table);
+  return robot;
+}
+
+/// `dh` holds the rows, or names a file whose own `dh` does.
+RobotDescription ReadDh(const Setting& dh, std::string_view shapes_key, double tolerance) {
+  if (!dh.IsText()) return ReadDhTable(dh, shapes_key, tolerance);
+  Node document = ReadToml(dh.Path(), dh.place(), dh.inputs());
+  const Setting top(document, "", dh.inputs());
+  top.AllowOnly({"dh"});
+  return ReadDhTable(top.Require("dh"), shapes_key, tolerance);
+}
+
+RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources& sources) {
+  if (const std::optional<Setting> dh = table.Find("dh")) {
+    if (const auto packages = table.Find("packages"); packages && !table.Find("model")) {
+      packages->Fail("applies to URDF files only; remove it");
+    }
+    for (const char* key : {"urdf", "geometry"}) {
+      if (const auto other = table.Find(key)) other->Fail("does not go with `dh`; remove one");
+    }
+    sources.truth =
+        dh->IsText() ? "the parts of " + dh->Path().filename().string() : "the DH rows' parts";
+    return ReadDh(*dh, "parts", tolerance);
+  }
+  const Setting urdf = table.Require("urdf");
+  const std::string geometry = table.Or("geometry", "collision").Choice({"collision", "visual"});
+  sources.truth = fmt::format("the {} geometry of {}", geometry, urdf.Path().filename().string());
+  return ReadUrdfOf(table, urdf, geometry);
+}
+
+/// A TOML file with a list of parts for each link.
+ModelDescription ReadPartsModel(const Setting& file, const RobotDescription& truth,
+                                double tolerance) {
+  Node document = ReadToml(file.Path(), file.place(), file.inputs());
+  ModelDescription model = ModelDescription::On(truth);
+  for (const Setting& link : Setting(document, "", file.inputs()).Entries()) {
+    model.Add({link.key(), link.place(), ReadShapeList(link, tolerance)});
+  }
+  return model;
+}
+
+/// Empty if the model is to be fitted.
+std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescription& truth,
+                                          double tolerance, RobotSources& sources) {
+  if (const std::optional<Setting> file = table.Find("model")) {
+    sources.model = file->Path().filename().string();
+    const std::string extension = Lowercase(file->Path().extension().string());
+    if (extension == ".toml") return ReadPartsModel(*file, truth, tolerance);
+    if (extension == ".yml" || extension == ".yaml" || extension == ".xrdf") {
+      return ReadSphereFile(table, truth);
+    }
+    return ModelFromUrdf(ReadUrdfOf(table, *file, "collision"));
+  }
+  const std::optional<Setting> dh = table.Find("dh");
+  if (!dh) {
+    if (!HasTwins(truth)) return std::nullopt;
+    const Setting urdf = table.Require("urdf");
+    sources.model = "the _sc links of " + urdf.Path().filename().string();
+    return ModelFromUrdf(ReadUrdfOf(table, urdf, "collision"));
+  }
+  RobotDescription model = ReadDh(*dh, "model", tolerance);
+  const auto is_bare = [](const LinkDescription& link) { return link.shapes.empty(); };
+  if (std::ranges::all_of(model.links, is_bare)) return std::nullopt;
+  sources.model = "the DH rows' model";
+  return ModelDescription{std::move(model)};
+}
+
+/// A twin's shapes are a model of its parent, where that has a truth of its own.
+void DropTwins(const Setting& table, RobotDescription& truth) {
+  std::vector<std::string> dropped;
+  for (int link = 0; link < std::ssize(truth.links); ++link) {
+    if (!IsTwin(truth, link) || truth.links[truth.JointAbove(link).parent].shapes.empty()) continue;
+    dropped.push_back(truth.links[link].name);
+    truth.links[link].shapes.clear();
+    truth.links[link].has_collision = false;
+  }
+  if (dropped.empty()) return;
+  table.Warn(fmt::format("has the self-collision links {}, which count as a model and not as truth",
+                         fmt::join(dropped, ", ")));
+}
+
+void WarnOfScale(const Setting& table, const RobotDescription& tree, const Cell& cell) {
+  const double reach = LongestReach(cell);
+  const char* const remedy = table.Find("dh") ? "scale = 0.001" : "scale=\"0.001 0.001 0.001\"";
+  for (const LinkDescription& link : tree.links) {
+    WarnOfMillimetres(link.shapes, reach, link.place, remedy, table.inputs());
+  }
+}
+
+/// `solid` is one flag for all the links, or a table of them by name.
+void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
+  const std::optional<Setting> solid = table.Find("solid");
+  if (!solid) return;
+  const auto apply = [&](const Setting& flag, LinkDescription& link) {
+    if (flag.Flag()) return;
+    for (Shape& shape : link.shapes) shape.geometry = Hollow(shape.geometry, flag, tolerance);
+  };
+  std::vector<LinkDescription>& links = robot.description.links;
+  if (solid->IsTable()) {
+    for (const Setting& flag : solid->Entries())
+      apply(flag, links[robot.FindLink(flag.key(), flag)]);
+  } else {
+    for (LinkDescription& link : links) apply(*solid, link);
+  }
+}
+
+void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_deflection,
+               Campaign& campaign) {
+  std::set<int> vouched;
+  for (const Setting& name : table.ItemsOf("no_truth")) {
+    const int link = robot.FindLink(name.Text(), name);
+    if (!robot.description.links[link].shapes.empty()) {
+      name.Fail("names a link that has true geometry; remove it, or allow the link's pairs");
+    }
+    vouched.insert(link);
+  }
+  Cell& cell = campaign.cell;
+  const int robot_index = static_cast<int>(cell.robots.size()) - 1;
+  std::vector<std::string> unseen;
+  for (int link = 0; link < std::ssize(robot.links); ++link) {
+    const LinkDescription& described = robot.description.links[link];
+    if (!described.shapes.empty()) {
+      cell.bodies.push_back({cell.links[robot.links[link]].name,
+                             BodyKind::kLink,
+                             robot.links[link],
+                             robot_index,
+                             described.shapes,
+                             {},
+                             false,
+                             fixed_deflection});
+    } else if (described.has_visual && !vouched.contains(link)) {
+      campaign.unjudged_links.push_back({robot_index, described.name});
+    } else if (described.has_collision && !vouched.contains(link)) {
+      table.inputs().Warn(described.place,
+                          fmt::format("link \"{}\" has collision geometry but no visual, so it "
+                                      "has no truth; list it in `no_truth` if that is right",
+                                      described.name));
+      unseen.push_back(described.name);
+    }
+  }
+  if (unseen.empty()) return;
+  std::vector<std::string> all = unseen;
+  for (const int link : vouched) all.push_back(robot.description.links[link].name);
+  campaign.doubts.push_back(
+      {fmt::format("Robot \"{}\" has collision geometry but no visual for {}, so nothing there was "
+                   "judged.",
+                   robot.name, fmt::join(unseen, ", ")),
+       "Give each a visual or, if nothing there can be hit, say so in the robot's table.",
+       "no_truth = " + ToTomlList(all)});
+}
+
+}  // namespace
+
+RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
+  table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
+                   "locked", "limits", "deflection", "no_truth", "solid", "xacro_args",
+                   "cad_tolerance", "assume_same_joints", "model_for"});
+  Cell& cell = campaign.cell;
+  const Setting name = table.Require("name");
+  if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");
+  cell.robots.push_back(name.Name());
+
+  const double tolerance = campaign.oracle.cylinder_tolerance;
+  RobotSources& sources = campaign.sources.emplace_back();
+  Inputs& inputs = table.inputs();
+  RobotDescription truth = ReadTruth(table, tolerance, sources);
+  const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
+  if (model) WarnOfOtherJoints(model->tree, truth, inputs);
+  DropTwins(table, truth);
+  MountedRobot robot =
+      MountRobot(table, std::move(truth), cell, model ? model->locks : std::vector<JointLock>());
+  WarnOfScale(table, robot.description, cell);
+  if (model) WarnOfScale(table, model->tree, cell);
+  HollowLinks(table, tolerance, robot);
+  RobotExtras extras;
+  if (const auto terms = table.Find("deflection")) {
+    extras.carried = ReadDeflection(*terms, robot, cell);
+  }
+  if (const auto srdf = table.Find("srdf")) {
+    extras.srdf = ReadSrdf(srdf->Path(), srdf->place(), robot.description, inputs,
+                           model ? NamesOf(model->tree.links) : std::vector<std::string>(),
+                           XacroArguments(table));
+  }
+
+  const auto first_body = std::ssize(cell.bodies);
+  AddBodies(table, robot, extras.carried.fixed, campaign);
+  CheckBodyCount(cell.bodies.size(), table.place());
+  if (model) {
+    extras.model = AttachModel(*model, table, robot, campaign);
+  } else {
+    extras.model.filter.ignored = robot.description.filtered;
+    for (Body& body : std::span(cell.bodies).subspan(first_body)) body.fitted = true;
+  }
+  return extras;
+}
+
+}  // namespace nearmiss

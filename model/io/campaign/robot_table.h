@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/io/campaign/deflection_terms.h"
+#include "model/io/campaign/robot_model.h"
+#include "model/io/robot/srdf.h"
+#include "model/io/setting.h"
+#include "model/settings/campaign.h"
+
+namespace nearmiss {
+
+/// What the rest of the campaign file needs to know about a robot.
+struct RobotExtras {
+  Srdf srdf;  ///< Its names lack the robot's prefix.
+  CarriedTerms carried;
+  ModelEffects model = {};
+};
+
+/// Adds the robot of one [[robot]] table to the campaign's cell.
+[[nodiscard]] RobotExtras ReadRobot(const Setting& table, Campaign& campaign);
+
+}  // namespace nearmiss

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/io/setting.h"
+#include "model/settings/motion_settings.h"
+
+namespace nearmiss {
+
+/// Reads one `[[scenario]]`, and its CSV file if it has one.
+[[nodiscard]] ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
+                                            const MotionSettings& motion);
+
+}  // namespace nearmiss

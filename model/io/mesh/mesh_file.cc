@@ -1,0 +1,77 @@
+#include "model/io/mesh/mesh_file.h"
+
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "model/geometry/mesh.h"
+#include "model/io/plausibility.h"
+
+namespace nearmiss {
+
+bool IsStepFile(const std::filesystem::path& file) {
+  const std::string extension = Lowercase(file.extension().string());
+  return extension == ".step" || extension == ".stp";
+}
+
+TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
+                          double cad_tolerance) {
+  const std::string extension = Lowercase(file.extension().string());
+  MeshContents contents;
+  if (extension == ".stl") {
+    contents = ParseStl(inputs.Read(file, named_at), file.string());
+  } else if (extension == ".obj") {
+    contents = ParseObj(inputs.ReadText(file, named_at, kLargestMeshFile), file.string());
+  } else if (extension == ".dae" || extension == ".gltf" || extension == ".glb") {
+    CheckFileSize(file, kLargestMeshFile);
+    inputs.Record(file, named_at);
+    contents = ImportWithAssimp(file, extension != ".dae", inputs);
+  } else if (IsStepFile(file)) {
+    contents = ImportStep(file, cad_tolerance, named_at, inputs);
+  } else {
+    throw InputError(named_at, fmt::format("\"{}\" is in no mesh format that nearmiss reads; "
+                                           "convert it to STL, OBJ, DAE, glTF or STEP",
+                                           file.string()));
+  }
+  if (contents.mesh.triangles.empty()) {
+    throw InputError({file.string()}, "the mesh has no triangles; export it again, with its faces");
+  }
+  if (contents.lines_and_points > 0) {
+    inputs.Warn({file.string()}, fmt::format("lines and points have no surface; left out: {}",
+                                             contents.lines_and_points));
+  }
+  return std::move(contents.mesh);
+}
+
+Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
+              const Place& named_at, Inputs& inputs, double cad_tolerance) {
+  if ((scale.array() == 0).any()) {
+    throw InputError(named_at, "a scale of 0 flattens the mesh; give factors other than 0");
+  }
+  Mesh& mesh =
+      inputs.meshes[{inputs.Relative(file), scale.x(), scale.y(), scale.z(), cad_tolerance}];
+  if (mesh.data) return mesh;
+  TriangleMesh soup =
+      ReadMeshFile(file, named_at, inputs, cad_tolerance / scale.cwiseAbs().maxCoeff());
+  for (Eigen::Vector3d& p : soup.vertices) {
+    p = p.cwiseProduct(scale);
+    if (!(p.array().abs() <= kLargestLength).all()) {
+      throw InputError({file.string()},
+                       fmt::format("a vertex lies at ({}, {}, {}) m; expected finite coordinates "
+                                   "within {} m, so check the file and its scale",
+                                   p.x(), p.y(), p.z(), kLargestLength));
+    }
+  }
+  mesh = {std::make_shared<TriangleMesh>(Weld(soup)), file.filename().string()};
+  constexpr double kMillimetre = 1e-3;
+  if (const double extent = ExtentOf(*mesh.data); scale.cwiseAbs().maxCoeff() <= kMillimetre &&
+                                                  (extent < 3 * kMillimetre || IsStepFile(file))) {
+    inputs.Warn(named_at,
+                fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "
+                            "metres already; if it is, remove the scale",
+                            mesh.source, extent / kMillimetre));
+  }
+  return mesh;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include "base/tool.h"
+#include "model/io/limits.h"
+#include "model/io/mesh/mesh_file.h"
+
+namespace nearmiss {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kStepSeconds = 3600;
+
+/// Open CASCADE 7.6 would pass over these without a word.
+void RefuseUnreadable(std::string_view text, const Place& place) {
+  if (text.find("END-ISO-10303-21") == std::string_view::npos) {
+    throw InputError(place, "the file is cut short, or is not STEP; copy or export it again");
+  }
+  for (const char* entity : {"TESSELLATED_SOLID", "TESSELLATED_SHELL", "TRIANGULATED_FACE",
+                             "TESSELLATED_SHAPE_REPRESENTATION", "CSG_SOLID"}) {
+    if (text.find(entity) != std::string_view::npos) {
+      throw InputError(place, fmt::format("the file holds a {}, which would be left out; export "
+                                          "it as exact surfaces alone, or as STL",
+                                          entity));
+    }
+  }
+}
+
+}  // namespace
+
+MeshContents ImportStep(const fs::path& file, double tolerance, const Place& named_at,
+                        Inputs& inputs) {
+  const Place place{file.string()};
+  RefuseUnreadable(inputs.Read(file, named_at), place);
+  std::error_code unknown;
+  const fs::path beside =
+      fs::read_symlink("/proc/self/exe", unknown).parent_path() / "nearmiss-step";
+  const std::optional<ToolOutput> output =
+      RunTool({fs::exists(beside, unknown) ? beside : beside.filename(), fs::absolute(file),
+               fmt::format("{}", tolerance)},
+              place, kStepSeconds, kLargestMeshFile);
+  if (!output) {
+    throw InputError(
+        place,
+        "STEP needs the program nearmiss-step, which is neither beside nearmiss nor on "
+        "the PATH; install Open CASCADE and build with -DNEARMISS_STEP=ON, or convert "
+        "the file to STL");
+  }
+  if (!output->succeeded) {
+    throw InputError(place, fmt::format("cannot read the whole part ({}); export it again, as one "
+                                        "STEP file or as STL",
+                                        output->err));
+  }
+  if (!output->err.empty()) inputs.Warn(place, output->err);
+  return ParseObj(output->out, file.string());
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/io/robot/robot_description.h"
+
+namespace nearmiss {
+
+/// What a link's shapes grow by, against the robot's own links and against all else.
+struct Buffers {
+  double self = 0;
+  double world = 0;
+};
+
+struct JointLock {
+  std::string name;
+  double value = 0;
+  Place place = {};
+};
+
+/// Which pairs a model's tool passes over.
+struct ModelFilter {
+  std::vector<DisabledPair> ignored;
+  std::string skips_self;   ///< Why it checks none of the robot's own pairs; empty if it does.
+  std::string skips_world;  ///< The same for every other pair.
+  bool on_twins = false;    ///< Its shapes are those of NAME_sc links.
+};
+
+/// A checker's idea of a robot, whatever file it came from.
+struct ModelDescription {
+  RobotDescription tree;
+  std::map<std::string, Buffers> buffers = {};  ///< By link, beyond what its shapes include.
+  std::vector<JointLock> locks = {};
+  ModelFilter filter = {};
+  std::vector<LinkDescription> strays = {};  ///< Links with shapes that have no place in the tree.
+
+  /// A model without shapes, on the joints of `robot`.
+  [[nodiscard]] static ModelDescription On(RobotDescription robot);
+
+  /// Adds the shapes to the link of that name, or to the strays.
+  void Add(LinkDescription link);
+};
+
+}  // namespace nearmiss

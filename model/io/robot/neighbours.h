@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace nearmiss {
+
+/// The files near a URDF that belong to its robot, each list with the likeliest first.
+struct Neighbours {
+  std::vector<std::filesystem::path> srdfs;
+  std::vector<std::filesystem::path> models;
+  /// Its collision elements are a simplified model, or absent, and its visuals are the truth.
+  bool truth_is_visual = false;
+};
+
+/// Files that cannot be read are passed over. @throws InputError if the URDF itself cannot.
+[[nodiscard]] Neighbours FindNeighbours(const std::filesystem::path& urdf);
+
+/// The file's name, less its extensions.
+[[nodiscard]] std::string RobotNameOf(const std::filesystem::path& urdf);
+
+/// Whether the file's name is that of a robot, not of a campaign.
+[[nodiscard]] bool IsRobotFile(const std::filesystem::path& file);
+
+}  // namespace nearmiss

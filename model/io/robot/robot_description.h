@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/input_error.h"
+#include "model/cell/cell.h"
+
+namespace nearmiss {
+
+struct LinkDescription {
+  std::string name;
+  Place place = {};
+  std::vector<Shape> shapes = {};
+  bool has_visual = false;
+  bool has_collision = false;
+  double mass = 0;
+  Eigen::Vector3d p_LCom = Eigen::Vector3d::Zero();
+  std::optional<InputError> mass_flaw = {};  ///< It matters only under gravity.
+};
+
+struct Mimic {
+  std::string leader;
+  double multiplier = 1;
+  double offset = 0;
+};
+
+struct JointDescription {
+  std::string name;
+  Place place = {};
+  int parent = kNone;  ///< Into `links`; kNone for the robot's mount.
+  int child = 0;
+  Eigen::Isometry3d X_PJ = Eigen::Isometry3d::Identity();
+  Motion motion = Motion::kFixed;
+  Eigen::Vector3d axis = Eigen::Vector3d::UnitZ();
+  double lower = 0;
+  double upper = 0;
+  std::optional<Mimic> mimic = {};
+};
+
+struct DisabledPair {
+  std::string link_a;
+  std::string link_b;
+  std::string reason;
+};
+
+/// A tree of links as a URDF file or a DH table gives it, in document order. Every link is the
+/// child of exactly one joint.
+struct RobotDescription {
+  std::vector<LinkDescription> links;
+  std::vector<JointDescription> joints;
+  std::vector<DisabledPair> filtered = {};  ///< By Drake's collision filter groups.
+
+  [[nodiscard]] const JointDescription& JointAbove(int link) const;
+};
+
+/// The position of the item with this name, or kNone.
+template <class Named>
+[[nodiscard]] int IndexOf(const std::vector<Named>& items, std::string_view name) {
+  for (int i = 0; i < std::ssize(items); ++i) {
+    if (items[i].name == name) return i;
+  }
+  return kNone;
+}
+
+template <class Named>
+[[nodiscard]] std::vector<std::string> NamesOf(const std::vector<Named>& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const Named& item : items) names.push_back(item.name);
+  return names;
+}
+
+inline const JointDescription& RobotDescription::JointAbove(int link) const {
+  for (const JointDescription& joint : joints) {
+    if (joint.child == link) return joint;
+  }
+  throw std::logic_error("a link hangs from no joint");
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,139 @@
+#include "model/io/robot/urdf_extensions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+namespace nearmiss {
+namespace {
+
+// Metres. The rounding of a turned cylinder's ends, and the oracle's own accuracy.
+constexpr double kSameCentre = 1e-9;
+
+using FilterGroups = std::map<std::string, const XmlElement*>;
+
+const XmlElement* GroupNamedBy(const XmlElement& reference, const FilterGroups& groups) {
+  const auto found = groups.find(reference.Text("name"));
+  if (found == groups.end()) reference.Expected("name", "a filter group of this file");
+  return found->second;
+}
+
+std::set<int> MembersOf(const XmlElement* group, const FilterGroups& groups,
+                        const RobotDescription& robot, Inputs& inputs) {
+  std::set<int> members;
+  std::set<const XmlElement*> met = {group};
+  for (std::vector<const XmlElement*> open = {group}; !open.empty();) {
+    group = open.back();
+    open.pop_back();
+    for (const XmlElement* member : group->All("drake:member")) {
+      const std::string& name = member->Text("link");
+      if (const int link = IndexOf(robot.links, name); link != kNone) {
+        members.insert(link);
+      } else {
+        inputs.Warn(member->place, fmt::format("the filter group names the link \"{}\", which the "
+                                               "file lacks; {}",
+                                               name, Suggest(name, NamesOf(robot.links))));
+      }
+    }
+    for (const XmlElement* inner : group->All("drake:member_group")) {
+      const XmlElement* named = GroupNamedBy(*inner, groups);
+      if (met.insert(named).second) open.push_back(named);
+    }
+  }
+  return members;
+}
+
+void JoinCapsules(std::vector<Shape>& shapes) {
+  std::set<std::size_t> caps;
+  for (Shape& shape : shapes) {
+    const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
+    if (cylinder == nullptr) continue;
+    const auto cap = [&](double side) -> std::size_t {
+      const Eigen::Vector3d end = shape.X_BG * Eigen::Vector3d(0, 0, side * cylinder->length / 2);
+      return std::ranges::find_if(shapes,
+                                  [&](const Shape& other) {
+                                    return other.geometry == Geometry(Sphere{cylinder->radius}) &&
+                                           (other.X_BG.translation() - end).norm() <= kSameCentre;
+                                  }) -
+             shapes.begin();
+    };
+    const std::array<std::size_t, 2> ends = {cap(-1), cap(1)};
+    if (std::max(ends[0], ends[1]) == shapes.size()) continue;
+    caps.insert(ends.begin(), ends.end());
+    shape.geometry = Capsule{cylinder->radius, cylinder->length};
+  }
+  for (const auto cap : std::views::reverse(caps)) {
+    shapes.erase(shapes.begin() + static_cast<std::ptrdiff_t>(cap));
+  }
+}
+
+}  // namespace
+
+std::vector<DisabledPair> ReadFilterGroups(const XmlElement& top, const RobotDescription& robot,
+                                           Inputs& inputs) {
+  FilterGroups groups;
+  for (const XmlElement* group : top.All("drake:collision_filter_group")) {
+    if (!groups.emplace(group->Text("name"), group).second) group->Expected("name", "a new name");
+  }
+  std::set<std::pair<int, int>> met;
+  std::vector<DisabledPair> filtered;
+  for (const auto& [name, group] : groups) {
+    const std::string* ignore = group->Find("ignore");
+    if (ignore != nullptr && Lowercase(*ignore) == "true") continue;
+    const std::set<int> own = MembersOf(group, groups, robot, inputs);
+    for (const XmlElement* other : group->All("drake:ignored_collision_filter_group")) {
+      for (const int b : MembersOf(GroupNamedBy(*other, groups), groups, robot, inputs)) {
+        for (const int a : own) {
+          if (a == b || !met.insert(std::minmax(a, b)).second) continue;
+          filtered.push_back({robot.links[a].name, robot.links[b].name, "filter group " + name});
+        }
+      }
+    }
+  }
+  return filtered;
+}
+
+bool IsNamedCapsule(const XmlElement& link, const XmlElement& collision) {
+  const std::string* name = collision.Find("name");
+  for (const XmlElement* checking : link.All("collision_checking")) {
+    for (const XmlElement* capsule : checking->All("capsule")) {
+      const std::string* named = capsule->Find("name");
+      if (name != nullptr && named != nullptr && *name == *named) return true;
+    }
+  }
+  return false;
+}
+
+bool IsTwin(const RobotDescription& robot, int link) {
+  const LinkDescription& twin = robot.links[link];
+  if (!twin.name.ends_with("_sc") || twin.has_visual || !twin.has_collision) return false;
+  const JointDescription& joint = robot.JointAbove(link);
+  return joint.motion == Motion::kFixed && joint.parent != kNone &&
+         robot.links[joint.parent].name + "_sc" == twin.name;
+}
+
+bool HasTwins(const RobotDescription& robot) {
+  for (int link = 0; link < std::ssize(robot.links); ++link) {
+    if (IsTwin(robot, link)) return true;
+  }
+  return false;
+}
+
+ModelDescription ModelFromUrdf(RobotDescription urdf) {
+  ModelDescription model{std::move(urdf)};
+  model.filter.ignored = model.tree.filtered;
+  model.filter.on_twins = HasTwins(model.tree);
+  for (int link = 0; link < std::ssize(model.tree.links); ++link) {
+    std::vector<Shape>& shapes = model.tree.links[link].shapes;
+    if (model.filter.on_twins && !IsTwin(model.tree, link)) shapes.clear();
+    JoinCapsules(shapes);
+  }
+  return model;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/io/robot/model_description.h"
+#include "model/io/xml.h"
+
+namespace nearmiss {
+
+/// The pairs of links that Drake's collision filter groups switch off.
+[[nodiscard]] std::vector<DisabledPair> ReadFilterGroups(const XmlElement& top,
+                                                         const RobotDescription& robot,
+                                                         Inputs& inputs);
+
+/// Whether the link's <collision_checking> makes a capsule of this cylinder, as Pinocchio reads it.
+[[nodiscard]] bool IsNamedCapsule(const XmlElement& link, const XmlElement& collision);
+
+/// Whether the link is a NAME_sc that is fixed to NAME and has no visual. Franka's hold the
+/// capsules for self-collision, and are no part of the real robot.
+[[nodiscard]] bool IsTwin(const RobotDescription& robot, int link);
+[[nodiscard]] bool HasTwins(const RobotDescription& robot);
+
+/// The model in a URDF's collision elements: those of its twins alone, if it has any. A cylinder
+/// with a sphere on each end becomes the capsule that they make.
+[[nodiscard]] ModelDescription ModelFromUrdf(RobotDescription urdf);
+
+}  // namespace nearmiss

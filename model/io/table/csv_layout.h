@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/units.h"
+#include "model/cell/cell.h"
+#include "model/io/table/csv_records.h"
+
+namespace nearmiss {
+
+/// Whether a spreadsheet would run the text. Apostrophes are skipped, so that putting one in front
+/// can always be undone.
+[[nodiscard]] bool LooksLikeFormula(std::string_view text);
+
+/// What the top of a CSV file says: its separator, its columns and their units, and which of them
+/// hold the joints.
+class CsvLayout {
+ public:
+  /// The header is the first row that names every joint, and `key` unless that is empty.
+  CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints, std::string_view key);
+
+  /// The next row of data, checked for its width.
+  bool NextRow(CsvRecords& records, std::vector<std::string>& fields) const;
+  void AppendJoints(const std::vector<std::string>& fields, const Place& place,
+                    std::vector<double>& values) const;
+  [[nodiscard]] double Quantity(const std::string& field, int column, Dimension dimension,
+                                const Place& place) const;
+
+  /// Among the columns that are no joint's.
+  [[nodiscard]] int Find(std::string_view name) const;
+  [[nodiscard]] int Require(std::string_view name) const;
+
+  [[nodiscard]] const CsvSource& source() const { return source_; }
+  [[nodiscard]] CsvPosition first_row() const { return first_row_; }
+  [[nodiscard]] const std::vector<Joint>& joints() const { return joints_; }
+  [[nodiscard]] const std::vector<int>& joint_columns() const { return joint_columns_; }
+  [[nodiscard]] bool HasUnit(int column) const { return !columns_[column].unit.empty(); }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  struct Column {
+    std::string title;  ///< As written.
+    std::string name;   ///< Less the unit.
+    std::string unit;
+    int repeats = 1;  ///< How many columns name its joint equally well.
+  };
+
+  void FindHeader(std::string_view key);
+  /// Takes `titles` as the header. Returns how many of the joints and the key it names.
+  std::size_t TryHeader(const std::vector<std::string>& titles, std::string_view key);
+  void ClaimColumn(std::size_t joint, std::string_view name, bool exactly);
+  void CheckJointColumns() const;
+  void ReadUnitsRow();
+
+  CsvSource source_;
+  std::vector<Joint> joints_;
+  Place header_;
+  CsvPosition first_row_;
+  std::vector<Column> columns_;
+  std::vector<int> joint_columns_;
+  std::vector<std::string> warnings_;
+};
+
+/// Refuses numbers in which a comma or a point could be a thousands separator.
+class DecimalMarks {
+ public:
+  void Note(std::string_view field, const Place& place);
+  /// @throws InputError if the numbers mix both marks, or none of them settles what a comma is.
+  void Check(char separator) const;
+
+ private:
+  struct Example {
+    std::string field;
+    Place place;
+  };
+  std::optional<Example> point_;
+  std::optional<Example> comma_;
+  bool comma_is_decimal_ = false;
+};
+
+}  // namespace nearmiss

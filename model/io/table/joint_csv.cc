@@ -1,0 +1,206 @@
+#include "model/io/table/joint_csv.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+#include <span>
+
+#include "base/files.h"
+#include "model/io/inputs.h"
+#include "model/io/table/csv_layout.h"
+#include "model/io/table/joint_table.h"
+
+namespace nearmiss {
+namespace {
+
+// Radians or metres: values printed to six decimals may overstep a limit by half of this.
+constexpr double kPrintedRounding = 1e-6;
+
+std::size_t Checksum(const std::vector<double>& values) {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
+}
+
+bool IsOutside(const Joint& joint, double value) {
+  return std::max(joint.lower - value, value - joint.upper) > kPrintedRounding;
+}
+
+/// Reads every row's joints once, and says what is odd about them as a whole.
+class JointSurvey {
+ public:
+  explicit JointSurvey(const CsvLayout& layout) : layout_(layout), seen_(layout.joints().size()) {}
+
+  void Append(const std::vector<std::string>& fields, const Place& place,
+              std::vector<double>& values) {
+    layout_.AppendJoints(fields, place, values);
+    const std::span<const double> q = std::span(values).last(seen_.size());
+    for (std::size_t i = 0; i < q.size(); ++i) {
+      marks_.Note(fields[layout_.joint_columns()[i]], place);
+      seen_[i].outside += IsOutside(layout_.joints()[i], q[i]) ? 1 : 0;
+      seen_[i].range.extend(Eigen::Matrix<double, 1, 1>(q[i]));
+    }
+    ++rows_;
+  }
+
+  /// The warnings. @throws InputError if there was no row, or the decimal mark is in doubt.
+  [[nodiscard]] std::vector<std::string> Finish() const {
+    const Place file{layout_.source().file.string()};
+    if (rows_ == 0) throw InputError(file, "there is no row below the header; add one");
+    marks_.Check(layout_.source().separator);
+    std::vector<std::string> warnings = layout_.warnings();
+    for (const auto& [motion, unit, word, size] :
+         {std::tuple(Motion::kTurns, "deg", "degrees", std::numbers::pi / 180),
+          std::tuple(Motion::kSlides, "mm", "millimetres", 1e-3)}) {
+      if (const Joint* joint = EvidentlyIn(motion, size)) {
+        warnings.push_back(
+            file.Say(fmt::format("the values look like {}, but are judged as radians and metres; "
+                                 "put the unit after each "
+                                 "name in the header, as in \"{} [{}]\"",
+                                 word, joint->name, unit)));
+        continue;
+      }
+      for (std::size_t i = 0; i < seen_.size(); ++i) {
+        if (seen_[i].outside == 0 || layout_.joints()[i].motion != motion) continue;
+        warnings.push_back(file.Say(
+            fmt::format("{} is outside its limits in {} of the rows, which are judged as given{}",
+                        layout_.joints()[i].name, seen_[i].outside,
+                        HasUnit(i) ? "" : ", in radians or metres")));
+      }
+    }
+    return warnings;
+  }
+
+ private:
+  struct Seen {
+    std::int64_t outside = 0;
+    Eigen::AlignedBox1d range;
+  };
+
+  [[nodiscard]] bool HasUnit(std::size_t i) const {
+    return layout_.HasUnit(layout_.joint_columns()[i]);
+  }
+
+  /// A joint whose values are far too large, if all of its kind fit their limits in the other unit.
+  [[nodiscard]] const Joint* EvidentlyIn(Motion motion, double unit) const {
+    const Joint* example = nullptr;
+    for (std::size_t i = 0; i < seen_.size(); ++i) {
+      const Joint& joint = layout_.joints()[i];
+      if (joint.motion != motion || HasUnit(i)) continue;
+      const double least = seen_[i].range.min()[0];
+      const double most = seen_[i].range.max()[0];
+      // One unit of slack, since people round a limit to whole degrees.
+      if (least < joint.lower / unit - 1 || most > joint.upper / unit + 1) return nullptr;
+      const double far = motion == Motion::kTurns ? 2 * std::numbers::pi
+                                                  : 10 * std::max(-joint.lower, joint.upper);
+      if (seen_[i].outside > 0 && std::max(-least, most) > far) example = &joint;
+    }
+    return example;
+  }
+
+  const CsvLayout& layout_;
+  std::vector<Seen> seen_;
+  DecimalMarks marks_;
+  std::int64_t rows_ = 0;
+};
+
+}  // namespace
+
+std::string CsvField(std::string_view text) {
+  std::string field = LooksLikeFormula(text) ? "'" : "";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field.find_first_of("\",;\t\r\n") == std::string::npos ? field : '"' + field + '"';
+}
+
+JointCsv::JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
+                   std::int64_t rows_per_block)
+    : layout_(std::make_shared<CsvLayout>(file, std::move(joints), "")),
+      rows_per_block_(rows_per_block) {
+  CsvRecords records(layout_->source(), layout_->first_row());
+  JointSurvey survey(*layout_);
+  std::vector<std::string> fields;
+  for (std::int64_t row = rows_per_block_; row == rows_per_block_; rows_ += row) {
+    const CsvPosition start = records.position();
+    std::vector<double> values;
+    for (row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
+      survey.Append(fields, records.place(), values);
+    }
+    if (row > 0) blocks_.push_back({start.offset, start.line, Checksum(values)});
+  }
+  warnings_ = survey.Finish();
+}
+
+std::vector<double> JointCsv::ReadBlock(std::int64_t block) const {
+  std::vector<double> values;
+  try {
+    CsvRecords records(layout_->source(), {blocks_.at(block).offset, blocks_.at(block).line});
+    std::vector<std::string> fields;
+    for (std::int64_t row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
+      layout_->AppendJoints(fields, records.place(), values);
+    }
+  } catch (const InputError&) {
+    values.clear();  // It was good input when it was opened.
+  }
+  if (Checksum(values) != blocks_.at(block).checksum) {
+    throw std::runtime_error(layout_->source().file.string() + " changed during the run");
+  }
+  return values;
+}
+
+struct JointTable::Contents {
+  CsvLayout layout;
+  std::vector<std::vector<std::string>> rows = {};
+  std::vector<std::int64_t> lines = {};
+  std::vector<double> values = {};
+  std::vector<DecimalMarks> marks = {};  ///< For each column.
+  std::vector<std::string> warnings = {};
+};
+
+JointTable::JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
+                       std::string_view key) {
+  CheckFileSize(file, kLargestMeshFile);
+  auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
+  CsvRecords records(table->layout.source(), table->layout.first_row());
+  JointSurvey survey(table->layout);
+  for (std::vector<std::string> fields; table->layout.NextRow(records, fields);) {
+    survey.Append(fields, records.place(), table->values);
+    table->marks.resize(fields.size());
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      table->marks[i].Note(fields[i], records.place());
+      if (fields[i].starts_with('\'') && LooksLikeFormula(fields[i])) fields[i].erase(0, 1);
+    }
+    table->rows.push_back(fields);
+    table->lines.push_back(records.place().line);
+  }
+  table->warnings = survey.Finish();
+  contents_ = std::move(table);
+}
+
+std::size_t JointTable::rows() const { return contents_->rows.size(); }
+
+std::vector<double> JointTable::q(std::size_t row) const {
+  const std::size_t joints = contents_->layout.joints().size();
+  const std::span<const double> values = std::span(contents_->values).subspan(row * joints, joints);
+  return {values.begin(), values.end()};
+}
+
+Place JointTable::place(std::size_t row) const {
+  return {contents_->layout.source().file.string(), contents_->lines.at(row)};
+}
+
+const std::vector<std::string>& JointTable::warnings() const { return contents_->warnings; }
+
+int JointTable::Find(std::string_view name) const { return contents_->layout.Find(name); }
+
+int JointTable::Require(std::string_view name) const { return contents_->layout.Require(name); }
+
+const std::string& JointTable::Text(std::size_t row, int column) const {
+  return contents_->rows.at(row).at(column);
+}
+
+double JointTable::Quantity(std::size_t row, int column, Dimension dimension) const {
+  contents_->marks.at(column).Check(contents_->layout.source().separator);
+  return contents_->layout.Quantity(Text(row, column), column, dimension, place(row));
+}
+
+}  // namespace nearmiss

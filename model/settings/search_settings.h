@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/settings/campaign.h"
+
+namespace nearmiss {
+
+// The initialisers are the campaign file's defaults.
+
+/// `[acceptance.coverage]`. The first three are shares.
+struct CoverageLimits {
+  std::optional<double> min_joint_bins;
+  std::optional<double> min_joint_pair_bins;
+  std::optional<double> min_pairs_near;
+  std::int64_t samples_per_pair = 1;  ///< In or near contact, for a pair to count.
+  std::vector<int> exempt_pairs;
+};
+
+struct SearchSettings {
+  static constexpr int kMostPairBins = 64;
+  /// The least that each unit of `boundary` or `hunt` tries, of those within reach.
+  static constexpr std::int64_t kPairsInAUnit = 16;
+
+  double near = 0.01;  ///< Beyond a pair's clearance.
+  double joint_bin = EIGEN_PI / 180;
+  double linear_bin = 1e-3;
+  int pair_bins = 16;  ///< Along each of two joints.
+  bool shrink = true;
+  CoverageLimits coverage;
+};
+
+[[nodiscard]] inline SearchSettings SearchSettingsOf(const Campaign& campaign) {
+  return campaign.search ? *campaign.search : SearchSettings{};
+}
+
+}  // namespace nearmiss

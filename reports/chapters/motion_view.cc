@@ -1,0 +1,184 @@
+#include "reports/chapters/motion_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/figures.h"
+#include "base/quoting.h"
+#include "reports/chapters/phrases.h"
+#include "reports/record/motion_record.h"
+#include "reports/render/html.h"
+#include "reports/render/plot.h"
+#include "reports/verdict/words.h"
+
+namespace nearmiss {
+namespace {
+
+// Bytes of report.html. The mildest witnesses are left out beyond it.
+constexpr std::size_t kMotionPageBudget = 1'500'000;
+constexpr double kPerMetre = 1e3;
+
+// By level: the band behind the plot, and the threshold's line.
+constexpr std::array kLevelTints = {"#ffffff", "#fdf6dc", "#fde7c3", "#fbd3bc", "#f3b5b5"};
+constexpr std::array kLevelInks = {kInk, "#b8a000", kOrange, kVermilion, "#a01218"};
+
+// motion_player.js shows and fills this once it has drawn something.
+constexpr const char* kPlayer = R"(<div id="motion-player" hidden>
+<div class="tools"><button id="motion-play">Play</button>
+<input type="range" id="motion-time" step="any" aria-label="Time"><b id="motion-clock"></b>
+<button id="motion-close">Close up</button><button id="motion-cell">Whole cell</button></div>
+<canvas role="img" aria-label="The motion"></canvas><ul class="legend"></ul></div>)";
+
+Markup DistancePlot(const RunRecord& record, const MotionWitness& witness) {
+  const std::vector<double>& nominal = witness.distances[kNominal];
+  const double warn = witness.thresholds.empty() ? 0 : witness.thresholds.front();
+  const double top = std::max(std::min(1.1 * std::ranges::max(nominal),
+                                       std::max({4 * std::ranges::min(nominal), 6 * warn, 0.1})),
+                              1.2 * warn);
+  const double bottom = std::min(0.0, std::ranges::min(witness.distances[kWorstCase]));
+  const double start = witness.times.front();
+  // A clock that counts from 1970 would leave no room for its ticks.
+  const double origin = std::abs(start) > 1e4 ? start : 0;
+  const Axis time = Axis::Linear(origin == 0 ? "time (s)" : fmt::format("time after {} s", origin),
+                                 start - origin, witness.times.back() - origin);
+  const Axis distance = Axis::Linear("distance (mm)", kPerMetre * bottom, kPerMetre * top);
+  Plot plot(time, distance, {540, 360});
+  std::vector<LegendEntry> legend;
+  for (std::size_t i = 0; i < witness.levels.size(); ++i) {
+    const auto [from, level] = witness.levels[i];
+    if (level == Level::kClear) continue;
+    const double to = i + 1 < witness.levels.size() ? witness.levels[i + 1].first : kInfinity;
+    plot.Block({from - origin, distance.low}, {to - origin, distance.high},
+               kLevelTints[static_cast<std::size_t>(level)]);
+  }
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    std::vector<PlotPoint> points;
+    points.reserve(witness.times.size());
+    for (std::size_t i = 0; i < witness.times.size(); ++i) {
+      points.push_back({witness.times[i] - origin, kPerMetre * witness.distances[envelope][i]});
+    }
+    const char* colour = envelope == kNominal ? kSky : kBlue;
+    plot.Line(points, colour);
+    legend.push_back({fmt::format("truth, {}", Label(envelope)), colour, Mark::kLine});
+  }
+  if (!witness.reported.empty()) {
+    std::vector<PlotPoint> points;
+    points.reserve(witness.reported.size());
+    for (const auto& [at, value] : witness.reported)
+      points.push_back({at - origin, kPerMetre * value});
+    plot.Line(points, kInk);
+    legend.push_back({"the monitor's distance", kInk, Mark::kLine});
+  }
+  for (std::size_t i = 0; i < witness.thresholds.size(); ++i) {
+    const double height = kPerMetre * witness.thresholds[i];
+    plot.Line({{time.low, height}, {time.high, height}}, kLevelInks[i + 1], Mark::kDashes);
+    legend.push_back(
+        {fmt::format("{} at {}", NameOf(kRaisedLevels[i]), FormatLength(witness.thresholds[i])),
+         kLevelInks[i + 1], Mark::kDashes});
+  }
+  plot.Rule(witness.critical_time - origin,
+            witness.fault >= MotionFault::kUndecided ? NameOf(witness.fault) : "least clearance");
+  return Figure("Least distance of any pair", plot.Render(), legend,
+                witness.levels.empty()
+                    ? "The line joins frames; the verdict covers the time between them too."
+                    : "The shading is the monitor's level, in its threshold's colour. Speed makes "
+                      "a level start before the distance reaches it.");
+}
+
+Markup EventTable(const RunRecord& record, const MotionWitness& witness, std::size_t number) {
+  if (witness.events.empty()) return {};
+  HtmlTable table(fmt::format("motion-events-{}", number), "rlllrl",
+                  {"Time", "Event", "Class", "Pair", "Distance", "Phase"});
+  for (const MotionEvent& event : witness.events) {
+    const std::string level = NameOf(event.level) + (event.alarm.empty() ? "" : ": " + event.alarm);
+    table.Add({fmt::format("{:.2f} s", event.time), event.note.empty() ? level : event.note,
+               event.check_class, event.pair < 0 ? "" : PairLabel(record.cell, event.pair),
+               event.distance ? FormatLength(*event.distance) : "", event.phase});
+  }
+  const Markup omitted =
+      witness.omitted_events == 0
+          ? Markup()
+          : Note(fmt::format("{} more, furthest from the marked time, are left out.",
+                             FormatCount(witness.omitted_events)));
+  return Folded(CountOf(std::ssize(witness.events), "event"), table.Render() + omitted);
+}
+
+/// Numbers only, so that no user's text stands inside a script.
+Markup FrameData(const RunRecord& record, const MotionWitness& witness) {
+  std::vector<std::string> absent;
+  absent.reserve(witness.absent.size());
+  for (const std::vector<int>& bodies : witness.absent) {
+    absent.push_back(fmt::format("[{}]", fmt::join(bodies, ",")));
+  }
+  std::vector<std::string> levels;
+  levels.reserve(witness.levels.size());
+  for (const auto& [time, level] : witness.levels) {
+    levels.push_back(fmt::format("[{},{}]", time, static_cast<int>(level)));
+  }
+  const std::string pair =
+      witness.pair < 0 ? ""
+                       : fmt::to_string(fmt::join(record.cell.pairs[witness.pair].bodies, ","));
+  return Markup::Trusted(fmt::format(
+      R"(<script type="application/json">{{"step":{},"critical":{},"pair":[{}],"point":[{}],)"
+      R"("times":[{}],"first":[{}],"moving":[{}],"poses":[{}],"absent":[{}],"levels":[{}]}})"
+      "</script>",
+      kMotionPoseStep, witness.critical_time, pair, fmt::join(witness.point, ","),
+      fmt::join(witness.times, ","), fmt::join(witness.first_poses, ","),
+      fmt::join(witness.moving, ","), fmt::join(witness.poses, ","), fmt::join(absent, ","),
+      fmt::join(levels, ",")));
+}
+
+Markup WitnessView(const RunRecord& record, const std::string& id, const MotionWitness& witness,
+                   const std::string& log_path, std::size_t number) {
+  const bool is_fault = witness.fault >= MotionFault::kUndecided;
+  const std::array<std::string, 2> bodies =
+      witness.pair < 0 ? std::array<std::string, 2>() : record.cell.BodyNames(witness.pair);
+  const Tone mild = witness.fault == MotionFault::kNoFault ? Tone::kGood : Tone::kDoubt;
+  return Fill(
+      R"(<div class="motion" data-id="{}" data-first="{}" data-second="{}">)"
+      "<p><code>{}</code> {} {}</p>{}{}{}{}</div>\n",
+      id, bodies[0], bodies[1], id,
+      Badge(witness.fault > MotionFault::kUndecided ? Tone::kBad : mild,
+            witness.fault == MotionFault::kNoFault ? "closest call" : NameOf(witness.fault)),
+      witness.story, DistancePlot(record, witness), EventTable(record, witness, number),
+      is_fault ? CodeBlock(fmt::format("nearmiss replay {}{} --finding{}{}",
+                                       log_path.starts_with('-') ? "./" : "", ShellQuoted(log_path),
+                                       id.starts_with('-') ? '=' : ' ', ShellQuoted(id)))
+               : Markup(),
+      FrameData(record, witness));
+}
+
+}  // namespace
+
+Markup MotionWitnessViews(const RunRecord& record, const std::string& log_path) {
+  struct Shown {
+    std::size_t place;  ///< Within its scenario.
+    std::string id;
+    const MotionWitness* witness;
+  };
+  std::vector<Shown> all;
+  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    for (std::size_t place = 0; const MotionWitness& witness : scenario.witnesses) {
+      all.push_back({place++, scenario.WitnessId(witness), &witness});
+    }
+  }
+  if (all.empty()) return {};
+  std::ranges::stable_sort(all, {}, [](const Shown& item) {
+    return std::pair(item.place, -static_cast<int>(item.witness->fault));
+  });
+  Markup views;
+  std::size_t shown = 0;
+  for (; shown < all.size() && views.size() < kMotionPageBudget; ++shown) {
+    views += WitnessView(record, all[shown].id, *all[shown].witness, log_path, shown);
+  }
+  return Heading("Witnesses") +
+         Fill(R"(<div class="tools" id="motion-choice" hidden></div>)"
+              R"(<div class="explorer"><div>{}</div>{}</div>)",
+              views, Markup::Trusted(kPlayer)) +
+         (shown == all.size()
+              ? Markup()
+              : Note(fmt::format("For size, {} more are only in the log.", all.size() - shown)));
+}
+
+}  // namespace nearmiss

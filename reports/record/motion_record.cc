@@ -1,0 +1,154 @@
+#include "reports/record/motion_record.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace nearmiss {
+namespace {
+
+constexpr std::size_t kMotionWitnessesKept = 3;
+constexpr std::size_t kPoseNumbers = std::tuple_size_v<PoseRecord>;
+
+void KeepLesser(std::optional<double>& value, const std::optional<double>& other) {
+  if (other && (!value || *other < *value)) value = other;
+}
+
+bool FitsRecord(const MotionWitness& witness, const RunRecord& record) {
+  const std::size_t frames = witness.times.size();
+  const auto movers = std::ranges::count(record.cell.bodies, true, &BodyRecord::moves);
+  const auto is_pair = [&](int pair) { return pair >= -1 && pair < std::ssize(record.cell.pairs); };
+  return frames > 0 && is_pair(witness.pair) &&
+         witness.q.size() == frames * record.cell.joints.size() &&
+         witness.distances[kNominal].size() == frames &&
+         witness.distances[kWorstCase].size() == frames && witness.absent.size() == frames &&
+         witness.thresholds.size() <= kRaisedLevels.size() &&
+         witness.first_poses.size() == movers * kPoseNumbers &&
+         witness.poses.size() == frames * witness.moving.size() * kPoseNumbers &&
+         std::ranges::all_of(witness.moving, [&](int i) { return i >= 0 && i < movers; }) &&
+         std::ranges::all_of(witness.events, is_pair, &MotionEvent::pair);
+}
+
+}  // namespace
+
+const char* NameOf(MotionFault fault) {
+  return std::array{"none",           "needless stop",      "undecided", "missed threshold",
+                    "monitor failed", "worst-case contact", "contact"}
+      .at(static_cast<std::size_t>(fault));
+}
+
+const std::vector<std::pair<const char*, std::int64_t MotionCounts::*>>& MotionCountNames() {
+  using Of = MotionCounts;
+  static const std::vector<std::pair<const char*, std::int64_t Of::*>> kNames = {
+      {"motions", &Of::motions},
+      {"not_generated", &Of::not_generated},
+      {"threats", &Of::threats},
+      {"harmless", &Of::harmless},
+      {"moved", &Of::moved},
+      {"reached_goal", &Of::reached_goal},
+      {"cut_short", &Of::cut_short},
+      {"skipped_events", &Of::skipped_events},
+      {"paused", &Of::paused},
+      {"emergency_stops", &Of::emergency_stops},
+      {"parked", &Of::parked},
+      {"needless_stops", &Of::needless_stops},
+      {"tunnelled", &Of::tunnelled},
+      {"late_stops", &Of::late_stops},
+      {"unnoticed", &Of::unnoticed},
+      {"missed_thresholds", &Of::missed_thresholds},
+      {"unproven_thresholds", &Of::unproven_thresholds},
+      {"monitor_failures", &Of::monitor_failures},
+      {"timed_leads", &Of::timed_leads},
+      {"warning_lead_us", &Of::warning_lead_us},
+      {"cycles", &Of::cycles},
+      {"cycle_ns", &Of::cycle_ns},
+      {"replans", &Of::replans},
+      {"replans_solved", &Of::replans_solved},
+      {"replans_in_time", &Of::replans_in_time},
+      {"replans_refused", &Of::replans_refused},
+      {"replans_impossible", &Of::replans_impossible},
+      {"replan_ns", &Of::replan_ns}};
+  return kNames;
+}
+
+void MotionCounts::Merge(const MotionCounts& other) {
+  for (const auto& [name, member] : MotionCountNames()) this->*member += other.*member;
+}
+
+void MotionOutcome::Merge(const MotionOutcome& other) {
+  contacts += other.contacts;
+  undecided += other.undecided;
+  KeepLesser(clear_until, other.clear_until);
+  KeepLesser(least_bound, other.least_bound);
+  const auto precedes = [](const std::optional<double>& a, std::int64_t motion_a,
+                           const std::optional<double>& b, std::int64_t motion_b) {
+    return a && (!b || std::pair(*a, motion_a) < std::pair(*b, motion_b));
+  };
+  if (precedes(other.first_contact_time, other.contact_motion, first_contact_time,
+               contact_motion)) {
+    first_contact_time = other.first_contact_time;
+    contact_pair = other.contact_pair;
+    contact_motion = other.contact_motion;
+  }
+  if (precedes(other.least_clearance, other.least_motion, least_clearance, least_motion)) {
+    least_clearance = other.least_clearance;
+    least_time = other.least_time;
+    least_pair = other.least_pair;
+    least_motion = other.least_motion;
+  }
+}
+
+std::tuple<int, double, std::int64_t> MotionWitness::Rank() const {
+  return {-static_cast<int>(fault), outcomes[kWorstCase].least_clearance.value_or(kInfinity),
+          motion};
+}
+
+void ScenarioRecord::Merge(const ScenarioRecord& other) {
+  counts.Merge(other.counts);
+  for (const Envelope envelope : kEnvelopes) outcomes[envelope].Merge(other.outcomes[envelope]);
+  KeepLesser(least_warning_lead, other.least_warning_lead);
+  worst_cycle_time = std::max(worst_cycle_time, other.worst_cycle_time);
+  worst_replan_time = std::max(worst_replan_time, other.worst_replan_time);
+  witnesses.insert(witnesses.end(), other.witnesses.begin(), other.witnesses.end());
+  std::ranges::sort(witnesses, {}, &MotionWitness::Rank);
+  // Beside the gravest, only faults are worth their size.
+  while (witnesses.size() > kMotionWitnessesKept ||
+         (witnesses.size() > 1 && witnesses.back().fault < MotionFault::kUndecided)) {
+    witnesses.pop_back();
+  }
+}
+
+std::string ScenarioRecord::WitnessId(const MotionWitness& witness) const {
+  return name + ":" + std::to_string(witness.motion);
+}
+
+ScenarioRecord MotionRecord::Monitored() const {
+  ScenarioRecord all;
+  for (const ScenarioRecord& scenario : scenarios) {
+    if (!scenario.monitored) continue;
+    all.monitored = true;
+    all.Merge(scenario);
+    all.witnesses.clear();
+  }
+  return all;
+}
+
+void ValidateMotion(const RunRecord& record) {
+  if (!record.motion) return;
+  const auto names_pairs = [&](const MotionOutcome& outcome) {
+    return std::min(outcome.contact_pair, outcome.least_pair) >= -1 &&
+           std::max(outcome.contact_pair, outcome.least_pair) < std::ssize(record.cell.pairs);
+  };
+  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    const auto fits = [&](const MotionWitness& witness) {
+      const auto is_whole = [&](const auto& q) { return q.size() == record.cell.joints.size(); };
+      return FitsRecord(witness, record) && std::ranges::all_of(witness.generated, is_whole) &&
+             std::ranges::all_of(witness.outcomes, names_pairs);
+    };
+    if (!std::ranges::all_of(scenario.outcomes, names_pairs) ||
+        !std::ranges::all_of(scenario.witnesses, fits)) {
+      throw std::runtime_error("its scenarios do not fit the rest");
+    }
+  }
+}
+
+}  // namespace nearmiss

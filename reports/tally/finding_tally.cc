@@ -1,0 +1,126 @@
+#include "reports/tally/finding_tally.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nearmiss {
+namespace {
+
+/// Larger is worse. Where no margin would do, the best evidence is a miss that nothing masks, with
+/// the model's shapes deepest in each other.
+std::tuple<bool, double, double> Badness(const Finding& finding) {
+  if (finding.shortfall) return {false, *finding.shortfall, finding.witness_masked ? 0 : 1};
+  return {true, finding.witness_masked ? 0 : 1, -finding.checker_distance.value_or(0)};
+}
+
+bool IsWorse(const Finding& one, const Finding& other) {
+  return std::pair(Badness(one), other.origin) > std::pair(Badness(other), one.origin);
+}
+
+}  // namespace
+
+FindingTally::FindingTally(const RunRecord& record, std::set<std::string> waived)
+    : record_(record), waived_(std::move(waived)) {}
+
+void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {
+  for (const auto& failure : unit.checker.failures()) {
+    AddMiss(unit, {failure.first, kNominal, kNone, Cause::kFailure, std::nan("")}, first_row);
+  }
+  for (auto miss = unit.misses.begin(); miss != unit.misses.end();) {
+    const Miss& first = *miss;
+    std::set<std::string> ids;
+    bool all_waived = true;
+    for (; miss != unit.misses.end() && miss->sample == first.sample &&
+           miss->envelope == first.envelope;
+         ++miss) {
+      const std::string& id = AddMiss(unit, *miss, first_row).id;
+      all_waived = all_waived && waived_.contains(id);
+      if (all_waived) ids.insert(id);
+    }
+    if (!all_waived) continue;
+    Counts& counts = waivable_[first.envelope][ids];
+    ++(unit.checker.at(first.sample, first.envelope).raised ? counts.masked_misses
+                                                            : counts.false_negatives);
+  }
+}
+
+const Finding& FindingTally::AddMiss(const JudgedUnit& unit, const Miss& miss,
+                                     std::int64_t first_row) {
+  Finding one;
+  one.envelope = miss.envelope;
+  one.pair = miss.pair;
+  one.cause = miss.cause;
+  one.witness_masked = unit.checker.at(miss.sample, miss.envelope).raised;
+  one.distance_unknown = std::isnan(miss.checker_distance);
+  if (std::isfinite(miss.checker_distance)) one.checker_distance = miss.checker_distance;
+  if (one.checker_distance && miss.cause != Cause::kExclusion) {
+    one.shortfall = std::max(0.0, miss.checker_distance - record_.cell.pairs[miss.pair].margin);
+  }
+  one.origin = {unit.sampler, unit.number, static_cast<std::int64_t>(miss.sample)};
+  one.sample = first_row + one.origin[2];
+  one.count = 1;
+  one.masked = one.witness_masked ? 1 : 0;
+
+  const std::array origin = one.origin;
+  Finding& finding = Absorb(std::move(one));
+  ++finding.count_by_sampler[unit.sampler];
+  if (finding.origin == origin) {
+    const std::span<const double> q = unit.configurations()[miss.sample];
+    finding.q.assign(q.begin(), q.end());
+    if (miss.cause == Cause::kFailure) finding.failure = unit.checker.failures().at(miss.sample);
+  }
+  return finding;
+}
+
+void FindingTally::AddStrayFailure(std::vector<double> q, std::string how) {
+  Finding stray;
+  stray.pair = kNone;
+  stray.cause = Cause::kFailure;
+  stray.distance_unknown = true;
+  stray.origin.fill(std::numeric_limits<std::int64_t>::max());  // Any sample is a better witness.
+  stray.sample = -1;
+  stray.q = std::move(q);
+  stray.failure = std::move(how);
+  Absorb(std::move(stray));
+}
+
+Finding& FindingTally::Absorb(Finding more) {
+  Finding& finding = findings_[{more.envelope, more.pair, more.cause}];
+  const bool is_new = finding.id.empty();
+  if (is_new) {
+    finding.id = FindingId(more.envelope, record_.cell.BodyNames(more.pair), more.cause);
+    finding.count_by_sampler.resize(record_.statistics.samplers.size());
+  }
+  if (is_new || IsWorse(more, finding)) {
+    std::swap(finding, more);
+    std::swap(finding.id, more.id);
+    std::swap(finding.count_by_sampler, more.count_by_sampler);
+  }
+  finding.count += more.count;
+  finding.masked += more.masked;
+  for (std::size_t i = 0; i < more.count_by_sampler.size(); ++i) {
+    finding.count_by_sampler.at(i) += more.count_by_sampler[i];
+  }
+  return finding;
+}
+
+std::vector<Finding*> FindingTally::InPlace() {
+  std::vector<Finding*> findings;
+  findings.reserve(findings_.size());
+  for (auto& entry : findings_) findings.push_back(&entry.second);
+  return findings;
+}
+
+std::vector<Finding> FindingTally::Findings() const {
+  std::vector<Finding> findings;
+  findings.reserve(findings_.size());
+  for (const auto& [key, finding] : findings_) findings.push_back(finding);
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::tuple(finding.cause != Cause::kFailure, finding.envelope,
+                      finding.count == finding.masked, -finding.shortfall.value_or(kInfinity),
+                      finding.masked - finding.count);
+  });
+  return findings;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "reports/tally/judged_unit.h"
+
+namespace nearmiss {
+
+/// Samples whose missed pairs are all named by waivers, by the set of those findings. Whether each
+/// waiver holds is known only at the end.
+using WaivableCounts = PerEnvelope<std::map<std::set<std::string>, Counts>>;
+
+/// Groups misses into findings, and keeps the worst configuration of each.
+class FindingTally {
+ public:
+  /// The record's cell must be filled in, and outlive this. `waived` holds identifiers.
+  FindingTally(const RunRecord& record, std::set<std::string> waived);
+
+  /// `first_row` is the place of the unit's first sample in the log.
+  void Add(const JudgedUnit& unit, std::int64_t first_row);
+
+  /// A failure at a configuration that is no sample. It adds to no count, but is a finding.
+  void AddStrayFailure(std::vector<double> q, std::string how);
+
+  void Save(nlohmann::json& state) const;
+  /// Adds another tally's state.
+  void Merge(const nlohmann::json& state);
+
+  /// For the harness to measure. A new witness has no `poses`.
+  [[nodiscard]] std::vector<Finding*> InPlace();
+
+  /// The gravest first.
+  [[nodiscard]] std::vector<Finding> Findings() const;
+  [[nodiscard]] const WaivableCounts& waivable() const { return waivable_; }
+
+ private:
+  const Finding& AddMiss(const JudgedUnit& unit, const Miss& miss, std::int64_t first_row);
+  /// Adds the counts, and takes the witness if it is worse.
+  Finding& Absorb(Finding more);
+
+  const RunRecord& record_;
+  std::set<std::string> waived_;
+  std::map<std::tuple<Envelope, int, Cause>, Finding> findings_;
+  WaivableCounts waivable_;
+};
+
+}  // namespace nearmiss

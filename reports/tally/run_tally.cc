@@ -1,0 +1,194 @@
+#include "reports/tally/run_tally.h"
+
+#include <algorithm>
+#include "reports/record/proof_record.h"
+#include "reports/record/stored_types.h"
+#include "reports/tally/motion_tally.h"
+#include "reports/tally/search_tally.h"
+#include "reports/tally/tally.h"
+#include "reports/verdict/assessment.h"
+
+namespace nearmiss {
+
+NEARMISS_JSON(Effort, wall_seconds, threads, processes, audited_samples, oracle_seconds,
+              checker_seconds, audit_seconds, other_seconds)
+
+namespace {
+
+void AddEffort(Effort& sum, const Effort& more) {
+  for (const auto& [sitting, seconds] : more.wall_seconds) {
+    sum.wall_seconds[sitting] = std::max(sum.wall_seconds[sitting], seconds);
+  }
+  sum.threads = std::max(sum.threads, more.threads);
+  sum.processes += more.processes;
+  sum.audited_samples += more.audited_samples;
+  sum.oracle_seconds += more.oracle_seconds;
+  sum.checker_seconds += more.checker_seconds;
+  sum.audit_seconds += more.audit_seconds;
+  sum.other_seconds += more.other_seconds;
+}
+
+void RecordEffort(const Effort& effort, Provenance& run) {
+  for (const auto& sitting : effort.wall_seconds) run.seconds += sitting.second;
+  if (effort.processes > 0) {
+    run.threads = effort.threads;
+    run.processes = effort.processes;
+  }
+  run.audited_samples = effort.audited_samples;
+  run.oracle_seconds = effort.oracle_seconds;
+  run.checker_seconds = effort.checker_seconds;
+  run.audit_seconds = effort.audit_seconds;
+  run.other_seconds = effort.other_seconds;
+}
+
+}  // namespace
+
+struct RunTally::Part {
+  Part(const PlannedPart& planned, const Campaign* campaign)
+      : record(planned.record),
+        tally(record, planned.acceptance, planned.checker_cap),
+        search(campaign != nullptr ? SearchTally(*campaign, record)
+                                   : SearchTally(planned.search, record)) {}
+
+  RunRecord record;
+  Tally tally;
+  SearchTally search;
+};
+
+struct RunTally::Motions {
+  Motions(const Plan& plan, const Campaign* campaign, const RunRecord& record)
+      : tally(campaign != nullptr ? MotionTally(*campaign, record)
+                                  : MotionTally(plan.motion, record)) {}
+
+  MotionTally tally;
+  std::int64_t units_done = 0;
+};
+
+RunTally::RunTally(const Plan& plan, const std::vector<const Campaign*>& campaigns) : plan_(plan) {
+  const auto campaign = [&](std::size_t part) {
+    return campaigns.empty() ? nullptr : campaigns.at(part);
+  };
+  for (const PlannedPart& part : plan.parts)
+    parts_.push_back(std::make_unique<Part>(part, campaign(parts_.size())));
+  motions_ = std::make_unique<Motions>(plan, campaign(0), parts_.front()->record);
+}
+
+RunTally::~RunTally() = default;
+
+void RunTally::Add(int part, const JudgedUnit& unit) {
+  parts_[part]->tally.Add(unit);
+  parts_[part]->search.Add(unit);
+}
+
+void RunTally::Add(const MotionUnit& unit) {
+  motions_->tally.Add(unit);
+  ++motions_->units_done;
+}
+
+void RunTally::AddStrayFailure(int part, std::vector<double> q, std::string how) {
+  parts_[part]->tally.findings().AddStrayFailure(std::move(q), std::move(how));
+}
+
+std::string RunTally::Save() const {
+  nlohmann::json state = {{"effort", effort},
+                          {"audit_failure", audit_failure},
+                          {"motion", motions_->tally.Save()},
+                          {"scenario_units", motions_->units_done}};
+  for (const auto& part : parts_) {
+    nlohmann::json& saved = state["parts"].emplace_back();
+    part->tally.Save(saved["tally"]);
+    saved["search"] = part->search.Save();
+    saved["proof"] = part->record.proof;
+  }
+  return Pack(state);
+}
+
+void RunTally::Merge(std::string_view saved) {
+  try {
+    const nlohmann::json state = Unpack(saved);
+    AddEffort(effort, state.at("effort").get<Effort>());
+    if (audit_failure.empty()) audit_failure = state.at("audit_failure");
+    motions_->tally.Merge(state.at("motion").get_ref<const std::string&>());
+    motions_->units_done += state.at("scenario_units").get<std::int64_t>();
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const nlohmann::json& part = state.at("parts").at(i);
+      parts_[i]->tally.Merge(part.at("tally"));
+      parts_[i]->search.Merge(part.at("search").get_ref<const std::string&>());
+      if (!parts_[i]->record.proof) part.at("proof").get_to(parts_[i]->record.proof);
+    }
+  } catch (const std::exception& error) {
+    throw std::runtime_error(std::string("its counts cannot be read: ") + error.what());
+  }
+}
+
+std::int64_t RunTally::UnitsDone(int part, int sampler) const {
+  if (sampler == kScenarios) return part == 0 ? motions_->units_done : 0;
+  return parts_[part]->record.statistics.samplers[sampler].units_done;
+}
+
+bool RunTally::HasWorkLeft() const {
+  for (int part = 0; part < std::ssize(parts_); ++part) {
+    for (int sampler = kScenarios; sampler < std::ssize(parts_[part]->record.statistics.samplers);
+         ++sampler) {
+      if (UnitsDone(part, sampler) != plan_.UnitsOfShard(part, sampler)) return true;
+    }
+  }
+  return false;
+}
+
+std::int64_t RunTally::NominalMisses() const {
+  std::int64_t misses = 0;
+  for (const auto& part : parts_)
+    misses += part->record.statistics.counts[kNominal].false_negatives;
+  return misses;
+}
+
+std::vector<Finding*> RunTally::Findings(int part) {
+  return parts_[part]->tally.findings().InPlace();
+}
+
+RunRecord RunTally::Draft(int part) const {
+  RunRecord draft = parts_[part]->record;
+  draft.findings = parts_[part]->tally.findings().Findings();
+  return draft;
+}
+
+void RunTally::Adopt(int part, const RunRecord& draft) {
+  parts_[part]->record.proof = draft.proof;
+  std::map<std::string, const Finding*> drafted;
+  for (const Finding& finding : draft.findings) drafted[finding.id] = &finding;
+  for (Finding* finding : Findings(part)) finding->study = drafted.at(finding->id)->study;
+}
+
+RunRecord RunTally::Close(const Ending& ending) {
+  const bool has_work_left = HasWorkLeft();
+  motions_->tally.Finish(parts_.front()->record);
+  std::vector<RunRecord> records;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    Part& part = *parts_[i];
+    RunRecord& record = part.record;
+    record.stop_reason = audit_failure.empty() ? ending.problem : audit_failure;
+    record.complete = record.stop_reason.empty();
+    record.time_limited = record.complete && has_work_left;
+    part.tally.Finish();
+    part.search.Finish(record);
+    RecordEffort(effort, record.provenance);
+    if (ending.audited_witnesses) {
+      record.provenance.audited_witnesses =
+          std::ranges::count_if(record.findings, [](const Finding& f) { return f.pair != kNone; });
+    }
+    std::vector<Doubt> doubts = plan_.parts[i].doubts;
+    if (plan_.is_shard) doubts.insert(doubts.begin(), ShardDoubt(record.shard));
+    if (record.time_limited && i == 0 && motions_->units_done < plan_.UnitsOfShard(0, kScenarios)) {
+      doubts.push_back({"The time limit cut the scenarios short.", "Go on with --resume."});
+    }
+    Assess(plan_.parts[i].acceptance, doubts, part.tally.waivable(), record);
+    records.push_back(record);
+  }
+  RunRecord whole = std::move(records.front());
+  std::move(records.begin() + 1, records.end(), std::back_inserter(whole.others));
+  AssessTogether(whole);
+  return whole;
+}
+
+}  // namespace nearmiss

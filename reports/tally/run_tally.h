@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+#include "reports/tally/judged_unit.h"
+#include "reports/tally/plan.h"
+
+namespace nearmiss {
+
+struct MotionUnit;
+
+/// What the work cost.
+struct Effort {
+  /// Of each sitting, by name. Ranks share one; shards and resumptions have their own.
+  std::map<std::string, double> wall_seconds;
+  int threads = 0;  ///< The most in one process.
+  int processes = 0;
+  std::int64_t audited_samples = 0;
+  double oracle_seconds = 0;
+  double checker_seconds = 0;
+  double audit_seconds = 0;
+  double other_seconds = 0;
+};
+
+/// How a run ended.
+struct Ending {
+  std::string problem;  ///< Empty if it did all its work, or reached its time limit.
+  bool audited_witnesses = false;
+};
+
+/// Every tally of a run. Each process keeps one for its own units, and their sum is the run's.
+class RunTally {
+ public:
+  /// Units can be added only if `campaigns` has one for each part. Both must outlive this.
+  explicit RunTally(const Plan& plan, const std::vector<const Campaign*>& campaigns = {});
+  ~RunTally();
+
+  void Add(int part, const JudgedUnit& unit);
+  void Add(const MotionUnit& unit);
+  /// A failure of the checker outside the samples, as in the study of a witness.
+  void AddStrayFailure(int part, std::vector<double> q, std::string how);
+
+  [[nodiscard]] std::string Save() const;
+  /// @throws std::runtime_error if the bytes are no state of a run tally with this plan.
+  void Merge(std::string_view saved);
+
+  [[nodiscard]] std::int64_t UnitsDone(int part, int sampler) const;
+  [[nodiscard]] bool HasWorkLeft() const;
+  [[nodiscard]] std::int64_t NominalMisses() const;
+
+  /// A part's findings, for the harness to measure.
+  [[nodiscard]] std::vector<Finding*> Findings(int part);
+  /// A part's record with its findings, for the closing steps.
+  [[nodiscard]] RunRecord Draft(int part) const;
+  /// Keeps the studies and the proof that those steps added.
+  void Adopt(int part, const RunRecord& draft);
+
+  /// The record of the whole run, with its verdict. Call it last, and once.
+  [[nodiscard]] RunRecord Close(const Ending& ending);
+
+  Effort effort;
+  /// If the auditor ever disagreed with the oracle, no later work can make the run complete.
+  std::string audit_failure;
+
+ private:
+  struct Part;
+  struct Motions;
+
+  const Plan& plan_;
+  std::vector<std::unique_ptr<Part>> parts_;
+  std::unique_ptr<Motions> motions_;
+};
+
+}  // namespace nearmiss

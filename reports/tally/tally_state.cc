@@ -1,0 +1,140 @@
+#include <algorithm>
+#include "reports/record/stored_types.h"
+#include "reports/tally/tally.h"
+
+namespace nearmiss {
+
+// How each tally is saved, and added to another. The states are read only by the version that wrote
+// them.
+namespace {
+
+using Json = nlohmann::json;
+
+void AddUp(std::int64_t& sum, std::int64_t more) { sum += more; }
+void AddUp(Counts& sum, const Counts& more) { sum += more; }
+
+template <class List>
+requires requires(List list) { list.size(); }
+void AddUp(List& sum, const List& more) {
+  for (std::size_t i = 0; i < more.size(); ++i) AddUp(sum.at(i), more[i]);
+}
+
+template <class Value>
+void AddSaved(Value& sum, const Json& more) {
+  AddUp(sum, more.get<Value>());
+}
+
+void AddPair(PairStatistics& sum, const PairStatistics& more) {
+  if (more.counts[kWorstCase].Hazards() > 0) {
+    sum.least_deflection = sum.counts[kWorstCase].Hazards() > 0
+                               ? std::min(sum.least_deflection, more.least_deflection)
+                               : more.least_deflection;
+  }
+  sum.most_deflection = std::max(sum.most_deflection, more.most_deflection);
+  AddUp(sum.counts, more.counts);
+}
+
+}  // namespace
+
+void DominanceTally::Save(Json& state) const {
+  state = {{"samples", samples_}, {"totals", Json::array()}, {"patterns", Json::array()}};
+  for (const PairTotals& pair : totals_)
+    state["totals"].push_back(Json::array({pair.hazards, pair.alarms}));
+  for (const Envelope envelope : kEnvelopes) {
+    for (const auto& [pattern, count] : patterns_[envelope]) {
+      state["patterns"].push_back(
+          Json::array({envelope, pattern.hazards, pattern.alarms, pattern.lumped_miss, count}));
+    }
+  }
+}
+
+void DominanceTally::Merge(const Json& state) {
+  AddSaved(samples_, state.at("samples"));
+  for (std::size_t pair = 0; pair < totals_.size(); ++pair) {
+    AddSaved(totals_[pair].hazards, state.at("totals").at(pair).at(0));
+    AddSaved(totals_[pair].alarms, state.at("totals").at(pair).at(1));
+  }
+  // Tallies may lump different pairs, but none lumps one that ends up dominant.
+  for (const Json& entry : state.at("patterns")) {
+    AddSaved(patterns_[entry.at(0).get<Envelope>()][{entry.at(1), entry.at(2), entry.at(3)}],
+             entry.at(4));
+  }
+}
+
+void DistributionTally::Save(Json& state) const {
+  state = {{"strips", strips_},
+           {"grid", grid_},
+           {"overstatement", overstatement_},
+           {"hazards", hazards_by_margin_},
+           {"clear", clear_by_margin_},
+           {"farthest", farthest_hazard_},
+           {"lacks_distances", lacks_distances_},
+           {"latency", latency_},
+           {"total_latency", total_latency_}};
+}
+
+void DistributionTally::Merge(const Json& state) {
+  for (const SweepStrip& more : state.at("strips").get<std::vector<SweepStrip>>()) {
+    if (more.bins[kNominal].empty()) continue;
+    SweepStrip& strip = strips_.at(more.joint);
+    strip.joint = more.joint;
+    for (auto& bins : strip.bins) bins.resize(more.bins[kNominal].size());
+    AddUp(strip.bins, more.bins);
+  }
+  AddUp(grid_.columns, state.at("grid").get<DistanceGrid>().columns);
+  overstatement_ = std::max(overstatement_, state.at("overstatement").get<std::optional<double>>());
+  AddSaved(hazards_by_margin_, state.at("hazards"));
+  AddSaved(clear_by_margin_, state.at("clear"));
+  for (const Envelope envelope : kEnvelopes) {
+    farthest_hazard_[envelope] = std::max(
+        farthest_hazard_[envelope], state.at("farthest").at(std::size_t{envelope}).get<double>());
+  }
+  lacks_distances_ = lacks_distances_ || state.at("lacks_distances").get<bool>();
+  const Latency latency = state.at("latency");
+  latency_.calls += latency.calls;
+  latency_.worst = std::max(latency_.worst, latency.worst);
+  AddUp(latency_.histogram, latency.histogram);
+  total_latency_ += state.at("total_latency").get<double>();
+}
+
+void FindingTally::Save(Json& state) const {
+  state = {{"findings", Findings()}, {"waivable", waivable_}};
+}
+
+void FindingTally::Merge(const Json& state) {
+  for (const Json& finding : state.at("findings")) Absorb(finding.get<Finding>());
+  const auto waivable = state.at("waivable").get<WaivableCounts>();
+  for (const Envelope envelope : kEnvelopes) {
+    for (const auto& [ids, counts] : waivable[envelope]) waivable_[envelope][ids] += counts;
+  }
+}
+
+void Tally::Save(Json& state) const {
+  state = {{"statistics", statistics_}, {"deflections", deflections_}};
+  findings_.Save(state["findings"]);
+  dominance_.Save(state["dominance"]);
+  distributions_.Save(state["distributions"]);
+}
+
+void Tally::Merge(const Json& state) {
+  const Statistics more = state.at("statistics");
+  AddUp(statistics_.counts, more.counts);
+  AddUp(statistics_.random_counts, more.random_counts);
+  AddUp(statistics_.classes, more.classes);
+  statistics_.alarms_inside_margin += more.alarms_inside_margin;
+  for (std::size_t i = 0; i < statistics_.samplers.size(); ++i) {
+    SamplerRecord& sampler = statistics_.samplers[i];
+    AddUp(sampler.counts, more.samplers.at(i).counts);
+    sampler.boundary_samples += more.samplers[i].boundary_samples;
+    sampler.units_done += more.samplers[i].units_done;
+  }
+  for (std::size_t i = 0; i < statistics_.pairs.size(); ++i) {
+    AddPair(statistics_.pairs[i], more.pairs.at(i));
+    AddTo(deflections_[i], state.at("deflections").at(i).get<ExactSum>());
+  }
+  findings_.Merge(state.at("findings"));
+  dominance_.Merge(state.at("dominance"));
+  distributions_.Merge(state.at("distributions"));
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,73 @@
+#include "reports/verdict/words.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <cmath>
+#include "base/figures.h"
+
+namespace nearmiss {
+
+std::vector<Envelope> AssessedEnvelopes(const RunRecord& record) {
+  if (record.worst_case_assessed) return {kNominal, kWorstCase};
+  return {kNominal};
+}
+
+const char* Label(Envelope envelope) { return envelope == kNominal ? "nominal" : "worst case"; }
+
+const char* Explain(Cause cause) {
+  switch (cause) {
+    case Cause::kExclusion:
+      return "the checker skips this pair";
+    case Cause::kModel:
+      return "the model's shapes are too small or absent";
+    case Cause::kDeflection:
+      return "the pair is missed only when deflected";
+    case Cause::kChecker:
+      return "the model's shapes would have caught it";
+    case Cause::kFailure:
+      return "the checker crashed, hung or answered nonsense";
+    case Cause::kUnknown:
+      return "the checker's shapes are not known, so it may be they or its code";
+  }
+  return "";
+}
+
+std::string PairLabel(const CellRecord& cell, int pair) {
+  if (pair < 0) return "no pair";
+  const auto [a, b] = cell.BodyNames(pair);
+  return a + " and " + b;
+}
+
+std::string ShortfallLabel(const Finding& finding) {
+  if (finding.shortfall) return FormatLength(*finding.shortfall);
+  if (finding.cause == Cause::kFailure) return "no answer";
+  if (finding.cause == Cause::kExclusion) return "excluded";
+  return finding.distance_unknown ? "unknown" : "no model";
+}
+
+std::string WhereItFailed(const Finding& finding) {
+  if (finding.count == 0) return "at a configuration that did not become a sample";
+  return fmt::format("in {}, first in the one that {} shows", CountOf(finding.count, "sample"),
+                     finding.id);
+}
+
+std::string FailureInBrief(const Finding& finding) {
+  return finding.failure.substr(0, finding.failure.find(". Its stderr"));
+}
+
+std::string MaskedLabel(const RunRecord& record, std::int64_t count) {
+  return record.counts_masked ? FormatCount(count) : "unknown";
+}
+
+std::string VerdictLine(const RunRecord& record) {
+  std::string verdict = NameOf(record.assessment.verdict);
+  for (char& c : verdict) c = static_cast<char>(std::toupper(c));
+  if (record.others.empty()) return verdict + ": " + record.subject;
+  return fmt::format("{}: {} ({}), and {}", verdict, record.subject, record.PartName(),
+                     CountOf(std::ssize(record.others), "more part"));
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "reports/record/run_record.h"
+
+// The words that verdicts and reports use for what a record holds.
+
+namespace nearmiss {
+
+/// Nominal, and the worst case if a deflection was given.
+[[nodiscard]] std::vector<Envelope> AssessedEnvelopes(const RunRecord& record);
+
+/// "nominal" or "worst case".
+[[nodiscard]] const char* Label(Envelope envelope);
+/// What a cause means, as a clause.
+[[nodiscard]] const char* Explain(Cause cause);
+/// "a and b".
+[[nodiscard]] std::string PairLabel(const CellRecord& cell, int pair);
+/// A length, or why no margin would do.
+[[nodiscard]] std::string ShortfallLabel(const Finding& finding);
+/// Whether it lies outside the envelope by more than the oracle's nanometre.
+[[nodiscard]] inline bool IsOutside(const MeasuredClearance& m, double allowed = 0) {
+  return m.Excess() - allowed > 1e-9;
+}
+/// "in 3 samples, first in ...".
+[[nodiscard]] std::string WhereItFailed(const Finding& finding);
+/// How the checker failed, as a clause, without its stderr.
+[[nodiscard]] std::string FailureInBrief(const Finding& finding);
+/// A count of masked misses, or "unknown" if the checker does not name all its pairs.
+[[nodiscard]] std::string MaskedLabel(const RunRecord& record, std::int64_t count);
+/// "REJECTED: the runtime checker with ...".
+[[nodiscard]] std::string VerdictLine(const RunRecord& record);
+
+}  // namespace nearmiss

@@ -1,0 +1,74 @@
+#include "samplers/pair_schedule.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/geometry/out_of_reach.h"
+#include "model/settings/search_settings.h"
+#include "samplers/random_stream.h"
+
+namespace nearmiss {
+namespace {
+
+// Pairs in a unit. With more than the most, its queries would not last for one try of each.
+constexpr std::int64_t kMostPairs = 64;
+constexpr std::int64_t kMostFarPairs = 8;
+// A pair gets one try for this many of the queries that are its share.
+constexpr std::int64_t kQueriesPerTry = 16;
+// No unit has this number.
+constexpr std::uint64_t kScheduleItem = ~std::uint64_t{0};
+
+}  // namespace
+
+PairSchedule::PairSchedule(const Campaign& campaign, const std::vector<int>& pairs, int sampler,
+                           std::int64_t units) {
+  const std::vector<bool> is_far =
+      FindPairsOutOfReach(campaign.cell, SearchSettingsOf(campaign).near);
+  std::vector<int> chosen = pairs;
+  if (chosen.empty()) {
+    chosen.resize(is_far.size());
+    std::iota(chosen.begin(), chosen.end(), 0);
+  }
+  RandomStream(campaign.seed, sampler, kScheduleItem).Shuffle(chosen);
+  for (const int pair : chosen) (is_far[pair] ? far_ : near_).pairs.push_back(pair);
+
+  const auto deal = [&](List& list, std::int64_t least, std::int64_t most) {
+    const std::int64_t size = std::ssize(list.pairs);
+    list.per_unit = std::min(size, std::clamp((size + units - 1) / units, least, most));
+  };
+  deal(near_, SearchSettings::kPairsInAUnit, kMostPairs);
+  deal(far_, 1, kMostFarPairs);
+  if (near_.per_unit * units < std::ssize(near_.pairs)) {
+    warnings_.push_back("sampler[" + std::to_string(sampler) + "] has too few queries to try all " +
+                        std::to_string(near_.pairs.size()) + " pairs; raise its count");
+  }
+}
+
+std::vector<int> PairSchedule::PairsOf(std::int64_t unit) const {
+  std::vector<int> pairs;
+  for (const List* list : {&near_, &far_}) {
+    for (std::int64_t i = 0; i < list->per_unit; ++i) {
+      pairs.push_back(list->pairs[(unit * list->per_unit + i) % std::ssize(list->pairs)]);
+    }
+  }
+  return pairs;
+}
+
+PairRounds::PairRounds(const std::vector<int>& pairs, std::int64_t queries)
+    : patience_(1 + queries / kQueriesPerTry / std::max<std::int64_t>(std::ssize(pairs), 1)) {
+  waiting_.reserve(pairs.size());
+  for (const int pair : pairs) waiting_.push_back({pair});
+}
+
+void PairRounds::TryNext(const std::function<bool(int, int)>& reach) {
+  next_ %= waiting_.size();
+  Turn& turn = waiting_[next_];
+  if (reach(turn.pair, turn.tries++)) turn.reached = true;
+  if (turn.reached || turn.tries < patience_) {
+    ++next_;
+  } else {
+    waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(next_));
+  }
+}
+
+}  // namespace nearmiss
