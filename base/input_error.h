@@ -14,7 +14,9 @@ struct Place {
 
   /// "file:line: message".
   [[nodiscard]] std::string Say(std::string_view message) const {
-    return file + (line > 0 ? ":" + std::to_string(line) : "") + ": " + std::string(message);
+    std::string text = file;
+    if (line > 0) text.append(":").append(std::to_string(line));
+    return text.append(": ").append(message);
   }
 };
 
