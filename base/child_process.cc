@@ -262,4 +262,16 @@ bool WriteExactly(int channel, const void* bytes, std::size_t size) {
   return true;
 }
 
+constexpr const char* kErrorsHeading = ". Its stderr ends:\n";
+
+std::string WithErrors(const std::string& how, const ChildProcess& child) {
+  const std::size_t last = child.errors().find_last_not_of(" \r\n");
+  if (last == std::string::npos) return how;
+  return how + kErrorsHeading + child.errors().substr(0, last + 1);
+}
+
+std::string WithoutErrors(const std::string& text) {
+  return text.substr(0, text.find(kErrorsHeading));
+}
+
 }  // namespace nearmiss

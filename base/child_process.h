@@ -77,4 +77,10 @@ class ChildProcess {
 [[nodiscard]] bool ReadExactly(int channel, void* bytes, std::size_t size);
 [[nodiscard]] bool WriteExactly(int channel, const void* bytes, std::size_t size);
 
+/// A clause on how a child failed, followed by the end of its stderr.
+[[nodiscard]] std::string WithErrors(const std::string& how, const ChildProcess& child);
+
+/// The clause alone, from a text that WithErrors made. Logs store the two as one.
+[[nodiscard]] std::string WithoutErrors(const std::string& text);
+
 }  // namespace nearmiss

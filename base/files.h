@@ -48,4 +48,7 @@ class FolderLock {
   bool is_held_;
 };
 
+/// "." for a bare name.
+[[nodiscard]] std::filesystem::path FolderOf(const std::filesystem::path& file);
+
 }  // namespace nearmiss

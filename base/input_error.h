@@ -25,6 +25,8 @@ class InputError : public std::runtime_error {
  public:
   InputError(const Place& place, std::string_view message)
       : std::runtime_error(place.Say(message)) {}
+  /// The message begins with its place already.
+  explicit InputError(const std::string& message) : std::runtime_error(message) {}
 };
 
 }  // namespace nearmiss

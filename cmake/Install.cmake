@@ -34,6 +34,15 @@ add_custom_command(
   DEPENDS nearmiss)
 add_custom_target(nearmiss_reference ALL DEPENDS nearmiss.1 nearmiss.bash)
 
+# The harness library, with the headers that its own include.
+set_target_properties(nearmiss_harness PROPERTIES EXPORT_NAME harness)
+install(TARGETS nearmiss_harness EXPORT nearmissTargets)
+foreach(name base/input_error oracles/api/callable_checker oracles/api/truth harness/api/campaign
+             harness/api/log harness/api/oracle harness/api/proof harness/api/result harness/api/run)
+  cmake_path(GET name PARENT_PATH folder)
+  install(FILES ${name}.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nearmiss/${folder})
+endforeach()
+
 install(TARGETS nearmiss)
 install(FILES ${PROJECT_BINARY_DIR}/nearmiss.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/nearmiss.bash RENAME nearmiss
@@ -51,8 +60,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It judges millions of configurations with the checker and an exact mesh oracle,
-nominal and deflected, and reports every miss. With the runtime library.")
+nominal and deflected, and reports every miss. With the C++ libraries.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # So that installing it runs ldconfig.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4), libhwy-dev")  # For the runtime library.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, python3-h5py")
 include(CPack)

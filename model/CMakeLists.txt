@@ -5,7 +5,7 @@ if(NOT NEARMISS_HARNESS)
 endif()
 
 nearmiss_folder(geometry geometry USES cell)
-nearmiss_folder(settings settings USES geometry)
+nearmiss_folder(settings settings USES base geometry)
 nearmiss_folder(io io COLD USES base settings LINKS tinyxml2::tinyxml2 tomlplusplus::tomlplusplus yaml-cpp)
 nearmiss_folder(io_mesh io/mesh USES io LINKS assimp::assimp)
 nearmiss_folder(io_table io/table USES io)

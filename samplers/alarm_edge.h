@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samplers/directed.h"
+#include "samplers/counted_sampler.h"
 
 namespace nearmiss {
 

@@ -32,7 +32,7 @@ Approach::Approach(const Cell& cell, const Survey& survey, Probe& probe, std::in
       survey_(survey),
       probe_(probe),
       queries_(queries),
-      resolution_(resolution.value_or(BoundarySettings{}.resolution)),
+      resolution_(resolution.value_or(kDefaultResolution)),
       widest_clear_(resolution.value_or(kCoarseGap)),
       steering_(cell) {}
 

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "samplers/directed.h"
+#include "samplers/counted_sampler.h"
 #include "samplers/steering.h"
 #include "samplers/survey.h"
 
 namespace nearmiss {
+
+/// Metres from contact at which an approach ends, unless the campaign says.
+constexpr double kDefaultResolution = 1e-6;
 
 /// How the bodies A and B of a pair are to meet.
 struct Aim {

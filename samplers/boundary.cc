@@ -1,18 +1,24 @@
 #include <set>
 
+#include "model/io/cell_names.h"
 #include "samplers/contact_sampler.h"
 
 namespace nearmiss {
 namespace {
+
+struct BoundarySettings {
+  std::int64_t count = 50'000;             ///< Oracle queries.
+  double resolution = kDefaultResolution;  ///< Metres from contact, on either side.
+  std::vector<int> pairs = {};             ///< Empty for all.
+};
 
 constexpr std::size_t kCrowdedOneIn = 4;
 constexpr std::size_t kUnaimedOneIn = 8;
 
 class Boundary final : public ContactSampler {
  public:
-  Boundary(const BoundarySettings& settings, const Campaign& campaign, int index)
-      : ContactSampler(settings.count, settings.pairs, campaign, index),
-        resolution_(settings.resolution) {}
+  Boundary(const BoundarySettings& settings, const SamplerContext& context)
+      : ContactSampler(settings.count, settings.pairs, context), resolution_(settings.resolution) {}
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     RandomStream random = StreamOf(unit);
@@ -73,11 +79,30 @@ class Boundary final : public ContactSampler {
   double resolution_;
 };
 
+// Metres. A hundred times the accuracy of the oracle's distances, by which a search steers.
+constexpr double kFinestResolution = 1e-7;
+
+SamplerFactory ReadBoundary(const Setting& table, const Cell& cell) {
+  auto boundary = ReadCounted<BoundarySettings>(table, {"resolution", "bodies"});
+  const Setting resolution = table.Or("resolution", boundary.resolution);
+  boundary.resolution = resolution.Length();
+  if (boundary.resolution < kFinestResolution) resolution.Expected("at least 0.1 um");
+  if (const auto bodies = table.Find("bodies")) boundary.pairs = ReadPairPattern(*bodies, cell);
+  return FactoryOf<Boundary>(boundary);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeBoundary(const BoundarySettings& settings, const Campaign& campaign,
-                                      int index) {
-  return std::make_unique<Boundary>(settings, campaign, index);
+SamplerKind BoundaryKind() {
+  return {"boundary",
+          {.budget = Budget::kQueries,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = false,
+           .takes_pairs_in_turn = true,
+           .holds_tools = false,
+           .if_empty = nullptr},
+          ReadBoundary};
 }
 
 }  // namespace nearmiss

@@ -14,15 +14,14 @@ class ContactSampler : public CountedSampler {
 
  protected:
   /// `pairs` is empty for all.
-  ContactSampler(std::int64_t count, const std::vector<int>& pairs, const Campaign& campaign,
-                 int index)
+  ContactSampler(std::int64_t count, const std::vector<int>& pairs, const SamplerContext& context)
       : CountedSampler(count, kQueriesPerUnit),
-        cell_(campaign.cell),
+        cell_(context.cell),
         survey_(cell_),
-        schedule_(campaign, pairs, index, units()),
+        schedule_(context, pairs, units()),
         flexes_(HasDeflection(cell_)),
-        seed_(campaign.seed),
-        index_(index) {}
+        seed_(context.seed),
+        index_(context.index) {}
 
   [[nodiscard]] RandomStream StreamOf(std::uint64_t item) const {
     return {seed_, static_cast<std::uint64_t>(index_), item};

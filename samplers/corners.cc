@@ -6,6 +6,11 @@
 namespace nearmiss {
 namespace {
 
+struct CornersSettings {
+  std::int64_t count = 50'000;  ///< Oracle queries.
+  int intervals = 16;           ///< Of each joint's range, to be covered two joints at a time.
+};
+
 // Of each unit's queries. The rest go to contacts.
 constexpr std::int64_t kStopRows = 250;
 constexpr std::int64_t kIntervalRows = 125;
@@ -82,8 +87,8 @@ std::vector<int> CountStops(const std::vector<Joint>& joints) {
 
 class Corners final : public ContactSampler {
  public:
-  Corners(const CornersSettings& settings, const Campaign& campaign, int index)
-      : ContactSampler(settings.count, {}, campaign, index),
+  Corners(const CornersSettings& settings, const SamplerContext& context)
+      : ContactSampler(settings.count, {}, context),
         intervals_(settings.intervals),
         stops_(cell_.joints.size()),
         stop_array_(CountStops(cell_.joints)),
@@ -92,8 +97,8 @@ class Corners final : public ContactSampler {
     const std::int64_t units_needed = std::max((stop_array_.rows() - 1) / kStopRows + 1,
                                                (interval_array_.rows() - 1) / kIntervalRows + 1);
     if (settings.count < units_needed * kQueriesPerUnit) {
-      warnings_.push_back("sampler[" + std::to_string(index) +
-                          "] covers every two joints' values only with a count of " +
+      warnings_.push_back(context.Name() +
+                          " covers every two joints' values only with a count of " +
                           std::to_string(units_needed * kQueriesPerUnit) + " or more");
     }
   }
@@ -160,11 +165,25 @@ class Corners final : public ContactSampler {
   std::vector<std::string> warnings_;
 };
 
+SamplerFactory ReadCorners(const Setting& table, const Cell& /*cell*/) {
+  auto corners = ReadCounted<CornersSettings>(table, {"intervals"});
+  corners.intervals =
+      static_cast<int>(table.Or("intervals", std::int64_t{corners.intervals}).Count(1, 1000));
+  return FactoryOf<Corners>(corners);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeCorners(const CornersSettings& settings, const Campaign& campaign,
-                                     int index) {
-  return std::make_unique<Corners>(settings, campaign, index);
+SamplerKind CornersKind() {
+  return {"corners",
+          {.budget = Budget::kQueries,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = false,
+           .takes_pairs_in_turn = false,
+           .holds_tools = false,
+           .if_empty = nullptr},
+          ReadCorners};
 }
 
 }  // namespace nearmiss

@@ -1,11 +1,21 @@
+#include "samplers/hunt.h"
+
 #include <map>
 
+#include "model/io/cell_names.h"
 #include "model/settings/search_settings.h"
 #include "samplers/alarm_edge.h"
 #include "samplers/contact_sampler.h"
 
 namespace nearmiss {
 namespace {
+
+struct HuntSettings {
+  std::int64_t count = 100'000;  ///< Oracle queries.
+  std::vector<int> pairs = {};   ///< Empty for all.
+  /// If set, it hunts misses in that envelope, and no false alarms.
+  std::optional<Envelope> only = {};
+};
 
 // Shares of a unit's queries. The rest go to aimed contacts.
 constexpr double kSlidingShare = 0.3;
@@ -298,13 +308,10 @@ class Hunter {
 
 class Hunt final : public ContactSampler {
  public:
-  Hunt(const HuntSettings& settings, const Campaign& campaign, int index,
-       std::optional<Envelope> only)
-      : ContactSampler(settings.count, settings.pairs, campaign, index),
-        near_(SearchSettingsOf(campaign).near),
-        only_(only) {}
-
-  [[nodiscard]] bool asks_checker() const override { return true; }
+  Hunt(const HuntSettings& settings, const SamplerContext& context)
+      : ContactSampler(settings.count, settings.pairs, context),
+        near_(context.near),
+        only_(settings.only) {}
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     const auto queries = static_cast<double>(ShareOf(unit));
@@ -328,11 +335,29 @@ class Hunt final : public ContactSampler {
   std::optional<Envelope> only_;
 };
 
+SamplerFactory ReadHunt(const Setting& table, const Cell& cell) {
+  auto hunt = ReadCounted<HuntSettings>(table, {"bodies"});
+  if (const auto bodies = table.Find("bodies")) hunt.pairs = ReadPairPattern(*bodies, cell);
+  return FactoryOf<Hunt>(hunt);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeHunt(const HuntSettings& settings, const Campaign& campaign, int index,
-                                  std::optional<Envelope> only) {
-  return std::make_unique<Hunt>(settings, campaign, index, only);
+std::unique_ptr<Sampler> MakePairHunt(int pair, Envelope envelope, std::int64_t queries,
+                                      const SamplerContext& context) {
+  return std::make_unique<Hunt>(HuntSettings{queries, {pair}, envelope}, context);
+}
+
+SamplerKind HuntKind() {
+  return {"hunt",
+          {.budget = Budget::kQueries,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = true,
+           .takes_pairs_in_turn = true,
+           .holds_tools = false,
+           .if_empty = nullptr},
+          ReadHunt};
 }
 
 }  // namespace nearmiss

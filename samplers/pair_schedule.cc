@@ -20,16 +20,15 @@ constexpr std::uint64_t kScheduleItem = ~std::uint64_t{0};
 
 }  // namespace
 
-PairSchedule::PairSchedule(const Campaign& campaign, const std::vector<int>& pairs, int sampler,
+PairSchedule::PairSchedule(const SamplerContext& context, const std::vector<int>& pairs,
                            std::int64_t units) {
-  const std::vector<bool> is_far =
-      FindPairsOutOfReach(campaign.cell, SearchSettingsOf(campaign).near);
+  const std::vector<bool> is_far = FindPairsOutOfReach(context.cell, context.near);
   std::vector<int> chosen = pairs;
   if (chosen.empty()) {
     chosen.resize(is_far.size());
     std::iota(chosen.begin(), chosen.end(), 0);
   }
-  RandomStream(campaign.seed, sampler, kScheduleItem).Shuffle(chosen);
+  RandomStream(context.seed, context.index, kScheduleItem).Shuffle(chosen);
   for (const int pair : chosen) (is_far[pair] ? far_ : near_).pairs.push_back(pair);
 
   const auto deal = [&](List& list, std::int64_t least, std::int64_t most) {
@@ -39,7 +38,7 @@ PairSchedule::PairSchedule(const Campaign& campaign, const std::vector<int>& pai
   deal(near_, SearchSettings::kPairsInAUnit, kMostPairs);
   deal(far_, 1, kMostFarPairs);
   if (near_.per_unit * units < std::ssize(near_.pairs)) {
-    warnings_.push_back("sampler[" + std::to_string(sampler) + "] has too few queries to try all " +
+    warnings_.push_back(context.Name() + " has too few queries to try all " +
                         std::to_string(near_.pairs.size()) + " pairs; raise its count");
   }
 }

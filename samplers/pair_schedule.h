@@ -4,8 +4,7 @@
 #include <functional>
 #include <string>
 #include <vector>
-
-#include "model/settings/campaign.h"
+#include "samplers/sampler.h"
 
 namespace nearmiss {
 
@@ -14,8 +13,7 @@ namespace nearmiss {
 class PairSchedule {
  public:
   /// `pairs` is empty for all of them.
-  PairSchedule(const Campaign& campaign, const std::vector<int>& pairs, int sampler,
-               std::int64_t units);
+  PairSchedule(const SamplerContext& context, const std::vector<int>& pairs, std::int64_t units);
 
   [[nodiscard]] std::vector<int> PairsOf(std::int64_t unit) const;
   /// Says so if there are too few units to visit every pair.

@@ -1,9 +1,17 @@
 #include "base/input_error.h"
-#include "samplers/directed.h"
+#include "model/io/cell_names.h"
+#include "samplers/counted_sampler.h"
 #include "samplers/subset_simulation.h"
 
 namespace nearmiss {
 namespace {
+
+struct RareSettings {
+  std::int64_t count = 400'000;  ///< Oracle queries.
+  int particles = 250;
+  bool worst_case = false;
+  int pair = kNone;  ///< kNone for a miss of any pair.
+};
 
 // Enough for some twenty levels, and so for probabilities down to 1e-12.
 constexpr std::int64_t kQueriesPerParticle = 48;
@@ -16,15 +24,17 @@ constexpr double kLeastScore = 1e-15;
 
 class Rare final : public CountedSampler {
  public:
-  Rare(const RareSettings& settings, std::int64_t share, const Campaign& campaign, int index)
+  Rare(const RareSettings& settings, std::int64_t share, const SamplerContext& context)
       : CountedSampler(settings.count / share * share, share),
         settings_(settings),
         envelope_(settings.worst_case ? kWorstCase : kNominal),
-        cell_(campaign.cell),
-        seed_(campaign.seed),
-        index_(index) {}
+        cell_(context.cell),
+        seed_(context.seed),
+        index_(context.index) {}
 
-  [[nodiscard]] bool asks_checker() const override { return true; }
+  [[nodiscard]] std::optional<EstimatedMisses> estimates() const override {
+    return EstimatedMisses{envelope_, settings_.pair};
+  }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     Probe& probe = ProbeOf(sink);
@@ -79,18 +89,40 @@ class Rare final : public CountedSampler {
   int index_;
 };
 
+SamplerFactory ReadRare(const Setting& table, const Cell& cell) {
+  auto rare = ReadCounted<RareSettings>(table, {"particles", "envelope", "bodies"});
+  rare.particles =
+      static_cast<int>(table.Or("particles", std::int64_t{rare.particles}).Count(20, 100'000));
+  rare.worst_case = table.Or("envelope", "nominal").Choice({"nominal", "worst_case"}) != "nominal";
+  if (const auto bodies = table.Find("bodies")) {
+    const std::vector<int> pairs = ReadPairPattern(*bodies, cell);
+    if (pairs.size() > 1) bodies->Expected("one pair; leave it out to estimate for all pairs");
+    rare.pair = pairs.front();
+  }
+  return [rare](const SamplerContext& context) {
+    const std::int64_t share = kQueriesPerParticle * rare.particles;
+    if (rare.count < 2 * share) {
+      throw InputError({context.Name()},
+                       "the count is too small for two replicates, so the estimate would have no "
+                       "error; raise it to " +
+                           std::to_string(2 * share) + " or more");
+    }
+    return std::make_unique<Rare>(rare, share, context);
+  };
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeRare(const RareSettings& settings, const Campaign& campaign,
-                                  int index) {
-  const std::int64_t share = kQueriesPerParticle * settings.particles;
-  if (settings.count < 2 * share) {
-    throw InputError({"sampler[" + std::to_string(index) + "]"},
-                     "the count is too small for two replicates, so the estimate would have no "
-                     "error; raise it to " +
-                         std::to_string(2 * share) + " or more");
-  }
-  return std::make_unique<Rare>(settings, share, campaign, index);
+SamplerKind RareKind() {
+  return {"rare",
+          {.budget = Budget::kQueries,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = true,
+           .takes_pairs_in_turn = false,
+           .holds_tools = false,
+           .if_empty = nullptr},
+          ReadRare};
 }
 
 }  // namespace nearmiss

@@ -6,10 +6,28 @@
 #include <string>
 #include <vector>
 
-#include "model/settings/campaign.h"
+#include <optional>
+#include "model/cell/cell.h"
 #include "oracles/api/sample_sink.h"
 
 namespace nearmiss {
+
+/// What a sampler knows of its campaign.
+struct SamplerContext {
+  const Cell& cell;  ///< It must outlive the sampler.
+  std::uint64_t seed;
+  int index;    ///< Among the campaign's samplers.
+  double near;  ///< Metres beyond its clearance within which a pair is near contact.
+
+  /// For messages.
+  [[nodiscard]] std::string Name() const { return "sampler[" + std::to_string(index) + "]"; }
+};
+
+/// The misses whose probability a sampler estimates.
+struct EstimatedMisses {
+  Envelope envelope;
+  int pair;  ///< kNone for any pair.
+};
 
 /// A stream of configurations, cut into units of work. A unit is a pure function of the seed, the
 /// sampler and the unit's number, so it does not matter which thread makes it, or when.
@@ -22,15 +40,13 @@ class Sampler {
   /// most that it may take.
   [[nodiscard]] virtual std::int64_t planned_samples() const = 0;
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
-  /// Whether its samples depend on the checker. If so, each checker of a campaign gets every unit.
-  [[nodiscard]] virtual bool asks_checker() const { return false; }
+  /// Set if each unit calls Probe::NoteEstimate.
+  [[nodiscard]] virtual std::optional<EstimatedMisses> estimates() const { return {}; }
 
   /// Hands the sink the unit's samples; a search may find none. Callable from many threads.
   virtual void Generate(std::int64_t unit, SampleSink& sink) const = 0;
 };
 
-/// The campaign's sampler with this index. The campaign must outlive it.
-/// @throws InputError if its file is bad.
-[[nodiscard]] std::unique_ptr<Sampler> MakeSampler(const Campaign& campaign, int index);
+using Samplers = std::vector<std::unique_ptr<Sampler>>;
 
 }  // namespace nearmiss

@@ -2,12 +2,19 @@
 #include <map>
 
 #include "base/input_error.h"
-#include "samplers/directed.h"
+#include "model/io/cell_names.h"
+#include "samplers/counted_sampler.h"
 #include "samplers/random_stream.h"
 #include "samplers/steering.h"
 
 namespace nearmiss {
 namespace {
+
+struct SingularSettings {
+  std::int64_t count = 10'000;
+  double min_condition = 1000;
+  std::vector<int> tools = {};  ///< The links at which arms end; empty to find them.
+};
 
 constexpr std::int64_t kPosesPerUnit = 128;
 constexpr int kMostStarts = 8;
@@ -128,30 +135,29 @@ std::vector<int> FindTools(const Cell& cell) {
 
 class Singular final : public CountedSampler {
  public:
-  Singular(const SingularSettings& settings, const Campaign& campaign, int index)
+  Singular(const SingularSettings& settings, const SamplerContext& context)
       : CountedSampler(settings.count, kPosesPerUnit),
         least_(settings.min_condition),
-        campaign_(campaign),
-        index_(index) {
-    for (const int tool : settings.tools.empty() ? FindTools(campaign.cell) : settings.tools) {
-      Arm arm(campaign.cell, tool);
+        context_(context) {
+    for (const int tool : settings.tools.empty() ? FindTools(context.cell) : settings.tools) {
+      Arm arm(context.cell, tool);
       if (arm.CanBeSingular()) arms_.push_back(std::move(arm));
     }
     if (arms_.empty()) {
-      throw InputError({"sampler[" + std::to_string(index) + "]"},
+      throw InputError({context.Name()},
                        "no arm moves its tool in two directions, so none can be singular; name "
                        "other `tools`, or remove the sampler");
     }
   }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
-    RandomStream random(campaign_.seed, index_, unit);
+    RandomStream random(context_.seed, context_.index, unit);
     JointValues q;
     for (std::int64_t i = 0; i < ShareOf(unit); ++i) {
       const Arm& arm = arms_[i % arms_.size()];
       const double wanted = least_ * std::pow(10, kDecades * random.Next());
       for (int start = 0; start < kMostStarts; ++start) {
-        random.Draw(campaign_.cell.joints, q);
+        random.Draw(context_.cell.joints, q);
         arm.Worsen(q, wanted);
         SampleTag tag{.condition = arm.Condition(q)};
         if (!(tag.condition >= least_)) continue;
@@ -166,16 +172,37 @@ class Singular final : public CountedSampler {
 
  private:
   double least_;
-  const Campaign& campaign_;
-  int index_;
+  SamplerContext context_;
   std::vector<Arm> arms_;
 };
 
+// Samplers aim a thousand times higher, and doubles resolve little more than that.
+constexpr double kHighestCondition = 1e9;
+
+SamplerFactory ReadSingular(const Setting& table, const Cell& cell) {
+  auto singular = ReadCounted<SingularSettings>(table, {"min_condition", "tools"});
+  const Setting condition = table.Or("min_condition", singular.min_condition);
+  singular.min_condition = condition.Quantity(Dimension::kRatio, Sign::kPositive);
+  if (singular.min_condition < 1 || singular.min_condition > kHighestCondition) {
+    condition.Expected("a number from 1 to 1e9");
+  }
+  for (const Setting& tool : table.ItemsOf("tools"))
+    singular.tools.push_back(ReadFrame(tool, cell));
+  return FactoryOf<Singular>(singular);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeSingular(const SingularSettings& settings, const Campaign& campaign,
-                                      int index) {
-  return std::make_unique<Singular>(settings, campaign, index);
+SamplerKind SingularKind() {
+  return {"singular",
+          {.budget = Budget::kSamples,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = false,
+           .takes_pairs_in_turn = false,
+           .holds_tools = false,
+           .if_empty = "found no pose as ill-conditioned as it was asked for"},
+          ReadSingular};
 }
 
 }  // namespace nearmiss

@@ -1,23 +1,27 @@
 #include <boost/random/sobol.hpp>
 
 #include "base/input_error.h"
-#include "samplers/directed.h"
+#include "samplers/counted_sampler.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss {
 namespace {
+
+struct SobolSettings {
+  std::int64_t count = 65'536;
+};
 
 constexpr std::int64_t kPointsPerUnit = 512;
 
 /// Joe and Kuo's sequence, with a digital shift from the seed, which keeps its evenness.
 class Sobol final : public CountedSampler {
  public:
-  Sobol(const SobolSettings& settings, const Campaign& campaign, int index)
+  Sobol(const SobolSettings& settings, const SamplerContext& context)
       : CountedSampler(settings.count, kPointsPerUnit),
-        joints_(campaign.cell.joints),
+        joints_(context.cell.joints),
         sequence_(joints_.size()),
         shifts_(joints_.size()) {
-    RandomStream random(campaign.seed, index, 0);
+    RandomStream random(context.seed, context.index, 0);
     for (std::uint64_t& shift : shifts_) shift = static_cast<std::uint64_t>(random.Next() * 0x1p53);
   }
 
@@ -41,16 +45,29 @@ class Sobol final : public CountedSampler {
   std::vector<std::uint64_t> shifts_;
 };
 
+SamplerFactory ReadSobol(const Setting& table, const Cell& /*cell*/) {
+  return [settings = ReadCounted<SobolSettings>(table)](const SamplerContext& context) {
+    constexpr unsigned kDimensions = boost::random::default_sobol_table::max_dimension;
+    if (context.cell.joints.size() > kDimensions) {
+      throw InputError({context.Name()}, "sobol takes at most " + std::to_string(kDimensions) +
+                                             " joints; use random");
+    }
+    return std::make_unique<Sobol>(settings, context);
+  };
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeSobol(const SobolSettings& settings, const Campaign& campaign,
-                                   int index) {
-  constexpr unsigned kDimensions = boost::random::default_sobol_table::max_dimension;
-  if (campaign.cell.joints.size() > kDimensions) {
-    throw InputError({"sampler[" + std::to_string(index) + "]"},
-                     "sobol takes at most " + std::to_string(kDimensions) + " joints; use random");
-  }
-  return std::make_unique<Sobol>(settings, campaign, index);
+SamplerKind SobolKind() {
+  return {"sobol",
+          {.budget = Budget::kSamples,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = false,
+           .takes_pairs_in_turn = false,
+           .holds_tools = false,
+           .if_empty = nullptr},
+          ReadSobol};
 }
 
 }  // namespace nearmiss

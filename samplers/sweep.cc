@@ -1,5 +1,3 @@
-#include "samplers/sweep.h"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -7,9 +5,18 @@
 #include "base/input_error.h"
 #include "oracles/api/probe.h"
 #include "samplers/random_stream.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 namespace {
+
+struct SweepSettings {
+  double step = EIGEN_PI / 180;
+  double linear_step = 1e-3;
+  std::int64_t bases = 20;
+  double resolution = 1e-6;  ///< Radians or metres between the two samples at a boundary.
+  bool close_gaps = true;    ///< Whether to look for contact between two clear steps.
+};
 
 constexpr std::int64_t kStepsPerUnit = 2048;
 // Of a step. A multiple this near a limit is that limit, rounded differently.
@@ -60,17 +67,25 @@ void Bisect(Pose& clear, Pose& hazard, Envelope envelope, double resolution, Sam
   }
 }
 
+/// From each base pose, each joint in turn visits its lower limit, every multiple of the step, and
+/// its upper limit. Where the true verdict flips between two steps, in either envelope, the sweep
+/// bisects and adds a flagged sample on each side of the boundary. A contact that lies wholly
+/// between two steps gets a flagged sample too.
 class Sweep final : public Sampler {
  public:
-  Sweep(const SweepSettings& settings, const Cell& cell, std::uint64_t seed, int index)
-      : settings_(settings), cell_(cell), seed_(seed), index_(index), flexes_(HasDeflection(cell)) {
-    for (const Joint& joint : cell.joints) {
+  Sweep(const SweepSettings& settings, const SamplerContext& context)
+      : settings_(settings),
+        cell_(context.cell),
+        seed_(context.seed),
+        index_(context.index),
+        flexes_(HasDeflection(cell_)) {
+    for (const Joint& joint : cell_.joints) {
       stops_.emplace_back(joint,
                           joint.motion == Motion::kSlides ? settings.linear_step : settings.step);
       steps_per_base_ += stops_.back().size();
     }
     if (settings.bases > std::numeric_limits<std::int64_t>::max() / 1024 / steps_per_base_) {
-      throw InputError({"sampler[" + std::to_string(index) + "]"},
+      throw InputError({context.Name()},
                        "the sweep has too many steps to count; lower its bases or widen its step");
     }
     units_per_base_ = (steps_per_base_ + kStepsPerUnit - 1) / kStepsPerUnit;
@@ -188,11 +203,29 @@ class Sweep final : public Sampler {
   std::int64_t units_per_base_ = 0;
 };
 
+SamplerFactory ReadSweep(const Setting& table, const Cell& /*cell*/) {
+  table.AllowOnly({"kind", "step", "linear_step", "bases", "resolution", "close_gaps"});
+  SweepSettings sweep;
+  sweep.step = table.Or("step", sweep.step).Step(Dimension::kAngle);
+  sweep.linear_step = table.Or("linear_step", sweep.linear_step).Step(Dimension::kLength);
+  sweep.resolution = table.Or("resolution", sweep.resolution).Step(Dimension::kAngle);
+  sweep.bases = table.Or("bases", sweep.bases).Count(1);
+  sweep.close_gaps = table.Or("close_gaps", sweep.close_gaps).Flag();
+  return FactoryOf<Sweep>(sweep);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeSweep(const SweepSettings& settings, const Cell& cell,
-                                   std::uint64_t seed, int index) {
-  return std::make_unique<Sweep>(settings, cell, seed, index);
+SamplerKind SweepKind() {
+  return {"sweep",
+          {.budget = Budget::kSteps,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = false,
+           .takes_pairs_in_turn = false,
+           .holds_tools = false,
+           .if_empty = nullptr},
+          ReadSweep};
 }
 
 }  // namespace nearmiss

@@ -1,10 +1,28 @@
 #include "model/geometry/pose.h"
-#include "samplers/directed.h"
+#include "model/io/cell_names.h"
+#include "samplers/counted_sampler.h"
 #include "samplers/random_stream.h"
 #include "samplers/steering.h"
 
 namespace nearmiss {
 namespace {
+
+/// Frame C in frame P: X_PC, then moved in itself by a draw from each range.
+struct PoseRange {
+  Eigen::Isometry3d X_PC = Eigen::Isometry3d::Identity();
+  std::array<std::pair<double, double>, 6> vary{};  ///< x, y, z, roll, pitch, yaw.
+};
+
+struct TaskSettings {
+  struct Hold {
+    int link = 0;
+    PoseRange pose;  ///< Of the link, in the target.
+  };
+  std::int64_t count = 10'000;
+  int frame = 0;          ///< A link.
+  PoseRange target = {};  ///< In that link.
+  std::vector<Hold> holds = {};
+};
 
 constexpr std::int64_t kHeldPosesPerUnit = 64;
 // Metres, and with the lever, radians or better.
@@ -26,12 +44,12 @@ Eigen::Isometry3d DrawPose(const PoseRange& range, RandomStream& random) {
 
 class Task final : public CountedSampler {
  public:
-  Task(const TaskSettings& settings, const Campaign& campaign, int index)
+  Task(const TaskSettings& settings, const SamplerContext& context)
       : CountedSampler(settings.count, kHeldPosesPerUnit),
         settings_(settings),
-        cell_(campaign.cell),
-        seed_(campaign.seed),
-        index_(index),
+        cell_(context.cell),
+        seed_(context.seed),
+        index_(context.index),
         is_drawn_(cell_.joints.size()) {
     const bool is_free_payload = std::ranges::any_of(cell_.bodies, [&](const Body& body) {
       return body.link == settings.frame && body.robot == kNone;
@@ -114,11 +132,53 @@ class Task final : public CountedSampler {
   std::vector<Group> groups_;
 };
 
+PoseRange ReadPoseRange(const Setting& table) {
+  PoseRange range{table.Pose()};
+  const std::optional<Setting> vary = table.Find("vary");
+  if (!vary) return range;
+  const std::vector<std::string> keys = {"x", "y", "z", "roll", "pitch", "yaw"};
+  vary->AllowOnly(keys);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (const std::optional<Setting> interval = vary->Find(keys[i])) {
+      range.vary[i] = interval->Interval(i < 3 ? Dimension::kLength : Dimension::kAngle);
+    }
+  }
+  return range;
+}
+
+SamplerFactory ReadTask(const Setting& table, const Cell& cell) {
+  auto task = ReadCounted<TaskSettings>(table, {"frame", "xyz", "rpy", "vary", "hold"});
+  if (const auto frame = table.Find("frame")) task.frame = ReadFrame(*frame, cell);
+  task.target = ReadPoseRange(table);
+  for (const Setting& hold : table.ItemsOf("hold")) {
+    hold.AllowOnly({"link", "xyz", "rpy", "vary"});
+    const Setting name = hold.Require("link");
+    const int link = ReadFrame(name, cell);
+    if (RigidRoot(cell, link) == RigidRoot(cell, task.frame)) {
+      name.Expected("a link that a joint moves relative to the task's frame");
+    }
+    if (std::ranges::count(task.holds, link, &TaskSettings::Hold::link) > 0) {
+      name.Expected("a link that no other hold names");
+    }
+    task.holds.push_back({link, ReadPoseRange(hold)});
+  }
+  if (task.holds.empty())
+    table.Fail("holds no tool; add a [[sampler.hold]] table with a link and its pose");
+  return FactoryOf<Task>(task);
+}
+
 }  // namespace
 
-std::unique_ptr<Sampler> MakeTask(const TaskSettings& settings, const Campaign& campaign,
-                                  int index) {
-  return std::make_unique<Task>(settings, campaign, index);
+SamplerKind TaskKind() {
+  return {"task",
+          {.budget = Budget::kSamples,
+           .is_uniform = false,
+           .is_list = false,
+           .asks_checker = false,
+           .takes_pairs_in_turn = false,
+           .holds_tools = true,
+           .if_empty = nullptr},
+          ReadTask};
 }
 
 }  // namespace nearmiss

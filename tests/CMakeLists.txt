@@ -3,10 +3,15 @@ include(GoogleTest)
 # Debian's own Python is the one that sees Debian's h5py.
 find_program(NEARMISS_PYTHON python3 HINTS /usr/bin NO_CMAKE_PATH REQUIRED)
 
+function(nearmiss_test_program name)
+  nearmiss_unite(sources ${name} ${ARGN})
+  add_executable(${name} ${sources})
+  nearmiss_configure(${name} COLD)
+endfunction()
+
 function(nearmiss_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${arg_SOURCES})
-  nearmiss_configure(${name})
+  nearmiss_test_program(${name} ${arg_SOURCES})
   target_compile_definitions(${name} PRIVATE NEARMISS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
@@ -20,17 +25,17 @@ function(nearmiss_program_test name file)
     "NEARMISS=$<TARGET_FILE:nearmiss>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/harness")
 endfunction()
 
-nearmiss_library(test_support
-  SOURCES support/flexing_arm.cc support/geometry.cc support/scratch.cc
-  PUBLIC nearmiss::io fmt::fmt GTest::gmock
-  PRIVATE nearmiss::exact)
+nearmiss_folder(test_support support USES run)
+target_link_libraries(nearmiss_test_support PUBLIC GTest::gmock)
 target_compile_definitions(nearmiss_test_support PUBLIC NEARMISS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_subdirectory(api)
 add_subdirectory(harness)
 add_subdirectory(model)
 add_subdirectory(motion)
 add_subdirectory(oracles)
 add_subdirectory(prove)
 add_subdirectory(samplers)
+add_subdirectory(search)
 add_subdirectory(bench)
 add_subdirectory(reports/render)

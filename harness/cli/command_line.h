@@ -7,9 +7,18 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "harness/cli/commands.h"
 
-namespace nearmiss {
+#include "harness/api/campaign.h"
+#include "harness/api/result.h"
+
+namespace nearmiss::cli {
+
+enum ExitCode : std::uint8_t {
+  kExitAccepted = 0,
+  kExitNotAccepted = 1,
+  kExitBadInput = 2,
+  kExitUnfinished = 3,
+};
 
 /// One command's arguments. Each is written to a variable, which must outlive the parse.
 class Command {
@@ -30,7 +39,7 @@ class Command {
   virtual void AddFiles(const char* name, int least, const char* help,
                         std::vector<std::filesystem::path>& files) = 0;
   virtual void AddFlag(const char* name, const char* help, bool& value) = 0;
-  /// --threads, which sets the size of the TBB arena that the command runs in.
+  /// --threads.
   virtual void AddThreads() = 0;
 
   /// --set.
@@ -38,7 +47,7 @@ class Command {
     Add("--set", "KEY=VALUE", "Overrides a key of the campaign file; may be repeated", overrides);
   }
   /// The campaign file, and --set.
-  void AddCampaign(CampaignArguments& campaign) {
+  void AddCampaign(harness::CampaignSource& campaign) {
     Add("campaign", "FILE", "The campaign file", campaign.file);
     AddOverrides(campaign.overrides);
   }
@@ -58,4 +67,16 @@ void AddLogCommands(CommandLine& line);
 void AddInitCommand(CommandLine& line);
 void AddProofCommands(CommandLine& line);
 
-}  // namespace nearmiss
+void PrintWarning(const std::string& warning);
+
+/// The last line of a command's results, which names its page.
+void PrintPage(const std::filesystem::path& page);
+
+/// Prints the result of a run or a merge, and gives its exit code. A finished shard succeeds.
+[[nodiscard]] ExitCode Conclude(const harness::RunResult& result, bool is_shard);
+
+[[nodiscard]] inline ExitCode ExitIf(bool passed) {
+  return passed ? kExitAccepted : kExitNotAccepted;
+}
+
+}  // namespace nearmiss::cli

@@ -1,228 +1,44 @@
-#include "harness/cli/init_command.h"
-
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <iostream>
-
-#include "base/figures.h"
-#include "base/files.h"
 #include "base/quoting.h"
 #include "harness/cli/command_line.h"
-#include "harness/run/output_folder.h"
-#include "model/io/node.h"
-#include "model/io/robot/neighbours.h"
-#include "oracles/exact/oracle.h"
-#include "samplers/random_stream.h"
 
-namespace nearmiss {
+namespace nearmiss::cli {
+
 namespace {
 
-namespace fs = std::filesystem;
-
-// A pair that is clear in 1% of configurations passes for always touching with a chance of 2e-9.
-constexpr int kTouchSamples = 2000;
-
 struct InitArguments {
-  RobotArguments files;
-  std::optional<fs::path> out;
-  bool overwrite = false;
+  harness::CampaignSource robot;
+  harness::InitOptions options = {.on_warning = PrintWarning};
 };
 
-/// Each as TOML. An SRDF's claim that a pair never collides is left for the run to refute.
-std::vector<std::string> PairsThatAlwaysTouch(const Campaign& campaign) {
-  const Cell& cell = campaign.cell;
-  std::vector<int> touching;
-  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
-    if (!cell.pairs[pair].reason.starts_with("SRDF: Never")) touching.push_back(pair);
+ExitCode InitCommand(InitArguments arguments) {
+  arguments.options.writes_file = arguments.options.out != "-";
+  const harness::InitResult result = harness::Init(arguments.robot, arguments.options);
+  if (arguments.options.writes_file) {
+    std::cout << "Wrote " << Printable(result.file.string()) << ".\n"
+              << result.choices << "Read it over, then: nearmiss run "
+              << Printable(ShellQuoted(result.file.string())) << "\n";
+  } else {
+    std::cout << result.text;
   }
-  if (touching.empty()) return {};
-  exact::Oracle oracle(exact::MakeExactCell(cell, campaign.oracle.cylinder_tolerance),
-                       campaign.oracle.distance_cap);
-  RandomStream random(0, 0, 0);
-  std::vector<double> q(cell.joints.size());
-  for (int sample = 0; sample < kTouchSamples && !touching.empty(); ++sample) {
-    random.Draw(cell.joints, q);
-    std::erase_if(touching, [&](int pair) { return !oracle.IsWithin(q, pair, 0); });
-  }
-  // Then the robot is at fault, as with meshes in millimetres, and no pair would be left.
-  if (touching.size() == cell.pairs.size()) return {};
-  std::vector<std::string> pairs;
-  pairs.reserve(touching.size());
-  for (const int pair : touching) {
-    pairs.push_back(
-        ToTomlList({cell.bodies[cell.pairs[pair].a].name, cell.bodies[cell.pairs[pair].b].name}));
-  }
-  return pairs;
-}
-
-/// Takes the first choice with which the robot loads, and says why it passed over any before it.
-template <class Value>
-void ChooseFirstThatLoads(const std::vector<Value>& choices, std::optional<Value>& chosen,
-                          const RobotArguments& files) {
-  for (auto choice = choices.begin(); !chosen && choice != choices.end(); ++choice) {
-    chosen = *choice;
-    try {
-      (void)ReadRobotCampaign(files, {});
-    } catch (const InputError& error) {
-      PrintWarnings({fmt::format("passed over {}: {}", std::string(*choice), error.what())});
-      chosen.reset();
-    }
-  }
-}
-
-std::string RobotTable(const RobotArguments& files, const Neighbours& neighbours,
-                       const Campaign& campaign, const fs::path& folder) {
-  const auto path = [&](const fs::path& file) { return TomlQuoted(PathFrom(folder, file)); };
-  const auto choice = [&](const char* key, const std::optional<fs::path>& chosen,
-                          const std::vector<fs::path>& found, const char* example) {
-    std::string lines = chosen ? fmt::format("{} = {}\n", key, path(*chosen)) : "";
-    for (const fs::path& other : found) {
-      if (chosen && path(other) == path(*chosen)) continue;
-      lines += fmt::format("# {} = {}\n", key, path(other));
-    }
-    return lines.empty() ? fmt::format("# {} = \"{}\"\n", key, example) : lines;
-  };
-  std::string text = fmt::format(
-      R"([[robot]]
-name = {}
-urdf = {}
-# The URDF elements that are the robot's real shape: "collision" or "visual".
-geometry = {}
-# Which pairs touch by design, and which the checker skips. The oracle still checks the latter.
-{}# The shapes that the checker uses: a URDF, cuRobo, XRDF or Lula file. Without one, nearmiss
-# fits its own, and the run is a self-test.
-{}# How far the real links may depart from these. Without it, no worst case is assessed.
-# deflection = {{ fixed = "2 mm", joint_error = "0.02 deg" }}
-)",
-      TomlQuoted(campaign.cell.robots.front()), path(files.urdf),
-      TomlQuoted(files.geometry.value_or("collision")),
-      choice("srdf", files.srdf, neighbours.srdfs, "robot.srdf"),
-      choice("model", files.model, neighbours.models, "spheres.yml"));
-  std::vector<std::string> unjudged;
-  unjudged.reserve(campaign.unjudged_links.size());
-  for (const UnjudgedLink& link : campaign.unjudged_links) unjudged.push_back(link.name);
-  if (!unjudged.empty()) {
-    text += fmt::format(
-        "# These links have a visual but no truth, so no run is accepted. If they cannot be hit:\n"
-        "# no_truth = {}\n",
-        ToTomlList(unjudged));
-  }
-  return text;
-}
-
-std::string OtherTables(const std::vector<std::string>& touching) {
-  std::string text = R"(
-# What stands around the robot: a box, sphere, cylinder, capsule, mesh, or MoveIt exact_cell.
-# [[obstacle]]
-# name = "table"
-# box = [1.2, 1.6, 0.05]
-# xyz = [0, 0, -0.026]
-
-[pairs]
-# Contact by design, which nobody checks. A link and its parent are allowed already.
-allow = [
-)";
-  for (const std::string& pair : touching) {
-    text += fmt::format("  {},  # Proposed: they touch in all of {} random configurations.\n", pair,
-                        kTouchSamples);
-  }
-  text += R"(]
-
-[checker]
-# "runtime" is nearmiss's own, on the model; or "fcl", "plugin", "process".
-kind = "runtime"
-# It alarms when two of its shapes come this near.
-margin = "0 mm"
-)";
-  for (const FirstSampler& sampler : kFirstSamplers) {
-    text += fmt::format("\n# {}\n[[sampler]]\nkind = \"{}\"\ncount = {}\n", sampler.purpose,
-                        sampler.kind, sampler.count);
-  }
-  return text + R"(
-[acceptance]
-max_false_negatives = 0
-# max_false_positive_rate = "20 %"
-)";
-}
-
-ExitCode InitCommand(const InitArguments& arguments) {
-  RobotArguments files = arguments.files;
-  const fs::path out = arguments.out.value_or(RobotNameOf(files.urdf) + ".toml");
-  const bool prints = out == "-";
-  std::error_code unreadable;
-  if (!prints && fs::exists(fs::symlink_status(out, unreadable))) {
-    if (fs::is_directory(out, unreadable) || out.extension() != ".toml" || !arguments.overwrite) {
-      throw InputError({out.string()},
-                       "this is there already; name another file with --out, or replace a .toml "
-                       "file with --overwrite");
-    }
-  }
-  const Neighbours neighbours = FindNeighbours(files.urdf);
-  if (neighbours.truth_is_visual)
-    ChooseFirstThatLoads<std::string>({"visual"}, files.geometry, files);
-  (void)ReadRobotCampaign(files, {});  // So that no neighbour is blamed for the robot's own faults.
-  ChooseFirstThatLoads(neighbours.srdfs, files.srdf, files);
-  ChooseFirstThatLoads(neighbours.models, files.model, files);
-  const Campaign campaign = ReadRobotCampaign(files, {});
-  PrintWarnings(campaign.warnings);
-
-  const std::vector<std::string> touching = PairsThatAlwaysTouch(campaign);
-  const std::string text =
-      fmt::format(
-          "# A nearmiss campaign. Paths are relative to this file.\nname = {}\nseed = {}\n\n",
-          TomlQuoted(campaign.name), campaign.seed) +
-      RobotTable(files, neighbours, campaign, out.parent_path()) + OtherTables(touching);
-  if (prints) {
-    std::cout << text;
-    return kExitAccepted;
-  }
-  if (out.has_parent_path()) MakeFolder(out.parent_path());
-  WriteFile(out, text);
-  const RobotSources& sources = campaign.sources.front();
-  std::cout << fmt::format(
-      "Wrote {}.\n  Truth  {}\n  Model  {}\n  SRDF   {}\n  Pairs  {} to check; proposed to allow "
-      "{} "
-      "that always touch\nRead it over, then: nearmiss run {}\n",
-      Printable(out.string()), Printable(sources.truth),
-      sources.model.empty() ? "none found, so one is fitted" : Printable(sources.model),
-      files.srdf ? Printable(files.srdf->string()) : "none found",
-      campaign.cell.pairs.size() - touching.size(), touching.size(),
-      Printable(ShellQuoted(out.string())));
   return kExitAccepted;
 }
 
 }  // namespace
 
-Campaign ReadFirstCampaign(const RobotArguments& files, std::vector<std::string> overrides) {
-  Campaign campaign = ReadRobotCampaign(files, overrides);
-  const std::vector<std::string> touching = PairsThatAlwaysTouch(campaign);
-  if (touching.empty()) return campaign;
-  for (const std::string& pair : touching) overrides.push_back("pairs.allow.+=" + pair);
-  campaign = ReadRobotCampaign(files, overrides);
-  campaign.doubts.push_back(
-      {fmt::format("{} in all of {} random configurations, and so went unchecked.",
-                   CountOf(std::ssize(touching), "pair touches", "pairs touch"), kTouchSamples),
-       "If that is by design, say so in the SRDF, or in the file that nearmiss init writes.",
-       fmt::format("[pairs]\nallow = [{}]", fmt::join(touching, ", "))});
-  campaign.warnings.push_back(files.urdf.string() + ": " + campaign.doubts.back().problem + " " +
-                              fmt::format("They are: {}", fmt::join(touching, ", ")));
-  return campaign;
-}
-
 void AddInitCommand(CommandLine& line) {
-  static InitArguments init;
+  const auto init = std::make_shared<InitArguments>();
   Command& command =
       line.Add("init", "Writes a commented campaign file for a robot",
-               "nearmiss init urdf/arm.urdf --out arm.toml", [] { return InitCommand(init); });
-  command.Add("robot", "FILE", "The robot's URDF or xacro file", init.files.urdf);
+               "nearmiss init urdf/arm.urdf --out arm.toml", [init] { return InitCommand(*init); });
+  command.Add("robot", "FILE", "The robot's URDF or xacro file", init->robot.file);
   command.Add("--out", "FILE", "Where to write; by default ROBOT.toml here, and - prints",
-              init.out);
-  command.AddFlag("--overwrite", "Replaces that file", init.overwrite);
-  command.Add("--srdf", "FILE", "Its SRDF; by default looked for nearby", init.files.srdf);
+              init->options.out);
+  command.AddFlag("--overwrite", "Replaces that file", init->options.overwrite);
+  command.Add("--srdf", "FILE", "Its SRDF; by default looked for nearby", init->robot.srdf);
   command.Add("--model", "FILE", "The checker's shapes; by default looked for nearby",
-              init.files.model);
-  command.Add("--geometry", "KIND", "collision or visual, as the truth", init.files.geometry);
+              init->robot.model);
+  command.Add("--geometry", "KIND", "collision or visual, as the truth", init->robot.geometry);
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::cli

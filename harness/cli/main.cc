@@ -1,6 +1,3 @@
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
 
 #include <CLI/CLI.hpp>
 #include <functional>
@@ -10,11 +7,11 @@
 #include "base/input_error.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
+#include "base/version.h"
 #include "harness/cli/command_line.h"
 #include "harness/cli/reference.h"
-#include "harness/judge/machine.h"
 
-namespace nearmiss {
+namespace nearmiss::cli {
 namespace {
 
 constexpr int kMostThreads = 4096;
@@ -92,8 +89,10 @@ class Program final : private CommandLine {
       throw InputError({"nearmiss"}, (is_unknown ? UnknownCommand(argv[1]) : error.what()) +
                                          std::string(is_unknown ? "" : "; see nearmiss --help"));
     }
-    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads_);
-    return tbb::task_arena(threads_).execute(command_);
+    if (threads_ == 0) return command_();
+    ExitCode code = kExitUnfinished;
+    harness::WithThreads(threads_, [&] { code = command_(); });
+    return code;
   }
 
  private:
@@ -125,20 +124,20 @@ class Program final : private CommandLine {
   CLI::App app_{"Shows whether a robot's fast collision checker can be trusted.", "nearmiss"};
   std::list<Subcommand> commands_;
   std::function<ExitCode()> command_;
-  int threads_ = tbb::info::default_concurrency();
+  int threads_ = 0;  ///< 0 for all cores.
 };
 
 }  // namespace
-}  // namespace nearmiss
+}  // namespace nearmiss::cli
 
 int main(int argc, char** argv) {
   try {
-    return nearmiss::Program().Run(argc, argv);
+    return nearmiss::cli::Program().Run(argc, argv);
   } catch (const nearmiss::InputError& error) {
     std::cerr << nearmiss::Printable(error.what()) << "\n";
-    return nearmiss::kExitBadInput;
+    return nearmiss::cli::kExitBadInput;
   } catch (const std::exception& error) {
     std::cerr << "error: " << nearmiss::PrintableLines(error.what());
-    return nearmiss::kExitUnfinished;
+    return nearmiss::cli::kExitUnfinished;
   }
 }

@@ -1,32 +1,17 @@
+#include <algorithm>
 #include <iostream>
-
-#include "base/input_error.h"
 #include "base/quoting.h"
+#include "harness/api/proof.h"
 #include "harness/cli/command_line.h"
-#include "harness/prove/fit_files.h"
-#include "harness/prove/proof_files.h"
-#include "model/io/campaign/campaign_file.h"
-#include "reports/chapters/proof_render.h"
-#include "reports/record/proof_record.h"
 
-namespace nearmiss {
+namespace nearmiss::cli {
+
 namespace {
 
 struct ProveArguments {
-  CampaignArguments campaign;
+  harness::CampaignSource campaign;
   std::optional<std::filesystem::path> out;
 };
-
-ExitCode ProveCommand(const ProveArguments& arguments) {
-  Campaign campaign = ReadCampaign(arguments.campaign.file, arguments.campaign.overrides);
-  const std::filesystem::path folder = PrepareProofFolder(arguments.out, campaign.name);
-  const RunRecord record = ProveCampaign(std::move(campaign));
-  PrintWarnings(record.warnings);
-  WriteProofFiles(record, folder);
-  std::cout << RenderProofSummary(record)
-            << "\nReport: " << Printable((folder / ProofPageName(0)).string()) << "\n";
-  return StatusOfAllParts(record) == ProofStatus::kProven ? kExitAccepted : kExitNotAccepted;
-}
 
 struct FitArguments {
   ProveArguments common;
@@ -36,27 +21,28 @@ struct FitArguments {
   bool repair = false;
 };
 
+ExitCode ProveCommand(const ProveArguments& arguments) {
+  const harness::ProofResult result = harness::Prove(arguments.campaign, arguments.out);
+  std::ranges::for_each(result.warnings, PrintWarning);
+  std::cout << result.text;
+  PrintPage(result.page);
+  return ExitIf(result.proven());
+}
+
 ExitCode FitCommand(const FitArguments& arguments) {
   const std::optional<std::filesystem::path>& folder = arguments.common.out;
   if (!folder) throw InputError({"nearmiss"}, "fit has no folder to write into; add --out DIR");
-  std::vector<std::string> overrides = arguments.common.campaign.overrides;
-  if (arguments.shapes) overrides.push_back("fit.shapes=" + *arguments.shapes);
-  if (arguments.tolerance) overrides.push_back("fit.tolerance=" + *arguments.tolerance);
-  if (arguments.budget) overrides.push_back("fit.budget=" + *arguments.budget);
-  Campaign campaign = ReadCampaign(arguments.common.campaign.file, overrides);
-  if (arguments.repair && (campaign.fit.budget || campaign.fit.tolerance)) {
-    throw InputError({"nearmiss"},
-                     "--repair keeps the model's shapes, so it takes no budget or tolerance; "
-                     "remove them, or fit anew");
-  }
-  const FitReport report = FitCampaign(std::move(campaign), {*folder, arguments.repair});
-  PrintWarnings(report.proven.warnings);
-  std::cout << RenderFitSummary(report)
-            << "\nReport: " << Printable((*folder / ProofPageName(0)).string())
-            << "\nTo test it: nearmiss run "
-            << Printable(ShellQuoted((*folder / kFittedCampaignFile).string())) << "\n";
-  const bool is_proven = StatusOf(*report.proven.proof) == ProofStatus::kProven;
-  return is_proven && report.IsWithinTolerance() ? kExitAccepted : kExitNotAccepted;
+  harness::CampaignSource campaign = arguments.common.campaign;
+  if (arguments.shapes) campaign.overrides.push_back("fit.shapes=" + *arguments.shapes);
+  if (arguments.tolerance) campaign.overrides.push_back("fit.tolerance=" + *arguments.tolerance);
+  if (arguments.budget) campaign.overrides.push_back("fit.budget=" + *arguments.budget);
+  const harness::FitResult result = harness::Fit(campaign, {*folder, arguments.repair});
+  std::ranges::for_each(result.proof.warnings, PrintWarning);
+  std::cout << result.text;
+  PrintPage(result.proof.page);
+  std::cout << "To test it: nearmiss run " << Printable(ShellQuoted(result.campaign.string()))
+            << "\n";
+  return ExitIf(result.succeeded());
 }
 
 }  // namespace
@@ -86,4 +72,4 @@ void AddProofCommands(CommandLine& line) {
   fit.AddThreads();
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::cli

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 #include "base/text.h"
-#include "harness/judge/machine.h"
+#include "base/version.h"
 
-namespace nearmiss {
+namespace nearmiss::cli {
 
 namespace {
 
@@ -98,4 +98,4 @@ complete -o default -F _nearmiss nearmiss
                      cases, names);
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::cli

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace nearmiss {
+namespace nearmiss::cli {
 
 struct ArgumentHelp {
   std::string name;  ///< With its dashes, if it has any.
@@ -23,4 +23,4 @@ struct CommandHelp {
 /// A script for bash.
 [[nodiscard]] std::string Completion(const std::vector<CommandHelp>& commands);
 
-}  // namespace nearmiss
+}  // namespace nearmiss::cli

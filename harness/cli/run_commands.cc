@@ -1,22 +1,15 @@
+#include <atomic>
 #include <charconv>
 #include <csignal>
 #include <iostream>
+#include <map>
 #include "base/figures.h"
-#include "base/files.h"
-#include "base/input_error.h"
 #include "base/quoting.h"
 #include "base/text.h"
+#include "harness/api/run.h"
 #include "harness/cli/command_line.h"
-#include "harness/cli/init_command.h"
-#include "harness/run/export.h"
-#include "harness/run/output_folder.h"
-#include "harness/run/session.h"
-#include "model/io/campaign/campaign_file.h"
-#include "model/io/campaign/robot_campaign.h"
-#include "model/io/robot/neighbours.h"
-#include "reports/chapters/terminal.h"
 
-namespace nearmiss {
+namespace nearmiss::cli {
 
 namespace {
 
@@ -41,14 +34,14 @@ void StopOnSignals() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
 }
 
-Shard ParseShard(const std::string& text) {
+harness::Shard ParseShard(const std::string& text) {
   const auto whole = [](std::string_view digits) {
     std::int64_t value = -1;
     const char* end = digits.data() + digits.size();
     return std::from_chars(digits.data(), end, value).ptr == end ? value : -1;
   };
   const std::size_t slash = text.find('/');
-  const Shard shard{
+  const harness::Shard shard{
       whole(std::string_view(text).substr(0, slash)),
       slash == std::string::npos ? -1 : whole(std::string_view(text).substr(slash + 1))};
   if (shard.index < 0 || shard.index >= shard.count || shard.count > kMostShards) {
@@ -81,51 +74,60 @@ double ParseTimeLimit(const std::string& text) {
   return seconds;
 }
 
-Campaign ReadRunCampaign(const RunArguments& arguments) {
-  const CampaignArguments& campaign = arguments.campaign;
-  if (IsRobotFile(campaign.file)) {
-    return ReadFirstCampaign({campaign.file, arguments.srdf, arguments.model, arguments.geometry},
-                             campaign.overrides);
-  }
-  if (arguments.srdf || arguments.model || arguments.geometry) {
-    throw InputError({campaign.file.string()},
-                     "--srdf, --model and --geometry go with a URDF; in a campaign they are keys "
-                     "of [[robot]], as in --set robot.0.model=FILE");
-  }
-  return ReadCampaign(campaign.file, campaign.overrides);
-}
-
-/// The arguments of a command that takes a campaign or a robot, and a seed.
-struct SeededArguments : RunArguments {
+struct RunArguments {
+  harness::CampaignSource campaign;
   std::optional<std::string> seed;
+  std::optional<std::filesystem::path> out;
+  bool overwrite = false;
+  bool resume = false;
+  std::optional<std::string> shard;       ///< I/N.
+  std::optional<std::string> time_limit;  ///< Such as 8h.
 
+  /// Those that name a campaign or a robot, and a seed.
   void AddTo(Command& command) {
     command.Add("campaign", "FILE", "The campaign file, or a robot's URDF", campaign.file);
     command.AddOverrides(campaign.overrides);
     command.Add("--seed", "N", "Overrides the campaign's seed", seed);
-    command.Add("--srdf", "FILE", "With a URDF: its SRDF", srdf);
-    command.Add("--model", "FILE", "With a URDF: the checker's shapes; by default fitted", model);
-    command.Add("--geometry", "KIND", "With a URDF: collision or visual, as the truth", geometry);
+    command.Add("--srdf", "FILE", "With a URDF: its SRDF", campaign.srdf);
+    command.Add("--model", "FILE", "With a URDF: the checker's shapes; by default fitted",
+                campaign.model);
+    command.Add("--geometry", "KIND", "With a URDF: collision or visual, as the truth",
+                campaign.geometry);
     command.AddThreads();
   }
 
-  [[nodiscard]] RunArguments Seeded() const {
-    RunArguments arguments = *this;
-    if (seed) arguments.campaign.overrides.push_back("seed=" + *seed);
-    return arguments;
+  [[nodiscard]] harness::CampaignSource Seeded() const {
+    harness::CampaignSource source = campaign;
+    if (seed) source.overrides.push_back("seed=" + *seed);
+    return source;
   }
 };
 
+ExitCode RunCommand(const RunArguments& arguments) {
+  harness::RunOptions options{.out = arguments.out,
+                              .overwrite = arguments.overwrite,
+                              .resume = arguments.resume,
+                              .stop = &stop_requested,
+                              .on_loaded = StopOnSignals,
+                              .on_warning = PrintWarning};
+  if (arguments.time_limit) options.time_limit = ParseTimeLimit(*arguments.time_limit);
+  if (arguments.shard) options.shard = ParseShard(*arguments.shard);
+  const std::optional<harness::RunResult> result = harness::RunOnRanks(arguments.Seeded(), options);
+  // Under mpirun, rank 0's exit code is the run's.
+  return result ? Conclude(*result, options.shard.has_value()) : kExitAccepted;
+}
+
+ExitCode InspectCommand(const harness::CampaignSource& campaign) {
+  harness::Inspect(campaign, std::cout, PrintWarning);
+  return kExitAccepted;
+}
+
 ExitCode ExportCommand(const RunArguments& arguments) {
-  const std::filesystem::path file = arguments.out.value_or("configurations.csv");
-  if (std::filesystem::exists(file) && !arguments.overwrite) {
-    throw InputError({file.string()}, "the file exists; choose another --out, or pass --overwrite");
-  }
-  Campaign campaign = ReadRunCampaign(arguments);
-  PrintWarnings(campaign.warnings);
-  if (file.has_parent_path()) MakeFolder(file.parent_path());
-  const std::int64_t rows = ExportConfigurations(std::move(campaign), file);
-  std::cout << "Wrote " << CountOf(rows, "configuration") << " to " << Printable(file.string())
+  harness::ExportOptions options{.overwrite = arguments.overwrite, .on_warning = PrintWarning};
+  if (arguments.out) options.out = *arguments.out;
+  const std::int64_t rows = harness::Export(arguments.Seeded(), options);
+  std::cout << "Wrote " << CountOf(rows, "configuration") << " to "
+            << Printable(options.out.string())
             << ".\nRecord each one's id and answer, and judge that file with checker.kind = "
                "\"recorded\".\n";
   return kExitAccepted;
@@ -133,73 +135,13 @@ ExitCode ExportCommand(const RunArguments& arguments) {
 
 }  // namespace
 
-void PrintWarnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings)
-    std::cerr << "warning: " << Printable(warning) << "\n";
-}
-
-void PrintOutcome(const RunRecord& record, const std::filesystem::path& folder) {
-  std::cout << RenderSummary(record) << "\nReport: " << Printable((folder / "report.html").string())
-            << "\n";
-}
-
-ExitCode Conclude(const RunRecord& record, const std::filesystem::path& folder, bool is_shard) {
-  PrintOutcome(record, folder);
-  if (!record.complete) {
-    std::cerr << "error: the run is unfinished: " << PrintableLines(record.stop_reason);
-    return kExitUnfinished;
-  }
-  return is_shard || record.assessment.verdict == Verdict::kAccepted ? kExitAccepted
-                                                                     : kExitNotAccepted;
-}
-
-ExitCode RunCommand(const RunArguments& arguments) {
-  StopConditions stop_conditions{stop_requested};
-  if (arguments.time_limit) stop_conditions.time_limit = ParseTimeLimit(*arguments.time_limit);
-  SessionOptions options{arguments.out, arguments.overwrite, arguments.resume, std::nullopt};
-  if (arguments.shard) options.shard = ParseShard(*arguments.shard);
-  if (arguments.resume && (!arguments.out || arguments.overwrite)) {
-    throw InputError(
-        {"--resume"},
-        "it goes on with the run in one folder; name that with --out, and leave out --overwrite");
-  }
-  const auto read = [&] {
-    Campaign campaign = ReadRunCampaign(arguments);
-    StopOnSignals();
-    return campaign;
-  };
-  const auto result = RunSession(read, options, stop_conditions,
-                                 [](const RunRecord& record) { PrintWarnings(record.warnings); });
-  // Under mpirun, rank 0 speaks for all.
-  return result ? Conclude(result->record, result->folder, options.shard.has_value())
-                : kExitAccepted;
-}
-
-ExitCode InspectCommand(const CampaignArguments& arguments) {
-  for (Campaign& campaign : PartsOf(ReadRunCampaign({arguments, std::nullopt}))) {
-    CompleteModels(campaign);
-    RunRecord record = BeginRecord(campaign, MakeSamplers(campaign));
-    for (const UnjudgedLink& link : campaign.unjudged_links) {
-      record.warnings.push_back(
-          campaign.cell.robots[link.robot] + "/" + link.name +
-          " has visual geometry but no truth, which makes a run inconclusive");
-    }
-    for (const Doubt& doubt : campaign.doubts)
-      record.warnings.push_back(doubt.problem + " That makes a run inconclusive.");
-    PrintWarnings(record.warnings);
-    if (!record.PartName().empty()) std::cout << "== " << Printable(record.PartName()) << " ==\n";
-    std::cout << RenderInspection(record);
-  }
-  return kExitAccepted;
-}
-
 void AddRunCommands(CommandLine& line) {
-  const auto run = std::make_shared<SeededArguments>();
+  const auto run = std::make_shared<RunArguments>();
   Command& running =
       line.Add("run", "Judges a checker against the exact oracle",
                "nearmiss run cell.toml --out runs/tonight --time-limit 8h\n"
                "         nearmiss run robot.urdf --srdf robot.srdf --model spheres.yml",
-               [run] { return RunCommand(run->Seeded()); });
+               [run] { return RunCommand(*run); });
   run->AddTo(running);
   running.Add("--out", "DIR", "Where to write; by default a new folder under runs/", run->out);
   running.AddFlag("--overwrite", "Replaces an earlier run in that folder", run->overwrite);
@@ -208,19 +150,18 @@ void AddRunCommands(CommandLine& line) {
   running.Add("--time-limit", "TIME", "Stops sampling after this long, and judges what was done",
               run->time_limit);
 
-  const auto inspect = std::make_shared<CampaignArguments>();
+  const auto inspect = std::make_shared<harness::CampaignSource>();
   line.Add("inspect", "Shows the joints, bodies and pairs that a campaign loads",
            "nearmiss inspect cell.toml", [inspect] { return InspectCommand(*inspect); })
       .AddCampaign(*inspect);
 
-  const auto poses = std::make_shared<SeededArguments>();
-  Command& exporting =
-      line.Add("export", "Writes a campaign's configurations, for a checker on other hardware",
-               "nearmiss export cell.toml --out poses.csv",
-               [poses] { return ExportCommand(poses->Seeded()); });
+  const auto poses = std::make_shared<RunArguments>();
+  Command& exporting = line.Add(
+      "export", "Writes a campaign's configurations, for a checker on other hardware",
+      "nearmiss export cell.toml --out poses.csv", [poses] { return ExportCommand(*poses); });
   poses->AddTo(exporting);
   exporting.Add("--out", "FILE", "Where to write; by default configurations.csv", poses->out);
   exporting.AddFlag("--overwrite", "Replaces that file", poses->overwrite);
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::cli

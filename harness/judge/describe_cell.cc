@@ -20,22 +20,6 @@ std::string JoinDistinct(const std::vector<std::string>& items) {
   return fmt::to_string(fmt::join(distinct, " and "));
 }
 
-std::string CheckerInWords(const CheckerSettings& checker) {
-  switch (checker.kind) {
-    case CheckerKind::kRuntime:
-      return "the runtime checker";
-    case CheckerKind::kFcl:
-      return "FCL";
-    case CheckerKind::kPlugin:
-      return "the plugin " + checker.file.filename().string();
-    case CheckerKind::kProcess:
-      return fmt::format("the process \"{}\"", fmt::join(checker.command, " "));
-    case CheckerKind::kRecorded:
-      return "the answers in " + checker.file.filename().string();
-  }
-  return "";
-}
-
 /// Empty if no scenario has a monitor.
 std::string MonitorInWords(const Campaign& campaign) {
   const auto is_monitored = [](const ScenarioSettings& scenario) {
@@ -51,11 +35,11 @@ std::string Subject(const Campaign& campaign) {
       campaign.checker.IsUsersOwn() ? "its own model" : "a model that nearmiss fitted (self-test)";
   std::vector<std::string> models;
   std::vector<std::string> truths;
-  for (const RobotSources& sources : campaign.sources) {
+  for (const RobotSources& sources : campaign.notes.sources) {
     models.push_back(sources.model.empty() ? unnamed : sources.model);
     truths.push_back(sources.truth);
   }
-  std::string tested = CheckerInWords(campaign.checker);
+  std::string tested = campaign.checker.kind->describe(campaign.checker);
   const std::string monitor = MonitorInWords(campaign);
   if (campaign.samplers.empty() && campaign.motion) {
     if (monitor.empty())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {

@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <fstream>
+#include "base/version.h"
 
 namespace nearmiss {
 namespace {
@@ -21,14 +22,10 @@ std::string Processor() {
 
 }  // namespace
 
-const char* Version() { return NEARMISS_VERSION; }
-
-void RecordEnvironment(CheckerKind checker, Provenance& provenance) {
+void RecordEnvironment(Provenance& provenance) {
   utsname system{};
   uname(&system);
   provenance.version = Version();
-  provenance.checker_build = checker == CheckerKind::kFcl ? "FCL " NEARMISS_FCL_VERSION
-                                                          : "nearmiss runtime " NEARMISS_VERSION;
   provenance.machine = fmt::format("{}, Highway target {}, {} {} on {}", Processor(),
                                    hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
                                    system.sysname, system.release, system.machine);

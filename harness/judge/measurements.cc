@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include "base/named.h"
 #include "base/suggest.h"
-#include "model/io/robot/robot_description.h"
 #include "model/io/table/joint_table.h"
 
 namespace nearmiss {

@@ -11,8 +11,9 @@ namespace nearmiss {
 
 namespace {
 
-/// The files that a user's checker is known by, with their hashes.
-std::string UsersBuild(const Campaign& campaign) {
+/// Its library, or else the files that it is known by, with their hashes.
+std::string CheckerBuild(const Campaign& campaign) {
+  if (!campaign.checker.kind->build.empty()) return campaign.checker.kind->build;
   namespace fs = std::filesystem;
   const fs::path folder = campaign.file.parent_path();
   std::vector<fs::path> files = {campaign.checker.file};
@@ -34,32 +35,32 @@ std::string UsersBuild(const Campaign& campaign) {
 Samplers MakeSamplers(const Campaign& campaign) {
   Samplers samplers;
   for (int index = 0; index < std::ssize(campaign.samplers); ++index) {
-    samplers.push_back(MakeSampler(campaign, index));
+    samplers.push_back(campaign.samplers[index].make(campaign.ContextOfSampler(index)));
   }
   return samplers;
 }
 
-void RequireFixedSamples(const Campaign& campaign, const Samplers& samplers) {
-  for (std::size_t i = 0; i < samplers.size(); ++i) {
-    if (!samplers[i]->asks_checker()) continue;
+void RequireFixedSamples(const Campaign& campaign) {
+  for (std::size_t i = 0; i < campaign.samplers.size(); ++i) {
+    if (!campaign.samplers[i].kind->traits.asks_checker) continue;
     throw InputError(
         {campaign.file.string()},
         fmt::format("sampler {} ({}) steers by the checker's answers, so its configurations cannot "
                     "be exported and answered elsewhere; remove it",
-                    i, KindOf(campaign.samplers[i])));
+                    i, campaign.samplers[i].kind->name));
   }
 }
 
 RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
   RunRecord record = DescribeCampaign(campaign);
-  RecordEnvironment(campaign.checker.kind, record.provenance);
-  if (campaign.checker.IsUsersOwn()) record.provenance.checker_build = UsersBuild(campaign);
+  RecordEnvironment(record.provenance);
+  record.provenance.checker_build = CheckerBuild(campaign);
   std::vector<Eigen::Isometry3d> X_WL;
   exact::PlaceLinks(campaign.cell, ZeroPose(campaign.cell), X_WL);
   AddDisplay(campaign.cell, X_WL, record);
   for (std::size_t i = 0; i < samplers.size(); ++i) {
     record.statistics.samplers.push_back(
-        {KindOf(campaign.samplers[i]), samplers[i]->planned_samples(), 0, {}});
+        {campaign.samplers[i].kind->name, samplers[i]->planned_samples(), 0, {}});
     for (std::string& warning : samplers[i]->warnings())
       record.warnings.push_back(std::move(warning));
   }

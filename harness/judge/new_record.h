@@ -10,13 +10,11 @@
 
 namespace nearmiss {
 
-using Samplers = std::vector<std::unique_ptr<Sampler>>;
-
 /// The campaign must outlive them. @throws InputError if a sampler's file is bad.
 [[nodiscard]] Samplers MakeSamplers(const Campaign& campaign);
 
 /// @throws InputError if a sampler's samples depend on the checker's answers.
-void RequireFixedSamples(const Campaign& campaign, const Samplers& samplers);
+void RequireFixedSamples(const Campaign& campaign);
 
 /// The record of a run that has judged nothing yet. The campaign's models must be complete.
 [[nodiscard]] RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers);

@@ -34,7 +34,7 @@ OracleProbe::OracleProbe(const PreparedCell& prepared, exact::Oracle& oracle, Ch
       oracle_(oracle),
       checker_(checker),
       state_(std::make_unique<State>(
-          State{SearchSettingsOf(prepared.campaign).near,
+          State{prepared.campaign.search.near,
                 exact::Solid(std::array{Shape{Sphere{kPointRadius}}}, 1)})) {}
 
 OracleProbe::~OracleProbe() = default;

@@ -5,44 +5,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "oracles/external/fcl_checker.h"
-#include "oracles/external/hosted_checker.h"
 #include "oracles/external/padding.h"
-#include "oracles/external/plugin_checker.h"
-#include "oracles/external/process_checker.h"
-#include "oracles/external/recorded_checker.h"
 #include "oracles/fit/fit.h"
-#include "oracles/runtime/runtime_checker.h"
 
 namespace nearmiss {
 namespace {
 
 /// A robot's model, if the campaign gives one, is taken to be what the user's checker has.
 bool HasGivenModels(const Campaign& campaign) {
-  return std::ranges::none_of(campaign.sources, &std::string::empty, &RobotSources::model);
-}
-
-std::unique_ptr<Checker> MakeChecker(const Campaign& campaign) {
-  const Cell& cell = campaign.cell;
-  const CheckerSettings& settings = campaign.checker;
-  const std::filesystem::path folder = campaign.file.parent_path();
-  switch (settings.kind) {
-    case CheckerKind::kRuntime:
-      break;
-    case CheckerKind::kFcl: {
-      const std::shared_ptr<const Checker> fcl =
-          external::MakeFclChecker(cell, settings.envelope, settings.skin);
-      return external::Host([fcl] { return external::Guest{fcl->Clone()}; }, cell, settings);
-    }
-    case CheckerKind::kPlugin:
-      return external::MakePluginChecker(cell, settings, folder, HasGivenModels(campaign));
-    case CheckerKind::kProcess:
-      return external::MakeProcessChecker(cell, settings, folder, HasGivenModels(campaign));
-    case CheckerKind::kRecorded:
-      return external::MakeRecordedChecker(cell, settings, campaign.phase,
-                                           HasGivenModels(campaign));
-  }
-  return std::make_unique<runtime::RuntimeChecker>(cell, settings.envelope);
+  return std::ranges::none_of(campaign.notes.sources, &std::string::empty, &RobotSources::model);
 }
 
 /// The rigid cell whose truth is the model of `cell`.
@@ -64,7 +35,7 @@ void CompleteModels(Campaign& campaign) {
   // The monitor of a scenario is ours, and needs the whole model, whatever the checker.
   if (campaign.checker.IsUsersOwn() && !campaign.motion) return;
   fit::FitModels(campaign.fit, campaign.cell);
-  if (campaign.checker.kind == CheckerKind::kFcl) {
+  if (campaign.checker.kind->meshes == MeshUse::kSurface) {
     external::PadModels(campaign.checker.padding, campaign.cell);
   } else {
     fit::TakeHulls(campaign.cell);
@@ -82,7 +53,6 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
     : campaign(std::move(read)),
       truth(std::move(shared_truth)),
       checker_cap(campaign.oracle.distance_cap) {
-  campaign.others.clear();
   CompleteModels(campaign);
   const Cell& cell = campaign.cell;
   const double tolerance = campaign.oracle.cylinder_tolerance;
@@ -92,7 +62,8 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
       },
       [&] { model = exact::MakeExactCell(ModelAsTruth(cell, model_pairs), tolerance); });
   // Not beside them: if it threw, TBB would cut their loops short, and they would go on regardless.
-  checker = MakeChecker(campaign);
+  checker = campaign.checker.kind->make({cell, campaign.checker, campaign.file.parent_path(),
+                                         campaign.phase, HasGivenModels(campaign)});
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
   }

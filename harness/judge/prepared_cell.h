@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 #include "oracles/api/checker.h"
 #include "oracles/exact/oracle.h"
 
@@ -18,7 +18,7 @@ void CompleteModels(Campaign& campaign);
 
 /// A campaign made ready to judge configurations. Immutable, so threads may share it.
 struct PreparedCell {
-  /// Its `others` are left out. Another checker in the same phase may lend the `truth`.
+  /// Another checker in the same phase may lend the `truth`.
   /// @throws std::runtime_error if a user's checker cannot start.
   explicit PreparedCell(Campaign read,
                         std::shared_ptr<const exact::ExactCell> shared_truth = nullptr);

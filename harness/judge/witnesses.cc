@@ -9,13 +9,6 @@
 
 namespace nearmiss {
 
-void MeasureWitnesses(const PreparedCell& prepared, RunRecord& record) {
-  std::vector<Finding*> findings;
-  findings.reserve(record.findings.size());
-  for (Finding& finding : record.findings) findings.push_back(&finding);
-  MeasureWitnesses(prepared, findings);
-}
-
 void MeasureWitnesses(const PreparedCell& prepared, const std::vector<Finding*>& findings) {
   const Cell& cell = prepared.campaign.cell;
   exact::Oracle oracle(prepared.truth, 0);

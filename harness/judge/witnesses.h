@@ -5,10 +5,7 @@
 
 namespace nearmiss {
 
-/// Fills in each finding's true distance, nearest points and poses.
-void MeasureWitnesses(const PreparedCell& prepared, RunRecord& record);
-
-/// The same for those of these findings that are not measured yet.
+/// Fills in the true distance, nearest points and poses of each finding that lacks them.
 void MeasureWitnesses(const PreparedCell& prepared, const std::vector<Finding*>& findings);
 
 /// Makes a finding of any failure that the prepared cell's checker has had since this was last

@@ -68,17 +68,18 @@ void PrepareFitFolder(const Campaign& campaign, const fs::path& folder) {
   fs::remove(folder / "fit.json");
 }
 
-std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
+std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
                                           const std::vector<int>& unlisted,
                                           const fs::path& folder) {
+  const Campaign& campaign = parts.front();
   const Cell& cell = campaign.cell;
-  const FitJobSettings job = ProofSettingsOf(campaign).fit_job;
+  const FitJobSettings job = campaign.proof.fit_job;
   std::vector<std::string> warnings;
   Node top = ParseToml(campaign.resolved_text, campaign.file.string(), folder);
   RebaseInputs(top, false, campaign, folder);
   auto table = EntryOf(top, "robot").children.begin();
   for (int index = 0; index < std::ssize(cell.robots); ++index, ++table) {
-    const RobotExport robot(cell, index, job.robots.at(index));
+    const RobotExport robot(cell, campaign.notes, index, job.robots.at(index));
     UrdfExport urdf = ExportUrdf(robot, folder, job.urdf_capsules);
     ExportedFiles files = std::move(urdf.files);
     files[robot.name + ".srdf"] = ExportSrdf(robot, urdf.warnings);
@@ -110,7 +111,7 @@ std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
   }
   SetEntry(EntryOf(top, "pairs"), "exclude", std::move(excluded));
   std::string text = "# The campaign, with the model and the exclusions that nearmiss fit wrote.\n";
-  if (!campaign.others.empty()) {
+  if (parts.size() > 1) {
     text += "# It has only the first phase and the first checker.\n";
     warnings.push_back(std::string(kFittedCampaignFile) +
                        " has only the first phase and the first checker");

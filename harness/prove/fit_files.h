@@ -10,9 +10,9 @@ constexpr const char* kFittedCampaignFile = "campaign.toml";
 /// @throws InputError if the fit would overwrite one of the campaign's inputs.
 void PrepareFitFolder(const Campaign& campaign, const std::filesystem::path& folder);
 
-/// Writes each robot's files, and a campaign that differs from this one in using them. `unlisted`
-/// are the excluded pairs that no SRDF can hold. Returns warnings.
-std::vector<std::string> WriteFittedFiles(const Campaign& campaign,
+/// Writes each robot's files, and a campaign that differs from the first part in using them.
+/// `unlisted` are the excluded pairs that no SRDF can hold. Returns warnings.
+std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
                                           const std::vector<int>& unlisted,
                                           const std::filesystem::path& folder);
 

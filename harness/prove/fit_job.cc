@@ -8,13 +8,13 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/named.h"
 #include "base/stopwatch.h"
 #include "harness/judge/new_record.h"
+#include "harness/load/campaign_file.h"
 #include "harness/prove/fit_files.h"
 #include "harness/prove/proof_files.h"
 #include "harness/prove/prove.h"
-#include "model/io/campaign/campaign_file.h"
-#include "model/io/robot/robot_description.h"
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/fit.h"
 #include "oracles/fit/fit_links.h"
@@ -37,7 +37,7 @@ std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t s
   std::vector<double> values;
   std::vector<double> q;
   RandomStream random(campaign.seed, stream, 0);
-  for (std::int64_t i = ProofSettingsOf(campaign).fit_job.samples; i > 0; --i) {
+  for (std::int64_t i = campaign.proof.fit_job.samples; i > 0; --i) {
     random.Draw(campaign.cell.joints, q);
     values.insert(values.end(), q.begin(), q.end());
   }
@@ -158,18 +158,18 @@ FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit) {
 }
 
 /// Proves and measures the written files, as the runtime checker takes them.
-void ReadBack(const Campaign& given, const FitRequest& request, const Trial& trial,
+void ReadBack(const CampaignParts& parts, const FitRequest& request, const Trial& trial,
               FitReport& report) {
+  const Campaign& given = parts.front();
   const Cell& fitted = given.cell;
-  Campaign written = ReadCampaign(request.folder / kFittedCampaignFile);
-  written.others.clear();
-  if (std::ranges::count(given.others, given.phase, &Campaign::phase) < std::ssize(given.others)) {
-    written.doubts.push_back(
+  Campaign written = ReadCampaign(request.folder / kFittedCampaignFile).front();
+  if (parts.back().phase != given.phase) {
+    written.notes.doubts.push_back(
         {fmt::format("The model and its exclusions are proven for the phase \"{}\" alone.",
                      given.phase),
          "Name the written files in your own campaign file, and run `nearmiss prove` on that."});
   }
-  written.checker.kind = CheckerKind::kRuntime;
+  written.checker.kind = &CheckerKindNamed("runtime");
   const auto ends = [](const Pair& pair) { return std::pair(pair.a, pair.b); };
   if (NamesOf(written.cell.joints) != NamesOf(fitted.joints) ||
       !std::ranges::equal(written.cell.pairs, fitted.pairs, {}, ends, ends)) {
@@ -183,10 +183,16 @@ void ReadBack(const Campaign& given, const FitRequest& request, const Trial& tri
 
 }  // namespace
 
-FitReport FitCampaign(Campaign campaign, const FitRequest& request) {
+FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
+  Campaign& campaign = parts.front();
+  if (request.repair && (campaign.fit.budget || campaign.fit.tolerance)) {
+    throw InputError({"nearmiss"},
+                     "--repair keeps the model's shapes, so it takes no budget or tolerance; "
+                     "remove them, or fit anew");
+  }
   RequirePairs(campaign);
   PrepareFitFolder(campaign, request.folder);
-  const ProofSettings settings = ProofSettingsOf(campaign);
+  const ProofSettings settings = campaign.proof;
   const auto exact_cell = exact::MakeExactCell(campaign.cell, campaign.oracle.cylinder_tolerance);
   const std::vector<Pair>& given = exact_cell->cell.pairs;
   Cell& cell = campaign.cell;
@@ -228,8 +234,8 @@ FitReport FitCampaign(Campaign campaign, const FitRequest& request) {
     }
   }
   const std::vector<std::string> warnings =
-      WriteFittedFiles(campaign, report.exclusions_beyond_srdf, request.folder);
-  ReadBack(campaign, request, trial, report);
+      WriteFittedFiles(parts, report.exclusions_beyond_srdf, request.folder);
+  ReadBack(parts, request, trial, report);
   report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
   WriteProofFiles(report.proven, request.folder);
   WriteFile(request.folder / "fit.json", FitJson(report));

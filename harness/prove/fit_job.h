@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 #include "reports/record/fit_report.h"
 
 namespace nearmiss {
@@ -12,9 +12,10 @@ struct FitRequest {
   bool repair = false;
 };
 
-/// Fits or repairs the model of every robot, and proves which pairs it may skip. It writes them,
-/// with a campaign.toml that uses them, reads that back, and proves and measures what it finds.
+/// Fits or repairs the model of every robot in the first part, and proves which pairs it may skip.
+/// It writes them, with a campaign.toml that uses them, reads that back, and proves and measures
+/// what it finds.
 /// @throws InputError if it cannot write into the folder, or would overwrite one of its inputs.
-[[nodiscard]] FitReport FitCampaign(Campaign campaign, const FitRequest& request);
+[[nodiscard]] FitReport FitCampaign(CampaignParts parts, const FitRequest& request);
 
 }  // namespace nearmiss

@@ -13,6 +13,7 @@
 #include "model/io/table/joint_csv.h"
 #include "reports/chapters/proof_render.h"
 #include "reports/record/proof_record.h"
+#include "reports/summary/summary_json.h"
 
 namespace nearmiss {
 namespace {
@@ -46,16 +47,14 @@ void RequirePairs(const Campaign& campaign) {
   }
 }
 
-RunRecord ProveCampaign(Campaign campaign) {
-  RequirePairs(campaign);
-  std::vector<Campaign> others = std::exchange(campaign.others, {});
-  const PreparedCell prepared(std::move(campaign));
-  RunRecord record = BeginRecord(prepared.campaign, {});
-  record.phase = prepared.campaign.phase;
-  record.checker = prepared.campaign.checker.name;
-  record.proof = Prove(prepared);
-  for (Campaign& other : others) record.others.push_back(ProveCampaign(std::move(other)));
-  return record;
+RunRecord ProveCampaign(CampaignParts parts) {
+  std::vector<RunRecord> records;
+  for (Campaign& part : parts) {
+    RequirePairs(part);
+    const PreparedCell prepared(std::move(part));
+    records.emplace_back(BeginRecord(prepared.campaign, {})).proof = Prove(prepared);
+  }
+  return JoinParts(std::move(records));
 }
 
 std::filesystem::path PrepareProofFolder(const std::optional<std::filesystem::path>& chosen,

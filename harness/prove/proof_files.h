@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -11,9 +11,9 @@ namespace nearmiss {
 /// @throws InputError if the cell has no pair, since all would then be proven of nothing.
 void RequirePairs(const Campaign& campaign);
 
-/// The record of a campaign with no samples and a proof, and one more for each of its others.
+/// The record of a campaign with no samples, and a proof of each part.
 /// @throws InputError if a cell has no pair.
-[[nodiscard]] RunRecord ProveCampaign(Campaign campaign);
+[[nodiscard]] RunRecord ProveCampaign(CampaignParts parts);
 
 /// Makes the folder, by default runs/NAME-proof, and takes away an earlier proof's files, which
 /// must not stand for this one if it dies. A run's files stay.

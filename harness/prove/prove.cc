@@ -25,7 +25,7 @@ class Prover {
   explicit Prover(const PreparedCell& prepared)
       : prepared_(prepared),
         cell_(prepared.campaign.cell),
-        settings_(ProofSettingsOf(prepared.campaign)),
+        settings_(prepared.campaign.proof),
         has_worst_case_(HasDeflection(cell_)),
         separator_(prepared.truth),
         checkers_([&prepared] { return prepared.checker->Clone(); }) {}
@@ -44,13 +44,14 @@ class Prover {
           tbb::simple_partitioner());
     }
     proof_.timed_out = timed_out_;
-    for (const UnjudgedLink& link : prepared_.campaign.unjudged_links) {
+    for (const UnjudgedLink& link : prepared_.campaign.notes.unjudged_links) {
       proof_.doubts.push_back(
           {fmt::format("{}/{} has visual geometry but no truth, so nothing is proven of it.",
                        cell_.robots[link.robot], link.name),
            "Give it a truth, or list it in the robot's `no_truth`."});
     }
-    for (const std::vector<Doubt>& doubts : {prepared_.campaign.doubts, settings_.doubts}) {
+    for (const std::vector<Doubt>& doubts :
+         {prepared_.campaign.notes.doubts, prepared_.campaign.notes.proof_doubts}) {
       for (const Doubt& doubt : doubts) proof_.doubts.push_back({doubt.problem, doubt.remedy});
     }
     return std::move(proof_);
@@ -60,16 +61,15 @@ class Prover {
   void Enclose() {
     const CheckerSettings& checker = prepared_.campaign.checker;
     // The runtime checker takes its own rounding off every distance that it gives.
-    proof_.checker_rounding =
-        checker.kind == CheckerKind::kRuntime ? 0 : settings_.checker_rounding;
-    const double skin = checker.kind == CheckerKind::kFcl ? checker.skin : 0;
+    proof_.checker_rounding = checker.kind->subtracts_rounding ? 0 : settings_.checker_rounding;
+
     const bool allowance_covers = checker.envelope && !checker.IsUsersOwn();
 
     std::vector<PerEnvelope<double>> needs(cell_.pairs.size());
     std::vector<PerEnvelope<double>> rooms(cell_.pairs.size());
     tbb::parallel_for(0, static_cast<int>(cell_.pairs.size()), [&](int index) {
       const Pair& pair = cell_.pairs[index];
-      const double need = pair.clearance + proof_.checker_rounding - skin;
+      const double need = pair.clearance + proof_.checker_rounding - checker.skin;
       const bool is_covered = allowance_covers || !has_worst_case_;
       needs[index] = {need, need + (is_covered ? 0 : separator_.GreatestDeflection(index))};
       rooms[index] = {pair.margin - needs[index][kNominal], pair.margin - needs[index][kWorstCase]};
@@ -169,7 +169,7 @@ std::shared_ptr<const ProofRecord> Prove(const PreparedCell& prepared) {
 }
 
 void AddProof(const PreparedCell& prepared, RunRecord& record) {
-  if (ProofSettingsOf(prepared.campaign).required) record.proof = Prove(prepared);
+  if (prepared.campaign.proof.required) record.proof = Prove(prepared);
 }
 
 }  // namespace nearmiss

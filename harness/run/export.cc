@@ -19,7 +19,7 @@ namespace {
 
 std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
   const Samplers samplers = MakeSamplers(prepared.campaign);
-  RequireFixedSamples(prepared.campaign, samplers);
+  RequireFixedSamples(prepared.campaign);
   tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
   const std::string& phase = prepared.campaign.phase;
   const std::string phase_field = phase.empty() ? "" : CsvField(phase) + ",";
@@ -30,7 +30,7 @@ std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
       if (next == samplers[index]->units()) flow.stop();
       return next++;
     };
-    // A sweep asks the oracle where contact begins, so this takes the same road as a run.
+    // A sweep asks the oracle where contact begins, so this samples as a run does.
     const auto sample = [&](std::int64_t unit) {
       const JudgedUnit sampled = judges.local().Sample(*samplers[index], index, unit);
       std::string text;
@@ -64,10 +64,10 @@ std::string HeaderOf(const Campaign& campaign) {
 
 }  // namespace
 
-std::int64_t ExportConfigurations(Campaign campaign, const std::filesystem::path& file) {
-  const std::string header = HeaderOf(campaign);
-  const Place place{campaign.file.string()};
-  if (campaign.samplers.empty())
+std::int64_t ExportConfigurations(CampaignParts parts, const std::filesystem::path& file) {
+  const std::string header = HeaderOf(parts.front());
+  const Place place{parts.front().file.string()};
+  if (parts.front().samplers.empty())
     throw InputError(place, "the file has no sampler; add a [[sampler]] table");
   const std::filesystem::path draft = file.string() + ".partial";
   std::ofstream stream(draft, std::ios::binary);
@@ -76,14 +76,14 @@ std::int64_t ExportConfigurations(Campaign campaign, const std::filesystem::path
   try {
     stream << header;
     std::optional<std::string> phase;
-    for (Campaign& part : PartsOf(std::move(campaign))) {
+    for (Campaign& part : parts) {
       if (std::exchange(phase, part.phase) == part.phase) continue;
       if (HeaderOf(part) != header)
         throw InputError(place,
                          "the phases have different joints, so they do not fit in one table; "
                          "export each from a campaign of its own");
       // No sampler here asks the checker, and the answers need not exist yet.
-      if (part.checker.IsUsersOwn()) part.checker.kind = CheckerKind::kRuntime;
+      if (part.checker.IsUsersOwn()) part.checker.kind = &CheckerKindNamed("runtime");
       rows += ExportPhase(PreparedCell(std::move(part)), stream);
     }
     stream.close();

@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 
 namespace nearmiss {
 
 /// Writes the configurations of every phase to a CSV file, each after its id, for a checker that
 /// answers elsewhere. Returns how many. @throws InputError if the samples depend on the checker.
-std::int64_t ExportConfigurations(Campaign campaign, const std::filesystem::path& file);
+std::int64_t ExportConfigurations(CampaignParts parts, const std::filesystem::path& file);
 
 }  // namespace nearmiss

@@ -1,8 +1,10 @@
 #include "harness/run/job.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <utility>
 #include "base/input_error.h"
+#include "base/quoting.h"
 #include "harness/judge/measurements.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
@@ -25,36 +27,49 @@ void RequireWork(const Campaign& campaign) {
   }
 }
 
-}  // namespace
-
-std::vector<Campaign> PartsOf(Campaign campaign) {
-  std::vector<Campaign> parts = std::exchange(campaign.others, {});
-  parts.insert(parts.begin(), std::move(campaign));
-  return parts;
+/// What in a campaign's inputs keeps its runs from being accepted.
+std::vector<Doubt> DoubtsOf(const Campaign& campaign) {
+  std::vector<Doubt> doubts = campaign.notes.doubts;
+  std::map<int, std::vector<std::string>> by_robot;
+  for (const UnjudgedLink& link : campaign.notes.unjudged_links) {
+    by_robot[link.robot].push_back(TomlQuoted(link.name));
+  }
+  for (const auto& [robot, names] : by_robot) {
+    const std::string name = TomlQuoted(campaign.cell.robots[robot]);
+    doubts.push_back(
+        {fmt::format(
+             "Robot {} has visual geometry but no truth for {}, so nothing there was judged.", name,
+             fmt::join(names, ", ")),
+         "Set geometry = \"visual\" or, if nothing there can be hit, say so in the robot's table.",
+         fmt::format("no_truth = [{}]", fmt::join(names, ", "))});
+  }
+  return doubts;
 }
 
-Job::Job(Campaign campaign) {
-  std::vector<Campaign> campaigns = PartsOf(std::move(campaign));
-  for (const Campaign& part : campaigns) RequireWork(part);
-  const auto checkers =
-      static_cast<int>(std::ranges::count(campaigns, campaigns.front().phase, &Campaign::phase));
-  for (int index = 0; index < std::ssize(campaigns); ++index) {
-    const int lead = index - index % checkers;
-    const PreparedCell& prepared = prepared_cells_.emplace_back(
-        std::move(campaigns[index]), lead < index ? prepared_cells_[lead].truth : nullptr);
-    parts_.push_back(
-        {&prepared, &samplers_.emplace_back(MakeSamplers(prepared.campaign)), lead, checkers});
+}  // namespace
+
+std::deque<PreparedCell> PrepareParts(CampaignParts parts) {
+  for (const Campaign& part : parts) RequireWork(part);
+  std::deque<PreparedCell> prepared;
+  for (Campaign& part : parts) {
+    const bool shares_truth = !prepared.empty() && prepared.back().campaign.phase == part.phase;
+    prepared.emplace_back(std::move(part), shares_truth ? prepared.back().truth : nullptr);
+  }
+  return prepared;
+}
+
+Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(prepared_cells)) {
+  const auto phase_of = [](const PreparedCell& prepared) { return prepared.campaign.phase; };
+  const auto checkers = static_cast<int>(
+      std::ranges::count(prepared_cells_, phase_of(prepared_cells_.front()), phase_of));
+  for (int index = 0; index < std::ssize(prepared_cells_); ++index) {
+    const PreparedCell& prepared = prepared_cells_[index];
+    parts_.push_back({&prepared, &samplers_.emplace_back(MakeSamplers(prepared.campaign)),
+                      index - index % checkers, checkers});
     RunRecord record = BeginRecord(prepared.campaign, samplers_.back());
     AddMeasurements(prepared, record);
     PlanPart(std::move(record));
   }
-  PlanScenarios();
-}
-
-Job::Job(const PreparedCell& prepared, const Samplers& samplers, RunRecord record)
-    : parts_{{&prepared, &samplers, 0, 1}} {
-  AddMeasurements(prepared, record);
-  PlanPart(std::move(record));
   PlanScenarios();
 }
 
@@ -63,14 +78,14 @@ void Job::PlanPart(RunRecord record) {
   const Part& part = parts_[index];
   const Campaign& campaign = part.prepared->campaign;
   const CheckerAbilities abilities = part.prepared->checker->abilities();
-  if (!abilities.is_live) RequireFixedSamples(campaign, *part.samplers);
+  if (!abilities.is_live) RequireFixedSamples(campaign);
   record.counts_masked = abilities.flags_pairs;
   for (int i = 0; i < std::ssize(*part.samplers); ++i) {
     SamplerRecord& sampler = record.statistics.samplers[i];
     sampler.units = (*part.samplers)[i]->units() * Repeats(index, i);
     sampler.planned *= Repeats(index, i);
   }
-  std::string search = SearchTally(campaign, record).Save();
+  std::string search = SearchTally(campaign.cell, campaign.search, *part.samplers, record).Save();
   plan.parts.push_back({std::move(record), campaign.acceptance, DoubtsOf(campaign),
                         part.prepared->checker_cap, std::move(search)});
 }
@@ -81,19 +96,13 @@ void Job::PlanScenarios() {
   scenarios_ = std::make_unique<Scenarios>(prepared);
   std::ranges::move(scenarios_->warnings(), std::back_inserter(record.warnings));
   plan.scenario_units = scenarios_->units();
-  plan.motion = MotionTally(prepared.campaign, record).Save();
+  plan.motion = MotionTally(prepared.campaign.motion.get()).Save();
   plan.run = NewRunName();
 }
 
-std::vector<const Campaign*> Job::Campaigns() const {
-  std::vector<const Campaign*> campaigns;
-  campaigns.reserve(parts_.size());
-  for (const Part& part : parts_) campaigns.push_back(&part.prepared->campaign);
-  return campaigns;
-}
-
 int Job::Repeats(int part, int sampler) const {
-  return (*parts_[part].samplers)[sampler]->asks_checker() ? parts_[part].checkers : 1;
+  const SamplerKind& kind = *parts_[part].prepared->campaign.samplers[sampler].kind;
+  return kind.traits.asks_checker ? parts_[part].checkers : 1;
 }
 
 }  // namespace nearmiss

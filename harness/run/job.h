@@ -9,6 +9,9 @@
 
 namespace nearmiss {
 
+/// Checkers of one phase share its truth. @throws InputError if there is nothing to do.
+[[nodiscard]] std::deque<PreparedCell> PrepareParts(CampaignParts parts);
+
 /// A whole campaign file made ready to run: each checker in each phase, and the scenarios.
 class Job {
  public:
@@ -19,14 +22,11 @@ class Job {
     int checkers;  ///< In its phase.
   };
 
-  /// @throws InputError if a file is bad, or there is nothing to do.
-  explicit Job(Campaign campaign);
-  /// A job of one part, from a record that BeginRecord made. The first two must outlive this.
-  Job(const PreparedCell& prepared, const Samplers& samplers, RunRecord record);
+  /// @throws InputError if a sampler's or a measurement's file is bad.
+  explicit Job(std::deque<PreparedCell> prepared_cells);
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   [[nodiscard]] const Scenarios& scenarios() const { return *scenarios_; }
-  [[nodiscard]] std::vector<const Campaign*> Campaigns() const;
   [[nodiscard]] const LogSettings& log() const { return parts_.front().prepared->campaign.log; }
 
   /// How often each of a sampler's units is run: a search is run against each checker.
@@ -43,8 +43,5 @@ class Job {
   std::vector<Part> parts_;
   std::unique_ptr<const Scenarios> scenarios_;
 };
-
-/// The campaign, and then its others.
-[[nodiscard]] std::vector<Campaign> PartsOf(Campaign campaign);
 
 }  // namespace nearmiss

@@ -48,7 +48,7 @@ void BroadcastFrom(int root, std::string& bytes) {
 
 }  // namespace
 
-MpiGroup::MpiGroup() : is_joined_(HasOtherRanks()) {
+MpiGroup::MpiGroup(bool joins) : is_joined_(joins && HasOtherRanks()) {
   if (!is_joined_) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -78,8 +78,8 @@ void MpiGroup::Leave() {
 
 #else
 
-MpiGroup::MpiGroup() {
-  if (HasOtherRanks()) {
+MpiGroup::MpiGroup(bool joins) {
+  if (joins && HasOtherRanks()) {
     throw InputError({"nearmiss"},
                      "this build has no MPI; use --shard, or build with libopenmpi-dev");
   }

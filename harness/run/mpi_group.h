@@ -9,8 +9,9 @@ namespace nearmiss {
 /// calls, in the same order.
 class MpiGroup {
  public:
+  /// Unless it `joins`, it is alone.
   /// @throws InputError if there are several, and this build has no MPI.
-  MpiGroup();
+  explicit MpiGroup(bool joins);
   ~MpiGroup() { Leave(); }
   MpiGroup(const MpiGroup&) = delete;
   MpiGroup& operator=(const MpiGroup&) = delete;

@@ -11,6 +11,7 @@
 #include "reports/chapters/parts.h"
 #include "reports/log/journal.h"
 #include "reports/record/record_json.h"
+#include "reports/summary/summary_json.h"
 
 namespace nearmiss {
 namespace {

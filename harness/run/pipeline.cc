@@ -54,7 +54,7 @@ class Pipeline {
         slot_(slot),
         stop_conditions_(stop_conditions),
         schedule_(job, std::move(done), slot.rank, slot.ranks),
-        run_tally_(job.plan, job.Campaigns()),
+        run_tally_(job.plan),
         writer_(journal, fmt::format("{}-{}", slot.name, slot.rank)) {}
 
   std::string Run() {

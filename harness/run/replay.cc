@@ -4,14 +4,19 @@
 
 #include <algorithm>
 
+#include "base/figures.h"
 #include "base/files.h"
+#include "base/named.h"
+#include "base/quoting.h"
 #include "base/suggest.h"
 #include "harness/judge/judge.h"
+#include "harness/load/campaign_file.h"
 #include "harness/run/job.h"
+#include "harness/run/witness_file.h"
 #include "harness/scenario/scenarios.h"
-#include "model/io/campaign/campaign_file.h"
 #include "model/io/inputs.h"
-#include "model/io/robot/robot_description.h"
+#include "reports/chapters/terminal.h"
+#include "reports/record/replayed.h"
 
 namespace nearmiss {
 namespace {
@@ -80,8 +85,6 @@ Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string,
   return result;
 }
 
-}  // namespace
-
 void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids) {
   std::vector<std::string> known = MotionWitnessIds(log.record());
   for (const RunRecord* part : log.record().Parts())
@@ -91,11 +94,6 @@ void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& 
     throw InputError({log.path().string()},
                      "the log has no finding \"" + id + "\"; " + Suggest(id, known));
   }
-}
-
-std::vector<Finding> ChooseFindings(const LogReader& log, const std::vector<std::string>& ids) {
-  RequireKnownFindings(log, ids);
-  return FindingsAmong(log.record(), ids);
 }
 
 std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<std::string>& ids) {
@@ -108,11 +106,11 @@ std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<st
   return chosen;
 }
 
-Campaign ReadReplayCampaign(const LogReader& log, const fs::path& file,
-                            std::vector<std::string> overrides) {
-  overrides.emplace_back("sampler=[]");  // Their files may be long gone.
+/// The campaign in `file` or, if that is empty, the log's own, without its samplers.
+Campaign ReadReplayCampaign(const LogReader& log, const fs::path& file, CampaignChanges changes) {
+  changes.overrides.emplace_back("sampler=[]");  // Their files may be long gone.
   if (!file.empty()) {
-    std::vector<Campaign> parts = PartsOf(ReadCampaign(file, overrides));
+    CampaignParts parts = ReadCampaign(file, changes);
     const RunRecord& record = log.record();
     // A part that the file does not tell apart, by phase or by checker, stands for any.
     const auto same = std::ranges::find_if(parts, [&](const Campaign& part) {
@@ -136,9 +134,11 @@ Campaign ReadReplayCampaign(const LogReader& log, const fs::path& file,
                                  folder.string()));
   }
   return ReadResolvedCampaign(run.campaign_text, log.path().string() + " (its campaign)",
-                              run.campaign_file, overrides);
+                              run.campaign_file, changes)
+      .front();
 }
 
+/// A sentence for each input file that differs from what the log recorded.
 std::vector<std::string> ChangedInputs(const RunRecord& record, const Campaign& campaign,
                                        bool is_other_campaign) {
   std::vector<std::string> changes;
@@ -182,6 +182,74 @@ std::vector<Replayed> Replay(const PreparedCell& prepared, const RunRecord& reco
         ReplayOne(prepared.campaign.cell, judge, record.cell.BodyNames(finding.pair), finding, q));
   }
   return results;
+}
+
+/// Whether the checker is a function with another name than the logged one.
+bool IsOtherFunction(const CampaignChanges& changes, const Provenance& logged) {
+  return changes.checker &&
+         Flatten(ParseToml(logged.campaign_text, "the log's campaign", {}))["checker.options"] !=
+             ToText({Node::Kind::kScalar, changes.checker->name});
+}
+
+/// Replays what one part has of the findings, or all it has if none is named. Says if any stands.
+bool ReplayPart(const LogReader& log, const ReplayRequest& request, bool is_only_part,
+                std::ostream& text) {
+  const RunRecord& record = log.record();
+  const auto is_unwanted = [&](const std::string& id) {
+    return !request.findings.empty() && std::ranges::count(request.findings, id) == 0;
+  };
+  const std::vector<Finding> findings = FindingsAmong(record, request.findings);
+  std::vector<std::string> motions = MotionWitnessIds(record);
+  std::erase_if(motions, is_unwanted);
+  const bool has_work = !findings.empty() || !motions.empty();
+  if (!has_work && !request.findings.empty()) return false;
+  if (!is_only_part) text << "== " << Printable(record.PartName()) << " ==\n";
+
+  const bool has_own_campaign = !request.campaign.empty();
+  std::optional<PreparedCell> prepared;
+  Campaign unread;
+  unread.file = record.provenance.campaign_file;
+  if (has_work || has_own_campaign)
+    prepared.emplace(ReadReplayCampaign(log, request.campaign, request.changes));
+  std::vector<Replayed> results =
+      prepared ? Replay(*prepared, record, findings) : std::vector<Replayed>();
+  const std::vector<std::string> changes =
+      ChangedInputs(record, prepared ? prepared->campaign : unread, has_own_campaign);
+  // A fault that depends on what a checker was asked before does not show alone.
+  if (changes.empty() && !has_own_campaign && request.changes.overrides.empty() &&
+      !IsOtherFunction(request.changes, record.provenance)) {
+    for (Replayed& result : results) {
+      const bool may_have_state =
+          prepared->campaign.checker.IsUsersOwn() || result.logged.cause == Cause::kFailure;
+      if (may_have_state && result.status == Replayed::Status::kFixed)
+        result.status = Replayed::Status::kNotRepeated;
+    }
+  }
+  if (results.empty() && !motions.empty()) {
+    for (const std::string& change : changes) text << Printable(change) << "\n";
+  } else {
+    text << RenderReplay(record, changes, results);
+  }
+  const MotionReplay moved =
+      motions.empty() ? MotionReplay() : ReplayMotions(*prepared, record, motions);
+  text << moved.text;
+  if (request.witnesses) {
+    const std::int64_t added = KeepWitnesses(record, findings, *request.witnesses);
+    text << "Added " << CountOf(added, "witness", "witnesses") << " to "
+         << Printable(request.witnesses->string()) << ".\n";
+  }
+  return moved.stands || std::ranges::any_of(results, &Replayed::Stands);
+}
+
+}  // namespace
+
+bool ReplayLog(const LogReader& log, const ReplayRequest& request, std::ostream& text) {
+  RequireKnownFindings(log, request.findings);
+  const std::size_t parts = log.record().Parts().size();
+  bool stands = false;
+  for (std::size_t part = 0; part < parts; ++part)
+    stands = ReplayPart({log, part}, request, parts == 1, text) || stands;
+  return stands;
 }
 
 }  // namespace nearmiss

@@ -1,34 +1,22 @@
 #pragma once
 
-#include "harness/judge/prepared_cell.h"
+#include <ostream>
+#include "harness/load/campaign_file.h"
 #include "reports/log/log_reader.h"
-#include "reports/record/replayed.h"
-
-// Everything here throws InputError if the log and the campaign do not go together.
 
 namespace nearmiss {
 
-/// The findings with these identifiers; all of them if there is none.
-[[nodiscard]] std::vector<Finding> ChooseFindings(const LogReader& log,
-                                                  const std::vector<std::string>& ids);
+struct ReplayRequest {
+  std::vector<std::string> findings;  ///< None means all.
+  std::filesystem::path campaign;     ///< Empty for the log's own.
+  CampaignChanges changes;
+  std::optional<std::filesystem::path> witnesses;  ///< A CSV file to add them to.
+};
 
-/// The same, passing over those that this part lacks.
-[[nodiscard]] std::vector<Finding> FindingsAmong(const RunRecord& record,
-                                                 const std::vector<std::string>& ids);
-/// Each must be a finding of some part, or a motion's witness.
-void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids);
-
-/// The campaign in `file` or, if that is empty, the log's own, without its samplers.
-[[nodiscard]] Campaign ReadReplayCampaign(const LogReader& log, const std::filesystem::path& file,
-                                          std::vector<std::string> overrides);
-
-/// A sentence for each input file that differs from what the log recorded.
-[[nodiscard]] std::vector<std::string> ChangedInputs(const RunRecord& record,
-                                                     const Campaign& campaign,
-                                                     bool is_other_campaign);
-
-/// Joints and bodies are matched by name.
-[[nodiscard]] std::vector<Replayed> Replay(const PreparedCell& prepared, const RunRecord& record,
-                                           const std::vector<Finding>& findings);
+/// Judges the witnesses again, matching joints and bodies by name, and writes what it finds to
+/// `text`. Returns whether any fault still stands.
+/// @throws InputError if the log and the campaign do not go together.
+[[nodiscard]] bool ReplayLog(const LogReader& log, const ReplayRequest& request,
+                             std::ostream& text);
 
 }  // namespace nearmiss

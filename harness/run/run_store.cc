@@ -55,10 +55,10 @@ void ExamineWitnesses(const Job& job, RunTally& run_tally, Ending& ending) {
 
 RunStore::RunStore(fs::path log) : log_(std::move(log)), journal_(Journal::Beside(log_)) {}
 
-std::optional<std::pair<std::string, std::int64_t>> RunStore::LogLineage() const {
+std::optional<std::pair<std::string, std::int64_t>> RunStore::JournalOfLog() const {
   if (!fs::exists(log_)) return std::nullopt;
   try {
-    return ReadLineage(log_);
+    return ReadJournalOfLog(log_);
   } catch (const InputError&) {
     return std::nullopt;  // It is what --overwrite was to replace; Read notices if it is needed.
   }
@@ -67,8 +67,8 @@ std::optional<std::pair<std::string, std::int64_t>> RunStore::LogLineage() const
 bool RunStore::IsLogBehind() const {
   if (!journal_.Exists()) return false;
   const Plan plan = ReadStored(journal_.folder(), [&] { return journal_.ReadPlan(); });
-  const auto lineage = LogLineage();
-  return !lineage || lineage->first != plan.run || lineage->second < plan.generation;
+  const auto origin = JournalOfLog();
+  return !origin || origin->first != plan.run || origin->second < plan.generation;
 }
 
 std::optional<StoredWork> RunStore::Read() const {
@@ -77,7 +77,7 @@ std::optional<StoredWork> RunStore::Read() const {
     StoredWork work{journal_.ReadPlan(), journal_.ReadSources()};
     if (work.plan.generation == 0) return work;
     std::optional<StoredWork> earlier;
-    if (LogLineage() == std::pair(work.plan.run, work.plan.generation - 1))
+    if (JournalOfLog() == std::pair(work.plan.run, work.plan.generation - 1))
       earlier = ReadLogWork(log_);
     if (!earlier)
       throw std::runtime_error("the log that this journal continues is gone or unreadable");
@@ -113,7 +113,7 @@ RunRecord RunStore::Close(StoredWork work, const Job* job, Ending ending) const 
   return record;
 }
 
-RunRecord Peek(const StoredWork& work, const Ending& ending) {
+RunRecord RecordOfWork(const StoredWork& work, const Ending& ending) {
   RunTally run_tally(work.plan);
   for (const auto& source : work.sources) run_tally.Merge(source->State());
   return run_tally.Close(ending);

@@ -31,14 +31,14 @@ class RunStore {
   RunRecord Close(StoredWork work, const Job* job, Ending ending) const;
 
  private:
-  [[nodiscard]] std::optional<std::pair<std::string, std::int64_t>> LogLineage() const;
+  [[nodiscard]] std::optional<std::pair<std::string, std::int64_t>> JournalOfLog() const;
 
   std::filesystem::path log_;
   Journal journal_;
 };
 
 /// The record of the work as it stands, with nothing written. Its findings have no rows.
-[[nodiscard]] RunRecord Peek(const StoredWork& work, const Ending& ending);
+[[nodiscard]] RunRecord RecordOfWork(const StoredWork& work, const Ending& ending);
 
 /// The first way in which the second campaign would not repeat the work of the first.
 [[nodiscard]] std::optional<std::string> FindMismatch(const std::vector<const RunRecord*>& before,

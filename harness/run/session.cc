@@ -23,8 +23,6 @@ constexpr std::size_t kMostShardsNamed = 50;
 
 constexpr const char* kKilled = "it was killed, or could not write its log";
 
-fs::path FolderOf(const fs::path& log) { return log.has_parent_path() ? log.parent_path() : "."; }
-
 std::string ShardInWords(const Shard& shard, bool is_shard) {
   return is_shard ? fmt::format("shard {}/{}", shard.index, shard.count) : "the whole campaign";
 }
@@ -32,26 +30,27 @@ std::string ShardInWords(const Shard& shard, bool is_shard) {
 class Session {
  public:
   Session(const SessionOptions& options, const StopConditions& stop_conditions)
-      : options_(options), stop_conditions_(stop_conditions) {}
+      : options_(options), stop_conditions_(stop_conditions), group_(options.joins_mpi) {}
 
-  std::optional<SessionResult> Run(const std::function<Campaign()>& read,
+  std::optional<SessionResult> Run(const std::function<CampaignParts()>& read,
                                    const std::function<void(const RunRecord&)>& announce) {
-    const bool leads = group_.rank() == 0;
-    std::string orders;
+    const bool is_first = group_.rank() == 0;
+    std::string briefing;
     std::string problem;
-    const bool has_worked = Together([&] { job_.emplace(read()).plan.SetShard(options_.shard); }) &&
-                            Together([&] {
-                              if (!leads) return;
-                              orders = Prepare();
-                              announce(job_->plan.first());
-                            }) &&
-                            Together([&] {
-                              group_.Broadcast(orders);
-                              if (!orders.empty()) problem = Obey(orders);
-                            });
+    const bool has_worked =
+        OnAllRanks([&] { job_.emplace(PrepareParts(read())).plan.SetShard(options_.shard); }) &&
+        OnAllRanks([&] {
+          if (!is_first) return;
+          briefing = Prepare();
+          announce(job_->plan.first());
+        }) &&
+        OnAllRanks([&] {
+          group_.Broadcast(briefing);
+          if (!briefing.empty()) problem = DoShare(briefing);
+        });
     if (has_worked) problem = group_.FirstOf(problem);
     group_.Leave();
-    if (!leads) return std::nullopt;
+    if (!is_first) return std::nullopt;
     if (!has_worked && !job_ && error_.front() == kOtherError && options_.overwrite &&
         options_.out) {
       OutputFolder(options_.out, "", true).RemoveReports();  // The checker could not start.
@@ -67,7 +66,7 @@ class Session {
 
  private:
   /// Runs a step on every rank, and says whether it went well on all.
-  bool Together(const std::function<void()>& step) {
+  bool OnAllRanks(const std::function<void()>& step) {
     try {
       step();
     } catch (const InputError& error) {
@@ -81,9 +80,7 @@ class Session {
 
   [[noreturn]] void Rethrow() const {
     const std::string text = error_.substr(1);
-    const std::size_t colon = text.find(": ");
-    if (error_.front() == kBadInput && colon != std::string::npos)
-      throw InputError({text.substr(0, colon)}, text.substr(colon + 2));
+    if (error_.front() == kBadInput) throw InputError(text);
     throw std::runtime_error(text);
   }
 
@@ -113,11 +110,11 @@ class Session {
       store.journal().Create(earlier->plan);
     }
 
-    ByteWriter orders;
-    orders.PutAll(fs::absolute(store.log()).string());
-    orders.PutAll(NewRunName());
-    for (const std::string& units : done) orders.PutAll(units);
-    return std::move(orders.bytes);
+    ByteWriter briefing;
+    briefing.PutAll(fs::absolute(store.log()).string());
+    briefing.PutAll(NewRunName());
+    for (const std::string& units : done) briefing.PutAll(units);
+    return std::move(briefing.bytes);
   }
 
   std::string TakeFinished(const RunStore& store) {
@@ -152,8 +149,8 @@ class Session {
                                  *mismatch));
   }
 
-  std::string Obey(std::string_view orders) {
-    ByteReader in{orders};
+  std::string DoShare(std::string_view briefing) {
+    ByteReader in{briefing};
     std::string log;
     WorkerSlot slot{"", group_.rank(), group_.size()};
     in.TakeAll(log);
@@ -256,7 +253,7 @@ StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
 
 }  // namespace
 
-std::optional<SessionResult> RunSession(const std::function<Campaign()>& read,
+std::optional<SessionResult> RunSession(const std::function<CampaignParts()>& read,
                                         const SessionOptions& options,
                                         const StopConditions& stop_conditions,
                                         const std::function<void(const RunRecord&)>& announce) {
@@ -298,7 +295,7 @@ RunRecord RecoverRecord(const fs::path& log) {
     // The disk may be full or not ours, too. Damage shows again here.
     const bool is_running = !FolderLock(FolderOf(log)).is_held() || store.journal().IsInUse();
     if (const auto work = store.Read())
-      return Peek(*work, {is_running ? "it is still going on" : kKilled});
+      return RecordOfWork(*work, {is_running ? "it is still going on" : kKilled});
   }
   return LogReader(log).record();
 }

@@ -12,6 +12,7 @@ struct SessionOptions {
   bool overwrite = false;
   bool resume = false;
   std::optional<Shard> shard;
+  bool joins_mpi = false;  ///< With the other ranks, if mpirun started this process.
 };
 
 struct SessionResult {
@@ -23,7 +24,7 @@ struct SessionResult {
 /// the reports. Only rank 0 has a result, or throws. `announce` hears the first record before any
 /// work. @throws InputError if nothing was run, and std::runtime_error if the log is not written.
 [[nodiscard]] std::optional<SessionResult> RunSession(
-    const std::function<Campaign()>& read, const SessionOptions& options,
+    const std::function<CampaignParts()>& read, const SessionOptions& options,
     const StopConditions& stop_conditions, const std::function<void(const RunRecord&)>& announce);
 
 /// Puts the logs of a campaign's shards together, in `out`.

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/fork_server.h"
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 #include "model/settings/motion_settings.h"
 #include "oracles/runtime/monitor/monitor.h"
 

@@ -4,6 +4,7 @@
 
 #include "harness/judge/oracle_probe.h"
 #include "samplers/alarm_edge.h"
+#include "samplers/hunt.h"
 
 namespace nearmiss {
 namespace {
@@ -62,7 +63,7 @@ std::optional<std::vector<double>> HuntPair(const PreparedCell& prepared, int pa
                                             Envelope envelope, std::int64_t queries) {
   if (queries <= 0) return std::nullopt;
   return MissCatcher(prepared, pair, envelope)
-      .Catch(*MakeHunt({queries, {pair}}, prepared.campaign, pair, envelope));
+      .Catch(*MakePairHunt(pair, envelope, queries, prepared.campaign.ContextOfSampler(pair)));
 }
 
 }  // namespace nearmiss

@@ -89,7 +89,7 @@ class Student {
   /// first.
   [[nodiscard]] std::shared_ptr<const WitnessStudy> Study() {
     WitnessStudy study;
-    if (SearchSettingsOf(prepared_.campaign).shrink) {
+    if (prepared_.campaign.search.shrink) {
       // The cause seldom changes on the way, and is dear to find, so at first only the end is
       // tested.
       study.q = Shrink(false);

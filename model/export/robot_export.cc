@@ -4,7 +4,7 @@
 
 namespace nearmiss {
 
-RobotExport::RobotExport(const Cell& whole, int robot, RobotFiles read_from)
+RobotExport::RobotExport(const Cell& whole, const CellNotes& notes, int robot, RobotFiles read_from)
     : cell(whole), name(whole.robots[robot]), files(std::move(read_from)) {
   const auto is_own = [&](const std::string& full_name) {
     return full_name.starts_with(name + "/");
@@ -37,9 +37,10 @@ RobotExport::RobotExport(const Cell& whole, int robot, RobotFiles read_from)
   }
   for (const AllowedPair& pair : cell.allowed) {
     // Read back, `User` is an exclusion: it allows nothing in a campaign that does not say so.
-    reasons[{pair.a, pair.b}] = pair.reason.ends_with("Always")    ? "Always"
-                                : pair.reason.starts_with("pairs") ? "User"
-                                                                   : "Adjacent";
+    const PairSource source = notes.pair_sources.at({pair.a, pair.b});
+    reasons[{pair.a, pair.b}] = source == PairSource::kSrdfAlways ? "Always"
+                                : source == PairSource::kCampaign ? "User"
+                                                                  : "Adjacent";
   }
   for (const Pair& pair : cell.pairs) {
     if (pair.excluded) reasons[{pair.a, pair.b}] = "Never";

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/settings/cell_notes.h"
 #include "model/settings/proof_settings.h"
 
 namespace nearmiss {
@@ -19,7 +20,7 @@ struct SkippedLinks {
 /// One robot of a cell, in the names of its own files.
 struct RobotExport {
   /// Each excluded pair becomes a `Never` entry, so it must have been proven.
-  RobotExport(const Cell& whole, int robot, RobotFiles read_from);
+  RobotExport(const Cell& whole, const CellNotes& notes, int robot, RobotFiles read_from);
 
   /// A name of the cell without the robot's.
   [[nodiscard]] std::string Own(const std::string& full_name) const {

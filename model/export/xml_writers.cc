@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/named.h"
 #include "model/export/robot_export.h"
 #include "model/geometry/pose.h"
 #include "model/io/robot/robot_description.h"

@@ -9,15 +9,20 @@
 #include <vector>
 
 #include "base/input_error.h"
+#include "model/cell/shape.h"
 #include "model/io/limits.h"
-#include "model/settings/campaign.h"
 
 namespace nearmiss {
 
 /// Metres: how far the triangles of a CAD surface may lie from it, unless the campaign says.
 constexpr double kDefaultCadTolerance = 1e-4;
 
-/// The one door through which a campaign's files are read. It keeps their hashes, and the warnings
+struct InputFile {
+  std::string path;  ///< Relative to the campaign file's folder.
+  std::string sha256;
+};
+
+/// Every file of a campaign is read through this. It keeps their hashes, and the warnings
 /// that reading them raised.
 class Inputs {
  public:

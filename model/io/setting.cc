@@ -154,6 +154,19 @@ double Setting::Quantity(Dimension dimension, Sign sign) const {
 
 double Setting::Length(Sign sign) const { return Quantity(Dimension::kLength, sign); }
 
+std::filesystem::path Setting::InputPath() const {
+  inputs_->Record(Path(), place());
+  return Path();
+}
+
+double Setting::Step(Dimension dimension) const {
+  // Radians or metres. It keeps a joint's steps countable.
+  constexpr double kFinestStep = 1e-9;
+  const double value = Quantity(dimension, Sign::kPositive);
+  if (value < kFinestStep) Expected("at least 1e-9");
+  return value;
+}
+
 double Setting::Share() const {
   const double share = Quantity(Dimension::kRatio, Sign::kAny);
   if (share < 0 || share > 1) Expected(R"(a number from 0 to 1, or text such as "3 %")");

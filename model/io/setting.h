@@ -49,9 +49,13 @@ class Setting {
   [[nodiscard]] std::string Name() const;
   [[nodiscard]] std::string Choice(const std::vector<std::string>& choices) const;
   [[nodiscard]] std::filesystem::path Path() const;
+  /// The same, of a file that is then hashed as an input of the run.
+  [[nodiscard]] std::filesystem::path InputPath() const;
   [[nodiscard]] std::int64_t Count(std::int64_t least, std::int64_t most = kLargestCount) const;
   [[nodiscard]] double Quantity(Dimension dimension, Sign sign) const;
   [[nodiscard]] double Length(Sign sign = Sign::kNotNegative) const;
+  /// An angle or a length that a joint's range is divided by.
+  [[nodiscard]] double Step(Dimension dimension) const;
   /// A number from 0 to 1.
   [[nodiscard]] double Share() const;
   [[nodiscard]] Eigen::Vector3d Vector(Dimension dimension, Sign sign = Sign::kAny) const;

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "model/settings/campaign.h"
+#include "model/cell/cell.h"
 
 namespace nearmiss {
 
@@ -32,11 +32,6 @@ struct ProofSettings {
   double time_limit = 600;            ///< For the searches over joints, all together.
   double checker_rounding = 10e-6;    ///< By which any checker but "runtime" may overstate.
   FitJobSettings fit_job;
-  std::vector<Doubt> doubts;  ///< Flaws of the inputs that harm a proof, and no run.
 };
-
-[[nodiscard]] inline ProofSettings ProofSettingsOf(const Campaign& campaign) {
-  return campaign.proof ? *campaign.proof : ProofSettings();
-}
 
 }  // namespace nearmiss

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/settings/campaign.h"
+#include "model/cell/cell.h"
 
 namespace nearmiss {
 
@@ -31,9 +31,5 @@ struct SearchSettings {
   bool shrink = true;
   CoverageLimits coverage;
 };
-
-[[nodiscard]] inline SearchSettings SearchSettingsOf(const Campaign& campaign) {
-  return campaign.search ? *campaign.search : SearchSettings{};
-}
 
 }  // namespace nearmiss

@@ -36,7 +36,7 @@ class Probe {
   /// The unit's oracle queries so far.
   [[nodiscard]] virtual std::int64_t queries() const = 0;
 
-  /// The checker under test. A sampler that uses it must say so, in `asks_checker`.
+  /// The checker under test. A sampler that uses it must say so, in its traits.
   [[nodiscard]] virtual Checker& checker() = 0;
 
   /// From the nearest point of a body's model to point P, in the body's frame; zero if P is inside.

@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "model/settings/campaign.h"
-
 namespace nearmiss::fit {
 
 /// Cuts a mesh into at most `settings.max_shapes` sets of points. Together their convex hulls hold

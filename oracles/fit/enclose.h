@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "model/settings/campaign.h"
-
 namespace nearmiss::fit {
 
 /// Metres by which a fitted shape clears its points. It covers the rounding of clipping and

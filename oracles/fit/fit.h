@@ -1,7 +1,5 @@
 #pragma once
 
-#include "model/settings/campaign.h"
-
 namespace nearmiss::fit {
 
 /// Gives every body that is marked `fitted` a model that encloses its truth, on all threads.

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "model/settings/campaign.h"
 #include "oracles/fit/encounters.h"
 #include "oracles/fit/repair.h"
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/named.h"
 #include "model/geometry/mesh.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/point_query.h"

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/named.h"
 #include "model/cell/shape.h"
 #include "oracles/exact/solid.h"
 

@@ -9,6 +9,7 @@
 #include "reports/record/json_types.h"
 #include "reports/record/proof_record.h"
 #include "reports/render/text_table.h"
+#include "reports/verdict/proof_criterion.h"
 #include "reports/verdict/words.h"
 
 namespace nearmiss {

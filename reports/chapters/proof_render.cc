@@ -13,6 +13,7 @@
 #include "reports/render/html.h"
 #include "reports/render/markdown.h"
 #include "reports/render/text_table.h"
+#include "reports/verdict/proof_criterion.h"
 #include "reports/verdict/words.h"
 
 namespace nearmiss {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/figures.h"
+#include "model/cell/cell.h"
 #include "model/io/node.h"
 #include "reports/verdict/words.h"
 

@@ -9,7 +9,9 @@
 #include "reports/compare/campaign_changes.h"
 #include "reports/compare/shared_samples.h"
 #include "reports/record/confidence.h"
+#include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 namespace {
@@ -34,7 +36,7 @@ std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
     pair.by_sampler.resize(samplers.size());
     for (std::size_t i = 0; i < samplers.size(); ++i) {
       pair.by_sampler[i] += finding.count_by_sampler[i];
-      if (samplers[i].kind == "random") pair.random += finding.count_by_sampler[i];
+      if (TraitsOfSampler(samplers[i].kind).is_uniform) pair.random += finding.count_by_sampler[i];
     }
     if (finding.shortfall.value_or(kInfinity) >= pair.shortfall) {
       pair.shortfall = finding.shortfall.value_or(kInfinity);
@@ -175,16 +177,16 @@ class Comparer {
       Regress("The checker now crashes, hangs or answers nonsense.");
     for (const Criterion& was : before_.assessment.criteria) {
       const auto is = std::ranges::find(after_.assessment.criteria, was.id, &Criterion::id);
-      if (was.result != Result::kPassed || was.id == "ANSWER") continue;
+      const NewFailure new_failure = NewFailureOf(was);
+      if (was.result != Result::kPassed || new_failure == NewFailure::kComparedAsFindings) continue;
       if (is == after_.assessment.criteria.end()) {
         Regress(
             fmt::format("Criterion {} passed in the baseline, and is no longer judged.", was.id));
         continue;
       }
-      const auto is_of = [&](std::string_view kind) { return was.id.starts_with(kind); };
-      const bool rests_on_samples =
-          std::ranges::any_of(std::array{"MISS", "MASK", "PROB", "ALARM", "DIST"}, is_of);
-      const bool is_free_of_chance = (SharesAll() || !rests_on_samples) && !is_of("LATENCY");
+      const bool is_free_of_chance =
+          new_failure == NewFailure::kRegression ||
+          (new_failure == NewFailure::kRegressionOnSameSamples && SharesAll());
       if (is->result == Result::kInconclusive ||
           (is->result == Result::kFailed && is_free_of_chance)) {
         Regress(fmt::format(

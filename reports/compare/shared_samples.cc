@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <unordered_map>
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 namespace {
@@ -103,7 +104,7 @@ class Matcher {
       return shared_;
     }
     for (std::size_t index = 0; index < samplers.size(); ++index) {
-      const bool is_list = samplers[index].kind == "list";
+      const bool is_list = TraitsOfSampler(samplers[index].kind).is_list;
       const int other = Counterpart(baseline_.record().statistics.samplers, samplers, index);
       if (other >= 0 &&
           Walk({baseline_, static_cast<std::size_t>(other)}, {candidate_, index}, !is_list))

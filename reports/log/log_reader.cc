@@ -118,6 +118,7 @@ SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
       read(rows.masked_miss[envelope], SamplesPath(envelope, "masked_miss"), 1);
       read(rows.oracle_pair[envelope], SamplesPath(envelope, "oracle_pair"), 1);
       read(rows.checker_pair[envelope], SamplesPath(envelope, "checker_pair"), 1);
+      read(rows.oracle_distance[envelope], SamplesPath(envelope, "oracle_distance"), 1);
       read(rows.checker_distance[envelope], SamplesPath(envelope, "checker_distance"), 1);
     }
     return rows;

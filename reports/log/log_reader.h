@@ -16,6 +16,7 @@ struct SampleRows {
   PerEnvelope<std::vector<std::uint8_t>> masked_miss;
   PerEnvelope<std::vector<std::int32_t>> oracle_pair;
   PerEnvelope<std::vector<std::int32_t>> checker_pair;
+  PerEnvelope<std::vector<double>> oracle_distance;
   PerEnvelope<std::vector<double>> checker_distance;
 
   [[nodiscard]] std::size_t size() const { return sampler.size(); }

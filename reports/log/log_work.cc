@@ -180,7 +180,7 @@ std::optional<StoredWork> ReadLogWork(const std::filesystem::path& log) {
   }
 }
 
-std::pair<std::string, std::int64_t> ReadLineage(const std::filesystem::path& log) {
+std::pair<std::string, std::int64_t> ReadJournalOfLog(const std::filesystem::path& log) {
   const Hdf5File file = OpenLog(log);
   return {file.TextAttribute("run").value_or(""), file.NumberAttribute("generation").value_or(0)};
 }

@@ -17,7 +17,8 @@ struct StoredWork {
 [[nodiscard]] std::optional<StoredWork> ReadLogWork(const std::filesystem::path& log);
 
 /// Which journal a log was written from: its plan's `run` and `generation`.
-[[nodiscard]] std::pair<std::string, std::int64_t> ReadLineage(const std::filesystem::path& log);
+[[nodiscard]] std::pair<std::string, std::int64_t> ReadJournalOfLog(
+    const std::filesystem::path& log);
 
 /// Writes a new log of the work, with its units in order, and sets each finding's row. With the
 /// `state` of the work's run tally, the log can be merged or resumed.

@@ -61,19 +61,6 @@ void from_json(const nlohmann::json&, ProofRecord&);
 /// The least margin that proves every checked pair which can ever be a hazard; empty if none does.
 [[nodiscard]] std::optional<double> LeastMargin(const RunRecord& record, Envelope envelope);
 
-/// Why it is not proven, the weightiest first.
-[[nodiscard]] std::vector<Reason> ProofReasons(const RunRecord& record);
-
-/// Rows of the requirements table, from the record alone. A row that fails gives a remedy.
-[[nodiscard]] std::vector<JudgedCriterion> ProofCriteria(const RunRecord& record);
-
-/// The text of proof.json.
-[[nodiscard]] std::string ProofJson(const RunRecord& record);
-
-/// Add to an object of summary.json: to a part's, and to the whole run's.
-void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary);
-void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary);
-
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
 void ValidateProof(const RunRecord& record);
 

@@ -13,7 +13,4 @@ namespace nearmiss {
 /// @throws std::runtime_error if the text is no record, or its parts do not fit together.
 [[nodiscard]] RunRecord RecordFromJson(std::string_view text);
 
-/// The text of summary.json.
-[[nodiscard]] std::string SummaryJson(const RunRecord& record);
-
 }  // namespace nearmiss

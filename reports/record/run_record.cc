@@ -77,4 +77,10 @@ std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies, Caus
   return fmt::format("{}-{:010x}", envelope == kNominal ? 'N' : 'W', hash >> 24U);
 }
 
+RunRecord JoinParts(std::vector<RunRecord> parts) {
+  RunRecord whole = std::move(parts.front());
+  std::move(parts.begin() + 1, parts.end(), std::back_inserter(whole.others));
+  return whole;
+}
+
 }  // namespace nearmiss

@@ -150,4 +150,7 @@ struct RunRecord {
 [[nodiscard]] std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies,
                                     Cause cause);
 
+/// The first record, holding the rest as its `others`.
+[[nodiscard]] RunRecord JoinParts(std::vector<RunRecord> parts);
+
 }  // namespace nearmiss

@@ -40,6 +40,7 @@ struct WitnessStudy {
   std::optional<ActualDeflection> deflection;  ///< For a worst-case finding.
   bool bound_only = false;
 };
+void to_json(nlohmann::json&, const ActualDeflection&);
 void to_json(nlohmann::json&, const WitnessStudy&);
 void from_json(const nlohmann::json&, WitnessStudy&);
 
@@ -124,12 +125,6 @@ void from_json(const nlohmann::json&, SearchRecord&);
 
 /// Whether the finding was studied, and no actual deflection was found that produces its contact.
 [[nodiscard]] bool IsShownByBoundOnly(const Finding& finding);
-
-/// Rows of the requirements table, from the record alone. A row that fails gives a remedy.
-[[nodiscard]] std::vector<JudgedCriterion> SearchCriteria(const RunRecord& record);
-
-/// Adds to the object of summary.json, and to its findings and samplers.
-void AddSearchSummary(const RunRecord& record, nlohmann::ordered_json& summary);
 
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
 void ValidateSearch(const RunRecord& record);

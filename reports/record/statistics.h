@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include "oracles/api/envelope.h"
@@ -28,6 +30,9 @@ struct PairStatistics {
   double mean_deflection = 0;
   double most_deflection = 0;
 };
+
+/// A pair that is a hazard, or alarms, in this share of the random samples hides the other pairs.
+constexpr double kDominantShare = 0.99;
 
 /// Pairs that are a hazard, or alarm, in nearly every random sample.
 struct DominantPair {
@@ -95,5 +100,9 @@ struct Statistics {
   DistanceGrid distances;
   Latency latency;
 };
+
+/// Samples whose missed pairs are all named by waivers, by the set of those findings. Whether each
+/// waiver holds is known only at the end.
+using WaivableCounts = PerEnvelope<std::map<std::set<std::string>, Counts>>;
 
 }  // namespace nearmiss

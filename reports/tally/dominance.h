@@ -9,10 +9,7 @@
 
 namespace nearmiss {
 
-/// A pair that is a hazard, or alarms, in this share of the random samples hides the other pairs.
-constexpr double kDominantShare = 0.99;
-
-/// Finds such pairs, and the counts without them, in one pass over the random samples.
+/// Finds the dominant pairs, and the counts without them, in one pass over the random samples.
 class DominanceTally {
  public:
   explicit DominanceTally(std::size_t pairs);

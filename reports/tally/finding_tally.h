@@ -10,10 +10,6 @@
 
 namespace nearmiss {
 
-/// Samples whose missed pairs are all named by waivers, by the set of those findings. Whether each
-/// waiver holds is known only at the end.
-using WaivableCounts = PerEnvelope<std::map<std::set<std::string>, Counts>>;
-
 /// Groups misses into findings, and keeps the worst configuration of each.
 class FindingTally {
  public:

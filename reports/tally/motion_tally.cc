@@ -28,15 +28,14 @@ std::string DescribeMonitor(const MotionSettings& settings) {
 
 }  // namespace
 
-MotionTally::MotionTally(const Campaign& campaign, const RunRecord& /*record*/) {
-  if (!campaign.motion) return;
-  const MotionSettings& settings = *campaign.motion;
+MotionTally::MotionTally(const MotionSettings* settings) {
+  if (settings == nullptr) return;
   motion_ =
-      std::make_shared<MotionRecord>(MotionRecord{DescribeMonitor(settings),
-                                                  settings.source.kind != MonitorKind::kRuntime,
-                                                  settings.limits,
+      std::make_shared<MotionRecord>(MotionRecord{DescribeMonitor(*settings),
+                                                  settings->source.kind != MonitorKind::kRuntime,
+                                                  settings->limits,
                                                   {}});
-  for (const ScenarioSettings& scenario : settings.scenarios) {
+  for (const ScenarioSettings& scenario : settings->scenarios) {
     ScenarioRecord& empty = motion_->scenarios.emplace_back();
     empty.name = scenario.name;
     empty.kind = kScenarioKindNames[static_cast<std::size_t>(scenario.kind)];
@@ -45,7 +44,7 @@ MotionTally::MotionTally(const Campaign& campaign, const RunRecord& /*record*/) 
   }
 }
 
-MotionTally::MotionTally(std::string_view saved, const RunRecord& /*record*/) {
+MotionTally::MotionTally(std::string_view saved) {
   if (!saved.empty()) motion_ = std::make_shared<MotionRecord>(Unpack(saved).get<MotionRecord>());
 }
 

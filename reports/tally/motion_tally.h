@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include "model/settings/campaign.h"
+#include "model/settings/motion_settings.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -14,10 +14,10 @@ struct MotionUnit;
 /// tallies; the result must be the same, bit for bit, and the size must not grow with the run.
 class MotionTally {
  public:
-  /// The record's cell and samplers must be filled in. Both arguments must outlive this.
-  MotionTally(const Campaign& campaign, const RunRecord& record);
-  /// For a merge of shards, where there is no campaign: it starts from a saved state.
-  MotionTally(std::string_view saved, const RunRecord& record);
+  /// `settings` is null if the campaign has no motion.
+  explicit MotionTally(const MotionSettings* settings);
+  /// Starts from a saved state.
+  explicit MotionTally(std::string_view saved);
 
   void Add(const MotionUnit& unit);
 

@@ -8,9 +8,20 @@
 namespace nearmiss {
 
 NEARMISS_JSON(Waiver, finding, max_shortfall, reason, expires)
-NEARMISS_JSON(AcceptanceSettings, max_false_negatives, max_masked_misses, max_false_positive_rate,
-              max_miss_probability, max_overstatement, min_samples, min_hazards, min_clear_samples,
-              max_mean_latency, max_p999_latency, max_worst_latency, waivers)
+
+/// Each limit stands under its key, beside the waivers.
+void to_json(nlohmann::json& json, const AcceptanceSettings& acceptance) {
+  json = acceptance.limits;
+  json["waivers"] = acceptance.waivers;
+}
+
+void from_json(const nlohmann::json& json, AcceptanceSettings& acceptance) {
+  ReadMember(json, "waivers", acceptance.waivers);
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_number()) acceptance.limits[key] = value;
+  }
+}
+
 NEARMISS_JSON(Doubt, problem, remedy, campaign_lines)
 NEARMISS_JSON(PlannedPart, record, acceptance, doubts, checker_cap, search)
 NEARMISS_JSON(Plan, parts, scenario_units, motion, is_shard, run, generation)

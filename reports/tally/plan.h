@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include "model/settings/campaign.h"
+#include "model/settings/acceptance_settings.h"
+#include "model/settings/cell_notes.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {

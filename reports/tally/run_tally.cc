@@ -44,33 +44,18 @@ void RecordEffort(const Effort& effort, Provenance& run) {
 }  // namespace
 
 struct RunTally::Part {
-  Part(const PlannedPart& planned, const Campaign* campaign)
+  explicit Part(const PlannedPart& planned)
       : record(planned.record),
         tally(record, planned.acceptance, planned.checker_cap),
-        search(campaign != nullptr ? SearchTally(*campaign, record)
-                                   : SearchTally(planned.search, record)) {}
+        search(planned.search, record) {}
 
   RunRecord record;
   Tally tally;
   SearchTally search;
 };
 
-struct RunTally::Motions {
-  Motions(const Plan& plan, const Campaign* campaign, const RunRecord& record)
-      : tally(campaign != nullptr ? MotionTally(*campaign, record)
-                                  : MotionTally(plan.motion, record)) {}
-
-  MotionTally tally;
-  std::int64_t units_done = 0;
-};
-
-RunTally::RunTally(const Plan& plan, const std::vector<const Campaign*>& campaigns) : plan_(plan) {
-  const auto campaign = [&](std::size_t part) {
-    return campaigns.empty() ? nullptr : campaigns.at(part);
-  };
-  for (const PlannedPart& part : plan.parts)
-    parts_.push_back(std::make_unique<Part>(part, campaign(parts_.size())));
-  motions_ = std::make_unique<Motions>(plan, campaign(0), parts_.front()->record);
+RunTally::RunTally(const Plan& plan) : plan_(plan), motions_(plan.motion) {
+  for (const PlannedPart& part : plan.parts) parts_.push_back(std::make_unique<Part>(part));
 }
 
 RunTally::~RunTally() = default;
@@ -81,8 +66,8 @@ void RunTally::Add(int part, const JudgedUnit& unit) {
 }
 
 void RunTally::Add(const MotionUnit& unit) {
-  motions_->tally.Add(unit);
-  ++motions_->units_done;
+  motions_.Add(unit);
+  ++scenario_units_done_;
 }
 
 void RunTally::AddStrayFailure(int part, std::vector<double> q, std::string how) {
@@ -92,8 +77,8 @@ void RunTally::AddStrayFailure(int part, std::vector<double> q, std::string how)
 std::string RunTally::Save() const {
   nlohmann::json state = {{"effort", effort},
                           {"audit_failure", audit_failure},
-                          {"motion", motions_->tally.Save()},
-                          {"scenario_units", motions_->units_done}};
+                          {"motion", motions_.Save()},
+                          {"scenario_units", scenario_units_done_}};
   for (const auto& part : parts_) {
     nlohmann::json& saved = state["parts"].emplace_back();
     part->tally.Save(saved["tally"]);
@@ -108,8 +93,8 @@ void RunTally::Merge(std::string_view saved) {
     const nlohmann::json state = Unpack(saved);
     AddEffort(effort, state.at("effort").get<Effort>());
     if (audit_failure.empty()) audit_failure = state.at("audit_failure");
-    motions_->tally.Merge(state.at("motion").get_ref<const std::string&>());
-    motions_->units_done += state.at("scenario_units").get<std::int64_t>();
+    motions_.Merge(state.at("motion").get_ref<const std::string&>());
+    scenario_units_done_ += state.at("scenario_units").get<std::int64_t>();
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const nlohmann::json& part = state.at("parts").at(i);
       parts_[i]->tally.Merge(part.at("tally"));
@@ -122,7 +107,7 @@ void RunTally::Merge(std::string_view saved) {
 }
 
 std::int64_t RunTally::UnitsDone(int part, int sampler) const {
-  if (sampler == kScenarios) return part == 0 ? motions_->units_done : 0;
+  if (sampler == kScenarios) return part == 0 ? scenario_units_done_ : 0;
   return parts_[part]->record.statistics.samplers[sampler].units_done;
 }
 
@@ -162,7 +147,7 @@ void RunTally::Adopt(int part, const RunRecord& draft) {
 
 RunRecord RunTally::Close(const Ending& ending) {
   const bool has_work_left = HasWorkLeft();
-  motions_->tally.Finish(parts_.front()->record);
+  motions_.Finish(parts_.front()->record);
   std::vector<RunRecord> records;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     Part& part = *parts_[i];
@@ -179,14 +164,13 @@ RunRecord RunTally::Close(const Ending& ending) {
     }
     std::vector<Doubt> doubts = plan_.parts[i].doubts;
     if (plan_.is_shard) doubts.insert(doubts.begin(), ShardDoubt(record.shard));
-    if (record.time_limited && i == 0 && motions_->units_done < plan_.UnitsOfShard(0, kScenarios)) {
+    if (record.time_limited && i == 0 && scenario_units_done_ < plan_.UnitsOfShard(0, kScenarios)) {
       doubts.push_back({"The time limit cut the scenarios short.", "Go on with --resume."});
     }
     Assess(plan_.parts[i].acceptance, doubts, part.tally.waivable(), record);
     records.push_back(record);
   }
-  RunRecord whole = std::move(records.front());
-  std::move(records.begin() + 1, records.end(), std::back_inserter(whole.others));
+  RunRecord whole = JoinParts(std::move(records));
   AssessTogether(whole);
   return whole;
 }

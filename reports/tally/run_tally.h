@@ -6,11 +6,10 @@
 #include <string_view>
 #include <vector>
 #include "reports/tally/judged_unit.h"
+#include "reports/tally/motion_tally.h"
 #include "reports/tally/plan.h"
 
 namespace nearmiss {
-
-struct MotionUnit;
 
 /// What the work cost.
 struct Effort {
@@ -34,8 +33,8 @@ struct Ending {
 /// Every tally of a run. Each process keeps one for its own units, and their sum is the run's.
 class RunTally {
  public:
-  /// Units can be added only if `campaigns` has one for each part. Both must outlive this.
-  explicit RunTally(const Plan& plan, const std::vector<const Campaign*>& campaigns = {});
+  /// The plan must outlive this.
+  explicit RunTally(const Plan& plan);
   ~RunTally();
 
   void Add(int part, const JudgedUnit& unit);
@@ -67,11 +66,11 @@ class RunTally {
 
  private:
   struct Part;
-  struct Motions;
 
   const Plan& plan_;
   std::vector<std::unique_ptr<Part>> parts_;
-  std::unique_ptr<Motions> motions_;
+  MotionTally motions_;
+  std::int64_t scenario_units_done_ = 0;
 };
 
 }  // namespace nearmiss

@@ -7,6 +7,7 @@
 #include "model/settings/search_settings.h"
 #include "reports/record/json_types.h"
 #include "reports/tally/search_notes.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 namespace {
@@ -50,10 +51,9 @@ void AddEffort(SamplerEffort& total, const SamplerEffort& more) {
 
 }  // namespace
 
-SearchTally::SearchTally(const Campaign& campaign, const RunRecord& record)
+SearchTally::SearchTally(const Cell& cell, const SearchSettings& settings, const Samplers& samplers,
+                         const RunRecord& record)
     : record_(&record), sums_(record.statistics.samplers.size()) {
-  const Cell& cell = campaign.cell;
-  const SearchSettings settings = SearchSettingsOf(campaign);
   search_.near = settings.near;
   const auto side = [&](int j) {
     return cell.joints[j].upper > cell.joints[j].lower ? settings.pair_bins : 1;
@@ -77,13 +77,13 @@ SearchTally::SearchTally(const Campaign& campaign, const RunRecord& record)
   search_.samples_per_pair = limits.samples_per_pair;
 
   search_.samplers.resize(sums_.size());
-  for (std::size_t i = 0; i < std::min(sums_.size(), campaign.samplers.size()); ++i) {
-    if (!std::holds_alternative<SweepSettings>(campaign.samplers[i]))
+  for (std::size_t i = 0; i < samplers.size(); ++i) {
+    if (TraitsOfSampler(record.statistics.samplers[i].kind).budget != Budget::kSteps)
       search_.samplers[i].queries = 0;
-    if (const auto* rare = std::get_if<RareSettings>(&campaign.samplers[i])) {
+    if (const std::optional<EstimatedMisses> misses = samplers[i]->estimates()) {
       RareEstimate& estimate = search_.samplers[i].estimate.emplace();
-      estimate.envelope = rare->worst_case ? kWorstCase : kNominal;
-      estimate.pair = rare->pair;
+      estimate.envelope = misses->envelope;
+      estimate.pair = misses->pair;
     }
   }
 }

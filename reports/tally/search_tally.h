@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "model/settings/campaign.h"
+#include "model/settings/search_settings.h"
 #include "reports/record/search_record.h"
 #include "reports/tally/judged_unit.h"
+#include "samplers/sampler.h"
 
 namespace nearmiss {
 
@@ -14,9 +15,10 @@ namespace nearmiss {
 /// tallies; the result must be the same, bit for bit, and the size must not grow with the run.
 class SearchTally {
  public:
-  /// The record's cell and samplers must be filled in. Both arguments must outlive this.
-  SearchTally(const Campaign& campaign, const RunRecord& record);
-  /// For a merge of shards, where there is no campaign: it starts from a saved state.
+  /// The record's cell and samplers must be filled in. It must outlive this.
+  SearchTally(const Cell& cell, const SearchSettings& settings, const Samplers& samplers,
+              const RunRecord& record);
+  /// Starts from a saved state.
   SearchTally(std::string_view saved, const RunRecord& record);
 
   void Add(const JudgedUnit& unit);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 namespace {
@@ -42,7 +43,7 @@ void Tally::Add(const JudgedUnit& unit) {
   findings_.Add(unit, record_.Samples());
   distributions_.Add(unit);
   SamplerRecord& sampler = statistics_.samplers[unit.sampler];
-  const bool is_random = sampler.kind == RandomSettings::kKind;
+  const bool is_random = TraitsOfSampler(sampler.kind).is_uniform;
   if (is_random) {
     dominance_.Add(unit);
     statistics_.alarms_inside_margin += unit.alarms_inside_margin;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/settings/campaign.h"
+#include "model/settings/acceptance_settings.h"
 #include "reports/tally/distributions.h"
 #include "reports/tally/dominance.h"
 #include "reports/tally/finding_tally.h"

@@ -7,12 +7,10 @@
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "model/settings/search_settings.h"
-#include "reports/record/motion_record.h"
-#include "reports/record/proof_record.h"
 #include "reports/record/search_record.h"
-#include "reports/tally/dominance.h"
-#include "reports/verdict/criteria.h"
+#include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 namespace {
@@ -143,10 +141,10 @@ void DoubtConstantAlarm(const RunRecord& record, std::vector<Reason>& doubts) {
 const char* LackOf(const SamplerRecord& sampler, std::int64_t pairs) {
   if (sampler.units_done >= sampler.units) return nullptr;
   if (sampler.units_done == 0) return "no time";
-  if (sampler.kind == ListSettings::kKind) return "with rows unjudged";
-  const bool takes_turns =
-      sampler.kind == BoundarySettings::kKind || sampler.kind == HuntSettings::kKind;
-  return takes_turns && sampler.units_done * SearchSettings::kPairsInAUnit < pairs
+  const SamplerTraits& traits = TraitsOfSampler(sampler.kind);
+  if (traits.is_list) return "with rows unjudged";
+
+  return traits.takes_pairs_in_turn && sampler.units_done * SearchSettings::kPairsInAUnit < pairs
              ? "too little time to try every pair"
              : nullptr;
 }
@@ -164,10 +162,6 @@ void DoubtCutSamplers(const RunRecord& record, std::vector<Reason>& doubts) {
   }
 }
 
-bool CountsMisses(const Criterion& row) {
-  return row.id == "MISS-W" || row.id == "MASK-W" || row.id == "PROB-W";
-}
-
 /// Whether the only misses are of deflections that the bound allows, but that nobody has shown.
 bool RestsOnTheBound(const RunRecord& record) {
   const auto stands = [](const Finding& finding) { return !finding.waived; };
@@ -178,24 +172,6 @@ bool RestsOnTheBound(const RunRecord& record) {
 }
 
 }  // namespace
-
-std::vector<Doubt> DoubtsOf(const Campaign& campaign) {
-  std::vector<Doubt> doubts = campaign.doubts;
-  std::map<int, std::vector<std::string>> by_robot;
-  for (const UnjudgedLink& link : campaign.unjudged_links) {
-    by_robot[link.robot].push_back(TomlQuoted(link.name));
-  }
-  for (const auto& [robot, names] : by_robot) {
-    const std::string name = TomlQuoted(campaign.cell.robots[robot]);
-    doubts.push_back(
-        {fmt::format(
-             "Robot {} has visual geometry but no truth for {}, so nothing there was judged.", name,
-             fmt::join(names, ", ")),
-         "Set geometry = \"visual\" or, if nothing there can be hit, say so in the robot's table.",
-         fmt::format("no_truth = [{}]", fmt::join(names, ", "))});
-  }
-  return doubts;
-}
 
 Doubt ShardDoubt(const Shard& shard) {
   return {fmt::format("This is shard {}/{}, a part of the run.", shard.index, shard.count),
@@ -221,10 +197,6 @@ void AssessTogether(RunRecord& first) {
   }
 }
 
-void Assess(const Campaign& campaign, const WaivableCounts& waivable, RunRecord& record) {
-  Assess(campaign.acceptance, DoubtsOf(campaign), waivable, record);
-}
-
 void Assess(const AcceptanceSettings& acceptance, const std::vector<Doubt>& input_doubts,
             const WaivableCounts& waivable, RunRecord& record) {
   Assessment& assessment = record.assessment = {};
@@ -242,22 +214,20 @@ void Assess(const AcceptanceSettings& acceptance, const std::vector<Doubt>& inpu
   DoubtCutSamplers(record, doubts);
   for (const auto& [problem, remedy, lines] : input_doubts)
     doubts.push_back({problem, remedy, lines});
-  std::vector<JudgedCriterion> rows = JudgeCriteria(record, acceptance, waived);
-  for (const auto more : {SearchCriteria, ProofCriteria, MotionCriteria}) {
-    std::ranges::move(more(record), std::back_inserter(rows));
-  }
   const bool rests_on_the_bound = RestsOnTheBound(record);
-  for (auto& [criterion, reason] : rows) {
-    if (rests_on_the_bound && criterion.result == Result::kFailed && CountsMisses(criterion)) {
-      criterion.result = Result::kInconclusive;
-      reason.remedy =
-          "The bound on the deflection allows these contacts, but no deflection was found that "
-          "makes one. " +
-          MissRemedy(record);
+  for (const CriterionKind& kind : CriterionKinds()) {
+    for (auto& [criterion, reason] : kind.judge({record, acceptance, waived})) {
+      if (rests_on_the_bound && kind.counts_misses && criterion.result == Result::kFailed) {
+        criterion.result = Result::kInconclusive;
+        reason.remedy =
+            "The bound on the deflection allows these contacts, but no deflection was found that "
+            "makes one. " +
+            MissRemedy(record);
+      }
+      if (criterion.result == Result::kFailed) failures.push_back(reason);
+      if (criterion.result == Result::kInconclusive) doubts.push_back(reason);
+      assessment.criteria.push_back(std::move(criterion));
     }
-    if (criterion.result == Result::kFailed) failures.push_back(reason);
-    if (criterion.result == Result::kInconclusive) doubts.push_back(reason);
-    assessment.criteria.push_back(std::move(criterion));
   }
   // The criteria on misses share one remedy, which follows the last of them.
   const auto last_miss = std::find_if(failures.rbegin(), failures.rend(),

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
+#include "base/child_process.h"
 #include "base/figures.h"
 
 namespace nearmiss {
@@ -54,9 +55,7 @@ std::string WhereItFailed(const Finding& finding) {
                      finding.id);
 }
 
-std::string FailureInBrief(const Finding& finding) {
-  return finding.failure.substr(0, finding.failure.find(". Its stderr"));
-}
+std::string FailureInBrief(const Finding& finding) { return WithoutErrors(finding.failure); }
 
 std::string MaskedLabel(const RunRecord& record, std::int64_t count) {
   return record.counts_masked ? FormatCount(count) : "unknown";

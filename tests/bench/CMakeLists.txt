@@ -1,10 +1,13 @@
 find_package(benchmark REQUIRED)
 
-add_executable(nearmiss_bench
-  agreement.cc benchmarks.cc cgal_peer.cc contest.cc fcl_peer.cc main.cc peer_cell.cc variants.cc)
-nearmiss_configure(nearmiss_bench)
+# The peers are compiled as their users would, with full optimisation.
+nearmiss_unite(sources bench
+  agreement.cc benchmarks.cc cgal_peer.cc contest.cc fcl_peer.cc peer_cell.cc variants.cc)
+add_executable(nearmiss_bench ${sources} main.cc)
+nearmiss_configure(nearmiss_bench NO_PRECOMPILED)
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)  # It only parses arguments.
 target_link_libraries(nearmiss_bench PRIVATE
-  nearmiss::campaign nearmiss::external nearmiss::fit nearmiss::runtime
+  nearmiss::test_support
   benchmark::benchmark CGAL::CGAL CLI11::CLI11 fmt::fmt hwy::hwy TBB::tbb)
 
 # Nothing here is timed: it checks that the benchmark runs, and that the answers agree.

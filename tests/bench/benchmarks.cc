@@ -10,6 +10,7 @@
 #include "samplers/random_stream.h"
 #include "tests/bench/variants.h"
 #include "tests/bench/workload.h"
+#include "tests/support/scratch.h"
 
 namespace nearmiss::bench {
 namespace {
@@ -79,7 +80,7 @@ Pass JudgePass(Campaign campaign, Cell cell, const SamplerSettings& settings) {
   campaign.samplers = {settings};
   auto prepared = std::make_shared<PreparedCell>(std::move(campaign));
   return [prepared, judge = std::make_shared<Judge>(*prepared),
-          sampler = std::shared_ptr(MakeSampler(prepared->campaign, 0))] {
+          sampler = std::shared_ptr(test::MakeSampler(prepared->campaign, 0))] {
     std::size_t samples = 0;
     for (std::int64_t unit = 0; unit < sampler->units(); ++unit)
       samples += judge->JudgeUnit(*sampler, 1, unit).size();
@@ -178,14 +179,19 @@ void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, C
     contest.Add("campaign/" + name,
                 [=, &campaign] { return JudgePass(campaign, cell(), sampler); });
   };
-  const RandomSettings random{std::ssize(workload.poses)};
+  const SamplerSettings random =
+      test::SamplerOf("random", fmt::format("count = {}", workload.poses.size()), cell);
+  const auto sweep = [&](bool closes_gaps) {
+    return test::SamplerOf(
+        "sweep", fmt::format("bases = {}\nclose_gaps = {}", sweep_bases, closes_gaps), cell);
+  };
   const Cell& cell = workload.cell();
   add(
       "random", [&] { return cell; }, random);
   add(
-      "sweep", [&] { return cell; }, SweepSettings{.bases = sweep_bases, .close_gaps = false});
+      "sweep", [&] { return cell; }, sweep(false));
   add(
-      "sweep/closing_gaps", [&] { return cell; }, SweepSettings{.bases = sweep_bases});
+      "sweep/closing_gaps", [&] { return cell; }, sweep(true));
   add(
       "subdivided", [&] { return Subdivided(cell, workload.tolerance()); }, random);
   add(

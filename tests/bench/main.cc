@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "model/io/campaign/campaign_file.h"
+#include "harness/load/campaign_file.h"
 #include "tests/bench/workload.h"
 
 namespace nearmiss::bench {
@@ -33,7 +33,7 @@ int Main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   benchmark::Initialize(&argc, argv);
 
-  const Workload workload(ReadCampaign(file, overrides), count);
+  const Workload workload(ReadCampaign(file, {overrides}).front(), count);
   if (audits > 0) {
     AuditClosePairs(workload.prepared, audits);
     return 0;

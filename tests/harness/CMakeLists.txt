@@ -1,9 +1,9 @@
 nearmiss_test(nearmiss_harness_tests
   SOURCES audit_test.cc ../reports/record/statistics_test.cc ../oracles/external/fcl_test.cc
-          ../oracles/external/fork_server_test.cc
-  LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::external nearmiss::log)
+          ../base/fork_server_test.cc
+  LIBRARIES nearmiss::test_support)
 
-foreach(name bad_input long_run own_checker regression run shared_robots station)
+foreach(name bad_input includes long_run own_checker regression run shared_robots station tutorial)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
 if(MPI_C_FOUND)

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "harness/judge/new_record.h"
+#include "harness/run/pipeline.h"
+#include "harness/run/run_store.h"
 #include "oracles/exact/exact_cell.h"
 #include "reports/log/log_reader.h"
 #include "tests/support/scratch.h"
@@ -11,13 +13,14 @@ namespace {
 /// Runs a campaign whose oracle has a fault planted in it: it sees the roof 1 mm too thin.
 RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
   Scratch scratch;
-  PreparedCell prepared(scratch.Load(R"(
+  std::deque<PreparedCell> parts;
+  PreparedCell& prepared = parts.emplace_back(scratch.Load(R"(
     obstacle = [{ name = "roof", box = [1, 1, 1], xyz = [0, 0, 1.4] }]
     sampler = [{ kind = "random", count = 2000 }]
     [[robot]]
     name = "r"
     dh = [{ type = "prismatic", limits = [0, 1], parts = [{ sphere = 0.1 }], model = [{ sphere = 0.1 }] }])",
-                                     overrides));
+                                                           overrides));
   Cell thin = prepared.campaign.cell;
   thin.bodies[1].truth[0].geometry = Box{{1, 1, 0.998}};
   const auto faulty =
@@ -25,9 +28,14 @@ RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
   faulty->plain_shapes = prepared.truth->plain_shapes;  // The auditor's.
   prepared.truth = faulty;
 
-  const Samplers samplers = MakeSamplers(prepared.campaign);
-  RunRecord record = BeginRecord(prepared.campaign, samplers);
-  Run(prepared, samplers, scratch.path() / "log.h5", false, record);
+  const Job job(std::move(parts));
+  const RunStore store(scratch.path() / "log.h5");
+  store.journal().Create(job.plan);
+  WorkSources none;
+  const std::atomic<bool> stop = false;
+  const std::string problem =
+      Work(job, FindDoneUnits(job, none), store.journal(), {NewRunName()}, {stop});
+  store.Close(store.Read().value(), &job, {problem});
   return LogReader(scratch.path() / "log.h5").record();
 }
 

@@ -1,9 +1,10 @@
-#include "model/io/campaign/campaign_file.h"
+#include "harness/load/campaign_file.h"
 
 #include <gmock/gmock.h>
 
 #include <numbers>
 
+#include "base/named.h"
 #include "base/text.h"
 #include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
@@ -90,7 +91,7 @@ TEST(CampaignFile, OverridesReachByKeyPositionNameAndStar) {
                    {"checker.margin=5mm", "sampler[0].count=1e3", "obstacle.wall.xyz=[1, 2, 3]",
                     "robot.*.deflection.fixed=\"2 mm\""});
   EXPECT_EQ(campaign.checker.margin, 0.005);
-  EXPECT_EQ(std::get<RandomSettings>(campaign.samplers[0]).count, 1000);
+  EXPECT_EQ(MakeSampler(campaign, 0)->planned_samples(), 1000);
   EXPECT_EQ(PoseOf(campaign.cell, "wall", {0, 0, 0}).translation(), Eigen::Vector3d(1, 2, 3));
   EXPECT_EQ(campaign.cell.bodies[0].fixed_deflection, 0.002);
   EXPECT_THAT(ErrorOf([&] { scratch.Load(kCell, {"checker.margn=1"}); }),

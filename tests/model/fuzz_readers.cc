@@ -5,7 +5,7 @@
 #include <array>
 #include <fstream>
 
-#include "model/io/campaign/campaign_file.h"
+#include "harness/load/campaign_file.h"
 #include "model/io/table/joint_csv.h"
 #include "model/io/table/joint_table.h"
 
@@ -162,7 +162,7 @@ bool FeedReader(std::string_view input) {
     } else {
       const std::string text =
           "[[robot]]\nname = 'r'\nurdf = 'r.urdf'\n" + std::string(target.keys);
-      CheckCell(ReadResolvedCampaign(text, "fuzz", folder.path / "c.toml", {}).cell);
+      CheckCell(ReadResolvedCampaign(text, "fuzz", folder.path / "c.toml", {}).front().cell);
     }
     return true;
   } catch (const InputError&) {

@@ -3,6 +3,7 @@
 
 #include <numbers>
 
+#include "base/named.h"
 #include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
 #include "tests/support/scratch.h"
@@ -223,9 +224,9 @@ TEST_F(Urdf, ModelShapesOnALinkWithoutTruthJoinARigidNeighbour) {
 
 TEST_F(Urdf, LinksWithVisualsAndNoTruthAreListedUnlessVouchedFor) {
   const std::string visual = R"(<visual><geometry><sphere radius="1"/></geometry></visual>)";
-  EXPECT_THAT(LoadLink(visual).unjudged_links,
+  EXPECT_THAT(LoadLink(visual).notes.unjudged_links,
               ElementsAre(testing::Field(&UnjudgedLink::name, "b")));
-  EXPECT_THAT(LoadLink(visual, "no_truth = ['b']").unjudged_links, testing::IsEmpty());
+  EXPECT_THAT(LoadLink(visual, "no_truth = ['b']").notes.unjudged_links, testing::IsEmpty());
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 nearmiss_test(nearmiss_motion_tests
   SOURCES continuous_oracle_test.cc monitor_property_test.cc
-  LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::runtime)
+  LIBRARIES nearmiss::test_support)
 
 nearmiss_test(nearmiss_monitor_tests SOURCES monitor_test.cc LIBRARIES nearmiss::runtime)
 target_link_options(nearmiss_monitor_tests PRIVATE LINKER:--wrap=malloc)
@@ -19,9 +19,8 @@ endif()
 add_test(NAME DoubleBuffer.HasNoRace
          COMMAND ${fixed_layout} $<TARGET_FILE:nearmiss_double_buffer_test>)
 
-add_executable(nearmiss_motion_bench motion_bench.cc)
-nearmiss_configure(nearmiss_motion_bench)
-target_link_libraries(nearmiss_motion_bench PRIVATE nearmiss::campaign nearmiss::runtime fmt::fmt)
+nearmiss_test_program(nearmiss_motion_bench motion_bench.cc)
+target_link_libraries(nearmiss_motion_bench PRIVATE nearmiss::run)
 add_test(NAME Benchmark.TimesCyclesAndReplans
          COMMAND nearmiss_motion_bench ${PROJECT_SOURCE_DIR}/configs/station-motion.toml 2)
 set_tests_properties(Benchmark.TimesCyclesAndReplans PROPERTIES

@@ -1,8 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "base/named.h"
 #include "harness/judge/prepared_cell.h"
+#include "harness/load/campaign_file.h"
 #include "harness/scenario/scenario_cell.h"
-#include "model/io/campaign/campaign_file.h"
 #include "model/io/robot/robot_description.h"
 #include "oracles/exact/kinematics.h"
 #include "oracles/runtime/monitor/monitor.h"
@@ -16,7 +17,8 @@ using runtime::Monitor;
 
 Campaign StationInMotion() {
   return ReadCampaign(NEARMISS_SOURCE_DIR "/configs/station-motion.toml",
-                      {"oracle.cylinder_tolerance=1mm", "monitor.drive.noise=0"});
+                      {.overrides = {"oracle.cylinder_tolerance=1mm", "monitor.drive.noise=0"}})
+      .front();
 }
 
 const runtime::Response& Show(Monitor& monitor, runtime::Snapshot& snapshot) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "harness/judge/prepared_cell.h"
+#include "harness/load/campaign_file.h"
 #include "harness/scenario/simulation.h"
-#include "model/io/campaign/campaign_file.h"
 
 namespace nearmiss {
 namespace {
@@ -100,7 +100,7 @@ void TimeReplans(const char* name, int count, const MotionSettings& settings,
 }
 
 void RunMotionBench(const char* file, int count) {
-  const PreparedCell prepared(ReadCampaign(file, {}));
+  const PreparedCell prepared(ReadCampaign(file).front());
   const Campaign& campaign = prepared.campaign;
   if (!campaign.motion || campaign.motion->scenarios.empty() ||
       campaign.motion->scenarios.back().kind != ScenarioKind::kGenerated) {

@@ -5,7 +5,7 @@ nearmiss_test(nearmiss_oracle_tests
     exact/oracle_test.cc
     runtime/checker_test.cc
     runtime/proximity_test.cc
-  LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::fit nearmiss::runtime hwy::hwy)
+  LIBRARIES nearmiss::test_support hwy::hwy)
 
 nearmiss_test(nearmiss_runtime_tests
   SOURCES runtime/standalone_test.cc

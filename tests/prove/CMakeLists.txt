@@ -5,7 +5,7 @@ nearmiss_test(nearmiss_prove_tests
     ../oracles/fit/protrusion_test.cc
     ../oracles/fit/separation_test.cc
     planted_test.cc
-  LIBRARIES nearmiss::test_support nearmiss::campaign nearmiss::fit nearmiss::runtime nearmiss::planted)
+  LIBRARIES nearmiss::test_support nearmiss::planted)
 
 foreach(name fit proof_page prove shared_proof)
   nearmiss_program_test(${name} ${name}_test.py)

@@ -1,5 +1,3 @@
 nearmiss_test(nearmiss_sampler_tests
   SOURCES sampler_test.cc
-  LIBRARIES nearmiss::test_support nearmiss::campaign)
-
-add_subdirectory(../search ../search)
+  LIBRARIES nearmiss::test_support)

@@ -1,11 +1,6 @@
-nearmiss_library(planted
-  SOURCES planted_faults/faults.cc planted_faults/faulty_checkers.cc planted_faults/trials.cc
-  PUBLIC nearmiss::campaign
-  PRIVATE nearmiss::runtime)
-target_compile_definitions(nearmiss_planted PRIVATE NEARMISS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+nearmiss_folder(planted planted_faults USES test_support)
 
-add_executable(nearmiss_planted_faults planted_faults/main.cc)
-nearmiss_configure(nearmiss_planted_faults)
+nearmiss_test_program(nearmiss_planted_faults planted_faults_main.cc)
 target_link_libraries(nearmiss_planted_faults PRIVATE nearmiss::planted CLI11::CLI11 fmt::fmt)
 
 nearmiss_test(nearmiss_search_tests

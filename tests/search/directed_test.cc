@@ -1,3 +1,4 @@
+#include "base/named.h"
 #include "harness/search/pair_hunt.h"
 #include "model/geometry/out_of_reach.h"
 #include "model/geometry/pose.h"
@@ -7,14 +8,28 @@
 #include "samplers/subset_simulation.h"
 #include "tests/search/cells.h"
 #include "tests/search/planted_faults/trials.h"
+#include "tests/support/scratch.h"
 
 namespace nearmiss::test {
 namespace {
 
 using testing::HasSubstr;
 
-PreparedCell TwoArms(const SamplerSettings& sampler, std::uint64_t seed = 1) {
+PreparedCell TwoArms(const std::string& kind, std::int64_t count, std::uint64_t seed = 1,
+                     bool varies = true) {
   Campaign campaign = SoundCampaign(seed);
+  std::string keys = "count = " + std::to_string(count) + "\n";
+  if (kind == "task") {
+    keys += R"(xyz = [0.4, 0, 0.35]
+      hold = [{ link = "left/tool", xyz = [0, 0.05, 0], rpy = ["90 deg", 0, 0] },
+              { link = "right/tool", xyz = [0, -0.05, 0], rpy = ["-90 deg", 0, 0] }]
+    )";
+    if (varies)
+      keys +=
+          "vary = { x = [-0.2, 0.2], z = [-0.2, 0.2], "
+          "roll = ['-20 deg', '20 deg'], yaw = ['-20 deg', '20 deg'] }";
+  }
+  const SamplerSettings sampler = SamplerOf(kind, keys, campaign.cell);
   campaign.samplers = {sampler};
   return Plant({}, std::move(campaign));
 }
@@ -27,20 +42,12 @@ Eigen::Isometry3d OraclePose(const Cell& cell, const std::vector<double>& q,
 }
 
 TEST(EverySampler, IsAPureFunctionOfItsSeedAndKeepsToItsCountAndTheLimits) {
-  const Campaign listed = SoundCampaign(1);
-  auto task = std::get<TaskSettings>(listed.samplers[SamplerOfKind(listed, "task")]);
-  task.count = 150;
-  const std::vector<std::pair<SamplerSettings, std::int64_t>> cases = {
-      {SobolSettings{1100}, 1100},
-      {BoundarySettings{2003}, 2003},
-      {HuntSettings{2001}, 2001},
-      {HuntSettings{2040}, 2040},
-      {CornersSettings{2300}, 2300},
-      {SingularSettings{300}, 300},
-      {task, 150}};
-  for (const auto& [settings, count] : cases) {
-    SCOPED_TRACE(KindOf(settings));
-    const PreparedCell prepared = TwoArms(settings);
+  const std::vector<std::pair<std::string, std::int64_t>> cases = {
+      {"sobol", 1100},   {"boundary", 2003}, {"hunt", 2001}, {"hunt", 2040},
+      {"corners", 2300}, {"singular", 300},  {"task", 150}};
+  for (const auto& [kind, count] : cases) {
+    SCOPED_TRACE(kind);
+    const PreparedCell prepared = TwoArms(kind, count);
     const std::vector<JudgedUnit> forwards = JudgeAll(prepared);
     ASSERT_EQ(forwards.size(), 3);
     const std::unique_ptr<Sampler> again = MakeSampler(prepared.campaign, 0);
@@ -52,7 +59,7 @@ TEST(EverySampler, IsAPureFunctionOfItsSeedAndKeepsToItsCountAndTheLimits) {
     }
     EXPECT_LE(queries, count);
     EXPECT_GT(queries, 0.95 * count);
-    EXPECT_NE(Trial(TwoArms(settings, 2), KindOf(settings)).Next().q, forwards[0].q);
+    EXPECT_NE(Trial(TwoArms(kind, count, 2), kind).Next().q, forwards[0].q);
     for (const std::vector<double>& q : SamplesOf(forwards)) {
       for (std::size_t j = 0; j < q.size(); ++j) {
         const Joint& joint = prepared.campaign.cell.joints[j];
@@ -63,7 +70,7 @@ TEST(EverySampler, IsAPureFunctionOfItsSeedAndKeepsToItsCountAndTheLimits) {
 }
 
 TEST(Sobol, FillsEveryBinOfEachJointAndOfTheFirstTwoExactly) {
-  const PreparedCell prepared = TwoArms(SobolSettings{1024});
+  const PreparedCell prepared = TwoArms("sobol", 1024);
   const std::vector<Joint>& joints = prepared.campaign.cell.joints;
   std::vector<std::set<int>> bins(joints.size());
   std::set<std::pair<int, int>> squares;
@@ -93,10 +100,10 @@ TEST(Boundary, BracketsContactInEachEnvelopeEvenForAnExcludedPair) {
 }
 
 TEST(Boundary, ReachesEveryPairThatRandomSamplesDoAndMostlyAlone) {
-  const auto contacts_of = [](const SamplerSettings& settings, std::set<int>& pairs) {
+  const auto contacts_of = [](const std::string& kind, std::set<int>& pairs) {
     double contacts = 0;
     double alone = 0;
-    for (const JudgedUnit& unit : JudgeAll(TwoArms(settings))) {
+    for (const JudgedUnit& unit : JudgeAll(TwoArms(kind, 20'000))) {
       for (const Hazard& hazard : unit.hazards) pairs.insert(hazard.pair);
       for (std::size_t i = 0; i < unit.size(); ++i) {
         const std::int64_t touching = std::ranges::count(unit.HazardsOf(i), true, &Hazard::nominal);
@@ -108,8 +115,8 @@ TEST(Boundary, ReachesEveryPairThatRandomSamplesDoAndMostlyAlone) {
   };
   std::set<int> by_random;
   std::set<int> by_boundary;
-  const double random_alone = contacts_of(RandomSettings{20'000}, by_random);
-  const double alone = contacts_of(BoundarySettings{20'000}, by_boundary);
+  const double random_alone = contacts_of("random", by_random);
+  const double alone = contacts_of("boundary", by_boundary);
   RecordProperty("alone", std::to_string(alone) + " against " + std::to_string(random_alone));
   EXPECT_GT(alone, std::max(random_alone, 0.5));
   EXPECT_THAT(by_boundary, testing::IsSupersetOf(by_random));
@@ -171,7 +178,7 @@ TEST(HuntPair, RefutesAThinModelInItsEnvelopeOnly) {
 }
 
 TEST(Corners, ShowsEveryTwoStopsAndEveryTwoIntervals) {
-  const PreparedCell prepared = TwoArms(CornersSettings{3000});
+  const PreparedCell prepared = TwoArms("corners", 3000);
   const std::vector<Joint>& joints = prepared.campaign.cell.joints;
   const std::vector<std::vector<double>> samples = SamplesOf(JudgeAll(prepared));
   for (std::size_t a = 0; a < joints.size(); ++a) {
@@ -236,12 +243,8 @@ TEST(Singular, LogsTheConditionOfAPlanarArm) {
 }
 
 TEST(Task, HoldsBothToolsAndVariesTheTargetAndTheElbows) {
-  const Campaign listed = SoundCampaign(1);
-  auto task = std::get<TaskSettings>(listed.samplers[SamplerOfKind(listed, "task")]);
-  task.count = 64;
   for (const bool varies : {true, false}) {
-    if (!varies) task.target.vary = {};
-    const PreparedCell prepared = TwoArms(task);
+    const PreparedCell prepared = TwoArms("task", 64, 1, varies);
     const Cell& cell = prepared.campaign.cell;
     Eigen::AlignedBox3d targets;
     Eigen::AlignedBox3d elbows;
@@ -331,7 +334,7 @@ TEST(OutOfReach, IsExactForOneJointAndNeverWrongForTwoArms) {
           .cell;
   EXPECT_FALSE(FindPairsOutOfReach(flexing, 0).at(0));
 
-  const PreparedCell prepared = TwoArms(BoundarySettings{10'000});
+  const PreparedCell prepared = TwoArms("boundary", 10'000);
   const std::vector<bool> far = FindPairsOutOfReach(prepared.campaign.cell, 0.05);
   int measured = 0;
   for (const JudgedUnit& unit : JudgeAll(prepared)) {

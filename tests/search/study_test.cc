@@ -137,10 +137,14 @@ TEST(WitnessStudy, SaysWhenOnlyTheBoundShowsAMiss) {
               ElementsAre(DoubleNear(beside.deflection->distance / 4, 1e-7)));
 }
 
+SearchTally NewTally(const Campaign& campaign, const RunRecord& record) {
+  return {campaign.cell, campaign.search, MakeSamplers(campaign), record};
+}
+
 /// Tallies these units, in this order.
 RunRecord Tallied(const PreparedCell& prepared, const std::vector<JudgedUnit>& units) {
   RunRecord record = BeginRecord(prepared.campaign, MakeSamplers(prepared.campaign));
-  SearchTally tally(prepared.campaign, record);
+  SearchTally tally = NewTally(prepared.campaign, record);
   for (const JudgedUnit& unit : units) tally.Add(unit);
   tally.Finish(record);
   return record;
@@ -180,7 +184,7 @@ TEST(SearchTally, IsTheSameInAnyOrderAndAnySplit) {
   ASSERT_GT(whole.search->samplers[0].estimate->replicates_with_misses, 2);
 
   RunRecord split = whole;
-  std::array parts = {SearchTally(prepared.campaign, split), SearchTally(prepared.campaign, split)};
+  std::array parts = {NewTally(prepared.campaign, split), NewTally(prepared.campaign, split)};
   for (std::size_t i = units.size(); i-- > 0;) parts[i % 2].Add(units[i]);
   SearchTally merged(parts[1].Save(), split);
   merged.Merge(parts[0].Save());

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "base/input_error.h"
-#include "model/io/campaign/campaign_file.h"
+#include "harness/load/campaign_file.h"
 
 namespace nearmiss::test {
 
@@ -28,7 +28,7 @@ std::filesystem::path Scratch::Write(const std::string& name, std::string_view b
 }
 
 Campaign Scratch::Load(std::string_view toml, const std::vector<std::string>& overrides) {
-  return ReadCampaign(Write("campaign.toml", toml), overrides);
+  return ReadCampaign(Write("campaign.toml", toml), {overrides}).front();
 }
 
 std::string ErrorOf(const std::function<void()>& action) {
@@ -38,6 +38,16 @@ std::string ErrorOf(const std::function<void()>& action) {
     return error.what();
   }
   return "no error";
+}
+
+SamplerSettings SamplerOf(const std::string& kind, const std::string& keys, const Cell& cell) {
+  Inputs inputs({});
+  Node table = ParseToml("kind = '" + kind + "'\n" + keys, "test", {});
+  return ReadSampler(Setting(table, "sampler", inputs), cell);
+}
+
+std::unique_ptr<Sampler> MakeSampler(const Campaign& campaign, int index) {
+  return campaign.samplers.at(index).make(campaign.ContextOfSampler(index));
 }
 
 }  // namespace nearmiss::test

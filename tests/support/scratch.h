@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/settings/campaign.h"
+#include "harness/load/campaign.h"
 
 namespace nearmiss::test {
 
@@ -28,5 +28,11 @@ class Scratch {
 
 /// The message of the InputError that `action` throws, or "no error".
 std::string ErrorOf(const std::function<void()>& action);
+
+/// A `[[sampler]]` table of this kind, with these lines of TOML.
+[[nodiscard]] SamplerSettings SamplerOf(const std::string& kind, const std::string& keys,
+                                        const Cell& cell);
+
+[[nodiscard]] std::unique_ptr<Sampler> MakeSampler(const Campaign& campaign, int index);
 
 }  // namespace nearmiss::test

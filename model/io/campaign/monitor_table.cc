@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/io/robot/kinematic_tree.h"

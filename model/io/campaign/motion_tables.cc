@@ -32,22 +32,22 @@ void ReadMotionLimits(const Setting& table, MotionSettings& motion) {
 
 }  // namespace
 
-void ReadMotionTables(const Setting& top, Campaign& campaign) {
+std::shared_ptr<const MotionSettings> ReadMotionTables(const Setting& top, const Cell& cell) {
   const std::vector<Setting> scenarios = top.ItemsOf("scenario");
   const Setting acceptance = top.Section("acceptance");
   if (scenarios.empty() && !top.Find("monitor")) {
     if (const auto stray = acceptance.Find("motion")) {
       stray->Fail("has nothing to judge; add a [[scenario]], or remove it");
     }
-    return;
+    return nullptr;
   }
   auto motion = std::make_shared<MotionSettings>();
-  ReadMonitor(top.Section("monitor"), campaign.cell, *motion);
+  ReadMonitor(top.Section("monitor"), cell, *motion);
   ReadMotionLimits(acceptance.Section("motion"), *motion);
   for (const Setting& table : scenarios) {
-    motion->scenarios.push_back(ReadScenario(table, campaign.cell, *motion));
+    motion->scenarios.push_back(ReadScenario(table, cell, *motion));
   }
-  campaign.motion = std::move(motion);
+  return motion;
 }
 
 }  // namespace nearmiss

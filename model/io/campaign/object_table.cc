@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/scene_file.h"
@@ -30,14 +31,14 @@ void GiveOwnModel(Body& body) {
   if (!body.fitted) body.model = body.truth;
 }
 
-Body ReadBody(const Setting& table, std::vector<std::string> keys, const Campaign& campaign) {
+Body ReadBody(const Setting& table, std::vector<std::string> keys, const CellDraft& draft) {
   keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model"});
   const std::optional<Setting> parts = table.Find("parts");
   table.AllowOnly(parts ? keys : WithGeometryKeys(keys));
 
-  const double tolerance = campaign.oracle.cylinder_tolerance;
+  const double tolerance = draft.oracle.cylinder_tolerance;
   Body body;
-  body.name = NewName(table, campaign.cell);
+  body.name = NewName(table, draft.cell);
   body.truth = parts ? ReadShapeList(*parts, tolerance)
                      : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
   if (parts && body.truth.empty()) parts->Expected("at least one part");
@@ -47,7 +48,7 @@ Body ReadBody(const Setting& table, std::vector<std::string> keys, const Campaig
     GiveOwnModel(body);
   }
   if (body.fitted || table.Find("model")) {
-    WarnOfMillimetres(body.truth, LongestReach(campaign.cell), table.place(), "scale = 0.001",
+    WarnOfMillimetres(body.truth, LongestReach(draft.cell), table.place(), "scale = 0.001",
                       table.inputs());
   }
   return body;
@@ -107,14 +108,14 @@ void Grasp(const Setting& table, const std::vector<RobotExtras>& robots, Body& b
 }
 
 /// Each object becomes the body NAME/ID.
-void ReadScene(const Setting& table, const Setting& file, Campaign& campaign) {
+void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
   table.AllowOnly({"name", "scene", "xyz", "rpy"});
-  Cell& cell = campaign.cell;
+  Cell& cell = draft.cell;
   const std::string prefix = NewName(table, cell) + "/";
   Inputs& inputs = table.inputs();
   std::vector<LinkDescription> objects =
       ParseScene(inputs.ReadText(file.Path(), file.place(), kLargestMeshFile), file.Path().string(),
-                 campaign.oracle.cylinder_tolerance);
+                 draft.oracle.cylinder_tolerance);
   if (objects.empty()) file.Fail("names a scene without objects; export it again");
   CheckBodyCount(cell.bodies.size() + objects.size(), file.place());
   for (LinkDescription& object : objects) {
@@ -138,19 +139,19 @@ void ReadScene(const Setting& table, const Setting& file, Campaign& campaign) {
 
 }  // namespace
 
-void ReadObstacle(const Setting& table, Campaign& campaign) {
+void ReadObstacle(const Setting& table, CellDraft& draft) {
   if (const std::optional<Setting> file = table.Find("scene"))
-    return ReadScene(table, *file, campaign);
-  Body body = ReadBody(table, {"scene"}, campaign);
+    return ReadScene(table, *file, draft);
+  Body body = ReadBody(table, {"scene"}, draft);
   body.kind = BodyKind::kObstacle;
-  body.link = AddFixedLink(body.name, 0, table.Pose(), campaign.cell);
-  campaign.cell.bodies.push_back(std::move(body));
+  body.link = AddFixedLink(body.name, 0, table.Pose(), draft.cell);
+  draft.cell.bodies.push_back(std::move(body));
 }
 
-void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, Campaign& campaign) {
-  Body body = ReadBody(table, {"grasped_by", "free", "mass", "com"}, campaign);
+void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, CellDraft& draft) {
+  Body body = ReadBody(table, {"grasped_by", "free", "mass", "com"}, draft);
   body.kind = BodyKind::kPayload;
-  Cell& cell = campaign.cell;
+  Cell& cell = draft.cell;
   const std::optional<Setting> ranges = table.Find("free");
   if (ranges.has_value() == table.Find("grasped_by").has_value()) {
     table.Fail("needs either `grasped_by`, a link, or `free`, the ranges of its pose");

@@ -1,15 +1,15 @@
 #pragma once
 
+#include "model/io/campaign/cell_draft.h"
 #include "model/io/campaign/robot_table.h"
 #include "model/io/setting.h"
-#include "model/settings/campaign.h"
 
 namespace nearmiss {
 
 /// Adds the body of one [[obstacle]] table, or those of its scene, to the campaign's cell.
-void ReadObstacle(const Setting& table, Campaign& campaign);
+void ReadObstacle(const Setting& table, CellDraft& draft);
 
 /// Adds the body of one [[payload]] table and, if it is free, its six joints.
-void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, Campaign& campaign);
+void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, CellDraft& draft);
 
 }  // namespace nearmiss

@@ -6,15 +6,19 @@
 #include <map>
 #include <set>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "model/settings/proof_settings.h"
 
 namespace nearmiss {
 namespace {
 
 using BodyPair = std::pair<int, int>;
-using Reasons = std::map<BodyPair, std::string>;
+struct Grounds {
+  PairSource source;
+  std::string reason;
+};
+using Reasons = std::map<BodyPair, Grounds>;
 
 BodyPair Ordered(int a, int b) { return {std::min(a, b), std::max(a, b)}; }
 
@@ -43,13 +47,20 @@ std::set<BodyPair> MatchPairs(const Setting& patterns, const Cell& cell) {
   return matches;
 }
 
+PairSource SourceOf(const std::string& srdf_reason) {
+  if (srdf_reason == "Adjacent") return PairSource::kSrdfAdjacent;
+  if (srdf_reason == "Always") return PairSource::kSrdfAlways;
+  return srdf_reason == "Never" ? PairSource::kSrdfNever : PairSource::kOther;
+}
+
 void AllowAncestors(const Cell& cell, Reasons& allowed) {
   std::vector<int> body_of(cell.links.size(), kNone);
   for (int body = 0; body < std::ssize(cell.bodies); ++body) body_of[cell.bodies[body].link] = body;
   for (int body = 0; body < std::ssize(cell.bodies); ++body) {
     int link = cell.links[cell.bodies[body].link].parent;
     while (link != kNone && body_of[link] == kNone) link = cell.links[link].parent;
-    if (link != kNone) allowed.emplace(Ordered(body, body_of[link]), "parent and child");
+    if (link != kNone)
+      allowed.emplace(Ordered(body, body_of[link]), Grounds{PairSource::kTree, "parent and child"});
   }
 }
 
@@ -70,15 +81,17 @@ class RobotFilter {
   /// `partly` gets the pairs of which the checker skips some shapes but not all.
   void Apply(Reasons& allowed, Reasons& excluded, std::set<BodyPair>& partly) {
     for (const DisabledPair& entry : extras_.srdf.disabled) {
-      const bool by_design = entry.reason == "Adjacent" || entry.reason == "Always";
+      const Grounds grounds{SourceOf(entry.reason), "SRDF: " + entry.reason};
+      const bool by_design =
+          grounds.source == PairSource::kSrdfAdjacent || grounds.source == PairSource::kSrdfAlways;
       if (by_design && own_.contains(entry.link_a) && own_.contains(entry.link_b)) {
-        allowed.emplace(Ordered(own_[entry.link_a], own_[entry.link_b]), "SRDF: " + entry.reason);
+        allowed.emplace(Ordered(own_[entry.link_a], own_[entry.link_b]), grounds);
       } else {
-        Skip(entry, "SRDF: " + entry.reason, excluded);
+        Skip(entry, grounds, excluded);
       }
     }
     for (const DisabledPair& entry : extras_.model.filter.ignored)
-      Skip(entry, entry.reason, excluded);
+      Skip(entry, {PairSource::kOther, entry.reason}, excluded);
     for (const auto& [pair, links] : skipped_links_) {
       const auto carriers = [&](int body) { return extras_.model.bodies.at(body).carriers.size(); };
       if (links.size() == carriers(pair.first) * carriers(pair.second)) {
@@ -95,14 +108,14 @@ class RobotFilter {
     return cell_.bodies[body].robot == robot_ && cell_.bodies[body].kind == BodyKind::kLink;
   }
 
-  void Skip(const DisabledPair& entry, const std::string& reason, Reasons& excluded) {
+  void Skip(const DisabledPair& entry, const Grounds& grounds, Reasons& excluded) {
     const std::string& a = entry.link_a;
     const std::string& b = entry.link_b;
     // Franka's SRDF switches its real links off because their twins are checked in their place.
     if (own_.contains(a) && own_.contains(b) && !extras_.model.filter.on_twins) {
-      excluded.emplace(Ordered(own_[a], own_[b]), reason);
+      excluded.emplace(Ordered(own_[a], own_[b]), grounds);
     } else if (carried_by_.contains(a) && carried_by_.contains(b)) {
-      skipped_links_[Ordered(carried_by_[a], carried_by_[b])].emplace(std::minmax(a, b), reason);
+      skipped_links_[Ordered(carried_by_[a], carried_by_[b])].emplace(std::minmax(a, b), grounds);
     }
   }
 
@@ -123,9 +136,9 @@ class RobotFilter {
       for (int other = 0; other < std::ssize(cell_.bodies); ++other) {
         const bool is_held = cell_.bodies[other].robot == robot_;
         if (is_held && !filter.skips_self.empty()) {
-          excluded.emplace(Ordered(body, other), filter.skips_self);
+          excluded.emplace(Ordered(body, other), Grounds{PairSource::kOther, filter.skips_self});
         } else if (!IsOwn(other) && !skips_world.empty()) {
-          excluded.emplace(Ordered(body, other), skips_world);
+          excluded.emplace(Ordered(body, other), Grounds{PairSource::kOther, skips_world});
         } else if (!IsOwn(other) && is_partly_off) {
           partly.insert(Ordered(body, other));
         }
@@ -138,7 +151,7 @@ class RobotFilter {
   const Cell& cell_;
   std::map<std::string, int> own_;         ///< Bodies, by the name of their link.
   std::map<std::string, int> carried_by_;  ///< Bodies, by the model's links whose shapes they have.
-  std::map<BodyPair, std::map<std::pair<std::string, std::string>, std::string>> skipped_links_;
+  std::map<BodyPair, std::map<std::pair<std::string, std::string>, Grounds>> skipped_links_;
 };
 
 /// A body has one list of shapes for all its pairs, so ours would check more than the real one.
@@ -176,8 +189,8 @@ void AddBuffers(const std::vector<RobotExtras>& robots, Cell& cell) {
   }
 }
 
-std::vector<double> ReadBodyMargins(const Setting& checker, const Campaign& campaign) {
-  const Cell& cell = campaign.cell;
+std::vector<double> ReadBodyMargins(const Setting& checker, const CellDraft& draft) {
+  const Cell& cell = draft.cell;
   std::vector<std::optional<double>> own(cell.bodies.size());
   for (const Setting& entry : checker.EntriesOf("body_margins")) {
     for (const int body : MatchBodies(entry.key(), entry, cell)) {
@@ -187,7 +200,7 @@ std::vector<double> ReadBodyMargins(const Setting& checker, const Campaign& camp
   }
   std::vector<double> margins;
   margins.reserve(own.size());
-  for (const auto& margin : own) margins.push_back(margin.value_or(campaign.checker.margin));
+  for (const auto& margin : own) margins.push_back(margin.value_or(draft.margin));
   return margins;
 }
 
@@ -218,8 +231,8 @@ void ApplyRule(const Setting& rule, Cell& cell) {
 
 }  // namespace
 
-void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campaign& campaign) {
-  Cell& cell = campaign.cell;
+void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellDraft& draft) {
+  Cell& cell = draft.cell;
   const Setting table = top.Section("pairs");
   table.AllowOnly({"allow", "exclude", "rule"});
   Reasons allowed;
@@ -232,12 +245,12 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campa
   for (const auto& [key, reasons] : {std::pair("allow", &allowed), {"exclude", &excluded}}) {
     for (const Setting& patterns : table.ItemsOf(key)) {
       for (const BodyPair& pair : MatchPairs(patterns, cell)) {
-        reasons->emplace(pair, fmt::format("pairs.{}", key));
+        reasons->emplace(pair, Grounds{PairSource::kCampaign, fmt::format("pairs.{}", key)});
       }
     }
   }
 
-  const std::vector<double> margins = ReadBodyMargins(top.Section("checker"), campaign);
+  const std::vector<double> margins = ReadBodyMargins(top.Section("checker"), draft);
   std::vector<int> roots;
   roots.reserve(cell.bodies.size());
   for (const Body& body : cell.bodies) roots.push_back(RigidRoot(cell, body.link));
@@ -245,26 +258,27 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, Campa
     for (int b = a + 1; b < std::ssize(roots); ++b) {
       if (roots[a] == roots[b]) continue;
       if (const auto found = allowed.find({a, b}); found != allowed.end()) {
-        cell.allowed.push_back({a, b, found->second});
+        cell.allowed.push_back({a, b, found->second.reason});
+        draft.notes.pair_sources[{a, b}] = found->second.source;
         continue;
       }
-      Pair& pair = cell.pairs.emplace_back(Pair{a, b, excluded.contains({a, b}),
-                                                std::max(margins[a], margins[b]),
-                                                campaign.oracle.clearance});
-      if (pair.excluded) pair.reason = excluded.at({a, b});
+      Pair& pair =
+          cell.pairs.emplace_back(Pair{a, b, excluded.contains({a, b}),
+                                       std::max(margins[a], margins[b]), draft.oracle.clearance});
+      if (!pair.excluded) continue;
+      pair.reason = excluded.at({a, b}).reason;
+      draft.notes.pair_sources[{a, b}] = excluded.at({a, b}).source;
     }
   }
   for (const Setting& rule : table.ItemsOf("rule")) ApplyRule(rule, cell);
   // The user's own checker has its buffers in its answers already, and skips what it skips.
   // Only a proof takes its shapes from the model.
-  if (campaign.checker.IsUsersOwn()) {
-    ProofSettings proof = ProofSettingsOf(campaign);
-    DoubtPartlySkipped(partly, cell, proof.doubts);
-    campaign.proof = std::make_shared<ProofSettings>(std::move(proof));
+  if (draft.is_users_checker) {
+    DoubtPartlySkipped(partly, cell, draft.notes.proof_doubts);
     return;
   }
   AddBuffers(robots, cell);
-  DoubtPartlySkipped(partly, cell, campaign.doubts);
+  DoubtPartlySkipped(partly, cell, draft.notes.doubts);
 }
 
 }  // namespace nearmiss

@@ -69,15 +69,13 @@ RobotFiles FilesOf(const Setting& robot) {
 
 }  // namespace
 
-void ReadProofTables(const Setting& top, Campaign& campaign) {
-  ProofSettings proof = ProofSettingsOf(campaign);
-  ReadFit(top.Section("fit"), campaign.fit, proof.fit_job, campaign.cell);
+void ReadProofTables(const Setting& top, const Cell& cell, FitSettings& fit, ProofSettings& proof) {
+  ReadFit(top.Section("fit"), fit, proof.fit_job, cell);
   if (const auto table = top.Find("proof")) ReadProof(*table, proof);
   if (const auto required = top.Section("acceptance").Find("require_proof")) {
     proof.required = required->Flag();
   }
   for (const Setting& robot : top.ItemsOf("robot")) proof.fit_job.robots.push_back(FilesOf(robot));
-  campaign.proof = std::make_shared<ProofSettings>(std::move(proof));
 }
 
 }  // namespace nearmiss

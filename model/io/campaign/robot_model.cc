@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "model/io/robot/model_placement.h"
 
@@ -77,12 +78,12 @@ const char* DifferenceOf(const JointDescription& joint, const JointDescription& 
 class Attacher {
  public:
   Attacher(const ModelDescription& model, const Setting& table, const MountedRobot& robot,
-           Campaign& campaign)
+           CellDraft& draft)
       : model_(model),
         table_(table),
         robot_(robot),
-        campaign_(campaign),
-        cell_(campaign.cell),
+        draft_(draft),
+        cell_(draft.cell),
         robot_index_(static_cast<int>(cell_.robots.size()) - 1),
         side_by_side_(model, robot, cell_),
         trusted_(table.Find("assume_same_joints") && table.Require("assume_same_joints").Flag()) {}
@@ -220,7 +221,7 @@ class Attacher {
   void AddDoubt(const std::string& difference) const {
     table_.inputs().Warn(ModelPlace(),
                          "the model differs from the robot, so no run is accepted: " + difference);
-    campaign_.doubts.push_back(
+    draft_.notes.doubts.push_back(
         {fmt::format("The model of robot \"{}\" was judged on the robot's joints, but {}.",
                      robot_.name, difference),
          "Correct the model or, if the real checker uses the robot's joints, say so in the robot's "
@@ -247,7 +248,7 @@ class Attacher {
   const ModelDescription& model_;
   const Setting& table_;
   const MountedRobot& robot_;
-  Campaign& campaign_;
+  CellDraft& draft_;
   Cell& cell_;
   int robot_index_;
   SideBySide side_by_side_;
@@ -292,18 +293,8 @@ void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& tr
 }
 
 ModelEffects AttachModel(const ModelDescription& model, const Setting& table,
-                         const MountedRobot& robot, Campaign& campaign) {
-  return Attacher(model, table, robot, campaign).Run();
-}
-
-void AttachModel(const RobotDescription& model, const Place& named_at, const MountedRobot& robot,
-                 Cell& cell, Inputs& inputs) {
-  WarnOfOtherJoints(model, robot.description, inputs);
-  Node table{.children = {{Node::Kind::kScalar, true, "assume_same_joints"}}, .place = named_at};
-  Campaign campaign;
-  campaign.cell = cell;
-  (void)AttachModel({model}, Setting(table, "", inputs), robot, campaign);
-  cell = std::move(campaign.cell);
+                         const MountedRobot& robot, CellDraft& draft) {
+  return Attacher(model, table, robot, draft).Run();
 }
 
 }  // namespace nearmiss

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "model/io/campaign/cell_draft.h"
 #include "model/io/robot/kinematic_tree.h"
 #include "model/io/robot/model_description.h"
-#include "model/settings/campaign.h"
 
 namespace nearmiss {
 
@@ -26,10 +26,6 @@ void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& tr
 /// put a link at a constant offset from its body, the shapes go there; any other difference is a
 /// doubt. Whatever does not match gets a warning.
 [[nodiscard]] ModelEffects AttachModel(const ModelDescription& model, const Setting& table,
-                                       const MountedRobot& robot, Campaign& campaign);
-
-/// The same for shapes alone, which move on the robot's joints whatever the model's are.
-void AttachModel(const RobotDescription& model, const Place& named_at, const MountedRobot& robot,
-                 Cell& cell, Inputs& inputs);
+                                       const MountedRobot& robot, CellDraft& draft);
 
 }  // namespace nearmiss

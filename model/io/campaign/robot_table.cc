@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "base/named.h"
 #include "base/text.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/plausibility.h"
@@ -149,7 +150,7 @@ void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
 }
 
 void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_deflection,
-               Campaign& campaign) {
+               CellDraft& draft) {
   std::set<int> vouched;
   for (const Setting& name : table.ItemsOf("no_truth")) {
     const int link = robot.FindLink(name.Text(), name);
@@ -158,7 +159,7 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
     }
     vouched.insert(link);
   }
-  Cell& cell = campaign.cell;
+  Cell& cell = draft.cell;
   const int robot_index = static_cast<int>(cell.robots.size()) - 1;
   std::vector<std::string> unseen;
   for (int link = 0; link < std::ssize(robot.links); ++link) {
@@ -173,7 +174,7 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
                              false,
                              fixed_deflection});
     } else if (described.has_visual && !vouched.contains(link)) {
-      campaign.unjudged_links.push_back({robot_index, described.name});
+      draft.notes.unjudged_links.push_back({robot_index, described.name});
     } else if (described.has_collision && !vouched.contains(link)) {
       table.inputs().Warn(described.place,
                           fmt::format("link \"{}\" has collision geometry but no visual, so it "
@@ -185,7 +186,7 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
   if (unseen.empty()) return;
   std::vector<std::string> all = unseen;
   for (const int link : vouched) all.push_back(robot.description.links[link].name);
-  campaign.doubts.push_back(
+  draft.notes.doubts.push_back(
       {fmt::format("Robot \"{}\" has collision geometry but no visual for {}, so nothing there was "
                    "judged.",
                    robot.name, fmt::join(unseen, ", ")),
@@ -195,17 +196,17 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
 
 }  // namespace
 
-RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
+RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
                    "locked", "limits", "deflection", "no_truth", "solid", "xacro_args",
                    "cad_tolerance", "assume_same_joints", "model_for"});
-  Cell& cell = campaign.cell;
+  Cell& cell = draft.cell;
   const Setting name = table.Require("name");
   if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");
   cell.robots.push_back(name.Name());
 
-  const double tolerance = campaign.oracle.cylinder_tolerance;
-  RobotSources& sources = campaign.sources.emplace_back();
+  const double tolerance = draft.oracle.cylinder_tolerance;
+  RobotSources& sources = draft.notes.sources.emplace_back();
   Inputs& inputs = table.inputs();
   RobotDescription truth = ReadTruth(table, tolerance, sources);
   const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
@@ -227,10 +228,10 @@ RobotExtras ReadRobot(const Setting& table, Campaign& campaign) {
   }
 
   const auto first_body = std::ssize(cell.bodies);
-  AddBodies(table, robot, extras.carried.fixed, campaign);
+  AddBodies(table, robot, extras.carried.fixed, draft);
   CheckBodyCount(cell.bodies.size(), table.place());
   if (model) {
-    extras.model = AttachModel(*model, table, robot, campaign);
+    extras.model = AttachModel(*model, table, robot, draft);
   } else {
     extras.model.filter.ignored = robot.description.filtered;
     for (Body& body : std::span(cell.bodies).subspan(first_body)) body.fitted = true;

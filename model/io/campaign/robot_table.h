@@ -1,10 +1,10 @@
 #pragma once
 
+#include "model/io/campaign/cell_draft.h"
 #include "model/io/campaign/deflection_terms.h"
 #include "model/io/campaign/robot_model.h"
 #include "model/io/robot/srdf.h"
 #include "model/io/setting.h"
-#include "model/settings/campaign.h"
 
 namespace nearmiss {
 
@@ -16,6 +16,6 @@ struct RobotExtras {
 };
 
 /// Adds the robot of one [[robot]] table to the campaign's cell.
-[[nodiscard]] RobotExtras ReadRobot(const Setting& table, Campaign& campaign);
+[[nodiscard]] RobotExtras ReadRobot(const Setting& table, CellDraft& draft);
 
 }  // namespace nearmiss

@@ -1,11 +1,17 @@
 #pragma once
 
 #include "model/io/setting.h"
-#include "model/settings/campaign.h"
+#include "model/settings/acceptance_settings.h"
+#include "model/settings/run_settings.h"
 
 namespace nearmiss {
 
-/// Reads the tables that say how to run: [checker], [oracle], [fit], [[sampler]] and [acceptance].
-void ReadRunTables(const Setting& top, Campaign& campaign);
+void ReadOracle(const Setting& table, OracleSettings& oracle);
+void ReadLog(const Setting& table, LogSettings& log);
+[[nodiscard]] MeasurementSettings ReadMeasurement(const Setting& table);
+
+/// Reads the waivers, and these limits. Its tables `coverage` and `motion` are left to others.
+[[nodiscard]] AcceptanceSettings ReadAcceptance(const Setting& table,
+                                                const std::vector<LimitKey>& limits);
 
 }  // namespace nearmiss

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/robot/kinematic_tree.h"

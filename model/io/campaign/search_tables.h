@@ -1,11 +1,11 @@
 #pragma once
 
 #include "model/io/setting.h"
-#include "model/settings/campaign.h"
+#include "model/settings/search_settings.h"
 
 namespace nearmiss {
 
-/// Reads `[[sampler]]`, `[search]` and `[acceptance.coverage]`. The cell must be complete.
-void ReadSearchTables(const Setting& top, Campaign& campaign);
+/// Reads `[search]` and `[acceptance.coverage]`. The cell must be complete.
+[[nodiscard]] SearchSettings ReadSearchTables(const Setting& top, const Cell& cell);
 
 }  // namespace nearmiss

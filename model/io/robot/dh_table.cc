@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "base/named.h"
 #include "model/io/robot/shape_list.h"
 
 namespace nearmiss {

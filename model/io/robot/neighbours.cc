@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/named.h"
 #include "base/text.h"
 #include "model/io/robot/packages.h"
 #include "model/io/robot/sphere_files.h"

@@ -55,23 +55,6 @@ struct RobotDescription {
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
 };
 
-/// The position of the item with this name, or kNone.
-template <class Named>
-[[nodiscard]] int IndexOf(const std::vector<Named>& items, std::string_view name) {
-  for (int i = 0; i < std::ssize(items); ++i) {
-    if (items[i].name == name) return i;
-  }
-  return kNone;
-}
-
-template <class Named>
-[[nodiscard]] std::vector<std::string> NamesOf(const std::vector<Named>& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const Named& item : items) names.push_back(item.name);
-  return names;
-}
-
 inline const JointDescription& RobotDescription::JointAbove(int link) const {
   for (const JointDescription& joint : joints) {
     if (joint.child == link) return joint;

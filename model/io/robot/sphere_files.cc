@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/geometry/pose.h"

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <numbers>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/geometry/pose.h"

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <valarray>
 
-#include "model/io/campaign/campaign_file.h"
+#include "harness/load/campaign_file.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/external/fcl_checker.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -18,7 +18,7 @@ constexpr std::size_t kCount = 333;  // More than a block, and no multiple of a 
 
 /// The station, among more obstacles, with mixed margins, a rule and exclusions.
 Cell BusyStation() {
-  Cell cell = ReadCampaign(NEARMISS_SOURCE_DIR "/configs/station.toml").cell;
+  Cell cell = ReadCampaign(NEARMISS_SOURCE_DIR "/configs/station.toml").front().cell;
   Dice dice(4);
   for (int obstacle = 0; obstacle < 70; ++obstacle) {
     const std::vector shapes = {

@@ -1,6 +1,6 @@
 nearmiss_test(nearmiss_render_tests
   SOURCES html_test.cc junit_test.cc markdown_test.cc page_test.cc records.cc
-  LIBRARIES nearmiss::render tinyxml2::tinyxml2)
+  LIBRARIES nearmiss::chapters tinyxml2::tinyxml2)
 
 foreach(suite StationNaive DualPanda HostileNames NoFindings)
   add_test(NAME Browser.${suite}

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "model/io/campaign/campaign_file.h"
+#include "base/named.h"
+#include "harness/load/campaign_file.h"
 #include "model/io/robot/robot_description.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "samplers/steering.h"
@@ -205,7 +206,8 @@ std::vector<Fault> FaultsOfCode() {
 
 Campaign SoundCampaign(std::uint64_t seed) {
   Campaign campaign = ReadCampaign(NEARMISS_SOURCE_DIR "/tests/search/planted_faults/cell.toml",
-                                   {"seed=" + std::to_string(seed)});
+                                   {{"seed=" + std::to_string(seed)}})
+                          .front();
   for (Body& body : campaign.cell.bodies) {
     body.model = body.truth;
     body.fitted = false;

@@ -4,11 +4,13 @@
 
 #include "reports/tally/search_notes.h"
 #include "samplers/alarm_edge.h"
+#include "tests/support/scratch.h"
 
 namespace nearmiss::test {
 
 int SamplerOfKind(const Campaign& campaign, std::string_view kind) {
-  return static_cast<int>(std::ranges::find(campaign.samplers, kind, KindOf) -
+  return static_cast<int>(std::ranges::find(campaign.samplers, kind,
+                                            [](const SamplerSettings& s) { return s.kind->name; }) -
                           campaign.samplers.begin());
 }
 

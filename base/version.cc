@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace nearmiss {
+
+const char* Version() { return NEARMISS_VERSION; }
+
+}  // namespace nearmiss

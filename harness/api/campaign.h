@@ -1,0 +1,80 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+#include "base/input_error.h"
+#include "model/cell/cell.h"
+#include "oracles/api/callable_checker.h"
+
+namespace nearmiss::harness {
+
+// Throughout this library, bad input throws InputError, and nothing was run. Any other
+// std::runtime_error means that the work could not be finished.
+
+/// Where a campaign comes from.
+struct CampaignSource {
+  /// A campaign file or, for the default campaign of one robot, its URDF or xacro file.
+  std::filesystem::path file;
+  std::vector<std::string> overrides = {};  ///< Each is KEY=VALUE, as for `--set`.
+  /// Takes the place of the campaign's checker, and keeps its margins.
+  std::optional<CallableChecker> checker = {};
+
+  // Only with a robot's file.
+  std::optional<std::filesystem::path> srdf = {};
+  std::optional<std::filesystem::path> model = {};
+  std::optional<std::string> geometry = {};  ///< "collision" or "visual".
+};
+
+/// Hears each warning when it arises. It may be null.
+using WarningHandler = std::function<void(const std::string&)>;
+
+/// A campaign's cell in one phase, with the settings of its oracle.
+struct LoadedCell {
+  Cell cell;  ///< A body that is marked `fitted` has no model.
+  double distance_cap = 0;
+  double cylinder_tolerance = 0;
+  std::vector<std::string> warnings = {};
+};
+
+/// If the campaign has phases, `phase` must name one. Of several checkers, the first gives the
+/// margins.
+[[nodiscard]] LoadedCell LoadCell(const CampaignSource& source, const std::string& phase = "");
+
+/// Writes the joints, bodies and pairs that a campaign loads, for people.
+void Inspect(const CampaignSource& source, std::ostream& text,
+             const WarningHandler& on_warning = {});
+
+struct InitOptions {
+  std::optional<std::filesystem::path> out = {};  ///< By default ROBOT.toml.
+  bool overwrite = false;
+  bool writes_file = true;
+  WarningHandler on_warning = {};
+};
+
+struct InitResult {
+  std::filesystem::path file;  ///< Paths in the text are relative to its folder.
+  std::string text;
+  std::string choices;  ///< For people: which truth, model and SRDF went into it.
+};
+
+/// Makes a commented campaign file for a robot's file, with the SRDF and model that lie near it.
+InitResult Init(const CampaignSource& robot, const InitOptions& options = {});
+
+struct ExportOptions {
+  std::filesystem::path out = "configurations.csv";
+  bool overwrite = false;
+  WarningHandler on_warning = {};
+};
+
+/// Writes the campaign's configurations as CSV, for a checker that answers elsewhere. Returns how
+/// many.
+std::int64_t Export(const CampaignSource& source, const ExportOptions& options = {});
+
+/// Calls `work`, in which this library uses that many threads. Outside it, it uses all cores.
+void WithThreads(int threads, const std::function<void()>& work);
+
+}  // namespace nearmiss::harness

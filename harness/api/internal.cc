@@ -1,0 +1,87 @@
+#include "harness/api/internal.h"
+
+#include "base/named.h"
+#include "harness/load/first_campaign.h"
+#include "model/io/robot/neighbours.h"
+#include "reports/chapters/terminal.h"
+#include "reports/log/journal.h"
+#include "reports/summary/summary_json.h"
+
+namespace nearmiss::api {
+
+namespace {
+
+harness::Verdict PublicVerdict(Verdict verdict) {
+  if (verdict == Verdict::kAccepted) return harness::Verdict::kAccepted;
+  return verdict == Verdict::kRejected ? harness::Verdict::kRejected
+                                       : harness::Verdict::kInconclusive;
+}
+
+harness::PartResult PublicPart(const RunRecord& record) {
+  harness::PartResult part;
+  part.phase = record.phase;
+  part.checker = record.checker;
+  part.verdict = PublicVerdict(record.own_verdict);
+  part.joints = NamesOf(record.cell.joints);
+  for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair)
+    part.pairs.push_back(record.cell.BodyNames(pair));
+  for (const Envelope envelope : kEnvelopes) {
+    const Counts& c = record.statistics.counts[envelope];
+    part.counts[envelope] = {c.true_negatives,
+                             c.true_positives,
+                             c.false_positives,
+                             c.false_negatives,
+                             record.counts_masked ? std::optional(c.masked_misses) : std::nullopt,
+                             c.failures};
+  }
+  for (const Finding& f : record.findings) {
+    part.findings.push_back({f.id, f.envelope, record.cell.BodyNames(f.pair), NameOf(f.cause),
+                             f.count, f.shortfall, f.q, f.waived});
+  }
+  return part;
+}
+
+}  // namespace
+
+CampaignChanges ChangesOf(const harness::CampaignSource& source) {
+  if (!source.checker) return {source.overrides};
+  if (!source.checker->check || source.checker->name.empty())
+    throw InputError({"the callable checker"}, "it needs a `name` and a `check`");
+  return {source.overrides, std::make_shared<CallableChecker>(*source.checker)};
+}
+
+CampaignParts ReadSource(const harness::CampaignSource& source) {
+  if (IsRobotFile(source.file))
+    return ReadFirstCampaign({source.file, source.srdf, source.model, source.geometry},
+                             ChangesOf(source));
+  if (source.srdf || source.model || source.geometry) {
+    throw InputError({source.file.string()},
+                     "--srdf, --model and --geometry go with a URDF; in a campaign they are keys "
+                     "of [[robot]], as in --set robot.0.model=FILE");
+  }
+  return ReadCampaign(source.file, ChangesOf(source));
+}
+
+harness::RunResult ResultOf(const RunRecord& record, std::filesystem::path folder) {
+  harness::RunResult result{.verdict = PublicVerdict(record.assessment.verdict),
+                            .stop_reason = record.complete ? "" : record.stop_reason,
+                            .parts = {},
+                            .warnings = record.warnings,
+                            .text = RenderSummary(record),
+                            .json = SummaryJson(record),
+                            .folder = std::move(folder)};
+  for (const RunRecord* part : record.Parts()) result.parts.push_back(PublicPart(*part));
+  return result;
+}
+
+std::filesystem::path LogIn(const std::filesystem::path& run) {
+  std::error_code absent;
+  const std::filesystem::path log = run / "log.h5";
+  return std::filesystem::exists(log, absent) || Journal::Beside(log).Exists() ? log : run;
+}
+
+void Warn(const harness::WarningHandler& handler, const std::vector<std::string>& warnings) {
+  if (handler) std::ranges::for_each(warnings, handler);
+}
+
+}  // namespace nearmiss::api

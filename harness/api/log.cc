@@ -1,0 +1,100 @@
+#include "harness/api/log.h"
+
+#include "base/files.h"
+#include "harness/api/internal.h"
+#include "harness/run/output_folder.h"
+#include "harness/run/replay.h"
+#include "harness/run/session.h"
+#include "reports/chapters/comparison.h"
+#include "reports/compare/compare.h"
+
+namespace nearmiss::harness {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+LogReader OpenRun(const fs::path& run) {
+  const fs::path log = api::LogIn(run);
+  BringLogUpToDate(log);
+  return LogReader(log);
+}
+
+}  // namespace
+
+struct Log::Impl {
+  std::vector<LogReader> parts;
+  RunResult result;
+};
+
+Log::Log(const fs::path& run) {
+  const LogReader whole = OpenRun(run);
+  Impl impl{{}, api::ResultOf(whole.record(), FolderOf(whole.path()))};
+  for (std::size_t part = 0; part < impl.result.parts.size(); ++part)
+    impl.parts.emplace_back(whole, part);
+  impl_ = std::make_shared<const Impl>(std::move(impl));
+}
+
+const RunResult& Log::result() const { return impl_->result; }
+
+std::size_t Log::Rows(std::size_t part) const { return impl_->parts.at(part).rows(); }
+
+Samples Log::ReadSamples(std::size_t first, std::size_t count, std::size_t part) const {
+  SampleRows rows = impl_->parts.at(part).ReadSamples(first, count);
+  Samples samples{std::move(rows.q), std::move(rows.sampler), {}};
+  for (const Envelope e : kEnvelopes) {
+    samples.envelopes[e] = {{},
+                            std::move(rows.oracle_distance[e]),
+                            std::move(rows.checker_distance[e]),
+                            std::move(rows.oracle_pair[e]),
+                            std::move(rows.checker_pair[e])};
+    for (const nearmiss::Outcome outcome : rows.outcome[e])
+      samples.envelopes[e].outcome.push_back(static_cast<Outcome>(outcome));
+  }
+  return samples;
+}
+
+RunResult Report(const fs::path& run, const std::optional<fs::path>& out) {
+  const fs::path log = api::LogIn(run);
+  const RunRecord record = RecoverRecord(log);
+  const fs::path folder = out.value_or(FolderOf(log));
+  MakeFolder(folder);
+  const FolderLock lock(folder);
+  if (!lock.is_held())
+    throw InputError({folder.string()},
+                     "another run is writing here; wait for it, or choose another --out");
+  WriteReports(record, log, folder);
+  return api::ResultOf(record, folder);
+}
+
+bool Replay(const fs::path& run, const ReplayOptions& options, std::ostream& text) {
+  const CampaignSource& source = options.campaign;
+  if (source.srdf || source.model || source.geometry)
+    throw InputError({"nearmiss replay"},
+                     "it takes a campaign file; set robot.0.model and the like as overrides");
+  return ReplayLog(OpenRun(run),
+                   {options.findings, source.file, api::ChangesOf(source), options.witnesses},
+                   text);
+}
+
+CompareResult Compare(const std::vector<fs::path>& runs, const std::optional<fs::path>& out) {
+  if (runs.size() < 2)
+    throw InputError({"nearmiss compare"}, "it needs a baseline and a candidate");
+  const LogReader baseline = OpenRun(runs.front());
+  const LogReader candidate = OpenRun(runs.back());
+  Comparison comparison = nearmiss::Compare(baseline, candidate);
+  if (runs.size() > 2) {
+    for (const fs::path& run : runs) comparison.trend.push_back(Summarise(OpenRun(run)));
+  }
+  CompareResult result{comparison.regressions, RenderComparisonText(comparison),
+                       ComparisonJson(comparison)};
+  if (out) {
+    MakeFolder(*out);
+    WriteFile(*out / "compare.json", result.json);
+    WriteFile(*out / "compare.html", RenderComparisonHtml(comparison));
+    WriteFile(*out / "compare.md", RenderComparisonMarkdown(comparison));
+  }
+  return result;
+}
+
+}  // namespace nearmiss::harness

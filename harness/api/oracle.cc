@@ -1,0 +1,66 @@
+#include "harness/api/oracle.h"
+
+#include <tbb/parallel_for.h>
+#include <stdexcept>
+#include "oracles/exact/exact_cell.h"
+#include "oracles/exact/oracle.h"
+
+namespace nearmiss::harness {
+
+struct Oracle::Impl {
+  Impl(std::shared_ptr<const exact::ExactCell> cell, double cap)
+      : exact_cell(std::move(cell)), distance_cap(cap), oracle(exact_cell, cap) {}
+
+  std::shared_ptr<const exact::ExactCell> exact_cell;
+  double distance_cap;
+  exact::Oracle oracle;
+};
+
+Oracle::Oracle(const LoadedCell& loaded) {
+  if (!(loaded.distance_cap >= 0 && loaded.cylinder_tolerance > 0) || loaded.cell.joints.empty()) {
+    throw std::invalid_argument(
+        "the oracle needs a joint, a distance cap >= 0 and a cylinder tolerance > 0");
+  }
+  impl_ = std::make_unique<Impl>(exact::MakeExactCell(loaded.cell, loaded.cylinder_tolerance),
+                                 loaded.distance_cap);
+}
+
+Oracle::Oracle(const Oracle& other)
+    : impl_(std::make_unique<Impl>(other.impl_->exact_cell, other.impl_->distance_cap)) {}
+
+Oracle& Oracle::operator=(const Oracle& other) {
+  if (this != &other) impl_ = std::move(Oracle(other).impl_);
+  return *this;
+}
+
+Oracle::~Oracle() = default;
+
+const Cell& Oracle::cell() const { return impl_->exact_cell->cell; }
+
+Truth Oracle::Query(std::span<const double> q) { return impl_->oracle.Judge(q); }
+
+std::vector<Truth> Oracle::QueryBatch(std::span<const double> q) const {
+  constexpr std::size_t kBlock = 512;
+  const Configurations rows{q, cell().joints.size()};
+  if (q.size() % rows.joints != 0) {
+    throw std::invalid_argument(std::to_string(q.size()) +
+                                " values are no whole number of configurations of " +
+                                std::to_string(rows.joints) + " joints");
+  }
+  std::vector<Truth> truths(rows.size());
+  // Each block starts with a new oracle, so its results do not depend on which thread has it.
+  tbb::parallel_for(std::size_t{0}, rows.size(), kBlock, [&](std::size_t first) {
+    exact::Oracle oracle(impl_->exact_cell, impl_->distance_cap);
+    for (std::size_t i = first; i < std::min(first + kBlock, rows.size()); ++i)
+      truths[i] = oracle.Judge(rows[i]);
+  });
+  return truths;
+}
+
+PairTruth Oracle::Measure(std::span<const double> q, int pair) {
+  if (pair < 0 || pair >= std::ssize(cell().pairs))
+    throw std::out_of_range("the cell has no pair " + std::to_string(pair));
+  return impl_->oracle.Measure(q, pair);
+}
+
+}  // namespace nearmiss::harness

@@ -1,0 +1,55 @@
+#include "harness/api/proof.h"
+
+#include "harness/api/internal.h"
+#include "harness/prove/fit_files.h"
+#include "harness/prove/fit_job.h"
+#include "harness/prove/proof_files.h"
+#include "reports/chapters/proof_render.h"
+#include "reports/record/proof_record.h"
+#include "reports/summary/summary_json.h"
+
+namespace nearmiss::harness {
+
+namespace {
+
+ProofStatus PublicStatus(nearmiss::ProofStatus status) {
+  if (status == nearmiss::ProofStatus::kProven) return ProofStatus::kProven;
+  return status == nearmiss::ProofStatus::kRefuted ? ProofStatus::kRefuted
+                                                   : ProofStatus::kUndecided;
+}
+
+ProofResult PublicProof(const RunRecord& record, const std::filesystem::path& folder) {
+  std::vector<PairProof> pairs;
+  for (const RunRecord* part : record.Parts()) {
+    for (int pair = 0; pair < std::ssize(part->cell.pairs); ++pair) {
+      const PerEnvelope<Claim>& claims = part->proof->pairs[pair];
+      const Claim& claim = claims[DecidingEnvelope(claims)];
+      pairs.push_back(
+          {part->PartName(), part->cell.BodyNames(pair), PublicStatus(claim.status), claim.q});
+    }
+  }
+  return {PublicStatus(StatusOfAllParts(record)),
+          std::move(pairs),
+          record.warnings,
+          RenderProofSummary(record),
+          ProofJson(record),
+          folder / ProofPageName(0)};
+}
+
+}  // namespace
+
+ProofResult Prove(const CampaignSource& source, const std::optional<std::filesystem::path>& out) {
+  CampaignParts parts = api::ReadSource(source);
+  const std::filesystem::path folder = PrepareProofFolder(out, parts.front().name);
+  const RunRecord record = ProveCampaign(std::move(parts));
+  WriteProofFiles(record, folder);
+  return PublicProof(record, folder);
+}
+
+FitResult Fit(const CampaignSource& source, const FitOptions& options) {
+  const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
+  return {PublicProof(report.proven, options.out), report.IsWithinTolerance(),
+          RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};
+}
+
+}  // namespace nearmiss::harness

@@ -1,0 +1,94 @@
+#include "harness/load/campaign_file.h"
+
+#include "model/io/campaign/cell_tables.h"
+#include "model/io/campaign/motion_tables.h"
+#include "model/io/campaign/phase_tables.h"
+#include "model/io/campaign/proof_tables.h"
+#include "model/io/campaign/run_tables.h"
+#include "model/io/campaign/search_tables.h"
+#include "reports/verdict/criterion_kind.h"
+
+namespace nearmiss {
+
+namespace {
+
+Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs) {
+  const Setting top(document, "", inputs);
+  top.AllowOnly({"extends", "name",    "seed",     "robot", "obstacle", "payload",    "pairs",
+                 "pose",    "checker", "oracle",   "fit",   "sampler",  "acceptance", "search",
+                 "proof",   "monitor", "scenario", "phase", "log",      "measurement"});
+  Campaign campaign;
+  campaign.file = file;
+  campaign.name = top.Or("name", file.stem().string()).Text();
+  campaign.seed = top.Or("seed", static_cast<std::int64_t>(campaign.seed))
+                      .Count(0, std::numeric_limits<std::int64_t>::max());
+  campaign.checker = ReadChecker(top.Section("checker"));
+  ReadOracle(top.Section("oracle"), campaign.oracle);
+  ReadLog(top.Section("log"), campaign.log);
+  for (const Setting& table : top.ItemsOf("measurement"))
+    campaign.measurements.push_back(ReadMeasurement(table));
+  campaign.acceptance = ReadAcceptance(top.Section("acceptance"), LimitKeys());
+
+  const Cell& cell = campaign.cell;
+  CellDraft draft{campaign.cell, campaign.notes, campaign.oracle, campaign.checker.margin,
+                  campaign.checker.IsUsersOwn()};
+  ReadCell(top, draft);
+  for (const Setting& table : top.ItemsOf("sampler"))
+    campaign.samplers.push_back(ReadSampler(table, cell));
+  campaign.search = ReadSearchTables(top, cell);
+  ReadProofTables(top, cell, campaign.fit, campaign.proof);
+  campaign.motion = ReadMotionTables(top, cell);
+  campaign.resolved_text = ToToml(document) + "\n";
+  return campaign;
+}
+
+/// Rewrites `[checker]` for the function. Its margins stay.
+void NameCallable(const CallableChecker& callable, Node& document, Inputs& inputs) {
+  const Setting table = Setting(document, "", inputs).Section("checker");
+  std::vector<std::string> replaced = KeysOfCheckerKinds();
+  replaced.insert(replaced.end(), {"kind", "envelope", "padding", "skin"});
+  document.Find("checker")->children.remove_if(
+      [&](const Node& entry) { return std::ranges::count(replaced, entry.key) > 0; });
+  static_cast<void>(table.Or("kind", kCallableKind));
+  static_cast<void>(table.Or("options", callable.name));
+  static_cast<void>(table.Or("all_pairs", callable.names_all_pairs));
+  static_cast<void>(table.Or("envelope", callable.check_worst_case != nullptr));
+}
+
+CampaignParts Interpret(Node document, const std::filesystem::path& file,
+                        const CampaignChanges& changes, Inputs& inputs) {
+  for (const std::string& assignment : changes.overrides) Override(document, assignment);
+  CampaignParts parts;
+  for (PartDocument& part : SplitIntoParts(std::move(document), inputs)) {
+    if (changes.checker && !parts.empty() && parts.back().phase == part.phase) {
+      throw InputError(
+          {file.string()},
+          "the campaign has several checkers, and a function stands for one; keep one [[checker]]");
+    }
+    if (changes.checker) NameCallable(*changes.checker, part.document, inputs);
+    Campaign& campaign = parts.emplace_back(ReadPart(part.document, file, inputs));
+    campaign.phase = part.phase;
+    campaign.checker.callable = changes.checker;
+  }
+  for (Campaign& part : parts) {
+    part.inputs = inputs.files();
+    part.warnings = inputs.warnings();
+  }
+  return parts;
+}
+
+}  // namespace
+
+CampaignParts ReadCampaign(const std::filesystem::path& file, const CampaignChanges& changes) {
+  Inputs inputs(file.parent_path());
+  return Interpret(ReadToml(file, {"nearmiss"}, inputs), file, changes, inputs);
+}
+
+CampaignParts ReadResolvedCampaign(std::string_view text, const std::string& name,
+                                   const std::filesystem::path& file,
+                                   const CampaignChanges& changes) {
+  Inputs inputs(file.parent_path());
+  return Interpret(ParseToml(text, name, file.parent_path()), file, changes, inputs);
+}
+
+}  // namespace nearmiss

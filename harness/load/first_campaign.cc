@@ -1,0 +1,187 @@
+#include "harness/load/first_campaign.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/figures.h"
+#include "base/quoting.h"
+#include "model/io/node.h"
+#include "model/io/robot/neighbours.h"
+#include "oracles/exact/oracle.h"
+#include "samplers/random_stream.h"
+
+namespace nearmiss {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A pair that is clear in 1% of configurations passes for always touching with a chance of 2e-9.
+constexpr int kTouchSamples = 2000;
+
+/// Each as TOML. An SRDF's claim that a pair never collides is left for the run to refute.
+std::vector<std::string> PairsThatAlwaysTouch(const Campaign& campaign) {
+  const Cell& cell = campaign.cell;
+  std::vector<int> touching;
+  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
+    const auto source = campaign.notes.pair_sources.find({cell.pairs[pair].a, cell.pairs[pair].b});
+    if (source == campaign.notes.pair_sources.end() || source->second != PairSource::kSrdfNever)
+      touching.push_back(pair);
+  }
+  if (touching.empty()) return {};
+  exact::Oracle oracle(exact::MakeExactCell(cell, campaign.oracle.cylinder_tolerance),
+                       campaign.oracle.distance_cap);
+  RandomStream random(0, 0, 0);
+  std::vector<double> q(cell.joints.size());
+  for (int sample = 0; sample < kTouchSamples && !touching.empty(); ++sample) {
+    random.Draw(cell.joints, q);
+    std::erase_if(touching, [&](int pair) { return !oracle.IsWithin(q, pair, 0); });
+  }
+  // Then the robot is at fault, as with meshes in millimetres, and no pair would be left.
+  if (touching.size() == cell.pairs.size()) return {};
+  std::vector<std::string> pairs;
+  pairs.reserve(touching.size());
+  for (const int pair : touching) {
+    pairs.push_back(
+        ToTomlList({cell.bodies[cell.pairs[pair].a].name, cell.bodies[cell.pairs[pair].b].name}));
+  }
+  return pairs;
+}
+
+/// Takes the first choice with which the robot loads, and says why it passed over any before it.
+template <class Value>
+void ChooseFirstThatLoads(const std::vector<Value>& choices, std::optional<Value>& chosen,
+                          const RobotArguments& files,
+                          const std::function<void(const std::string&)>& warn) {
+  for (auto choice = choices.begin(); !chosen && choice != choices.end(); ++choice) {
+    chosen = *choice;
+    try {
+      (void)ReadRobotCampaign(files, {});
+    } catch (const InputError& error) {
+      warn(fmt::format("passed over {}: {}", std::string(*choice), error.what()));
+      chosen.reset();
+    }
+  }
+}
+
+std::string RobotTable(const RobotArguments& files, const Neighbours& neighbours,
+                       const Campaign& campaign, const fs::path& folder) {
+  const auto path = [&](const fs::path& file) { return TomlQuoted(PathFrom(folder, file)); };
+  const auto choice = [&](const char* key, const std::optional<fs::path>& chosen,
+                          const std::vector<fs::path>& found, const char* example) {
+    std::string lines = chosen ? fmt::format("{} = {}\n", key, path(*chosen)) : "";
+    for (const fs::path& other : found) {
+      if (chosen && path(other) == path(*chosen)) continue;
+      lines += fmt::format("# {} = {}\n", key, path(other));
+    }
+    return lines.empty() ? fmt::format("# {} = \"{}\"\n", key, example) : lines;
+  };
+  std::string text = fmt::format(
+      R"([[robot]]
+name = {}
+urdf = {}
+# The URDF elements that are the robot's real shape: "collision" or "visual".
+geometry = {}
+# Which pairs touch by design, and which the checker skips. The oracle still checks the latter.
+{}# The shapes that the checker uses: a URDF, cuRobo, XRDF or Lula file. Without one, nearmiss
+# fits its own, and the run is a self-test.
+{}# How far the real links may depart from these. Without it, no worst case is assessed.
+# deflection = {{ fixed = "2 mm", joint_error = "0.02 deg" }}
+)",
+      TomlQuoted(campaign.cell.robots.front()), path(files.urdf),
+      TomlQuoted(files.geometry.value_or("collision")),
+      choice("srdf", files.srdf, neighbours.srdfs, "robot.srdf"),
+      choice("model", files.model, neighbours.models, "spheres.yml"));
+  std::vector<std::string> unjudged;
+  unjudged.reserve(campaign.notes.unjudged_links.size());
+  for (const UnjudgedLink& link : campaign.notes.unjudged_links) unjudged.push_back(link.name);
+  if (!unjudged.empty()) {
+    text += fmt::format(
+        "# These links have a visual but no truth, so no run is accepted. If they cannot be hit:\n"
+        "# no_truth = {}\n",
+        ToTomlList(unjudged));
+  }
+  return text;
+}
+
+std::string OtherTables(const std::vector<std::string>& touching) {
+  std::string text = R"(
+# What stands around the robot: a box, sphere, cylinder, capsule, mesh, or MoveIt scene.
+# [[obstacle]]
+# name = "table"
+# box = [1.2, 1.6, 0.05]
+# xyz = [0, 0, -0.026]
+
+[pairs]
+# Contact by design, which nobody checks. A link and its parent are allowed already.
+allow = [
+)";
+  for (const std::string& pair : touching) {
+    text += fmt::format("  {},  # Proposed: they touch in all of {} random configurations.\n", pair,
+                        kTouchSamples);
+  }
+  text += R"(]
+
+[checker]
+# "runtime" is nearmiss's own, on the model; or "fcl", "plugin", "process".
+kind = "runtime"
+# It alarms when two of its shapes come this near.
+margin = "0 mm"
+)";
+  for (const FirstSampler& sampler : kFirstSamplers) {
+    text += fmt::format("\n# {}\n[[sampler]]\nkind = \"{}\"\ncount = {}\n", sampler.purpose,
+                        sampler.kind, sampler.count);
+  }
+  return text + R"(
+[acceptance]
+max_false_negatives = 0
+# max_false_positive_rate = "20 %"
+)";
+}
+
+}  // namespace
+
+CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges changes) {
+  CampaignParts parts = ReadRobotCampaign(files, changes);
+  const std::vector<std::string> touching = PairsThatAlwaysTouch(parts.front());
+  if (touching.empty()) return parts;
+  for (const std::string& pair : touching) changes.overrides.push_back("pairs.allow.+=" + pair);
+  parts = ReadRobotCampaign(files, changes);
+  const Doubt doubt{
+      fmt::format("{} in all of {} random configurations, and so went unchecked.",
+                  CountOf(std::ssize(touching), "pair touches", "pairs touch"), kTouchSamples),
+      "If that is by design, say so in the SRDF, or in the file that nearmiss init writes.",
+      fmt::format("[pairs]\nallow = [{}]", fmt::join(touching, ", "))};
+  parts.front().notes.doubts.push_back(doubt);
+  parts.front().warnings.push_back(fmt::format("{}: {} They are: {}", files.urdf.string(),
+                                               doubt.problem, fmt::join(touching, ", ")));
+  return parts;
+}
+
+ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
+                                 const std::function<void(const std::string&)>& warn) {
+  const Neighbours neighbours = FindNeighbours(files.urdf);
+  if (neighbours.truth_is_visual)
+    ChooseFirstThatLoads<std::string>({"visual"}, files.geometry, files, warn);
+  (void)ReadRobotCampaign(files, {});  // So that no neighbour is blamed for the robot's own faults.
+  ChooseFirstThatLoads(neighbours.srdfs, files.srdf, files, warn);
+  ChooseFirstThatLoads(neighbours.models, files.model, files, warn);
+
+  const Campaign campaign = ReadRobotCampaign(files, {}).front();
+  std::ranges::for_each(campaign.warnings, warn);
+  const std::vector<std::string> touching = PairsThatAlwaysTouch(campaign);
+  const RobotSources& sources = campaign.notes.sources.front();
+  return {
+      fmt::format(
+          "# A nearmiss campaign. Paths are relative to this file.\nname = {}\nseed = {}\n\n",
+          TomlQuoted(campaign.name), campaign.seed) +
+          RobotTable(files, neighbours, campaign, folder) + OtherTables(touching),
+      fmt::format("  Truth  {}\n  Model  {}\n  SRDF   {}\n"
+                  "  Pairs  {} to check; proposed to allow {} that always touch\n",
+                  Printable(sources.truth),
+                  sources.model.empty() ? "none found, so one is fitted" : Printable(sources.model),
+                  files.srdf ? Printable(files.srdf->string()) : "none found",
+                  campaign.cell.pairs.size() - touching.size(), touching.size())};
+}
+
+}  // namespace nearmiss

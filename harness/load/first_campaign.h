@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include "harness/load/robot_campaign.h"
+
+namespace nearmiss {
+
+/// The default campaign for a robot, in which pairs that touch in every configuration tried are
+/// allowed, since they would hide the rest. That is a doubt until the user allows them too.
+[[nodiscard]] CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges changes);
+
+struct ProposedCampaign {
+  std::string text;     ///< A commented campaign file.
+  std::string choices;  ///< Indented lines that say what went into it.
+};
+
+/// Looks near the URDF for the files that `files` lacks. Paths in the text lead from `folder`.
+/// @throws InputError if the robot cannot be read.
+[[nodiscard]] ProposedCampaign ProposeCampaign(RobotArguments files,
+                                               const std::filesystem::path& folder,
+                                               const std::function<void(const std::string&)>& warn);
+
+}  // namespace nearmiss

@@ -1,0 +1,51 @@
+#include "harness/load/robot_campaign.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/io/node.h"
+#include "model/io/robot/neighbours.h"
+
+namespace nearmiss {
+
+namespace fs = std::filesystem;
+
+std::string PathFrom(const fs::path& folder, const fs::path& file) {
+  // The file itself may be a link, as in a ROS install space, and its neighbours are the link's.
+  const fs::path parent = fs::absolute(file).parent_path();
+  return (fs::path(Inputs(fs::absolute(folder / ".")).Relative(parent)) / file.filename())
+      .lexically_normal()
+      .string();
+}
+
+CampaignParts ReadRobotCampaign(const RobotArguments& files, const CampaignChanges& changes) {
+  const auto line = [](const char* key, const std::string& value) {
+    return fmt::format("{} = {}\n", key, ToToml({Node::Kind::kScalar, value}));
+  };
+  const std::string name = RobotNameOf(files.urdf);
+  std::string text = line("name", name) + "[[robot]]\n" + line("name", name);
+  for (const auto& [key, file] : {std::pair("urdf", std::optional(files.urdf)),
+                                  std::pair("srdf", files.srdf), std::pair("model", files.model)}) {
+    if (!file) continue;
+    if (std::error_code error; !fs::is_regular_file(*file, error)) {
+      throw InputError({file->string()}, "there is no such file; check the path");
+    }
+    text += line(key, PathFrom(files.urdf.parent_path(), *file));
+  }
+  if (files.geometry) text += line("geometry", *files.geometry);
+  for (const FirstSampler& sampler : kFirstSamplers) {
+    text += fmt::format("[[sampler]]\n{}count = {}\n", line("kind", sampler.kind), sampler.count);
+  }
+  CampaignParts parts = ReadResolvedCampaign(text, "the default campaign", files.urdf, changes);
+  if (parts.front().cell.bodies.empty()) {
+    throw InputError({files.urdf.string()},
+                     files.geometry == "visual"
+                         ? "no link has visual geometry; try --geometry collision"
+                         : "no link has collision geometry; try --geometry visual");
+  }
+  return parts;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/cell/cell.h"
+#include "model/io/setting.h"
+
+namespace nearmiss {
+
+// Settings that name something in a cell.
+
+/// The pairs that two names, with * as a wildcard, stand for. There is at least one.
+[[nodiscard]] std::vector<int> ReadPairPattern(const Setting& patterns, const Cell& cell);
+
+/// The link of the body with that name, or else the link with that name.
+[[nodiscard]] int ReadFrame(const Setting& setting, const Cell& cell);
+
+}  // namespace nearmiss

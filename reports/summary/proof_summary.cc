@@ -1,0 +1,108 @@
+#include "reports/summary/summary_json.h"
+#include "reports/summary/topics.h"
+#include "reports/verdict/proof_criterion.h"
+
+namespace nearmiss {
+
+namespace {
+
+using OrderedJson = nlohmann::ordered_json;
+
+OrderedJson ClaimJson(const Claim& claim) {
+  OrderedJson json = {{"status", NameOf(claim.status)}, {"least_margin", claim.least_margin}};
+  if (claim.status == ProofStatus::kProven) {
+    json["method"] = claim.clearance ? "separation" : "enclosure";
+  }
+  if (claim.clearance) json["clearance"] = *claim.clearance;
+  if (claim.least_seen) json["least_seen"] = *claim.least_seen;
+  if (claim.share_left) json["share_left"] = *claim.share_left;
+  if (claim.status == ProofStatus::kRefuted) {
+    json["masked"] = claim.masked;
+    json["true_distance"] = claim.true_distance;
+    json["deflection"] = claim.deflection;
+  }
+  json["q"] = claim.q;
+  return json;
+}
+
+OrderedJson Overview(const RunRecord& record) {
+  const ProofRecord& proof = *record.proof;
+  OrderedJson json = {{"proven", StatusOf(proof) == ProofStatus::kProven},
+                      {"status", NameOf(StatusOf(proof))},
+                      {"worst_case_assessed", record.worst_case_assessed},
+                      {"timed_out", proof.timed_out},
+                      {"least_margin", LeastMargin(record, kWorstCase)}};
+  for (const Envelope envelope : kEnvelopes) {
+    OrderedJson& counts = json[NameOf(envelope)];
+    for (const auto status :
+         {ProofStatus::kProven, ProofStatus::kRefuted, ProofStatus::kUndecided}) {
+      counts[NameOf(status)] = CountPairs(proof, envelope, status);
+    }
+    counts["least_margin"] = LeastMargin(record, envelope);
+  }
+  return json;
+}
+
+OrderedJson WholeProof(const RunRecord& record) {
+  const ProofRecord& proof = *record.proof;
+  OrderedJson json = Overview(record);
+  json["name"] = record.name;
+  json["subject"] = record.subject;
+  if (const std::string part = record.PartName(); !part.empty()) json["part"] = part;
+  json["checker_rounding"] = proof.checker_rounding;
+  json["warnings"] = record.warnings;
+  for (const char* list : {"reasons", "bodies", "pairs", "joints", "inputs"}) {
+    json[list] = OrderedJson::array();
+  }
+  for (const Reason& reason : ProofReasons(record)) {
+    json["reasons"].push_back({{"problem", reason.problem}, {"remedy", reason.remedy}});
+  }
+  for (std::size_t i = 0; i < proof.bodies.size(); ++i) {
+    const BodyProof& body = proof.bodies[i];
+    OrderedJson entry = {{"name", record.cell.bodies[i].name}, {"protrusion", body.protrusion}};
+    if (body.protrusion) entry.update({{"attained", body.attained}, {"point", body.point}});
+    if (!body.note.empty()) entry["note"] = body.note;
+    json["bodies"].push_back(std::move(entry));
+  }
+  for (int pair = 0; pair < std::ssize(proof.pairs); ++pair) {
+    const PerEnvelope<Claim>& claims = proof.pairs[pair];
+    const Envelope deciding = DecidingEnvelope(claims);
+    OrderedJson entry = {{"bodies", record.cell.BodyNames(pair)},
+                         {"excluded", record.cell.pairs[pair].excluded},
+                         {"envelope", NameOf(deciding)}};
+    entry.update(ClaimJson(claims[deciding]));
+    entry["least_margin"] = claims[kWorstCase].least_margin;
+    for (const Envelope envelope : kEnvelopes)
+      entry[NameOf(envelope)] = ClaimJson(claims[envelope]);
+    json["pairs"].push_back(std::move(entry));
+  }
+  for (const JointRecord& joint : record.cell.joints) json["joints"].push_back(joint.name);
+  for (const InputRecord& input : record.provenance.inputs) {
+    json["inputs"].push_back({{"path", input.path}, {"sha256", input.sha256}});
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string ProofJson(const RunRecord& record) {
+  OrderedJson json;
+  AddProofOfAllParts(record, json);
+  return Dump(json.at("proof"), 2) + "\n";
+}
+
+void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary) {
+  if (!record.proof) return;
+  OrderedJson& json = summary["proof"] = WholeProof(record);
+  json["proven"] = StatusOfAllParts(record) == ProofStatus::kProven;
+  json["status"] = NameOf(StatusOfAllParts(record));
+  for (const RunRecord& other : record.others) {
+    if (other.proof) json["others"].push_back(WholeProof(other));
+  }
+}
+
+void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary) {
+  if (record.proof) summary["proof"] = WholeProof(record);
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,199 @@
+#include "reports/summary/summary_json.h"
+
+#include "reports/record/confidence.h"
+#include "reports/record/json_types.h"
+#include "reports/summary/topics.h"
+#include "samplers/sampler_kind.h"
+
+namespace nearmiss {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void AddEnvelopes(const RunRecord& record, const PerEnvelope<Counts>& counts, bool is_random,
+                  Json& json) {
+  for (const Envelope envelope : kEnvelopes) {
+    const Counts& own = counts[envelope];
+    Json& entry = json[NameOf(envelope)] = CountsJson(own);
+    if (!record.counts_masked) entry["masked_misses"] = nullptr;
+    if (!is_random) continue;
+    entry["miss_probability_upper"] = ProbabilityUpperBound(own.false_negatives, own.Samples());
+    entry["false_positive_rate"] = own.FalsePositiveRate();
+  }
+}
+
+Json SamplersJson(const RunRecord& record) {
+  Json list = Json::array();
+  for (const SamplerRecord& sampler : record.statistics.samplers) {
+    Json& entry = list.emplace_back(Json{{"kind", sampler.kind},
+                                         {"samples", sampler.counts[kNominal].Samples()},
+                                         {"boundary_samples", sampler.boundary_samples}});
+    AddEnvelopes(record, sampler.counts, TraitsOfSampler(sampler.kind).is_uniform, entry);
+  }
+  return list;
+}
+
+Json FindingsJson(const RunRecord& record) {
+  Json list = Json::array();
+  for (const Finding& finding : record.findings) {
+    list.push_back(
+        {{"id", finding.id},
+         {"envelope", NameOf(finding.envelope)},
+         {"bodies", finding.pair < 0 ? Json::array() : Json(record.cell.BodyNames(finding.pair))},
+         {"cause", NameOf(finding.cause)},
+         {"count", finding.count},
+         {"masked", finding.masked},
+         {"shortfall", finding.shortfall},
+         {"waived", finding.waived},
+         {"q", finding.q},
+         {"sample", finding.sample},
+         {"true_distance", finding.true_distance},
+         {"deflection", finding.deflection},
+         {"checker_distance", finding.checker_distance},
+         {"points", finding.points}});
+    if (!record.counts_masked) list.back()["masked"] = nullptr;
+    if (finding.cause == Cause::kFailure) list.back()["failure"] = finding.failure;
+  }
+  return list;
+}
+
+void AddAssessment(const RunRecord& record, Json& json) {
+  Json reasons = Json::array();
+  for (const Reason& reason : record.assessment.reasons) {
+    reasons.push_back({{"problem", reason.problem},
+                       {"remedy", reason.remedy},
+                       {"campaign_lines", reason.campaign_lines}});
+  }
+  Json criteria = Json::array();
+  for (const Criterion& criterion : record.assessment.criteria) {
+    if (!criterion.limit_value) continue;
+    criteria.push_back({{"id", criterion.id},
+                        {"limit", criterion.limit_value},
+                        {"measured", criterion.measured_value},
+                        {"result", NameOf(criterion.result)}});
+  }
+  Json waivers = Json::array();
+  for (const WaiverRecord& waiver : record.assessment.waivers) {
+    waivers.push_back({{"finding", waiver.finding},
+                       {"max_shortfall", waiver.max_shortfall},
+                       {"reason", waiver.reason},
+                       {"expires", waiver.expires},
+                       {"status", NameOf(waiver.status)}});
+  }
+  json["reasons"] = reasons;
+  json["criteria"] = criteria;
+  json["waivers"] = waivers;
+}
+
+void AddDominance(const RunRecord& record, Json& json) {
+  Json pairs = Json::array();
+  for (const DominantPair& dominant : record.statistics.dominant_pairs) {
+    pairs.push_back({{"bodies", record.cell.BodyNames(dominant.pair)},
+                     {"envelope", NameOf(dominant.envelope)},
+                     {"hazard_share", dominant.hazard_share},
+                     {"alarm_share", dominant.alarm_share}});
+  }
+  json["dominant_pairs"] = pairs;
+  if (pairs.empty()) return;
+  AddEnvelopes(record, record.statistics.random_counts_without_dominant, false,
+               json["random_without_dominant_pairs"]);
+}
+
+/// All that may differ between two runs of one campaign.
+Json RunJson(const RunRecord& record) {
+  const Provenance& run = record.provenance;
+  return {{"started", run.started},
+          {"threads", run.threads},
+          {"processes", run.processes},
+          {"seconds", run.seconds},
+          {"thread_seconds",
+           {{"oracle", run.oracle_seconds},
+            {"checker", run.checker_seconds},
+            {"audit", run.audit_seconds},
+            {"other", run.other_seconds}}},
+          {"audited_samples", run.audited_samples},
+          {"audited_witnesses", run.audited_witnesses},
+          {"latency", LatencyJson(record.statistics.latency)}};
+}
+
+}  // namespace
+
+Json CountsJson(const Counts& counts) {
+  return {{"true_negatives", counts.true_negatives},
+          {"true_positives", counts.true_positives},
+          {"false_positives", counts.false_positives},
+          {"false_negatives", counts.false_negatives},
+          {"masked_misses", counts.masked_misses}};
+}
+
+Json LatencyJson(const Latency& latency) {
+  return {{"calls", latency.calls},
+          {"mean", latency.mean},
+          {"p999", latency.p999},
+          {"worst", latency.worst}};
+}
+
+namespace {
+
+Json MeasurementsJson(const RunRecord& record) {
+  Json list = Json::array();
+  for (const MeasuredClearance& m : record.measurements) {
+    list.push_back({{"place", m.place},
+                    {"bodies", record.cell.BodyNames(m.pair)},
+                    {"measured", m.measured},
+                    {"distance", m.distance},
+                    {"deflection", m.deflection},
+                    {"excess", m.Excess()}});
+  }
+  return list;
+}
+
+Json PartJson(const RunRecord& record, Verdict verdict) {
+  Json json = {{"accepted", verdict == Verdict::kAccepted},
+               {"verdict", NameOf(verdict)},
+               {"name", record.name},
+               {"subject", record.subject},
+               {"complete", record.complete},
+               {"time_limited", record.time_limited},
+               {"shard", {record.shard.index, record.shard.count}},
+               {"worst_case_assessed", record.worst_case_assessed},
+               {"seed", record.provenance.seed},
+               {"version", record.provenance.version},
+               {"samples", record.Samples()},
+               {"checker_failures", record.statistics.counts[kNominal].failures},
+               {"joints", Json::array()}};
+  for (const JointRecord& joint : record.cell.joints) json["joints"].push_back(joint.name);
+  AddEnvelopes(record, record.statistics.counts, false, json);
+  for (const Envelope envelope : kEnvelopes) {
+    json[NameOf(envelope)]["least_safe_margin"] =
+        record.statistics.margin_curves[envelope].least_safe_margin;
+  }
+  json["samplers"] = SamplersJson(record);
+  AddAssessment(record, json);
+  AddDominance(record, json);
+  json["findings"] = FindingsJson(record);
+  AddSearchSummary(record, json);
+  AddProofSummary(record, json);
+  AddMotionSummary(record, json);
+  json["warnings"] = record.warnings;
+  if (!record.measurements.empty()) json["measurements"] = MeasurementsJson(record);
+  return json;
+}
+
+}  // namespace
+
+std::string SummaryJson(const RunRecord& record) {
+  Json json = PartJson(record, record.assessment.verdict);
+  AddProofOfAllParts(record, json);
+  json["run"] = RunJson(record);
+  for (const RunRecord* part : record.Parts()) {
+    if (record.PartName().empty()) break;
+    Json& entry =
+        json["parts"].emplace_back(Json{{"phase", part->phase}, {"checker", part->checker}});
+    entry.update(PartJson(*part, part->own_verdict));
+    json["run"]["part_latencies"].push_back(LatencyJson(part->statistics.latency));
+  }
+  return Dump(json, 2) + "\n";
+}
+
+}  // namespace nearmiss

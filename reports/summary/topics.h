@@ -1,0 +1,17 @@
+#pragma once
+
+#include "reports/record/json_types.h"
+
+namespace nearmiss {
+
+// Each adds to a part's object in summary.json, if the record has that topic.
+
+/// Adds to its findings and samplers too.
+void AddSearchSummary(const RunRecord& record, nlohmann::ordered_json& summary);
+void AddMotionSummary(const RunRecord& record, nlohmann::ordered_json& summary);
+void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary);
+
+/// The same for the whole run's object.
+void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary);
+
+}  // namespace nearmiss

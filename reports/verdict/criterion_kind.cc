@@ -1,0 +1,50 @@
+#include "reports/verdict/criterion_kind.h"
+
+#include <fmt/core.h>
+#include <cmath>
+#include "base/figures.h"
+#include "reports/verdict/words.h"
+
+namespace nearmiss {
+
+std::string FormatWhole(double count) { return FormatCount(std::llround(count)); }
+
+Criterion AgainstLimit(Requirement requirement, std::optional<double> measured,
+                       std::optional<double> limit) {
+  const FigureFormat format = requirement.format;
+  Result result = limit ? Result::kInconclusive : Result::kNoLimit;
+  if (limit && measured) {
+    const bool holds = requirement.is_minimum ? *measured >= *limit : *measured <= *limit;
+    result = holds ? Result::kPassed : requirement.beyond_limit;
+  }
+  return {.id = std::move(requirement.id),
+          .requirement = std::move(requirement.text),
+          .method = std::move(requirement.method),
+          .limit = limit ? (requirement.is_minimum ? "at least " : "at most ") + format(*limit)
+                         : "none set",
+          .measured = measured ? format(*measured) : "not measured",
+          .result = result,
+          .limit_value = limit,
+          .measured_value = measured,
+          .is_minimum = requirement.is_minimum};
+}
+
+Criterion InEnvelope(Criterion row, Envelope envelope, const RunRecord& record) {
+  row.id += envelope == kNominal ? "-N" : "-W";
+  row.requirement += fmt::format(", {}", Label(envelope));
+  if (envelope == kWorstCase && !record.worst_case_assessed)
+    LeaveUnassessed(row, "no deflection given");
+  return row;
+}
+
+void LeaveUnassessed(Criterion& row, std::string why) {
+  row.result = Result::kNotAssessed;
+  row.measured = std::move(why);
+  row.measured_value.reset();
+}
+
+std::string RandomSamplerLines(double count) {
+  return fmt::format("[[sampler]]\nkind = \"random\"\ncount = {:.0f}", std::ceil(count));
+}
+
+}  // namespace nearmiss

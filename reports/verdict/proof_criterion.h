@@ -1,0 +1,10 @@
+#pragma once
+
+#include "reports/record/proof_record.h"
+
+namespace nearmiss {
+
+/// Why it is not proven, the weightiest first.
+[[nodiscard]] std::vector<Reason> ProofReasons(const RunRecord& record);
+
+}  // namespace nearmiss
