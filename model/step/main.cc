@@ -30,7 +30,6 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
-#include "base/files.h"
 
 namespace {
 

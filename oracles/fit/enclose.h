@@ -1,6 +1,8 @@
 #pragma once
 
 #include <vector>
+#include "model/cell/cell.h"
+#include "model/settings/fit_settings.h"
 
 namespace nearmiss::fit {
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "model/cell/cell.h"
+#include "model/settings/fit_settings.h"
+
 namespace nearmiss::fit {
 
 /// Gives every body that is marked `fitted` a model that encloses its truth, on all threads.

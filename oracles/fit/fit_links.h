@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "model/cell/cell.h"
+#include "model/settings/fit_settings.h"
 #include "oracles/fit/encounters.h"
 #include "oracles/fit/repair.h"
 
