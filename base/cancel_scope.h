@@ -12,10 +12,10 @@ class Cancelled : public std::runtime_error {
   Cancelled() : std::runtime_error("it was interrupted") {}
 };
 
-/// While it lives, this thread's dealings with child processes throw Cancelled when it says so.
+/// While it lives, this thread's calls to child processes throw Cancelled once a callback is true.
 class CancelScope {
  public:
-  /// `is_late` is heard only between answers, so that a hang which has begun is still found out.
+  /// `is_late` is polled only between answers, so that a hang in progress is still detected.
   CancelScope(std::function<bool()> is_stopped, std::function<bool()> is_late)
       : is_stopped_(std::move(is_stopped)),
         is_late_(std::move(is_late)),

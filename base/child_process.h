@@ -13,7 +13,7 @@
 
 namespace nearmiss {
 
-/// Other people's code, in a process of its own, where a crash or a hang harms nothing. It has its
+/// Third-party code, in a process of its own, where a crash or a hang harms nothing. It has its
 /// own process group, so that Ctrl-C reaches only us. An instance serves one thread at a time.
 class ChildProcess {
  public:

@@ -20,7 +20,7 @@ void CheckFileSize(const std::filesystem::path& file, std::uintmax_t most_bytes)
 /// @throws InputError if it cannot be made or written to.
 void MakeFolder(const std::filesystem::path& folder);
 
-/// Readers see the old file or the new one, never a part. @throws std::runtime_error.
+/// Readers see the old file or the new one, never a partial one. @throws std::runtime_error.
 void WriteFile(const std::filesystem::path& file, std::string_view text);
 
 /// Gives a file its final name, once its contents are on the disk.

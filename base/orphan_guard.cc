@@ -31,7 +31,7 @@ constexpr int kMostProcessIds = 1 << 22;  // Linux's PID_MAX_LIMIT.
   _exit(0);
 }
 
-/// Returns the way to it, or -1: a run can do without.
+/// Returns the descriptor that writes to it, or -1: a run can do without.
 int ForkGuard() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return -1;

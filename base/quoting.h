@@ -5,9 +5,9 @@
 
 namespace nearmiss {
 
-// Users' text, made harmless for each place that it is shown in.
+// Escapes users' text for each place that it is shown in.
 
-/// Users' text as valid UTF-8 on one line: control characters and stray bytes are spelt as \xNN.
+/// Users' text as valid UTF-8 on one line: control characters and invalid bytes are spelt as \xNN.
 [[nodiscard]] std::string Printable(std::string_view text);
 
 /// The same for text of several lines. Each is indented, and ends in a line feed.
