@@ -121,12 +121,12 @@ void AddTree(const RobotExport& robot, XMLElement& top) {
         link.parent == 0 ? fresh("mount") : robot.Own(cell.links[link.parent].name);
     if (link.parent == 0) AddChild(top, "link", {{"name", parent}});
     const bool moves = link.motion != Motion::kFixed;
-    const bool leads =
+    const bool is_leader =
         moves && link.multiplier == 1 && link.offset == 0 && led.insert(link.joint).second;
     const char* type = !moves ? "fixed" : link.motion == Motion::kTurns ? "revolute" : "prismatic";
     XMLElement& joint = AddChild(
         top, "joint",
-        {{"name", leads ? robot.Own(cell.joints[link.joint].name) : fresh(name + "_joint")},
+        {{"name", is_leader ? robot.Own(cell.joints[link.joint].name) : fresh(name + "_joint")},
          {"type", type}});
     AddChild(joint, "parent", {{"link", parent}});
     AddChild(joint, "child", {{"link", name}});
@@ -139,7 +139,7 @@ void AddTree(const RobotExport& robot, XMLElement& top) {
     AddChild(
         joint, "limit",
         {{"lower", Figure(lower)}, {"upper", Figure(upper)}, {"effort", "0"}, {"velocity", "0"}});
-    if (leads) continue;
+    if (is_leader) continue;
     AddChild(joint, "mimic",
              {{"joint", robot.Own(leader.name)},
               {"multiplier", Figure(link.multiplier)},

@@ -185,7 +185,7 @@ TriangleMesh Tessellate(const Box& box) {
 
 TriangleMesh Tessellate(const Cylinder& cylinder, double tolerance) {
   const double half_angle = std::acos(1 - std::min(tolerance / cylinder.radius, 1.0));
-  // A multiple of four puts vertices on both axes, where aligned parts touch.
+  // A multiple of four puts vertices on both axes, where aligned shapes touch.
   const int sides = 4 * static_cast<int>(std::ceil(std::numbers::pi / half_angle / 4));
   TriangleMesh mesh;
   for (int side = 0; side < sides; ++side) {

@@ -42,24 +42,24 @@ double GapFrom(const SweptBall& ball, const SweptBall& other, const Eigen::Align
 }
 
 /// All that hangs from a link, the link included, in any configuration.
-struct Burden {
+struct SubtreeLoad {
   double reach = 0;  ///< From the link's origin.
   double force = 0;
   double moment = 0;
 };
 
-std::vector<Burden> BurdensOf(const Cell& cell) {
-  std::vector<Burden> burdens(cell.links.size());
+std::vector<SubtreeLoad> SubtreeLoadsOf(const Cell& cell) {
+  std::vector<SubtreeLoad> subtrees(cell.links.size());
   for (const Body& body : cell.bodies) {
     const Eigen::AlignedBox3d extent = TrueExtent(body);
-    double& reach = burdens[body.link].reach;
+    double& reach = subtrees[body.link].reach;
     reach = std::max(reach, extent.min().cwiseAbs().cwiseMax(extent.max().cwiseAbs()).norm());
   }
   for (std::size_t index = cell.links.size() - 1; index > 0; --index) {
     const Link& link = cell.links[index];
     const TipLoad load = link.load.value_or(TipLoad());
     const Boom boom = link.flex.boom.value_or(Boom());
-    Burden& own = burdens[index];
+    SubtreeLoad& own = subtrees[index];
     own.reach = std::max(
         {own.reach, load.p_LQ.norm(), link.p_LCom.norm(), boom.p_LRoot.norm(), boom.p_LEnd.norm()});
     own.force += load.force + link.weight_W.norm();
@@ -70,25 +70,25 @@ std::vector<Burden> BurdensOf(const Cell& cell) {
       offset +=
           std::abs(link.multiplier) * std::max(-joint.lower, joint.upper) + std::abs(link.offset);
     }
-    Burden& parent = burdens[link.parent];
+    SubtreeLoad& parent = subtrees[link.parent];
     parent = {std::max(parent.reach, offset + own.reach), parent.force + own.force,
               parent.moment + own.moment};
   }
-  return burdens;
+  return subtrees;
 }
 
 /// The most that one link's flexure moves anything that hangs from it.
-double MostGive(const Link& link, const Burden& burden) {
+double MostGive(const Link& link, const SubtreeLoad& subtree) {
   const Flex& flex = link.flex;
-  const auto torque = [&](double lever) { return burden.force * lever + burden.moment; };
-  double give = flex.strain * burden.reach;
+  const auto torque = [&](double lever) { return subtree.force * lever + subtree.moment; };
+  double give = flex.strain * subtree.reach;
   if (link.motion == Motion::kTurns) {
-    give += (flex.play + flex.compliance * torque(burden.reach)) * burden.reach;
+    give += (flex.play + flex.compliance * torque(subtree.reach)) * subtree.reach;
   } else if (link.motion == Motion::kSlides) {
-    give += flex.play + flex.compliance * burden.force;
+    give += flex.play + flex.compliance * subtree.force;
   }
   if (const std::optional<Boom>& boom = flex.boom) {
-    const double lever = burden.reach + std::max(boom->p_LRoot.norm(), boom->p_LEnd.norm());
+    const double lever = subtree.reach + std::max(boom->p_LRoot.norm(), boom->p_LEnd.norm());
     const double curvature = boom->thermal_curvature +
                              (boom->bending_compliance + boom->torsion_compliance) * torque(lever);
     give += curvature * (boom->p_LEnd - boom->p_LRoot).norm() * lever;
@@ -99,10 +99,10 @@ double MostGive(const Link& link, const Burden& burden) {
 }  // namespace
 
 std::vector<double> BoundDeflectionsEverywhere(const Cell& cell) {
-  const std::vector<Burden> burdens = BurdensOf(cell);
+  const std::vector<SubtreeLoad> subtrees = SubtreeLoadsOf(cell);
   std::vector<double> gives(cell.links.size());  // Summed from the world down.
   for (std::size_t link = 1; link < gives.size(); ++link) {
-    gives[link] = gives[cell.links[link].parent] + MostGive(cell.links[link], burdens[link]);
+    gives[link] = gives[cell.links[link].parent] + MostGive(cell.links[link], subtrees[link]);
   }
   std::vector<double> bounds;
   bounds.reserve(cell.pairs.size());

@@ -1,11 +1,7 @@
 #include "model/io/inputs.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <functional>
 #include <system_error>
 
 #include "base/files.h"

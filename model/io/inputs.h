@@ -40,7 +40,7 @@ class Inputs {
   /// Hashes a file that someone else reads.
   void Record(const std::filesystem::path& file, const Place& named_at);
 
-  /// Repeats are dropped, since twin arms read the same files.
+  /// Repeats are dropped, since identical arms read the same files.
   void Warn(const Place& place, std::string_view message);
 
   [[nodiscard]] std::string Relative(const std::filesystem::path& file) const;

@@ -9,8 +9,8 @@
 namespace nearmiss {
 namespace {
 
-// A mesh is suspect if it is this many times the robot's reach, and this many metres, across. A
-// part of 30 mm is caught on an arm of 1 m, and a space station is not on an arm of 17 m.
+// A mesh is suspect if it is this many times the robot's reach, and this many metres, across. An
+// object of 30 mm is caught on an arm of 1 m, and a space station is not on an arm of 17 m.
 constexpr double kDwarfingRatio = 25;
 constexpr double kLeastSuspectExtent = 10;
 

@@ -155,9 +155,9 @@ XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at
     throw InputError({name, root != nullptr ? root->GetLineNum() : 0},
                      "the top element is not <robot>; expected a URDF or SRDF file");
   }
-  if (const tinyxml2::XMLElement* stray = root->NextSiblingElement()) {
-    throw InputError({name, stray->GetLineNum()},
-                     fmt::format("<{}> stands after </robot>; move it inside", stray->Name()));
+  if (const tinyxml2::XMLElement* misplaced = root->NextSiblingElement()) {
+    throw InputError({name, misplaced->GetLineNum()},
+                     fmt::format("<{}> stands after </robot>; move it inside", misplaced->Name()));
   }
   return Convert(*root, name);
 }

@@ -8,7 +8,7 @@
 
 namespace nearmiss {
 
-/// Lets one finding stand, for a time.
+/// Lets a run be accepted in spite of one finding, until a date.
 struct Waiver {
   std::string finding;
   std::optional<double> max_shortfall;  ///< Empty covers any, and so an exclusion too.

@@ -14,7 +14,7 @@ struct RobotSources {
   std::string model;  ///< Empty if it is fitted.
 };
 
-/// A link that has visual geometry and no truth, and that the campaign does not vouch for.
+/// A link that has visual geometry and no truth, and that the robot's `no_truth` does not list.
 struct UnjudgedLink {
   int robot = 0;
   std::string name;  ///< Without the robot's prefix.

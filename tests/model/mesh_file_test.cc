@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "model/geometry/census.h"
 #include "model/geometry/mesh.h"
+#include "model/geometry/mesh_statistics.h"
 #include "model/io/inputs.h"
 #include "model/io/mesh/mesh_file.h"
 #include "tests/support/geometry.h"
@@ -182,18 +182,18 @@ TEST(Tessellation, CylinderIsClosedAndWithinItsTolerance) {
   }
 }
 
-TEST(Census, FindsOpenComponentsAndStraySpecks) {
+TEST(StatisticsOf, FindsOpenComponentsAndDetachedFragments) {
   TriangleMesh mesh =
       *MeshOfBoxes({At(Box{{1, 1, 1}}), At(Box{{1e-3, 1e-3, 1e-3}}, {3, 0, 0})}).data;
   mesh.triangles.pop_back();
-  const BodyCensus census =
-      TakeCensus(TwoBodies({At(Mesh{std::make_shared<TriangleMesh>(mesh), "m"})}, {}), 1e-5)[0];
-  EXPECT_EQ(census.triangles, 23);
-  ASSERT_EQ(census.open_meshes.size(), 1);
-  EXPECT_EQ(census.open_meshes[0].open_components, 1);
-  EXPECT_EQ(census.open_meshes[0].components, 2);
-  ASSERT_EQ(census.strays.size(), 1);
-  EXPECT_NEAR(census.strays[0].distance, 2.4995, 1e-12);
+  const MeshStatistics statistics = FindMeshStatistics(
+      TwoBodies({At(Mesh{std::make_shared<TriangleMesh>(mesh), "m"})}, {}), 1e-5)[0];
+  EXPECT_EQ(statistics.triangles, 23);
+  ASSERT_EQ(statistics.open_meshes.size(), 1);
+  EXPECT_EQ(statistics.open_meshes[0].open_components, 1);
+  EXPECT_EQ(statistics.open_meshes[0].components, 2);
+  ASSERT_EQ(statistics.fragments.size(), 1);
+  EXPECT_NEAR(statistics.fragments[0].distance, 2.4995, 1e-12);
 }
 
 }  // namespace

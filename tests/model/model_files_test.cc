@@ -259,7 +259,7 @@ TEST_F(ModelFiles, BadYamlIsRefusedQuicklyWithItsCause) {
   }
 }
 
-TEST_F(ModelFiles, AJointThatIsOutOfPlaceIsADoubtUnlessVouchedFor) {
+TEST_F(ModelFiles, AJointThatIsOutOfPlaceIsADoubtUnlessDeclared) {
   for (const auto& [old, with] : {std::pair("1 0 0", "1.05 0 0"),
                                   {"0 0 1", "0 0 -1"},
                                   {"revolute", "fixed"},
@@ -311,7 +311,7 @@ TEST_F(ModelFiles, PinocchioNamesItsCapsules) {
   EXPECT_THAT(campaign.warnings, IsEmpty());
 }
 
-TEST_F(ModelFiles, FrankasTwinsAreTheModelAndNotTheTruth) {
+TEST_F(ModelFiles, FrankasSelfCollisionLinksAreTheModelAndNotTheTruth) {
   const std::string capsule = Solid("<cylinder radius='0.2' length='1'/>") +
                               Solid("<sphere radius='0.2'/>", "xyz='0 0 0.5'") +
                               Solid("<sphere radius='0.2'/>", "xyz='0 0 -0.5'");

@@ -222,7 +222,7 @@ TEST_F(Urdf, ModelShapesOnALinkWithoutTruthJoinARigidNeighbour) {
               ElementsAre(HasSubstr("join \"b\""), HasSubstr("no shapes for r/a")));
 }
 
-TEST_F(Urdf, LinksWithVisualsAndNoTruthAreListedUnlessVouchedFor) {
+TEST_F(Urdf, LinksWithVisualsAndNoTruthAreListedUnlessDeclared) {
   const std::string visual = R"(<visual><geometry><sphere radius="1"/></geometry></visual>)";
   EXPECT_THAT(LoadLink(visual).notes.unjudged_links,
               ElementsAre(testing::Field(&UnjudgedLink::name, "b")));

@@ -74,9 +74,9 @@ void ReadSource(const Setting& table, MonitorSource& source) {
   for (const auto& [key, kind] : {std::pair("library", MonitorKind::kPlugin),
                                   {"options", MonitorKind::kPlugin},
                                   {"command", MonitorKind::kProcess}}) {
-    if (const auto stray = table.Find(key); stray && source.kind != kind) {
-      stray->Fail(fmt::format("applies to kind = \"{}\" only; set the kind",
-                              kMonitorKindNames[static_cast<std::size_t>(kind)]));
+    if (const auto misplaced = table.Find(key); misplaced && source.kind != kind) {
+      misplaced->Fail(fmt::format("applies to kind = \"{}\" only; set the kind",
+                                  kMonitorKindNames[static_cast<std::size_t>(kind)]));
     }
   }
   if (const auto timeout = table.Find("timeout")) {

@@ -36,8 +36,8 @@ std::shared_ptr<const MotionSettings> ReadMotionTables(const Setting& top, const
   const std::vector<Setting> scenarios = top.ItemsOf("scenario");
   const Setting acceptance = top.Section("acceptance");
   if (scenarios.empty() && !top.Find("monitor")) {
-    if (const auto stray = acceptance.Find("motion")) {
-      stray->Fail("has nothing to judge; add a [[scenario]], or remove it");
+    if (const auto misplaced = acceptance.Find("motion")) {
+      misplaced->Fail("has nothing to judge; add a [[scenario]], or remove it");
     }
     return nullptr;
   }

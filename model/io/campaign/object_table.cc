@@ -33,15 +33,15 @@ void GiveOwnModel(Body& body) {
 
 Body ReadBody(const Setting& table, std::vector<std::string> keys, const CellDraft& draft) {
   keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model"});
-  const std::optional<Setting> parts = table.Find("parts");
-  table.AllowOnly(parts ? keys : WithGeometryKeys(keys));
+  const std::optional<Setting> shape_list = table.Find("parts");
+  table.AllowOnly(shape_list ? keys : WithGeometryKeys(keys));
 
   const double tolerance = draft.oracle.cylinder_tolerance;
   Body body;
   body.name = NewName(table, draft.cell);
-  body.truth = parts ? ReadShapeList(*parts, tolerance)
-                     : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
-  if (parts && body.truth.empty()) parts->Expected("at least one part");
+  body.truth = shape_list ? ReadShapeList(*shape_list, tolerance)
+                          : std::vector<Shape>{{ReadGeometry(table, tolerance)}};
+  if (shape_list && body.truth.empty()) shape_list->Expected("at least one part");
   if (const std::optional<Setting> model = table.Find("model")) {
     body.model = ReadShapeList(*model, tolerance);
   } else {
@@ -158,8 +158,8 @@ void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, C
   }
   if (ranges) {
     for (const char* key : {"mass", "com"}) {
-      if (const auto stray = table.Find(key))
-        stray->Fail("applies to a grasped payload only; remove it");
+      if (const auto misplaced = table.Find(key))
+        misplaced->Fail("applies to a grasped payload only; remove it");
     }
     body.link =
         AddFreeJoints(*ranges, body.name, AddFixedLink(body.name, 0, table.Pose(), cell), cell);

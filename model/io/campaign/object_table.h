@@ -6,7 +6,7 @@
 
 namespace nearmiss {
 
-/// Adds the body of one [[obstacle]] table, or those of its scene, to the campaign's cell.
+/// Adds the body of one [[obstacle]] table, or those of its .scene file, to the campaign's cell.
 void ReadObstacle(const Setting& table, CellDraft& draft);
 
 /// Adds the body of one [[payload]] table and, if it is free, its six joints.

@@ -14,11 +14,11 @@ namespace nearmiss {
 namespace {
 
 using BodyPair = std::pair<int, int>;
-struct Grounds {
+struct PairReason {
   PairSource source;
   std::string reason;
 };
-using Reasons = std::map<BodyPair, Grounds>;
+using Reasons = std::map<BodyPair, PairReason>;
 
 BodyPair Ordered(int a, int b) { return {std::min(a, b), std::max(a, b)}; }
 
@@ -60,7 +60,8 @@ void AllowAncestors(const Cell& cell, Reasons& allowed) {
     int link = cell.links[cell.bodies[body].link].parent;
     while (link != kNone && body_of[link] == kNone) link = cell.links[link].parent;
     if (link != kNone)
-      allowed.emplace(Ordered(body, body_of[link]), Grounds{PairSource::kTree, "parent and child"});
+      allowed.emplace(Ordered(body, body_of[link]),
+                      PairReason{PairSource::kTree, "parent and child"});
   }
 }
 
@@ -81,13 +82,13 @@ class RobotFilter {
   /// `partly` gets the pairs of which the checker skips some shapes but not all.
   void Apply(Reasons& allowed, Reasons& excluded, std::set<BodyPair>& partly) {
     for (const DisabledPair& entry : extras_.srdf.disabled) {
-      const Grounds grounds{SourceOf(entry.reason), "SRDF: " + entry.reason};
-      const bool by_design =
-          grounds.source == PairSource::kSrdfAdjacent || grounds.source == PairSource::kSrdfAlways;
+      const PairReason pair_reason{SourceOf(entry.reason), "SRDF: " + entry.reason};
+      const bool by_design = pair_reason.source == PairSource::kSrdfAdjacent ||
+                             pair_reason.source == PairSource::kSrdfAlways;
       if (by_design && own_.contains(entry.link_a) && own_.contains(entry.link_b)) {
-        allowed.emplace(Ordered(own_[entry.link_a], own_[entry.link_b]), grounds);
+        allowed.emplace(Ordered(own_[entry.link_a], own_[entry.link_b]), pair_reason);
       } else {
-        Skip(entry, grounds, excluded);
+        Skip(entry, pair_reason, excluded);
       }
     }
     for (const DisabledPair& entry : extras_.model.filter.ignored)
@@ -108,14 +109,16 @@ class RobotFilter {
     return cell_.bodies[body].robot == robot_ && cell_.bodies[body].kind == BodyKind::kLink;
   }
 
-  void Skip(const DisabledPair& entry, const Grounds& grounds, Reasons& excluded) {
+  void Skip(const DisabledPair& entry, const PairReason& pair_reason, Reasons& excluded) {
     const std::string& a = entry.link_a;
     const std::string& b = entry.link_b;
-    // Franka's SRDF switches its real links off because their twins are checked in their place.
-    if (own_.contains(a) && own_.contains(b) && !extras_.model.filter.on_twins) {
-      excluded.emplace(Ordered(own_[a], own_[b]), grounds);
+    // Franka's SRDF switches its real links off because their NAME_sc links are checked in their
+    // place.
+    if (own_.contains(a) && own_.contains(b) && !extras_.model.filter.on_self_collision_links) {
+      excluded.emplace(Ordered(own_[a], own_[b]), pair_reason);
     } else if (carried_by_.contains(a) && carried_by_.contains(b)) {
-      skipped_links_[Ordered(carried_by_[a], carried_by_[b])].emplace(std::minmax(a, b), grounds);
+      skipped_links_[Ordered(carried_by_[a], carried_by_[b])].emplace(std::minmax(a, b),
+                                                                      pair_reason);
     }
   }
 
@@ -136,9 +139,9 @@ class RobotFilter {
       for (int other = 0; other < std::ssize(cell_.bodies); ++other) {
         const bool is_held = cell_.bodies[other].robot == robot_;
         if (is_held && !filter.skips_self.empty()) {
-          excluded.emplace(Ordered(body, other), Grounds{PairSource::kOther, filter.skips_self});
+          excluded.emplace(Ordered(body, other), PairReason{PairSource::kOther, filter.skips_self});
         } else if (!IsOwn(other) && !skips_world.empty()) {
-          excluded.emplace(Ordered(body, other), Grounds{PairSource::kOther, skips_world});
+          excluded.emplace(Ordered(body, other), PairReason{PairSource::kOther, skips_world});
         } else if (!IsOwn(other) && is_partly_off) {
           partly.insert(Ordered(body, other));
         }
@@ -151,7 +154,7 @@ class RobotFilter {
   const Cell& cell_;
   std::map<std::string, int> own_;         ///< Bodies, by the name of their link.
   std::map<std::string, int> carried_by_;  ///< Bodies, by the model's links whose shapes they have.
-  std::map<BodyPair, std::map<std::pair<std::string, std::string>, Grounds>> skipped_links_;
+  std::map<BodyPair, std::map<std::pair<std::string, std::string>, PairReason>> skipped_links_;
 };
 
 /// A body has one list of shapes for all its pairs, so ours would check more than the real one.
@@ -245,7 +248,7 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellD
   for (const auto& [key, reasons] : {std::pair("allow", &allowed), {"exclude", &excluded}}) {
     for (const Setting& patterns : table.ItemsOf(key)) {
       for (const BodyPair& pair : MatchPairs(patterns, cell)) {
-        reasons->emplace(pair, Grounds{PairSource::kCampaign, fmt::format("pairs.{}", key)});
+        reasons->emplace(pair, PairReason{PairSource::kCampaign, fmt::format("pairs.{}", key)});
       }
     }
   }

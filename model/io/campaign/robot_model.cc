@@ -89,7 +89,7 @@ class Attacher {
         trusted_(table.Find("assume_same_joints") && table.Require("assume_same_joints").Flag()) {}
 
   ModelEffects Run() {
-    for (const LinkDescription& stray : model_.strays) WarnOfStray(stray);
+    for (const LinkDescription& unplaced : model_.unplaced_links) WarnOfUnplaced(unplaced);
     for (int link = 0; link < std::ssize(model_.tree.links); ++link) {
       if (!model_.tree.links[link].shapes.empty()) Attach(link);
     }
@@ -116,8 +116,8 @@ class Attacher {
     table_.inputs().Warn(link.place, fmt::format("the model's link \"{}\" {}", link.name, problem));
   }
 
-  void WarnOfStray(const LinkDescription& link) {
-    strays_.push_back(link.name);
+  void WarnOfUnplaced(const LinkDescription& link) {
+    unplaced_names_.push_back(link.name);
     Warn(link, "is not in the robot, so its shapes are left out; " +
                    Suggest(link.name, NamesOf(robot_.description.links)));
   }
@@ -125,7 +125,7 @@ class Attacher {
   void Attach(int link) {
     const LinkDescription& described = model_.tree.links[link];
     const auto [anchor, X_AL] = FindAnchor(model_.tree, link, robot_);
-    if (anchor == kNone) return WarnOfStray(described);
+    if (anchor == kNone) return WarnOfUnplaced(described);
     Body* body = NearestRigidBody(cell_, robot_index_, anchor);
     if (body == nullptr) {
       return Warn(described, "has no truth and moves with no body, so its shapes are left out");
@@ -136,7 +136,8 @@ class Attacher {
              OffsetInRigidRoot(cell_, anchor).X_RL * X_AL;
     }
     const std::string owner = body->name.substr(robot_.name.size() + 1);
-    if (owner != described.name && !(model_.filter.on_twins && owner + "_sc" == described.name)) {
+    if (owner != described.name &&
+        !(model_.filter.on_self_collision_links && owner + "_sc" == described.name)) {
       const bool is_known = IndexOf(robot_.description.links, described.name) != kNone;
       Warn(described,
            fmt::format("has no truth, so its shapes join \"{}\"{}", owner,
@@ -234,10 +235,10 @@ class Attacher {
     for (const Body& body : cell_.bodies) {
       if (body.robot != robot_index_ || !body.model.empty()) continue;
       invisible.push_back(body.name);
-      if (strays_.empty()) continue;
+      if (unplaced_names_.empty()) continue;
       invisible.back() +=
           fmt::format(" (nearest name in the model: \"{}\")",
-                      NearestName(body.name.substr(robot_.name.size() + 1), strays_));
+                      NearestName(body.name.substr(robot_.name.size() + 1), unplaced_names_));
     }
     if (invisible.empty()) return;
     table_.inputs().Warn(
@@ -254,7 +255,7 @@ class Attacher {
   SideBySide side_by_side_;
   bool trusted_;
   ModelEffects effects_;
-  std::vector<std::string> strays_;
+  std::vector<std::string> unplaced_names_;
   std::vector<std::string> adrift_;    ///< Links that the model's joints move differently.
   std::vector<std::string> unplaced_;  ///< Locked joints whose axis is not known.
   double furthest_ = 0;
@@ -270,7 +271,7 @@ ModelDescription ModelDescription::On(RobotDescription robot) {
 void ModelDescription::Add(LinkDescription link) {
   if (link.shapes.empty()) return;
   const int index = IndexOf(tree.links, link.name);
-  if (index == kNone) return strays.push_back(std::move(link));
+  if (index == kNone) return unplaced_links.push_back(std::move(link));
   LinkDescription& own = tree.links[index];
   own.place = link.place;
   own.shapes.insert(own.shapes.end(), link.shapes.begin(), link.shapes.end());

@@ -73,9 +73,9 @@ RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources&
   return ReadUrdfOf(table, urdf, geometry);
 }
 
-/// A TOML file with a list of parts for each link.
-ModelDescription ReadPartsModel(const Setting& file, const RobotDescription& truth,
-                                double tolerance) {
+/// A TOML file with a list of shapes for each link.
+ModelDescription ReadShapeListModel(const Setting& file, const RobotDescription& truth,
+                                    double tolerance) {
   Node document = ReadToml(file.Path(), file.place(), file.inputs());
   ModelDescription model = ModelDescription::On(truth);
   for (const Setting& link : Setting(document, "", file.inputs()).Entries()) {
@@ -90,7 +90,7 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
   if (const std::optional<Setting> file = table.Find("model")) {
     sources.model = file->Path().filename().string();
     const std::string extension = Lowercase(file->Path().extension().string());
-    if (extension == ".toml") return ReadPartsModel(*file, truth, tolerance);
+    if (extension == ".toml") return ReadShapeListModel(*file, truth, tolerance);
     if (extension == ".yml" || extension == ".yaml" || extension == ".xrdf") {
       return ReadSphereFile(table, truth);
     }
@@ -98,7 +98,7 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
   }
   const std::optional<Setting> dh = table.Find("dh");
   if (!dh) {
-    if (!HasTwins(truth)) return std::nullopt;
+    if (!HasSelfCollisionLinks(truth)) return std::nullopt;
     const Setting urdf = table.Require("urdf");
     sources.model = "the _sc links of " + urdf.Path().filename().string();
     return ModelFromUrdf(ReadUrdfOf(table, urdf, "collision"));
@@ -110,11 +110,13 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
   return ModelDescription{std::move(model)};
 }
 
-/// A twin's shapes are a model of its parent, where that has a truth of its own.
-void DropTwins(const Setting& table, RobotDescription& truth) {
+/// A NAME_sc link's shapes are a model of its parent, where that has a truth of its own.
+void DropSelfCollisionLinks(const Setting& table, RobotDescription& truth) {
   std::vector<std::string> dropped;
   for (int link = 0; link < std::ssize(truth.links); ++link) {
-    if (!IsTwin(truth, link) || truth.links[truth.JointAbove(link).parent].shapes.empty()) continue;
+    if (!IsSelfCollisionLink(truth, link) ||
+        truth.links[truth.JointAbove(link).parent].shapes.empty())
+      continue;
     dropped.push_back(truth.links[link].name);
     truth.links[link].shapes.clear();
     truth.links[link].has_collision = false;
@@ -151,13 +153,13 @@ void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
 
 void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_deflection,
                CellDraft& draft) {
-  std::set<int> vouched;
+  std::set<int> declared;
   for (const Setting& name : table.ItemsOf("no_truth")) {
     const int link = robot.FindLink(name.Text(), name);
     if (!robot.description.links[link].shapes.empty()) {
       name.Fail("names a link that has true geometry; remove it, or allow the link's pairs");
     }
-    vouched.insert(link);
+    declared.insert(link);
   }
   Cell& cell = draft.cell;
   const int robot_index = static_cast<int>(cell.robots.size()) - 1;
@@ -173,9 +175,9 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
                              {},
                              false,
                              fixed_deflection});
-    } else if (described.has_visual && !vouched.contains(link)) {
+    } else if (described.has_visual && !declared.contains(link)) {
       draft.notes.unjudged_links.push_back({robot_index, described.name});
-    } else if (described.has_collision && !vouched.contains(link)) {
+    } else if (described.has_collision && !declared.contains(link)) {
       table.inputs().Warn(described.place,
                           fmt::format("link \"{}\" has collision geometry but no visual, so it "
                                       "has no truth; list it in `no_truth` if that is right",
@@ -185,7 +187,7 @@ void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_def
   }
   if (unseen.empty()) return;
   std::vector<std::string> all = unseen;
-  for (const int link : vouched) all.push_back(robot.description.links[link].name);
+  for (const int link : declared) all.push_back(robot.description.links[link].name);
   draft.notes.doubts.push_back(
       {fmt::format("Robot \"{}\" has collision geometry but no visual for {}, so nothing there was "
                    "judged.",
@@ -211,7 +213,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   RobotDescription truth = ReadTruth(table, tolerance, sources);
   const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
   if (model) WarnOfOtherJoints(model->tree, truth, inputs);
-  DropTwins(table, truth);
+  DropSelfCollisionLinks(table, truth);
   MountedRobot robot =
       MountRobot(table, std::move(truth), cell, model ? model->locks : std::vector<JointLock>());
   WarnOfScale(table, robot.description, cell);

@@ -71,8 +71,8 @@ void CheckSize(const aiScene& scene, const aiNode& node, int depth, const Place&
         place, fmt::format("nodes nest more than {} deep; flatten the scene", kDeepestNesting));
   }
   for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
-    const aiMesh& part = *scene.mMeshes[index];
-    for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
+    const aiMesh& ai_mesh = *scene.mMeshes[index];
+    for (const aiFace& face : std::span(ai_mesh.mFaces, ai_mesh.mNumFaces)) {
       CheckCornerCount(face.mNumIndices, place);
       triangles += std::max(face.mNumIndices, 3U) - 2;
     }
@@ -90,12 +90,12 @@ void AddNode(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& X_
   const Eigen::Affine3d X_PN(Eigen::Map<const RowMajor>(node.mTransformation[0]).cast<double>());
   const Eigen::Affine3d X_FN = X_FP * X_PN;
   for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
-    const aiMesh& part = *scene.mMeshes[index];
+    const aiMesh& ai_mesh = *scene.mMeshes[index];
     const int first = static_cast<int>(contents.mesh.vertices.size());
-    for (const aiVector3D& p : std::span(part.mVertices, part.mNumVertices)) {
+    for (const aiVector3D& p : std::span(ai_mesh.mVertices, ai_mesh.mNumVertices)) {
       contents.mesh.vertices.emplace_back(X_FN * Eigen::Vector3d(p.x, p.y, p.z));
     }
-    for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
+    for (const aiFace& face : std::span(ai_mesh.mFaces, ai_mesh.mNumFaces)) {
       std::vector<int> corners(face.mIndices, face.mIndices + face.mNumIndices);
       for (int& corner : corners) corner += first;
       if (corners.size() < 3) ++contents.lines_and_points;

@@ -53,8 +53,8 @@ RobotDescription ReadDhTable(const Setting& rows, std::string_view shapes_key,
     if (IndexOf(robot.joints, joint_name.Name()) != kNone) joint_name.Expected("a new name");
 
     LinkDescription link{link_name.Name(), row.place()};
-    if (const auto parts = row.Find(shapes_key))
-      link.shapes = ReadShapeList(*parts, cylinder_tolerance);
+    if (const auto shape_list = row.Find(shapes_key))
+      link.shapes = ReadShapeList(*shape_list, cylinder_tolerance);
     if (row.Find("mass") || row.Find("com")) {
       link.mass = row.Require("mass").Quantity(Dimension::kMass, Sign::kNotNegative);
       link.p_LCom = row.Require("com").Vector(Dimension::kLength);

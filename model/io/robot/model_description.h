@@ -25,7 +25,7 @@ struct ModelFilter {
   std::vector<DisabledPair> ignored;
   std::string skips_self;   ///< Why it checks none of the robot's own pairs; empty if it does.
   std::string skips_world;  ///< The same for every other pair.
-  bool on_twins = false;    ///< Its shapes are those of NAME_sc links.
+  bool on_self_collision_links = false;  ///< Its shapes are those of NAME_sc links.
 };
 
 /// A checker's idea of a robot, whatever file it came from.
@@ -34,12 +34,13 @@ struct ModelDescription {
   std::map<std::string, Buffers> buffers = {};  ///< By link, beyond what its shapes include.
   std::vector<JointLock> locks = {};
   ModelFilter filter = {};
-  std::vector<LinkDescription> strays = {};  ///< Links with shapes that have no place in the tree.
+  std::vector<LinkDescription> unplaced_links =
+      {};  ///< Links with shapes that have no place in the tree.
 
   /// A model without shapes, on the joints of `robot`.
   [[nodiscard]] static ModelDescription On(RobotDescription robot);
 
-  /// Adds the shapes to the link of that name, or to the strays.
+  /// Adds the shapes to the link of that name, or to `unplaced_links`.
   void Add(LinkDescription link);
 };
 

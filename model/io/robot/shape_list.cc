@@ -7,7 +7,7 @@ namespace nearmiss {
 namespace {
 
 constexpr std::array kGeometryKinds = {"box", "sphere", "cylinder", "capsule", "mesh"};
-constexpr std::int64_t kMostParts = kMostShapes;
+constexpr std::int64_t kMostEntries = kMostShapes;
 // Metres. A sphere of 1 m radius then has some ten million triangles.
 constexpr double kFinestCadTolerance = 1e-6;
 
@@ -19,8 +19,8 @@ Eigen::Vector3d ReadScale(const Setting& table) {
 
 Geometry ReadSolid(const Setting& value, const Setting& table) {
   const bool is_cad = value.key() == "mesh" && IsStepFile(value.Path());
-  if (const auto stray = table.Find("cad_tolerance"); stray && !is_cad) {
-    stray->Fail("applies to STEP files only; remove it");
+  if (const auto misplaced = table.Find("cad_tolerance"); misplaced && !is_cad) {
+    misplaced->Fail("applies to STEP files only; remove it");
   }
   if (value.key() == "mesh") {
     return LoadMesh(value.Path(), ReadScale(table), value.place(), value.inputs(),
@@ -35,26 +35,26 @@ Geometry ReadSolid(const Setting& value, const Setting& table) {
   return Cylinder{radius, sizes[1].Length(Sign::kPositive)};
 }
 
-std::vector<Shape> ReadPart(const Setting& part, double cylinder_tolerance) {
+std::vector<Shape> ReadShapeEntry(const Setting& entry, double cylinder_tolerance) {
   std::vector<Shape> once;
-  if (const std::optional<Setting> group = part.Find("parts")) {
-    part.AllowOnly({"parts", "name", "xyz", "rpy", "repeat"});
+  if (const std::optional<Setting> group = entry.Find("parts")) {
+    entry.AllowOnly({"parts", "name", "xyz", "rpy", "repeat"});
     once = ReadShapeList(*group, cylinder_tolerance);
   } else {
-    part.AllowOnly(WithGeometryKeys({"parts", "name", "xyz", "rpy", "repeat"}));
-    once = {{ReadGeometry(part, cylinder_tolerance)}};
+    entry.AllowOnly(WithGeometryKeys({"parts", "name", "xyz", "rpy", "repeat"}));
+    once = {{ReadGeometry(entry, cylinder_tolerance)}};
   }
 
   std::int64_t copies = 1;
   Eigen::Isometry3d step = Eigen::Isometry3d::Identity();
-  if (const std::optional<Setting> repeat = part.Find("repeat")) {
+  if (const std::optional<Setting> repeat = entry.Find("repeat")) {
     repeat->AllowOnly({"count", "xyz", "rpy"});
-    copies =
-        repeat->Require("count").Count(1, kMostParts / std::max<std::int64_t>(std::ssize(once), 1));
+    copies = repeat->Require("count").Count(
+        1, kMostEntries / std::max<std::int64_t>(std::ssize(once), 1));
     step = repeat->Pose();
   }
   std::vector<Shape> shapes;
-  for (Eigen::Isometry3d X_BP = part.Pose(); copies-- > 0; X_BP = step * X_BP) {
+  for (Eigen::Isometry3d X_BP = entry.Pose(); copies-- > 0; X_BP = step * X_BP) {
     for (const Shape& shape : once) shapes.push_back({shape.geometry, X_BP * shape.X_BG});
   }
   return shapes;
@@ -97,10 +97,10 @@ Mesh Hollow(const Geometry& geometry, const Setting& where, double cylinder_tole
 
 std::vector<Shape> ReadShapeList(const Setting& list, double cylinder_tolerance) {
   std::vector<Shape> shapes;
-  for (const Setting& part : list.Items()) {
-    const std::vector<Shape> more = ReadPart(part, cylinder_tolerance);
+  for (const Setting& entry : list.Items()) {
+    const std::vector<Shape> more = ReadShapeEntry(entry, cylinder_tolerance);
     shapes.insert(shapes.end(), more.begin(), more.end());
-    CheckShapeCount(shapes.size(), part.place());
+    CheckShapeCount(shapes.size(), entry.place());
   }
   return shapes;
 }

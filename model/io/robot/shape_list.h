@@ -21,7 +21,8 @@ namespace nearmiss {
 [[nodiscard]] Mesh Hollow(const Geometry& geometry, const Setting& where,
                           double cylinder_tolerance);
 
-/// A list of parts: each a geometry, or a list of parts, with a pose and an optional `repeat`.
+/// A list of shapes. Each entry is a geometry or a nested `parts` list, with a pose and an optional
+/// `repeat`.
 [[nodiscard]] std::vector<Shape> ReadShapeList(const Setting& list, double cylinder_tolerance);
 
 }  // namespace nearmiss

@@ -154,15 +154,16 @@ LinkDescription ReadLink(const XmlElement& element, const UrdfRequest& request, 
   LinkDescription link{element.Text("name"), element.place};
   link.has_visual = !element.All("visual").empty();
   link.has_collision = !element.All("collision").empty();
-  for (const XmlElement* part : element.All(request.geometry)) {
-    Geometry geometry = ReadGeometry(part->Only("geometry"), request, inputs);
+  for (const XmlElement* shape_element : element.All(request.geometry)) {
+    Geometry geometry = ReadGeometry(shape_element->Only("geometry"), request, inputs);
     if (const auto* cylinder = std::get_if<Cylinder>(&geometry);
-        cylinder != nullptr && part->tag == "collision" && IsNamedCapsule(element, *part)) {
+        cylinder != nullptr && shape_element->tag == "collision" &&
+        IsNamedCapsule(element, *shape_element)) {
       geometry = Capsule{cylinder->radius, cylinder->length};
     }
-    link.shapes.push_back({std::move(geometry), ReadOrigin(*part)});
-    CheckShapeCount(link.shapes.size(), part->place);
-    WarnOfDegrees(*part, inputs);
+    link.shapes.push_back({std::move(geometry), ReadOrigin(*shape_element)});
+    CheckShapeCount(link.shapes.size(), shape_element->place);
+    WarnOfDegrees(*shape_element, inputs);
   }
   ReadMass(element, link);
   return link;

@@ -110,17 +110,17 @@ bool IsNamedCapsule(const XmlElement& link, const XmlElement& collision) {
   return false;
 }
 
-bool IsTwin(const RobotDescription& robot, int link) {
-  const LinkDescription& twin = robot.links[link];
-  if (!twin.name.ends_with("_sc") || twin.has_visual || !twin.has_collision) return false;
+bool IsSelfCollisionLink(const RobotDescription& robot, int link) {
+  const LinkDescription& sc_link = robot.links[link];
+  if (!sc_link.name.ends_with("_sc") || sc_link.has_visual || !sc_link.has_collision) return false;
   const JointDescription& joint = robot.JointAbove(link);
   return joint.motion == Motion::kFixed && joint.parent != kNone &&
-         robot.links[joint.parent].name + "_sc" == twin.name;
+         robot.links[joint.parent].name + "_sc" == sc_link.name;
 }
 
-bool HasTwins(const RobotDescription& robot) {
+bool HasSelfCollisionLinks(const RobotDescription& robot) {
   for (int link = 0; link < std::ssize(robot.links); ++link) {
-    if (IsTwin(robot, link)) return true;
+    if (IsSelfCollisionLink(robot, link)) return true;
   }
   return false;
 }
@@ -128,10 +128,11 @@ bool HasTwins(const RobotDescription& robot) {
 ModelDescription ModelFromUrdf(RobotDescription urdf) {
   ModelDescription model{std::move(urdf)};
   model.filter.ignored = model.tree.filtered;
-  model.filter.on_twins = HasTwins(model.tree);
+  model.filter.on_self_collision_links = HasSelfCollisionLinks(model.tree);
   for (int link = 0; link < std::ssize(model.tree.links); ++link) {
     std::vector<Shape>& shapes = model.tree.links[link].shapes;
-    if (model.filter.on_twins && !IsTwin(model.tree, link)) shapes.clear();
+    if (model.filter.on_self_collision_links && !IsSelfCollisionLink(model.tree, link))
+      shapes.clear();
     JoinCapsules(shapes);
   }
   return model;

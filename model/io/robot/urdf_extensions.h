@@ -15,11 +15,11 @@ namespace nearmiss {
 
 /// Whether the link is a NAME_sc that is fixed to NAME and has no visual. Franka's hold the
 /// capsules for self-collision, and are no part of the real robot.
-[[nodiscard]] bool IsTwin(const RobotDescription& robot, int link);
-[[nodiscard]] bool HasTwins(const RobotDescription& robot);
+[[nodiscard]] bool IsSelfCollisionLink(const RobotDescription& robot, int link);
+[[nodiscard]] bool HasSelfCollisionLinks(const RobotDescription& robot);
 
-/// The model in a URDF's collision elements: those of its twins alone, if it has any. A cylinder
-/// with a sphere on each end becomes the capsule that they make.
+/// The model in a URDF's collision elements: those of its NAME_sc links alone, if it has any. A
+/// cylinder with a sphere on each end becomes the capsule that they make.
 [[nodiscard]] ModelDescription ModelFromUrdf(RobotDescription urdf);
 
 }  // namespace nearmiss

@@ -27,9 +27,10 @@ bool IsOutside(const Joint& joint, double value) {
 }
 
 /// Reads every row's joints once, and says what is odd about them as a whole.
-class JointSurvey {
+class JointValueCheck {
  public:
-  explicit JointSurvey(const CsvLayout& layout) : layout_(layout), seen_(layout.joints().size()) {}
+  explicit JointValueCheck(const CsvLayout& layout)
+      : layout_(layout), seen_(layout.joints().size()) {}
 
   void Append(const std::vector<std::string>& fields, const Place& place,
               std::vector<double>& values) {
@@ -117,17 +118,17 @@ JointCsv::JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
     : layout_(std::make_shared<CsvLayout>(file, std::move(joints), "")),
       rows_per_block_(rows_per_block) {
   CsvRecords records(layout_->source(), layout_->first_row());
-  JointSurvey survey(*layout_);
+  JointValueCheck value_check(*layout_);
   std::vector<std::string> fields;
   for (std::int64_t row = rows_per_block_; row == rows_per_block_; rows_ += row) {
     const CsvPosition start = records.position();
     std::vector<double> values;
     for (row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
-      survey.Append(fields, records.place(), values);
+      value_check.Append(fields, records.place(), values);
     }
     if (row > 0) blocks_.push_back({start.offset, start.line, Checksum(values)});
   }
-  warnings_ = survey.Finish();
+  warnings_ = value_check.Finish();
 }
 
 std::vector<double> JointCsv::ReadBlock(std::int64_t block) const {
@@ -161,9 +162,9 @@ JointTable::JointTable(const std::filesystem::path& file, const std::vector<Join
   CheckFileSize(file, kLargestMeshFile);
   auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
   CsvRecords records(table->layout.source(), table->layout.first_row());
-  JointSurvey survey(table->layout);
+  JointValueCheck value_check(table->layout);
   for (std::vector<std::string> fields; table->layout.NextRow(records, fields);) {
-    survey.Append(fields, records.place(), table->values);
+    value_check.Append(fields, records.place(), table->values);
     table->marks.resize(fields.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
       table->marks[i].Note(fields[i], records.place());
@@ -172,7 +173,7 @@ JointTable::JointTable(const std::filesystem::path& file, const std::vector<Join
     table->rows.push_back(fields);
     table->lines.push_back(records.place().line);
   }
-  table->warnings = survey.Finish();
+  table->warnings = value_check.Finish();
   contents_ = std::move(table);
 }
 

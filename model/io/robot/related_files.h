@@ -7,7 +7,7 @@
 namespace nearmiss {
 
 /// The files near a URDF that belong to its robot, each list with the likeliest first.
-struct Neighbours {
+struct RelatedFiles {
   std::vector<std::filesystem::path> srdfs;
   std::vector<std::filesystem::path> models;
   /// Its collision elements are a simplified model, or absent, and its visuals are the truth.
@@ -15,7 +15,7 @@ struct Neighbours {
 };
 
 /// Files that cannot be read are passed over. @throws InputError if the URDF itself cannot.
-[[nodiscard]] Neighbours FindNeighbours(const std::filesystem::path& urdf);
+[[nodiscard]] RelatedFiles FindRelatedFiles(const std::filesystem::path& urdf);
 
 /// The file's name, less its extensions.
 [[nodiscard]] std::string RobotNameOf(const std::filesystem::path& urdf);

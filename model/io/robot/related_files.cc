@@ -1,4 +1,4 @@
-#include "model/io/robot/neighbours.h"
+#include "model/io/robot/related_files.h"
 
 #include <algorithm>
 #include <set>
@@ -43,8 +43,8 @@ std::set<std::string> LinksWith(const XmlElement& top, std::string_view element,
                                 bool (*counts)(const std::string& shape)) {
   std::set<std::string> links;
   for (const XmlElement* link : top.All("link")) {
-    for (const XmlElement* part : link->All(element)) {
-      for (const XmlElement* geometry : part->All("geometry")) {
+    for (const XmlElement* shape_element : link->All(element)) {
+      for (const XmlElement* geometry : shape_element->All("geometry")) {
         if (!geometry->children.empty() && counts(geometry->children.front().tag)) {
           links.insert(link->Text("name"));
         }
@@ -57,30 +57,30 @@ std::set<std::string> LinksWith(const XmlElement& top, std::string_view element,
 bool IsMeshTag(const std::string& tag) { return tag == "mesh"; }
 bool IsPrimitiveTag(const std::string& tag) { return tag != "mesh"; }
 
-class NeighbourSearch {
+class RelatedFileSearch {
  public:
-  explicit NeighbourSearch(const fs::path& urdf)
+  explicit RelatedFileSearch(const fs::path& urdf)
       : urdf_(urdf),
         top_(ReadRobotXml(urdf, {"nearmiss"}, inputs_)),
         robot_(ReadUrdf({urdf, {"nearmiss"}, "", {}}, inputs_)) {}
 
-  Neighbours Run() {
+  RelatedFiles Run() {
     const std::size_t fine = LinksWith(top_, "collision", IsMeshTag).size();
     const std::size_t coarse = LinksWith(top_, "collision", IsPrimitiveTag).size();
     const std::size_t drawn = LinksWith(top_, "visual", IsMeshTag).size();
-    const bool is_simplified = drawn > 0 && coarse > fine && !HasTwins(robot_);
-    Neighbours found;
+    const bool is_simplified = drawn > 0 && coarse > fine && !HasSelfCollisionLinks(robot_);
+    RelatedFiles found;
     found.truth_is_visual = is_simplified || 2 * (fine + coarse) <= drawn;
     if (found.truth_is_visual && fine + coarse > 0) found.models.push_back(urdf_);
-    const std::vector<fs::path> models = Nearest({".urdf", ".yml", ".yaml", ".xrdf"},
-                                                 kLevelsUpForModels, &NeighbourSearch::ScoreModel);
+    const std::vector<fs::path> models = Nearest(
+        {".urdf", ".yml", ".yaml", ".xrdf"}, kLevelsUpForModels, &RelatedFileSearch::ScoreModel);
     found.models.insert(found.models.end(), models.begin(), models.end());
-    found.srdfs = Nearest({".srdf"}, kLevelsUp, &NeighbourSearch::ScoreSrdf);
+    found.srdfs = Nearest({".srdf"}, kLevelsUp, &RelatedFileSearch::ScoreSrdf);
     return found;
   }
 
  private:
-  using Score = std::size_t (NeighbourSearch::*)(const fs::path&, bool is_beside);
+  using Score = std::size_t (RelatedFileSearch::*)(const fs::path&, bool is_beside);
 
   /// The files that score above 0, best first, from the nearest level that has any.
   std::vector<fs::path> Nearest(const std::vector<std::string>& endings, int levels, Score score) {
@@ -142,7 +142,7 @@ class NeighbourSearch {
     table.children.push_back({Node::Kind::kScalar, file.string(), "model"});
     const ModelDescription model = ReadSphereFile(Setting(table, "", inputs_), robot_);
     std::set<std::string> names;
-    for (const auto* links : {&model.tree.links, &model.strays}) {
+    for (const auto* links : {&model.tree.links, &model.unplaced_links}) {
       for (const LinkDescription& link : *links) {
         if (!link.shapes.empty()) names.insert(link.name);
       }
@@ -158,7 +158,7 @@ class NeighbourSearch {
 
 }  // namespace
 
-Neighbours FindNeighbours(const fs::path& urdf) { return NeighbourSearch(urdf).Run(); }
+RelatedFiles FindRelatedFiles(const fs::path& urdf) { return RelatedFileSearch(urdf).Run(); }
 
 std::string RobotNameOf(const fs::path& urdf) {
   std::string name = urdf.filename().string();

@@ -15,21 +15,23 @@ struct OpenMesh {
   std::int64_t components = 0;
 };
 
-/// A speck of a mesh that lies far from the rest, as careless exports leave. It is still truth.
-struct StrayFragment {
+/// A tiny component of a mesh that lies far from the rest, as careless exports leave. It is still
+/// truth.
+struct DetachedFragment {
   std::string source;
   std::int64_t triangles = 0;
   double distance = 0;  ///< From the box around the rest.
 };
 
 /// What a body's truth is made of.
-struct BodyCensus {
+struct MeshStatistics {
   std::int64_t triangles = 0;  ///< Tessellated boxes and cylinders included.
   std::vector<OpenMesh> open_meshes;
-  std::vector<StrayFragment> strays;
+  std::vector<DetachedFragment> fragments;
 };
 
 /// One entry for each body.
-[[nodiscard]] std::vector<BodyCensus> TakeCensus(const Cell& cell, double cylinder_tolerance);
+[[nodiscard]] std::vector<MeshStatistics> FindMeshStatistics(const Cell& cell,
+                                                             double cylinder_tolerance);
 
 }  // namespace nearmiss

@@ -1,4 +1,4 @@
-#include "model/geometry/census.h"
+#include "model/geometry/mesh_statistics.h"
 
 #include <algorithm>
 #include <map>
@@ -8,10 +8,11 @@
 namespace nearmiss {
 namespace {
 
-// A component this much smaller across than the largest is a speck.
+// A component this much smaller across than the largest is a fragment.
 constexpr double kSpeckRatio = 0.02;
 
-std::vector<StrayFragment> FindStrays(const Mesh& mesh, const std::vector<Component>& components) {
+std::vector<DetachedFragment> FindFragments(const Mesh& mesh,
+                                            const std::vector<Component>& components) {
   std::vector<Eigen::AlignedBox3d> extents(components.size());
   double largest = 0;
   for (std::size_t i = 0; i < components.size(); ++i) {
@@ -25,31 +26,31 @@ std::vector<StrayFragment> FindStrays(const Mesh& mesh, const std::vector<Compon
   for (const Eigen::AlignedBox3d& extent : extents) {
     if (extent.diagonal().norm() >= kSpeckRatio * largest) rest.extend(extent);
   }
-  std::vector<StrayFragment> strays;
+  std::vector<DetachedFragment> fragments;
   for (std::size_t i = 0; i < components.size(); ++i) {
     const double distance = rest.exteriorDistance(extents[i]);
     if (distance > largest / 2)
-      strays.push_back({mesh.source, std::ssize(components[i].triangles), distance});
+      fragments.push_back({mesh.source, std::ssize(components[i].triangles), distance});
   }
-  return strays;
+  return fragments;
 }
 
-BodyCensus CountMesh(const Mesh& mesh) {
+MeshStatistics CountMesh(const Mesh& mesh) {
   const std::vector<Component> components = FindComponents(*mesh.data);
-  BodyCensus census{0, {}, FindStrays(mesh, components)};
+  MeshStatistics statistics{0, {}, FindFragments(mesh, components)};
   if (const auto open = std::ranges::count(components, false, &Component::closed); open > 0) {
-    census.open_meshes.push_back({mesh.source, open, std::ssize(components)});
+    statistics.open_meshes.push_back({mesh.source, open, std::ssize(components)});
   }
-  return census;
+  return statistics;
 }
 
 }  // namespace
 
-std::vector<BodyCensus> TakeCensus(const Cell& cell, double cylinder_tolerance) {
-  std::map<const TriangleMesh*, BodyCensus> counted;
-  std::vector<BodyCensus> census;
+std::vector<MeshStatistics> FindMeshStatistics(const Cell& cell, double cylinder_tolerance) {
+  std::map<const TriangleMesh*, MeshStatistics> counted;
+  std::vector<MeshStatistics> statistics;
   for (const Body& body : cell.bodies) {
-    BodyCensus& entry = census.emplace_back();
+    MeshStatistics& entry = statistics.emplace_back();
     for (const Shape& shape : body.truth) {
       if (const auto triangles = Triangles(shape.geometry, cylinder_tolerance)) {
         entry.triangles += std::ssize(triangles->triangles);
@@ -59,10 +60,10 @@ std::vector<BodyCensus> TakeCensus(const Cell& cell, double cylinder_tolerance) 
       const auto [found, is_new] = counted.try_emplace(mesh->data.get());
       if (is_new) found->second = CountMesh(*mesh);
       std::ranges::copy(found->second.open_meshes, std::back_inserter(entry.open_meshes));
-      std::ranges::copy(found->second.strays, std::back_inserter(entry.strays));
+      std::ranges::copy(found->second.fragments, std::back_inserter(entry.fragments));
     }
   }
-  return census;
+  return statistics;
 }
 
 }  // namespace nearmiss
