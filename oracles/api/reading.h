@@ -31,7 +31,8 @@ struct Reading {
   bool raised = false;  ///< A hazard, from the oracle; an alarm, from a checker.
   double distance = 0;  ///< The least over the pairs, less δ or the allowance in the worst case.
   int pair = kNone;     ///< The first with that distance; kNone if the distance is capped.
-  bool failed = false;  ///< The checker crashed, hung or answered nonsense; the rest means nothing.
+  bool failed =
+      false;  ///< The checker crashed, hung or gave an invalid answer; the rest means nothing.
 };
 
 /// A checker's answers for a batch. Reset allocates only to grow.

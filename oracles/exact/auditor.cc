@@ -28,9 +28,9 @@ struct Claim {
   }
 };
 
-class Hearing {
+class PosedAudit {
  public:
-  Hearing(const ExactCell& exact_cell, std::span<const double> q)
+  PosedAudit(const ExactCell& exact_cell, std::span<const double> q)
       : exact_cell_(exact_cell), q_(q), deflection_(exact_cell) {
     PlaceLinks(exact_cell.cell, q, X_WL_);
     deflection_.Update(q, X_WL_);
@@ -74,18 +74,18 @@ class Hearing {
 
 void Audit(const ExactCell& exact_cell, std::span<const double> q, const Truth& claim,
            double distance_cap) {
-  Hearing hearing(exact_cell, q);
+  PosedAudit audit(exact_cell, q);
   for (const Envelope envelope : kEnvelopes) {
     const Reading& reading = claim.readings[envelope];
     const auto counts = [&](const Hazard& hazard) { return hazard.In(envelope); };
     if (reading.raised != std::ranges::any_of(claim.hazards, counts) ||
         (reading.distance < distance_cap && reading.pair == kNone)) {
-      hearing.Fail("its verdict does not follow from its pairs");
+      audit.Fail("its verdict does not follow from its pairs");
     }
   }
   for (int index = 0; index < std::ssize(exact_cell.cell.pairs); ++index) {
     const Pair& pair = exact_cell.cell.pairs[index];
-    const PerEnvelope<double> offsets = hearing.Offsets(pair);
+    const PerEnvelope<double> offsets = audit.Offsets(pair);
     const auto hazard = std::ranges::find(claim.hazards, index, &Hazard::pair);
     Claim implied;
     for (const Envelope envelope : kEnvelopes) {
@@ -98,15 +98,15 @@ void Audit(const ExactCell& exact_cell, std::span<const double> q, const Truth& 
         implied.Add(true, least + kPromisedAccuracy);
       }
     }
-    hearing.Verify(pair, implied);
+    audit.Verify(pair, implied);
   }
 }
 
 void AuditPair(const ExactCell& exact_cell, std::span<const double> q, int pair,
                const PairTruth& claim) {
-  Hearing hearing(exact_cell, q);
+  PosedAudit audit(exact_cell, q);
   const Pair& bodies = exact_cell.cell.pairs.at(pair);
-  const PerEnvelope<double> offsets = hearing.Offsets(bodies);
+  const PerEnvelope<double> offsets = audit.Offsets(bodies);
   Claim implied;
   for (const Envelope envelope : kEnvelopes) {
     implied.Add(claim.hazard[envelope], bodies.clearance + offsets[envelope]);
@@ -114,7 +114,7 @@ void AuditPair(const ExactCell& exact_cell, std::span<const double> q, int pair,
   implied.Add(claim.distance == 0, 0);
   implied.Add(false, claim.distance - kPromisedAccuracy);
   implied.Add(true, claim.distance + kPromisedAccuracy);
-  hearing.Verify(bodies, implied);
+  audit.Verify(bodies, implied);
 }
 
 }  // namespace nearmiss::exact

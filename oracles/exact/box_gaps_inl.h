@@ -36,9 +36,9 @@ HWY_INLINE Probe MakeProbe(const BoxNode& node, int lane, const TreePair::Map& m
 }
 
 /// Lower bounds on the distance from the probe to each box of the node; 0 where none is found.
-/// `order` ranks the boxes by how promising they are. Returns the lanes within `limit`, as bits.
+/// `priority` ranks the boxes by how promising they are. Returns the lanes within `limit`, as bits.
 HWY_INLINE unsigned Gaps(const Probe& a, const BoxNode& node, float limit, BoxNode::Lanes& gaps,
-                         BoxNode::Lanes& order) {
+                         BoxNode::Lanes& priority) {
   const FloatTag tag;
   const Floats zero = hn::Zero(tag);
   unsigned near = 0;
@@ -102,7 +102,7 @@ HWY_INLINE unsigned Gaps(const Probe& a, const BoxNode& node, float limit, BoxNo
     const Floats gap =
         hn::Max(along_centres, hn::Sqrt(hn::Max(across_sq, hn::Max(apart_a_sq, apart_b_sq))));
     hn::StoreU(gap, tag, &gaps[first]);
-    hn::StoreU(hn::MulAdd(centres, hn::Set(tag, 0.125F), gap), tag, &order[first]);
+    hn::StoreU(hn::MulAdd(centres, hn::Set(tag, 0.125F), gap), tag, &priority[first]);
     near |= Bits(tag, gap <= hn::Set(tag, limit)) << first;
   }
   return near;

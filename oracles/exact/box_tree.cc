@@ -46,7 +46,7 @@ Eigen::Matrix3d FrameAlong(const Eigen::Vector3d& first, const Eigen::Vector3d& 
   return R;
 }
 
-/// Along the longest edge and the face of the largest element, which suits flat and ruled parts.
+/// Along the longest edge and the face of the largest element, which suits flat and ruled surfaces.
 Eigen::Matrix3d FrameOfLargest(std::span<const Item> items) {
   const auto size = [](const Item& item) {
     const Corners& c = item.element.core;
@@ -92,7 +92,7 @@ Cluster Enclose(std::span<Item> items) {
   return Cost(principal.extent_O) < Cost(flat.extent_O) ? principal : flat;
 }
 
-/// Reorders the items and returns how many go to the first part, by the surface area heuristic.
+/// Reorders the items and returns how many go to the first child, by the surface area heuristic.
 std::size_t Split(const Cluster& cluster) {
   struct Bin {
     Eigen::AlignedBox3d extent;
@@ -139,34 +139,34 @@ std::size_t Split(const Cluster& cluster) {
 }
 
 std::vector<Cluster> Divide(const Cluster& whole) {
-  std::vector<Cluster> parts;
+  std::vector<Cluster> pieces;
   if (whole.items.size() <= BoxNode::kWidth) {
-    for (Item& item : whole.items) parts.push_back(Enclose({&item, 1}));
-    return parts;
+    for (Item& item : whole.items) pieces.push_back(Enclose({&item, 1}));
+    return pieces;
   }
-  const auto priority = [](const Cluster& part) {
-    return part.items.size() > 1 ? Cost(part.extent_O) : -1;
+  const auto priority = [](const Cluster& piece) {
+    return piece.items.size() > 1 ? Cost(piece.extent_O) : -1;
   };
-  for (parts.push_back(whole); parts.size() < BoxNode::kWidth;) {
-    Cluster& largest = *std::ranges::max_element(parts, {}, priority);
+  for (pieces.push_back(whole); pieces.size() < BoxNode::kWidth;) {
+    Cluster& largest = *std::ranges::max_element(pieces, {}, priority);
     const std::size_t count = Split(largest);
     const std::span<Item> items = largest.items;
     largest = Enclose(items.first(count));
-    parts.push_back(Enclose(items.subspan(count)));
+    pieces.push_back(Enclose(items.subspan(count)));
   }
-  return parts;
+  return pieces;
 }
 
 void StoreBox(const Cluster& cluster, const Eigen::Vector3d& p_BCenter, BoxNode& node, int lane) {
   const Eigen::Vector3d center = cluster.R_BO * cluster.extent_O.center() - p_BCenter;
   const Eigen::Vector3d half = cluster.extent_O.sizes() / 2;
-  std::array order = {0, 1, 2};
-  std::ranges::sort(order, std::greater(), [&](int axis) { return half[axis]; });
+  std::array by_length = {0, 1, 2};
+  std::ranges::sort(by_length, std::greater(), [&](int axis) { return half[axis]; });
   for (int i = 0; i < 3; ++i) {
     node.center[i][lane] = static_cast<float>(center[i]);
-    node.half[i][lane] = static_cast<float>(half[order[i]]);
+    node.half[i][lane] = static_cast<float>(half[by_length[i]]);
     for (int k = 0; k < 3; ++k)
-      node.axes[i][k][lane] = static_cast<float>(cluster.R_BO(k, order[i]));
+      node.axes[i][k][lane] = static_cast<float>(cluster.R_BO(k, by_length[i]));
   }
 }
 

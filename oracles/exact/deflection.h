@@ -12,7 +12,7 @@ namespace nearmiss::exact {
 /// The deflection bound δ, as docs/deflection.md derives it. An instance serves one thread.
 class DeflectionBound {
  public:
-  /// The exact cell must outlive this.
+  /// `exact_cell` must outlive this.
   explicit DeflectionBound(const ExactCell& exact_cell);
 
   /// Takes up a configuration and its poses, which must stay valid until the next call. What has

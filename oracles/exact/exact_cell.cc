@@ -22,11 +22,11 @@ void BuildSolids(ExactCell& exact_cell) {
   std::vector<std::size_t> originals;
   originals.reserve(bodies.size());
   for (const Body& body : bodies) {
-    const auto is_twin = [&](const Body& other) {
+    const auto has_same_truth = [&](const Body& other) {
       return other.truth == body.truth &&
              NeedsReach(exact_cell.cell, other) == NeedsReach(exact_cell.cell, body);
     };
-    originals.push_back(std::ranges::find_if(bodies, is_twin) - bodies.begin());
+    originals.push_back(std::ranges::find_if(bodies, has_same_truth) - bodies.begin());
   }
   exact_cell.solids.resize(bodies.size());
   exact_cell.reaches.resize(bodies.size());

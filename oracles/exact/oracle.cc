@@ -33,7 +33,7 @@ struct Candidate {
 };
 
 /// A lower bound on a pair's distance, which holds until its bodies move against each other.
-struct Standing {
+struct CachedBound {
   std::uint64_t pose = 0;  ///< The last at which it is known to hold.
   double gap = 0;
   bool touches = false;  ///< Found in contact, and neither body has moved at all since.
@@ -108,7 +108,7 @@ class Oracle::Impl {
         change_(cell_),
         deflection_(*exact_cell_),
         balls_(cell_.bodies.size()),
-        standings_(cell_.pairs.size()),
+        cached_bounds_(cell_.pairs.size()),
         memories_(cell_.pairs.size()) {}
 
   const Truth& Judge(std::span<const double> q) {
@@ -212,16 +212,16 @@ class Oracle::Impl {
   [[gnu::noinline]] void ConsiderBoxes(int index, double interest) {
     const Pair& pair = cell_.pairs[index];
     const int carrier = change_.Carrier(cell_.bodies[pair.a].link);
-    Standing& standing = standings_[index];
-    if (standing.pose + 1 == pose_ && carrier == change_.Carrier(cell_.bodies[pair.b].link)) {
-      standing.pose = pose_;
-      standing.touches = standing.touches && carrier == 0;
-      if (standing.gap <= interest) candidates_.push_back({standing.gap, index, kNone});
+    CachedBound& cached = cached_bounds_[index];
+    if (cached.pose + 1 == pose_ && carrier == change_.Carrier(cell_.bodies[pair.b].link)) {
+      cached.pose = pose_;
+      cached.touches = cached.touches && carrier == 0;
+      if (cached.gap <= interest) candidates_.push_back({cached.gap, index, kNone});
       return;
     }
     const TreePair trees = Trees(pair);
     const double gap = RootGap(trees);
-    standing = {pose_, gap - kPoseRounding};
+    cached = {pose_, gap - kPoseRounding};
     if (gap > interest) return;
     candidates_.push_back({gap, index, static_cast<int>(trees_.size())});
     trees_.push_back(trees);
@@ -281,8 +281,8 @@ class Oracle::Impl {
   /// than either body has moved against the other, so a pair that a sweep does not move keeps its
   /// answer.
   PairAnswer Ask(const Candidate& candidate, PairQuestion question) {
-    Standing& standing = standings_[candidate.pair];
-    if (standing.touches) return {{true, true}, 0, {}};
+    CachedBound& cached = cached_bounds_[candidate.pair];
+    if (cached.touches) return {{true, true}, 0, {}};
     const Pair& pair = cell_.pairs[candidate.pair];
     const PlacedSolid a = Placed(pair.a);
     const PlacedSolid b = Placed(pair.b);
@@ -314,9 +314,8 @@ class Oracle::Impl {
     answer.learnt.lower -= 2 * trees.double_slack;
     if (answer.searched || answer.distance == 0)
       memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
-    standing.gap =
-        std::max(standing.gap, std::max(hint.lower, answer.learnt.lower) - kPoseRounding);
-    standing.touches = answer.distance == 0;
+    cached.gap = std::max(cached.gap, std::max(hint.lower, answer.learnt.lower) - kPoseRounding);
+    cached.touches = answer.distance == 0;
     return answer;
   }
 
@@ -350,7 +349,7 @@ class Oracle::Impl {
 
   std::uint64_t epoch_ = 1;
   std::uint64_t pose_ = 1;  ///< Counts the poses, and skips one to forget.
-  std::vector<Standing> standings_;
+  std::vector<CachedBound> cached_bounds_;
   std::vector<Memory> memories_;
 };
 

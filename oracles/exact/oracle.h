@@ -14,7 +14,7 @@ struct ExactCell;
 
 /// The ground truth. Bodies are closed sets, so touching is contact. Every verdict is that of exact
 /// arithmetic on vertices placed in double precision, and every distance below the cap is right to
-/// a nanometre. An instance serves one thread; many may share an exact cell.
+/// a nanometre. An instance serves one thread; many may share one ExactCell.
 class Oracle {
  public:
   Oracle(std::shared_ptr<const ExactCell> exact_cell, double distance_cap);

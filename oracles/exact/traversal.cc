@@ -28,13 +28,13 @@ struct Task {
 };
 
 /// The lanes that are ranked behind `lane`, given that equal ones rank by their position.
-HWY_INLINE unsigned RankedBehind(const BoxNode::Lanes& order, int lane) {
+HWY_INLINE unsigned RankedBehind(const BoxNode::Lanes& priority, int lane) {
   const FloatTag tag;
-  const Floats own = hn::Set(tag, order[lane]);
+  const Floats own = hn::Set(tag, priority[lane]);
   unsigned greater = 0;
   unsigned equal = 0;
   for (std::size_t first = 0; first < kWidth; first += hn::Lanes(tag)) {
-    const Floats others = hn::LoadU(tag, &order[first]);
+    const Floats others = hn::LoadU(tag, &priority[first]);
     greater |= Bits(tag, others > own) << first;
     equal |= Bits(tag, others == own) << first;
   }
@@ -123,8 +123,8 @@ class Traversal {
     const Probe probe = MakeProbe(nodes_[other][kept / kWidth], static_cast<int>(kept % kWidth),
                                   pair_.to_other[other]);
     BoxNode::Lanes gaps;
-    BoxNode::Lanes order;
-    unsigned near = Gaps(probe, node, limit_, gaps, order);
+    BoxNode::Lanes priority;
+    unsigned near = Gaps(probe, node, limit_, gaps, priority);
 
     const unsigned leaves = Child(other, kept) < 0 ? near & node.leaves : 0;
     for (unsigned rest = leaves; rest != 0; rest &= rest - 1) {
@@ -142,7 +142,7 @@ class Traversal {
     // The most promising child goes on top. Ranking by counting has no branch to mispredict.
     for (unsigned rest = near; rest != 0; rest &= rest - 1) {
       const int lane = std::countr_zero(rest);
-      Task& next = tasks_[pending_ + std::popcount(RankedBehind(order, lane) & near)];
+      Task& next = tasks_[pending_ + std::popcount(RankedBehind(priority, lane) & near)];
       next.boxes[opened] = index * kWidth + lane;
       next.boxes[other] = kept;
       next.gap = gaps[lane];
@@ -187,9 +187,9 @@ void Traverse(const TreePair& pair, double bound, ElementVisitor& visitor) {
 
 double RootGap(const TreePair& pair) {
   BoxNode::Lanes gaps;
-  BoxNode::Lanes order;
+  BoxNode::Lanes priority;
   Gaps(MakeProbe(pair.trees[0]->nodes[0], 0, pair.to_other[0]), pair.trees[1]->nodes[0], 0, gaps,
-       order);
+       priority);
   return gaps[0] - pair.slack;
 }
 

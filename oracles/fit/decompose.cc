@@ -12,7 +12,7 @@
 
 // The mesh is cut into boxes, in the frame O of its own bounding box. An extreme point of the solid
 // within a box is a corner of a clipped triangle, or else a corner of the box inside the solid. So
-// the hull of those points holds that part of the solid.
+// the hull of those points holds that piece of the solid.
 
 namespace nearmiss::fit {
 namespace {
@@ -172,25 +172,25 @@ class Decomposer {
     return points;
   }
 
-  /// Leaves the lower part in `piece`, and returns the upper.
+  /// Leaves the lower half in `piece`, and returns the upper.
   [[nodiscard]] Piece Cut(Piece& piece) const {
-    std::array<Piece, 2> parts = {Piece{piece.room, {}}, Piece{piece.room, {}}};
-    parts[0].room.max()[piece.axis] = parts[1].room.min()[piece.axis] = piece.position;
+    std::array<Piece, 2> halves = {Piece{piece.room, {}}, Piece{piece.room, {}}};
+    halves[0].room.max()[piece.axis] = halves[1].room.min()[piece.axis] = piece.position;
     const Eigen::Vector3d up = Eigen::Vector3d::Unit(piece.axis);
     for (Polygon& polygon : piece.polygons) {
       const Eigen::AlignedBox3d span = ExtentOf(polygon);
       if (span.max()[piece.axis] < piece.position) {
-        parts[0].polygons.push_back(std::move(polygon));
+        halves[0].polygons.push_back(std::move(polygon));
       } else if (span.min()[piece.axis] > piece.position) {
-        parts[1].polygons.push_back(std::move(polygon));
+        halves[1].polygons.push_back(std::move(polygon));
       } else {
-        parts[0].polygons.push_back(Clip(polygon, {up, piece.position}));
-        parts[1].polygons.push_back(Clip(polygon, {-up, -piece.position}));
+        halves[0].polygons.push_back(Clip(polygon, {up, piece.position}));
+        halves[1].polygons.push_back(Clip(polygon, {-up, -piece.position}));
       }
     }
-    for (Piece& part : parts) PlanCut(part);
-    piece = std::move(parts[0]);
-    return std::move(parts[1]);
+    for (Piece& half : halves) PlanCut(half);
+    piece = std::move(halves[0]);
+    return std::move(halves[1]);
   }
 
   static std::array<Outline, kSlabs> OutlineSlabs(const std::vector<const Polygon*>& polygons,
@@ -212,11 +212,11 @@ class Decomposer {
       const int last = slab_of(span.max());
       for (int slab = first; slab <= last; ++slab) {
         const double bottom = low + slab * width;
-        const Polygon* part = &polygon;
+        const Polygon* in_slab = &polygon;
         if (first != last) {
-          part = &(slice = Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width}));
+          in_slab = &(slice = Clip(Clip(polygon, {-normal, -bottom}), {normal, bottom + width}));
         }
-        for (const Eigen::Vector3d& p : *part) slabs[slab].Add(p, p.cwiseProduct(scale));
+        for (const Eigen::Vector3d& p : *in_slab) slabs[slab].Add(p, p.cwiseProduct(scale));
       }
     }
     return slabs;

@@ -153,9 +153,4 @@ Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& set
   return {Mesh{std::make_shared<TriangleMesh>(std::move(outer)), "fitted hull"}};
 }
 
-double HullVolume(std::vector<Eigen::Vector3d> points) {
-  const std::optional<TriangleMesh> hull = exact::ConvexHull(Shaken(std::move(points)));
-  return hull ? Volume(*hull) : 0;
-}
-
 }  // namespace nearmiss::fit

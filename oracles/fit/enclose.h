@@ -10,7 +10,7 @@ namespace nearmiss::fit {
 /// placing them, with orders of magnitude to spare.
 constexpr double kFitClearance = 1e-6;
 
-/// A round part that is this many times as long as it is wide is a boom.
+/// A round shape that is this many times as long as it is wide is a boom.
 constexpr double kBoomSlenderness = 4;
 
 /// The points within `radius` of the segment from `center - half` to `center + half`.
@@ -21,8 +21,5 @@ constexpr double kBoomSlenderness = 4;
 /// otherwise a hull of at most `settings.max_faces` faces.
 [[nodiscard]] Shape Enclose(const std::vector<Eigen::Vector3d>& points,
                             const FitSettings& settings);
-
-/// Of the points' convex hull, give or take a nanometre on each side.
-[[nodiscard]] double HullVolume(std::vector<Eigen::Vector3d> points);
 
 }  // namespace nearmiss::fit

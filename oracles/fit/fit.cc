@@ -42,8 +42,8 @@ void FitModels(const FitSettings& settings, Cell& cell) {
         body.model.push_back(shape);
         continue;
       }
-      for (const Shape& part : fits.at({mesh->data, mesh->solid})) {
-        body.model.push_back({part.geometry, shape.X_BG * part.X_BG});
+      for (const Shape& piece : fits.at({mesh->data, mesh->solid})) {
+        body.model.push_back({piece.geometry, shape.X_BG * piece.X_BG});
       }
     }
   }

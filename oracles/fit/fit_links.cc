@@ -18,24 +18,24 @@ namespace {
 constexpr int kSpheresPerLink = 8;
 constexpr int kCapsulesPerLink = 3;
 constexpr int kMostAddedPerLink = 6;
-// The cell is not all that the robot will meet. This share of configurations is taken to have
-// something else within reach of some link, anywhere on it.
+// The robot will also meet things that are not in the cell. This share of configurations is taken
+// to have something else within reach of some link, anywhere on it.
 constexpr double kShareOfStrangers = 0.03;
 constexpr int kStrangers = 700;
 // Beyond a tolerance, a link gets more shapes while each saves this share of false alarms.
 constexpr double kWorthAShape = 1e-3;
 
 /// Links with one truth, which are fitted once.
-struct Kin {
+struct LinkGroup {
   std::vector<int> bodies;
   double level = kInfinity;  ///< The protrusion that their pairs allow.
-  std::vector<Visitor> visitors = {};
-  std::optional<Surroundings> surroundings = {};
+  std::vector<CostPoint> cost_points = {};
+  std::optional<SampledBody> sampled = {};
   std::optional<ProtrusionGauge> gauge = {};
   std::optional<RoundFit> rounds = {};
   std::vector<Shape> model = {};
-  int most = 0;                 ///< Shapes that it may ever be given.
-  std::size_t rung = SIZE_MAX;  ///< Of `rounds`, as the budgets allow.
+  int most = 0;                      ///< Shapes that it may ever be given.
+  std::size_t candidate = SIZE_MAX;  ///< Of `rounds`, as the budgets allow.
   LinkFit result = {};
 };
 
@@ -67,69 +67,70 @@ std::vector<std::size_t> ShareBudget(const std::vector<std::vector<std::pair<int
 
 class LinkFitter {
  public:
-  LinkFitter(const FitSettings& settings, const Encounters& encounters, bool repair, Cell& cell)
-      : settings_(settings), encounters_(encounters), repair_(repair), cell_(cell) {}
+  LinkFitter(const FitSettings& settings, const CloseApproaches& approaches, bool repair,
+             Cell& cell)
+      : settings_(settings), approaches_(approaches), repair_(repair), cell_(cell) {}
 
   std::vector<LinkFit> Run() {
     Gather();
-    tbb::parallel_for_each(kins_, [&](Kin& kin) {
-      kin.surroundings.emplace(TruthOf(kin));
-      kin.gauge.emplace(TruthOf(kin));
+    tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
+      group.sampled.emplace(TruthOf(group));
+      group.gauge.emplace(TruthOf(group));
     });
     Plan();
-    tbb::parallel_for_each(kins_, [&](Kin& kin) { Draft(kin); });
+    tbb::parallel_for_each(groups_, [&](LinkGroup& group) { Draft(group); });
     for (const auto& robot : robots_) Allot(robot.second);
-    tbb::parallel_for_each(kins_, [&](Kin& kin) { Finish(kin); });
+    tbb::parallel_for_each(groups_, [&](LinkGroup& group) { Finish(group); });
     std::vector<LinkFit> results(cell_.bodies.size());
-    for (const Kin& kin : kins_) {
-      for (const int body : kin.bodies) {
-        cell_.bodies[body].model = kin.model;
-        results[body] = kin.result;
+    for (const LinkGroup& group : groups_) {
+      for (const int body : group.bodies) {
+        cell_.bodies[body].model = group.model;
+        results[body] = group.result;
       }
     }
     return results;
   }
 
  private:
-  /// How many of a robot's links each kin has.
-  using Members = std::vector<std::pair<Kin*, int>>;
+  /// How many of a robot's links each group has.
+  using Members = std::vector<std::pair<LinkGroup*, int>>;
 
-  [[nodiscard]] const std::vector<Shape>& TruthOf(const Kin& kin) const {
-    return cell_.bodies[kin.bodies.front()].truth;
+  [[nodiscard]] const std::vector<Shape>& TruthOf(const LinkGroup& group) const {
+    return cell_.bodies[group.bodies.front()].truth;
   }
   [[nodiscard]] bool IsWanted(int body) const {
     return cell_.bodies[body].fitted && cell_.bodies[body].kind == BodyKind::kLink;
   }
 
   void Gather() {
-    std::vector<Kin*> kin_of(cell_.bodies.size());
+    std::vector<LinkGroup*> group_of(cell_.bodies.size());
     for (int index = 0; index < std::ssize(cell_.bodies); ++index) {
       if (!IsWanted(index)) continue;
       const Body& body = cell_.bodies[index];
       const std::vector<Shape> kept = repair_ ? body.model : std::vector<Shape>();
-      auto kin = std::ranges::find_if(kins_, [&](const Kin& other) {
+      auto group = std::ranges::find_if(groups_, [&](const LinkGroup& other) {
         return TruthOf(other) == body.truth && other.model == kept;
       });
-      if (kin == kins_.end()) kin = kins_.emplace(kins_.end());
-      kin->bodies.push_back(index);
-      kin->model = kept;
-      if (kept.empty()) kin->level = -kSpareRoom;
-      kin_of[index] = &*kin;
+      if (group == groups_.end()) group = groups_.emplace(groups_.end());
+      group->bodies.push_back(index);
+      group->model = kept;
+      if (kept.empty()) group->level = -kSpareRoom;
+      group_of[index] = &*group;
       Members& members = robots_[body.robot];
-      auto member = std::ranges::find(members, &*kin, &Members::value_type::first);
-      if (member == members.end()) member = members.emplace(members.end(), &*kin, 0);
+      auto member = std::ranges::find(members, &*group, &Members::value_type::first);
+      if (member == members.end()) member = members.emplace(members.end(), &*group, 0);
       ++member->second;
     }
     for (const Pair& pair : cell_.pairs) {
       const double room =
           (pair.margin - pair.clearance) / (IsWanted(pair.a) && IsWanted(pair.b) ? 2 : 1);
-      for (Kin* kin : {kin_of[pair.a], kin_of[pair.b]}) {
-        if (kin != nullptr && !pair.excluded) kin->level = std::min(kin->level, room);
+      for (LinkGroup* group : {group_of[pair.a], group_of[pair.b]}) {
+        if (group != nullptr && !pair.excluded) group->level = std::min(group->level, room);
       }
     }
-    for (Kin& kin : kins_) {
-      if (kin.level == kInfinity) kin.level = 0;
-      if (kin.model.empty() && kin.level < -kSpareRoom) kin.level -= kSpareRoom;
+    for (LinkGroup& group : groups_) {
+      if (group.level == kInfinity) group.level = 0;
+      if (group.model.empty() && group.level < -kSpareRoom) group.level -= kSpareRoom;
     }
   }
 
@@ -150,12 +151,12 @@ class LinkFitter {
   void Plan() {
     std::vector<double> radii;
     double area = 0;
-    for (const Kin& kin : kins_) {
-      radii.insert(radii.end(), kin.bodies.size(), kin.surroundings->radius());
-      area += static_cast<double>(kin.bodies.size()) * kin.surroundings->area();
+    for (const LinkGroup& group : groups_) {
+      radii.insert(radii.end(), group.bodies.size(), group.sampled->radius());
+      area += static_cast<double>(group.bodies.size()) * group.sampled->area();
     }
-    reach_ = encounters_.reach > 0 ? encounters_.reach : ReachAmong(radii);
-    stranger_density_ = kShareOfStrangers / std::max(area, 1e-12);
+    reach_ = approaches_.reach > 0 ? approaches_.reach : ReachAmong(radii);
+    background_density_ = kShareOfStrangers / std::max(area, 1e-12);
     for (const auto& [robot, members] : robots_) {
       const int links = LinksOf(members);
       const std::optional<int> budget = BudgetOf(members);
@@ -164,69 +165,73 @@ class LinkFitter {
                                     std::to_string(links) + " links, and each needs a shape");
       }
       double longest = 1e-12;
-      for (const auto& [kin, count] : members) longest += count * kin->surroundings->radius();
-      for (const auto& [kin, count] : members) {
-        // Hardly any link earns more than three times its share by length.
-        const double share = std::max(kin->surroundings->radius() / longest, 1.0 / links);
+      for (const auto& [group, count] : members) longest += count * group->sampled->radius();
+      for (const auto& [group, count] : members) {
+        // Hardly any link needs more than three times its share by length.
+        const double share = std::max(group->sampled->radius() / longest, 1.0 / links);
         const int most = budget ? std::min(1 + (*budget - links) / count,
                                            2 + static_cast<int>(3 * share * *budget))
                                 : kMostRounds;
-        kin->most = std::max(kin->most, most);
+        group->most = std::max(group->most, most);
       }
     }
   }
 
-  void AddVisitors(Kin& kin) const {
-    const auto twins = static_cast<double>(kin.bodies.size());
-    for (const int body : kin.bodies) {
-      if (encounters_.visitors.empty()) break;
-      std::ranges::copy(encounters_.visitors[body], std::back_inserter(kin.visitors));
+  void AddCostPoints(LinkGroup& group) const {
+    const auto copies = static_cast<double>(group.bodies.size());
+    for (const int body : group.bodies) {
+      if (approaches_.cost_points.empty()) break;
+      std::ranges::copy(approaches_.cost_points[body], std::back_inserter(group.cost_points));
     }
-    const Surroundings& body = *kin.surroundings;
+    const SampledBody& body = *group.sampled;
     // A few keep their distance, or a huge sphere would pass for a plane at no cost.
     for (const auto& [count, away] :
          {std::pair(kStrangers, reach_), {kStrangers / 10, reach_ + body.radius()}}) {
       const std::vector<Standoff> around = body.PointsAround(count, away);
-      const double weight = stranger_density_ * twins * std::max(body.area(), 1e-12) * count /
+      const double weight = background_density_ * copies * std::max(body.area(), 1e-12) * count /
                             (kStrangers * static_cast<double>(around.size()) * reach_);
-      for (const auto& [p, gap] : around) kin.visitors.push_back({p, gap, weight, weight / reach_});
+      for (const auto& [p, gap] : around)
+        group.cost_points.push_back({p, gap, weight, weight / reach_});
     }
   }
 
-  void Draft(Kin& kin) const {
-    if (!kin.model.empty()) return;
-    AddVisitors(kin);
-    const bool is_ever_close =
-        std::ranges::any_of(kin.visitors, [](const Visitor& visitor) { return visitor.step > 0; });
+  void Draft(LinkGroup& group) const {
+    if (!group.model.empty()) return;
+    AddCostPoints(group);
+    const bool is_ever_close = std::ranges::any_of(
+        group.cost_points, [](const CostPoint& cost_point) { return cost_point.step > 0; });
     if (settings_.shapes == FitShapes::kHybrid) {
       FitSettings own = settings_;
       if (is_ever_close) own.least_gain /= 5;
-      kin.model = FitHybrid(TruthOf(kin), *kin.surroundings, own);
+      group.model = FitHybrid(TruthOf(group), *group.sampled, own);
       // A link may have several meshes, and `max_shapes` holds for them all together.
-      const auto hulls = std::ranges::count_if(kin.model, [](const Shape& shape) {
+      const auto hulls = std::ranges::count_if(group.model, [](const Shape& shape) {
         return std::holds_alternative<Mesh>(shape.geometry);
       });
-      kin.most = static_cast<int>(std::ssize(kin.model) -
-                                  std::max<std::ptrdiff_t>(hulls - own.max_shapes, 0));
+      group.most = static_cast<int>(std::ssize(group.model) -
+                                    std::max<std::ptrdiff_t>(hulls - own.max_shapes, 0));
       return;
     }
     RoundFit& fit =
-        kin.rounds.emplace(*kin.surroundings, *kin.gauge, std::move(kin.visitors),
-                           settings_.shapes == FitShapes::kCapsules, settings_.tolerance);
+        group.rounds.emplace(*group.sampled, *group.gauge, std::move(group.cost_points),
+                             settings_.shapes == FitShapes::kCapsules, settings_.tolerance);
     if (!settings_.tolerance) {
-      while (fit.Climb(kin.most)) continue;
+      while (fit.AddCandidate(group.most)) continue;
       return;
     }
-    fit.ClimbToTolerance(kin.most, kin.level);
+    fit.RefineToTolerance(group.most, group.level);
     if (!is_ever_close) return;
     // A pair that is close by design may alarm forever within the tolerance.
-    const std::size_t within = fit.rungs().size() - 1;
-    const int most = std::min(kin.most, fit.rungs().back().count() + 3 * kSpheresPerLink);
-    while (fit.Climb(most)) continue;
-    const auto price = [](const RoundFit::Rung& r) { return r.cost + kWorthAShape * r.count(); };
-    const auto best = std::ranges::min_element(std::span(fit.rungs()).subspan(within), {}, price);
-    fit.Descend(static_cast<std::size_t>(&*best - fit.rungs().data()));
-    fit.ClimbToTolerance(kin.most, kin.level);
+    const std::size_t within = fit.candidates().size() - 1;
+    const int most = std::min(group.most, fit.candidates().back().count() + 3 * kSpheresPerLink);
+    while (fit.AddCandidate(most)) continue;
+    const auto price = [](const RoundFit::Candidate& r) {
+      return r.cost + kWorthAShape * r.count();
+    };
+    const auto best =
+        std::ranges::min_element(std::span(fit.candidates()).subspan(within), {}, price);
+    fit.DropCandidatesAfter(static_cast<std::size_t>(&*best - fit.candidates().data()));
+    fit.RefineToTolerance(group.most, group.level);
   }
 
   void Allot(const Members& members) const {
@@ -235,7 +240,7 @@ class LinkFitter {
     if (settings_.shapes == FitShapes::kHybrid) {
       const auto total = [&] {
         int sum = 0;
-        for (const auto& [kin, count] : members) sum += count * kin->most;
+        for (const auto& [group, count] : members) sum += count * group->most;
         return sum;
       };
       const auto most = [](const Members::value_type& member) { return member.first->most; };
@@ -243,17 +248,17 @@ class LinkFitter {
       return;
     }
     std::vector<std::vector<std::pair<int, double>>> lists;
-    std::vector<Kin*> fitted;
+    std::vector<LinkGroup*> fitted;
     int wanted = 0;
     int drafted = 0;
-    for (const auto& [kin, count] : members) {
-      if (!kin->rounds) continue;
-      fitted.push_back(kin);
+    for (const auto& [group, count] : members) {
+      if (!group->rounds) continue;
+      fitted.push_back(group);
       drafted += count;
       auto& options = lists.emplace_back();
-      const double share = count / static_cast<double>(kin->bodies.size());
-      for (const RoundFit::Rung& rung : kin->rounds->rungs()) {
-        options.emplace_back(count * rung.count(), share * rung.cost);
+      const double share = count / static_cast<double>(group->bodies.size());
+      for (const RoundFit::Candidate& candidate : group->rounds->candidates()) {
+        options.emplace_back(count * candidate.count(), share * candidate.cost);
       }
       wanted += options.back().first;
     }
@@ -262,43 +267,43 @@ class LinkFitter {
     if (repair_) *budget = *budget / LinksOf(members) * drafted;
     const std::vector<std::size_t> chosen = ShareBudget(lists, *budget);
     for (std::size_t i = 0; i < fitted.size(); ++i)
-      fitted[i]->rung = std::min(fitted[i]->rung, chosen[i]);
+      fitted[i]->candidate = std::min(fitted[i]->candidate, chosen[i]);
   }
 
-  void Finish(Kin& kin) const {
-    if (repair_ && !cell_.bodies[kin.bodies.front()].model.empty()) {
-      kin.result.changes =
-          Repair(*kin.surroundings, *kin.gauge, kin.level, kMostAddedPerLink, kin.model);
+  void Finish(LinkGroup& group) const {
+    if (repair_ && !cell_.bodies[group.bodies.front()].model.empty()) {
+      group.result.changes =
+          Repair(*group.sampled, *group.gauge, group.level, kMostAddedPerLink, group.model);
     } else {
-      if (kin.rounds) {
-        kin.model =
-            kin.rounds->Finish(std::min(kin.rung, kin.rounds->rungs().size() - 1), kin.level);
+      if (group.rounds) {
+        group.model = group.rounds->Finish(
+            std::min(group.candidate, group.rounds->candidates().size() - 1), group.level);
       } else {
-        MergeShapes(kin.model, kin.most, settings_);
+        MergeShapes(group.model, group.most, settings_);
         // Hulls enclose by construction, with a micrometre to spare. That is still proven.
-        GrowToEnclose(*kin.gauge, kin.level < -kSpareRoom ? kin.level : 0, 0, kin.model);
+        GrowToEnclose(*group.gauge, group.level < -kSpareRoom ? group.level : 0, 0, group.model);
       }
-      kin.result.changes.added = static_cast<int>(kin.model.size());
+      group.result.changes.added = static_cast<int>(group.model.size());
     }
-    const std::vector<Standoff> excesses = kin.surroundings->Excesses(kin.model);
-    kin.result.excess = excesses.empty() ? 0 : excesses.front().gap;
+    const std::vector<Standoff> excesses = group.sampled->Excesses(group.model);
+    group.result.excess = excesses.empty() ? 0 : excesses.front().gap;
   }
 
   const FitSettings& settings_;
-  const Encounters& encounters_;
+  const CloseApproaches& approaches_;
   bool repair_;
   Cell& cell_;
-  std::list<Kin> kins_;
+  std::list<LinkGroup> groups_;
   std::map<int, Members> robots_;
   double reach_ = 0;
-  double stranger_density_ = 0;  ///< For each unit of area.
+  double background_density_ = 0;  ///< For each unit of area.
 };
 
 }  // namespace
 
-std::vector<LinkFit> FitLinks(const FitSettings& settings, const Encounters& encounters,
+std::vector<LinkFit> FitLinks(const FitSettings& settings, const CloseApproaches& approaches,
                               bool repair, Cell& cell) {
-  return LinkFitter(settings, encounters, repair, cell).Run();
+  return LinkFitter(settings, approaches, repair, cell).Run();
 }
 
 }  // namespace nearmiss::fit

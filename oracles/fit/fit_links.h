@@ -4,7 +4,7 @@
 
 #include "model/cell/cell.h"
 #include "model/settings/fit_settings.h"
-#include "oracles/fit/encounters.h"
+#include "oracles/fit/close_approaches.h"
 #include "oracles/fit/repair.h"
 
 namespace nearmiss::fit {
@@ -18,9 +18,9 @@ struct LinkFit {
 /// Gives every robot's link that is marked `fitted` a model that is proven to enclose its truth, on
 /// all threads, with the room that the pairs' clearances need. Links with equal truths get equal
 /// models. With `repair`, a link that has a model keeps it, with as few changes as the margins
-/// allow. `encounters` may be empty. Returns an entry for each body.
+/// allow. `approaches` may be empty. Returns an entry for each body.
 /// @throws std::invalid_argument if the budget is less than a shape for each link.
-std::vector<LinkFit> FitLinks(const FitSettings& settings, const Encounters& encounters,
+std::vector<LinkFit> FitLinks(const FitSettings& settings, const CloseApproaches& approaches,
                               bool repair, Cell& cell);
 
 }  // namespace nearmiss::fit

@@ -12,7 +12,7 @@ namespace {
 
 // Metres. Growth comes in whole steps, which keeps the written figures short.
 constexpr double kGrowthSteps = 1e5;
-// A shape that must grow does so by this much more, which saves many rounds for a trifle.
+// A shape that must grow does so by this much more, which saves many rounds at little cost.
 constexpr double kOvergrowth = 2 * kProtrusionTolerance;
 
 double RoundedUp(double length) { return std::ceil(length * kGrowthSteps - 1e-6) / kGrowthSteps; }

@@ -15,7 +15,7 @@ class GrowingHull {
   explicit GrowingHull(double size) : grain_(1e-5 * size) {}
 
   void Add(Eigen::Vector3d p) {
-    // Clipped points are coplanar by the hundred; shaking them settles every tie.
+    // Clipped points are coplanar by the hundred; a small random offset breaks every tie.
     for (double& coordinate : p) {
       state_ = state_ * 1664525U + 1013904223U;
       coordinate += grain_ * (state_ * 0x1p-32 - 0.5);

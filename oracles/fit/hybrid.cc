@@ -16,13 +16,13 @@ namespace {
 // Metres: the spare room, and the prism that the proof puts around a cylinder.
 constexpr double kPrimitiveRoom = kSpareRoom + 20e-6;
 
-std::vector<Shape> FitParts(std::span<const Shape> truth, const FitSettings& settings) {
+std::vector<Shape> FitPieces(std::span<const Shape> truth, const FitSettings& settings) {
   std::vector<Shape> model;
   for (Shape shape : truth) {
     if (const auto* mesh = std::get_if<Mesh>(&shape.geometry)) {
       for (const auto& points : Decompose(*mesh, settings)) {
-        const Shape part = Enclose(points, settings);
-        model.push_back({part.geometry, shape.X_BG * part.X_BG});
+        const Shape piece = Enclose(points, settings);
+        model.push_back({piece.geometry, shape.X_BG * piece.X_BG});
       }
       continue;
     }
@@ -66,15 +66,15 @@ std::vector<Eigen::Vector3d> PointsHolding(const Shape& shape) {
 
 }  // namespace
 
-std::vector<Shape> FitHybrid(std::span<const Shape> truth, const Surroundings& body,
+std::vector<Shape> FitHybrid(std::span<const Shape> truth, const SampledBody& body,
                              FitSettings settings) {
-  std::vector<Shape> model = FitParts(truth, settings);
+  std::vector<Shape> model = FitPieces(truth, settings);
   for (int round = 0; settings.tolerance && round < 3; ++round) {
     const std::vector<Standoff> excesses = body.Excesses(model);
     if (excesses.empty() || excesses.front().gap <= *settings.tolerance) break;
     settings.least_gain /= 5;
     if (round > 0) settings.round_excess = 0;
-    model = FitParts(truth, settings);
+    model = FitPieces(truth, settings);
   }
   return model;
 }

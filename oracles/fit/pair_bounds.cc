@@ -34,15 +34,16 @@ JointBox WholeRange(const Cell& cell) {
 
 Reaches FindReaches(const exact::ExactCell& exact_cell) {
   Reaches reaches = exact_cell.reaches;
-  const auto twin = [&](std::size_t body) -> std::size_t {
+  const auto first_equal = [&](std::size_t body) -> std::size_t {
     return std::ranges::find(exact_cell.solids, exact_cell.solids[body]) -
            exact_cell.solids.begin();
   };
   tbb::parallel_for(std::size_t{0}, reaches.size(), [&](std::size_t body) {
-    if (reaches[body] || !exact_cell.solids[body] || twin(body) != body) return;
+    if (reaches[body] || !exact_cell.solids[body] || first_equal(body) != body) return;
     reaches[body] = std::make_shared<exact::Reach>(*exact_cell.solids[body]);
   });
-  for (std::size_t body = 0; body < reaches.size(); ++body) reaches[body] = reaches[twin(body)];
+  for (std::size_t body = 0; body < reaches.size(); ++body)
+    reaches[body] = reaches[first_equal(body)];
   return reaches;
 }
 

@@ -16,7 +16,7 @@ struct JointBox {
 
 [[nodiscard]] JointBox WholeRange(const Cell& cell);
 
-/// For each body, the exact cell's own or a new one. On all threads.
+/// For each body, its Reach from the ExactCell, or else a new one. On all threads.
 using Reaches = std::vector<std::shared_ptr<const exact::Reach>>;
 [[nodiscard]] Reaches FindReaches(const exact::ExactCell& exact_cell);
 
@@ -24,7 +24,7 @@ using Reaches = std::vector<std::shared_ptr<const exact::Reach>>;
 /// values, as docs/proof.md argues. An instance serves one thread.
 class PairBounds {
  public:
-  /// The exact cell and the reaches must outlive this.
+  /// `exact_cell` and `reaches` must outlive this.
   PairBounds(const exact::ExactCell& exact_cell, const Reaches& reaches, int pair);
 
   /// The joints that move one body against the other, in order.

@@ -27,19 +27,19 @@ class Patch {
     }
   }
 
-  /// The part within the half-space, and the rest. Either may be empty.
+  /// The piece within the half-space, and the rest. Either may be empty.
   [[nodiscard]] std::array<Patch, 2> Split(const HalfSpace& plane) const {
-    std::array<Patch, 2> parts = {Patch(cuts_ + 1), Patch(cuts_ + 1)};
-    for (Patch& part : parts) part.corners_.reserve(corners_.size() + 2);
+    std::array<Patch, 2> pieces = {Patch(cuts_ + 1), Patch(cuts_ + 1)};
+    for (Patch& piece : pieces) piece.corners_.reserve(corners_.size() + 2);
     for (const Corner& corner : corners_) {
-      parts[plane.Excess(corner.p) > 0 ? 1 : 0].corners_.push_back(corner);
+      pieces[plane.Excess(corner.p) > 0 ? 1 : 0].corners_.push_back(corner);
     }
-    const std::size_t within = parts[0].corners_.size();
-    const std::size_t beyond = parts[1].corners_.size();
+    const std::size_t within = pieces[0].corners_.size();
+    const std::size_t beyond = pieces[1].corners_.size();
     for (std::size_t i = 0; i < within; ++i) {
       for (std::size_t j = 0; j < beyond; ++j) {
-        const Corner& from = parts[0].corners_[i];
-        const Corner& to = parts[1].corners_[j];
+        const Corner& from = pieces[0].corners_[i];
+        const Corner& to = pieces[1].corners_[j];
         Corner crossing{from.p, {}};
         std::size_t shared = 0;
         for (const int id : from.planes) {
@@ -51,10 +51,10 @@ class Patch {
         const double below = plane.Excess(from.p);
         crossing.p += below / (below - plane.Excess(to.p)) * (to.p - from.p);
         crossing.planes[2] = kFirstCut + cuts_;
-        for (Patch& part : parts) part.corners_.push_back(crossing);
+        for (Patch& piece : pieces) piece.corners_.push_back(crossing);
       }
     }
-    return parts;
+    return pieces;
   }
 
   /// The plane midway between two corners that lie about as far apart as any.

@@ -29,11 +29,11 @@ double BlendedBound(const std::vector<double>& a, const std::vector<double>& b) 
 
 bool IsClearOf(const ShapeDistance& shape, const Patch& patch, const HalfSpace& tangent,
                double level) {
-  const auto parts = [&](const HalfSpace& plane) {
+  const auto splits = [&](const HalfSpace& plane) {
     return std::ranges::all_of(patch.corners(),
                                [&](const Patch::Corner& c) { return plane.Excess(c.p) > level; });
   };
-  return parts(tangent) || std::ranges::any_of(shape.faces(), parts);
+  return splits(tangent) || std::ranges::any_of(shape.faces(), splits);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct HalfSpace {
   [[nodiscard]] double Excess(const Eigen::Vector3d& p) const { return normal.dot(p) - offset; }
 };
 
-/// The part of a convex polygon that lies in the half-space.
+/// The piece of a convex polygon that lies in the half-space.
 [[nodiscard]] inline Polygon Clip(const Polygon& polygon, const HalfSpace& keep) {
   Polygon clipped;
   clipped.reserve(polygon.size() + 1);

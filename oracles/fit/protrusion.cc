@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/geometry/mesh.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/patch_bounds.h"
@@ -15,14 +14,14 @@
 namespace nearmiss::fit {
 namespace {
 
-using Part = ProtrusionGauge::Part;
+using TruthShape = ProtrusionGauge::TruthShape;
 
 // Of the coordinates' size. docs/proof.md adds up what it covers.
 constexpr double kRelativeSlack = 1e-9;
 // Metres. A true cylinder is replaced with a prism around it that stands off by no more.
 constexpr double kPrismStandoff = 10e-6;
 constexpr int kMostCuts = 1000;
-constexpr std::size_t kSeedsPerPart = 300;
+constexpr std::size_t kSeedsPerShape = 300;
 
 /// Whether the model's shape is the very same as the truth's, or exactly its hull.
 bool IsCopyOf(const Shape& model, const Shape& truth) {
@@ -51,43 +50,43 @@ std::array<Eigen::Vector3d, 2> EndsOf(const Shape& round) {
 
 class PeakSearch {
  public:
-  PeakSearch(const std::vector<Part>& parts, std::span<const Shape> model,
+  PeakSearch(const std::vector<TruthShape>& truth_shapes, std::span<const Shape> model,
              const ProtrusionQuestion& question)
       : model_(model), question_(question), all_(model.size()) {
     std::iota(all_.begin(), all_.end(), 0);
     double extent = 0;
     for (const ShapeDistance& shape : model_.shapes()) extent = std::max(extent, shape.extent());
-    for (const Part& part : parts) {
-      extent =
-          std::max(extent, part.solid ? part.solid->tree.p_BCenter.norm() + part.solid->tree.radius
-                                      : ShapeDistance(part.shape).extent());
+    for (const TruthShape& truth_shape : truth_shapes) {
+      extent = std::max(extent, truth_shape.solid ? truth_shape.solid->tree.p_BCenter.norm() +
+                                                        truth_shape.solid->tree.radius
+                                                  : ShapeDistance(truth_shape.shape).extent());
     }
     slack_ = kRelativeSlack * extent;
     result_.lower = -kInfinity;
   }
 
-  /// Tries a few of the part's points, so that the search starts from a good lower bound.
-  void Seed(const Part& part) {
-    if (part.solid) {
-      const std::vector<exact::Element>& elements = part.solid->tree.elements;
-      for (std::size_t i = 0; i < elements.size(); i += 1 + elements.size() / kSeedsPerPart) {
+  /// Tries a few of the true shape's points, so that the search starts from a good lower bound.
+  void Seed(const TruthShape& truth_shape) {
+    if (truth_shape.solid) {
+      const std::vector<exact::Element>& elements = truth_shape.solid->tree.elements;
+      for (std::size_t i = 0; i < elements.size(); i += 1 + elements.size() / kSeedsPerShape) {
         for (const Eigen::Vector3d& p : elements[i].core) Offer(p, model_.At(p));
       }
       return;
     }
-    for (const Eigen::Vector3d& end : EndsOf(part.shape)) {
+    for (const Eigen::Vector3d& end : EndsOf(truth_shape.shape)) {
       const ShapeDistance& nearest = model_.shapes()[model_.Nearest(end).second];
       const Eigen::Vector3d p =
-          end + AsCapsule(part.shape.geometry).radius * nearest.Tangent(end).normal;
+          end + AsCapsule(truth_shape.shape.geometry).radius * nearest.Tangent(end).normal;
       Offer(p, model_.At(p));
     }
   }
 
-  /// A proven bound on f over the part.
-  double Bound(const Part& part) {
-    part_ = &part;
+  /// A proven bound on f over the true shape.
+  double Bound(const TruthShape& truth_shape) {
+    truth_shape_ = &truth_shape;
     bound_ = -kInfinity;
-    if (part.solid) {
+    if (truth_shape.solid) {
       SearchSurface();
       SearchShells();
     } else {
@@ -141,7 +140,7 @@ class PeakSearch {
 
   void SearchSurface() {
     region_ = Region::kSurface;
-    for (const exact::Element& element : part_->solid->tree.elements) {
+    for (const exact::Element& element : truth_shape_->solid->tree.elements) {
       if (!SettleByOneShape(element.core)) Examine(Patch(element.core), all_);
     }
     Drain();
@@ -150,7 +149,7 @@ class PeakSearch {
 
   void SearchShells() {
     region_ = Region::kShell;
-    const exact::Solid& solid = *part_->solid;
+    const exact::Solid& solid = *truth_shape_->solid;
     std::vector<std::vector<Eigen::Vector3d>> vertices(solid.shells.size());
     for (std::size_t i = 0; i < solid.shell_of.size(); ++i) {
       if (solid.shell_of[i] == kNone) continue;
@@ -167,11 +166,11 @@ class PeakSearch {
 
   void SearchRound() {
     region_ = Region::kRound;
-    const auto [radius, length] = AsCapsule(part_->shape.geometry);
-    if (SettleByOneShape(EndsOf(part_->shape), radius)) return;
-    round_.emplace(part_->shape);
+    const auto [radius, length] = AsCapsule(truth_shape_->shape.geometry);
+    if (SettleByOneShape(EndsOf(truth_shape_->shape), radius)) return;
+    round_.emplace(truth_shape_->shape);
     const Eigen::Vector3d half(radius, radius, radius + length / 2);
-    Examine(Patch(Eigen::AlignedBox3d(-half, half), part_->shape.X_BG), all_);
+    Examine(Patch(Eigen::AlignedBox3d(-half, half), truth_shape_->shape.X_BG), all_);
     Drain();
   }
 
@@ -204,13 +203,13 @@ class PeakSearch {
     if (RisesThroughout(model_, bounds, slack_)) return false;
     const double at_center = bounds.rivals.front().at_center;
     if (at_center <= result_.lower) return true;
-    if (exact::Contains({*part_->solid, identity_}, bounds.center)) {
+    if (exact::Contains({*truth_shape_->solid, identity_}, bounds.center)) {
       Offer(bounds.center, at_center);
       return true;
     }
     // A patch that the surface does not meet is outside with its centre.
     return !ExceedsThroughout(model_, patch, bounds, surface_bound_ + 2 * slack_) &&
-           IsNear(*part_->solid, bounds.center, bounds.radius + slack_);
+           IsNear(*truth_shape_->solid, bounds.center, bounds.radius + slack_);
   }
 
   /// Divides the highest patch, until none is above the level.
@@ -246,12 +245,13 @@ class PeakSearch {
         return;
       }
     }
-    // Among many shapes, halving parts them sooner than their faces would.
+    // Among many shapes, halving separates them sooner than their faces would.
     const bool is_crowded = shapes.size() > 4 && patch.cuts() < 30;
     const std::optional<HalfSpace> cut =
         is_crowded ? std::nullopt
                    : FaceCut(model_, patch, bounds, Level() - Leeway() / 4, Leeway() / 8);
-    for (Patch& part : patch.Split(cut ? *cut : patch.Bisector())) Examine(std::move(part), shapes);
+    for (Patch& truth_shape : patch.Split(cut ? *cut : patch.Bisector()))
+      Examine(std::move(truth_shape), shapes);
   }
 
   const Eigen::Isometry3d identity_ = Eigen::Isometry3d::Identity();
@@ -263,8 +263,8 @@ class PeakSearch {
   std::int64_t examined_ = 0;
   std::size_t likely_ = 0;  ///< The shape that settled the last triangle.
 
-  // Of the part in hand.
-  const Part* part_ = nullptr;
+  // Of the current true shape.
+  const TruthShape* truth_shape_ = nullptr;
   Region region_ = Region::kSurface;
   std::optional<ShapeDistance> round_;
   std::vector<Open> open_;
@@ -275,14 +275,14 @@ class PeakSearch {
 }  // namespace
 
 ProtrusionGauge::ProtrusionGauge(std::span<const Shape> truth) {
-  parts_.reserve(truth.size());
+  truth_shapes_.reserve(truth.size());
   for (const Shape& shape : truth) {
     Shape around = shape;
     if (auto* cylinder = std::get_if<Cylinder>(&around.geometry))
       cylinder->radius += kPrismStandoff;
     const bool is_round = std::holds_alternative<Sphere>(shape.geometry) ||
                           std::holds_alternative<Capsule>(shape.geometry);
-    parts_.push_back(
+    truth_shapes_.push_back(
         {shape, is_round ? nullptr
                          : std::make_shared<exact::Solid>(std::span(&around, 1), kPrismStandoff)});
   }
@@ -290,21 +290,21 @@ ProtrusionGauge::ProtrusionGauge(std::span<const Shape> truth) {
 
 Protrusion ProtrusionGauge::Measure(std::span<const Shape> model,
                                     const ProtrusionQuestion& question) const {
-  std::vector<const Part*> copied;
-  std::vector<const Part*> others;
-  for (const Part& part : parts_) {
-    const auto is_copy = [&](const Shape& shape) { return IsCopyOf(shape, part.shape); };
-    (std::ranges::any_of(model, is_copy) ? copied : others).push_back(&part);
+  std::vector<const TruthShape*> copied;
+  std::vector<const TruthShape*> others;
+  for (const TruthShape& truth_shape : truth_shapes_) {
+    const auto is_copy = [&](const Shape& shape) { return IsCopyOf(shape, truth_shape.shape); };
+    (std::ranges::any_of(model, is_copy) ? copied : others).push_back(&truth_shape);
   }
-  PeakSearch search(parts_, model, question);
+  PeakSearch search(truth_shapes_, model, question);
   double upper = -kInfinity;
-  for (const Part* part : others) search.Seed(*part);
-  for (const Part* part : others) upper = std::max(upper, search.Bound(*part));
+  for (const TruthShape* truth_shape : others) search.Seed(*truth_shape);
+  for (const TruthShape* truth_shape : others) upper = std::max(upper, search.Bound(*truth_shape));
   // No point lies outside its own copy, and that takes no rounding to show.
-  for (const Part* part : copied) search.Seed(*part);
-  for (const Part* part : copied) {
+  for (const TruthShape* truth_shape : copied) search.Seed(*truth_shape);
+  for (const TruthShape* truth_shape : copied) {
     const bool is_settled = search.result().lower > -question.tolerance;
-    upper = std::max(upper, is_settled ? 0 : std::min(search.Bound(*part), 0.0));
+    upper = std::max(upper, is_settled ? 0 : std::min(search.Bound(*truth_shape), 0.0));
   }
   Protrusion result = search.result();
   result.upper = upper;

@@ -39,7 +39,7 @@ struct ProtrusionQuestion {
 class ProtrusionGauge {
  public:
   /// One shape of the truth.
-  struct Part {
+  struct TruthShape {
     Shape shape;
     std::shared_ptr<const exact::Solid> solid;  ///< Null for a sphere or a capsule.
   };
@@ -51,7 +51,7 @@ class ProtrusionGauge {
                                    const ProtrusionQuestion& question = {}) const;
 
  private:
-  std::vector<Part> parts_;
+  std::vector<TruthShape> truth_shapes_;
 };
 
 }  // namespace nearmiss::fit

@@ -27,7 +27,7 @@ struct Plan {
 
 class Planner {
  public:
-  Planner(const Surroundings& body, const std::vector<Shape>& model, double level) : level_(level) {
+  Planner(const SampledBody& body, const std::vector<Shape>& model, double level) : level_(level) {
     const ModelDistance distance(model);
     double furthest = 0;
     Eigen::AlignedBox3d extent;
@@ -37,11 +37,11 @@ class Planner {
       furthest = std::max(furthest, beyond);
       extent.extend(p);
     }
-    Chance chance(4);
+    FitRandom random(4);
     for (int i = 0; i < kVolumeProbes && !exposed_.empty(); ++i) {
       Eigen::Vector3d p = extent.min().array() - 1.5 * furthest;
       for (int axis = 0; axis < 3; ++axis) {
-        p[axis] += chance.Next() * (extent.sizes()[axis] + 3 * furthest);
+        p[axis] += random.Next() * (extent.sizes()[axis] + 3 * furthest);
       }
       if (distance.At(p) > 0) probes_.push_back(p);
     }
@@ -122,13 +122,13 @@ class Planner {
 
 }  // namespace
 
-Changes Repair(const Surroundings& body, const ProtrusionGauge& gauge, double level, int most_added,
+Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double level, int most_added,
                std::vector<Shape>& model) {
   if (gauge.Measure(model, {.goal = level}).upper <= level) return {};
   level -= kSpareRoom;
   const Planner planner(body, model, level);
   Plan plan = planner.Grow(model);
-  // Beside a part that sticks out there may be a second, so a sphere that saves nothing alone may
+  // Beside a piece that sticks out there may be a second, so a sphere that saves nothing alone may
   // still be the first of several that do.
   const bool has_hulls = std::ranges::any_of(
       model, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });

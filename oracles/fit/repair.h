@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "oracles/fit/protrusion.h"
-#include "oracles/fit/surroundings.h"
+#include "oracles/fit/sampled_body.h"
 
 namespace nearmiss::fit {
 
@@ -16,7 +16,7 @@ struct Changes {
 /// Changes a model that is not empty until its protrusion is proven to be at most `level`. Every
 /// shape keeps its kind and place. Some grow, and up to `most_added` spheres are added where that
 /// takes far less volume than growing does.
-Changes Repair(const Surroundings& body, const ProtrusionGauge& gauge, double level, int most_added,
+Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double level, int most_added,
                std::vector<Shape>& model);
 
 }  // namespace nearmiss::fit

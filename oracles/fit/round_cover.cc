@@ -41,17 +41,17 @@ struct Foot {
 };
 
 /// The cost of an excess, and its rate of change.
-std::pair<double, double> CostOf(const Visitor& visitor, double excess) {
-  if (visitor.step > 0) {
+std::pair<double, double> CostOf(const CostPoint& cost_point, double excess) {
+  if (cost_point.step > 0) {
     // Smooth, and with a long tail, so that a shape far beyond the step is still drawn back.
-    const double x = std::max(excess, 0.0) / visitor.free;
+    const double x = std::max(excess, 0.0) / cost_point.free;
     const double share = 1 / (1 + x * x * x * x);
-    return {visitor.step * (1 - share),
-            visitor.step * 4 * x * x * x * share * share / visitor.free};
+    return {cost_point.step * (1 - share),
+            cost_point.step * 4 * x * x * x * share * share / cost_point.free};
   }
-  const double beyond = std::max(excess - visitor.free, 0.0);
-  return {visitor.linear * excess + visitor.square * beyond * beyond,
-          visitor.linear + 2 * visitor.square * beyond};
+  const double beyond = std::max(excess - cost_point.free, 0.0);
+  return {cost_point.linear * excess + cost_point.square * beyond * beyond,
+          cost_point.linear + 2 * cost_point.square * beyond};
 }
 
 double Dot(const Rounds& a, const Rounds& b) { return a.cwiseProduct(b).sum(); }
@@ -59,20 +59,20 @@ double Dot(const Rounds& a, const Rounds& b) { return a.cwiseProduct(b).sum(); }
 }  // namespace
 
 RoundCover::RoundCover(const std::vector<Eigen::Vector3d>& points,
-                       const std::vector<Visitor>& visitors, double size, bool capsules)
+                       const std::vector<CostPoint>& cost_points, double size, bool capsules)
     : points_(points),
-      visitors_(visitors),
+      cost_points_(cost_points),
       size_(size),
       capsules_(capsules),
       origin_(points.at(0)) {
   std::vector<Eigen::Vector3d> places;
-  places.reserve(visitors.size());
-  for (const Visitor& visitor : visitors) {
-    places.push_back(visitor.p_B);
-    length_price_ += 1e-3 * visitor.linear;
+  places.reserve(cost_points.size());
+  for (const CostPoint& cost_point : cost_points) {
+    places.push_back(cost_point.p_B);
+    length_price_ += 1e-3 * cost_point.linear;
   }
   point_blocks_ = MakeBlocks(points);
-  visitor_blocks_ = MakeBlocks(places);
+  cost_point_blocks_ = MakeBlocks(places);
 }
 
 std::vector<RoundCover::Block> RoundCover::MakeBlocks(
@@ -145,10 +145,10 @@ void RoundCover::ForEachNearest(const std::vector<Block>& blocks, const Rounds& 
 double RoundCover::Evaluate(const Rounds& rounds, double stiffness, Rounds& gradient) {
   gradient.setZero(7, rounds.cols());
   double cost = 0;
-  ForEachNearest(visitor_blocks_, rounds, -kInfinity, [&](int member, int shape) {
-    const Visitor& visitor = visitors_[member];
-    const Foot foot(rounds, shape, visitor.p_B);
-    const auto [price, rate] = CostOf(visitor, visitor.gap - foot.distance);
+  ForEachNearest(cost_point_blocks_, rounds, -kInfinity, [&](int member, int shape) {
+    const CostPoint& cost_point = cost_points_[member];
+    const Foot foot(rounds, shape, cost_point.p_B);
+    const auto [price, rate] = CostOf(cost_point, cost_point.gap - foot.distance);
     cost += price;
     foot.AddTo(gradient, -rate);
   });
@@ -159,7 +159,7 @@ double RoundCover::Evaluate(const Rounds& rounds, double stiffness, Rounds& grad
     foot.AddTo(gradient, 2 * stiffness * foot.distance);
   });
   for (Eigen::Index i = 0; capsules_ && i < rounds.cols(); ++i) {
-    // Beyond the last visitor, nothing else would keep a capsule short.
+    // Beyond the last cost point, nothing else would keep a capsule short.
     cost += length_price_ * rounds.col(i).tail<3>().norm();
     gradient.col(i).tail<3>() += length_price_ * rounds.col(i).tail<3>().normalized();
   }
@@ -235,10 +235,10 @@ std::vector<RoundCover::Load> RoundCover::Loads(const Rounds& rounds) {
     loads[shape].points.push_back(points_[member]);
     loads[shape].outside.push_back(Foot(rounds, shape, points_[member]).distance);
   });
-  ForEachNearest(visitor_blocks_, rounds, -kInfinity, [&](int member, int shape) {
-    const Visitor& visitor = visitors_[member];
-    const double excess = visitor.gap - Foot(rounds, shape, visitor.p_B).distance;
-    loads[shape].pressure += std::max(CostOf(visitor, excess).first, 0.0);
+  ForEachNearest(cost_point_blocks_, rounds, -kInfinity, [&](int member, int shape) {
+    const CostPoint& cost_point = cost_points_[member];
+    const double excess = cost_point.gap - Foot(rounds, shape, cost_point.p_B).distance;
+    loads[shape].pressure += std::max(CostOf(cost_point, excess).first, 0.0);
   });
   return loads;
 }

@@ -2,19 +2,19 @@
 
 #include <vector>
 
-#include "oracles/fit/encounters.h"
+#include "oracles/fit/close_approaches.h"
 
 namespace nearmiss::fit {
 
 /// Spheres or capsules, one in each column: centre, radius, and half the axis.
 using Rounds = Eigen::Matrix<double, 7, Eigen::Dynamic>;
 
-/// Moves spheres or capsules so that they cover some points at the least cost to some visitors.
+/// Moves spheres or capsules so that they cover some points at the least cost to some cost points.
 /// An instance serves one thread.
 class RoundCover {
  public:
   /// `size` is the body's radius.
-  RoundCover(const std::vector<Eigen::Vector3d>& points, const std::vector<Visitor>& visitors,
+  RoundCover(const std::vector<Eigen::Vector3d>& points, const std::vector<CostPoint>& cost_points,
              double size, bool capsules);
 
   /// Returns the cost that the result would have once it is grown to cover the points. `firm`
@@ -25,7 +25,7 @@ class RoundCover {
   struct Load {
     std::vector<Eigen::Vector3d> points;  ///< Those that are nearest to it.
     std::vector<double> outside;          ///< For each of them; negative within.
-    double pressure = 0;                  ///< The cost of its visitors.
+    double pressure = 0;                  ///< The cost of its cost points.
   };
   [[nodiscard]] std::vector<Load> Loads(const Rounds& rounds);
 
@@ -50,15 +50,16 @@ class RoundCover {
   void Descend(Rounds& rounds, double stiffness, int steps);
 
   std::vector<Eigen::Vector3d> points_;
-  std::vector<Visitor> visitors_;
+  std::vector<CostPoint> cost_points_;
   double size_;
   bool capsules_;
   double length_price_ = 0;
   Eigen::Vector3d origin_;  ///< Of the blocks' single-precision coordinates.
   std::vector<Block> point_blocks_;
-  std::vector<Block> visitor_blocks_;
+  std::vector<Block> cost_point_blocks_;
   std::vector<double> at_center_;
-  double penalty_ = 0;  ///< The part of the last evaluation that uncovered points made.
+  double penalty_ =
+      0;  ///< The share of the last evaluation's cost that is due to uncovered points.
 };
 
 }  // namespace nearmiss::fit

@@ -12,10 +12,10 @@ namespace {
 
 constexpr int kCoverPoints = 1200;
 constexpr int kMostCoverPoints = 12'000;
-constexpr int kTrialsPerRung = 4;
+constexpr int kTrialsPerCandidate = 4;
 constexpr int kFinalSwaps = 60;
 constexpr int kSingleGrowths = 10;
-// Of the tolerance. The rest is for the last growth, and for what lies between visitors.
+// Of the tolerance. The rest is for the last growth, and for what lies between cost points.
 constexpr double kFreeShare = 0.7;
 
 std::vector<Shape> ShapesOf(const Rounds& rounds) {
@@ -30,11 +30,12 @@ std::vector<Shape> ShapesOf(const Rounds& rounds) {
 
 }  // namespace
 
-RoundFit::RoundFit(const Surroundings& body, const ProtrusionGauge& gauge,
-                   std::vector<Visitor> visitors, bool capsules, std::optional<double> tolerance)
+RoundFit::RoundFit(const SampledBody& body, const ProtrusionGauge& gauge,
+                   std::vector<CostPoint> cost_points, bool capsules,
+                   std::optional<double> tolerance)
     : body_(body),
       gauge_(gauge),
-      visitors_(std::move(visitors)),
+      cost_points_(std::move(cost_points)),
       capsules_(capsules),
       tolerance_(tolerance) {
   int count = kCoverPoints;
@@ -43,18 +44,18 @@ RoundFit::RoundFit(const Surroundings& body, const ProtrusionGauge& gauge,
                                                 kCoverPoints, kMostCoverPoints));
     // An excess of the whole tolerance at one guard in a hundred outweighs all else.
     double pressure = 1e-9;
-    for (const Visitor& visitor : visitors_) pressure += visitor.linear;
+    for (const CostPoint& cost_point : cost_points_) pressure += cost_point.linear;
     hinge_ = 2000 * pressure / (*tolerance * count);
     for (const auto& [p, gap] : body.PointsAround(count, *tolerance)) {
-      visitors_.push_back(
+      cost_points_.push_back(
           {.p_B = p, .gap = gap, .square = hinge_, .free = kFreeShare * *tolerance});
     }
   }
   points_ = body.PointsToCover(count);
-  cover_.emplace(points_, visitors_, std::max(body.radius(), 1e-6), capsules);
-  Rung first{Around(points_), 0};
+  cover_.emplace(points_, cost_points_, std::max(body.radius(), 1e-6), capsules);
+  Candidate first{Around(points_), 0};
   first.cost = cover_->Optimise(first.rounds, false);
-  rungs_.push_back(std::move(first));
+  candidates_.push_back(std::move(first));
 }
 
 Eigen::Matrix<double, 7, 1> RoundFit::Around(const std::vector<Eigen::Vector3d>& points) {
@@ -66,11 +67,11 @@ Eigen::Matrix<double, 7, 1> RoundFit::Around(const std::vector<Eigen::Vector3d>&
   round << bound.center, bound.ball_radius, Eigen::Vector3d::Zero();
   // A capsule of no length could never get one.
   if (capsules_)
-    round.tail<4>() << bound.radius, bound.half + 0.1 * bound.radius * chance_.Direction();
+    round.tail<4>() << bound.radius, bound.half + 0.1 * bound.radius * random_.Direction();
   return round;
 }
 
-/// Each new shape either shares the points of one that is hard pressed, or takes over a corner
+/// Each new shape either shares the points of one that has a high cost, or takes over a corner
 /// that holds such a one out.
 Rounds RoundFit::WithMore(Rounds rounds, int more) {
   const std::vector<RoundCover::Load> loads = cover_->Loads(rounds);
@@ -80,7 +81,7 @@ Rounds RoundFit::WithMore(Rounds rounds, int more) {
     weights.push_back(load.points.empty() ? 0 : load.pressure * load.pressure + 1e-300);
   }
   for (int added = 0; added < more; ++added) {
-    const auto chosen = static_cast<Eigen::Index>(chance_.Weighted(weights));
+    const auto chosen = static_cast<Eigen::Index>(random_.Weighted(weights));
     const RoundCover::Load& load = loads[chosen];
     weights[chosen] /= 100;
     rounds.conservativeResize(Eigen::NoChange, rounds.cols() + 1);
@@ -88,17 +89,17 @@ Rounds RoundFit::WithMore(Rounds rounds, int more) {
     if (load.points.size() < 2) continue;
     std::vector<double> strains = load.outside;
     for (double& strain : strains) strain = std::max(strain, 0.0) + 1e-12;
-    const Eigen::Vector3d corner = load.points[chance_.Weighted(strains)];
+    const Eigen::Vector3d corner = load.points[random_.Weighted(strains)];
     const Eigen::Vector3d opposite = std::ranges::max(
         load.points, {}, [&](const Eigen::Vector3d& p) { return (p - corner).squaredNorm(); });
-    const double share = chance_.Next() < 0.5 ? 1 : 0.25 + 0.5 * chance_.Next();
-    std::array<std::vector<Eigen::Vector3d>, 2> parts;
+    const double share = random_.Next() < 0.5 ? 1 : 0.25 + 0.5 * random_.Next();
+    std::array<std::vector<Eigen::Vector3d>, 2> pieces;
     for (const Eigen::Vector3d& p : load.points) {
-      parts[(p - corner).norm() < share * (p - opposite).norm() ? 1 : 0].push_back(p);
+      pieces[(p - corner).norm() < share * (p - opposite).norm() ? 1 : 0].push_back(p);
     }
-    if (parts[0].empty() || parts[1].empty()) continue;
-    if (share == 1) rounds.col(chosen) = Around(parts[0]);
-    rounds.rightCols<1>() = Around(parts[1]);
+    if (pieces[0].empty() || pieces[1].empty()) continue;
+    if (share == 1) rounds.col(chosen) = Around(pieces[0]);
+    rounds.rightCols<1>() = Around(pieces[1]);
   }
   return rounds;
 }
@@ -110,41 +111,42 @@ Rounds RoundFit::WithoutOne(const Rounds& rounds) {
     weights.push_back(1 / (static_cast<double>(load.points.size()) + 0.1));
   }
   Rounds fewer = rounds;
-  fewer.col(static_cast<Eigen::Index>(chance_.Weighted(weights))) = rounds.rightCols<1>();
+  fewer.col(static_cast<Eigen::Index>(random_.Weighted(weights))) = rounds.rightCols<1>();
   fewer.conservativeResize(Eigen::NoChange, rounds.cols() - 1);
   return fewer;
 }
 
-void RoundFit::Try(Rounds rounds, Rung& best) {
+void RoundFit::Try(Rounds rounds, Candidate& best) {
   const double cost = cover_->Optimise(rounds, false);
   if (cost < best.cost) best = {std::move(rounds), cost};
 }
 
-bool RoundFit::Climb(int most) {
-  const Rung& last = rungs_.back();
+bool RoundFit::AddCandidate(int most) {
+  const Candidate& last = candidates_.back();
   const int more =
       std::min(1 + last.count() / (tolerance_ ? 5 : 8), std::min(most, kMostRounds) - last.count());
   if (more <= 0) return false;
-  Rung best{{}, kInfinity};
-  const int trials = last.count() < 32 ? kTrialsPerRung : 1;
+  Candidate best{{}, kInfinity};
+  const int trials = last.count() < 32 ? kTrialsPerCandidate : 1;
   for (int trial = 0; trial < trials; ++trial) Try(WithMore(last.rounds, more), best);
   if (best.count() == 0) return false;
   for (int trial = 0; trial < trials; ++trial) Try(WithMore(WithoutOne(best.rounds), 1), best);
-  rungs_.push_back(std::move(best));
+  candidates_.push_back(std::move(best));
   return true;
 }
 
-void RoundFit::ClimbToTolerance(int most, double level) {
-  if (finished_ && finished_->first + 1 == rungs_.size()) return;
+void RoundFit::RefineToTolerance(int most, double level) {
+  if (finished_ && finished_->first + 1 == candidates_.size()) return;
   do {
-    // Finishing is dear, so it waits until the guards are content.
-    const ModelDistance draft(ShapesOf(rungs_.back().rounds));
-    const bool is_hopeless = std::ranges::any_of(visitors_, [&](const Visitor& visitor) {
-      return visitor.square == hinge_ && visitor.gap - draft.At(visitor.p_B) > 1.1 * *tolerance_;
+    // Finishing is slow, so it waits until the cost points that guard the tolerance are satisfied.
+    const ModelDistance draft(ShapesOf(candidates_.back().rounds));
+    const bool is_hopeless = std::ranges::any_of(cost_points_, [&](const CostPoint& cost_point) {
+      return cost_point.square == hinge_ &&
+             cost_point.gap - draft.At(cost_point.p_B) > 1.1 * *tolerance_;
     });
     if (is_hopeless) continue;
     for (int attempt = 0; attempt < 2; ++attempt) {
-      std::vector<Shape> shapes = Polish(rungs_.size() - 1, level);
+      std::vector<Shape> shapes = Polish(candidates_.size() - 1, level);
       std::vector<Standoff> excesses = body_.Excesses(shapes);
       const auto is_within = [&] { return excesses.empty() || excesses[0].gap <= *tolerance_; };
       if (is_within()) {
@@ -152,30 +154,30 @@ void RoundFit::ClimbToTolerance(int most, double level) {
         excesses = body_.Excesses(shapes);
       }
       if (is_within()) {
-        finished_.emplace(rungs_.size() - 1, std::move(shapes));
+        finished_.emplace(candidates_.size() - 1, std::move(shapes));
         return;
       }
       if (excesses.front().gap > 1.3 * *tolerance_) attempt = 2;  // Only more shapes will do.
       for (std::size_t i = 0; i < std::min<std::size_t>(excesses.size(), 200); ++i) {
-        visitors_.push_back({.p_B = excesses[i].p,
-                             .gap = excesses[i].gap,
-                             .square = hinge_,
-                             .free = kFreeShare * *tolerance_});
+        cost_points_.push_back({.p_B = excesses[i].p,
+                                .gap = excesses[i].gap,
+                                .square = hinge_,
+                                .free = kFreeShare * *tolerance_});
       }
-      cover_.emplace(points_, visitors_, body_.radius(), capsules_);
+      cover_.emplace(points_, cost_points_, body_.radius(), capsules_);
     }
-  } while (Climb(most));
+  } while (AddCandidate(most));
 }
 
-std::vector<Shape> RoundFit::Finish(std::size_t rung, double level) {
-  if (finished_ && finished_->first == rung) return finished_->second;
-  std::vector<Shape> shapes = Polish(rung, level);
+std::vector<Shape> RoundFit::Finish(std::size_t candidate, double level) {
+  if (finished_ && finished_->first == candidate) return finished_->second;
+  std::vector<Shape> shapes = Polish(candidate, level);
   GrowToEnclose(gauge_, level, kSingleGrowths, shapes);
   return shapes;
 }
 
-std::vector<Shape> RoundFit::Polish(std::size_t rung, double level) {
-  Rung best{rungs_[rung].rounds, kInfinity};
+std::vector<Shape> RoundFit::Polish(std::size_t candidate, double level) {
+  Candidate best{candidates_[candidate].rounds, kInfinity};
   Try(best.rounds, best);
   const int swaps =
       best.count() < 2 || tolerance_ ? 0 : kFinalSwaps * 24 / std::max(best.count(), 24);
@@ -194,13 +196,13 @@ std::vector<Shape> RoundFit::Polish(std::size_t rung, double level) {
       if (const double distance = draft.At(finer_[i]); distance > 0)
         outside.emplace_back(distance, i);
     }
-    // A tolerance has many rungs polished, so each takes only the points that matter most.
+    // A tolerance has many candidates polished, so each takes only the points that matter most.
     if (tolerance_ && outside.size() > kCoverPoints) {
       std::ranges::sort(outside, std::greater());
       outside.resize(kCoverPoints);
     }
     for (const auto& point : outside) points.push_back(finer_[point.second]);
-    RoundCover(points, visitors_, std::max(body_.radius(), 1e-6), capsules_)
+    RoundCover(points, cost_points_, std::max(body_.radius(), 1e-6), capsules_)
         .Optimise(best.rounds, true);
   }
   std::vector<Shape> shapes = ShapesOf(best.rounds);

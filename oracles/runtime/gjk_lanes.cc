@@ -45,7 +45,7 @@ struct ShapeLanes {
     Store3(direction, directions.data(), 0);
     Store3(primitive, points.data(), 0);
     Store(CellOf(direction, Load(side, 0)), numbers, 0);
-    // The lists are seldom in the cache, so all are sent for before any is read.
+    // The lists are seldom in the cache, so all are prefetched before any is read.
     std::array<HullSupport::Cell, kLanes> cells;
     for (unsigned rest = hulls & live; rest != 0; rest &= rest - 1) {
       const int lane = std::countr_zero(rest);
@@ -63,9 +63,9 @@ struct ShapeLanes {
   }
 };
 
-/// The part of a simplex that is nearest to the origin. It has the newest point, and two of the
-/// others, which are the same for an edge.
-struct NearestPart {
+/// The vertex, edge or face of a simplex that is nearest to the origin. It has the newest point,
+/// and two of the others, which are the same for an edge.
+struct NearestFeature {
   Vec3 nearest;
   Real distance_sq;
   Real first;  ///< Numbers of old points.
@@ -74,12 +74,12 @@ struct NearestPart {
 };
 
 /// `old` may repeat a point; a face or a tetrahedron that is all but flat is passed over.
-HWY_INLINE NearestPart Reduce(const Vec3& w, const std::array<Vec3, 3>& old) {
+HWY_INLINE NearestFeature Reduce(const Vec3& w, const std::array<Vec3, 3>& old) {
   // Of the product of the edges' squares. At these, a normal is right to 1e-10, a volume to 1e-7.
   constexpr double kFlatFace = 1e-12;
   constexpr double kFlatVolume = 1e-18;
   const Real zero = Spread(0.0);
-  NearestPart best{w, Dot(w, w), zero, zero, zero == zero};
+  NearestFeature best{w, Dot(w, w), zero, zero, zero == zero};
   const auto offer = [&](Mask valid, const Vec3& point, int i, int j) HWY_ATTR {
     const Real distance_sq = Dot(point, point);
     const Mask better = hn::And(valid, distance_sq < best.distance_sq);
@@ -145,19 +145,19 @@ class GjkLanes {
                                hn::Neg(Dot(direction, w)) / length);
 
     Advance(simplex_on_a_, p_A, is_new);
-    const NearestPart part = Reduce(w, Advance(simplex_, w, is_new));
-    Store(part.first, kept_[0], 0);
-    Store(part.second, kept_[1], 0);
-    Store3(part.nearest, nearest_.data(), 0);
+    const NearestFeature feature = Reduce(w, Advance(simplex_, w, is_new));
+    Store(feature.first, kept_[0], 0);
+    Store(feature.second, kept_[1], 0);
+    Store3(feature.nearest, nearest_.data(), 0);
     Store(lower, lower_, 0);
     Store(steps + Spread(1.0), steps_, 0);
 
     const Real before = hn::IfThenElse(is_new, Spread(kInfinity), length);
-    const Real upper = hn::Min(hn::Sqrt(part.distance_sq), before);
+    const Real upper = hn::Min(hn::Sqrt(feature.distance_sq), before);
     const Mask is_flagged = hn::And(lower > Load(unranked_, 0), upper <= Load(flagged_, 0));
     const unsigned done = Bits(
         hn::Or(hn::Or(lower > Load(apart_, 0), is_flagged), upper - lower <= Spread(kConvergence)));
-    const unsigned overlapping = Bits(hn::Or(part.holds_origin, upper <= Spread(kConvergence)));
+    const unsigned overlapping = Bits(hn::Or(feature.holds_origin, upper <= Spread(kConvergence)));
     const unsigned stuck = Bits(hn::Or(upper == before, steps >= Spread(kMostSteps)));
     done_ = done & live_;
     ranked_ = done_ & Bits(lower <= Load(apart_, 0));

@@ -38,7 +38,8 @@ struct Model {
     int widest_row = 0;                     ///< Of its share in the allowance of any moving pair.
   };
 
-  /// A pair with the bodies in the kernel's order: `guest` is taken into the frame of `host`.
+  /// A pair as the kernels test it: they work in the frame of body `host`, and transform the other
+  /// body, `guest`, into it.
   struct Test {
     int pair;
     int host;

@@ -13,7 +13,7 @@ struct Proximity {
   double distance = 0;                            ///< Signed: minus the depth if they overlap.
   Eigen::Vector3d p_A = Eigen::Vector3d::Zero();  ///< A's nearest or deepest point.
   Eigen::Vector3d p_B = Eigen::Vector3d::Zero();
-  Eigen::Vector3d normal = Eigen::Vector3d::UnitZ();  ///< Moving B along it parts them fastest.
+  Eigen::Vector3d normal = Eigen::Vector3d::UnitZ();  ///< Moving B along it separates them fastest.
 };
 
 /// Lets a search end early, with only a lower bound on the distance.

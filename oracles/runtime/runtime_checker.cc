@@ -87,15 +87,15 @@ struct RuntimeChecker::Impl {
     scan.with_allowances = true;
     scan.keeps_witness = keeps_witness;
     scan.witness.reset();
-    ForEachBlock(q, [&](std::size_t first, Configurations part) {
-      block.Load(model->mechanism, part, true);
+    ForEachBlock(q, [&](std::size_t first, Configurations chunk) {
+      block.Load(model->mechanism, chunk, true);
       scan.first = first;
       for (const Envelope envelope : kEnvelopes) {
-        std::fill_n(scan.least[envelope].begin(), part.size(), distance_cap + kRoundingBand);
-        std::fill_n(scan.least_pair[envelope].begin(), part.size(), kNone);
+        std::fill_n(scan.least[envelope].begin(), chunk.size(), distance_cap + kRoundingBand);
+        std::fill_n(scan.least_pair[envelope].begin(), chunk.size(), kNone);
       }
       ScanBlock(*model, block, scan);
-      for (std::size_t i = 0; i < part.size(); ++i) {
+      for (std::size_t i = 0; i < chunk.size(); ++i) {
         for (const Envelope envelope : kEnvelopes) {
           Reading& reading = answers.at(first + i, envelope);
           reading.pair = scan.least_pair[envelope][i];
@@ -146,11 +146,11 @@ void RuntimeChecker::Screen(Configurations q, Envelope envelope, std::span<bool>
   scan.answers = nullptr;
   scan.keeps_witness = false;
   scan.with_allowances = envelope == kWorstCase;
-  ForEachBlock(q, [&](std::size_t first, Configurations part) {
-    impl_->block.Load(impl_->model->mechanism, part, scan.with_allowances);
-    std::fill_n(scan.still_open.begin(), part.size(), 0);
+  ForEachBlock(q, [&](std::size_t first, Configurations chunk) {
+    impl_->block.Load(impl_->model->mechanism, chunk, scan.with_allowances);
+    std::fill_n(scan.still_open.begin(), chunk.size(), 0);
     ScanBlock(*impl_->model, impl_->block, scan);
-    for (std::size_t i = 0; i < part.size(); ++i) alarms[first + i] = scan.still_open[i] < 0;
+    for (std::size_t i = 0; i < chunk.size(); ++i) alarms[first + i] = scan.still_open[i] < 0;
   });
 }
 

@@ -17,7 +17,7 @@ struct Contact {
   double allowance = 0;  ///< What the worst case subtracts; at least δ.
   Eigen::Vector3d p_WPA;
   Eigen::Vector3d p_WPB;
-  Eigen::Vector3d n_W;  ///< Of unit length. Moving B along it parts them fastest.
+  Eigen::Vector3d n_W;  ///< Of unit length. Moving B along it separates them fastest.
   Eigen::Vector3d p_APA;
   Eigen::Vector3d n_A;
   Eigen::Vector3d p_BPB;

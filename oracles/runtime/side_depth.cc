@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "oracles/runtime/minkowski.h"
 
-// If a point of B lies at some depth inside A, then no shorter move parts them. Through a
+// If a point of B lies at some depth inside A, then no shorter move separates them. Through a
 // cylinder's side, the deepest point is the one nearest to the axis, which GJK finds in the view
 // along it.
 

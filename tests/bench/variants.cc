@@ -66,7 +66,7 @@ Cell WithoutDeflection(Cell cell) {
 }
 
 Cell Subdivided(Cell cell, double cylinder_tolerance) {
-  std::vector<std::pair<Geometry, Geometry>> done;  // Twins stay twins.
+  std::vector<std::pair<Geometry, Geometry>> done;  // Equal shapes stay equal.
   for (Body& body : cell.bodies) {
     for (Shape& shape : body.truth) {
       const auto mesh = Triangles(shape.geometry, cylinder_tolerance);

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <stdexcept>
 
 #include "oracles/exact/cgal/place_vertex.h"
@@ -22,7 +21,7 @@ using Block = PlainShapes::Block;
 using PlainNode = PlainShapes::Node;
 using PlacedFacet = std::array<Eigen::Vector3d, 3>;
 
-// Of the size of all that goes into a shadow: 9,000 units of roundoff, where building a block,
+// Of the size of all that goes into a projection: 9,000 units of roundoff, where building a block,
 // placing it and projecting it take under 200 together.
 constexpr double kShadowRounding = 1e-12;
 
@@ -47,10 +46,10 @@ struct PlacedLayout {
   [[nodiscard]] double Magnitude() const { return X_WB.translation().norm() + layout.extent; }
 };
 
-// Two sets are at least as far apart as their shadows on any line. The choice of lines is a matter
-// of speed alone.
+// Two sets are at least as far apart as their projections onto any line. The choice of lines is a
+// matter of speed alone.
 
-/// Whether a gap between two shadows, measured in lengths of `direction`, exceeds `reach`.
+/// Whether a gap between two projections, measured in lengths of `direction`, exceeds `reach`.
 bool Exceeds(double gap, const Eigen::Vector3d& direction, double reach) {
   constexpr double kShortestSq = 1e-200;  // Shorter ones could underflow.
   return gap > 0 && direction.squaredNorm() > kShortestSq && gap > reach * direction.norm();
@@ -153,10 +152,10 @@ struct NearFacetSearch {
   [[nodiscard]] bool InLeaves(const PlainNode& leaf_a, const PlainNode& leaf_b) const {
     for (const PlainShapes::Facet& facet_a : a.FacetsOf(leaf_a)) {
       const PlacedFacet corners_a = a.Corners(facet_a);
-      const double radius_a = a.layout.parts[facet_a.part].radius;
+      const double radius_a = a.layout.pieces[facet_a.piece].radius;
       for (const PlainShapes::Facet& facet_b : b.FacetsOf(leaf_b)) {
         const PlacedFacet corners_b = b.Corners(facet_b);
-        const double radius_b = b.layout.parts[facet_b.part].radius;
+        const double radius_b = b.layout.pieces[facet_b.piece].radius;
         if (!ShadowsAreApart(corners_a, corners_b, reach + radius_a + radius_b) &&
             ExactlyWithin(corners_a, corners_b,
                           Fraction(limit) + Fraction(radius_a) + Fraction(radius_b))) {
@@ -183,7 +182,7 @@ struct NearFacetSearch {
   }
 };
 
-/// Counts, for each filled part, the signed number of times that a segment leaves it.
+/// Counts, for each filled piece, the signed number of times that a segment leaves it.
 struct CrossingCount {
   const PlacedLayout& body;
   Eigen::Vector3d from;
@@ -195,14 +194,14 @@ struct CrossingCount {
     const auto ends = Convert<Epick>({from, to, to});
     const Epick::Segment_3 segment(ends[0], ends[1]);
     for (const PlainShapes::Facet& facet : body.FacetsOf(leaf)) {
-      if (!body.layout.parts[facet.part].filled) continue;
+      if (!body.layout.pieces[facet.piece].filled) continue;
       const auto corners = Convert<Epick>(body.Corners(facet));
       const Epick::Triangle_3 face(corners[0], corners[1], corners[2]);
       if (face.is_degenerate() || !CGAL::do_intersect(segment, face)) continue;
       for (int i = 0; i < 3; ++i) {
         if (CGAL::do_intersect(segment, Epick::Segment_3(face[i], face[i + 1]))) return false;
       }
-      windings[facet.part] += CGAL::orientation(face[0], face[1], face[2], segment.target());
+      windings[facet.piece] += CGAL::orientation(face[0], face[1], face[2], segment.target());
     }
     return true;
   }
@@ -217,7 +216,7 @@ struct CrossingCount {
   }
 };
 
-/// Whether a point that is on none of the body's facets lies in one of its filled parts.
+/// Whether a point that is on none of the body's facets lies in one of its filled pieces.
 bool IsInside(const Eigen::Vector3d& p_W, const PlacedLayout& outer) {
   constexpr int kMostRays = 1000;
   const Block root = outer.BlockOf(outer.layout.nodes[0]);
@@ -233,17 +232,17 @@ bool IsInside(const Eigen::Vector3d& p_W, const PlacedLayout& outer) {
     CrossingCount count{outer, p_W, root.center + beyond * heading};
     if (!count.Add(0)) continue;
     return std::ranges::any_of(count.windings, [&](const std::pair<const int, int>& entry) {
-      return outer.layout.parts[entry.first].oriented ? entry.second != 0 : entry.second % 2 != 0;
+      return outer.layout.pieces[entry.first].oriented ? entry.second != 0 : entry.second % 2 != 0;
     });
   }
   throw std::logic_error("the auditor found no ray that misses every edge of a shell");
 }
 
-/// Given that no facets meet, so that one vertex speaks for its whole part.
-bool HasPartInside(const PlacedLayout& inner, const PlacedLayout& outer) {
-  return std::ranges::any_of(outer.layout.parts, &PlainShapes::Part::filled) &&
-         std::ranges::any_of(inner.layout.parts, [&](const PlainShapes::Part& part) {
-           return IsInside(inner.Vertex(part.first_vertex), outer);
+/// Given that no facets meet, so that one vertex decides for its whole piece.
+bool HasPieceInside(const PlacedLayout& inner, const PlacedLayout& outer) {
+  return std::ranges::any_of(outer.layout.pieces, &PlainShapes::Piece::filled) &&
+         std::ranges::any_of(inner.layout.pieces, [&](const PlainShapes::Piece& piece) {
+           return IsInside(inner.Vertex(piece.first_vertex), outer);
          });
 }
 
@@ -258,7 +257,7 @@ bool PlainBody::IsWithin(const PlainBody& other, double limit) const {
   if (ShadowsAreApart(a.BlockOf(a.layout.nodes[0]), b.BlockOf(b.layout.nodes[0]), search.reach)) {
     return false;
   }
-  return search.In(0, 0) || HasPartInside(a, b) || HasPartInside(b, a);
+  return search.In(0, 0) || HasPieceInside(a, b) || HasPieceInside(b, a);
 }
 
 }  // namespace nearmiss::exact

@@ -8,8 +8,8 @@
 namespace nearmiss::exact {
 
 /// A placed body for the auditor. It shares none of the oracle's trees, filters or distance
-/// formulas. It skips only what casts shadows that are clearly apart, and does the rest with CGAL's
-/// rational numbers.
+/// formulas. It skips only what has clearly disjoint projections onto some line, and does the rest
+/// with CGAL's rational numbers.
 class PlainBody {
  public:
   PlainBody(std::shared_ptr<const PlainShapes> shapes, Eigen::Isometry3d X_WB)

@@ -18,7 +18,7 @@ void AddShape(const Shape& shape, int index, double cylinder_tolerance, Layout& 
   const int first = static_cast<int>(layout.vertices.size());
   const auto add_facet = [&](const Triangle& corners) {
     layout.facets.push_back({{first + corners[0], first + corners[1], first + corners[2]},
-                             static_cast<int>(layout.parts.size())});
+                             static_cast<int>(layout.pieces.size())});
   };
   if (const auto mesh = Triangles(shape.geometry, cylinder_tolerance)) {
     for (const Eigen::Vector3d& p_G : mesh->vertices) {
@@ -26,8 +26,8 @@ void AddShape(const Shape& shape, int index, double cylinder_tolerance, Layout& 
     }
     for (const Component& component : FindComponents(*mesh)) {
       for (const int triangle : component.triangles) add_facet(mesh->triangles[triangle]);
-      layout.parts.push_back({index, layout.facets.back().corners[0], 0,
-                              component.closed && IsSolid(shape.geometry), component.oriented});
+      layout.pieces.push_back({index, layout.facets.back().corners[0], 0,
+                               component.closed && IsSolid(shape.geometry), component.oriented});
     }
     return;
   }
@@ -37,7 +37,7 @@ void AddShape(const Shape& shape, int index, double cylinder_tolerance, Layout& 
     layout.vertices.push_back(PlaceVertex(shape.X_BG, {0, 0, z}));
   }
   add_facet({0, 1, 1});
-  layout.parts.push_back({index, first, round.radius});
+  layout.pieces.push_back({index, first, round.radius});
 }
 
 /// Any axes at right angles would do; the principal ones make the block snug.
@@ -66,7 +66,7 @@ PlainShapes::Block BlockAround(const Layout& layout, FacetRun facets) {
   const Eigen::Matrix3d axes = SnugAxes(layout, facets);
   Eigen::AlignedBox3d extent;
   for (const PlainShapes::Facet& facet : facets) {
-    const double radius = layout.parts[facet.part].radius;
+    const double radius = layout.pieces[facet.piece].radius;
     for (const int corner : facet.corners) {
       const Eigen::Array3d p = axes.transpose() * layout.vertices[corner];
       extent.extend(Eigen::AlignedBox3d(p - radius, p + radius));
@@ -75,9 +75,9 @@ PlainShapes::Block BlockAround(const Layout& layout, FacetRun facets) {
   return {axes * extent.center(), axes, extent.sizes() / 2};
 }
 
-/// Reorders the facets, and returns how many make the first half. Shapes are parted first.
+/// Reorders the facets, and returns how many make the first half. It splits between shapes first.
 int Halve(const Layout& layout, FacetRun facets, const Eigen::Matrix3d& axes) {
-  const auto shape_of = [&](const PlainShapes::Facet& f) { return layout.parts[f.part].shape; };
+  const auto shape_of = [&](const PlainShapes::Facet& f) { return layout.pieces[f.piece].shape; };
   const int middle_shape = (shape_of(facets.front()) + shape_of(facets.back())) / 2;
   if (middle_shape < shape_of(facets.back())) {
     return static_cast<int>(std::ranges::upper_bound(facets, middle_shape, {}, shape_of) -

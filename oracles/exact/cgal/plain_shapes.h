@@ -8,12 +8,12 @@
 
 namespace nearmiss::exact {
 
-/// A body's shapes in its frame B, as the auditor keeps them from one hearing to the next. They are
+/// A body's shapes in its frame B, as the auditor keeps them from one audit to the next. They are
 /// laid out at their first use, since a run may never need them. Threads may share an instance.
 class PlainShapes {
  public:
   /// A connected set of facets, or the axis of a sphere or capsule.
-  struct Part {
+  struct Piece {
     int shape = 0;
     int first_vertex = 0;
     double radius = 0;
@@ -23,7 +23,7 @@ class PlainShapes {
 
   struct Facet {
     Triangle corners;
-    int part;
+    int piece;
   };
 
   /// The points `center + axes * t` with |t| at most `half`, entry by entry.
@@ -44,7 +44,7 @@ class PlainShapes {
   struct Layout {
     std::vector<Eigen::Vector3d> vertices;
     std::vector<Facet> facets;
-    std::vector<Part> parts;
+    std::vector<Piece> pieces;
     std::vector<Node> nodes;  ///< The root is first. Empty if there are no facets.
     double extent = 0;        ///< Nothing lies further from B's origin.
   };

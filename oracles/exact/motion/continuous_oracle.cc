@@ -21,7 +21,7 @@ constexpr int kMostPolishingSteps = 200;
 constexpr double kGrazingRoom = 1e-4;
 
 /// What is known of a pair at one time.
-struct Sighting {
+struct PairBound {
   double lower = 0;
   double deflection = 0;  ///< At least δ.
   PerEnvelope<bool> hazard{};
@@ -30,15 +30,15 @@ struct Sighting {
 /// A pair that an interval has not yet settled.
 struct OpenPair {
   int pair;
-  Sighting start;
-  Sighting end;
+  PairBound start;
+  PairBound end;
   bool grazed = false;  ///< The enclosing interval's ends were too near contact to prove anything.
   double travel = 0;
 };
 
 struct Instant {
   double time;
-  Eigen::VectorXd odometer;  ///< Each joint's travel since the first knot.
+  Eigen::VectorXd joint_travel;  ///< Each joint's travel since the first knot.
 };
 
 class MotionSearch {
@@ -53,11 +53,11 @@ class MotionSearch {
         from_(std::clamp(question.from, path.times.front(), path.times.back())),
         to_(std::clamp(question.to, from_, path.times.back())),
         first_knot_(path.KnotBefore(from_)),
-        odometers_(path.joints(), path.KnotBefore(to_) - first_knot_ + 1),
+        joint_travels_(path.joints(), path.KnotBefore(to_) - first_knot_ + 1),
         queries_(question.judged_step > 0 ? cell.pairs.size() : 1) {
-    odometers_.col(0).setZero();
-    for (Eigen::Index i = 1; i < odometers_.cols(); ++i) {
-      odometers_.col(i) = odometers_.col(i - 1) + Stride(first_knot_ + i - 1);
+    joint_travels_.col(0).setZero();
+    for (Eigen::Index i = 1; i < joint_travels_.cols(); ++i) {
+      joint_travels_.col(i) = joint_travels_.col(i - 1) + Stride(first_knot_ + i - 1);
     }
     for (MotionTruth& truth : truths_) truth.least = question.distance_cap.value_or(kInfinity);
   }
@@ -65,19 +65,19 @@ class MotionSearch {
   PerEnvelope<MotionTruth> Run() {
     const Instant start = InstantAt(from_);
     const Instant end = InstantAt(to_);
-    const Eigen::VectorXd moved = end.odometer - start.odometer;
+    const Eigen::VectorXd moved = end.joint_travel - start.joint_travel;
     std::vector<OpenPair> open;
     Pose(from_, to_ - from_);
     for (int pair = 0; pair < std::ssize(cell_.pairs); ++pair) {
       if (LimitOf(pair) < 0) continue;
       const double travel = bounds_.distance.col(pair).dot(moved);
       const double drift = bounds_.deflection.col(pair).dot(moved);
-      const Sighting sighting = Sight(pair, (travel + drift) / 2);
-      if (travel + drift > 0) open.push_back({pair, sighting, {}, false, travel + drift});
+      const PairBound pair_bound = BoundPair(pair, (travel + drift) / 2);
+      if (travel + drift > 0) open.push_back({pair, pair_bound, {}, false, travel + drift});
     }
     if (!open.empty()) {
       Pose(to_, to_ - from_);
-      for (OpenPair& item : open) item.end = Sight(item.pair, item.travel / 2);
+      for (OpenPair& item : open) item.end = BoundPair(item.pair, item.travel / 2);
       Settle(start, end, std::move(open));
     }
     for (const Envelope envelope : kEnvelopes) Finish(envelope);
@@ -87,16 +87,16 @@ class MotionSearch {
  private:
   [[nodiscard]] Eigen::VectorXd Stride(std::size_t knot) const {
     using Values = Eigen::Map<const Eigen::VectorXd>;
-    const Eigen::Index joints = odometers_.rows();
+    const Eigen::Index joints = joint_travels_.rows();
     return (Values(path_.Knot(knot + 1).data(), joints) - Values(path_.Knot(knot).data(), joints))
         .cwiseAbs();
   }
 
   [[nodiscard]] Instant InstantAt(double time) const {
     const std::size_t knot = path_.KnotBefore(time);
-    Instant instant{time, odometers_.col(static_cast<Eigen::Index>(knot - first_knot_))};
+    Instant instant{time, joint_travels_.col(static_cast<Eigen::Index>(knot - first_knot_))};
     if (time > path_.times[knot]) {
-      instant.odometer +=
+      instant.joint_travel +=
           (time - path_.times[knot]) / (path_.times[knot + 1] - path_.times[knot]) * Stride(knot);
     }
     return instant;
@@ -137,7 +137,7 @@ class MotionSearch {
   }
 
   /// Bounds the pair at the current pose, as cheaply as gives it `room` above the level.
-  Sighting Sight(int index, double room) {
+  PairBound BoundPair(int index, double room) {
     const Pair& pair = cell_.pairs[index];
     double deflection = posed_.DeflectionAtMost(pair);
     const double ample = Level(index, deflection) + room;
@@ -153,10 +153,10 @@ class MotionSearch {
       const double rough = std::max(outer, posed_.RoughGap(pair, level, enough));
       if (rough > level) return {rough, deflection};
     }
-    return SightExactly(index, deflection, enough);
+    return BoundPairExactly(index, deflection, enough);
   }
 
-  Sighting SightExactly(int index, double deflection, double enough) {
+  PairBound BoundPairExactly(int index, double deflection, double enough) {
     const double limit = LimitOf(index);
     const PairAnswer answer =
         posed_.Search(cell_.pairs[index], {{limit, limit + deflection}, enough});
@@ -202,7 +202,7 @@ class MotionSearch {
       unproven[envelope] = SeeksContact(envelope, start) && lowest[envelope] <= limit;
       if (!unproven[envelope]) continue;
       const auto grazes = [&](double room) {
-        return std::ranges::all_of(std::array{item.start, item.end}, [&](const Sighting& at) {
+        return std::ranges::all_of(std::array{item.start, item.end}, [&](const PairBound& at) {
           return !at.hazard[envelope] && at.lower - share * at.deflection <= limit + room;
         });
       };
@@ -225,7 +225,7 @@ class MotionSearch {
 
   void Settle(const Instant& start, const Instant& end, std::vector<OpenPair> open) {
     const double time = start.time + (end.time - start.time) / 2;
-    const Eigen::VectorXd moved = (end.odometer - start.odometer).cwiseAbs();
+    const Eigen::VectorXd moved = (end.joint_travel - start.joint_travel).cwiseAbs();
     std::size_t kept = 0;
     for (OpenPair& item : open) {
       if (StaysOpen(item, start.time, end.time - start.time, moved,
@@ -238,7 +238,7 @@ class MotionSearch {
     std::vector<OpenPair> later = open;
     Pose(time, time - start.time);
     for (std::size_t i = 0; i < kept; ++i) {
-      open[i].end = later[i].start = Sight(open[i].pair, open[i].travel / 2);
+      open[i].end = later[i].start = BoundPair(open[i].pair, open[i].travel / 2);
     }
     const Instant middle = InstantAt(time);
     // The sooner the least distance is known, the longer the steps elsewhere.
@@ -263,8 +263,8 @@ class MotionSearch {
         if (time < from_ || time > to_) continue;
         Pose(time, step);
         const double deflection = posed_.Deflection(cell_.pairs[truth.least_pair]);
-        SightExactly(truth.least_pair, deflection,
-                     std::max(truth.least + deflection, 0.0) + kMeasuringError);
+        BoundPairExactly(truth.least_pair, deflection,
+                         std::max(truth.least + deflection, 0.0) + kMeasuringError);
       }
       if (truth.least >= before) step /= 2;
     }
@@ -289,7 +289,7 @@ class MotionSearch {
   double from_;
   double to_;
   std::size_t first_knot_;
-  Eigen::MatrixXd odometers_;          ///< A column for each knot from `first_knot_`.
+  Eigen::MatrixXd joint_travels_;      ///< A column for each knot from `first_knot_`.
   std::vector<std::int64_t> queries_;  ///< For each pair, or one count for all.
 
   std::vector<double> q_;

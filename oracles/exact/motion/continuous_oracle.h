@@ -15,7 +15,7 @@ struct ExactCell;
 
 /// What a caller needs to know about a motion. The less that is, the sooner the search ends.
 struct MotionQuestion {
-  double from = -kInfinity;  ///< The part of the path to judge.
+  double from = -kInfinity;  ///< The interval of the path to judge.
   double to = kInfinity;
   PerEnvelope<bool> envelopes = {true, true};
   /// For each pair, the distance at which it is a hazard, or a negative one to leave it out. Empty

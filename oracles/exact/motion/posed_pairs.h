@@ -10,13 +10,14 @@
 
 namespace nearmiss::exact {
 
-/// Metres. The accuracy of a measured distance, which every lower bound gives away.
+/// Metres. The accuracy of a measured distance, which is subtracted from every lower bound.
 constexpr double kMeasuringError = 1e-9;
 
-/// A scene at one configuration, with bounds on a pair's distance at three prices.
+/// A cell at one configuration, with three bounds on a pair's distance, from the cheapest to the
+/// tightest.
 class PosedPairs {
  public:
-  /// The exact cell must outlive this.
+  /// `exact_cell` must outlive this.
   explicit PosedPairs(const ExactCell& exact_cell);
 
   void Pose(std::span<const double> q, bool with_deflection);

@@ -159,7 +159,7 @@ class BoundsBuilder {
                    std::sqrt(reach_sq));
   }
 
-  /// A unit vector's part along a direction that is fixed in the link, as gravity's is.
+  /// A unit vector's component along a direction that is fixed in the link, as gravity's is.
   [[nodiscard]] Varying Tilt(int index) const {
     Varying tilt = Constant(1);
     for (; index != kNone; index = cell_.links[index].parent) {

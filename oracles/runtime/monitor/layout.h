@@ -18,6 +18,7 @@ struct Layout {
   enum class Role : std::uint8_t { kRobot, kObstacle, kFreePayload, kSpare, kZone };
 
   /// The cell's bodies, then the spare obstacles, then the zones. Shapes are in the body's frame B.
+  /// In the monitor, a "part" is always one of these.
   struct Part {
     Role role = Role::kSpare;
     int robot = kNone;

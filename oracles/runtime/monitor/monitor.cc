@@ -32,7 +32,7 @@ double MarginOf(const Gauged& gauged, Level level) {
 }
 
 /// One level's state. Its margin is how far the nearest pair is from the level's threshold.
-struct Grade {
+struct LevelState {
   bool raised = false;
   double filtered_margin = kInfinity;
   Approach approach;
@@ -89,7 +89,7 @@ class Monitor::Impl {
     if (latched == Alarm::kNoAlarm) return;
     latched = Alarm::kNoAlarm;
     parking = escaping_ = true;
-    GradeOf(Level::kStop).raised = false;
+    StateOf(Level::kStop).raised = false;
   }
 
   /// Backing away at speed would itself inflate the pair into a stop, unless the sweep is used.
@@ -108,7 +108,7 @@ class Monitor::Impl {
   bool has_judged = false;
 
  private:
-  Grade& GradeOf(Level level) { return grades_[static_cast<std::size_t>(level)]; }
+  LevelState& StateOf(Level level) { return level_states_[static_cast<std::size_t>(level)]; }
 
   [[nodiscard]] int ZoneOf(const Approach& approach) const {
     return std::max(approach.body_b - static_cast<int>(layout->first_zone), kNone);
@@ -149,7 +149,7 @@ class Monitor::Impl {
     response_.distance = Filter(response_.distance, distance);
 
     for (const Level level : kRaisedLevels) UpdateGrade(level);
-    backing_ = GradeOf(Level::kSlow).raised && (backing_ || GradeOf(Level::kPause).raised);
+    backing_ = StateOf(Level::kSlow).raised && (backing_ || StateOf(Level::kPause).raised);
     WatchJoints();
   }
 
@@ -173,7 +173,7 @@ class Monitor::Impl {
   }
 
   void UpdateGrade(Level level) {
-    Grade& grade = GradeOf(level);
+    LevelState& level_state = StateOf(level);
     double least = spare;
     double least_trigger = kInfinity;
     for (const Gauged* item : near) {
@@ -184,14 +184,14 @@ class Monitor::Impl {
           level == Level::kPause ? !escaping_ : level == Level::kStop && escaping_;
       if (margin > 0 || margin >= least_trigger || (needs_closing && !item->closing)) continue;
       least_trigger = margin;
-      grade.approach = item->approach;
+      level_state.approach = item->approach;
     }
-    grade.filtered_margin = Filter(grade.filtered_margin, least);
-    const bool is_clear = grade.filtered_margin > settings_.hysteresis;
-    grade.raised = least_trigger <= 0 || (grade.raised && !is_clear);
+    level_state.filtered_margin = Filter(level_state.filtered_margin, least);
+    const bool is_clear = level_state.filtered_margin > settings_.hysteresis;
+    level_state.raised = least_trigger <= 0 || (level_state.raised && !is_clear);
     if (level == Level::kStop && is_clear) escaping_ = false;
-    if (grade.raised)
-      Raise(level, ZoneOf(grade.approach) == kNone ? Alarm::kProximity : Alarm::kZone);
+    if (level_state.raised)
+      Raise(level, ZoneOf(level_state.approach) == kNone ? Alarm::kProximity : Alarm::kZone);
   }
 
   void WatchJoints() {
@@ -226,7 +226,7 @@ class Monitor::Impl {
     event_.from = before;
     event_.to = response_.level;
     event_.alarm = response_.alarm;
-    event_.approach = is_of_pair ? GradeOf(response_.level).approach : response_.nearest;
+    event_.approach = is_of_pair ? StateOf(response_.level).approach : response_.nearest;
     std::ranges::copy(snapshot_.q, event_.q.begin());
     event_.phase = snapshot_.phase;
     event_.distances.clear();
@@ -239,7 +239,7 @@ class Monitor::Impl {
 
   const MonitorSettings& settings_;
   Snapshot snapshot_;
-  std::array<Grade, kLevelNames.size()> grades_;
+  std::array<LevelState, kLevelNames.size()> level_states_;
   bool backing_ = false;   ///< From a pause until the slowing distance is cleared.
   bool escaping_ = false;  ///< From a reset until the stop distance is cleared.
   std::vector<double> history_;

@@ -31,7 +31,7 @@ class Monitor {
   const Response& Cycle(double now);
 
   /// Ends an emergency stop, and starts the parking move: speeds stay low until Parked, and pairs
-  /// that are still inside the stop distance may only part.
+  /// that are still inside the stop distance may only move apart.
   void Reset();
   void Parked();
 
@@ -43,7 +43,7 @@ class Monitor {
   [[nodiscard]] bool IsImminent(double threshold);
   /// Fills `risks` with the most urgent, by `soonest`, and returns how many there are in all.
   std::size_t AtRisk(double horizon, std::span<Risk> risks);
-  /// Joint velocities that part the near pairs. False, with zeros, if no joint can.
+  /// Joint velocities that separate the near pairs. False, with zeros, if no joint can.
   bool Retreat(std::span<double> velocity);
   /// The robot that holds the zone, or kNone.
   [[nodiscard]] int ZoneOwner(int zone) const;

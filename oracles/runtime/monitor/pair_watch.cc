@@ -227,9 +227,10 @@ void PairWatch::Record(int index, const Outlook& outlook, const Convex& a, const
   }
 }
 
-/// A plane that parts the shapes now and at the horizon parts the volumes that they sweep, but for
-/// how far their points' paths bow from straight lines. It is fixed in the frame above both, or
-/// else turns with the larger shape: the root of a boom that backs away stays behind a fixed one.
+/// A plane that separates the shapes now and at the horizon separates the volumes that they sweep,
+/// but for how far their points' paths bow from straight lines. It is fixed in the frame above
+/// both, or else turns with the larger shape: the root of a boom that backs away stays behind a
+/// fixed one.
 double PairWatch::GapAhead(int index, const Convex& a, const Convex& b, const Approach& now,
                            std::size_t horizon) const {
   const Layout::Watch& watch = layout_.watches[index];

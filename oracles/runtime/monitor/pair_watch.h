@@ -51,7 +51,7 @@ class PairWatch {
  private:
   struct State {
     const Thresholds* thresholds = nullptr;  ///< Null if it is not checked just now.
-    double credit = 0;                       ///< The last distance, plus the odometers then.
+    double credit = 0;  ///< The last distance, plus both odometers at that time.
     int travel_a = 0;
     int travel_b = 0;
     Mechanism::Allowance allowance;

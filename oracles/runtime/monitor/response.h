@@ -22,7 +22,7 @@ struct Approach {
   double closing_speed = 0;
   Eigen::Vector3d p_WA = Eigen::Vector3d::Zero();
   Eigen::Vector3d p_WB = Eigen::Vector3d::Zero();
-  Eigen::Vector3d n_W = Eigen::Vector3d::UnitZ();  ///< Moving B along it parts them fastest.
+  Eigen::Vector3d n_W = Eigen::Vector3d::UnitZ();  ///< Moving B along it separates them fastest.
 
   [[nodiscard]] double WorstCase() const { return distance - allowance; }
 };
@@ -31,7 +31,7 @@ struct Approach {
 struct Risk {
   Approach approach;
   double soonest = 0;   ///< Seconds; it cannot be sooner.
-  double expected = 0;  ///< At the present closing speed; infinite if they are parting.
+  double expected = 0;  ///< At the present closing speed; infinite if they are moving apart.
 };
 
 enum class Alarm : std::uint8_t {

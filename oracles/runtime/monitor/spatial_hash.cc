@@ -24,8 +24,9 @@ double SpatialHash::CellsIn(const Eigen::AlignedBox3d& box) const {
 }
 
 std::size_t SpatialHash::BucketOf(const Index& cell) const {
-  const auto part = [&](int axis) { return static_cast<std::uint64_t>(cell[axis]); };
-  return (part(0) * 73856093U ^ part(1) * 19349663U ^ part(2) * 83492791U) & (buckets_.size() - 1);
+  const auto coordinate = [&](int axis) { return static_cast<std::uint64_t>(cell[axis]); };
+  return (coordinate(0) * 73856093U ^ coordinate(1) * 19349663U ^ coordinate(2) * 83492791U) &
+         (buckets_.size() - 1);
 }
 
 template <class Visit>

@@ -25,7 +25,7 @@ class Tracker {
 
   /// Bounds on any point of a part, seen from one of the frames above it.
   struct Travel {
-    double odometer = 0;
+    double odometer = 0;  ///< Metres travelled so far.
     double speed = 0;
     double spin = 0;
     double noise = 0;

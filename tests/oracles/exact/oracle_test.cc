@@ -17,7 +17,7 @@ constexpr double kNanometre = 1e-9;
 constexpr double kTessellation = 1e-5;
 const Box kUnitBox{{1, 1, 1}};
 
-/// Judges in both orders, with both entry points, and has the auditor hear each claim.
+/// Judges in both orders, with both entry points, and has the auditor check each claim.
 PairTruth Measure(const std::vector<Shape>& a, const std::vector<Shape>& b, double clearance = 0) {
   PairTruth truth;
   for (const bool swapped : {true, false}) {

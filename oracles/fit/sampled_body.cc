@@ -1,4 +1,4 @@
-#include "oracles/fit/surroundings.h"
+#include "oracles/fit/sampled_body.h"
 
 #include <algorithm>
 #include <numbers>
@@ -7,7 +7,6 @@
 
 #include "base/named.h"
 #include "model/geometry/mesh.h"
-#include "oracles/exact/containment.h"
 #include "oracles/fit/point_query.h"
 #include "oracles/fit/shape_distance.h"
 
@@ -33,24 +32,24 @@ template <class Visit>
 void SampleSurface(const std::vector<exact::Element>& elements, double count, Visit visit) {
   double area = 0;
   for (const exact::Element& element : elements) area += AreaOf(element);
-  Chance chance(1);
+  FitRandom random(1);
   double due = 0.5;
   for (const exact::Element& element : elements) {
     const auto& [a, b, c] = element.core;
     due += count * (area > 0 ? AreaOf(element) / area : 1 / static_cast<double>(elements.size()));
     while (due >= 1) {
       due -= 1;
-      const double u = chance.Next();
-      const double v = chance.Next();
+      const double u = random.Next();
+      const double v = random.Next();
       const Eigen::Vector3d normal = (b - a).cross(c - a).normalized();
       if (element.radius == 0) {
         const Eigen::Vector3d offset = u * (b - a) + v * (c - a);
         visit(Eigen::Vector3d(u + v <= 1 ? (a + offset).eval() : (b + c - a - offset).eval()),
-              normal.isZero() ? chance.Direction() : normal);
+              normal.isZero() ? random.Direction() : normal);
         continue;
       }
       const Eigen::Vector3d axis = (b - a).normalized();
-      Eigen::Vector3d out = chance.Direction();
+      Eigen::Vector3d out = random.Direction();
       const bool on_cap = u * ((b - a).norm() + 2 * element.radius) < 2 * element.radius;
       if (!on_cap) out = (out - out.dot(axis) * axis).normalized();
       const double along = on_cap ? static_cast<double>(out.dot(axis) > 0) : v;
@@ -61,22 +60,21 @@ void SampleSurface(const std::vector<exact::Element>& elements, double count, Vi
 
 }  // namespace
 
-std::size_t Chance::Weighted(const std::vector<double>& weights) {
+std::size_t FitRandom::Weighted(const std::vector<double>& weights) {
   double left = Next() * std::accumulate(weights.begin(), weights.end(), 0.0);
   std::size_t index = 0;
   while (index + 1 < weights.size() && (left -= weights[index]) >= 0) ++index;
   return index;
 }
 
-Eigen::Vector3d Chance::Direction() {
+Eigen::Vector3d FitRandom::Direction() {
   const double z = 2 * Next() - 1;
   const double angle = 2 * std::numbers::pi * Next();
   const double across = std::sqrt(1 - z * z);
   return {across * std::cos(angle), across * std::sin(angle), z};
 }
 
-Surroundings::Surroundings(std::span<const Shape> truth)
-    : solid_(truth, kSampledCylinderTolerance) {
+SampledBody::SampledBody(std::span<const Shape> truth) : solid_(truth, kSampledCylinderTolerance) {
   for (const exact::Element& element : solid_.tree.elements) {
     area_ += AreaOf(element);
     for (const Eigen::Vector3d& p : element.core) {
@@ -90,15 +88,15 @@ Surroundings::Surroundings(std::span<const Shape> truth)
   if (is_open && area_ > 0 && std::ranges::all_of(truth, IsSolid, &Shape::geometry)) FindWalledIn();
 }
 
-Eigen::Array3i Surroundings::VoxelOf(const Eigen::Vector3d& p) const {
+Eigen::Array3i SampledBody::VoxelOf(const Eigen::Vector3d& p) const {
   return ((p - extent_.min()).array() / voxel_).cast<int>().max(0).min(voxels_ - 1);
 }
 
-std::size_t Surroundings::IndexOf(const Eigen::Array3i& voxel) const {
+std::size_t SampledBody::IndexOf(const Eigen::Array3i& voxel) const {
   return (static_cast<std::size_t>(voxel.z()) * voxels_.y() + voxel.y()) * voxels_.x() + voxel.x();
 }
 
-void Surroundings::FindWalledIn() {
+void SampledBody::FindWalledIn() {
   const Eigen::Array3d sizes = extent_.sizes().cwiseMax(extent_.diagonal().norm() / 100);
   voxel_ = std::cbrt(sizes.prod() / kVoxelCount);
   voxels_ = (sizes / voxel_).ceil().cast<int>();
@@ -118,7 +116,7 @@ void Surroundings::FindWalledIn() {
       for (int y = 0; y < voxels_.y(); ++y) {
         for (int x = 0; x < voxels_.x(); ++x) {
           const Eigen::Array3i at(forwards(0, x), forwards(1, y), forwards(2, z));
-          // Light goes one axis at a time, or it would slip between diagonal walls.
+          // Each ray steps along one axis at a time, or it would pass between diagonal walls.
           Eigen::Array3i from = at;
           bool lit = true;
           bool is_within = true;
@@ -137,12 +135,12 @@ void Surroundings::FindWalledIn() {
   }
 }
 
-bool Surroundings::IsWalledIn(const Eigen::Vector3d& p) const {
+bool SampledBody::IsWalledIn(const Eigen::Vector3d& p) const {
   return !escapes_.empty() && extent_.contains(p) &&
          escapes_[IndexOf(VoxelOf(p))] <= kMostEscapesFromWithin;
 }
 
-std::vector<Eigen::Vector3d> Surroundings::PointsToCover(int count) const {
+std::vector<Eigen::Vector3d> SampledBody::PointsToCover(int count) const {
   // Each cell of a grid keeps its outermost point, which is a corner or on an edge if it has one.
   const double pitch = std::max({std::sqrt(area_ / count), 2 * radius() / count, 1e-9});
   std::vector<Eigen::Vector3d> points;
@@ -166,16 +164,16 @@ std::vector<Eigen::Vector3d> Surroundings::PointsToCover(int count) const {
   }
   SampleSurface(solid_.tree.elements, 4.0 * count,
                 [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { offer(p); });
-  Chance chance(2);
+  FitRandom random(2);
   for (int i = 0; i < std::min(count / 4, 15'000); ++i) {
     Eigen::Vector3d p = extent_.min();
-    for (int axis = 0; axis < 3; ++axis) p[axis] += chance.Next() * extent_.sizes()[axis];
+    for (int axis = 0; axis < 3; ++axis) p[axis] += random.Next() * extent_.sizes()[axis];
     if (IsNear(solid_, p, 0)) points.push_back(p);
   }
   return points;
 }
 
-std::vector<Standoff> Surroundings::PointsAround(int count, double gap) const {
+std::vector<Standoff> SampledBody::PointsAround(int count, double gap) const {
   std::vector<Standoff> points;
   SampleSurface(solid_.tree.elements, count,
                 [&](const Eigen::Vector3d& on, const Eigen::Vector3d& normal) {
@@ -186,9 +184,9 @@ std::vector<Standoff> Surroundings::PointsAround(int count, double gap) const {
                   }
                 });
   // Tips and corners have no area, and much space around them.
-  Chance chance(5);
+  FitRandom random(5);
   for (int tip = 0; tip < kTipDirections; ++tip) {
-    const Eigen::Vector3d out = chance.Direction();
+    const Eigen::Vector3d out = random.Direction();
     double highest = -kInfinity;
     Eigen::Vector3d furthest = Eigen::Vector3d::Zero();
     for (const exact::Element& element : solid_.tree.elements) {
@@ -203,7 +201,7 @@ std::vector<Standoff> Surroundings::PointsAround(int count, double gap) const {
   return points;
 }
 
-std::vector<Standoff> Surroundings::Excesses(std::span<const Shape> model) const {
+std::vector<Standoff> SampledBody::Excesses(std::span<const Shape> model) const {
   const ModelDistance distance(model);
   const exact::Solid outline(model, 10 * kSampledCylinderTolerance);
   const double band = 1e-6 * radius() + 10 * kSampledCylinderTolerance;

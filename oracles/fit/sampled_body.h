@@ -12,9 +12,9 @@
 namespace nearmiss::fit {
 
 /// Random numbers for the fitter's searches. They are the same with any standard library.
-class Chance {
+class FitRandom {
  public:
-  explicit Chance(std::uint64_t seed) : engine_(seed) {}
+  explicit FitRandom(std::uint64_t seed) : engine_(seed) {}
 
   /// In [0, 1).
   double Next() { return static_cast<double>(engine_() >> 11U) * 0x1p-53; }
@@ -33,9 +33,9 @@ struct Standoff {
 };
 
 /// A body's truth, sampled for fitting. Nothing here is relied on for enclosure.
-class Surroundings {
+class SampledBody {
  public:
-  explicit Surroundings(std::span<const Shape> truth);
+  explicit SampledBody(std::span<const Shape> truth);
 
   [[nodiscard]] const exact::Solid& solid() const { return solid_; }
   [[nodiscard]] double area() const { return area_; }
