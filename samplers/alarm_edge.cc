@@ -5,8 +5,8 @@
 namespace nearmiss {
 namespace {
 
-// Metres. Models stand off their truth by anything from a rounding error to a hand's breadth.
-constexpr std::array kRungs = {0.0, 1e-4, 4e-4, 1.6e-3, 5e-3, 0.015, 0.045, 0.135, 0.4};
+// Metres. Models stand off their truth by anything from a rounding error to some 0.1 m.
+constexpr std::array kTrialOffsets = {0.0, 1e-4, 4e-4, 1.6e-3, 5e-3, 0.015, 0.045, 0.135, 0.4};
 constexpr int kSubdivisions = 8;
 
 }  // namespace
@@ -34,7 +34,7 @@ AlarmEdge FindAlarmEdge(const Cell& cell, Checker& checker, int pair, Envelope e
     return WarnsOf(answers, i, envelope, pair, checker.abilities());
   };
 
-  places.assign(kRungs.begin(), kRungs.end());
+  places.assign(kTrialOffsets.begin(), kTrialOffsets.end());
   ask();
   const bool starts_warned = warns(0);
   if (!starts_warned) {

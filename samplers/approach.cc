@@ -12,7 +12,7 @@ constexpr int kMostRetreats = 3;
 constexpr int kMostMeasurements = 16;
 // Metres. From here one linear step lands within a micrometre of its aim.
 constexpr double kCoarseGap = 3e-5;
-// Radians. An attitude this near its aim is as degenerate as the aim itself.
+// Radians. An alignment this near its aim is as degenerate as the aim itself.
 constexpr double kExactAngle = 1e-9;
 // A step must be expected to close this share of the gap, or the pair is stuck.
 constexpr double kLeastProgress = 0.1;
@@ -26,10 +26,10 @@ Eigen::Vector3d NearestAxis(const Eigen::Vector3d& u) {
 
 }  // namespace
 
-Approach::Approach(const Cell& cell, const Survey& survey, Probe& probe, std::int64_t queries,
-                   std::optional<double> resolution)
+Approach::Approach(const Cell& cell, const LandmarkCache& landmark_cache, Probe& probe,
+                   std::int64_t queries, std::optional<double> resolution)
     : cell_(cell),
-      survey_(survey),
+      landmark_cache_(landmark_cache),
       probe_(probe),
       queries_(queries),
       resolution_(resolution.value_or(kDefaultResolution)),
@@ -37,13 +37,14 @@ Approach::Approach(const Cell& cell, const Survey& survey, Probe& probe, std::in
       steering_(cell) {}
 
 double Approach::ScaleOf(int pair) const {
-  return std::min(survey_.Of(cell_.pairs[pair].a).size, survey_.Of(cell_.pairs[pair].b).size);
+  return std::min(landmark_cache_.Of(cell_.pairs[pair].a).size,
+                  landmark_cache_.Of(cell_.pairs[pair].b).size);
 }
 
 Aim Approach::PickAim(int pair, RandomStream& random) const {
-  return {survey_.Of(cell_.pairs[pair].a).Pick(random),
-          survey_.Of(cell_.pairs[pair].b).Pick(random),
-          random.Below(4) == 0 ? Aim::Attitude::kAny : Aim::Attitude::kFacing};
+  return {landmark_cache_.Of(cell_.pairs[pair].a).Pick(random),
+          landmark_cache_.Of(cell_.pairs[pair].b).Pick(random),
+          random.Below(4) == 0 ? Aim::Alignment::kAny : Aim::Alignment::kFacing};
 }
 
 Goal Approach::Above(int pair, const Aim& aim, double distance) const {
@@ -52,39 +53,41 @@ Goal Approach::Above(int pair, const Aim& aim, double distance) const {
           aim.b.p_B + distance * aim.b.n_B, aim.b.n_B};
 }
 
-Course Approach::Plan(int pair, const Aim& aim, JointValues start, std::optional<double> standoff) {
+PreContact Approach::Plan(int pair, const Aim& aim, JointValues start,
+                          std::optional<double> standoff) {
   const Pair& bodies = cell_.pairs[pair];
-  Course course{pair, std::move(start)};
-  course.standoff = standoff.value_or(bodies.clearance + kStandoffShare * ScaleOf(pair));
-  course.away_B = aim.b.n_B;
-  Goal& goal = course.goal.emplace(Above(pair, aim, course.standoff));
+  PreContact pre_contact{pair, std::move(start)};
+  pre_contact.standoff = standoff.value_or(bodies.clearance + kStandoffShare * ScaleOf(pair));
+  pre_contact.away_B = aim.b.n_B;
+  Goal& goal = pre_contact.goal.emplace(Above(pair, aim, pre_contact.standoff));
   goal.n_B.reset();
-  goal.lever = std::clamp(std::max(survey_.Of(bodies.a).size, survey_.Of(bodies.b).size), 0.0,
-                          10 * ScaleOf(pair));
+  goal.lever =
+      std::clamp(std::max(landmark_cache_.Of(bodies.a).size, landmark_cache_.Of(bodies.b).size),
+                 0.0, 10 * ScaleOf(pair));
   const double tolerance = kStandoffShare * ScaleOf(pair) / 4;
-  if (aim.attitude != Aim::Attitude::kAny) goal.directions = {{-aim.a.n_B, aim.b.n_B}};
-  double left = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps);
+  if (aim.alignment != Aim::Alignment::kAny) goal.directions = {{-aim.a.n_B, aim.b.n_B}};
+  double left = steering_.Solve({&goal, 1}, pre_contact.q, tolerance, kPlanningSteps);
   if (left > tolerance) {
     goal.directions.clear();
-    course.error = left;
-    left = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps);
-    course.error += left;
+    pre_contact.error = left;
+    left = steering_.Solve({&goal, 1}, pre_contact.q, tolerance, kPlanningSteps);
+    pre_contact.error += left;
   }
-  course.arrived = left <= tolerance;
-  if (aim.attitude == Aim::Attitude::kParallel || aim.attitude == Aim::Attitude::kSquare) {
-    SquareUp(aim.attitude, course);
-    course.error = course.is_held ? 0 : course.error + tolerance;
+  pre_contact.arrived = left <= tolerance;
+  if (aim.alignment == Aim::Alignment::kParallel || aim.alignment == Aim::Alignment::kSquare) {
+    Align(aim.alignment, pre_contact);
+    pre_contact.error = pre_contact.is_held ? 0 : pre_contact.error + tolerance;
   }
-  return course;
+  return pre_contact;
 }
 
-void Approach::SquareUp(Aim::Attitude attitude, Course& course) {
-  Goal& goal = *course.goal;
-  const Eigen::Matrix3d R_BA = PoseLink(cell_, course.q, goal.link_b).linear().transpose() *
-                               PoseLink(cell_, course.q, goal.link_a).linear();
-  const Eigen::Vector3d u_A = survey_.Of(cell_.pairs[course.pair].a).long_axis_B;
-  if (attitude == Aim::Attitude::kParallel) {
-    const Eigen::Vector3d u_B = survey_.Of(cell_.pairs[course.pair].b).long_axis_B;
+void Approach::Align(Aim::Alignment alignment, PreContact& pre_contact) {
+  Goal& goal = *pre_contact.goal;
+  const Eigen::Matrix3d R_BA = PoseLink(cell_, pre_contact.q, goal.link_b).linear().transpose() *
+                               PoseLink(cell_, pre_contact.q, goal.link_a).linear();
+  const Eigen::Vector3d u_A = landmark_cache_.Of(cell_.pairs[pre_contact.pair].a).long_axis_B;
+  if (alignment == Aim::Alignment::kParallel) {
+    const Eigen::Vector3d u_B = landmark_cache_.Of(cell_.pairs[pre_contact.pair].b).long_axis_B;
     goal.directions = {{u_A, u_B * (u_B.dot(R_BA * u_A) < 0 ? -1 : 1)}};
   } else {
     const Eigen::Vector3d u_B = NearestAxis(R_BA * u_A);
@@ -92,10 +95,13 @@ void Approach::SquareUp(Aim::Attitude attitude, Course& course) {
     goal.directions = {{u_A, u_B}, {v_A, NearestAxis(u_B.cross(R_BA * v_A).cross(u_B))}};
   }
   const double tolerance = kExactAngle * goal.lever;
-  course.is_held = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps) <= tolerance;
-  if (course.is_held) return;
-  goal.n_B = course.away_B;  // Few joints may still manage it, somewhere else along the surface.
-  course.is_held = steering_.Solve({&goal, 1}, course.q, tolerance, kPlanningSteps) <= tolerance;
+  pre_contact.is_held =
+      steering_.Solve({&goal, 1}, pre_contact.q, tolerance, kPlanningSteps) <= tolerance;
+  if (pre_contact.is_held) return;
+  goal.n_B =
+      pre_contact.away_B;  // Few joints may still manage it, somewhere else along the surface.
+  pre_contact.is_held =
+      steering_.Solve({&goal, 1}, pre_contact.q, tolerance, kPlanningSteps) <= tolerance;
 }
 
 PairTruth Approach::Measure(const JointValues& q, int pair) {
@@ -104,46 +110,49 @@ PairTruth Approach::Measure(const JointValues& q, int pair) {
   return truth;
 }
 
-std::optional<Touch> Approach::Follow(Course course, Envelope envelope) {
+std::optional<ContactBracket> Approach::Follow(PreContact pre_contact, Envelope envelope) {
   last_measured_ = {};
   if (!CanGoOn()) return std::nullopt;
-  const JointValues start = course.q;
+  const JointValues start = pre_contact.q;
   for (int retreats = 0;; ++retreats) {
-    const PairTruth truth = Measure(course.q, course.pair);
-    if (truth.distance > 0) return Close(course, truth, envelope);
-    if (!course.goal || retreats == kMostRetreats || !CanGoOn()) return Touch{{}, start};
+    const PairTruth truth = Measure(pre_contact.q, pre_contact.pair);
+    if (truth.distance > 0) return Close(pre_contact, truth, envelope);
+    if (!pre_contact.goal || retreats == kMostRetreats || !CanGoOn())
+      return ContactBracket{{}, start};
     // Overlapping bodies have no nearest points to steer by.
-    course.goal->p_B += 4 * course.standoff * course.away_B;
-    course.standoff *= 5;
-    steering_.Solve({&*course.goal, 1}, course.q, kExactAngle * course.goal->lever, kClosingSteps);
+    pre_contact.goal->p_B += 4 * pre_contact.standoff * pre_contact.away_B;
+    pre_contact.standoff *= 5;
+    steering_.Solve({&*pre_contact.goal, 1}, pre_contact.q, kExactAngle * pre_contact.goal->lever,
+                    kClosingSteps);
   }
 }
 
-std::optional<Touch> Approach::Close(const Course& course, PairTruth truth, Envelope envelope) {
-  const int pair = course.pair;
-  JointValues q = course.q;
-  std::optional<Touch> overlap;
+std::optional<ContactBracket> Approach::Close(const PreContact& pre_contact, PairTruth truth,
+                                              Envelope envelope) {
+  const int pair = pre_contact.pair;
+  JointValues q = pre_contact.q;
+  std::optional<ContactBracket> overlap;
   for (int measured = 1;;) {
     const double gap = GapOf(pair, truth, envelope);
     const Aim aim = AimAt(pair, q, truth);
     // Other points come nearer as the bodies turn, so a long step stops a little short.
     const double short_by = std::max(gap, 0.0) * std::clamp(gap / ScaleOf(pair), 1e-3, 0.05);
     Goal goal = Above(pair, aim, truth.distance - gap + resolution_ / 4 + short_by);
-    if (course.is_held) {
-      goal.directions = course.goal->directions;
-      goal.lever = course.goal->lever;
+    if (pre_contact.is_held) {
+      goal.directions = pre_contact.goal->directions;
+      goal.lever = pre_contact.goal->lever;
     }
     if (gap > 0 && gap <= widest_clear_) {
       JointValues outward = steering_.Outward(goal, q);
       JointValues hazard = Stepped(cell_, q, outward, -1.02 * gap - resolution_ / 2);
-      return Touch{std::move(q), std::move(hazard), std::move(outward), aim};
+      return ContactBracket{std::move(q), std::move(hazard), std::move(outward), aim};
     }
-    if (gap <= 0) overlap = Touch{{}, q};
+    if (gap <= 0) overlap = ContactBracket{{}, q};
 
     // Sliding by s across a body of radius r widens a gap g by s² / 2 (r + g), which this mimics.
     const double radii =
-        survey_.Of(cell_.pairs[pair].a).size + survey_.Of(cell_.pairs[pair].b).size;
-    if (gap > kStandoffShare * radii) goal.grip = std::sqrt(gap / (gap + 4 * radii));
+        landmark_cache_.Of(cell_.pairs[pair].a).size + landmark_cache_.Of(cell_.pairs[pair].b).size;
+    if (gap > kStandoffShare * radii) goal.lateral_weight = std::sqrt(gap / (gap + 4 * radii));
     JointValues next = q;
     const double left = steering_.Solve({&goal, 1}, next, resolution_ / 100, kClosingSteps);
     if (left > (1 - kLeastProgress) * std::abs(gap) + resolution_) return overlap;
@@ -151,7 +160,7 @@ std::optional<Touch> Approach::Close(const Course& course, PairTruth truth, Enve
       if (++measured > kMostMeasurements || !CanGoOn()) return overlap;
       truth = Measure(next, pair);
       if (truth.distance == 0) {
-        overlap = Touch{{}, next};
+        overlap = ContactBracket{{}, next};
       } else if (std::abs(GapOf(pair, truth, envelope)) < std::max(std::abs(gap), resolution_)) {
         break;
       } else if (setbacks > 0) {

@@ -24,18 +24,18 @@ class Boundary final : public ContactSampler {
     RandomStream random = StreamOf(unit);
     Probe& probe = ProbeOf(sink);
     std::set<int> sampled;
-    Approach approach(cell_, survey_, probe, ShareOf(unit), resolution_);
+    Approach approach(cell_, landmark_cache_, probe, ShareOf(unit), resolution_);
     PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
     while (!rounds.empty() && approach.CanGoOn()) {
       rounds.TryNext([&](int pair, int tries) {
         const Envelope envelope = EnvelopeOf(unit + tries);
-        std::optional<Touch> touch =
+        std::optional<ContactBracket> bracket =
             approach.Follow(PlanContact(pair, approach, probe, random), envelope);
-        if (!touch || touch->clear.empty()) return touch.has_value();
+        if (!bracket || bracket->clear.empty()) return bracket.has_value();
         // Some pairs never touch alone, so a share of the crowded contacts is kept too.
-        if (LeaveAlone(pair, envelope, *touch, approach, probe, random) ||
+        if (LeaveAlone(pair, envelope, *bracket, approach, probe, random) ||
             !sampled.contains(pair) || random.Below(kCrowdedOneIn) == 0) {
-          TakeBothSides(*touch, sink);
+          TakeBothSides(*bracket, sink);
           sampled.insert(pair);
         }
         return true;
@@ -45,33 +45,33 @@ class Boundary final : public ContactSampler {
 
  private:
   /// Unaimed approaches meet where a real motion would; aimed ones reach the rest.
-  [[nodiscard]] Course PlanContact(int pair, Approach& approach, Probe& probe,
-                                   RandomStream& random) const {
+  [[nodiscard]] PreContact PlanContact(int pair, Approach& approach, Probe& probe,
+                                       RandomStream& random) const {
     const auto draw = [&] {
       JointValues start;
       random.Draw(cell_.joints, start);
       return start;
     };
     if (random.Below(kUnaimedOneIn) == 0) return {pair, draw()};
-    return LoneCourse(approach, probe, [&] {
+    return ClearPreContact(approach, probe, [&] {
       const Aim aim = approach.PickAim(pair, random);
       return approach.Plan(pair, aim, draw());
     });
   }
 
   /// Moves the joints that do not move the pair, until no other pair is a hazard.
-  static bool LeaveAlone(int pair, Envelope envelope, Touch& touch, const Approach& approach,
-                         Probe& probe, RandomStream& random) {
-    JointValues q = touch.clear;
+  static bool LeaveAlone(int pair, Envelope envelope, ContactBracket& bracket,
+                         const Approach& approach, Probe& probe, RandomStream& random) {
+    JointValues q = bracket.clear;
     for (int screened = 0; screened < kMostScreens && approach.CanGoOn(); ++screened) {
       if (!probe.IsHazard(q, envelope)) {
         for (std::size_t j = 0; j < q.size(); ++j) {
-          if (q[j] != touch.clear[j]) touch.clear[j] = touch.hazard[j] = q[j];
+          if (q[j] != bracket.clear[j]) bracket.clear[j] = bracket.hazard[j] = q[j];
         }
         return true;
       }
       approach.RedrawIdleJoints(pair, q, random);
-      if (q == touch.clear) break;
+      if (q == bracket.clear) break;
     }
     return false;
   }

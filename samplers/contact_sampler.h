@@ -17,7 +17,7 @@ class ContactSampler : public CountedSampler {
   ContactSampler(std::int64_t count, const std::vector<int>& pairs, const SamplerContext& context)
       : CountedSampler(count, kQueriesPerUnit),
         cell_(context.cell),
-        survey_(cell_),
+        landmark_cache_(cell_),
         schedule_(context, pairs, units()),
         flexes_(HasDeflection(cell_)),
         seed_(context.seed),
@@ -32,7 +32,7 @@ class ContactSampler : public CountedSampler {
   }
 
   const Cell& cell_;
-  Survey survey_;
+  LandmarkCache landmark_cache_;
   PairSchedule schedule_;
 
  private:
@@ -43,26 +43,26 @@ class ContactSampler : public CountedSampler {
 
 /// Takes both sides, the clear one first, as a moving arm would meet them. Returns whether the
 /// first is a hazard.
-inline PerEnvelope<bool> TakeBothSides(const Touch& touch, SampleSink& sink) {
-  if (touch.clear.empty()) return sink.Take(touch.hazard, {});
-  const PerEnvelope<bool> is_hazard = sink.Take(touch.clear, {});
-  sink.Take(touch.hazard, {});
+inline PerEnvelope<bool> TakeBothSides(const ContactBracket& bracket, SampleSink& sink) {
+  if (bracket.clear.empty()) return sink.Take(bracket.hazard, {});
+  const PerEnvelope<bool> is_hazard = sink.Take(bracket.clear, {});
+  sink.Take(bracket.hazard, {});
   return is_hazard;
 }
 
 /// Poses that the oracle is asked about, in search of one where no other pair would mask a miss.
 constexpr int kMostScreens = 3;
 
-/// A course from `plan()` that ends with nothing in contact, if one is soon found.
+/// A result of `plan()` at which nothing is in contact, if one is soon found.
 template <class Planner>
-[[nodiscard]] Course LoneCourse(const Approach& approach, Probe& probe, Planner plan) {
-  Course course = BestCourse(plan);
-  for (int screened = 0; screened < kMostScreens && course.arrived && approach.CanGoOn() &&
-                         probe.IsHazard(course.q, kNominal);
+[[nodiscard]] PreContact ClearPreContact(const Approach& approach, Probe& probe, Planner plan) {
+  PreContact pre_contact = BestPreContact(plan);
+  for (int screened = 0; screened < kMostScreens && pre_contact.arrived && approach.CanGoOn() &&
+                         probe.IsHazard(pre_contact.q, kNominal);
        ++screened) {
-    course = BestCourse(plan);
+    pre_contact = BestPreContact(plan);
   }
-  return course;
+  return pre_contact;
 }
 
 }  // namespace nearmiss

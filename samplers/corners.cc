@@ -107,7 +107,7 @@ class Corners final : public ContactSampler {
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     RandomStream random = StreamOf(unit);
-    Approach approach(cell_, survey_, ProbeOf(sink), ShareOf(unit));
+    Approach approach(cell_, landmark_cache_, ProbeOf(sink), ShareOf(unit));
     JointValues q(cell_.joints.size());
     stop_array_.ForRows(
         unit * kStopRows, std::min(kStopRows, approach.queries_left()),
@@ -129,31 +129,31 @@ class Corners final : public ContactSampler {
     PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
     while (!rounds.empty() && approach.CanGoOn()) {
       rounds.TryNext([&](int pair, int tries) {
-        const std::optional<Touch> touch = approach.Follow(
+        const std::optional<ContactBracket> bracket = approach.Follow(
             PlanDegenerate(pair, approach, ProbeOf(sink), random), EnvelopeOf(unit + tries));
-        if (touch) TakeBothSides(*touch, sink);
-        return touch.has_value();
+        if (bracket) TakeBothSides(*bracket, sink);
+        return bracket.has_value();
       });
     }
   }
 
  private:
   /// Either with some joints held at their stops, or with the two bodies parallel or square.
-  [[nodiscard]] Course PlanDegenerate(int pair, Approach& approach, Probe& probe,
-                                      RandomStream& random) const {
+  [[nodiscard]] PreContact PlanDegenerate(int pair, Approach& approach, Probe& probe,
+                                          RandomStream& random) const {
     const std::size_t kind = random.Below(4);
     const double share = kind < 2 ? 0 : random.Between(0.2, 0.9);
     std::vector<bool> held(cell_.joints.size());
     std::generate(held.begin(), held.end(), [&] { return random.Next() < share; });
     approach.steering().Lock(held);
-    return LoneCourse(approach, probe, [&] {
+    return ClearPreContact(approach, probe, [&] {
       JointValues q;
       random.Draw(cell_.joints, q);
       for (std::size_t j = 0; j < q.size(); ++j) {
         if (held[j]) q[j] = stops_[j][random.Below(stops_[j].size())];
       }
       Aim aim = approach.PickAim(pair, random);
-      if (kind < 2) aim.attitude = kind == 0 ? Aim::Attitude::kParallel : Aim::Attitude::kSquare;
+      if (kind < 2) aim.alignment = kind == 0 ? Aim::Alignment::kParallel : Aim::Alignment::kSquare;
       return approach.Plan(pair, aim, std::move(q));
     });
   }

@@ -10,7 +10,7 @@ namespace nearmiss {
 
 using JointValues = std::vector<double>;
 
-/// A sampler whose `count` is dealt out in equal shares, one to a unit.
+/// A sampler whose `count` is split into equal shares, one for each unit.
 class CountedSampler : public Sampler {
  public:
   [[nodiscard]] std::int64_t units() const final { return (count_ + share_ - 1) / share_; }

@@ -22,24 +22,25 @@ constexpr double kSlidingShare = 0.3;
 constexpr double kFalseAlarmShare = 0.05;
 constexpr std::size_t kLeastSlides = 3;
 constexpr std::size_t kMostSlides = 6;
-// The checker is asked about this many batches of this many courses, to find a quiet one.
+// The checker is asked about this many batches of this many pre-contact poses, to find one with no
+// alarm.
 constexpr int kMostBatches = 6;
 constexpr int kIdlePoses = 4;
 constexpr int kEdgeRefinements = 2;
-constexpr std::size_t kPlungeOneIn = 4;
+constexpr std::size_t kContainmentOneIn = 4;
 
-/// A contact, and how the checker fared there.
-struct Lead {
+/// A contact, and how near the checker came to missing it.
+struct ScoredContact {
   int pair = kNone;
   Envelope envelope = kNominal;
-  Touch touch;
+  ContactBracket bracket;
   double shortfall = 0;  ///< The extra margin that it needed; negative if it had some to spare.
 };
 
-/// A (1+1) evolution strategy over aims: it moves or tilts one spot, and adapts its stride.
-class Wander {
+/// A (1+1) evolution strategy over aims: it moves or tilts one point, and adapts its stride.
+class AimMutator {
  public:
-  Wander(double size_a, double size_b, RandomStream& random)
+  AimMutator(double size_a, double size_b, RandomStream& random)
       : sizes_{size_a, size_b}, random_(random) {}
 
   [[nodiscard]] Aim From(Aim aim) {
@@ -49,9 +50,10 @@ class Wander {
       tilt_ = random_.Between(0, 1.5);
       shift_ = random_.Below(3) == 0 ? 0 : 1;
     }
-    Spot& spot = side_ == 0 ? aim.a : aim.b;
-    const Eigen::Vector3d along = strides_[side_] * spot.n_B.cross(heading_);
-    spot = {spot.p_B + shift_ * sizes_[side_] * along, (spot.n_B + tilt_ * along).normalized()};
+    SurfacePoint& surface_point = side_ == 0 ? aim.a : aim.b;
+    const Eigen::Vector3d along = strides_[side_] * surface_point.n_B.cross(heading_);
+    surface_point = {surface_point.p_B + shift_ * sizes_[side_] * along,
+                     (surface_point.n_B + tilt_ * along).normalized()};
     return aim;
   }
 
@@ -81,112 +83,114 @@ class Wander {
 /// One unit's hunt.
 class Hunter {
  public:
-  Hunter(const Cell& cell, const Survey& survey, SampleSink& sink, std::int64_t queries,
-         double near, RandomStream random)
+  Hunter(const Cell& cell, const LandmarkCache& landmark_cache, SampleSink& sink,
+         std::int64_t queries, double near, RandomStream random)
       : cell_(cell),
         near_(near),
-        survey_(survey),
+        landmark_cache_(landmark_cache),
         sink_(sink),
         probe_(ProbeOf(sink)),
         checker_(probe_.checker()),
         abilities_(checker_.abilities()),
         random_(random),
-        approach_(cell, survey, probe_, queries) {}
+        approach_(cell, landmark_cache, probe_, queries) {}
 
   /// Whether more than this many queries are left.
   [[nodiscard]] bool Has(double queries) const {
     return approach_.CanGoOn() && static_cast<double>(approach_.queries_left()) > queries;
   }
 
-  /// Brings the pair into contact at a likely place; at the likeliest, if it is to be `bold`.
-  bool Stalk(int pair, Envelope envelope, bool bold) {
-    std::optional<Touch> touch = approach_.Follow(ChooseCourse(pair, bold), envelope);
-    if (!touch) {
+  /// Brings the pair into contact at a likely place; at the likeliest, if `is_greedy`.
+  bool TryContact(int pair, Envelope envelope, bool is_greedy) {
+    std::optional<ContactBracket> bracket =
+        approach_.Follow(ChoosePreContact(pair, is_greedy), envelope);
+    if (!bracket) {
       // Pairs that are close by design never touch, and the checker should see them at their
       // closest.
       if (approach_.last_measured().gap <= near_) sink_.Take(approach_.last_measured().q, {});
       return false;
     }
-    const bool is_alone = !TakeBothSides(*touch, sink_)[envelope];
-    if (random_.Below(kPlungeOneIn) == 0) Plunge(pair, touch->hazard);
+    const bool is_alone = !TakeBothSides(*bracket, sink_)[envelope];
+    if (random_.Below(kContainmentOneIn) == 0) TryContainment(pair, bracket->hazard);
     // No margin mends an exclusion, so there is nothing to deepen.
-    if (touch->clear.empty() || cell_.pairs[pair].excluded) return true;
-    Lead lead{pair, envelope, std::move(*touch)};
-    lead.shortfall = ShortfallAt(lead, 0);
-    if (!std::isfinite(lead.shortfall)) return true;
-    Lead& loosest = loosest_[envelope];
-    if (is_alone && lead.shortfall < loosest.shortfall) loosest = lead;
-    const auto [best, is_new] = leads_.emplace(std::pair(pair, envelope), lead);
-    if (lead.shortfall > best->second.shortfall) best->second = std::move(lead);
+    if (bracket->clear.empty() || cell_.pairs[pair].excluded) return true;
+    ScoredContact contact{pair, envelope, std::move(*bracket)};
+    contact.shortfall = ShortfallAt(contact, 0);
+    if (!std::isfinite(contact.shortfall)) return true;
+    ScoredContact& loosest = loosest_[envelope];
+    if (is_alone && contact.shortfall < loosest.shortfall) loosest = contact;
+    const auto [best, is_new] = contacts_.emplace(std::pair(pair, envelope), contact);
+    if (contact.shortfall > best->second.shortfall) best->second = std::move(contact);
     return true;
   }
 
   /// Slides the most promising contacts towards a greater shortfall.
   void Deepen(double queries) {
-    std::vector<Lead> leads;
-    leads.reserve(leads_.size());
-    for (auto& [key, lead] : leads_) leads.push_back(std::move(lead));
-    random_.Shuffle(leads);  // Every miss deserves its turn, however shallow.
-    std::ranges::stable_sort(leads, {}, [](const Lead& l) { return -std::min(l.shortfall, 0.0); });
+    std::vector<ScoredContact> contacts;
+    contacts.reserve(contacts_.size());
+    for (auto& [key, contact] : contacts_) contacts.push_back(std::move(contact));
+    random_.Shuffle(contacts);  // Every miss gets a turn, however shallow.
+    std::ranges::stable_sort(contacts, {},
+                             [](const ScoredContact& l) { return -std::min(l.shortfall, 0.0); });
     const std::size_t misses =
-        std::ranges::count_if(leads, [](const Lead& l) { return l.shortfall >= 0; });
-    leads.resize(std::min(leads.size(), std::clamp(misses, kLeastSlides, kMostSlides)));
-    for (Lead& lead : leads) {
-      Slide(lead, static_cast<double>(approach_.queries_left()) -
-                      queries / static_cast<double>(leads.size()));
+        std::ranges::count_if(contacts, [](const ScoredContact& l) { return l.shortfall >= 0; });
+    contacts.resize(std::min(contacts.size(), std::clamp(misses, kLeastSlides, kMostSlides)));
+    for (ScoredContact& contact : contacts) {
+      Slide(contact, static_cast<double>(approach_.queries_left()) -
+                         queries / static_cast<double>(contacts.size()));
     }
   }
 
   /// From the contact with the most to spare, follows the edge of the alarm to a wider true gap.
   void WidenFalseAlarm(Envelope envelope, double queries) {
-    const Lead& lead = loosest_[envelope];
-    if (lead.pair == kNone) return;
+    const ScoredContact& contact = loosest_[envelope];
+    if (contact.pair == kNone) return;
     const double until = static_cast<double>(approach_.queries_left()) - queries;
-    Wander wander = WanderOn(lead.pair);
-    Aim aim = lead.touch.aim;
-    JointValues best = lead.touch.clear;
+    AimMutator mutator = MutatorFor(contact.pair);
+    Aim aim = contact.bracket.aim;
+    JointValues best = contact.bracket.clear;
     std::optional<double> distance;
     double widest = 0;
     // The checker alone may turn a try down, at no cost in queries.
     for (int tries = 0; tries < queries && Has(until); ++tries) {
-      const Aim next = tries == 0 ? aim : wander.From(aim);
-      JointValues q = tries == 0 ? best : approach_.Plan(lead.pair, next, best, distance).q;
-      const JointValues outward = approach_.Outward(lead.pair, next, q);
+      const Aim next = tries == 0 ? aim : mutator.From(aim);
+      JointValues q = tries == 0 ? best : approach_.Plan(contact.pair, next, best, distance).q;
+      const JointValues outward = approach_.Outward(contact.pair, next, q);
       const AlarmEdge edge =
-          FindAlarmEdge(cell_, checker_, lead.pair, envelope, q, outward, kEdgeRefinements + 1);
+          FindAlarmEdge(cell_, checker_, contact.pair, envelope, q, outward, kEdgeRefinements + 1);
       bool gained = false;
       if (std::isfinite(edge.warning)) {
         q = Stepped(cell_, q, outward, edge.warning);
-        const PairTruth truth = probe_.Measure(q, lead.pair);
-        const double gap = approach_.GapOf(lead.pair, truth, envelope);
-        gained = gap > widest && TakeFalseAlarm(envelope, {lead.pair, gap, q});
+        const PairTruth truth = probe_.Measure(q, contact.pair);
+        const double gap = approach_.GapOf(contact.pair, truth, envelope);
+        gained = gap > widest && TakeFalseAlarm(envelope, {contact.pair, gap, q});
         if (gained) {
-          aim = approach_.AimAt(lead.pair, q, truth);
+          aim = approach_.AimAt(contact.pair, q, truth);
           std::tie(best, distance, widest) = std::tuple(q, truth.distance, gap);
         }
       }
-      if (tries > 0) wander.Learn(gained);
+      if (tries > 0) mutator.Learn(gained);
     }
   }
 
  private:
   /// Puts the bodies' centres together, since a checker that looks at surfaces misses one body
   /// inside another.
-  void Plunge(int pair, const JointValues& from) {
+  void TryContainment(int pair, const JointValues& from) {
     if (approach_.queries_left() == 0) return;
-    const Aim aim{{survey_.Of(cell_.pairs[pair].a).center_B},
-                  {survey_.Of(cell_.pairs[pair].b).center_B},
-                  Aim::Attitude::kAny};
+    const Aim aim{{landmark_cache_.Of(cell_.pairs[pair].a).center_B},
+                  {landmark_cache_.Of(cell_.pairs[pair].b).center_B},
+                  Aim::Alignment::kAny};
     sink_.Take(approach_.Plan(pair, aim, from, 0).q, {});
   }
 
-  [[nodiscard]] Aim ChooseAim(int pair, bool bold) {
+  [[nodiscard]] Aim ChooseAim(int pair, bool is_greedy) {
     Aim aim = approach_.PickAim(pair, random_);
-    const auto sharpen = [&](int body, Spot& spot) {
-      const std::vector<Spot>& protrusions = survey_.Protrusions(body, probe_);
-      if (protrusions.empty() || (!bold && random_.Below(3) == 0)) return;
-      spot = bold ? protrusions.front() : PickEarly(protrusions, random_);
-      aim.attitude = Aim::Attitude::kFacing;
+    const auto sharpen = [&](int body, SurfacePoint& surface_point) {
+      const std::vector<SurfacePoint>& protrusions = landmark_cache_.Protrusions(body, probe_);
+      if (protrusions.empty() || (!is_greedy && random_.Below(3) == 0)) return;
+      surface_point = is_greedy ? protrusions.front() : PickEarly(protrusions, random_);
+      aim.alignment = Aim::Alignment::kFacing;
     };
     if (abilities_.uses_model) {
       sharpen(cell_.pairs[pair].a, aim.a);
@@ -195,83 +199,86 @@ class Hunter {
     return aim;
   }
 
-  /// Of several courses, the one on which the checker has least to say. Another pair's alarm would
-  /// mask a miss, and the pair's own, this far from contact, makes one unlikely.
-  [[nodiscard]] Course ChooseCourse(int pair, bool bold) {
+  /// Of several pre-contact poses, the one at which the checker alarms least. Another pair's alarm
+  /// would mask a miss, and the pair's own, this far from contact, makes one unlikely.
+  [[nodiscard]] PreContact ChoosePreContact(int pair, bool is_greedy) {
     using Demerits = std::tuple<double, int, bool>;
-    Course best;
+    PreContact best;
     Demerits least(kInfinity, 0, false);
-    // Faults of code lie where the model is sound, so half the courses are not chosen for long.
+    // Bugs in the checker's code show where the model is sound, so half the time the search is cut
+    // short.
     const int batches = random_.Below(2) == 0 ? 1 : kMostBatches;
     for (int round = 0; round < batches && least != Demerits(); ++round) {
-      std::vector<Course> courses = PlanCourses(pair, ChooseAim(pair, bold));
+      std::vector<PreContact> pre_contacts = PlanPreContacts(pair, ChooseAim(pair, is_greedy));
       std::vector<double> batch;
-      for (const Course& course : courses)
-        batch.insert(batch.end(), course.q.begin(), course.q.end());
+      for (const PreContact& pre_contact : pre_contacts)
+        batch.insert(batch.end(), pre_contact.q.begin(), pre_contact.q.end());
       checker_.Check({batch, cell_.joints.size()}, 0, answers_);
-      for (std::size_t i = 0; i < courses.size(); ++i) {
+      for (std::size_t i = 0; i < pre_contacts.size(); ++i) {
         int others = 0;
         answers_.ForEachFlagged(i, kNominal,
                                 [&](int flagged) { others += flagged != pair ? 1 : 0; });
-        const Demerits demerits(courses[i].arrived ? 0 : courses[i].error, others,
+        const Demerits demerits(pre_contacts[i].arrived ? 0 : pre_contacts[i].error, others,
                                 WarnsOf(answers_, i, kNominal, pair, abilities_));
         if (best.pair != kNone && demerits >= least) continue;
         least = demerits;
-        best = std::move(courses[i]);
+        best = std::move(pre_contacts[i]);
       }
     }
     return best;
   }
 
   /// One way to the aim, with the joints that do not move the pair in a few poses.
-  [[nodiscard]] std::vector<Course> PlanCourses(int pair, const Aim& aim) {
+  [[nodiscard]] std::vector<PreContact> PlanPreContacts(int pair, const Aim& aim) {
     JointValues start;
-    std::vector<Course> courses = {BestCourse([&] {
+    std::vector<PreContact> pre_contacts = {BestPreContact([&] {
       random_.Draw(cell_.joints, start);
       return approach_.Plan(pair, aim, start);
     })};
     for (int pose = 1; pose < kIdlePoses; ++pose) {
-      Course other = courses.front();
+      PreContact other = pre_contacts.front();
       approach_.RedrawIdleJoints(pair, other.q, random_);
-      if (other.q == courses.front().q) break;
-      courses.push_back(std::move(other));
+      if (other.q == pre_contacts.front().q) break;
+      pre_contacts.push_back(std::move(other));
     }
-    return courses;
+    return pre_contacts;
   }
 
   /// From the checker's own distance or else, without one, from where its alarm starts. In that
   /// case the deepest miss on the way is the best evidence, and becomes a sample.
-  [[nodiscard]] double ShortfallAt(const Lead& lead, int refinements) {
-    const Touch& touch = lead.touch;
-    const double distance = checker_.PairDistance(touch.hazard, lead.pair)[lead.envelope];
-    if (!std::isnan(distance)) return distance - cell_.pairs[lead.pair].margin;
-    const AlarmEdge edge = FindAlarmEdge(cell_, checker_, lead.pair, lead.envelope, touch.hazard,
-                                         touch.outward, refinements);
+  [[nodiscard]] double ShortfallAt(const ScoredContact& contact, int refinements) {
+    const ContactBracket& bracket = contact.bracket;
+    const double distance = checker_.PairDistance(bracket.hazard, contact.pair)[contact.envelope];
+    if (!std::isnan(distance)) return distance - cell_.pairs[contact.pair].margin;
+    const AlarmEdge edge = FindAlarmEdge(cell_, checker_, contact.pair, contact.envelope,
+                                         bracket.hazard, bracket.outward, refinements);
     if (edge.quiet < 0 && approach_.queries_left() > 0) {
-      sink_.Take(Stepped(cell_, touch.hazard, touch.outward, edge.quiet), {});
+      sink_.Take(Stepped(cell_, bracket.hazard, bracket.outward, edge.quiet), {});
     }
     return -edge.quiet;
   }
 
-  [[nodiscard]] Wander WanderOn(int pair) {
-    return {survey_.Of(cell_.pairs[pair].a).size, survey_.Of(cell_.pairs[pair].b).size, random_};
+  [[nodiscard]] AimMutator MutatorFor(int pair) {
+    return {landmark_cache_.Of(cell_.pairs[pair].a).size,
+            landmark_cache_.Of(cell_.pairs[pair].b).size, random_};
   }
 
-  void Slide(Lead& lead, double until) {
-    Wander wander = WanderOn(lead.pair);
-    lead.shortfall = ShortfallAt(lead, kEdgeRefinements);
+  void Slide(ScoredContact& contact, double until) {
+    AimMutator mutator = MutatorFor(contact.pair);
+    contact.shortfall = ShortfallAt(contact, kEdgeRefinements);
     while (Has(until)) {
-      std::optional<Touch> touch = approach_.Follow(
-          approach_.Plan(lead.pair, wander.From(lead.touch.aim), lead.touch.clear), lead.envelope);
+      std::optional<ContactBracket> bracket = approach_.Follow(
+          approach_.Plan(contact.pair, mutator.From(contact.bracket.aim), contact.bracket.clear),
+          contact.envelope);
       bool gained = false;
-      if (touch && !touch->clear.empty()) {
-        Lead next{lead.pair, lead.envelope, std::move(*touch)};
-        sink_.Take(next.touch.hazard, {});
+      if (bracket && !bracket->clear.empty()) {
+        ScoredContact next{contact.pair, contact.envelope, std::move(*bracket)};
+        sink_.Take(next.bracket.hazard, {});
         next.shortfall = ShortfallAt(next, kEdgeRefinements);
-        gained = next.shortfall > lead.shortfall;
-        if (gained) lead = std::move(next);
+        gained = next.shortfall > contact.shortfall;
+        if (gained) contact = std::move(next);
       }
-      wander.Learn(gained);
+      mutator.Learn(gained);
     }
   }
 
@@ -294,7 +301,7 @@ class Hunter {
 
   const Cell& cell_;
   double near_;
-  const Survey& survey_;
+  const LandmarkCache& landmark_cache_;
   SampleSink& sink_;
   Probe& probe_;
   Checker& checker_;
@@ -302,8 +309,8 @@ class Hunter {
   RandomStream random_;
   Approach approach_;
   CheckerAnswers answers_;
-  std::map<std::pair<int, Envelope>, Lead> leads_;  // The best of each.
-  PerEnvelope<Lead> loosest_;
+  std::map<std::pair<int, Envelope>, ScoredContact> contacts_;  // The best of each.
+  PerEnvelope<ScoredContact> loosest_;
 };
 
 class Hunt final : public ContactSampler {
@@ -315,19 +322,19 @@ class Hunt final : public ContactSampler {
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     const auto queries = static_cast<double>(ShareOf(unit));
-    Hunter hunter(cell_, survey_, sink, ShareOf(unit), near_, StreamOf(unit));
+    Hunter hunter(cell_, landmark_cache_, sink, ShareOf(unit), near_, StreamOf(unit));
     PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
-    const auto stalk_until = [&](double left) {
+    const auto try_contacts_until = [&](double left) {
       while (!rounds.empty() && hunter.Has(left)) {
         rounds.TryNext([&](int pair, int tries) {
-          return hunter.Stalk(pair, only_.value_or(EnvelopeOf(tries)), tries < 2);
+          return hunter.TryContact(pair, only_.value_or(EnvelopeOf(tries)), tries < 2);
         });
       }
     };
-    stalk_until((kSlidingShare + kFalseAlarmShare) * queries);
+    try_contacts_until((kSlidingShare + kFalseAlarmShare) * queries);
     hunter.Deepen(kSlidingShare * queries);
     if (!only_) hunter.WidenFalseAlarm(EnvelopeOf(unit), kFalseAlarmShare * queries);
-    stalk_until(0);
+    try_contacts_until(0);
   }
 
  private:

@@ -31,12 +31,12 @@ PairSchedule::PairSchedule(const SamplerContext& context, const std::vector<int>
   RandomStream(context.seed, context.index, kScheduleItem).Shuffle(chosen);
   for (const int pair : chosen) (is_far[pair] ? far_ : near_).pairs.push_back(pair);
 
-  const auto deal = [&](List& list, std::int64_t least, std::int64_t most) {
+  const auto set_share = [&](List& list, std::int64_t least, std::int64_t most) {
     const std::int64_t size = std::ssize(list.pairs);
     list.per_unit = std::min(size, std::clamp((size + units - 1) / units, least, most));
   };
-  deal(near_, SearchSettings::kPairsInAUnit, kMostPairs);
-  deal(far_, 1, kMostFarPairs);
+  set_share(near_, SearchSettings::kPairsInAUnit, kMostPairs);
+  set_share(far_, 1, kMostFarPairs);
   if (near_.per_unit * units < std::ssize(near_.pairs)) {
     warnings_.push_back(context.Name() + " has too few queries to try all " +
                         std::to_string(near_.pairs.size()) + " pairs; raise its count");
@@ -54,7 +54,7 @@ std::vector<int> PairSchedule::PairsOf(std::int64_t unit) const {
 }
 
 PairRounds::PairRounds(const std::vector<int>& pairs, std::int64_t queries)
-    : patience_(1 + queries / kQueriesPerTry / std::max<std::int64_t>(std::ssize(pairs), 1)) {
+    : most_tries_(1 + queries / kQueriesPerTry / std::max<std::int64_t>(std::ssize(pairs), 1)) {
   waiting_.reserve(pairs.size());
   for (const int pair : pairs) waiting_.push_back({pair});
 }
@@ -63,7 +63,7 @@ void PairRounds::TryNext(const std::function<bool(int, int)>& reach) {
   next_ %= waiting_.size();
   Turn& turn = waiting_[next_];
   if (reach(turn.pair, turn.tries++)) turn.reached = true;
-  if (turn.reached || turn.tries < patience_) {
+  if (turn.reached || turn.tries < most_tries_) {
     ++next_;
   } else {
     waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(next_));

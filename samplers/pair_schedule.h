@@ -8,8 +8,8 @@
 
 namespace nearmiss {
 
-/// Deals a cell's pairs to a sampler's units, evenly and in a shuffled order. Pairs that are out of
-/// reach get a small share, which measures how near they come.
+/// Assigns a cell's pairs to a sampler's units, evenly and in a shuffled order. Pairs that are out
+/// of reach get a small share, which measures how near they come.
 class PairSchedule {
  public:
   /// `pairs` is empty for all of them.
@@ -47,7 +47,7 @@ class PairRounds {
   };
   std::vector<Turn> waiting_;
   std::size_t next_ = 0;
-  std::int64_t patience_;
+  std::int64_t most_tries_;
 };
 
 }  // namespace nearmiss

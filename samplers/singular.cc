@@ -108,7 +108,7 @@ class Arm {
   Eigen::Index rank_ = 0;
 };
 
-/// The last link of each chain of a robot's joints. Chains that part only at their last joint are
+/// The last link of each chain of a robot's joints. Chains that branch only at their last joint are
 /// one arm with fingers.
 std::vector<int> FindTools(const Cell& cell) {
   const auto joint_above = [&](int root) { return RigidRoot(cell, cell.links[root].parent); };

@@ -47,7 +47,9 @@ std::vector<bool> JointsBetween(const Cell& cell, int link_a, int link_b) {
 
 void Steering::Linearise(std::span<const Goal> goals, std::span<const double> q) {
   Eigen::Index rows = 0;
-  const auto point_rows = [](const Goal& goal) { return goal.n_B && goal.grip == 0 ? 1 : 3; };
+  const auto point_rows = [](const Goal& goal) {
+    return goal.n_B && goal.lateral_weight == 0 ? 1 : 3;
+  };
   for (const Goal& goal : goals) rows += point_rows(goal) + 3 * std::ssize(goal.directions);
   error_.resize(rows);
   jacobian_.setZero(rows, std::ssize(q));
@@ -73,7 +75,7 @@ void Steering::Linearise(std::span<const Goal> goals, std::span<const double> q)
     const Eigen::Vector3d offset_W = p_W - X_WB * goal.p_B;
     Eigen::Matrix3d axes_B = Eigen::Matrix3d::Identity();
     if (goal.n_B) {
-      const Eigen::Vector3d across_B = goal.grip * goal.n_B->unitOrthogonal();
+      const Eigen::Vector3d across_B = goal.lateral_weight * goal.n_B->unitOrthogonal();
       axes_B << *goal.n_B, across_B, goal.n_B->cross(across_B);
     }
     for (int axis = 0; axis < point_rows(goal); ++axis) {

@@ -34,7 +34,7 @@ struct Goal {
   Eigen::Vector3d p_A = Eigen::Vector3d::Zero();  ///< These two points should meet.
   Eigen::Vector3d p_B = Eigen::Vector3d::Zero();
   std::optional<Eigen::Vector3d> n_B = {};  ///< If set, their offset along it counts in full,
-  double grip = 0;                          ///< and this share of their offset across it.
+  double lateral_weight = 0;                ///< and this share of their offset across it.
   /// Unit vectors in A and in B that should be equal.
   std::vector<std::pair<Eigen::Vector3d, Eigen::Vector3d>> directions = {};
   double lever = 1;  ///< The metres that a radian between two directions counts as.

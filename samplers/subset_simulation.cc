@@ -4,8 +4,8 @@
 #include <cmath>
 
 // Subset simulation (Au and Beck, 2001), with the rule for ties that keeps multilevel splitting
-// unbiased (Bréhier, Gazeau, Goudenège, Lelièvre and Rousset, 2016): every particle at the level
-// dies. Only the adaptation of the steps departs from their conditions.
+// unbiased (Bréhier, Gazeau, Goudenège, Lelièvre and Rousset, 2016): every particle at the level is
+// discarded. Only the adaptation of the steps departs from their conditions.
 
 namespace nearmiss {
 namespace {

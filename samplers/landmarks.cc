@@ -1,4 +1,4 @@
-#include "samplers/survey.h"
+#include "samplers/landmarks.h"
 
 #include <algorithm>
 #include <numbers>
@@ -10,11 +10,11 @@
 namespace nearmiss {
 namespace {
 
-constexpr int kSurfaceSpots = 512;
+constexpr int kSurfacePoints = 512;
 constexpr int kDirections = 96;
 constexpr std::size_t kMostVertices = 4000;
 constexpr std::size_t kMostPeaks = 24;
-// Of a cylinder's radius, which gives it some 32 sides. The spots only steer.
+// Of a cylinder's radius, which gives it some 32 sides. The points only steer.
 constexpr double kFacetShare = 0.005;
 // Metres. A model's cylinders are tessellated too, so less than this may not be a protrusion.
 constexpr double kLeastHeight = 1e-5;
@@ -27,9 +27,9 @@ Eigen::Vector3d SpreadDirection(int i) {
 }
 
 /// A body's truth in its frame, as triangles and capsules. A sphere is a capsule of no length.
-class Skin {
+class BodySurface {
  public:
-  explicit Skin(const Body& body) {
+  explicit BodySurface(const Body& body) {
     for (const Shape& shape : body.truth) {
       const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
       if (const auto* sphere = std::get_if<Sphere>(&shape.geometry)) {
@@ -47,7 +47,7 @@ class Skin {
   [[nodiscard]] double area() const { return area_; }
 
   /// `share` of the way through the area.
-  [[nodiscard]] Spot At(double share, RandomStream& random) const {
+  [[nodiscard]] SurfacePoint At(double share, RandomStream& random) const {
     const Patch& patch =
         *std::ranges::lower_bound(patches_, share * area_, {}, &Patch::area_so_far);
     const Eigen::Vector3d& start = points_[patch.corners[0]];
@@ -69,7 +69,7 @@ class Skin {
     return {start + along * u + patch.radius * n, n};
   }
 
-  /// Of a crowd of vertices, the outermost in each cell of a grid stands for the rest.
+  /// Where vertices are dense, the outermost in each cell of a grid stands for the rest.
   [[nodiscard]] std::vector<Eigen::Vector3d> Vertices(const Eigen::AlignedBox3d& extent) const {
     std::vector<Eigen::Vector3d> kept = points_;
     const auto height = [&](const Eigen::Vector3d& p) { return (p - extent.center()).norm(); };
@@ -129,50 +129,56 @@ class Skin {
 };
 
 /// The highest points, none within `apart` of a higher one. Each `n_B` is as long as it is high.
-std::vector<Spot> Peaks(std::vector<Spot> raised, double apart) {
-  std::ranges::stable_sort(raised, {}, [](const Spot& spot) { return -spot.n_B.squaredNorm(); });
-  std::vector<Spot> peaks;
-  for (const Spot& spot : raised) {
-    if (peaks.size() == kMostPeaks || !(spot.n_B.norm() > kLeastHeight)) break;
-    const auto hides = [&](const Spot& peak) { return (peak.p_B - spot.p_B).norm() < apart; };
-    if (std::ranges::none_of(peaks, hides)) peaks.push_back({spot.p_B, spot.n_B.normalized()});
+std::vector<SurfacePoint> Peaks(std::vector<SurfacePoint> raised, double apart) {
+  std::ranges::stable_sort(raised, {}, [](const SurfacePoint& surface_point) {
+    return -surface_point.n_B.squaredNorm();
+  });
+  std::vector<SurfacePoint> peaks;
+  for (const SurfacePoint& surface_point : raised) {
+    if (peaks.size() == kMostPeaks || !(surface_point.n_B.norm() > kLeastHeight)) break;
+    const auto hides = [&](const SurfacePoint& peak) {
+      return (peak.p_B - surface_point.p_B).norm() < apart;
+    };
+    if (std::ranges::none_of(peaks, hides))
+      peaks.push_back({surface_point.p_B, surface_point.n_B.normalized()});
   }
   return peaks;
 }
 
-std::vector<Spot> FindExtremes(const std::vector<Eigen::Vector3d>& vertices) {
-  std::vector<Spot> extremes;
+std::vector<SurfacePoint> FindExtremes(const std::vector<Eigen::Vector3d>& vertices) {
+  std::vector<SurfacePoint> extremes;
   for (int i = 0; i < kDirections; ++i) {
     const Eigen::Vector3d n = SpreadDirection(i);
     const Eigen::Vector3d& p =
         *std::ranges::max_element(vertices, {}, [&](const Eigen::Vector3d& v) { return n.dot(v); });
-    const auto known = std::ranges::find(extremes, p, &Spot::p_B);
+    const auto known = std::ranges::find(extremes, p, &SurfacePoint::p_B);
     if (known == extremes.end()) {
       extremes.push_back({p, n});
     } else {
       known->n_B += n;
     }
   }
-  for (Spot& spot : extremes) spot.n_B.normalize();
+  for (SurfacePoint& surface_point : extremes) surface_point.n_B.normalize();
   return extremes;
 }
 
 /// A point's height is a mean over the tangent planes around it, so that a flat face or a plain
 /// corner has none, and a pin or a bolt head has its own.
-std::vector<Spot> FindStuds(const std::vector<Eigen::Vector3d>& vertices, const Landmarks& marks) {
+std::vector<SurfacePoint> FindBumps(const std::vector<Eigen::Vector3d>& vertices,
+                                    const Landmarks& marks) {
   const double width_sq = 4 * marks.spacing * marks.spacing + kLeastHeight * kLeastHeight;
-  std::vector<Spot> raised;
+  std::vector<SurfacePoint> raised;
   for (const Eigen::Vector3d& p : vertices) {
     double total = 0;
     double height = 0;
     Eigen::Vector3d up = Eigen::Vector3d::Zero();
-    for (const Spot& spot : marks.surface) {
-      const Eigen::Vector3d offset = p - spot.p_B;
+    for (const SurfacePoint& surface_point : marks.surface) {
+      const Eigen::Vector3d offset = p - surface_point.p_B;
       const double closeness = width_sq / (offset.squaredNorm() + width_sq);
       const double weight = closeness * closeness * closeness * closeness;
       total += weight;
-      height += weight * spot.n_B.dot(offset);
-      up += weight * spot.n_B;
+      height += weight * surface_point.n_B.dot(offset);
+      up += weight * surface_point.n_B;
     }
     if (height > 0) raised.push_back({p, height / total * up.normalized()});
   }
@@ -180,7 +186,7 @@ std::vector<Spot> FindStuds(const std::vector<Eigen::Vector3d>& vertices, const 
 }
 
 Landmarks FindLandmarks(const Body& body) {
-  const Skin skin(body);
+  const BodySurface body_surface(body);
   const Eigen::AlignedBox3d extent = TrueExtent(body);
   Landmarks marks;
   marks.center_B = extent.center();
@@ -189,47 +195,49 @@ Landmarks FindLandmarks(const Body& body) {
       Eigen::Vector3d::Unit(std::max_element(sides.begin(), sides.end()) - sides.begin());
   std::sort(sides.begin(), sides.end());
   marks.size = std::max(sides[1] / 2, 100 * kLeastHeight);
-  marks.spacing = std::sqrt(skin.area() / kSurfaceSpots);
+  marks.spacing = std::sqrt(body_surface.area() / kSurfacePoints);
   RandomStream random(0, 0, 0);
-  for (int i = 0; i < kSurfaceSpots; ++i) {
-    marks.surface.push_back(skin.At((i + 0.5) / kSurfaceSpots, random));
+  for (int i = 0; i < kSurfacePoints; ++i) {
+    marks.surface.push_back(body_surface.At((i + 0.5) / kSurfacePoints, random));
   }
-  const std::vector<Eigen::Vector3d> vertices = skin.Vertices(extent);
+  const std::vector<Eigen::Vector3d> vertices = body_surface.Vertices(extent);
   marks.extremes = FindExtremes(vertices);
-  marks.studs = FindStuds(vertices, marks);
+  marks.bumps = FindBumps(vertices, marks);
   return marks;
 }
 
 }  // namespace
 
-const Spot& PickEarly(const std::vector<Spot>& spots, RandomStream& random) {
-  return spots[random.Below(1 + random.Below(spots.size()))];
+const SurfacePoint& PickEarly(const std::vector<SurfacePoint>& surface_points,
+                              RandomStream& random) {
+  return surface_points[random.Below(1 + random.Below(surface_points.size()))];
 }
 
-Spot Landmarks::Pick(RandomStream& random) const {
+SurfacePoint Landmarks::Pick(RandomStream& random) const {
   const std::size_t kind = random.Below(4);
-  if (kind == 0 && !studs.empty()) return PickEarly(studs, random);
+  if (kind == 0 && !bumps.empty()) return PickEarly(bumps, random);
   if (kind == 1) return extremes[random.Below(extremes.size())];
-  Spot spot = surface[random.Below(surface.size())];
-  spot.p_B += spacing / 2 * spot.n_B.cross(random.Direction());
-  return spot;
+  SurfacePoint surface_point = surface[random.Below(surface.size())];
+  surface_point.p_B += spacing / 2 * surface_point.n_B.cross(random.Direction());
+  return surface_point;
 }
 
-const Landmarks& Survey::Of(int body) const {
+const Landmarks& LandmarkCache::Of(int body) const {
   Entry& entry = entries_[body];
-  std::call_once(entry.surveyed, [&] { entry.landmarks = FindLandmarks(cell_.bodies[body]); });
+  std::call_once(entry.landmarks_found,
+                 [&] { entry.landmarks = FindLandmarks(cell_.bodies[body]); });
   return entry.landmarks;
 }
 
-const std::vector<Spot>& Survey::Protrusions(int body, Probe& probe) const {
+const std::vector<SurfacePoint>& LandmarkCache::Protrusions(int body, Probe& probe) const {
   const Landmarks& marks = Of(body);
   Entry& entry = entries_[body];
-  std::call_once(entry.compared, [&] {
+  std::call_once(entry.protrusions_found, [&] {
     const Body& described = cell_.bodies[body];
     if (described.model.empty() || described.model == described.truth) return;
-    std::vector<Eigen::Vector3d> points = Skin(described).Vertices(TrueExtent(described));
-    for (const Spot& spot : marks.surface) points.push_back(spot.p_B);
-    std::vector<Spot> outside;
+    std::vector<Eigen::Vector3d> points = BodySurface(described).Vertices(TrueExtent(described));
+    for (const SurfacePoint& surface_point : marks.surface) points.push_back(surface_point.p_B);
+    std::vector<SurfacePoint> outside;
     outside.reserve(points.size());
     for (const Eigen::Vector3d& p_B : points) outside.push_back({p_B, probe.OutOfModel(body, p_B)});
     entry.protrusions = Peaks(std::move(outside), marks.size / 4);
