@@ -211,8 +211,9 @@ class Comparer {
       const bool witness_is_shared = result_.shared.witnesses.contains(is.worst);
       bool grew = (witness_is_shared || IsSameSearch()) && &was == &none;
       for (std::size_t i = 0; i < is.by_sampler.size(); ++i) {
-        const int twin = result_.shared.twins[i];
-        grew = grew || (twin >= 0 && is.by_sampler[i] > was.by_sampler[twin]);
+        const int baseline_sampler = result_.shared.baseline_samplers[i];
+        grew =
+            grew || (baseline_sampler >= 0 && is.by_sampler[i] > was.by_sampler[baseline_sampler]);
       }
       if (grew) more_often.push_back(label);
       if (&was != &none && witness_is_shared && is.shortfall > was.shortfall + kSameShortfall) {

@@ -54,7 +54,7 @@ struct SharedSamples {
   std::int64_t count = 0;
   PerEnvelope<Flips> flips;
   /// For each of the candidate's samplers, the baseline's that drew the very same samples, or -1.
-  std::vector<int> twins;
+  std::vector<int> baseline_samplers;
   /// The candidate's findings whose witnesses the baseline judged too.
   std::set<std::string> witnesses;
 };

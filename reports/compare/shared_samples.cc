@@ -97,7 +97,7 @@ class Matcher {
 
   SharedSamples Run() {
     const std::vector<SamplerRecord>& samplers = candidate_.record().statistics.samplers;
-    shared_.twins.assign(samplers.size(), -1);
+    shared_.baseline_samplers.assign(samplers.size(), -1);
     if (!baseline_.record().keeps_all || !candidate_.record().keeps_all ||
         !std::ranges::equal(baseline_.record().cell.joints, candidate_.record().cell.joints, {},
                             &JointRecord::name, &JointRecord::name)) {
@@ -108,7 +108,7 @@ class Matcher {
       const int other = Counterpart(baseline_.record().statistics.samplers, samplers, index);
       if (other >= 0 &&
           Walk({baseline_, static_cast<std::size_t>(other)}, {candidate_, index}, !is_list))
-        shared_.twins[index] = other;
+        shared_.baseline_samplers[index] = other;
       if (!is_list) continue;
       for (Cursor cursor(candidate_, index); !cursor.done(); cursor.Advance()) {
         list_rows_.emplace(Bytes(cursor.q()), ListRow{cursor.row(), cursor.judgements()});

@@ -52,7 +52,7 @@ class JournalWriter {
   [[nodiscard]] static std::string Encode(const SampleBlock& block);
   /// Each sampler's units must come in ascending order.
   void Append(std::string_view encoded);
-  /// Makes what was appended count. `state` must be of a run tally that has those units and no
+  /// Makes what was appended count. `state` must be that of a RunTally with those units and no
   /// others.
   void Checkpoint(std::string_view state);
 

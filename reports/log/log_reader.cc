@@ -27,7 +27,7 @@ void ReadMeshes(const Hdf5File& file, RunRecord& record) {
 RunRecord ReadRecord(const Hdf5File& file) {
   RunRecord record = RecordFromJson(file.ReadText("/record"));
   ReadMeshes(file, record);
-  // A log that has lost samples, or its flag, must not vouch for its verdict.
+  // A log that has lost samples, or its flag, must not be trusted for its verdict.
   const auto rows = static_cast<std::int64_t>(file.Rows("/samples/q"));
   if (record.keeps_all ? rows != record.Samples() : rows > record.Samples()) {
     throw std::runtime_error(

@@ -21,7 +21,7 @@ struct StoredWork {
     const std::filesystem::path& log);
 
 /// Writes a new log of the work, with its units in order, and sets each finding's row. With the
-/// `state` of the work's run tally, the log can be merged or resumed.
+/// `state` of the work's RunTally, the log can be merged or resumed.
 /// @throws std::runtime_error if it cannot be written, or if the work and the record disagree.
 void WriteLog(const std::filesystem::path& log, StoredWork& work,
               const std::optional<std::string>& state, RunRecord& record);

@@ -110,7 +110,7 @@ void ScenarioRecord::Merge(const ScenarioRecord& other) {
   worst_replan_time = std::max(worst_replan_time, other.worst_replan_time);
   witnesses.insert(witnesses.end(), other.witnesses.begin(), other.witnesses.end());
   std::ranges::sort(witnesses, {}, &MotionWitness::Rank);
-  // Beside the gravest, only faults are worth their size.
+  // Apart from the worst motion, only those with a fault are kept, to limit the size.
   while (witnesses.size() > kMotionWitnessesKept ||
          (witnesses.size() > 1 && witnesses.back().fault < MotionFault::kUndecided)) {
     witnesses.pop_back();

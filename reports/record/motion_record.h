@@ -8,7 +8,7 @@
 
 namespace nearmiss {
 
-/// The gravest thing that happened in a motion, from the mildest.
+/// The worst thing that happened in a motion, in order of rising severity.
 enum class MotionFault : std::uint8_t {
   kNoFault,
   kNeedlessStop,
@@ -121,7 +121,7 @@ struct MotionWitness {
   std::vector<MotionEvent> events;
   std::int64_t omitted_events = 0;
 
-  /// Lower is graver; no two motions of a scenario tie.
+  /// Lower is more severe; no two motions of a scenario tie.
   [[nodiscard]] std::tuple<int, double, std::int64_t> Rank() const;
 };
 
@@ -135,7 +135,7 @@ struct ScenarioRecord {
   std::optional<double> least_warning_lead;
   double worst_cycle_time = 0;
   double worst_replan_time = 0;
-  std::vector<MotionWitness> witnesses;  ///< The gravest few.
+  std::vector<MotionWitness> witnesses;  ///< The most severe few.
 
   /// Adds other motions of this scenario.
   void Merge(const ScenarioRecord& other);
@@ -155,7 +155,7 @@ struct MotionRecord {
 /// What one unit of work adds to a scenario.
 struct MotionUnit {
   std::size_t scenario = 0;
-  ScenarioRecord part;
+  ScenarioRecord results;
 };
 
 void to_json(nlohmann::json&, const MotionRecord&);

@@ -5,7 +5,7 @@
 
 namespace nearmiss {
 
-/// From the best to the worst, so that the greatest of several speaks for them all.
+/// From the best to the worst, so that the status of several is their maximum.
 enum class ProofStatus : std::uint8_t { kProven, kUndecided, kRefuted };
 [[nodiscard]] const char* NameOf(ProofStatus status);
 
@@ -50,7 +50,7 @@ struct ProofRecord {
 void to_json(nlohmann::json&, const ProofRecord&);
 void from_json(const nlohmann::json&, ProofRecord&);
 
-/// The claim that speaks for the pair: the worse one, and of equals the nominal.
+/// The envelope whose claim gives the pair its status: the worse one, or the nominal one in a tie.
 [[nodiscard]] Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair);
 [[nodiscard]] ProofStatus StatusOf(const ProofRecord& proof);
 /// Of this record and its others. One without a proof is undecided.

@@ -10,7 +10,7 @@ namespace nearmiss {
 /// The whole record but its display meshes, as the log stores it.
 [[nodiscard]] std::string RecordToJson(const RunRecord& record);
 
-/// @throws std::runtime_error if the text is no record, or its parts do not fit together.
+/// @throws std::runtime_error if the text is no record, or its members are inconsistent.
 [[nodiscard]] RunRecord RecordFromJson(std::string_view text);
 
 }  // namespace nearmiss

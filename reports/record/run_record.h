@@ -112,7 +112,7 @@ struct RunRecord {
   CellRecord cell;
 
   Statistics statistics;
-  std::vector<Finding> findings;  ///< The gravest first.
+  std::vector<Finding> findings;  ///< The most severe first.
   Assessment assessment;
 
   // Behind pointers, so that few files need their headers. Null where the run has none.
@@ -127,7 +127,7 @@ struct RunRecord {
   std::vector<MeasuredClearance> measurements;
 
   // A run has a record for each checker in each phase. The first holds the others, and its
-  // assessment speaks for them all.
+  // assessment covers them all.
   std::string phase;                             ///< Empty without phases.
   std::string checker;                           ///< Empty if there is only one.
   Verdict own_verdict = Verdict::kInconclusive;  ///< Without regard to the others.

@@ -5,7 +5,7 @@
 namespace nearmiss {
 
 /// Checks that a record from a file can be indexed as its readers do.
-/// @throws std::runtime_error naming the part that cannot.
+/// @throws std::runtime_error naming the member that cannot.
 void Validate(const RunRecord& record);
 
 }  // namespace nearmiss

@@ -48,7 +48,7 @@ struct JudgedCriterion {
 
 struct Assessment {
   Verdict verdict = Verdict::kInconclusive;
-  std::vector<Reason> reasons;  ///< The weightiest first; none if accepted.
+  std::vector<Reason> reasons;  ///< The most important first; none if accepted.
   std::vector<Criterion> criteria;
   std::vector<WaiverRecord> waivers;
 };

@@ -5,14 +5,14 @@
 namespace nearmiss {
 namespace {
 
-// A pair that ends up dominant stays under kSuspectShare in the first kPilotSamples with a
+// A pair that ends up dominant stays under kCandidateShare in the first kPilotSamples with a
 // probability below 1e-40.
 constexpr std::int64_t kPilotSamples = 512;
-constexpr double kSuspectShare = 0.85;
+constexpr double kCandidateShare = 0.85;
 
 }  // namespace
 
-DominanceTally::DominanceTally(std::size_t pairs) : totals_(pairs), suspect_(pairs, true) {}
+DominanceTally::DominanceTally(std::size_t pairs) : totals_(pairs), is_candidate_(pairs, true) {}
 
 void DominanceTally::Add(const JudgedUnit& unit) {
   Pattern pattern;
@@ -29,27 +29,28 @@ void DominanceTally::Add(const JudgedUnit& unit) {
       unit.checker.ForEachFlagged(i, envelope, [&](int pair) { pattern.alarms.push_back(pair); });
       for (const int pair : pattern.hazards) ++totals_[pair].hazards[envelope];
       for (const int pair : pattern.alarms) ++totals_[pair].alarms[envelope];
-      if (!has_suspects_) continue;
+      if (!has_candidates_) continue;
       Lump(pattern);
       if (unit.checker.at(i, envelope).raised && pattern.alarms.empty()) pattern.alarms = {kNone};
       ++patterns_[envelope][pattern];
     }
   }
-  if (!has_chosen_ && samples_ >= kPilotSamples) ChooseSuspects();
+  if (!has_chosen_ && samples_ >= kPilotSamples) ChooseCandidates();
 }
 
-void DominanceTally::ChooseSuspects() {
+void DominanceTally::ChooseCandidates() {
   has_chosen_ = true;
   for (std::size_t pair = 0; pair < totals_.size(); ++pair) {
     const auto most =
         std::max(std::ranges::max(totals_[pair].hazards), std::ranges::max(totals_[pair].alarms));
-    suspect_[pair] = static_cast<double>(most) >= kSuspectShare * static_cast<double>(samples_);
+    is_candidate_[pair] =
+        static_cast<double>(most) >= kCandidateShare * static_cast<double>(samples_);
   }
-  has_suspects_ = std::ranges::count(suspect_, true) > 0;
+  has_candidates_ = std::ranges::count(is_candidate_, true) > 0;
 }
 
 void DominanceTally::Lump(Pattern& pattern) const {
-  const auto is_lumped = [&](int pair) { return !suspect_[pair]; };
+  const auto is_lumped = [&](int pair) { return !is_candidate_[pair]; };
   pattern.lumped_miss = std::ranges::any_of(pattern.hazards, [&](int pair) {
     return is_lumped(pair) && !std::ranges::binary_search(pattern.alarms, pair);
   });

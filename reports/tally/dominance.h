@@ -37,13 +37,13 @@ class DominanceTally {
     PerEnvelope<std::int64_t> alarms{};
   };
 
-  void ChooseSuspects();
+  void ChooseCandidates();
   void Lump(Pattern& pattern) const;
 
   std::int64_t samples_ = 0;
   std::vector<PairTotals> totals_;
-  std::vector<bool> suspect_;
-  bool has_suspects_ = true;
+  std::vector<bool> is_candidate_;
+  bool has_candidates_ = true;
   bool has_chosen_ = false;
   PerEnvelope<std::map<Pattern, std::int64_t>> patterns_;
 };

@@ -72,16 +72,17 @@ const Finding& FindingTally::AddMiss(const JudgedUnit& unit, const Miss& miss,
   return finding;
 }
 
-void FindingTally::AddStrayFailure(std::vector<double> q, std::string how) {
-  Finding stray;
-  stray.pair = kNone;
-  stray.cause = Cause::kFailure;
-  stray.distance_unknown = true;
-  stray.origin.fill(std::numeric_limits<std::int64_t>::max());  // Any sample is a better witness.
-  stray.sample = -1;
-  stray.q = std::move(q);
-  stray.failure = std::move(how);
-  Absorb(std::move(stray));
+void FindingTally::AddUnsampledFailure(std::vector<double> q, std::string how) {
+  Finding unsampled;
+  unsampled.pair = kNone;
+  unsampled.cause = Cause::kFailure;
+  unsampled.distance_unknown = true;
+  unsampled.origin.fill(
+      std::numeric_limits<std::int64_t>::max());  // Any sample is a better witness.
+  unsampled.sample = -1;
+  unsampled.q = std::move(q);
+  unsampled.failure = std::move(how);
+  Absorb(std::move(unsampled));
 }
 
 Finding& FindingTally::Absorb(Finding more) {

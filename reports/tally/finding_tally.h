@@ -20,7 +20,7 @@ class FindingTally {
   void Add(const JudgedUnit& unit, std::int64_t first_row);
 
   /// A failure at a configuration that is no sample. It adds to no count, but is a finding.
-  void AddStrayFailure(std::vector<double> q, std::string how);
+  void AddUnsampledFailure(std::vector<double> q, std::string how);
 
   void Save(nlohmann::json& state) const;
   /// Adds another tally's state.
@@ -29,7 +29,7 @@ class FindingTally {
   /// For the harness to measure. A new witness has no `poses`.
   [[nodiscard]] std::vector<Finding*> InPlace();
 
-  /// The gravest first.
+  /// The most severe first.
   [[nodiscard]] std::vector<Finding> Findings() const;
   [[nodiscard]] const WaivableCounts& waivable() const { return waivable_; }
 

@@ -49,7 +49,7 @@ MotionTally::MotionTally(std::string_view saved) {
 }
 
 void MotionTally::Add(const MotionUnit& unit) {
-  motion_->scenarios.at(unit.scenario).Merge(unit.part);
+  motion_->scenarios.at(unit.scenario).Merge(unit.results);
 }
 
 std::string MotionTally::Save() const { return motion_ ? Pack(*motion_) : std::string(); }

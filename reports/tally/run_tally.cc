@@ -16,8 +16,8 @@ NEARMISS_JSON(Effort, wall_seconds, threads, processes, audited_samples, oracle_
 namespace {
 
 void AddEffort(Effort& sum, const Effort& more) {
-  for (const auto& [sitting, seconds] : more.wall_seconds) {
-    sum.wall_seconds[sitting] = std::max(sum.wall_seconds[sitting], seconds);
+  for (const auto& [session, seconds] : more.wall_seconds) {
+    sum.wall_seconds[session] = std::max(sum.wall_seconds[session], seconds);
   }
   sum.threads = std::max(sum.threads, more.threads);
   sum.processes += more.processes;
@@ -29,7 +29,7 @@ void AddEffort(Effort& sum, const Effort& more) {
 }
 
 void RecordEffort(const Effort& effort, Provenance& run) {
-  for (const auto& sitting : effort.wall_seconds) run.seconds += sitting.second;
+  for (const auto& session : effort.wall_seconds) run.seconds += session.second;
   if (effort.processes > 0) {
     run.threads = effort.threads;
     run.processes = effort.processes;
@@ -70,8 +70,8 @@ void RunTally::Add(const MotionUnit& unit) {
   ++scenario_units_done_;
 }
 
-void RunTally::AddStrayFailure(int part, std::vector<double> q, std::string how) {
-  parts_[part]->tally.findings().AddStrayFailure(std::move(q), std::move(how));
+void RunTally::AddUnsampledFailure(int part, std::vector<double> q, std::string how) {
+  parts_[part]->tally.findings().AddUnsampledFailure(std::move(q), std::move(how));
 }
 
 std::string RunTally::Save() const {

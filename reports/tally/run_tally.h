@@ -13,7 +13,7 @@ namespace nearmiss {
 
 /// What the work cost.
 struct Effort {
-  /// Of each sitting, by name. Ranks share one; shards and resumptions have their own.
+  /// Of each session, by name. Ranks share one; shards and resumptions have their own.
   std::map<std::string, double> wall_seconds;
   int threads = 0;  ///< The most in one process.
   int processes = 0;
@@ -40,10 +40,10 @@ class RunTally {
   void Add(int part, const JudgedUnit& unit);
   void Add(const MotionUnit& unit);
   /// A failure of the checker outside the samples, as in the study of a witness.
-  void AddStrayFailure(int part, std::vector<double> q, std::string how);
+  void AddUnsampledFailure(int part, std::vector<double> q, std::string how);
 
   [[nodiscard]] std::string Save() const;
-  /// @throws std::runtime_error if the bytes are no state of a run tally with this plan.
+  /// @throws std::runtime_error if the bytes are not the state of a RunTally with this plan.
   void Merge(std::string_view saved);
 
   [[nodiscard]] std::int64_t UnitsDone(int part, int sampler) const;

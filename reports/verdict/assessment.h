@@ -7,13 +7,14 @@
 namespace nearmiss {
 
 /// Fills in the record's assessment, and marks its waived findings. Waivers are judged on the day
-/// that the run started. The verdict is `accepted` only if nothing speaks against it.
+/// that the run started. The verdict is `accepted` only if no criterion fails and nothing is in
+/// doubt.
 void Assess(const AcceptanceSettings& acceptance, const std::vector<Doubt>& input_doubts,
             const WaivableCounts& waivable, RunRecord& record);
 
 [[nodiscard]] Doubt ShardDoubt(const Shard& shard);
 
-/// Makes the first part's assessment speak for the others too: the worst verdict holds.
+/// Extends the first part's assessment to the others: the worst verdict holds.
 void AssessTogether(RunRecord& first);
 
 }  // namespace nearmiss

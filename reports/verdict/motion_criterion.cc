@@ -49,7 +49,7 @@ class MotionJudge {
     return rows_.emplace_back(JudgedCriterion{std::move(row), std::move(reason)});
   }
 
-  /// Tells of the first witness that fits.
+  /// Describes the first witness that passes the test.
   template <class Test>
   [[nodiscard]] std::string Example(Test test) const {
     for (const ScenarioRecord& scenario : motion_.scenarios) {

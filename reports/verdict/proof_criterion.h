@@ -4,7 +4,7 @@
 
 namespace nearmiss {
 
-/// Why it is not proven, the weightiest first.
+/// Why it is not proven, the most important first.
 [[nodiscard]] std::vector<Reason> ProofReasons(const RunRecord& record);
 
 }  // namespace nearmiss
