@@ -9,7 +9,7 @@
 #include "harness/judge/new_record.h"
 #include "harness/load/first_campaign.h"
 #include "harness/run/export.h"
-#include "model/io/robot/neighbours.h"
+#include "model/io/robot/related_files.h"
 #include "reports/chapters/terminal.h"
 
 namespace nearmiss::harness {

@@ -29,7 +29,7 @@ struct CampaignSource {
   std::optional<std::string> geometry = {};  ///< "collision" or "visual".
 };
 
-/// Hears each warning when it arises. It may be null.
+/// Called with each warning when it arises. It may be null.
 using WarningHandler = std::function<void(const std::string&)>;
 
 /// A campaign's cell in one phase, with the settings of its oracle.

@@ -2,7 +2,7 @@
 
 #include "base/named.h"
 #include "harness/load/first_campaign.h"
-#include "model/io/robot/neighbours.h"
+#include "model/io/robot/related_files.h"
 #include "reports/chapters/terminal.h"
 #include "reports/log/journal.h"
 #include "reports/summary/summary_json.h"

@@ -66,7 +66,8 @@ struct ReplayOptions {
   std::optional<std::filesystem::path> witnesses = {};  ///< A CSV file to add them to.
 };
 
-/// Judges a run's findings again, and writes what became of each. Returns whether any still stands.
+/// Judges a run's findings again, and writes what became of each. Returns whether any is still a
+/// fault.
 [[nodiscard]] bool Replay(const std::filesystem::path& run, const ReplayOptions& options,
                           std::ostream& text);
 

@@ -42,7 +42,7 @@ struct PartResult {
   std::vector<std::string> joints;
   std::vector<std::array<std::string, 2>> pairs;
   PerEnvelope<Counts> counts;
-  std::vector<Finding> findings;  ///< The gravest first.
+  std::vector<Finding> findings;  ///< The most severe first.
 };
 
 struct RunResult {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/figures.h"
-#include "model/geometry/census.h"
 #include "model/geometry/mesh.h"
+#include "model/geometry/mesh_statistics.h"
 #include "model/settings/motion_settings.h"
 
 namespace nearmiss {
@@ -63,7 +63,7 @@ int ClassOf(const Cell& cell, const Pair& pair) {
 std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_tolerance,
                                        std::vector<std::string>& warnings) {
   constexpr std::array kKinds = {"link", "obstacle", "payload"};
-  const std::vector<BodyCensus> census = TakeCensus(cell, cylinder_tolerance);
+  const std::vector<MeshStatistics> statistics = FindMeshStatistics(cell, cylinder_tolerance);
   std::vector<BodyRecord> bodies(cell.bodies.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const Body& body = cell.bodies[i];
@@ -72,17 +72,17 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
     bodies[i].moves = RigidRoot(cell, body.link) != 0;
     bodies[i].fitted = body.fitted && !body.model.empty();
     bodies[i].hollow = !std::ranges::all_of(body.truth, IsSolid, &Shape::geometry);
-    bodies[i].triangles = census[i].triangles;
-    for (const OpenMesh& open : census[i].open_meshes) {
+    bodies[i].triangles = statistics[i].triangles;
+    for (const OpenMesh& open : statistics[i].open_meshes) {
       bodies[i].open_meshes.push_back({open.source, open.open_components, open.components});
     }
-    if (census[i].strays.empty()) continue;
-    const StrayFragment& stray = census[i].strays.front();
+    if (statistics[i].fragments.empty()) continue;
+    const DetachedFragment& fragment = statistics[i].fragments.front();
     warnings.push_back(
         fmt::format("{}: {} holds a speck of {}, {} from the rest; it counts as truth, so remove "
                     "it from the mesh if it is not real",
-                    body.name, stray.source, CountOf(stray.triangles, "triangle"),
-                    FormatLength(stray.distance)));
+                    body.name, fragment.source, CountOf(fragment.triangles, "triangle"),
+                    FormatLength(fragment.distance)));
   }
   return bodies;
 }

@@ -12,7 +12,7 @@ namespace nearmiss {
 /// one thread.
 class Judge final : private SampleSink {
  public:
-  /// The prepared cell must outlive this.
+  /// `prepared` must outlive this.
   explicit Judge(const PreparedCell& prepared);
 
   /// The result depends on the arguments alone, latencies apart.

@@ -13,7 +13,7 @@ class OracleProbe final : public Probe {
   OracleProbe(const PreparedCell& prepared, exact::Oracle& oracle, Checker& checker);
   ~OracleProbe() override;
 
-  /// Hears each sample that the unit's sampler takes.
+  /// Called with each sample that the unit's sampler takes.
   void Observe(std::span<const double> q, const Truth& truth);
 
   /// What the unit learnt, if anything. The next unit starts afresh.

@@ -61,7 +61,8 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
         if (!truth) truth = exact::MakeExactCell(cell, tolerance);
       },
       [&] { model = exact::MakeExactCell(ModelAsTruth(cell, model_pairs), tolerance); });
-  // Not beside them: if it threw, TBB would cut their loops short, and they would go on regardless.
+  // Not in parallel with them: if it threw, TBB would cut their loops short, and they would go on
+  // regardless.
   checker = campaign.checker.kind->make({cell, campaign.checker, campaign.file.parent_path(),
                                          campaign.phase, HasGivenModels(campaign)});
   for (const Pair& pair : cell.pairs) {

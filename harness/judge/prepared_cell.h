@@ -18,7 +18,7 @@ void CompleteModels(Campaign& campaign);
 
 /// A campaign made ready to judge configurations. Immutable, so threads may share it.
 struct PreparedCell {
-  /// Another checker in the same phase may lend the `truth`.
+  /// Another checker in the same phase may supply `shared_truth`.
   /// @throws std::runtime_error if a user's checker cannot start.
   explicit PreparedCell(Campaign read,
                         std::shared_ptr<const exact::ExactCell> shared_truth = nullptr);

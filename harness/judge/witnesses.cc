@@ -32,7 +32,7 @@ void MeasureWitnesses(const PreparedCell& prepared, const std::vector<Finding*>&
 void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally) {
   std::optional<external::CheckerFailure> failure = external::TakeFailure(*prepared.checker);
   if (!failure) return;
-  run_tally.AddStrayFailure(part, std::move(failure->q), std::move(failure->how));
+  run_tally.AddUnsampledFailure(part, std::move(failure->q), std::move(failure->how));
   MeasureWitnesses(prepared, run_tally.Findings(part));
 }
 

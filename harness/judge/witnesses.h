@@ -8,7 +8,7 @@ namespace nearmiss {
 /// Fills in the true distance, nearest points and poses of each finding that lacks them.
 void MeasureWitnesses(const PreparedCell& prepared, const std::vector<Finding*>& findings);
 
-/// Makes a finding of any failure that the prepared cell's checker has had since this was last
+/// Makes a finding of any failure that `prepared.checker` has had since this was last
 /// called, in case it is in no sample.
 void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally);
 

@@ -7,7 +7,7 @@
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "model/io/node.h"
-#include "model/io/robot/neighbours.h"
+#include "model/io/robot/related_files.h"
 #include "oracles/exact/oracle.h"
 #include "samplers/random_stream.h"
 
@@ -64,7 +64,7 @@ void ChooseFirstThatLoads(const std::vector<Value>& choices, std::optional<Value
   }
 }
 
-std::string RobotTable(const RobotArguments& files, const Neighbours& neighbours,
+std::string RobotTable(const RobotArguments& files, const RelatedFiles& related,
                        const Campaign& campaign, const fs::path& folder) {
   const auto path = [&](const fs::path& file) { return TomlQuoted(PathFrom(folder, file)); };
   const auto choice = [&](const char* key, const std::optional<fs::path>& chosen,
@@ -90,8 +90,8 @@ geometry = {}
 )",
       TomlQuoted(campaign.cell.robots.front()), path(files.urdf),
       TomlQuoted(files.geometry.value_or("collision")),
-      choice("srdf", files.srdf, neighbours.srdfs, "robot.srdf"),
-      choice("model", files.model, neighbours.models, "spheres.yml"));
+      choice("srdf", files.srdf, related.srdfs, "robot.srdf"),
+      choice("model", files.model, related.models, "spheres.yml"));
   std::vector<std::string> unjudged;
   unjudged.reserve(campaign.notes.unjudged_links.size());
   for (const UnjudgedLink& link : campaign.notes.unjudged_links) unjudged.push_back(link.name);
@@ -160,12 +160,13 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
 
 ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
                                  const std::function<void(const std::string&)>& warn) {
-  const Neighbours neighbours = FindNeighbours(files.urdf);
-  if (neighbours.truth_is_visual)
+  const RelatedFiles related = FindRelatedFiles(files.urdf);
+  if (related.truth_is_visual)
     ChooseFirstThatLoads<std::string>({"visual"}, files.geometry, files, warn);
-  (void)ReadRobotCampaign(files, {});  // So that no neighbour is blamed for the robot's own faults.
-  ChooseFirstThatLoads(neighbours.srdfs, files.srdf, files, warn);
-  ChooseFirstThatLoads(neighbours.models, files.model, files, warn);
+  (void)ReadRobotCampaign(files,
+                          {});  // So that no related file is blamed for the robot's own faults.
+  ChooseFirstThatLoads(related.srdfs, files.srdf, files, warn);
+  ChooseFirstThatLoads(related.models, files.model, files, warn);
 
   const Campaign campaign = ReadRobotCampaign(files, {}).front();
   std::ranges::for_each(campaign.warnings, warn);
@@ -175,7 +176,7 @@ ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
       fmt::format(
           "# A nearmiss campaign. Paths are relative to this file.\nname = {}\nseed = {}\n\n",
           TomlQuoted(campaign.name), campaign.seed) +
-          RobotTable(files, neighbours, campaign, folder) + OtherTables(touching),
+          RobotTable(files, related, campaign, folder) + OtherTables(touching),
       fmt::format("  Truth  {}\n  Model  {}\n  SRDF   {}\n"
                   "  Pairs  {} to check; proposed to allow {} that always touch\n",
                   Printable(sources.truth),

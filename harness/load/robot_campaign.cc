@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "model/io/node.h"
-#include "model/io/robot/neighbours.h"
+#include "model/io/robot/related_files.h"
 
 namespace nearmiss {
 
 namespace fs = std::filesystem;
 
 std::string PathFrom(const fs::path& folder, const fs::path& file) {
-  // The file itself may be a link, as in a ROS install space, and its neighbours are the link's.
+  // The file itself may be a link, as in a ROS install space, and related files are sought beside
+  // the link.
   const fs::path parent = fs::absolute(file).parent_path();
   return (fs::path(Inputs(fs::absolute(folder / ".")).Relative(parent)) / file.filename())
       .lexically_normal()

@@ -26,7 +26,7 @@ namespace nearmiss {
 namespace {
 
 // Streams of random numbers, far from those of the samplers.
-constexpr std::uint64_t kSurveyStream = 0xF170'0001;
+constexpr std::uint64_t kTrainingStream = 0xF170'0001;
 constexpr std::uint64_t kTrialStream = 0xF170'0002;
 // A pair that the campaign checks is worth less effort than one that it excludes.
 constexpr std::int64_t kOptionalExclusionDivisor = 10;
@@ -134,11 +134,11 @@ std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
   });
   FitSettings settings = campaign.fit;
   if (repair && HasOnlySphereLinks(cell)) settings.shapes = FitShapes::kSpheres;
-  const std::vector<double> survey = DrawConfigurations(campaign, kSurveyStream);
-  const fit::Encounters encounters =
-      fits_any ? fit::FindEncounters(exact_cell, cell, {survey, cell.joints.size()})
-               : fit::Encounters();
-  return fit::FitLinks(settings, encounters, repair, cell);
+  const std::vector<double> training = DrawConfigurations(campaign, kTrainingStream);
+  const fit::CloseApproaches approaches =
+      fits_any ? fit::FindCloseApproaches(exact_cell, cell, {training, cell.joints.size()})
+               : fit::CloseApproaches();
+  return fit::FitLinks(settings, approaches, repair, cell);
 }
 
 FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit) {

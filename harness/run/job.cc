@@ -8,7 +8,6 @@
 #include "harness/judge/measurements.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
-#include "reports/verdict/assessment.h"
 
 namespace nearmiss {
 

@@ -18,8 +18,8 @@ class Job {
   struct Part {
     const PreparedCell* prepared;
     const Samplers* samplers;
-    int lead;      ///< The first part of its phase.
-    int checkers;  ///< In its phase.
+    int first_part;  ///< The first part of its phase.
+    int checkers;    ///< In its phase.
   };
 
   /// @throws InputError if a sampler's or a measurement's file is bad.

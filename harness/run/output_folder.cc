@@ -41,7 +41,7 @@ fs::path Made(const fs::path& folder) {
 OutputFolder::OutputFolder(const std::optional<fs::path>& chosen, std::string_view name,
                            bool overwrite)
     : path_(Made(chosen ? *chosen : MakeFreshFolder(name))), lock_(path_) {
-  // The journal's locks reach other machines, and the ranks that outlive their first.
+  // The journal's locks also cover other machines, and ranks that outlive rank 0.
   const Journal journal = Journal::Beside(log());
   if (!lock_.is_held() || journal.IsInUse()) {
     throw InputError({path_.string()},

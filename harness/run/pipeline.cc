@@ -19,7 +19,7 @@ namespace nearmiss {
 
 namespace {
 
-// Deals in flight. Enough that a slow one does not idle the others; most hold under a megabyte.
+// Batches in flight. Enough that a slow one does not idle the others; most hold under a megabyte.
 constexpr std::size_t kBatchesPerThread = 6;
 
 // Where the rows' size is not known beforehand, it is judged by this much of the run.
@@ -148,11 +148,11 @@ class Pipeline {
 
   void JudgeSamples(Batch& batch) {
     const Stopwatch busy;
-    const auto [lead, sampler] = batch.assignment.stream;
-    const int checkers = job_.parts()[lead].checkers;
-    const int repeats = job_.Repeats(lead, sampler);
-    const auto add_times = [&, lead = lead](double sign) {
-      for (int part = lead; part < lead + checkers; ++part) {
+    const auto [first_part, sampler] = batch.assignment.stream;
+    const int checkers = job_.parts()[first_part].checkers;
+    const int repeats = job_.Repeats(first_part, sampler);
+    const auto add_times = [&, first_part = first_part](double sign) {
+      for (int part = first_part; part < first_part + checkers; ++part) {
         batch.oracle_seconds += sign * ToolsFor(part).judge.oracle_seconds();
         batch.checker_seconds += sign * ToolsFor(part).judge.checker_seconds();
       }
@@ -161,9 +161,10 @@ class Pipeline {
     batch.judged.resize(checkers);
     for (const std::int64_t unit : batch.assignment.units) {
       const int searched = static_cast<int>(unit % repeats);
-      JudgedUnit sampled = ToolsFor(lead + searched)
-                               .judge.Sample(*(*job_.parts()[lead + searched].samplers)[sampler],
-                                             sampler, unit / repeats);
+      JudgedUnit sampled =
+          ToolsFor(first_part + searched)
+              .judge.Sample(*(*job_.parts()[first_part + searched].samplers)[sampler], sampler,
+                            unit / repeats);
       sampled.number = unit;
       for (int checker = 0; checker < checkers; ++checker) {
         if (checker == searched) continue;
@@ -174,7 +175,7 @@ class Pipeline {
       batch.judged[searched].push_back(std::move(sampled));
     }
     for (int checker = 0; checker < checkers; ++checker) {
-      const int part = lead + checker;
+      const int part = first_part + checker;
       ToolsFor(part).judge.Check(batch.judged[checker]);
       for (const JudgedUnit& unit : batch.judged[checker]) {
         SampleBlock block = MakeBlock(unit, job_.plan.parts[part].record,
@@ -186,7 +187,7 @@ class Pipeline {
       }
     }
     add_times(1);
-    ToolsFor(lead).seconds += busy.Seconds();
+    ToolsFor(first_part).seconds += busy.Seconds();
   }
 
   /// An exception that reached TBB would leak the batches in flight, and cut their loops short.
@@ -268,7 +269,7 @@ class Pipeline {
            static_cast<double>(BytesInRow(job_.plan.first().cell.joints.size()));
   }
 
-  /// The rows stand in the journal until they stand in the log too.
+  /// The rows stay in the journal until they are in the log too.
   void CheckRoom(double own_bytes) {
     has_checked_room_ = true;
     std::error_code unknown;

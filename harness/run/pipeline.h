@@ -21,7 +21,7 @@ struct StopConditions {
 
 /// One process's place among those that work on a job at once.
 struct WorkerSlot {
-  std::string name;  ///< Theirs in common; no earlier slot has it.
+  std::string name;  ///< Shared by all ranks, and new for each session.
   int rank = 0;
   int ranks = 1;
 };

@@ -191,7 +191,8 @@ bool IsOtherFunction(const CampaignChanges& changes, const Provenance& logged) {
              ToText({Node::Kind::kScalar, changes.checker->name});
 }
 
-/// Replays what one part has of the findings, or all it has if none is named. Says if any stands.
+/// Replays what one part has of the findings, or all it has if none is named. Returns whether any
+/// fault remains.
 bool ReplayPart(const LogReader& log, const ReplayRequest& request, bool is_only_part,
                 std::ostream& text) {
   const RunRecord& record = log.record();

@@ -14,7 +14,7 @@ struct ReplayRequest {
 };
 
 /// Judges the witnesses again, matching joints and bodies by name, and writes what it finds to
-/// `text`. Returns whether any fault still stands.
+/// `text`. Returns whether any fault remains.
 /// @throws InputError if the log and the campaign do not go together.
 [[nodiscard]] bool ReplayLog(const LogReader& log, const ReplayRequest& request,
                              std::ostream& text);

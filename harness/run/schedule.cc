@@ -10,7 +10,7 @@ namespace {
 constexpr char kDone = '1';
 // Seconds for a unit, until a stream's first is back.
 constexpr double kAssumedPace = 0.05;
-// However few samples a search's units give, a assignment stays a few seconds' work.
+// However few samples a search's units give, an assignment stays a few seconds' work.
 constexpr double kFewestSamplesAssumed = 512;
 
 }  // namespace
@@ -84,14 +84,14 @@ double Schedule::Queue::Pace() const {
 
 std::optional<Schedule::Assignment> Schedule::Next() {
   const auto queue = std::ranges::min_element(queues_, {}, [](const Queue& q) {
-    return q.place < q.end ? q.Pace() * static_cast<double>(q.dealt) : kInfinity;
+    return q.place < q.end ? q.Pace() * static_cast<double>(q.assigned) : kInfinity;
   });
   if (queue->place >= queue->end) return std::nullopt;
   Assignment assignment{static_cast<std::size_t>(queue - queues_.begin()), queue->stream};
   for (; queue->place < queue->end && assignment.units.size() < queue->units_in_assignment;
        Advance(*queue)) {
     assignment.units.push_back(queue->first + queue->place * stride_);
-    ++queue->dealt;
+    ++queue->assigned;
   }
   return assignment;
 }

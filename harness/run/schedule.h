@@ -20,7 +20,7 @@ struct Stream {
 using DoneUnits = std::vector<std::string>;
 [[nodiscard]] DoneUnits FindDoneUnits(const Job& job, WorkSources& sources);
 
-/// Deals out one process's share of the units that are left. The stream that has had the least time
+/// Hands out one process's share of the units that are left. The stream that has had the least time
 /// goes next, so that under a time limit each has had as much as any other.
 class Schedule {
  public:
@@ -53,7 +53,7 @@ class Schedule {
     std::int64_t turn;        ///< Counts the units that are left, to share them between ranks.
     std::int64_t own = 0;     ///< This rank's units.
     std::int64_t place = -1;  ///< The next of them, among the shard's.
-    std::int64_t dealt = 0;
+    std::int64_t assigned = 0;
     std::int64_t reported = 0;
     double seconds = 0;
 

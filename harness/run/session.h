@@ -21,7 +21,7 @@ struct SessionResult {
 };
 
 /// Runs a campaign into a folder, from the start or from where it was left, and writes the log and
-/// the reports. Only rank 0 has a result, or throws. `announce` hears the first record before any
+/// the reports. Only rank 0 has a result, or throws. `announce` gets the first record before any
 /// work. @throws InputError if nothing was run, and std::runtime_error if the log is not written.
 [[nodiscard]] std::optional<SessionResult> RunSession(
     const std::function<CampaignParts()>& read, const SessionOptions& options,

@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "harness/run/output_folder.h"
 #include "model/io/inputs.h"
 #include "model/io/table/joint_csv.h"
 

@@ -51,16 +51,17 @@ void Controller::Enter(Mode mode) {
   in_mode_ = 0;
 }
 
-JointPath Controller::Step(double seconds, const MonitorAnswer& order, bool waits) {
-  if (order.level == Level::kStop && mode_ < Mode::kBraking) {
+JointPath Controller::Step(double seconds, const MonitorAnswer& answer, bool waits) {
+  if (answer.level == Level::kStop && mode_ < Mode::kBraking) {
     swing_ = velocity_;
     Enter(Mode::kBraking);
   }
-  if (mode_ == Mode::kFollowing && routes_.empty() && !order.retreat.empty()) Enter(Mode::kWaiting);
+  if (mode_ == Mode::kFollowing && routes_.empty() && !answer.retreat.empty())
+    Enter(Mode::kWaiting);
   if (mode_ == Mode::kFollowing && !routes_.empty()) {
-    if (order.level < Level::kPause) {
+    if (answer.level < Level::kPause) {
       followed_ += seconds;
-      return Advance(seconds, order.speed_scale);
+      return Advance(seconds, answer.speed_scale);
     }
     Enter(Mode::kPausing);
   }
@@ -70,7 +71,7 @@ JointPath Controller::Step(double seconds, const MonitorAnswer& order, bool wait
     return went;
   }
   if (mode_ == Mode::kWaiting) {
-    Wait(seconds, order, waits);
+    Wait(seconds, answer, waits);
   } else if (mode_ == Mode::kBraking) {
     if (Steer(seconds, {}, &JointDrive::braking)) {
       Enter(drive_.swing > 0 ? Mode::kSwinging : Mode::kLocked);
@@ -113,16 +114,16 @@ bool Controller::Steer(double seconds, const std::vector<double>& wanted,
   return std::ranges::all_of(velocity_, [](double value) { return value == 0; });
 }
 
-void Controller::Wait(double seconds, const MonitorAnswer& order, bool waits) {
+void Controller::Wait(double seconds, const MonitorAnswer& answer, bool waits) {
   if (!waits) in_mode_ += seconds;
-  const bool is_impatient = in_mode_ > motion_.scenario.patience;
-  if (!Steer(seconds, is_impatient ? std::vector<double>() : order.retreat,
+  const bool has_timed_out = in_mode_ > motion_.scenario.patience;
+  if (!Steer(seconds, has_timed_out ? std::vector<double>() : answer.retreat,
              &JointDrive::acceleration)) {
     return;
   }
-  if (order.retreat.empty() && order.level < Level::kPause) {
+  if (answer.retreat.empty() && answer.level < Level::kPause) {
     Resume();
-  } else if (is_impatient) {
+  } else if (has_timed_out) {
     GiveUp();
   }
 }

@@ -9,8 +9,8 @@
 
 namespace nearmiss {
 
-/// The simulated controller and its arms. It follows its route, and obeys the monitor's orders
-/// within the drive's limits. A free payload's joints are not its business.
+/// The simulated controller and its arms. It follows its route, and obeys the monitor's answers
+/// within the drive's limits. It does not control a free payload's joints.
 class Controller {
  public:
   /// What it needs of the simulation around it.
@@ -34,7 +34,7 @@ class Controller {
   void Reset(const std::vector<double>& park);
 
   /// Returns where the arms went, in seconds from now. While it `waits`, no pause lasts too long.
-  [[nodiscard]] JointPath Step(double seconds, const MonitorAnswer& order, bool waits);
+  [[nodiscard]] JointPath Step(double seconds, const MonitorAnswer& answer, bool waits);
 
   [[nodiscard]] const std::vector<double>& q() const { return q_; }
   [[nodiscard]] const std::vector<double>& velocity() const { return velocity_; }
@@ -49,7 +49,7 @@ class Controller {
   [[nodiscard]] JointPath Advance(double seconds, double scale);
   /// Changes the velocity towards `wanted`, or towards rest if that is empty. True at rest.
   bool Steer(double seconds, const std::vector<double>& wanted, double JointDrive::*limit);
-  void Wait(double seconds, const MonitorAnswer& order, bool waits);
+  void Wait(double seconds, const MonitorAnswer& answer, bool waits);
   [[nodiscard]] JointPath Swing(double seconds);
   void Resume();
   void GiveUp();

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/figures.h"
-#include "harness/scenario/odometer.h"
+#include "harness/scenario/path_progress.h"
 
 namespace nearmiss {
 namespace {
@@ -22,14 +22,14 @@ struct MissedThreshold {
   Level level;
 };
 
-class Referee {
+class MotionEvaluator {
  public:
-  Referee(const MotionCase& motion, const Simulated& simulated)
+  MotionEvaluator(const MotionCase& motion, const Simulated& simulated)
       : motion_(motion),
         scenario_(motion.scenario),
         monitor_(motion.settings.monitor),
         simulated_(simulated),
-        cell_(simulated.stretches.front().stage.cell()),
+        cell_(simulated.segments.front().scenario_cell.cell()),
         result_{simulated.figures, {}},
         counts_(result_.figures.counts),
         witness_(result_.witness) {}
@@ -80,9 +80,9 @@ class Referee {
   }
 
   void MeasureTruth() {
-    for (const MotionSegment& stretch : simulated_.stretches) {
-      const PerEnvelope<exact::MotionTruth> truths = stretch.stage.oracle().Judge(
-          stretch.path, {.limits = stretch.stage.clearances(),
+    for (const MotionSegment& segment : simulated_.segments) {
+      const PerEnvelope<exact::MotionTruth> truths = segment.scenario_cell.oracle().Judge(
+          segment.path, {.limits = segment.scenario_cell.clearances(),
                          .distance_cap = scenario_.clearance_cap.value_or(kLargestLength),
                          .tolerance = scenario_.tolerance,
                          .polishes = scenario_.count == 1,
@@ -106,24 +106,24 @@ class Referee {
 
   /// When, in the worst case, a pair first comes within a level's threshold; or with kClear, into
   /// contact.
-  [[nodiscard]] exact::MotionTruth FirstWithin(const Simulated& course, Level level, double from,
+  [[nodiscard]] exact::MotionTruth FirstWithin(const Simulated& simulated, Level level, double from,
                                                double to,
                                                const std::vector<int>& left_out = {}) const {
     exact::MotionTruth first;
-    for (const auto& [stage, path] : course.stretches) {
+    for (const auto& [scenario_cell, path] : simulated.segments) {
       if (path.times.back() < from || path.times.front() > to) continue;
-      // At the instant of a change, the monitor already sees the new stage.
-      if (path.times.back() == from && &path != &course.At(from).path) continue;
-      std::vector<double> limits =
-          level == Level::kClear ? stage.clearances() : stage.LimitsOf(monitor_, level);
+      // At the instant of a change, the monitor already sees the changed cell.
+      if (path.times.back() == from && &path != &simulated.At(from).path) continue;
+      std::vector<double> limits = level == Level::kClear ? scenario_cell.clearances()
+                                                          : scenario_cell.LimitsOf(monitor_, level);
       for (const int pair : left_out) limits[pair] = -1;
-      const exact::MotionTruth truth =
-          stage.oracle().Judge(path, {.from = from,
-                                      .to = to,
-                                      .envelopes = {false, true},
-                                      .limits = limits,
-                                      .time_resolution = kCrossingResolution * monitor_.cycle,
-                                      .max_queries = scenario_.max_queries})[kWorstCase];
+      const exact::MotionTruth truth = scenario_cell.oracle().Judge(
+          path, {.from = from,
+                 .to = to,
+                 .envelopes = {false, true},
+                 .limits = limits,
+                 .time_resolution = kCrossingResolution * monitor_.cycle,
+                 .max_queries = scenario_.max_queries})[kWorstCase];
       if (truth.contact) return truth;
       if (truth.clear_until) first = truth;
     }
@@ -136,15 +136,15 @@ class Referee {
     counts_.emergency_stops = std::ranges::count(cycles, Level::kStop, &CycleNote::level) > 0;
     counts_.cut_short |= unmonitored.figures.counts.cut_short;
     const auto contact = FirstWithin(unmonitored, Level::kClear, 0, kInfinity).contact;
-    const Odometer watched(simulated_, scenario_.drive);
-    const Odometer free(unmonitored, scenario_.drive);
+    const PathProgress watched(simulated_, scenario_.drive);
+    const PathProgress free(unmonitored, scenario_.drive);
     counts_.moved = !cycles.empty() && cycles.front().level < Level::kPause &&
                     watched.TravelAt(kInfinity) >=
                         kLeastShareMoved * free.TravelAt(contact.value_or(kInfinity));
     counts_.moved |= counts_.reached_goal;
     if (contact) {
       counts_.threats = 1;
-      MeasureLead(watched, free, *contact);
+      MeasureWarningLead(watched, free, *contact);
       return;
     }
     // A stop for lack of input is not needless, however clear the way.
@@ -156,9 +156,9 @@ class Referee {
     witness_.story += " The monitor stopped a motion that would have kept the warning distance.";
   }
 
-  /// A monitor may slow the arms before it warns of a pair, so the lead counts from when they would
-  /// have been at the same place without it.
-  void MeasureLead(const Odometer& watched, const Odometer& free, double contact) {
+  /// A monitor may slow the arms before it warns of a pair, so the warning's lead time counts from
+  /// when they would have been at the same place without it.
+  void MeasureWarningLead(const PathProgress& watched, const PathProgress& free, double contact) {
     const std::vector<CycleNote>& cycles = simulated_.cycles;
     const auto warning = std::ranges::find_if(cycles, [](const CycleNote& cycle) {
       return cycle.level >= Level::kWarn && !cycle.is_incidental &&
@@ -190,7 +190,8 @@ class Referee {
       first = std::find_if(end, cycles.end(), is_below);
       if (to < from) continue;
       exact::MotionTruth truth = FirstWithin(simulated_, level, from, to);
-      // A pause is owed only to a pair that closes, as one that comes from outside must.
+      // The monitor need only pause for a pair that is closing, as any is that starts outside the
+      // threshold.
       for (std::vector<int> inside; level == Level::kPause && truth.contact == from;) {
         inside.push_back(truth.contact_pair);
         truth = FirstWithin(simulated_, level, from, to, inside);
@@ -209,24 +210,25 @@ class Referee {
     const double least = witness_.outcomes[kWorstCase].least_bound.value_or(0);
     for (const Level level : kRaisedLevels) {
       double widest = 0;
-      for (const MotionSegment& stretch : simulated_.stretches) {
-        widest = std::max(widest, std::ranges::max(stretch.stage.LimitsOf(monitor_, level)));
+      for (const MotionSegment& segment : simulated_.segments) {
+        widest =
+            std::max(widest, std::ranges::max(segment.scenario_cell.LimitsOf(monitor_, level)));
       }
       if (least <= widest) FindMiss(level, missed);
     }
     if (missed) {
       counts_.missed_thresholds = 1;
       counts_.unproven_thresholds = 0;
-      const ScenarioCell& stage = simulated_.At(missed->time).stage;
+      const ScenarioCell& scenario_cell = simulated_.At(missed->time).scenario_cell;
       Blame(MotionFault::kMissedThreshold, Shown(missed->time), missed->pair,
             fmt::format("{} come within {} at {}, and the monitor does not answer \"{}\" in time.",
                         Names(missed->pair),
-                        FormatLength(stage.LimitsOf(monitor_, missed->level)[missed->pair]),
+                        FormatLength(scenario_cell.LimitsOf(monitor_, missed->level)[missed->pair]),
                         When(Shown(missed->time)), NameOf(missed->level)));
     }
     if (simulated_.failure.empty()) return;
     counts_.monitor_failures = 1;
-    const double time = Shown(simulated_.stretches.back().path.times.back());
+    const double time = Shown(simulated_.segments.back().path.times.back());
     Blame(MotionFault::kMonitorFailed, time, witness_.pair,
           fmt::format("At {}, the monitor {}.", When(time), simulated_.failure));
   }
@@ -268,10 +270,10 @@ class Referee {
   }
 
   [[nodiscard]] bool IsStillInContact(double time) const {
-    const MotionSegment& stretch = simulated_.At(time);
+    const MotionSegment& segment = simulated_.At(time);
     std::vector<double> q;
-    stretch.path.At(time, q);
-    return stretch.stage.oracle()
+    segment.path.At(time, q);
+    return segment.scenario_cell.oracle()
         .Measure(q, witness_.pair)
         .hazard[witness_.fault == MotionFault::kContact ? kNominal : kWorstCase];
   }
@@ -290,7 +292,7 @@ class Referee {
 
 JudgedMotion JudgeMotion(const MotionCase& motion, const Simulated& simulated,
                          const Simulated* unmonitored) {
-  return Referee(motion, simulated).Run(unmonitored);
+  return MotionEvaluator(motion, simulated).Run(unmonitored);
 }
 
 }  // namespace nearmiss

@@ -9,7 +9,7 @@ struct JudgedMotion {
   MotionWitness witness;   ///< Without its frames.
 };
 
-/// Holds what happened against the continuous oracle. `unmonitored` is the same motion with no
+/// Judges a simulated motion with the continuous oracle. `unmonitored` is the same motion with no
 /// monitor, or null for a trajectory.
 [[nodiscard]] JudgedMotion JudgeMotion(const MotionCase& motion, const Simulated& simulated,
                                        const Simulated* unmonitored);

@@ -25,15 +25,16 @@ double DrawFrom(const Spread& spread, RandomStream& random) {
 /// Finds short motions around contacts, since a random one spends most of its time far from any.
 class Generator {
  public:
-  Generator(const MotionCase& motion, const ScenarioCell& stage, double speed, RandomStream& random)
+  Generator(const MotionCase& motion, const ScenarioCell& scenario_cell, double speed,
+            RandomStream& random)
       : scenario_(motion.scenario),
         settings_(motion.scenario.generator),
         monitor_(motion.settings.monitor),
-        stage_(stage),
+        scenario_cell_(scenario_cell),
         speed_(speed),
         random_(random),
-        warnings_(stage.LimitsOf(monitor_, Level::kWarn)),
-        aims_(stage.clearances()) {
+        warnings_(scenario_cell.LimitsOf(monitor_, Level::kWarn)),
+        aims_(scenario_cell.clearances()) {
     for (std::size_t pair = 0; pair < aims_.size(); ++pair) {
       warnings_[pair] = std::max(warnings_[pair], aims_[pair]);
       if (!settings_.aims[pair]) aims_[pair] = -1;
@@ -61,7 +62,7 @@ class Generator {
 
  private:
   [[nodiscard]] Spread RangeOf(int joint) const {
-    return SoftRange(stage_.cell().joints[joint], monitor_);
+    return SoftRange(scenario_cell_.cell().joints[joint], monitor_);
   }
 
   [[nodiscard]] exact::MotionQuestion Question(const Joints& limits, Envelope envelope) const {
@@ -72,14 +73,16 @@ class Generator {
   }
 
   [[nodiscard]] bool Touches(const Joints& q, const Joints& limits, Envelope envelope) const {
-    return stage_.oracle().Judge(q, Question(limits, envelope))[envelope].contact.has_value();
+    return scenario_cell_.oracle()
+        .Judge(q, Question(limits, envelope))[envelope]
+        .contact.has_value();
   }
 
   [[nodiscard]] bool IsClear(const Joints& q) const { return !Touches(q, warnings_, kWorstCase); }
 
   /// At least one joint is at the motion's full speed.
   void DrawVelocity() {
-    velocity_.assign(stage_.cell().joints.size(), 0);
+    velocity_.assign(scenario_cell_.cell().joints.size(), 0);
     double fastest = 0;
     while (fastest == 0) {
       for (const int joint : settings_.joints) {
@@ -112,21 +115,22 @@ class Generator {
 
   /// Backs out of the contact along the velocity, and aims at it again from there.
   std::vector<Joints> Approach(const Joints& contact, Family family) {
-    for (const double leads : {1, 2, 4, 8}) {
-      const double length = -WithinRange(contact, -leads * settings_.lead);
+    for (const double multiple : {1, 2, 4, 8}) {
+      const double length = -WithinRange(contact, -multiple * settings_.lead);
       Joints start = After(contact, -length);
       if (length <= 0 || !IsClear(start)) continue;
       JointPath line;
       line.Add(0, start);
       line.Add(length, contact);
-      Joints limits = stage_.clearances();
+      Joints limits = scenario_cell_.clearances();
       if (family == Family::kNear) {
         const double widening = DrawFrom(kNearWarnings, random_);
         std::ranges::transform(warnings_, limits.begin(), [&](double w) { return widening * w; });
       }
       const Envelope envelope = family == Family::kNear ? kWorstCase : kNominal;
-      const double time =
-          stage_.oracle().Judge(line, Question(limits, envelope))[envelope].clear_until.value_or(0);
+      const double time = scenario_cell_.oracle()
+                              .Judge(line, Question(limits, envelope))[envelope]
+                              .clear_until.value_or(0);
       if (time <= monitor_.cycle) continue;
       Joints goal = After(start, family == Family::kNear ? time : time + settings_.lead);
       if (time > settings_.lead) {
@@ -140,7 +144,7 @@ class Generator {
   const ScenarioSettings& scenario_;
   const GeneratorSettings& settings_;
   const MonitorSettings& monitor_;
-  const ScenarioCell& stage_;
+  const ScenarioCell& scenario_cell_;
   double speed_;
   RandomStream& random_;
   Joints warnings_;
@@ -175,13 +179,13 @@ Spread SoftRange(const Joint& joint, const MonitorSettings& monitor) {
   return {joint.lower + margin, joint.upper - margin};
 }
 
-std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const ScenarioCell& stage,
+std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const ScenarioCell& scenario_cell,
                                      const std::vector<Joints>& generated) {
   const ScenarioSettings& scenario = motion.scenario;
   RandomStream random = motion.Random(MotionCase::Use::kPlan);
   MotionPlan plan{scenario.waypoints, DrawFrom(scenario.speed, random), scenario.events};
   if (scenario.kind != ScenarioKind::kGenerated) {
-    Vary(motion, stage.cell(), random, plan);
+    Vary(motion, scenario_cell.cell(), random, plan);
     return plan;
   }
   const GeneratorSettings& generator = scenario.generator;
@@ -191,7 +195,7 @@ std::optional<MotionPlan> PlanMotion(const MotionCase& motion, const ScenarioCel
                            .duration = generator.dropout});
   }
   plan.waypoints =
-      !generated.empty() ? generated : Generator(motion, stage, plan.speed, random).Run();
+      !generated.empty() ? generated : Generator(motion, scenario_cell, plan.speed, random).Run();
   return plan.waypoints.empty() ? std::nullopt : std::optional(plan);
 }
 

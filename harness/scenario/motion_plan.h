@@ -29,7 +29,7 @@ struct MotionPlan {
 /// Empty if no motion of the scenario's family was found. What is drawn depends on the thresholds,
 /// so a replay passes the waypoints that were `generated` before.
 [[nodiscard]] std::optional<MotionPlan> PlanMotion(
-    const MotionCase& motion, const ScenarioCell& stage,
+    const MotionCase& motion, const ScenarioCell& scenario_cell,
     const std::vector<std::vector<double>>& generated = {});
 
 /// A joint's range less the monitor's soft limits.

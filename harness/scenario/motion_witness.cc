@@ -110,13 +110,13 @@ void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell&
   std::vector<std::vector<std::int32_t>> frames;
   std::vector<double> q;
   for (const double time :
-       FrameTimes(simulated.stretches.back().path.times.back(), critical, witness, offset)) {
-    const auto& [stage, path] = simulated.At(time);
+       FrameTimes(simulated.segments.back().path.times.back(), critical, witness, offset)) {
+    const auto& [scenario_cell, path] = simulated.At(time);
     path.At(time, q);
     const PerEnvelope<exact::MotionTruth> truths =
-        stage.oracle().Judge(q, {.limits = stage.clearances(),
-                                 .distance_cap = kLargestLength,
-                                 .tolerance = kFrameTolerance});
+        scenario_cell.oracle().Judge(q, {.limits = scenario_cell.clearances(),
+                                         .distance_cap = kLargestLength,
+                                         .tolerance = kFrameTolerance});
     witness.times.push_back(time + offset);
     witness.q.insert(witness.q.end(), q.begin(), q.end());
     for (const Envelope envelope : kEnvelopes) {
@@ -127,9 +127,9 @@ void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell&
       witness.pair = truths[kWorstCase].least_pair;
       if (witness.fault < MotionFault::kUndecided) witness.critical_time = time + offset;
     }
-    frames.push_back(MoverPoses(described, stage.cell(), q));
+    frames.push_back(MoverPoses(described, scenario_cell.cell(), q));
     std::vector<int>& absent = witness.absent.emplace_back();
-    for (const runtime::BodyChange& change : stage.changes()) {
+    for (const runtime::BodyChange& change : scenario_cell.changes()) {
       if (change.kind == runtime::BodyChange::Kind::kAbsent) absent.push_back(change.body);
     }
   }
@@ -138,11 +138,11 @@ void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell&
   if (witness.pair == kNone) return;
 
   critical = witness.critical_time - offset;
-  const auto& [stage, path] = simulated.At(critical);
+  const auto& [scenario_cell, path] = simulated.At(critical);
   path.At(critical, q);
-  const PairTruth nearest = stage.oracle().Measure(q, witness.pair);
+  const PairTruth nearest = scenario_cell.oracle().Measure(q, witness.pair);
   Eigen::Vector3d::Map(witness.point.data()) = (nearest.p_WA + nearest.p_WB) / 2;
-  const Thresholds* thresholds = stage.ThresholdsOf(motion.settings.monitor, witness.pair);
+  const Thresholds* thresholds = scenario_cell.ThresholdsOf(motion.settings.monitor, witness.pair);
   if (thresholds == nullptr || motion.scenario.kind == ScenarioKind::kTrajectory) return;
   for (const Level level : kRaisedLevels) witness.thresholds.push_back(thresholds->Of(level));
 }

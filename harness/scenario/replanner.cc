@@ -14,20 +14,20 @@ namespace {
 // safe.
 constexpr double kFinestPlanningStep = 5e-3;
 constexpr std::size_t kPlanningBatch = 64;
-// Of a joint's range. Draws stray this far from the straight way at first, and further with each,
+// Of a joint's range. Draws lie within this of the straight line at first, and further with each,
 // so that a short detour is found before a long one.
-constexpr double kFirstStray = 0.01;
-constexpr double kStrayGrowth = 1.03;
+constexpr double kFirstSpread = 0.01;
+constexpr double kSpreadGrowth = 1.03;
 // Of the resolution, for each search in turn until a path holds.
 constexpr std::array<double, 4> kCoarsenesses = {8, 8, 3, 1};
 
-Cell PlanningCell(const ScenarioCell& stage, const MonitorSettings& monitor) {
-  Cell cell = stage.cell();
-  const std::vector<double> slow = stage.LimitsOf(monitor, Level::kSlow);
+Cell PlanningCell(const ScenarioCell& scenario_cell, const MonitorSettings& monitor) {
+  Cell cell = scenario_cell.cell();
+  const std::vector<double> slow = scenario_cell.LimitsOf(monitor, Level::kSlow);
   for (std::size_t index = 0; index < cell.pairs.size(); ++index) {
     Pair& pair = cell.pairs[index];
     pair.margin = std::max(slow[index], pair.clearance);
-    pair.excluded |= stage.clearances()[index] < 0;
+    pair.excluded |= scenario_cell.clearances()[index] < 0;
   }
   return cell;
 }
@@ -57,19 +57,20 @@ double ThreadSeconds() {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-Replanner::Replanner(const ScenarioCell& stage, const MotionSettings& settings)
+Replanner::Replanner(const ScenarioCell& scenario_cell, const MotionSettings& settings)
     : settings_(settings),
-      checker_(PlanningCell(stage, settings.monitor), settings.monitor.envelope),
+      checker_(PlanningCell(scenario_cell, settings.monitor), settings.monitor.envelope),
       resolution_(kInfinity) {
   for (const ClassSettings& checks : settings.monitor.classes) {
     resolution_ = std::min(resolution_, std::max(2 * checks.thresholds.slow, kFinestPlanningStep));
   }
 }
 
-bool Replanner::IsLineFree(const ScenarioCell& stage, const std::vector<double>& from,
+bool Replanner::IsLineFree(const ScenarioCell& scenario_cell, const std::vector<double>& from,
                            const std::vector<double>& to, double coarseness) {
-  const auto steps =
-      static_cast<std::size_t>(stage.oracle().Travel(from, to) / (coarseness * resolution_)) + 1;
+  const auto steps = static_cast<std::size_t>(scenario_cell.oracle().Travel(from, to) /
+                                              (coarseness * resolution_)) +
+                     1;
   // Each batch is spread along the whole line, so that the first finds most blockages.
   const std::size_t batches = steps / kPlanningBatch + 1;
   std::array<bool, kPlanningBatch> alarms{};
@@ -88,20 +89,20 @@ bool Replanner::IsLineFree(const ScenarioCell& stage, const std::vector<double>&
   return true;
 }
 
-bool Replanner::IsFree(const ScenarioCell& stage, const Route::Points& points) {
+bool Replanner::IsFree(const ScenarioCell& scenario_cell, const Route::Points& points) {
   for (std::size_t i = 1; i < points.size(); ++i) {
-    if (!IsLineFree(stage, points[i - 1], points[i])) return false;
+    if (!IsLineFree(scenario_cell, points[i - 1], points[i])) return false;
   }
   return true;
 }
 
-Route::Points Replanner::Search(const ScenarioCell& stage, const std::vector<double>& start,
+Route::Points Replanner::Search(const ScenarioCell& scenario_cell, const std::vector<double>& start,
                                 const std::vector<double>& goal, RandomStream& random) {
-  if (IsLineFree(stage, start, goal)) return {start, goal};
-  const std::vector<std::size_t> joints = JointsToPlan(stage.cell(), start, goal);
+  if (IsLineFree(scenario_cell, start, goal)) return {start, goal};
+  const std::vector<std::size_t> joints = JointsToPlan(scenario_cell.cell(), start, goal);
   PathSearch search;
   for (const std::size_t j : joints) {
-    const Spread range = SoftRange(stage.cell().joints[j], settings_.monitor);
+    const Spread range = SoftRange(scenario_cell.cell().joints[j], settings_.monitor);
     search.lower.push_back(std::min({range.low, start[j], goal[j]}));
     search.upper.push_back(std::max({range.high, start[j], goal[j]}));
     search.start.push_back(start[j]);
@@ -112,14 +113,14 @@ Route::Points Replanner::Search(const ScenarioCell& stage, const std::vector<dou
     for (std::size_t i = 0; i < joints.size(); ++i) q[joints[i]] = point[i];
     return q;
   };
-  double stray = kFirstStray;
+  double spread = kFirstSpread;
   search.draw = [&] {
-    stray = std::min(stray * kStrayGrowth, 1.0);
+    spread = std::min(spread * kSpreadGrowth, 1.0);
     const double share = random.Next();
     PathSearch::Point point(joints.size());
     for (std::size_t i = 0; i < joints.size(); ++i) {
       const double center = std::lerp(search.start[i], search.goal[i], share);
-      const double width = stray * (search.upper[i] - search.lower[i]);
+      const double width = spread * (search.upper[i] - search.lower[i]);
       point[i] = std::lerp(std::max(center - width, search.lower[i]),
                            std::min(center + width, search.upper[i]), random.Next());
     }
@@ -130,13 +131,13 @@ Route::Points Replanner::Search(const ScenarioCell& stage, const std::vector<dou
   // Few of a tree's edges end up in the path, so they are tried coarsely, and only the path finely.
   for (const double coarseness : kCoarsenesses) {
     search.is_free = [&](const PathSearch::Point& from, const PathSearch::Point& to) {
-      return IsLineFree(stage, whole(from), whole(to), coarseness);
+      return IsLineFree(scenario_cell, whole(from), whole(to), coarseness);
     };
     const std::vector<PathSearch::Point> found = RrtConnect(search);
     if (found.empty()) break;
     Route::Points points = {start};
     for (std::size_t at = 0, next = found.size() - 1; next > at; --next) {
-      if (!IsLineFree(stage, points.back(), whole(found[next]))) continue;
+      if (!IsLineFree(scenario_cell, points.back(), whole(found[next]))) continue;
       points.push_back(whole(found[next]));
       if (next + 1 == found.size()) return points;
       at = next;
@@ -146,19 +147,19 @@ Route::Points Replanner::Search(const ScenarioCell& stage, const std::vector<dou
   return {};
 }
 
-Replan Replanner::Plan(const ScenarioCell& stage, const std::vector<double>& start,
+Replan Replanner::Plan(const ScenarioCell& scenario_cell, const std::vector<double>& start,
                        const std::vector<double>& goal, RandomStream& random) {
-  if (!IsLineFree(stage, start, start) || !IsLineFree(stage, goal, goal)) return {};
+  if (!IsLineFree(scenario_cell, start, start) || !IsLineFree(scenario_cell, goal, goal)) return {};
   const double began = ThreadSeconds();
-  Replan replan{Replan::Result::kNotFound, Search(stage, start, goal, random)};
+  Replan replan{Replan::Result::kNotFound, Search(scenario_cell, start, goal, random)};
   replan.seconds = ThreadSeconds() - began;
   if (replan.points.empty()) return replan;
   JointPath path;
   for (const std::vector<double>& q : replan.points) {
     path.Add(static_cast<double>(path.times.size()), q);
   }
-  const auto truths =
-      stage.oracle().Judge(path, {.limits = stage.clearances(), .time_resolution = kInfinity});
+  const auto truths = scenario_cell.oracle().Judge(
+      path, {.limits = scenario_cell.clearances(), .time_resolution = kInfinity});
   replan.result = truths[kNominal].clear_until || truths[kWorstCase].clear_until
                       ? Replan::Result::kRefused
                       : Replan::Result::kVerified;

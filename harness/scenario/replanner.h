@@ -19,19 +19,20 @@ struct Replan {
 class Replanner {
  public:
   /// The settings must outlive this.
-  Replanner(const ScenarioCell& stage, const MotionSettings& settings);
+  Replanner(const ScenarioCell& scenario_cell, const MotionSettings& settings);
 
-  /// `stage` is, here and below, like the one that it was made for.
-  [[nodiscard]] bool IsFree(const ScenarioCell& stage, const Route::Points& points);
+  /// Here and below, `scenario_cell` must be like the one given to the constructor.
+  [[nodiscard]] bool IsFree(const ScenarioCell& scenario_cell, const Route::Points& points);
 
   /// It moves only the robots that have to, and has the oracle verify the path.
-  [[nodiscard]] Replan Plan(const ScenarioCell& stage, const std::vector<double>& start,
+  [[nodiscard]] Replan Plan(const ScenarioCell& scenario_cell, const std::vector<double>& start,
                             const std::vector<double>& goal, RandomStream& random);
 
  private:
-  [[nodiscard]] bool IsLineFree(const ScenarioCell& stage, const std::vector<double>& from,
+  [[nodiscard]] bool IsLineFree(const ScenarioCell& scenario_cell, const std::vector<double>& from,
                                 const std::vector<double>& to, double coarseness = 1);
-  [[nodiscard]] Route::Points Search(const ScenarioCell& stage, const std::vector<double>& start,
+  [[nodiscard]] Route::Points Search(const ScenarioCell& scenario_cell,
+                                     const std::vector<double>& start,
                                      const std::vector<double>& goal, RandomStream& random);
 
   const MotionSettings& settings_;

@@ -55,19 +55,19 @@ JointPath Route::Advance(double seconds, double scale) {
     acceleration = std::min(acceleration, drive_->joints[j].acceleration / std::abs(velocity[j]));
   }
   const std::size_t next = along.KnotBefore(progress_) + 1;
-  const double halt = IsRecording() || IsDone() ? along.times.back() : along.times[next];
+  const double rest_time = IsRecording() || IsDone() ? along.times.back() : along.times[next];
   const double change = acceleration * seconds;
   double wanted = scale * speed_;
   if (!IsRecording() && !IsDone()) {
     // The most from which, after this step, it can still come to rest at the point.
-    const double room = std::max(2 * acceleration * (halt - progress_) - change * rate_, 0.0);
+    const double room = std::max(2 * acceleration * (rest_time - progress_) - change * rate_, 0.0);
     wanted = std::min(wanted, std::sqrt(change * change / 4 + room) - change / 2);
   }
   const double before = rate_;
   rate_ = std::clamp(wanted, before - change, before + change);
   const double mean_rate = std::midpoint(before, rate_);
   double reached = progress_ + mean_rate * seconds;
-  if (reached > halt - kArrival) reached = halt;
+  if (reached > rest_time - kArrival) reached = rest_time;
 
   JointPath went;
   for (std::size_t knot = next; IsRecording() && knot < along.times.size(); ++knot) {
@@ -78,7 +78,7 @@ JointPath Route::Advance(double seconds, double scale) {
   along.At(reached, q);
   went.Add(seconds, q);
   progress_ = reached;
-  if (reached == halt) rate_ = 0;
+  if (reached == rest_time) rate_ = 0;
   return went;
 }
 

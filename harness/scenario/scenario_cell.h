@@ -42,9 +42,9 @@ class ScenarioCell {
   std::vector<double> clearances_;
 };
 
-/// A part of a motion in which the stage stays the same.
+/// An interval of a motion in which no event changes the cell.
 struct MotionSegment {
-  ScenarioCell stage;
+  ScenarioCell scenario_cell;
   JointPath path;
 };
 

@@ -54,12 +54,13 @@ std::int64_t UnitsOf(const ScenarioSettings& scenario) {
   return (scenario.count - 1) / UnitSize(scenario) + 1;
 }
 
-/// Judges the motions from `first` up to `end`, and keeps the gravest as a witness. A replay gives
+/// Judges the motions from `first` up to `end`, and keeps the worst as a witness. A replay gives
 /// the witness that it repeats.
 ScenarioRecord RunMotions(const Scenarios::Shared& shared, const ScenarioSettings& scenario,
                           std::uint64_t seed, std::int64_t first, std::int64_t end,
                           const MotionWitness* repeated = nullptr) {
-  const ScenarioCell stage(std::make_shared<exact::ContinuousOracle>(shared.oracle), scenario);
+  const ScenarioCell scenario_cell(std::make_shared<exact::ContinuousOracle>(shared.oracle),
+                                   scenario);
   std::optional<Replanner> replanner = shared.replanner;
   const bool is_first_of_run =
       repeated == nullptr && first == 0 && &scenario == shared.first_monitored;
@@ -68,18 +69,19 @@ ScenarioRecord RunMotions(const Scenarios::Shared& shared, const ScenarioSetting
                      : TestUsersMonitor(shared.campaign, shared.plugin_server, is_first_of_run);
   const auto generated = repeated != nullptr ? repeated->generated : Route::Points();
   ScenarioRecord all;
-  Simulated gravest;
+  Simulated worst;
   MotionWitness witness;
   for (std::int64_t number = first; number < end; ++number) {
     const MotionCase motion{shared.settings, scenario, seed, number};
     Simulated simulated;
     JudgedMotion judged;
     if (!replanner || scenario.kind == ScenarioKind::kTrajectory) {
-      simulated = FollowTrajectory(scenario, stage);
+      simulated = FollowTrajectory(scenario, scenario_cell);
       judged = JudgeMotion(motion, simulated, nullptr);
-    } else if (const std::optional<MotionPlan> plan = PlanMotion(motion, stage, generated)) {
-      simulated = Simulate(motion, *plan, stage, monitor.get(), &*replanner);
-      const Simulated unmonitored = Simulate(motion, *plan, stage, nullptr, &*replanner);
+    } else if (const std::optional<MotionPlan> plan =
+                   PlanMotion(motion, scenario_cell, generated)) {
+      simulated = Simulate(motion, *plan, scenario_cell, monitor.get(), &*replanner);
+      const Simulated unmonitored = Simulate(motion, *plan, scenario_cell, nullptr, &*replanner);
       judged = JudgeMotion(motion, simulated, &unmonitored);
       if (scenario.kind == ScenarioKind::kGenerated) judged.witness.generated = plan->waypoints;
     } else {
@@ -87,13 +89,13 @@ ScenarioRecord RunMotions(const Scenarios::Shared& shared, const ScenarioSetting
       continue;
     }
     all.Merge(judged.figures);
-    if (gravest.stretches.empty() || judged.witness.Rank() < witness.Rank()) {
-      gravest = std::move(simulated);
+    if (worst.segments.empty() || judged.witness.Rank() < witness.Rank()) {
+      worst = std::move(simulated);
       witness = std::move(judged.witness);
     }
   }
-  if (gravest.stretches.empty()) return all;
-  AddFrames({shared.settings, scenario, seed, witness.motion}, gravest, shared.campaign.cell,
+  if (worst.segments.empty()) return all;
+  AddFrames({shared.settings, scenario, seed, witness.motion}, worst, shared.campaign.cell,
             witness);
   all.witnesses.push_back(std::move(witness));
   return all;

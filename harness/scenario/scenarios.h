@@ -12,7 +12,7 @@ struct MotionUnit;
 /// pure function of the campaign and its number, timings apart.
 class Scenarios {
  public:
-  /// The prepared cell must outlive this.
+  /// `prepared` must outlive this.
   explicit Scenarios(const PreparedCell& prepared);
 
   /// Zero without scenarios.

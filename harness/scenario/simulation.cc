@@ -16,15 +16,15 @@ constexpr double kVelocityWindow = 1e-5;
 
 class Simulation final : public Controller::World {
  public:
-  Simulation(const MotionCase& motion, const MotionPlan& plan, const ScenarioCell& stage,
+  Simulation(const MotionCase& motion, const MotionPlan& plan, const ScenarioCell& scenario_cell,
              TestedMonitor* monitor, Replanner* replanner)
       : motion_(motion),
         scenario_(motion.scenario),
         plan_(plan),
-        cell_(stage.cell()),
+        cell_(scenario_cell.cell()),
         cycle_(motion.settings.monitor.cycle),
         passive_(PassiveJoints(cell_)),
-        stage_(stage),
+        scenario_cell_(scenario_cell),
         monitor_(monitor),
         described_replanner_(replanner),
         q_(plan.waypoints.empty()
@@ -37,22 +37,23 @@ class Simulation final : public Controller::World {
         replanning_(motion.Random(MotionCase::Use::kReplanning)) {}
 
   Simulated Run() {
-    BeginStretch();
+    BeginSegment();
     if (plan_.waypoints.empty()) controller_.Follow(Route(scenario_.path, plan_.speed, Drives()));
     if (monitor_ != nullptr) monitor_->Begin();
-    // An order takes effect this many whole cycles, and then this many seconds, after its cycle.
+    // An answer takes effect this many whole cycles, and then this many seconds, after its cycle.
     const auto delay = static_cast<std::size_t>(Drives().reaction / cycle_ + kSameInstant);
     const double lag = Drives().reaction - static_cast<double>(delay) * cycle_;
-    orders_.resize(delay + 1);
+    pending_answers_.resize(delay + 1);
     for (std::int64_t count = 0;; ++count) {
       now_ = static_cast<double>(count) * cycle_;
       Direct();
-      orders_.push_back(Ask());
+      pending_answers_.push_back(Ask());
       if (!result_.failure.empty() || (count > 0 && IsOver())) break;
       const bool splits = lag > kSameInstant * cycle_;
-      if (splits) Move(now_, now_ + lag, orders_[0]);
-      orders_.pop_front();
-      Move(splits ? now_ + lag : now_, static_cast<double>(count + 1) * cycle_, orders_[0]);
+      if (splits) Move(now_, now_ + lag, pending_answers_[0]);
+      pending_answers_.pop_front();
+      Move(splits ? now_ + lag : now_, static_cast<double>(count + 1) * cycle_,
+           pending_answers_[0]);
     }
     MotionCounts& counts = result_.figures.counts;
     counts.reached_goal = !result_.reset_time && controller_.HasArrived() && IsLastWaypoint();
@@ -70,10 +71,12 @@ class Simulation final : public Controller::World {
     }
   }
 
-  bool IsFree(const Route::Points& points) override { return Planner().IsFree(stage_, points); }
+  bool IsFree(const Route::Points& points) override {
+    return Planner().IsFree(scenario_cell_, points);
+  }
 
   Route::Points Plan(const std::vector<double>& start, const std::vector<double>& goal) override {
-    const Replan replan = Planner().Plan(stage_, start, goal, replanning_);
+    const Replan replan = Planner().Plan(scenario_cell_, start, goal, replanning_);
     ScenarioRecord& figures = result_.figures;
     MotionCounts& counts = figures.counts;
     const bool is_verified = replan.result == Replan::Result::kVerified;
@@ -122,7 +125,8 @@ class Simulation final : public Controller::World {
         std::ranges::all_of(controller_.velocity(), [](double speed) { return speed == 0; });
     // An overrun is cut short, but the brakes get time to show what they can do.
     if (now_ >= scenario_.duration + scenario_.patience) return true;
-    if (now_ >= scenario_.duration) return is_at_rest || orders_.back().level < Level::kPause;
+    if (now_ >= scenario_.duration)
+      return is_at_rest || pending_answers_.back().level < Level::kPause;
     if (Drifts() || std::ranges::any_of(pending_, is_timed)) return false;
     if (controller_.IsLocked()) return !scenario_.reset_after || result_.reset_time;
     return controller_.IsIdle() &&
@@ -130,18 +134,18 @@ class Simulation final : public Controller::World {
   }
 
   Replanner& Planner() {
-    if (stage_.changes().empty()) return *described_replanner_;
-    if (!changed_replanner_) changed_replanner_.emplace(stage_, motion_.settings);
+    if (scenario_cell_.changes().empty()) return *described_replanner_;
+    if (!changed_replanner_) changed_replanner_.emplace(scenario_cell_, motion_.settings);
     return *changed_replanner_;
   }
 
-  void BeginStretch() {
-    // The stage between two events of one instant never exists.
-    if (!result_.stretches.empty() && result_.stretches.back().path.times.size() == 1) {
-      result_.stretches.pop_back();
+  void BeginSegment() {
+    // Two events at one instant leave no segment between them.
+    if (!result_.segments.empty() && result_.segments.back().path.times.size() == 1) {
+      result_.segments.pop_back();
     }
-    result_.stretches.push_back({stage_, {}});
-    result_.stretches.back().path.Add(now_, q_);
+    result_.segments.push_back({scenario_cell_, {}});
+    result_.segments.back().path.Add(now_, q_);
     changed_replanner_.reset();
   }
 
@@ -156,9 +160,9 @@ class Simulation final : public Controller::World {
         if (cell_.links[link].joint != kNone) drift_[cell_.links[link].joint] = 0;
       }
     }
-    if (!stage_.Apply(event, q_)) return;
+    if (!scenario_cell_.Apply(event, q_)) return;
     Coast(now_, 0, q_);
-    BeginStretch();
+    BeginSegment();
   }
 
   /// The events, the next leg, and the operator.
@@ -186,7 +190,7 @@ class Simulation final : public Controller::World {
       result_.reset_time = now_;
       monitor_->Reset();
       controller_.Reset(motion_.settings.park);
-      std::ranges::fill(orders_, MonitorAnswer{Level::kPause});
+      std::ranges::fill(pending_answers_, MonitorAnswer{Level::kPause});
     }
     if (result_.reset_time && controller_.HasArrived() && result_.figures.counts.parked == 0) {
       Note("the arms are parked");
@@ -199,7 +203,7 @@ class Simulation final : public Controller::World {
     snapshot_.time = now_;
     snapshot_.q = q_;
     snapshot_.velocity = controller_.velocity();
-    snapshot_.changes = stage_.changes();
+    snapshot_.changes = scenario_cell_.changes();
     std::vector<double> later = q_;
     Coast(now_, kVelocityWindow, later);
     for (std::size_t j = 0; j < q_.size(); ++j) {
@@ -215,28 +219,29 @@ class Simulation final : public Controller::World {
     if (monitor_ == nullptr) return {};
     if (!IsBlind() || snapshot_.q.empty()) Sense();
     const Stopwatch clock;
-    MonitorAnswer order = monitor_->Cycle(now_, snapshot_);
+    MonitorAnswer answer = monitor_->Cycle(now_, snapshot_);
     const double seconds = clock.Seconds();
     ScenarioRecord& figures = result_.figures;
     ++figures.counts.cycles;
     figures.counts.cycle_ns += std::llround(1e9 * seconds);
     figures.worst_cycle_time = std::max(figures.worst_cycle_time, seconds);
-    result_.failure = order.failure;
-    if (!order.failure.empty()) return order;
-    if (order.level != (result_.cycles.empty() ? Level::kClear : result_.cycles.back().level)) {
-      result_.events.push_back(EventOf(order));
+    result_.failure = answer.failure;
+    if (!answer.failure.empty()) return answer;
+    if (answer.level != (result_.cycles.empty() ? Level::kClear : result_.cycles.back().level)) {
+      result_.events.push_back(EventOf(answer));
     }
-    result_.cycles.push_back({now_, order.level, order.distance, order.is_incidental, IsBlind()});
-    return motion_.settings.monitor.alarm_only ? MonitorAnswer() : order;
+    result_.cycles.push_back(
+        {now_, answer.level, answer.distance, answer.is_incidental, IsBlind()});
+    return motion_.settings.monitor.alarm_only ? MonitorAnswer() : answer;
   }
 
-  [[nodiscard]] MotionEvent EventOf(const MonitorAnswer& order) const {
-    MotionEvent event{.time = now_, .level = order.level, .phase = phase_, .q = snapshot_.q};
-    if (std::isfinite(order.distance)) event.distance = order.distance;
-    if (order.event == nullptr) return event;
-    const runtime::Approach& approach = order.event->approach;
-    event.alarm = NameOf(order.event->alarm);
-    event.distances = order.event->distances;
+  [[nodiscard]] MotionEvent EventOf(const MonitorAnswer& answer) const {
+    MotionEvent event{.time = now_, .level = answer.level, .phase = phase_, .q = snapshot_.q};
+    if (std::isfinite(answer.distance)) event.distance = answer.distance;
+    if (answer.event == nullptr) return event;
+    const runtime::Approach& approach = answer.event->approach;
+    event.alarm = NameOf(answer.event->alarm);
+    event.distances = answer.event->distances;
     event.distance.reset();
     if (approach.body_a == kNone) return event;
     event.check_class = kCheckClassNames[static_cast<std::size_t>(approach.check_class)];
@@ -255,9 +260,9 @@ class Simulation final : public Controller::World {
     }
   }
 
-  void Move(double from, double to, const MonitorAnswer& order) {
-    const JointPath went = controller_.Step(to - from, order, IsBlind() || Drifts());
-    JointPath& path = result_.stretches.back().path;
+  void Move(double from, double to, const MonitorAnswer& answer) {
+    const JointPath went = controller_.Step(to - from, answer, IsBlind() || Drifts());
+    JointPath& path = result_.segments.back().path;
     std::vector<double> q;
     for (std::size_t knot = 0; knot < went.times.size(); ++knot) {
       const bool is_last = knot + 1 == went.times.size();
@@ -276,7 +281,7 @@ class Simulation final : public Controller::World {
   const Cell& cell_;  ///< As described.
   const double cycle_;
   const std::vector<bool> passive_;
-  ScenarioCell stage_;
+  ScenarioCell scenario_cell_;
   TestedMonitor* monitor_;
   Replanner* described_replanner_;
   std::optional<Replanner> changed_replanner_;
@@ -291,7 +296,7 @@ class Simulation final : public Controller::World {
   double blind_until_ = 0;
   double locked_at_ = 0;
   runtime::Snapshot snapshot_;
-  std::deque<MonitorAnswer> orders_;
+  std::deque<MonitorAnswer> pending_answers_;
   RandomStream noise_;
   RandomStream replanning_;
   Simulated result_;
@@ -300,26 +305,27 @@ class Simulation final : public Controller::World {
 }  // namespace
 
 const MotionSegment& Simulated::At(double time) const {
-  std::size_t index = stretches.size() - 1;
-  while (index > 0 && stretches[index].path.times.front() > time) --index;
-  return stretches[index];
+  std::size_t index = segments.size() - 1;
+  while (index > 0 && segments[index].path.times.front() > time) --index;
+  return segments[index];
 }
 
-Simulated Simulate(const MotionCase& motion, const MotionPlan& plan, const ScenarioCell& stage,
-                   TestedMonitor* monitor, Replanner* replanner) {
-  return Simulation(motion, plan, stage, monitor, replanner).Run();
+Simulated Simulate(const MotionCase& motion, const MotionPlan& plan,
+                   const ScenarioCell& scenario_cell, TestedMonitor* monitor,
+                   Replanner* replanner) {
+  return Simulation(motion, plan, scenario_cell, monitor, replanner).Run();
 }
 
-Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell stage) {
+Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell scenario_cell) {
   const JointPath& whole = scenario.path;
   std::vector<ScenarioEvent> events = scenario.events;
   std::ranges::stable_sort(events, {}, &ScenarioEvent::at);
   Simulated result;
   std::vector<double> q;
   double from = 0;
-  const auto add_stretch = [&](double to) {
-    result.stretches.push_back({stage, {}});
-    JointPath& path = result.stretches.back().path;
+  const auto add_segment = [&](double to) {
+    result.segments.push_back({scenario_cell, {}});
+    JointPath& path = result.segments.back().path;
     whole.At(from, q);
     path.Add(from, q);
     for (std::size_t knot = whole.KnotBefore(from) + 1;
@@ -333,13 +339,13 @@ Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell stage)
   std::string phase;
   for (const ScenarioEvent& event : events) {
     if (event.kind == ScenarioEvent::Kind::kPhase) phase = event.phase;
-    if (event.at > from) add_stretch(event.at);
+    if (event.at > from) add_segment(event.at);
     whole.At(event.at, q);
     result.events.push_back(
-        {.time = event.at, .note = DescribeEvent(event, stage.cell()), .phase = phase});
-    stage.Apply(event, q);
+        {.time = event.at, .note = DescribeEvent(event, scenario_cell.cell()), .phase = phase});
+    scenario_cell.Apply(event, q);
   }
-  add_stretch(whole.times.back());
+  add_segment(whole.times.back());
   return result;
 }
 

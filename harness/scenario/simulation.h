@@ -16,7 +16,7 @@ struct CycleNote {
 
 /// What really happened in one motion.
 struct Simulated {
-  std::vector<MotionSegment> stretches;
+  std::vector<MotionSegment> segments;
   std::vector<CycleNote> cycles = {};
   std::vector<MotionEvent> events = {};
   std::optional<double> reset_time = {};
@@ -30,10 +30,11 @@ struct Simulated {
 /// Runs the control loop. Without a monitor, the arms just follow the plan. `replanner` is for the
 /// cell as it is described.
 [[nodiscard]] Simulated Simulate(const MotionCase& motion, const MotionPlan& plan,
-                                 const ScenarioCell& stage, TestedMonitor* monitor,
+                                 const ScenarioCell& scenario_cell, TestedMonitor* monitor,
                                  Replanner* replanner);
 
 /// A trajectory, exactly as given.
-[[nodiscard]] Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell stage);
+[[nodiscard]] Simulated FollowTrajectory(const ScenarioSettings& scenario,
+                                         ScenarioCell scenario_cell);
 
 }  // namespace nearmiss

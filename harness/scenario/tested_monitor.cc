@@ -27,13 +27,13 @@ class RuntimeUnderTest final : public TestedMonitor {
     monitor_->Publish(snapshot);
     const runtime::Response& response = monitor_->Cycle(now);
     const bool is_of_pair = response.alarm == runtime::Alarm::kProximity;
-    MonitorAnswer order{response.level,    response.speed_scale, {},
-                        response.distance, !is_of_pair,          response.event};
+    MonitorAnswer answer{response.level,    response.speed_scale, {},
+                         response.distance, !is_of_pair,          response.event};
     if (response.backs_away) {
-      order.retreat.resize(snapshot.q.size());
-      if (!monitor_->Retreat(order.retreat)) order.retreat.clear();
+      answer.retreat.resize(snapshot.q.size());
+      if (!monitor_->Retreat(answer.retreat)) answer.retreat.clear();
     }
-    return order;
+    return answer;
   }
 
  private:
@@ -75,13 +75,14 @@ class UsersUnderTest final : public TestedMonitor {
                              fmt::join(states, ",")));
     const std::optional<std::string> line = child_->ReadLine(settings_.source.timeout);
     if (!line) {
-      MonitorAnswer order = Fail(child_->Stop());
-      if (must_answer_) throw std::runtime_error("the monitor never answered: it " + order.failure);
-      return order;
+      MonitorAnswer answer = Fail(child_->Stop());
+      if (must_answer_)
+        throw std::runtime_error("the monitor never answered: it " + answer.failure);
+      return answer;
     }
     must_answer_ = false;
-    std::optional<MonitorAnswer> order = Parse(*line);
-    return order ? *order : Fail(fmt::format("answered \"{:.80}\"", *line));
+    std::optional<MonitorAnswer> answer = Parse(*line);
+    return answer ? *answer : Fail(fmt::format("answered \"{:.80}\"", *line));
   }
 
  private:
@@ -105,19 +106,19 @@ class UsersUnderTest final : public TestedMonitor {
     const auto* name = std::ranges::find(kLevelNames, fields[0]);
     if (name == kLevelNames.end()) return std::nullopt;
     if (fields.size() > 2 && fields.size() != 2 + campaign_.cell.joints.size()) return std::nullopt;
-    MonitorAnswer order{static_cast<Level>(name - kLevelNames.begin())};
-    if (order.level == Level::kSlow) order.speed_scale = settings_.monitor.slow_speed;
+    MonitorAnswer answer{static_cast<Level>(name - kLevelNames.begin())};
+    if (answer.level == Level::kSlow) answer.speed_scale = settings_.monitor.slow_speed;
     if (fields.size() > 1 && !fields[1].empty() && fields[1] != "inf") {
       const std::optional<double> distance = ParseNumber(fields[1]);
       if (!distance) return std::nullopt;
-      order.distance = *distance;
+      answer.distance = *distance;
     }
     for (std::size_t i = 2; i < fields.size(); ++i) {
       const std::optional<double> velocity = ParseNumber(fields[i]);
       if (!velocity) return std::nullopt;
-      order.retreat.push_back(*velocity);
+      answer.retreat.push_back(*velocity);
     }
-    return order;
+    return answer;
   }
 
   MonitorAnswer Fail(std::string how) {

@@ -11,15 +11,16 @@ namespace {
 
 // Metres. Two points of the deflected bodies this near to the clearance count as a hazard. It is a
 // hundred times the oracle's accuracy, and far below that of any stiffness.
-constexpr double kDeflectedTouch = 1e-7;
+constexpr double kDeflectedContactBand = 1e-7;
 // Of a term's limit, for its effect. Small enough to be linear, and far above rounding.
 constexpr double kTrialShare = 1e-3;
 constexpr int kMostPlacements = 60;
 
 /// Pushes the bodies A and B of a pair together.
-class Squeeze {
+class DeflectionSearch {
  public:
-  Squeeze(const PreparedCell& prepared, int pair, std::span<const double> q, const PairTruth& truth)
+  DeflectionSearch(const PreparedCell& prepared, int pair, std::span<const double> q,
+                   const PairTruth& truth)
       : exact_cell_(*prepared.truth),
         cell_(prepared.campaign.cell),
         pair_(cell_.pairs[pair]),
@@ -50,7 +51,7 @@ class Squeeze {
     double gap = result.distance - pair_.clearance;
     for (int placements = 0; placements < kMostPlacements; ++placements) {
       const double rate = (Separation(clear) - Separation(clear + kTrialShare)) / kTrialShare;
-      double share = rate > 0 ? std::min(clear + (gap - kDeflectedTouch / 2) / rate, 1.0) : 1;
+      double share = rate > 0 ? std::min(clear + (gap - kDeflectedContactBand / 2) / rate, 1.0) : 1;
       if (share >= overlapping) share = (clear + overlapping) / 2;
       const std::array X = {Pose(0, share), Pose(1, share)};
       const exact::Solid& a = *exact_cell_.solids[pair_.a];
@@ -66,9 +67,9 @@ class Squeeze {
       result.share = share;
       result.deflected_distance =
           (Pose(0, share) * points_[0] - Pose(1, share) * points_[1]).norm();
-      result.makes_contact = result.deflected_distance <= pair_.clearance + kDeflectedTouch;
+      result.makes_contact = result.deflected_distance <= pair_.clearance + kDeflectedContactBand;
       const bool is_settled =
-          std::abs(result.deflected_distance - answer.distance) < kDeflectedTouch;
+          std::abs(result.deflected_distance - answer.distance) < kDeflectedContactBand;
       if (result.makes_contact || (share == 1 && is_settled)) return;
       // The points have moved along a bent body, so the earlier poses were off there.
       if (!is_settled) overlapping = kInfinity;
@@ -77,7 +78,7 @@ class Squeeze {
     }
   }
 
-  [[nodiscard]] std::vector<DeflectionValue> Parts(double share) const {
+  [[nodiscard]] std::vector<DeflectionValue> Terms(double share) const {
     std::vector<DeflectionValue> parts;
     const auto add = [&](const std::string& of, const char* term, const char* unit,
                          const auto& value) {
@@ -137,7 +138,7 @@ class Squeeze {
         closing[i] = (Separation(-kTrialShare) - Separation(kTrialShare)) / (2 * kTrialShare);
         tried[i] = 0;
       }
-      if (closing.norm() < kDeflectedTouch / 10) return;
+      if (closing.norm() < kDeflectedContactBand / 10) return;
       for (std::size_t i = 0; i < tried.size(); ++i) best[i] = limit * closing[i] / closing.norm();
     };
     worst(link.flex.play, {&trial.play, 1}, &chosen.play);
@@ -170,9 +171,9 @@ ActualDeflection FindActualDeflection(const PreparedCell& prepared, int pair,
                           .bound = truth.deflection,
                           .deflected_distance = truth.distance};
   if (result.makes_contact) return result;
-  Squeeze squeeze(prepared, pair, q, truth);
-  squeeze.FindShare(result);
-  result.parts = squeeze.Parts(result.share);
+  DeflectionSearch search(prepared, pair, q, truth);
+  search.FindShare(result);
+  result.parts = search.Terms(result.share);
   return result;
 }
 

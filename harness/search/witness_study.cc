@@ -74,9 +74,9 @@ struct Ray {
 };
 
 /// Studies one finding, with a judge that no other thread is using.
-class Student {
+class WitnessAnalysis {
  public:
-  Student(const PreparedCell& prepared, Judge& judge, const Finding& finding)
+  WitnessAnalysis(const PreparedCell& prepared, Judge& judge, const Finding& finding)
       : prepared_(prepared),
         cell_(prepared.campaign.cell),
         judge_(judge),
@@ -90,7 +90,7 @@ class Student {
   [[nodiscard]] std::shared_ptr<const WitnessStudy> Study() {
     WitnessStudy study;
     if (prepared_.campaign.search.shrink) {
-      // The cause seldom changes on the way, and is dear to find, so at first only the end is
+      // The cause seldom changes on the way, and is costly to find, so at first only the end is
       // tested.
       study.q = Shrink(false);
       if (!has_failed_ && !Belongs(study.q)) study.q = Shrink(true);
@@ -221,8 +221,8 @@ class Student {
   [[nodiscard]] ActualDeflection Deflect(const JointValues& simple) {
     const int pair = finding_.pair;
     OracleProbe probe(prepared_, judge_.oracle(), judge_.checker());
-    const Survey survey(cell_);
-    Approach approach(cell_, survey, probe, 0);
+    const LandmarkCache landmark_cache(cell_);
+    Approach approach(cell_, landmark_cache, probe, 0);
     std::optional<ActualDeflection> best;
     for (JointValues q : {simple, finding_.q}) {
       for (int descents = 0; !q.empty() && descents <= kMostDescents; ++descents) {
@@ -260,7 +260,7 @@ void StudyWitnesses(const PreparedCell& prepared, RunRecord& record) {
   tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
   tbb::parallel_for_each(record.findings, [&](Finding& finding) {
     if (finding.pair == kNone) return;
-    finding.study = Student(prepared, judges.local(), finding).Study();
+    finding.study = WitnessAnalysis(prepared, judges.local(), finding).Study();
   });
 }
 

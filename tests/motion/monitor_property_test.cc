@@ -106,26 +106,27 @@ TEST(MonitorProperty, AllowsAHeldPayloadAtLeastItsDeflectionAndReleasesItInPlace
   int compared = 0;
   for (int index = 0; index < std::ssize(cell.pairs); ++index) {
     if (cell.pairs[index].b != payload) continue;
-    ScenarioCell stage(oracle, {});
+    ScenarioCell scenario_cell(oracle, {});
     std::vector<double> q = dice.Configuration(cell);
     const char* holder = index % 3 == 0 ? "fore/lower_boom" : "aft/tool";
-    stage.Apply({ScenarioEvent::Kind::kGrasp, 0, kNone, payload, IndexOf(cell.bodies, holder)}, q);
-    if (stage.clearances()[index] < 0) continue;
+    scenario_cell.Apply(
+        {ScenarioEvent::Kind::kGrasp, 0, kNone, payload, IndexOf(cell.bodies, holder)}, q);
+    if (scenario_cell.clearances()[index] < 0) continue;
     Cell one_pair = cell;
     one_pair.pairs = {cell.pairs[index]};
     Monitor monitor(one_pair, campaign.motion->monitor);
     runtime::Snapshot snapshot = monitor.MakeSnapshot();
     snapshot.q = q = dice.Configuration(cell);
-    snapshot.changes = stage.changes();
+    snapshot.changes = scenario_cell.changes();
     Show(monitor, snapshot);
     const runtime::Approach seen = monitor.Nearest();
-    const PairTruth truth = stage.oracle().Measure(q, index);
+    const PairTruth truth = scenario_cell.oracle().Measure(q, index);
     EXPECT_LE(seen.distance, truth.distance);
     EXPECT_GT(seen.distance, truth.distance - 0.3);
     EXPECT_GE(seen.allowance, truth.deflection);
     EXPECT_GT(truth.deflection, 0.002);
-    stage.Apply({ScenarioEvent::Kind::kRelease, 0, kNone, payload}, q);
-    EXPECT_NEAR(stage.oracle().Measure(q, index).distance, truth.distance, 1e-8);
+    scenario_cell.Apply({ScenarioEvent::Kind::kRelease, 0, kNone, payload}, q);
+    EXPECT_NEAR(scenario_cell.oracle().Measure(q, index).distance, truth.distance, 1e-8);
     ++compared;
   }
   EXPECT_GT(compared, 20);

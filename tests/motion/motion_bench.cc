@@ -72,7 +72,7 @@ void TimeCycles(const Campaign& campaign, const std::vector<Recording>& recordin
 /// `draw` gives a start and a goal. Those that are not clear, or need no detour, are passed over.
 template <class Draw>
 void TimeReplans(const char* name, int count, const MotionSettings& settings,
-                 const ScenarioCell& stage, Replanner& replanner, Draw draw) {
+                 const ScenarioCell& scenario_cell, Replanner& replanner, Draw draw) {
   constexpr int kMostDrawsEach = 1000;
   std::vector<double> times;
   int verified = 0;
@@ -80,9 +80,9 @@ void TimeReplans(const char* name, int count, const MotionSettings& settings,
   int refused = 0;
   for (int number = 0; std::ssize(times) < count && number < kMostDrawsEach * count; ++number) {
     const Route::Points ends = draw(number);
-    if (ends.empty() || replanner.IsFree(stage, ends)) continue;
+    if (ends.empty() || replanner.IsFree(scenario_cell, ends)) continue;
     RandomStream random(1, 0, number);
-    const Replan replan = replanner.Plan(stage, ends.front(), ends.back(), random);
+    const Replan replan = replanner.Plan(scenario_cell, ends.front(), ends.back(), random);
     if (replan.result == Replan::Result::kImpossible) continue;
     times.push_back(replan.seconds);
     const bool is_verified = replan.result == Replan::Result::kVerified;
@@ -108,14 +108,15 @@ void RunMotionBench(const char* file, int count) {
   }
   const MotionSettings& settings = *campaign.motion;
   const ScenarioSettings& scenario = settings.scenarios.back();
-  const ScenarioCell stage(std::make_shared<exact::ContinuousOracle>(prepared.truth), scenario);
-  Replanner replanner(stage, settings);
+  const ScenarioCell scenario_cell(std::make_shared<exact::ContinuousOracle>(prepared.truth),
+                                   scenario);
+  Replanner replanner(scenario_cell, settings);
   const runtime::Monitor prototype(campaign.cell, settings.monitor);
   Recorder recorder(prototype);
   for (int number = 0; number < count; ++number) {
     const MotionCase motion{settings, scenario, campaign.seed, number};
-    if (const std::optional<MotionPlan> plan = PlanMotion(motion, stage)) {
-      (void)Simulate(motion, *plan, stage, &recorder, &replanner);
+    if (const std::optional<MotionPlan> plan = PlanMotion(motion, scenario_cell)) {
+      (void)Simulate(motion, *plan, scenario_cell, &recorder, &replanner);
     }
   }
   TimeCycles(campaign, recorder.recordings);
@@ -124,12 +125,12 @@ void RunMotionBench(const char* file, int count) {
   ScenarioSettings through = scenario;
   through.generator.family = Family::kCollide;
   through.generator.lead *= 4;
-  TimeReplans("around a contact", count, settings, stage, replanner, [&](int number) {
-    return PlanMotion({settings, through, campaign.seed, number}, stage)
+  TimeReplans("around a contact", count, settings, scenario_cell, replanner, [&](int number) {
+    return PlanMotion({settings, through, campaign.seed, number}, scenario_cell)
         .value_or(MotionPlan())
         .waypoints;
   });
-  TimeReplans("random poses", count, settings, stage, replanner, [&](int number) {
+  TimeReplans("random poses", count, settings, scenario_cell, replanner, [&](int number) {
     RandomStream random(campaign.seed, 1, number);
     Route::Points ends(2, scenario.waypoints.front());
     for (std::vector<double>& q : ends) {

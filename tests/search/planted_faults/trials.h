@@ -18,7 +18,7 @@ namespace nearmiss::test {
 /// One sampler, run unit by unit.
 class Trial {
  public:
-  /// The prepared cell must outlive this.
+  /// `prepared` must outlive this.
   Trial(const PreparedCell& prepared, std::string_view kind);
 
   [[nodiscard]] bool IsOver() const { return next_ == sampler_->units(); }

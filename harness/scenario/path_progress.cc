@@ -1,4 +1,4 @@
-#include "harness/scenario/odometer.h"
+#include "harness/scenario/path_progress.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,10 +15,10 @@ double InterpolateAt(const std::vector<double>& xs, const std::vector<double>& y
 
 }  // namespace
 
-Odometer::Odometer(const Simulated& course, const DriveSettings& drive) {
-  const std::vector<bool> passive = PassiveJoints(course.stretches.front().stage.cell());
-  for (const MotionSegment& stretch : course.stretches) {
-    const JointPath& path = stretch.path;
+PathProgress::PathProgress(const Simulated& simulated, const DriveSettings& drive) {
+  const std::vector<bool> passive = PassiveJoints(simulated.segments.front().scenario_cell.cell());
+  for (const MotionSegment& segment : simulated.segments) {
+    const JointPath& path = segment.path;
     for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
       double step = 0;
       for (std::size_t j = 0; j < passive.size(); ++j) {
@@ -31,8 +31,8 @@ Odometer::Odometer(const Simulated& course, const DriveSettings& drive) {
   }
 }
 
-double Odometer::TravelAt(double time) const { return InterpolateAt(times_, travels_, time); }
+double PathProgress::TravelAt(double time) const { return InterpolateAt(times_, travels_, time); }
 
-double Odometer::TimeAt(double travel) const { return InterpolateAt(travels_, times_, travel); }
+double PathProgress::TimeAt(double travel) const { return InterpolateAt(travels_, times_, travel); }
 
 }  // namespace nearmiss

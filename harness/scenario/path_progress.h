@@ -6,11 +6,11 @@
 
 namespace nearmiss {
 
-/// How far the arms have gone by each time, in seconds at their top speed. It matches up two runs
-/// along one path at different speeds.
-class Odometer {
+/// Progress along a path: how far the arms have gone by each time, in seconds at their top speed.
+/// It matches up two runs along one path at different speeds.
+class PathProgress {
  public:
-  Odometer(const Simulated& course, const DriveSettings& drive);
+  PathProgress(const Simulated& simulated, const DriveSettings& drive);
 
   [[nodiscard]] double TravelAt(double time) const;
   /// The last time at which they have gone no further.
