@@ -49,8 +49,8 @@ TEST(CampaignFile, DefaultsAreThoseOfTheInterface) {
   EXPECT_TRUE(campaign.checker.envelope);
   EXPECT_DOUBLE_EQ(campaign.oracle.distance_cap, 0.025);
   EXPECT_EQ(campaign.oracle.cylinder_tolerance, 1e-5);
-  EXPECT_EQ(campaign.acceptance.min_hazards, 100);
-  EXPECT_EQ(campaign.acceptance.max_masked_misses, 0);
+  EXPECT_EQ(campaign.acceptance.limits.at("min_hazards"), 100);
+  EXPECT_EQ(campaign.acceptance.limits.at("max_masked_misses"), 0);
   EXPECT_THAT(campaign.resolved_text, HasSubstr("min_clear_samples = 100"));
   EXPECT_THAT(campaign.resolved_text, HasSubstr("audit_share = 0.03\n"));
 }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/files.h"
 #include "model/geometry/mesh.h"
 #include "model/geometry/mesh_statistics.h"
 #include "model/io/inputs.h"

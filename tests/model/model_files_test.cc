@@ -178,7 +178,7 @@ TEST_F(ModelFiles, AModelsLockHoldsTheJointUnlessTheCampaignSaysOtherwise) {
   const Campaign other = Load("m.yml", file, "locked = { jd = 0.01 }");
   EXPECT_TRUE(CentreOf(other, kD).isApprox(Eigen::Vector3d(0.03, 0, 0)));
   EXPECT_THAT(other.warnings, Contains(HasSubstr("is locked at 0.01")));
-  EXPECT_THAT(other.doubts, IsEmpty());
+  EXPECT_THAT(other.notes.doubts, IsEmpty());
 
   EXPECT_THAT(Load("m.yml", file, "limits = { jd = [0, 0.04] }").notes.doubts, testing::SizeIs(1));
   truth = Replaced(truth, "prismatic", "fixed");
