@@ -10,7 +10,7 @@
 #include "harness/load/first_campaign.h"
 #include "harness/run/export.h"
 #include "model/io/robot/related_files.h"
-#include "reports/chapters/terminal.h"
+#include "reports/chapters/documents.h"
 
 namespace nearmiss::harness {
 

@@ -3,7 +3,7 @@
 #include "base/named.h"
 #include "harness/load/first_campaign.h"
 #include "model/io/robot/related_files.h"
-#include "reports/chapters/terminal.h"
+#include "reports/chapters/documents.h"
 #include "reports/log/journal.h"
 #include "reports/summary/summary_json.h"
 

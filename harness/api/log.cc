@@ -5,7 +5,7 @@
 #include "harness/run/output_folder.h"
 #include "harness/run/replay.h"
 #include "harness/run/session.h"
-#include "reports/chapters/comparison.h"
+#include "reports/chapters/documents.h"
 #include "reports/compare/compare.h"
 
 namespace nearmiss::harness {

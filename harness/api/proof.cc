@@ -4,7 +4,7 @@
 #include "harness/prove/fit_files.h"
 #include "harness/prove/fit_job.h"
 #include "harness/prove/proof_files.h"
-#include "reports/chapters/proof_render.h"
+#include "reports/chapters/documents.h"
 #include "reports/record/proof_record.h"
 #include "reports/summary/summary_json.h"
 

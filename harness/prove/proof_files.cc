@@ -11,7 +11,7 @@
 #include "harness/judge/new_record.h"
 #include "harness/prove/prove.h"
 #include "model/io/table/joint_csv.h"
-#include "reports/chapters/proof_render.h"
+#include "reports/chapters/documents.h"
 #include "reports/record/proof_record.h"
 #include "reports/summary/summary_json.h"
 

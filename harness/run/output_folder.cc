@@ -8,7 +8,6 @@
 #include "base/files.h"
 #include "base/input_error.h"
 #include "reports/chapters/documents.h"
-#include "reports/chapters/parts.h"
 #include "reports/log/journal.h"
 #include "reports/record/record_json.h"
 #include "reports/summary/summary_json.h"

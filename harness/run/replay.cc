@@ -15,7 +15,7 @@
 #include "harness/run/witness_file.h"
 #include "harness/scenario/scenarios.h"
 #include "model/io/inputs.h"
-#include "reports/chapters/terminal.h"
+#include "reports/chapters/documents.h"
 #include "reports/record/replayed.h"
 
 namespace nearmiss {

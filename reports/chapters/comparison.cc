@@ -1,23 +1,13 @@
-#include "reports/chapters/comparison.h"
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cctype>
 #include <functional>
 
-#include "base/quoting.h"
-#include "reports/chapters/comparison_tables.h"
-#include "reports/render/html.h"
-#include "reports/render/markdown.h"
-#include "reports/render/plot.h"
-#include "reports/render/text_table.h"
+#include "reports/chapters/chapters.h"
+#include "reports/compare/comparison.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
-constexpr std::size_t kRowsInBrief = 8;
-constexpr std::size_t kRowsOnPage = 2000;
+constexpr std::size_t kComparedRowsInBrief = 8;
+constexpr std::size_t kComparedRowsOnPage = 2000;
 
 struct Series {
   const char* label;
@@ -35,7 +25,7 @@ Axis NightAxis(const std::vector<RunSummary>& trend) {
   return axis;
 }
 
-Markup TrendFigure(const std::vector<RunSummary>& trend, const char* title, const char* unit,
+Figure TrendFigure(const std::vector<RunSummary>& trend, const char* title, const char* unit,
                    const std::vector<Series>& all, const char* caption) {
   double most = 0;
   for (const Series& series : all) {
@@ -52,10 +42,10 @@ Markup TrendFigure(const std::vector<RunSummary>& trend, const char* title, cons
     for (std::size_t i = 0; i < trend.size(); ++i) plot.Dot(points[i], series.colour, trend[i].log);
     legend.push_back({series.label, series.colour, Mark::kLine});
   }
-  return Figure(title, plot.Render(), legend, caption);
+  return {title, plot.Render(), legend, caption};
 }
 
-Markup Trend(const std::vector<RunSummary>& trend) {
+Blocks Trend(const std::vector<RunSummary>& trend) {
   if (trend.empty()) return {};
   const auto misses = [](Envelope envelope) {
     return [envelope](const RunSummary& run) {
@@ -67,77 +57,170 @@ Markup Trend(const std::vector<RunSummary>& trend) {
   const auto alarms = [](const RunSummary& run) {
     return 100 * run.random_counts[kNominal].FalsePositiveRate().value_or(0);
   };
-  return SideBySide(
-      TrendFigure(
-          trend, "Misses", "per million samples",
-          {{"worst case", kBlue, misses(kWorstCase)}, {"nominal", kVermilion, misses(kNominal)}},
-          "Hazards that raised no alarm, over all samplers.") +
-      TrendFigure(trend, "Findings", "count",
-                  {{"findings", kVermilion,
-                    [](const RunSummary& run) { return static_cast<double>(run.findings); }}},
-                  "One for each envelope, pair and cause that was missed, masked or not.") +
-      TrendFigure(trend, "False-positive rate", "%", {{"nominal", kBlue, alarms}},
-                  "Over the random samples; 0 for a run that has none.") +
-      TrendFigure(trend, "Checker latency", "µs",
-                  {{"99.9th percentile", kSky,
-                    [](const RunSummary& run) { return 1e6 * run.latency.p999; }},
-                   {"mean", kBlue, [](const RunSummary& run) { return 1e6 * run.latency.mean; }}},
-                  "One-configuration calls, each on the machine of its own run."));
+  return {SideBySide{
+      {TrendFigure(
+           trend, "Misses", "per million samples",
+           {{"worst case", kBlue, misses(kWorstCase)}, {"nominal", kVermilion, misses(kNominal)}},
+           "Hazards that raised no alarm, over all samplers."),
+       TrendFigure(trend, "Findings", "count",
+                   {{"findings", kVermilion,
+                     [](const RunSummary& run) { return static_cast<double>(run.findings); }}},
+                   "One for each envelope, pair and cause that was missed, masked or not."),
+       TrendFigure(trend, "False-positive rate", "%", {{"nominal", kBlue, alarms}},
+                   "Over the random samples; 0 for a run that has none."),
+       TrendFigure(trend, "Checker latency", "µs",
+                   {{"99.9th percentile", kSky,
+                     [](const RunSummary& run) { return 1e6 * run.latency.p999; }},
+                    {"mean", kBlue, [](const RunSummary& run) { return 1e6 * run.latency.mean; }}},
+                   "One-configuration calls, each on the machine of its own run.")}}};
 }
 
-Markup ToHtml(const ComparisonTable& table) {
-  const auto cells = [](const std::vector<std::string>& row) {
-    return std::vector<Markup>(row.begin(), row.end());
+Table RunsTable(const char* id, std::span<const RunSummary> runs) {
+  Table table(id, "llrlrrrrrr",
+              {"log", "started", "seed", "verdict", "samples", "misses", "worst case", "findings",
+               "mean latency", "worst"});
+  for (const RunSummary& run : runs) {
+    table.Add({run.log, run.started, std::to_string(run.seed), NameOf(run.verdict),
+               FormatCount(run.counts[kNominal].Samples()),
+               FormatCount(run.counts[kNominal].false_negatives),
+               FormatCount(run.counts[kWorstCase].false_negatives), FormatCount(run.findings),
+               FormatTime(run.latency.mean), FormatTime(run.latency.worst)});
+  }
+  return table;
+}
+
+Table FlipTable(const SharedSamples& shared) {
+  Table table("flips", "lrr", {"samples with", Label(kNominal), Label(kWorstCase)});
+  if (shared.count == 0) return table;
+  for (const auto& [label, count] : {std::pair("a new miss", &Flips::new_misses),
+                                     {"a new masked miss", &Flips::new_masked_misses},
+                                     {"a grown shortfall", &Flips::deeper_misses},
+                                     {"a mended miss", &Flips::mended_misses},
+                                     {"a new false alarm", &Flips::new_false_alarms},
+                                     {"a mended false alarm", &Flips::mended_false_alarms},
+                                     {"a new hazard", &Flips::new_hazards},
+                                     {"a hazard that is gone", &Flips::lost_hazards}}) {
+    table.Add({label, FormatCount(shared.flips[kNominal].*count),
+               FormatCount(shared.flips[kWorstCase].*count)});
+  }
+  return table;
+}
+
+Table RateTable(const std::vector<RateTest>& tests) {
+  Table table("rates", "lrrrl", {"rate of", "baseline", "candidate", "p", "change"});
+  for (const RateTest& test : tests) {
+    if (test.is_of_pair && !test.significant) continue;
+    const auto rate = [&](std::size_t side) {
+      return test.trials[side] == 0 ? "-"
+                                    : FormatShare(static_cast<double>(test.events[side]) /
+                                                  static_cast<double>(test.trials[side]));
+    };
+    const char* direction = test.rose ? "rose" : "fell";
+    table.Add({test.name, rate(0), rate(1), fmt::format("{:.2g}", test.p),
+               test.significant ? direction : "within chance"});
+  }
+  return table;
+}
+
+Table ChangeTable(const std::vector<FindingChange>& changes, FindingChange::Status status) {
+  Table table(NameOf(status), "lllrrl",
+              {"finding", "envelope", "cause", "misses", "shortfall", "pair"});
+  std::vector<FindingChange> chosen;
+  std::ranges::copy_if(changes, std::back_inserter(chosen),
+                       [&](const FindingChange& c) { return c.status == status; });
+  std::ranges::stable_sort(chosen, std::greater(), [](const FindingChange& c) {
+    return std::abs(c.counts[1] - c.counts[0]);
+  });
+  for (const FindingChange& change : chosen) {
+    const auto shortfall = [&](std::size_t side) {
+      return change.shortfalls[side] ? FormatLength(*change.shortfalls[side]) : "-";
+    };
+    table.Add({change.id, Label(change.envelope), NameOf(change.cause),
+               FormatCount(change.counts[0]) + " → " + FormatCount(change.counts[1]),
+               shortfall(0) + " → " + shortfall(1), change.bodies[0] + " and " + change.bodies[1]});
+  }
+  return table;
+}
+
+Table DifferenceTable(const std::vector<std::string>& differences) {
+  Table table("inputs", "l", {"from the baseline to the candidate"});
+  for (const std::string& difference : differences) table.Add({difference});
+  if (differences.empty()) table.Add({"nothing"});
+  return table;
+}
+
+/// The first `most` rows, under a caption that counts the others.
+Blocks Captioned(std::string caption, Table table, std::size_t most) {
+  table.id += "-table";
+  if (table.rows.size() > most) {
+    caption += fmt::format("; {} more are in compare.json", table.rows.size() - most);
+    table.rows.resize(most);
+  }
+  return {Only(kHtml, Note{caption}), Only(kMarkdown | kTerminal, Heading{caption, 2}), table};
+}
+
+/// A chapter of one table, whose id it takes. A long table is cut, unless it must stay `whole`.
+Chapter TableChapter(const char* title, const std::string& caption, const Table& table,
+                     bool whole = false) {
+  if (table.rows.empty()) return {};
+  const Only page(kHtml, Captioned(caption, table, whole ? SIZE_MAX : kComparedRowsOnPage));
+  const Only brief(kMarkdown | kTerminal,
+                   Captioned(caption, table, whole ? SIZE_MAX : kComparedRowsInBrief));
+  return {table.id, title, {page, brief}, kHtml};
+}
+
+std::vector<Chapter> ComparisonChapters(const Comparison& comparison) {
+  using enum FindingChange::Status;
+  const auto changes = [&](const char* title, const char* caption, FindingChange::Status status) {
+    const Table table = ChangeTable(comparison.findings, status);
+    return TableChapter(title, Counted(caption, table.rows.size()), table);
   };
-  HtmlTable html(table.id + "-table", table.alignment, cells(table.rows.front()));
-  for (std::size_t row = 1; row < table.rows.size(); ++row) html.Add(cells(table.rows[row]));
-  return html.Render();
+  const std::string flipped = fmt::format("Flipped verdicts on the {} that both runs judged",
+                                          CountOf(comparison.shared.count, "sample"));
+  return {
+      {"trend", "Trend", {Only(kHtml, Trend(comparison.trend))}},
+      TableChapter("Runs", "The baseline and the candidate", RunsTable("runs", comparison.runs)),
+      TableChapter("Inputs", "What differs in the inputs", DifferenceTable(comparison.differences)),
+      TableChapter("Flips", flipped, FlipTable(comparison.shared)),
+      TableChapter("Rates", "Rates among the random samples, by Fisher's exact test",
+                   RateTable(comparison.rates)),
+      changes("New", "New findings", kNew),
+      changes("Fixed", "Fixed findings, or ones that the candidate did not meet", kFixed),
+      changes("Persisting", "Persisting findings", kPersisting),
+      TableChapter("Nights", "Night by night", RunsTable("nights", comparison.trend),
+                   /*whole=*/true)};
+}
+
+Document ComparisonDocument(const Comparison& comparison) {
+  const bool is_worse = !comparison.regressions.empty();
+  const Banner banner{
+      is_worse ? Tone::kBad : Tone::kGood,
+      comparison.runs[1].name + ": comparison with the baseline",
+      is_worse ? "REGRESSION" : "NO REGRESSION",
+      fmt::format("{} against the baseline {}", comparison.runs[1].log, comparison.runs[0].log)};
+  Only page(kHtml, Paragraphs(comparison.regressions));
+  List list = ListOf(comparison.regressions);
+  Only terminal(kTerminal, Line{banner.outcome + ": " + banner.subject}, list);
+  for (const std::string& note : comparison.notes) {
+    page.blocks.emplace_back(Note{note});
+    list.items.push_back({"Note: " + note});
+    terminal.blocks.emplace_back(Paragraph{"Note: " + note, 6});
+  }
+  const Only markdown(kMarkdown, Heading{banner.outcome, 1}, Line{banner.subject}, list);
+  return {banner.about, banner, {page, markdown, terminal}, ComparisonChapters(comparison)};
 }
 
 }  // namespace
+}  // namespace nearmiss::reports
 
-std::string RenderComparisonText(const Comparison& comparison) {
-  std::string text =
-      fmt::format("{}: {}\n", ComparisonWord(comparison), Printable(ComparisonSubject(comparison)));
-  for (const std::string& regression : comparison.regressions) text += Wrap(regression, "- ", "  ");
-  for (const std::string& note : comparison.notes) text += Wrap(note, "Note: ", "      ");
-  for (const ComparisonTable& table : ComparisonTables(comparison, kRowsInBrief)) {
-    TextTable columns(table.alignment);
-    for (const auto& row : table.rows) columns.Add(row);
-    text += fmt::format("\n{}\n{}", table.title, columns.Render());
-  }
-  return text;
+std::string nearmiss::RenderComparisonText(const Comparison& comparison) {
+  return DrawTerminal(reports::ComparisonDocument(comparison));
 }
 
-std::string RenderComparisonMarkdown(const Comparison& comparison) {
-  std::string text = fmt::format("# {}\n\n{}\n\n", ComparisonWord(comparison),
-                                 MarkdownText(ComparisonSubject(comparison)));
-  for (const std::string& regression : comparison.regressions)
-    text += fmt::format("- {}\n", MarkdownText(regression));
-  for (const std::string& note : comparison.notes)
-    text += fmt::format("- Note: {}\n", MarkdownText(note));
-  for (const ComparisonTable& table : ComparisonTables(comparison, kRowsInBrief)) {
-    text += fmt::format("\n## {}\n\n{}", MarkdownText(table.title),
-                        MarkdownTable(table.alignment, table.rows));
-  }
-  return text;
+std::string nearmiss::RenderComparisonMarkdown(const Comparison& comparison) {
+  return DrawMarkdown(reports::ComparisonDocument(comparison));
 }
 
-std::string RenderComparisonHtml(const Comparison& comparison) {
-  Markup reasons;
-  for (const std::string& regression : comparison.regressions) reasons += Paragraph(regression);
-  for (const std::string& note : comparison.notes) reasons += Note(note);
-  const std::string about = comparison.runs[1].name + ": comparison with the baseline";
-  Page page{about,
-            Banner(comparison.regressions.empty() ? Tone::kGood : Tone::kBad, about,
-                   ComparisonWord(comparison), ComparisonSubject(comparison), reasons),
-            {{"trend", "Trend", Trend(comparison.trend)}}};
-  for (const ComparisonTable& table : ComparisonTables(comparison, kRowsOnPage)) {
-    std::string heading = table.id;
-    heading.front() = static_cast<char>(std::toupper(heading.front()));
-    page.sections.push_back({table.id, heading, Note(table.title) + ToHtml(table)});
-  }
-  return RenderPage(page);
+std::string nearmiss::RenderComparisonHtml(const Comparison& comparison) {
+  return DrawHtml(reports::ComparisonDocument(comparison));
 }
-
-}  // namespace nearmiss

@@ -1,206 +1,270 @@
-#include <algorithm>
-#include <numeric>
-
-#include "base/figures.h"
-#include "reports/chapters/budget.h"
-#include "reports/chapters/phrases.h"
-#include "reports/chapters/sections.h"
+#include "reports/chapters/chapters.h"
 #include "reports/record/confidence.h"
-#include "reports/render/html.h"
-#include "reports/verdict/words.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
-constexpr std::int64_t kPairsUnfolded = 12;
+constexpr std::size_t kPairsUnfolded = 12;
 
 Markup MatrixCell(std::int64_t count, const char* name, const char* tone) {
   return Fill(R"(<td class="{}"><b>{}</b>{}</td>)", count > 0 ? tone : "plain", FormatCount(count),
               name);
 }
 
-Markup Matrix(const RunRecord& record, std::string_view id, Envelope envelope, const Counts& c) {
-  return Fill(R"(<table class="matrix" id="{}-{}"><thead><tr><th></th><th>Alarm</th>)"
-              "<th>No alarm</th></tr></thead><tbody><tr><th>Hazard</th>{}{}</tr>"
-              "<tr><th>Clear</th>{}{}</tr></tbody></table>",
-              id, NameOf(envelope), MatrixCell(c.true_positives, "caught", "good"),
-              MatrixCell(c.false_negatives, "missed", "bad"),
-              MatrixCell(c.false_positives, "false alarms", "doubt"),
-              MatrixCell(c.true_negatives, "rightly passed", "good")) +
-         Note(record.counts_masked
-                  ? CountOf(c.masked_misses, "masked miss", "masked misses") + " among those caught"
-                  : "Masked misses cannot be counted");
+Blocks Matrix(const RunRecord& record, std::string_view id, Envelope envelope, const Counts& c) {
+  if (envelope == kWorstCase && !record.worst_case_assessed) {
+    return {Fill(R"(<p class="empty">Not assessed, since no deflection is given.</p>)")};
+  }
+  return {Fill(R"(<table class="matrix" id="{}-{}"><thead><tr><th></th><th>Alarm</th>)"
+               "<th>No alarm</th></tr></thead><tbody><tr><th>Hazard</th>{}{}</tr>"
+               "<tr><th>Clear</th>{}{}</tr></tbody></table>",
+               id, NameOf(envelope), MatrixCell(c.true_positives, "caught", "good"),
+               MatrixCell(c.false_negatives, "missed", "bad"),
+               MatrixCell(c.false_positives, "false alarms", "doubt"),
+               MatrixCell(c.true_negatives, "rightly passed", "good")),
+          Note{record.counts_masked ? CountOf(c.masked_misses, "masked miss", "masked misses") +
+                                          " among those caught"
+                                    : "Masked misses cannot be counted"}};
 }
 
-Markup Matrices(const RunRecord& record, std::string_view id, const PerEnvelope<Counts>& counts) {
-  return SideBySide(
-      Fill("<div>{}{}</div><div>{}{}</div>", Heading("Nominal"),
-           Matrix(record, id, kNominal, counts[kNominal]), Heading("Worst case"),
-           record.worst_case_assessed
-               ? Matrix(record, id, kWorstCase, counts[kWorstCase])
-               : Fill(R"(<p class="empty">Not assessed, since no deflection is given.</p>)")));
-}
-
-/// A confusion matrix to a row, with the envelopes side by side.
-class CountsTable {
- public:
-  CountsTable(const RunRecord& record, std::string id, std::string_view subject)
-      : envelopes_(AssessedEnvelopes(record)),
-        counts_masked_(record.counts_masked),
-        table_(std::move(id), "lRrrrrRrrrr", Headings(subject)) {
-    std::vector<std::pair<std::string, int>> groups = {{"", 1}};
-    for (const Envelope envelope : envelopes_) groups.emplace_back(Label(envelope), 5);
-    table_.GroupColumns(groups);
-  }
-
-  void Add(const Markup& subject, const PerEnvelope<Counts>& counts) {
-    std::vector<Markup> cells = {subject};
-    for (const Envelope envelope : envelopes_) {
-      const Counts& c = counts[envelope];
-      cells.insert(cells.end(),
-                   {Misses(c.false_negatives), counts_masked_ ? Misses(c.masked_misses) : "unknown",
-                    FormatCount(c.true_positives), FormatCount(c.false_positives),
-                    FormatCount(c.true_negatives)});
-    }
-    table_.Add(cells);
-  }
-
-  [[nodiscard]] const HtmlTable& table() const { return table_; }
-
- private:
-  static Markup Misses(std::int64_t count) {
-    return count > 0 ? Fill(R"(<b class="missed">{}</b>)", FormatCount(count)) : "0";
-  }
-
-  [[nodiscard]] std::vector<Markup> Headings(std::string_view subject) const {
-    std::vector<Markup> headings = {subject};
-    for (std::size_t i = 0; i < envelopes_.size(); ++i) {
-      headings.insert(headings.end(), {"Missed", "Masked", "Caught", "False alarms", "Passed"});
-    }
-    return headings;
-  }
-
-  std::vector<Envelope> envelopes_;
-  bool counts_masked_;
-  HtmlTable table_;
-};
-
-Markup WithoutDominantPairs(const RunRecord& record) {
-  const Statistics& statistics = record.statistics;
-  if (statistics.dominant_pairs.empty()) return {};
-  return Heading("Without the pairs that hide the rest") +
-         Paragraph(fmt::format(
-             "The random samples again, leaving out the {} with a hazard or an alarm in nearly all "
-             "of them. The reasons for the verdict name each.",
-             CountOf(std::ssize(statistics.dominant_pairs), "pair"))) +
-         Matrices(record, "without-dominant", statistics.random_counts_without_dominant);
-}
-
-void AddBounds(const RunRecord& record, const std::string& label, const PerEnvelope<Counts>& counts,
-               HtmlTable& table) {
+Table MatricesInTerminal(const RunRecord& record, const PerEnvelope<Counts>& counts) {
+  Table table("", "lrrlllrrl", {});
+  table.rows.resize(4);
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& c = counts[envelope];
-    const std::optional<double> rate = c.FalsePositiveRate();
-    table.Add({label, Label(envelope), FormatCount(c.Samples()), MissBound(c),
-               rate ? FormatShare(*rate) : "no clear sample",
-               FormatShare(ProbabilityUpperBound(c.false_positives, c.Clear()))});
+    const auto add = [&](Row& row, const Row& cells) {
+      if (envelope == kWorstCase) row.emplace_back("    ");
+      row.insert(row.end(), cells.begin(), cells.end());
+    };
+    add(table.rows[0], {Label(envelope), "alarm", "no alarm", ""});
+    add(table.rows[1],
+        {"hazard", FormatCount(c.true_positives), FormatCount(c.false_negatives), "missed"});
+    add(table.rows[2],
+        {"clear", FormatCount(c.false_positives), FormatCount(c.true_negatives), ""});
+    add(table.rows[3], {"masked misses", MaskedLabel(record, c.masked_misses), "", ""});
   }
+  return table;
 }
 
-Markup BySampler(const RunRecord& record) {
+/// The confusion matrix of each envelope.
+Blocks Matrices(const RunRecord& record, std::string_view id, const PerEnvelope<Counts>& counts) {
+  const auto side = [&](const char* title, Envelope envelope) {
+    return Element{"div", {}, {Heading{title}, Matrix(record, id, envelope, counts[envelope])}};
+  };
+  return {Only(kHtml, SideBySide{{side("Nominal", kNominal), side("Worst case", kWorstCase)}}),
+          Only(kTerminal, MatricesInTerminal(record, counts), Gap{})};
+}
+
+Blocks WithoutDominantPairs(const RunRecord& record) {
+  const Statistics& statistics = record.statistics;
+  if (statistics.dominant_pairs.empty()) return {};
+  const Paragraph meaning{fmt::format(
+      "The random samples again, leaving out the {} with a hazard or an alarm in nearly all "
+      "of them. The reasons for the verdict name each.",
+      CountOf(std::ssize(statistics.dominant_pairs), "pair"))};
+  const Line title{"The random samples, without the pairs that hide the rest:"};
+  return {Only(kHtml, Heading{"Without the pairs that hide the rest"}, meaning),
+          Only(kTerminal, Indented{{title}}),
+          Matrices(record, "without-dominant", statistics.random_counts_without_dominant)};
+}
+
+/// For a confusion matrix in each row, with the envelopes side by side.
+Table CountsTable(const RunRecord& record, const char* id, const char* subject) {
+  Table table(id, "lRrrrrRrrrr", {subject});
+  table.groups = {{"", 1}};
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    table.groups.emplace_back(Label(envelope), 5);
+    table.headings.insert(table.headings.end(),
+                          {"Missed", "Masked", "Caught", "False alarms", "Passed"});
+  }
+  return table;
+}
+
+Row CountsRow(const RunRecord& record, const Text& subject, const PerEnvelope<Counts>& counts) {
+  const auto misses = [](std::int64_t count) {
+    return count > 0 ? Alert(FormatCount(count)) : "0";
+  };
+  Row row = {subject};
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const Counts& c = counts[envelope];
+    row.insert(row.end(), {misses(c.false_negatives),
+                           record.counts_masked ? misses(c.masked_misses) : "unknown",
+                           FormatCount(c.true_positives), FormatCount(c.false_positives),
+                           FormatCount(c.true_negatives)});
+  }
+  return row;
+}
+
+std::string FalseAlarmBound(const Counts& random) {
+  return FormatShare(ProbabilityUpperBound(random.false_positives, random.Clear()));
+}
+
+Blocks BySampler(const RunRecord& record) {
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
-  CountsTable counts(record, "by-sampler", "Sampler");
-  HtmlTable bounds("bounds", "llrrrr",
-                   {"Sampler", "Envelope", "Samples", "Miss probability, at most",
-                    "False-positive rate", "False-positive rate, at most"});
-  for (const SamplerRecord& sampler : samplers) {
-    if (counts.table().bytes() + bounds.bytes() > budget::kList) break;
-    const std::string label = fmt::format("{}: {}", counts.table().rows(), sampler.kind);
-    counts.Add(label, sampler.counts);
-    if (sampler.kind == "random") AddBounds(record, label, sampler.counts, bounds);
+  Table counts = CountsTable(record, "by-sampler", "Sampler");
+  Table bounds("bounds", "llrrrr",
+               {"Sampler", "Envelope", "Samples", "Miss probability, at most",
+                "False-positive rate", "False-positive rate, at most"});
+  for (std::size_t i = 0, bytes = 0; i < samplers.size() && bytes < budget::kTable; ++i) {
+    const SamplerRecord& sampler = samplers[i];
+    const std::string label = fmt::format("{}: {}", i, sampler.kind);
+    bytes += AddMeasured(counts, CountsRow(record, label, sampler.counts));
+    if (sampler.kind != "random") continue;
+    for (const Envelope envelope : AssessedEnvelopes(record)) {
+      const Counts& c = sampler.counts[envelope];
+      const std::optional<double> rate = c.FalsePositiveRate();
+      bytes +=
+          AddMeasured(bounds, {label, Label(envelope), FormatCount(c.Samples()), MissBound(c),
+                               rate ? FormatShare(*rate) : "no clear sample", FalseAlarmBound(c)});
+    }
   }
-  Markup section = Heading("By sampler") + counts.table().Render();
-  if (const std::int64_t left = std::ssize(samplers) - counts.table().rows(); left > 0) {
-    section += Note(CountOf(left, "more sampler") + " can be found in summary.json.");
+  const std::int64_t left = std::ssize(samplers) - std::ssize(counts.rows);
+  const Note more{CountOf(left, "more sampler") + " can be found in summary.json."};
+  const Blocks blocks = {Heading{"By sampler"}, counts, When(left > 0, more),
+                         Heading{"Confidence bounds"}};
+  if (bounds.rows.empty()) {
+    return {blocks, Note{"No random samples were drawn, so there are none."}};
   }
-  section += Heading("Confidence bounds");
-  if (bounds.rows() == 0) return section + Note("No random samples were drawn, so there are none.");
-  return section + bounds.Render() +
-         Note(
-             "One-sided 95% Clopper-Pearson bounds, for a configuration drawn uniformly within "
-             "the joint limits. Only random samplers give them.");
+  return {blocks, bounds,
+          Note{"One-sided 95% Clopper-Pearson bounds, for a configuration drawn uniformly within "
+               "the joint limits. Only random samplers give them."}};
 }
 
-Markup ByClass(const RunRecord& record) {
-  CountsTable counts(record, "by-class", "Class");
+Blocks ByClass(const RunRecord& record) {
+  Table table = CountsTable(record, "by-class", "Class");
   for (int i = 0; i < std::ssize(kPairClasses); ++i) {
     const auto pairs = std::ranges::count(record.cell.pairs, i, &PairRecord::pair_class);
     if (pairs == 0) continue;
-    counts.Add(fmt::format("{} ({})", kPairClasses[i], CountOf(pairs, "pair")),
-               record.statistics.classes[i]);
+    const std::string label = fmt::format("{} ({})", kPairClasses[i], CountOf(pairs, "pair"));
+    table.Add(CountsRow(record, label, record.statistics.classes[i]));
   }
-  return Heading("By class") + counts.table().Render() +
-         Note("Each class is judged as if its pairs were the only ones.");
+  return {Heading{"By class"}, table,
+          Note{"Each class is judged as if its pairs were the only ones."}};
 }
 
 /// The pairs that were ever a hazard or alarmed, those with the most misses first.
-std::vector<int> EventfulPairs(const RunRecord& record) {
+std::vector<int> HazardousOrAlarmedPairs(const CellRecord& cell, const Statistics& statistics) {
   const auto weight = [&](int pair) {
-    const auto& [nominal, worst] = record.statistics.pairs[pair].counts;
+    const auto& [nominal, worst] = statistics.pairs[pair].counts;
     return std::array{nominal.false_negatives, worst.false_negatives,
                       nominal.false_positives + worst.false_positives,
                       nominal.true_positives + worst.true_positives};
   };
-  std::vector<int> pairs(record.cell.pairs.size());
-  std::iota(pairs.begin(), pairs.end(), 0);
+  std::vector<int> pairs = Ranked(cell.pairs.size(), std::greater(), weight);
   std::erase_if(pairs, [&](int pair) { return weight(pair) == std::array<std::int64_t, 4>{}; });
-  std::ranges::stable_sort(pairs, std::greater(), weight);
   return pairs;
 }
 
-Markup ByPair(const RunRecord& record) {
-  const std::vector<int> pairs = EventfulPairs(record);
-  if (pairs.empty()) return Heading("By pair") + Note("No pair was ever a hazard, or alarmed.");
-  CountsTable first(record, "by-pair", "Pair");
-  CountsTable rest(record, "by-pair-rest", "Pair");
-  for (const int pair : pairs) {
-    if (rest.table().bytes() > budget::kPairRows) break;
-    Markup label = PairLabel(record.cell, pair);
-    if (record.cell.pairs[pair].excluded) label += " " + Badge(Tone::kPlain, "excluded");
-    (first.table().rows() < kPairsUnfolded ? first : rest)
-        .Add(label, record.statistics.pairs[pair].counts);
-  }
-  Markup section = Heading("By pair") + first.table().Render();
-  if (rest.table().rows() > 0) {
-    section += Folded(CountOf(rest.table().rows(), "more pair"), rest.table().Render());
-  }
+Blocks ByPair(const RunRecord& record) {
+  const std::vector<int> pairs = HazardousOrAlarmedPairs(record.cell, record.statistics);
+  if (pairs.empty()) return {Note{"No pair was ever a hazard, or alarmed."}};
+  const auto row = [&](int pair) {
+    Text label = PairLabel(record.cell, pair);
+    if (record.cell.pairs[pair].excluded) label = label + " " + Badge(Tone::kPlain, "excluded");
+    return CountsRow(record, label, record.statistics.pairs[pair].counts);
+  };
+  Table first = CountsTable(record, "by-pair", "Pair");
+  for (const int pair : First(kPairsUnfolded, pairs)) first.Add(row(pair));
+  Table rest = CountsTable(record, "by-pair-rest", "Pair");
+  const std::int64_t left = AddWithin(budget::kPairRows, rest, After(kPairsUnfolded, pairs), row);
   std::string note = fmt::format(
       "Each pair is judged as if it were the only one, so its misses include the masked ones. "
       "{} never had a hazard or an alarm.",
       CountOf(std::ssize(record.cell.pairs) - std::ssize(pairs), "other pair"));
-  if (const auto left = std::ssize(pairs) - first.table().rows() - rest.table().rows(); left > 0) {
+  if (left > 0) {
     note += fmt::format(" For size, this page leaves out {}; the log's /statistics has them all.",
                         CountOf(left, "more pair"));
   }
-  return section + Note(note);
+  if (rest.rows.empty()) return {first, Note{note}};
+  return {first, Folded{CountOf(std::ssize(rest.rows), "more pair"), {rest}}, Note{note}};
+}
+
+Blocks CountsOnPage(const RunRecord& record, const Blocks& matrices) {
+  const Note terms{"A configuration is a " + Strong("hazard") +
+                   " if some pair truly is within its clearance: as drawn (" + Strong("nominal") +
+                   "), or after the most deflection allowed (" + Strong("worst case") + "). A " +
+                   Strong("miss") + " is a hazard with no alarm. In a " + Strong("masked miss") +
+                   " the checker did alarm, but left a hazardous pair unflagged."};
+  const Note unnamed{
+      "The checker does not name all its pairs. Below, an alarm is credited to every pair that is "
+      "a hazard, and a false alarm only to a pair that it names."};
+  return {
+      terms,           matrices,           BySampler(record), When(!record.counts_masked, unnamed),
+      ByClass(record), Heading{"By pair"}, ByPair(record)};
+}
+
+Table ByEnvelope(const RunRecord& record) {
+  Table table("", "lrrrrrr",
+              {"Envelope", "Samples", "Hazards", "Missed", "Masked", "False alarms",
+               "Miss probability (95% bound)"});
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const Counts& c = record.statistics.counts[envelope];
+    const Counts& random = record.statistics.random_counts[envelope];
+    table.Add({Label(envelope), FormatCount(c.Samples()), FormatCount(c.Hazards()),
+               FormatCount(c.false_negatives), MaskedLabel(record, c.masked_misses),
+               FormatCount(c.false_positives),
+               random.Samples() > 0 ? MissBound(random) : "no random samples"});
+  }
+  return table;
+}
+
+Table SamplersInTerminal(const RunRecord& record) {
+  const auto share = [](std::int64_t count, std::int64_t whole) {
+    return whole > 0 ? FormatShare(static_cast<double>(count) / static_cast<double>(whole)) : "-";
+  };
+  Table table("", "llrrrrrr",
+              {"sampler", "envelope", "samples", "hazards", "missed", "of hazards", "false alarms",
+               "of clear"});
+  for (const SamplerRecord& sampler : record.statistics.samplers) {
+    for (const Envelope envelope : AssessedEnvelopes(record)) {
+      const Counts& c = sampler.counts[envelope];
+      table.Add({envelope == kNominal ? sampler.kind : "", Label(envelope),
+                 FormatCount(c.Samples()), FormatCount(c.Hazards()), FormatCount(c.false_negatives),
+                 share(c.false_negatives, c.Hazards()), FormatCount(c.false_positives),
+                 share(c.false_positives, c.Clear())});
+    }
+  }
+  return table;
+}
+
+std::string BoundsSentence(const RunRecord& record) {
+  const PerEnvelope<Counts>& random = record.statistics.random_counts;
+  if (random[kNominal].Samples() == 0) {
+    return "No random samples were drawn, so there is no confidence bound.";
+  }
+  std::string text =
+      "With 95% confidence, from the random samples alone, a uniform configuration is a miss with "
+      "probability at most";
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    text += fmt::format("{} {} ({})", envelope == kNominal ? "" : " and",
+                        MissBound(random[envelope]), Label(envelope));
+  }
+  if (random[kNominal].Clear() > 0) {
+    text += ", and the nominal false-positive rate is at most " + FalseAlarmBound(random[kNominal]);
+  }
+  return text + ".";
+}
+
+Blocks CountsInTerminal(const RunRecord& record, const Blocks& matrices) {
+  if (record.statistics.samplers.empty()) return {};
+  const Provenance& run = record.provenance;
+  const Line effort{fmt::format("{} in {} on {}; the auditor confirmed {} of them, and {}.",
+                                CountOf(record.Samples(), "sample"), FormatTime(run.seconds),
+                                ThreadsInWords(run), FormatCount(run.audited_samples),
+                                CountOf(run.audited_witnesses, "witness", "witnesses"))};
+  return {effort,   Gap{},
+          matrices, SamplersInTerminal(record),
+          Gap{},    Indented{{Paragraph{BoundsSentence(record)}}}};
 }
 
 }  // namespace
 
-Markup CountsSection(const RunRecord& record) {
-  return Note(Fill(
-             "A configuration is a <b>hazard</b> if some pair truly is within its clearance: as "
-             "drawn (<b>nominal</b>), or after the most deflection allowed (<b>worst case</b>). A "
-             "<b>miss</b> is a hazard with no alarm. In a <b>masked miss</b> the checker did "
-             "alarm, but left a hazardous pair unflagged.")) +
-         Matrices(record, "matrix", record.statistics.counts) + WithoutDominantPairs(record) +
-         BySampler(record) +
-         (record.counts_masked
-              ? Markup()
-              : Note(
-                    "The checker does not name all its pairs. Below, an alarm is credited to every "
-                    "pair that is a hazard, and a false alarm only to a pair that it names.")) +
-         ByClass(record) + ByPair(record);
+Blocks CountsChapter(const LoggedRun& run) {
+  const RunRecord& record = run.record;
+  const Blocks matrices = {Matrices(record, "matrix", record.statistics.counts),
+                           WithoutDominantPairs(record)};
+  return {Only(kHtml, CountsOnPage(record, matrices)), Only(kMarkdown, ByEnvelope(record)),
+          Only(kTerminal, CountsInTerminal(record, matrices))};
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

@@ -1,20 +1,46 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "reports/record/run_record.h"
-
-// The documents of a run. `log_path` is what their replay commands call the log.
+// Every report, as the text of a file or of the terminal. Each HTML page needs no network.
 
 namespace nearmiss {
 
-/// report.html: one file that needs no network.
+struct Comparison;
+struct FitReport;
+struct Replayed;
+struct RunRecord;
+
+// Of a run. `log_path` is what the replay commands in the report call the log.
+
 [[nodiscard]] std::string RenderHtml(const RunRecord& record, const std::string& log_path);
-
-/// report.md: short enough for a CI job's summary.
+/// Short enough for a CI job's summary.
 [[nodiscard]] std::string RenderMarkdown(const RunRecord& record, const std::string& log_path);
-
-/// junit.xml: one case for each criterion and finding.
+/// One test case for the verdict, and one for each criterion and finding.
 [[nodiscard]] std::string RenderJunit(const RunRecord& record, const std::string& log_path);
+/// For the terminal: verdict, reasons, counts and findings.
+[[nodiscard]] std::string RenderSummary(const RunRecord& record);
+/// The file name of the page for `record.Parts()[part]`.
+[[nodiscard]] std::string PartPage(std::size_t part);
+
+// Of `prove`. Each part of the record must have a proof.
+
+[[nodiscard]] std::string RenderProofPage(const RunRecord& record, std::size_t part);
+[[nodiscard]] std::string RenderProofSummary(const RunRecord& record);
+[[nodiscard]] std::string ProofPageName(std::size_t part);
+
+// Of the other commands.
+
+[[nodiscard]] std::string RenderComparisonText(const Comparison& comparison);
+[[nodiscard]] std::string RenderComparisonMarkdown(const Comparison& comparison);
+[[nodiscard]] std::string RenderComparisonHtml(const Comparison& comparison);
+[[nodiscard]] std::string RenderFitSummary(const FitReport& report);
+/// What a campaign loads: joints, bodies, open meshes, and allowed and excluded pairs.
+[[nodiscard]] std::string RenderInspection(const RunRecord& record);
+/// Findings judged again, after the input files that have changed since.
+[[nodiscard]] std::string RenderReplay(const RunRecord& record,
+                                       const std::vector<std::string>& changed_inputs,
+                                       const std::vector<Replayed>& results);
 
 }  // namespace nearmiss

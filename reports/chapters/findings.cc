@@ -1,14 +1,13 @@
-#include "base/figures.h"
-#include "reports/chapters/budget.h"
-#include "reports/chapters/phrases.h"
-#include "reports/chapters/scene.h"
-#include "reports/chapters/search_render.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/html.h"
-#include "reports/verdict/words.h"
+#include <map>
 
-namespace nearmiss {
+#include "reports/chapters/chapters.h"
+#include "reports/render/assets.h"
+
+namespace nearmiss::reports {
 namespace {
+
+constexpr std::size_t kFindingsInMarkdown = 10;
+constexpr int kFindingsOfEachCause = 5;  // In the terminal.
 
 // viewer.js shows and fills this once it has drawn something.
 constexpr const char* kViewer = R"(<div id="viewer">
@@ -23,135 +22,188 @@ Meshes are simplified for display.
 <span class="on-screen">Drag to orbit, right-drag to pan, scroll to zoom.</span>
 <b id="view-omissions"></b></p></div></div>)";
 
-Markup FindingStatus(const Finding& finding) {
-  return finding.waived ? " " + Badge(Tone::kDoubt, "waived") : Markup();
+Text WaivedBadge(const Finding& finding) {
+  return finding.waived ? " " + Badge(Tone::kDoubt, "waived") : Text();
 }
 
-Markup Summary(const RunRecord& record, const Finding& finding) {
-  const auto [a, b] = record.cell.BodyNames(finding.pair);
+Markup FindingSummary(const CellRecord& cell, const Finding& finding) {
+  const auto [a, b] = cell.BodyNames(finding.pair);
+  const std::string kind = fmt::format("{} · {}", Label(finding.envelope), NameOf(finding.cause));
   return Fill(
-      R"(<summary><span><code>{}</code> {}{}</span><b>{}</b>)"
+      R"(<summary><span>{}</span><b>{}</b>)"
       R"(<span><bdi>{}</bdi> and <bdi>{}</bdi></span><span class="note">{}</span></summary>)",
-      finding.id,
-      Badge(Tone::kPlain, fmt::format("{} · {}", Label(finding.envelope), NameOf(finding.cause))),
-      FindingStatus(finding), ShortfallLabel(finding), a, b, CountOf(finding.count, "sample"));
+      HtmlOf(Literal(finding.id) + " " + Badge(Tone::kPlain, kind) + WaivedBadge(finding)),
+      ShortfallLabel(finding), a, b, CountOf(finding.count, "sample"));
 }
 
-std::string FoundBy(const RunRecord& record, const Finding& finding) {
+std::string FoundBy(const Statistics& statistics, const Finding& finding) {
   std::string samplers;
   for (std::size_t i = 0; i < finding.count_by_sampler.size(); ++i) {
     if (finding.count_by_sampler[i] == 0) continue;
-    samplers +=
-        fmt::format("{}{} {}", samplers.empty() ? "" : ", ", record.statistics.samplers[i].kind,
-                    FormatCount(finding.count_by_sampler[i]));
+    samplers += fmt::format("{}{} {}", samplers.empty() ? "" : ", ", statistics.samplers[i].kind,
+                            FormatCount(finding.count_by_sampler[i]));
   }
   return samplers;
 }
 
-std::string Distances(const RunRecord& record, const Finding& finding) {
+std::string Distances(const CellRecord& cell, const Finding& finding) {
   std::string text = finding.true_distance > 0 ? "true " + FormatLength(finding.true_distance)
                                                : "truly in contact";
   if (finding.envelope == kWorstCase) text += ", δ " + FormatLength(finding.deflection);
   if (!finding.checker_distance)
     return text + (finding.distance_unknown ? "; the checker gives none" : "; no model");
-  return fmt::format("{}; {} {}, margin {}", text,
-                     finding.cause == Cause::kExclusion ? "model" : "checker",
-                     FormatLength(*finding.checker_distance),
-                     FormatLength(record.cell.pairs[finding.pair].margin));
+  return fmt::format(
+      "{}; {} {}, margin {}", text, finding.cause == Cause::kExclusion ? "model" : "checker",
+      FormatLength(*finding.checker_distance), FormatLength(cell.pairs[finding.pair].margin));
 }
 
-Markup JointValues(const RunRecord& record, const Finding& finding) {
-  Markup items;
+List JointValues(const CellRecord& cell, const Finding& finding) {
+  List list{.css_class = "joints"};
   for (std::size_t i = 0; i < finding.q.size(); ++i) {
-    const JointRecord& joint = record.cell.joints[i];
-    items += Fill("<li>{} <b>{}</b></li>", joint.name, FormatJointValue(joint, finding.q[i]));
+    const JointRecord& joint = cell.joints[i];
+    list.items.push_back({joint.name + " " + Strong(FormatJointValue(joint, finding.q[i]))});
   }
-  return Fill(R"(<ul class="joints">{}</ul>)", items);
+  return list;
 }
 
-Markup InFull(const RunRecord& record, const Finding& finding, bool is_open,
-              const std::string& log_path) {
-  const auto [a, b] = record.cell.pairs[finding.pair].bodies;
-  const Markup facts = Facts(
+Blocks FindingInFull(const LoggedRun& run, const Finding& finding, bool is_open) {
+  const CellRecord& cell = run.record.cell;
+  const auto [a, b] = cell.pairs[finding.pair].bodies;
+  const Facts facts{
       {{"Cause", Explain(finding.cause)},
        {"Misses",
         fmt::format("{} with no alarm, {} masked ({})", FormatCount(finding.count - finding.masked),
-                    FormatCount(finding.masked), FoundBy(record, finding))},
+                    FormatCount(finding.masked), FoundBy(run.record.statistics, finding))},
        {"Witness", fmt::format("sample {}{}", finding.sample,
                                finding.witness_masked ? ", masked by another pair's alarm" : "")},
-       {"Distance", Distances(record, finding)}});
-  return Fill(R"(<details class="finding" id="{}" data-bodies="{} {}" data-witness="{}"{}>)"
-              "{}{}{}{}</details>\n",
-              finding.id, a, b, EncodeWitness(finding), is_open ? " open" : "",
-              Summary(record, finding), facts,
-              JointValues(record, finding) + WitnessStudyHtml(record, finding),
-              CodeBlock(ReplayCommand(log_path, finding)));
+       {"Distance", Distances(cell, finding)}}};
+  return {
+      Element{"details",
+              Fill(R"(class="finding" id="{}" data-bodies="{} {}" data-witness="{}"{})", finding.id,
+                   a, b, EncodeWitness(finding), is_open ? " open" : ""),
+              {FindingSummary(cell, finding), facts, JointValues(cell, finding),
+               WitnessStudyInFull(cell, finding), Code{ReplayCommand(run.log_path, finding.id)}}},
+      Fill("\n")};
 }
 
-Markup Failure(const RunRecord& record, const Finding& finding, const std::string& log_path) {
-  return Fill(
-      R"(<div id="{}">{}{}{}{}{}</div>)", finding.id,
-      Heading(fmt::format("No usable answer ({})", finding.id)),
-      Paragraph(fmt::format("The checker failed {}. The log marks such samples CHECKER_FAILED.",
-                            WhereItFailed(finding))),
-      CodeBlock("It " + finding.failure), JointValues(record, finding),
-      CodeBlock(ReplayCommand(log_path, finding)));
+Element FailureInFull(const LoggedRun& run, const Finding& finding) {
+  return {
+      "div",
+      Fill(R"(id="{}")", finding.id),
+      {Heading{fmt::format("No usable answer ({})", finding.id)},
+       Paragraph{fmt::format("The checker failed {}. The log marks such samples CHECKER_FAILED.",
+                             WhereItFailed(finding))},
+       Code{"It " + finding.failure}, JointValues(run.record.cell, finding),
+       Code{ReplayCommand(run.log_path, finding.id)}}};
 }
 
-/// The findings from `first` on, which there is no room to show in full.
-Markup InBrief(const RunRecord& record, std::size_t first) {
-  HtmlTable table("other-findings", "llllrrr",
-                  {"Finding", "Envelope", "Cause", "Pair", "Missed", "Masked", "Shortfall"});
-  for (std::size_t i = first; i < record.findings.size() && table.bytes() < budget::kFindingRows;
-       ++i) {
-    const Finding& finding = record.findings[i];
-    table.Add({Code(finding.id) + FindingStatus(finding), Label(finding.envelope),
-               NameOf(finding.cause), PairLabel(record.cell, finding.pair),
-               FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
-               ShortfallLabel(finding)});
+Table FindingsTable() {
+  return Table("other-findings", "llllrrr",
+               {"Finding", "Envelope", "Cause", "Pair", "Missed", "Masked", "Shortfall"});
+}
+
+Row FindingRow(const CellRecord& cell, const Finding& finding, const Text& name,
+               const std::string& masked) {
+  return {name,
+          Label(finding.envelope),
+          NameOf(finding.cause),
+          PairLabel(cell, finding.pair),
+          FormatCount(finding.count - finding.masked),
+          masked,
+          ShortfallLabel(finding)};
+}
+
+/// The findings after the first `in_full`, for which the page has only a row each.
+Blocks OtherFindings(const RunRecord& record, std::int64_t in_full) {
+  Table table = FindingsTable();
+  const std::int64_t left = AddWithin(
+      budget::kFindingRows, table, After(in_full, record.findings), [&](const Finding& f) {
+        return FindingRow(record.cell, f, Literal(f.id) + WaivedBadge(f), FormatCount(f.masked));
+      });
+  if (table.rows.empty()) return {};
+  return {
+      Note{fmt::format(
+          "For size, this page shows only the gravest {} in full{}. All are in summary.json and "
+          "the log's /findings, and nearmiss replay takes any.",
+          FormatCount(in_full), left > 0 ? ", and leaves out " + FormatCount(left) : "")},
+      Folded{CountOf(std::ssize(table.rows), "more finding"), {table}}};
+}
+
+Blocks FindingsOnPage(const LoggedRun& run) {
+  const std::vector<Finding>& findings = run.record.findings;
+  Element explorer{"div", Fill(R"(class="explorer")"), {Markup::Trusted(kViewer)}};
+  if (findings.empty()) {
+    return {
+        Paragraph{run.record.counts_masked ? "There are none: no sample had a miss, masked or not."
+                                           : "There are none: every hazard raised an alarm."},
+        explorer};
   }
-  const auto in_full = static_cast<std::int64_t>(first);
-  const std::int64_t left = std::ssize(record.findings) - in_full - table.rows();
-  return Note(fmt::format(
-             "For size, this page shows only the gravest {} in full{}. All are in summary.json and "
-             "the log's /findings, and nearmiss replay takes any.",
-             FormatCount(in_full), left > 0 ? ", and leaves out " + FormatCount(left) : "")) +
-         Folded(CountOf(table.rows(), "more finding"), table.Render());
+  // A failure comes first, and has no pair to show.
+  Blocks failure;
+  if (findings[0].cause == Cause::kFailure) failure = {FailureInFull(run, findings[0])};
+  const std::span<const Finding> misses = After(failure.size(), findings);
+  if (misses.empty()) return {failure, explorer};
+
+  Element list{"div", Fill(R"(id="finding-list")"), {}};
+  const std::int64_t left =
+      AddWithin(budget::kFindingsInFull, list.blocks, misses, [&](const Finding& finding) {
+        return FindingInFull(run, finding, &finding == &misses.front());
+      });
+  const Markup filter = Fill(R"(<input id="filter" type="search" hidden )"
+                             R"(placeholder="Filter by body, cause, envelope or identifier" )"
+                             R"(aria-label="Filter the findings">)");
+  explorer.blocks.emplace_back(Element{"div", {}, {filter, list}});
+  const Note terms{CountOf(std::ssize(findings), "finding") +
+                   ", the gravest first. Each holds the misses of one envelope, pair and cause. "
+                   "The figure in bold is its " +
+                   Strong("shortfall") + ": the extra margin that its worst configuration, the " +
+                   Strong("witness") + ", would have needed. " +
+                   Inline(Fill(R"(<span class="on-screen">Choose one to see it.</span>)"))};
+  return {failure, terms, explorer, OtherFindings(run.record, std::ssize(findings) - left)};
+}
+
+Blocks FindingsInMarkdown(const LoggedRun& run) {
+  const std::vector<Finding>& findings = run.record.findings;
+  if (findings.empty()) return {Line{"No findings."}};
+  Table table = FindingsTable();
+  for (const Finding& f : First(kFindingsInMarkdown, findings)) {
+    table.Add(FindingRow(run.record.cell, f, f.id + (f.waived ? " (waived)" : ""),
+                         MaskedLabel(run.record, f.masked)));
+  }
+  std::string title = CountOf(std::ssize(findings), "finding");
+  if (table.rows.size() < findings.size())
+    title = fmt::format("The gravest {} of {}", table.rows.size(), title);
+  return {Heading{title}, table, Code{ReplayCommand(run.log_path, findings.front().id), "sh"}};
+}
+
+Blocks FindingsInTerminal(const RunRecord& record) {
+  if (record.statistics.samplers.empty()) return {};
+  if (record.findings.empty()) return {Line{"No findings."}};
+  Table table("", "lllrrrl",
+              {"finding", "envelope", "cause", "misses", "masked", "shortfall", "pair"});
+  std::map<std::pair<Envelope, Cause>, int> seen;
+  for (const Finding& finding : record.findings) {
+    // A cause's first envelope says the most; the worst case mostly repeats it.
+    const bool repeats = finding.envelope == kWorstCase && seen.contains({kNominal, finding.cause});
+    if (repeats || ++seen[{finding.envelope, finding.cause}] > kFindingsOfEachCause) continue;
+    table.Add({finding.id, Label(finding.envelope), NameOf(finding.cause),
+               FormatCount(finding.count - finding.masked),
+               record.counts_masked ? FormatCount(finding.masked) : "-",
+               finding.shortfall ? FormatLength(*finding.shortfall) : "-",
+               PairLabel(record.cell, finding.pair) + (finding.waived ? " (waived)" : "")});
+  }
+  const bool shows_all = table.rows.size() == record.findings.size();
+  return {Line{CountOf(std::ssize(record.findings), "finding") +
+               (shows_all ? ":" : ", of which the gravest of each cause are:")},
+          table};
 }
 
 }  // namespace
 
-Markup FindingsSection(const RunRecord& record, const std::string& log_path) {
-  const std::vector<Finding>& findings = record.findings;
-  // A failure comes first, and has no pair to show.
-  const std::size_t first = !findings.empty() && findings.front().cause == Cause::kFailure ? 1 : 0;
-  const Markup failure = first > 0 ? Failure(record, findings.front(), log_path) : Markup();
-  if (findings.size() == first) {
-    return (first > 0 ? failure
-                      : Paragraph(record.counts_masked
-                                      ? "There are none: no sample had a miss, masked or not."
-                                      : "There are none: every hazard raised an alarm.")) +
-           Fill(R"(<div class="explorer">{}</div>)", Markup::Trusted(kViewer));
-  }
-  Markup list;
-  std::size_t shown = first;
-  while (shown < findings.size() && list.size() < budget::kFindingsInFull) {
-    list += InFull(record, findings[shown], shown == first, log_path);
-    ++shown;
-  }
-  Markup section =
-      failure +
-      Note(Fill("{}, the gravest first. Each holds the misses of one envelope, pair and cause. The "
-                "figure in "
-                "bold is its <b>shortfall</b>: the extra margin that its worst configuration, the "
-                "<b>witness</b>, would have needed. <span class=\"on-screen\">Choose one to see "
-                "it.</span>",
-                CountOf(std::ssize(findings), "finding")));
-  section += Fill(R"(<div class="explorer">{}<div><input id="filter" type="search" hidden )"
-                  R"(placeholder="Filter by body, cause, envelope or identifier" )"
-                  R"(aria-label="Filter the findings"><div id="finding-list">{}</div></div></div>)",
-                  Markup::Trusted(kViewer), list);
-  return shown < findings.size() ? section + InBrief(record, shown) : section;
+Blocks FindingsChapter(const LoggedRun& run) {
+  return {Script{ViewerScript()}, Only(kHtml, FindingsOnPage(run)),
+          Only(kMarkdown, FindingsInMarkdown(run)),
+          Only(kTerminal, FindingsInTerminal(run.record))};
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

@@ -1,22 +1,17 @@
-#include <algorithm>
 #include <map>
 
-#include "base/figures.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/html.h"
-#include "reports/render/plot.h"
-#include "reports/verdict/words.h"
+#include "reports/chapters/chapters.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
 constexpr std::size_t kMostBodies = 30;
 constexpr std::size_t kLongestName = 23;
 
 // Pixels.
-constexpr double kWidth = 540;
-constexpr double kNames = 160;
-constexpr double kNumbers = 16;
+constexpr double kMapWidth = 540;
+constexpr double kNamesWidth = 160;
+constexpr double kNumbersHeight = 16;
 constexpr double kLargestCell = 30;
 
 /// One count of every pair, as a matrix of bodies with an envelope on each side of its diagonal.
@@ -26,10 +21,11 @@ class PairMap {
       : record_(record),
         count_(count),
         places_(ChooseBodies()),
-        cell_(std::min(kLargestCell, (kWidth - kNames) / static_cast<double>(places_.size()))),
+        cell_(std::min(kLargestCell,
+                       (kMapWidth - kNamesWidth) / static_cast<double>(places_.size()))),
         colours_(hue, Most()) {}
 
-  [[nodiscard]] Markup Render(std::string_view title, std::string_view reading) const {
+  [[nodiscard]] Figure Draw(const char* title, std::string_view reading) const {
     Markup marks = Labels();
     for (int pair = 0; pair < std::ssize(record_.cell.pairs); ++pair) {
       marks += Cell(pair, kNominal);
@@ -46,8 +42,9 @@ class PairMap {
       caption += fmt::format(" It shows the {} of {} bodies with the most.", kMostBodies,
                              FormatCount(std::ssize(record_.cell.bodies)));
     }
-    return Figure(title, Svg(kWidth, kNumbers + cell_ * static_cast<double>(places_.size()), marks),
-                  legend, caption);
+    return {title,
+            Svg(kMapWidth, kNumbersHeight + cell_ * static_cast<double>(places_.size()), marks),
+            legend, caption};
   }
 
  private:
@@ -88,12 +85,12 @@ class PairMap {
     for (const auto& [body, place] : places_) {
       const double middle = (place + 0.5) * cell_;
       const std::string number = std::to_string(place + 1);
-      labels += SvgText(kNames - 22, kNumbers + middle, "end",
+      labels += SvgText(kNamesWidth - 22, kNumbersHeight + middle, "end",
                         Abbreviate(record_.cell.bodies[body].name, kLongestName));
-      labels += SvgText(kNames - 4, kNumbers + middle, "end", number);
+      labels += SvgText(kNamesWidth - 4, kNumbersHeight + middle, "end", number);
       // Two digits need some 14 pixels.
       if (cell_ > 14 || place % 2 == 0) {
-        labels += SvgText(kNames + middle, kNumbers / 2, "middle", number);
+        labels += SvgText(kNamesWidth + middle, kNumbersHeight / 2, "middle", number);
       }
     }
     return Fill(R"(<g class="small">{}</g>)", labels);
@@ -103,8 +100,8 @@ class PairMap {
     const auto [a, b] = record_.cell.pairs[pair].bodies;
     if (!places_.contains(a) || !places_.contains(b)) return {};
     const auto [first, second] = std::minmax(places_.at(a), places_.at(b));
-    const double x = kNames + cell_ * (envelope == kNominal ? second : first);
-    const double y = kNumbers + cell_ * (envelope == kNominal ? first : second);
+    const double x = kNamesWidth + cell_ * (envelope == kNominal ? second : first);
+    const double y = kNumbersHeight + cell_ * (envelope == kNominal ? first : second);
     const std::int64_t count = Count(pair, envelope);
     Markup cell =
         Fill(R"(<rect x="{0:.1f}" y="{1:.1f}" width="{2:.1f}" height="{2:.1f}" fill="{3}">)"
@@ -127,14 +124,14 @@ class PairMap {
 
 }  // namespace
 
-Markup PairMapFigures(const RunRecord& record) {
-  if (record.cell.pairs.empty()) return EmptyFigure("Misses by pair", "The cell has no pairs.");
-  return SideBySide(
-      PairMap(record, &Counts::false_negatives, CountColours::Hue::kWarm)
-          .Render("Misses by pair",
-                  "Masked ones included. A dark row points to a model that is too small.") +
-      PairMap(record, &Counts::false_positives, CountColours::Hue::kCool)
-          .Render("False alarms by pair", "A dark row points to a loose model or margin."));
+Block PairMapFigures(const RunRecord& record) {
+  if (record.cell.pairs.empty()) return Figure{"Misses by pair", {}, {}, "The cell has no pairs."};
+  const PairMap misses(record, &Counts::false_negatives, CountColours::Hue::kWarm);
+  const PairMap alarms(record, &Counts::false_positives, CountColours::Hue::kCool);
+  return SideBySide{
+      {misses.Draw("Misses by pair",
+                   "Masked ones included. A dark row points to a model that is too small."),
+       alarms.Draw("False alarms by pair", "A dark row points to a loose model or margin.")}};
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

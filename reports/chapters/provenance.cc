@@ -1,40 +1,27 @@
-#include <algorithm>
+#include "reports/chapters/chapters.h"
 
-#include "base/figures.h"
-#include "reports/chapters/budget.h"
-#include "reports/chapters/phrases.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/html.h"
-
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
-Markup LeftOut(std::int64_t count, std::string_view noun, std::string_view place) {
-  if (count == 0) return {};
-  return Note(fmt::format("For size, this page leaves out {}; see the log's {}.",
-                          CountOf(count, noun), place));
-}
-
-std::string CellInWords(const RunRecord& record) {
+std::string CellInWords(const CellRecord& cell) {
   std::int64_t triangles = 0;
-  for (const BodyRecord& body : record.cell.bodies) triangles += body.triangles;
-  const auto fitted = std::ranges::count(record.cell.bodies, true, &BodyRecord::fitted);
+  for (const BodyRecord& body : cell.bodies) triangles += body.triangles;
+  const auto fitted = std::ranges::count(cell.bodies, true, &BodyRecord::fitted);
   return fmt::format(
-      "{}, {}, {}{}", CountOf(std::ssize(record.cell.joints), "joint"),
-      CountOf(std::ssize(record.cell.bodies), "body", "bodies"),
-      CountOf(triangles, "true triangle"),
+      "{}, {}, {}{}", CountOf(std::ssize(cell.joints), "joint"),
+      CountOf(std::ssize(cell.bodies), "body", "bodies"), CountOf(triangles, "true triangle"),
       fitted > 0 ? "; nearmiss fitted the model of " + CountOf(fitted, "body", "bodies") : "");
 }
 
-Markup RunFacts(const RunRecord& record, const std::string& log_path) {
+Facts RunFacts(const RunRecord& record, const std::string& log_path) {
   const Provenance& run = record.provenance;
-  return Facts(
+  return {
       {{"Program", "nearmiss " + run.version},
        {"Checker build", run.checker_build},
-       {"Campaign", Code(run.campaign_file)},
-       {"Log", Code(log_path)},
+       {"Campaign", Literal(run.campaign_file)},
+       {"Log", Literal(log_path)},
        {"Seed", std::to_string(run.seed)},
-       {"Cell", CellInWords(record)},
+       {"Cell", CellInWords(record.cell)},
        {"Run", fmt::format("started {}, took {} on {}", run.started, FormatTime(run.seconds),
                            ThreadsInWords(run))},
        {"Machine", run.machine},
@@ -43,58 +30,42 @@ Markup RunFacts(const RunRecord& record, const std::string& log_path) {
                     FormatLength(record.distance_cap), FormatLength(record.cylinder_tolerance))},
        {"Audit", fmt::format("a second, plain oracle confirmed {} and {}",
                              CountOf(run.audited_samples, "sample"),
-                             CountOf(run.audited_witnesses, "witness", "witnesses"))}});
+                             CountOf(run.audited_witnesses, "witness", "witnesses"))}}};
 }
 
-Markup Warnings(const std::vector<std::string>& warnings) {
-  const Markup heading = Heading(fmt::format("Warnings ({})", FormatCount(std::ssize(warnings))));
-  if (warnings.empty()) return heading + Note("There are none.");
-  Markup items;
-  std::int64_t shown = 0;
-  while (shown < std::ssize(warnings) && items.size() < budget::kList) {
-    items += Fill("<li>{}</li>", warnings[shown++]);
-  }
-  return heading + Fill("<ul>{}</ul>", items) +
-         LeftOut(std::ssize(warnings) - shown, "warning", "/record");
+Blocks Warnings(const std::vector<std::string>& warnings) {
+  const Heading heading{Counted("Warnings", warnings.size())};
+  if (warnings.empty()) return {Only(kHtml, heading, Note{"There are none."})};
+  List list;
+  const std::int64_t left = AddWithin(budget::kWarnings, list, warnings,
+                                      [](const std::string& text) { return ListItem{text}; });
+  return {Only(kHtml, heading, list, LeftOut(left, "warning", "see the log's /record")),
+          Only(kMarkdown, Heading{"Warnings"}, Shortened(ListOf(warnings), "report.html"))};
 }
 
-Markup Inputs(const std::vector<InputRecord>& inputs) {
-  HtmlTable table("inputs", "ll", {"File, from the campaign's folder", "SHA-256"});
-  for (const InputRecord& input : inputs) {
-    if (table.bytes() > budget::kList) break;
-    table.Add({input.path, Code(input.sha256)});
-  }
-  return Heading("Inputs") +
-         Folded(CountOf(std::ssize(inputs), "file and its hash", "files and their hashes"),
-                table.Render() +
-                    LeftOut(std::ssize(inputs) - table.rows(), "file", "attribute input_sha256"));
+Folded Inputs(const std::vector<InputRecord>& inputs) {
+  Table table("inputs", "ll", {"File, from the campaign's folder", "SHA-256"});
+  const std::int64_t left = AddWithin(budget::kTable, table, inputs, [](const InputRecord& input) {
+    return Row{input.path, Literal(input.sha256)};
+  });
+  return {CountOf(std::ssize(inputs), "file and its hash", "files and their hashes"),
+          {table, LeftOut(left, "file", "see the log's attribute input_sha256")}};
 }
 
-Markup ResolvedCampaign(std::string_view text) {
-  const std::string_view shown = text.substr(0, budget::kCampaignText);
-  return Folded("The resolved campaign",
-                CodeBlock(shown) +
-                    LeftOut(std::ssize(text) - std::ssize(shown), "byte", "attribute campaign"));
+Folded ResolvedCampaign(const std::string& text) {
+  const Code shown{text.substr(0, budget::kCampaignText)};
+  const std::int64_t left = std::ssize(text) - std::ssize(shown.lines);
+  return {"The resolved campaign",
+          {shown, LeftOut(left, "byte", "see the log's attribute campaign")}};
 }
 
 }  // namespace
 
-Markup ProvenanceSection(const RunRecord& record, const std::string& log_path) {
-  return RunFacts(record, log_path) + Warnings(record.warnings) + Inputs(record.provenance.inputs) +
-         ResolvedCampaign(record.provenance.campaign_text);
+Blocks ProvenanceChapter(const LoggedRun& run) {
+  const Provenance& provenance = run.record.provenance;
+  return {Only(kHtml, RunFacts(run.record, run.log_path)), Warnings(run.record.warnings),
+          Only(kHtml, Heading{"Inputs"}, Inputs(provenance.inputs),
+               ResolvedCampaign(provenance.campaign_text))};
 }
 
-Markup SignOffSection(const RunRecord& record) {
-  Markup lines;
-  for (const char* role : {"Prepared by", "Reviewed by", "Approved by"}) {
-    lines += Fill("<b>{}</b><span>Name</span><span>Signature</span><span>Date</span>", role);
-  }
-  return Fill(
-      R"(<p>The run of {} that started at {} with seed {} is <b>{}</b>, with {} and {}.</p>)"
-      R"(<div class="signatures">{}</div>)",
-      record.name, record.provenance.started, record.provenance.seed,
-      NameOf(record.assessment.verdict), CountOf(std::ssize(record.findings), "finding"),
-      CountOf(std::ssize(record.assessment.waivers), "waiver"), lines);
-}
-
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

@@ -1,11 +1,8 @@
-#include <algorithm>
 #include <map>
 
-#include "base/figures.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/html.h"
+#include "reports/chapters/chapters.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
 constexpr const char* kLimits = R"(<ul>
@@ -24,55 +21,36 @@ not bounded.</li></ul>)";
 /// so a wildcard that matches thousands of pairs costs little more than its bodies' names.
 class PairListing {
  public:
-  explicit PairListing(const RunRecord& record) : record_(record) {}
-
   void Add(std::array<int, 2> bodies, const std::string& reason) {
     partners_[{reason, bodies[0]}].push_back(bodies[1]);
     ++pairs_;
   }
 
-  [[nodiscard]] Markup Render(std::string id, std::string_view title,
-                              std::string_view meaning) const {
-    Markup heading = Heading(fmt::format("{} ({})", title, FormatCount(pairs_))) + Note(meaning);
-    if (pairs_ == 0) return heading;
-    HtmlTable table(std::move(id), "lll", {"Each of", "With each of", "Reason"});
-    for (const auto& [reason, bodies, partners] : Rows()) {
-      table.Add({Names(bodies), Names(partners), reason});
+  [[nodiscard]] Blocks ToBlocks(const CellRecord& cell, const char* id, const char* title,
+                                const Text& meaning) const {
+    Table table(id, "lll", {"Each of", "With each of", "Reason"});
+    std::map<std::pair<std::string, std::vector<int>>, std::size_t> rows;
+    for (const auto& [key, partners] : partners_) {
+      const auto& [reason, body] = key;
+      const auto [row, is_new] = rows.try_emplace({reason, partners}, table.rows.size());
+      if (is_new) {
+        table.Add({cell.bodies[body].name, Names(cell, partners), reason});
+      } else {
+        table.rows[row->second][0].spans.push_back({", " + cell.bodies[body].name});
+      }
     }
-    return heading + table.Render();
+    return {Heading{Counted(title, pairs_)}, Note{meaning}, When(pairs_ > 0, table)};
   }
 
  private:
-  struct Row {
-    std::string reason;
-    std::vector<int> bodies;
-    std::vector<int> partners;
-  };
-
-  [[nodiscard]] std::vector<Row> Rows() const {
-    std::vector<Row> rows;
-    std::map<std::pair<std::string, std::vector<int>>, std::size_t> places;
-    for (const auto& [key, partners] : partners_) {
-      const auto& [reason, body] = key;
-      const auto [place, is_new] = places.try_emplace({reason, partners}, rows.size());
-      if (is_new) rows.push_back({reason, {}, partners});
-      rows[place->second].bodies.push_back(body);
-    }
-    return rows;
-  }
-
-  [[nodiscard]] Markup Names(const std::vector<int>& bodies) const {
-    Markup names;
-    for (const int body : bodies) {
-      if (!names.empty()) names += ", ";
-      names += record_.cell.bodies[body].name;
-    }
+  static std::string Names(const CellRecord& cell, const std::vector<int>& bodies) {
+    std::string names;
+    for (const int body : bodies) names += (names.empty() ? "" : ", ") + cell.bodies[body].name;
     return names;
   }
 
-  const RunRecord& record_;
   std::map<std::pair<std::string, int>, std::vector<int>> partners_;
-  std::int64_t pairs_ = 0;
+  std::size_t pairs_ = 0;
 };
 
 std::string Terms(const PairRecord& pair) {
@@ -82,22 +60,22 @@ std::string Terms(const PairRecord& pair) {
 }
 
 /// The margin and clearance that most pairs have.
-std::pair<double, double> UsualTerms(const RunRecord& record) {
+std::pair<double, double> UsualTerms(const CellRecord& cell) {
   std::map<std::pair<double, double>, int> pairs;
-  for (const PairRecord& pair : record.cell.pairs) {
+  for (const PairRecord& pair : cell.pairs) {
     pairs[{pair.margin, pair.clearance}] += pair.reason.empty() || pair.excluded ? 1 : 0;
   }
   if (pairs.empty()) return {};
   return std::ranges::max_element(pairs, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
-Markup PairLists(const RunRecord& record) {
-  PairListing allowed(record);
-  PairListing excluded(record);
-  PairListing ruled(record);
-  const std::pair<double, double> usual = UsualTerms(record);
-  for (const AllowedRecord& pair : record.cell.allowed) allowed.Add(pair.bodies, pair.reason);
-  for (const PairRecord& pair : record.cell.pairs) {
+Blocks PairLists(const CellRecord& cell) {
+  PairListing allowed;
+  PairListing excluded;
+  PairListing ruled;
+  const std::pair<double, double> usual = UsualTerms(cell);
+  for (const AllowedRecord& pair : cell.allowed) allowed.Add(pair.bodies, pair.reason);
+  for (const PairRecord& pair : cell.pairs) {
     if (pair.excluded) excluded.Add(pair.bodies, pair.reason);
     const bool has_reason = !pair.excluded && !pair.reason.empty();
     if (has_reason || pair.deflection || std::pair(pair.margin, pair.clearance) != usual) {
@@ -105,50 +83,50 @@ Markup PairLists(const RunRecord& record) {
                 has_reason ? fmt::format("{} ({})", pair.reason, Terms(pair)) : Terms(pair));
     }
   }
-  return allowed.Render("allowed", "Allowed pairs",
-                        "Contact by design. Neither the checker nor the oracle looks at them.") +
-         excluded.Render(
-             "excluded", "Excluded pairs",
-             "The checker skips them. An exclusion is a claim, so the oracle does not.") +
-         ruled.Render("ruled", "Pairs with their own rules",
-                      fmt::format("A pair without one has a margin of {} and a clearance of {}.",
-                                  FormatLength(usual.first), FormatLength(usual.second)));
+  const std::string usual_rule =
+      fmt::format("A pair without one has a margin of {} and a clearance of {}.",
+                  FormatLength(usual.first), FormatLength(usual.second));
+  return {
+      allowed.ToBlocks(cell, "allowed", "Allowed pairs",
+                       "Contact by design. Neither the checker nor the oracle looks at them."),
+      excluded.ToBlocks(cell, "excluded", "Excluded pairs",
+                        "The checker skips them. An exclusion is a claim, so the oracle does not."),
+      ruled.ToBlocks(cell, "ruled", "Pairs with their own rules", usual_rule)};
 }
 
-Markup OpenMeshes(const RunRecord& record) {
-  HtmlTable table("open-meshes", "llr", {"Body", "Mesh", "Open components"});
-  for (const BodyRecord& body : record.cell.bodies) {
+Blocks OpenMeshes(const CellRecord& cell) {
+  Table table("open-meshes", "llr", {"Body", "Mesh", "Open components"});
+  for (const BodyRecord& body : cell.bodies) {
     for (const OpenMeshRecord& mesh : body.open_meshes) {
       table.Add({body.name, mesh.source,
-                 fmt::format("{} of {}", FormatCount(mesh.open_components),
-                             FormatCount(mesh.components))});
+                 FormatCount(mesh.open_components) + " of " + FormatCount(mesh.components)});
     }
   }
-  const Markup heading = Heading(fmt::format("Open meshes ({})", FormatCount(table.rows())));
-  if (table.rows() == 0) return heading + Note("There are none.");
-  return heading +
-         Note(
-             "An open component is judged as a surface: a body wholly inside it is not in "
-             "contact.") +
-         table.Render();
+  const Heading heading{Counted("Open meshes", table.rows.size())};
+  if (table.rows.empty()) return {heading, Note{"There are none."}};
+  return {
+      heading,
+      Note{"An open component is judged as a surface: a body wholly inside it is not in contact."},
+      table};
 }
 
-Markup HollowBodies(const RunRecord& record) {
-  HtmlTable table("hollow-bodies", "l", {"Body"});
-  for (const BodyRecord& body : record.cell.bodies) {
+Blocks HollowBodies(const CellRecord& cell) {
+  Table table("hollow-bodies", "l", {"Body"});
+  for (const BodyRecord& body : cell.bodies) {
     if (body.hollow) table.Add({body.name});
   }
-  if (table.rows() == 0) return {};
-  return Heading(fmt::format("Hollow bodies ({})", FormatCount(table.rows()))) +
-         Note("The campaign sets solid = false for these, so nothing inside them is in contact.") +
-         table.Render();
+  if (table.rows.empty()) return {};
+  return {Heading{Counted("Hollow bodies", table.rows.size())},
+          Note{"The campaign sets solid = false for these, so nothing inside them is in contact."},
+          table};
 }
 
 }  // namespace
 
-Markup ScopeSection(const RunRecord& record) {
-  return Heading("What a clean run does not prove") + Markup::Trusted(kLimits) + PairLists(record) +
-         OpenMeshes(record) + HollowBodies(record);
+Blocks ScopeChapter(const LoggedRun& run) {
+  const CellRecord& cell = run.record.cell;
+  return {Heading{"What a clean run does not prove"}, Markup::Trusted(kLimits), PairLists(cell),
+          OpenMeshes(cell), HollowBodies(cell)};
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

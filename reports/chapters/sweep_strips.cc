@@ -1,19 +1,11 @@
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "base/figures.h"
-#include "reports/chapters/budget.h"
-#include "reports/chapters/phrases.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/html.h"
-#include "reports/render/plot.h"
-#include "reports/verdict/words.h"
+#include "reports/chapters/chapters.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
-constexpr const char* kTitle = "Joint sweeps";
 constexpr std::size_t kJointsPerFigure = 16;  // So that a figure fits a printed page.
 constexpr std::size_t kLongestStripName = 26;
 
@@ -22,7 +14,7 @@ constexpr double kStripsWidth = 1120;
 constexpr double kJointNames = 250;
 constexpr double kStripWidth = kStripsWidth - kJointNames - 30;
 constexpr double kStripHeight = 18;
-constexpr double kGap = 2;
+constexpr double kStripGap = 2;
 constexpr double kAxisHeight = 24;
 
 constexpr int kLeastMissPercent = 20;
@@ -40,9 +32,9 @@ Markup Bars(const std::vector<Counts>& bins, const char* colour, Percent percent
 }
 
 /// Rounded up, so that a single sample shows.
-int PercentOf(std::int64_t part, const Counts& bin) {
+int PercentOf(std::int64_t count, const Counts& bin) {
   return static_cast<int>(
-      std::ceil(100 * static_cast<double>(part) / static_cast<double>(bin.Samples())));
+      std::ceil(100 * static_cast<double>(count) / static_cast<double>(bin.Samples())));
 }
 
 /// Misses are at the bottom, and never too thin to see.
@@ -68,7 +60,7 @@ Markup JointAxis(const JointRecord& joint, double top) {
   Markup marks;
   for (const Tick& tick : axis.ticks) {
     const double x = kJointNames + axis.Share(tick.value) * kStripWidth;
-    marks += Fill(R"(<path class="axes" d="M{:.1f} {}v4"/>)", x, top - kGap);
+    marks += Fill(R"(<path class="axes" d="M{:.1f} {}v4"/>)", x, top - kStripGap);
     marks += SvgText(x, top + 8, "middle", tick.label + (joint.slides ? " mm" : "°"));
   }
   return marks;
@@ -83,7 +75,7 @@ Markup JointRow(const RunRecord& record, const SweepStrip& strip, double& top) {
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     row += Strip(strip.bins[envelope], top);
     labels += SvgText(kJointNames - 6, top + kStripHeight / 2, "end", Label(envelope));
-    top += kStripHeight + kGap;
+    top += kStripHeight + kStripGap;
   }
   row += Fill(R"(<g class="small">{}{}</g>)", labels, JointAxis(joint, top));
   top += kAxisHeight;
@@ -92,31 +84,29 @@ Markup JointRow(const RunRecord& record, const SweepStrip& strip, double& top) {
 
 }  // namespace
 
-Markup SweepFigures(const RunRecord& record) {
+Blocks SweepFigures(const RunRecord& record) {
   const std::vector<SweepStrip>& sweeps = record.statistics.sweeps;
-  if (sweeps.empty()) return EmptyFigure(kTitle, "No joint was swept.");
-  Markup figures;
+  if (sweeps.empty()) return {Figure{"Joint sweeps", {}, {}, "No joint was swept."}};
+  Blocks figures;
   std::size_t next = 0;
-  while (next < sweeps.size() && figures.size() < budget::kSweeps) {
+  for (std::size_t bytes = 0; next < sweeps.size() && bytes < budget::kSweeps;) {
     Markup rows;
     double top = 0;
     const std::size_t end = std::min(sweeps.size(), next + kJointsPerFigure);
     for (; next < end; ++next) rows += JointRow(record, sweeps[next], top);
-    figures += Figure(
-        figures.empty() ? kTitle : "Joint sweeps, continued", Svg(kStripsWidth, top, rows),
+    const Figure figure{
+        figures.empty() ? "Joint sweeps" : "Joint sweeps, continued",
+        Svg(kStripsWidth, top, rows),
         {{"a miss", kVermilion},
          {"caught", kBlue},
          {"false alarm", kSky},
          {"rightly passed", kPale}},
         "Each joint from limit to limit. A column shows the shares of the outcomes at that value, "
-        "over all base poses, and even one miss fills a fifth of it. White was not visited.");
+        "over all base poses, and even one miss fills a fifth of it. White was not visited."};
+    bytes += AddMeasured(figures, {figure});
   }
-  if (next < sweeps.size()) {
-    figures +=
-        Note(fmt::format("For size, this page leaves out {}; the log's /samples has them all.",
-                         CountOf(static_cast<std::int64_t>(sweeps.size() - next), "joint")));
-  }
-  return figures;
+  return {figures,
+          LeftOut(std::ssize(After(next, sweeps)), "joint", "the log's /samples has them all")};
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

@@ -1,121 +1,113 @@
-#include <algorithm>
 #include <utility>
 
-#include "base/figures.h"
-#include "reports/chapters/budget.h"
-#include "reports/chapters/phrases.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/html.h"
-#include "reports/verdict/words.h"
+#include "reports/chapters/chapters.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
 constexpr std::size_t kReasonsOnFirstScreen = 6;
+constexpr const char* kNoWorstCase = "No deflection is given, so the worst case was not assessed.";
 
-Tone ToneOf(Result result) {
-  if (result == Result::kPassed) return Tone::kGood;
-  if (result == Result::kFailed) return Tone::kBad;
-  return result == Result::kInconclusive ? Tone::kDoubt : Tone::kPlain;
+std::string TimeLimitCaveat(const Statistics& statistics) {
+  std::string shares;
+  for (const SamplerRecord& sampler : statistics.samplers) {
+    const double share = static_cast<double>(sampler.units_done) /
+                         static_cast<double>(std::max<std::int64_t>(sampler.units, 1));
+    shares += fmt::format("{} {} of {}", shares.empty() ? ", after" : ",", FormatShare(share),
+                          sampler.kind);
+  }
+  return fmt::format("The time limit ended the run{}. The verdict is on what was done.", shares);
 }
 
-Tone ToneOf(WaiverStatus status) {
-  if (status == WaiverStatus::kApplied) return Tone::kDoubt;
-  return status == WaiverStatus::kUnused ? Tone::kPlain : Tone::kBad;
-}
-
-Markup Tile(std::string_view label, std::string_view value, std::string_view detail) {
-  return Fill("<div><dt>{}</dt><dd>{}<small>{}</small></dd></div>", label, value, detail);
-}
-
-Markup Tiles(const RunRecord& record) {
+Tiles MainFigures(const RunRecord& record) {
   const Statistics& statistics = record.statistics;
-  Markup tiles = Tile("Samples", FormatCount(record.Samples()),
-                      CountOf(std::ssize(record.cell.pairs), "pair") + " in each");
+  std::vector<Tile> tiles = {{"Samples", FormatCount(record.Samples()),
+                              CountOf(std::ssize(record.cell.pairs), "pair") + " in each"}};
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& counts = statistics.counts[envelope];
-    tiles +=
-        Tile(fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives),
-             fmt::format("of {}{}", CountOf(counts.Hazards(), "hazard"),
-                         counts.masked_misses > 0
-                             ? fmt::format("; {} more masked", FormatCount(counts.masked_misses))
-                             : ""));
+    std::string detail = "of " + CountOf(counts.Hazards(), "hazard");
+    if (counts.masked_misses > 0)
+      detail += "; " + FormatCount(counts.masked_misses) + " more masked";
+    tiles.push_back(
+        {fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives), detail});
   }
   if (const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate()) {
-    tiles += Tile("False-positive rate", FormatShare(*rate), "nominal, random samples");
+    tiles.push_back({"False-positive rate", FormatShare(*rate), "nominal, random samples"});
   }
   if (const std::int64_t failures = statistics.counts[kNominal].failures; failures > 0) {
-    tiles += Tile("No answer", FormatCount(failures), "crashes, hangs and nonsense");
+    tiles.push_back({"No answer", FormatCount(failures), "crashes, hangs and nonsense"});
   }
-  tiles += Tile("Findings", FormatCount(std::ssize(record.findings)),
-                record.counts_masked ? "masked misses included" : "masked misses unknown");
-  return Fill(R"(<dl class="tiles">{}</dl>)", tiles);
+  tiles.push_back({"Findings", FormatCount(std::ssize(record.findings)),
+                   record.counts_masked ? "masked misses included" : "masked misses unknown"});
+  return {tiles};
 }
 
-/// A list item for each sentence of the remedy. The last holds the campaign lines.
-Markup Steps(const Reason& reason) {
-  if (reason.remedy.empty() && reason.campaign_lines.empty()) return {};
-  Markup steps;
+/// The log keeps a remedy as one text, so each sentence is set as a step. Only the page's bullets
+/// depend on where the text is split.
+Remedy RemedyOf(const Reason& reason) {
+  Remedy remedy{{}, reason.campaign_lines};
   std::string_view rest = reason.remedy;
   for (std::size_t stop = 0; (stop = rest.find(". ")) != std::string_view::npos;) {
-    steps += Fill("<li>{}</li>", rest.substr(0, stop + 1));
+    remedy.steps.emplace_back(rest.substr(0, stop + 1));
     rest.remove_prefix(stop + 2);
   }
-  return steps + Fill("<li>{}{}</li>", rest,
-                      reason.campaign_lines.empty() ? Markup() : CodeBlock(reason.campaign_lines));
+  if (!reason.remedy.empty()) remedy.steps.emplace_back(rest);
+  return remedy;
 }
 
-Markup Beside(const Markup& why, const Markup& next) {
-  return Fill(R"(<div class="halves reasons"><ul>{}</ul><ul>{}</ul></div>)", why, next);
-}
-
-Markup FurtherReasons(const std::vector<Reason>& reasons) {
-  Markup items;
-  std::size_t i = kReasonsOnFirstScreen;
-  for (; i < reasons.size() && items.size() < budget::kReasons; ++i) {
-    items += Fill("<li>{}<ul>{}</ul></li>", reasons[i].problem, Steps(reasons[i]));
-  }
-  if (i < reasons.size()) {
-    items += Fill("<li>{} more are in the log's <code>/record</code>.</li>", reasons.size() - i);
-  }
-  return Folded(
-      CountOf(static_cast<std::int64_t>(reasons.size() - kReasonsOnFirstScreen), "more reason"),
-      Fill("<ul>{}</ul>", items));
-}
+ListItem ReasonItem(const Reason& reason) { return {reason.problem, {RemedyOf(reason)}}; }
 
 /// Each remedy stands beside the problems that it mends: its own, and those before it with none.
-Markup Reasons(const std::vector<Reason>& reasons) {
-  const std::size_t shown = std::min(reasons.size(), kReasonsOnFirstScreen);
-  Markup rows;
-  Markup why;
-  for (std::size_t i = 0; i < shown; ++i) {
-    why += Fill("<li>{}</li>", reasons[i].problem);
-    if (const Markup steps = Steps(reasons[i]); !steps.empty() || i + 1 == shown) {
-      rows += Beside(std::exchange(why, {}), steps);
+Blocks ReasonsInFull(const std::vector<Reason>& reasons) {
+  Blocks blocks;
+  List why;
+  const std::span<const Reason> shown = First(kReasonsOnFirstScreen, reasons);
+  for (const Reason& reason : shown) {
+    why.items.push_back({reason.problem});
+    if (!reason.remedy.empty() || !reason.campaign_lines.empty() || &reason == &shown.back()) {
+      blocks.push_back(WhyBesideNext(std::exchange(why, {}), RemedyOf(reason)));
     }
   }
-  return shown < reasons.size() ? rows + FurtherReasons(reasons) : rows;
+  const std::span<const Reason> further = After(kReasonsOnFirstScreen, reasons);
+  if (further.empty()) return blocks;
+  List list;
+  if (const std::int64_t left = AddWithin(budget::kReasons, list, further, ReasonItem); left > 0) {
+    list.items.push_back({Inline(Fill("{} more are in the log's <code>/record</code>.", left))});
+  }
+  return {blocks, Folded{CountOf(std::ssize(further), "more reason"), {list}}};
 }
 
-Markup Acceptance(const RunRecord& record) {
+Block Acceptance(const RunRecord& record) {
   const auto passed =
       std::ranges::count(record.assessment.criteria, Result::kPassed, &Criterion::result);
-  Markup why = Fill("<li>No requirement failed, and {} passed.</li>", passed);
+  std::vector<std::string> why = {fmt::format("No requirement failed, and {} passed.", passed)};
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     const Counts& random = record.statistics.random_counts[envelope];
     if (random.Samples() == 0) continue;
-    why += Fill(
-        "<li>With 95% confidence, a uniformly drawn configuration is a miss with probability at "
-        "most {} ({}).</li>",
-        MissBound(random), Label(envelope));
+    why.push_back(fmt::format(
+        "With 95% confidence, a uniformly drawn configuration is a miss with probability at "
+        "most {} ({}).",
+        MissBound(random), Label(envelope)));
   }
   if (record.statistics.random_counts[kNominal].Samples() == 0) {
-    why += Fill("<li>No random samples were drawn, so there is no confidence bound.</li>");
+    why.emplace_back("No random samples were drawn, so there is no confidence bound.");
   }
-  return Beside(why,
-                Fill(R"(<li>Read <a href="#scope">what this run does not prove</a>, and check the )"
-                     R"(allowed pairs.</li><li><a href="#sign-off">Sign</a> the report, and )"
-                     "keep the log as the baseline for later runs.</li>"));
+  const Text read =
+      "Read " + LinkTo("#scope", "what this run does not prove") + ", and check the allowed pairs.";
+  const Text sign =
+      LinkTo("#sign-off", "Sign") + " the report, and keep the log as the baseline for later runs.";
+  return WhyBesideNext(ListOf(why), List{{{read}, {sign}}});
+}
+
+Blocks TerminalOpening(const RunRecord& record, const List& reasons) {
+  Blocks blocks = {Line{VerdictLine(record)}};
+  if (!record.worst_case_assessed) blocks.emplace_back(Caveat{kNoWorstCase});
+  if (record.time_limited) blocks.emplace_back(Caveat{TimeLimitCaveat(record.statistics)});
+  List list = Shortened(reasons, "the report");
+  for (const WaiverRecord& waiver : record.assessment.waivers) {
+    list.items.push_back({WaiverSentence(waiver)});
+  }
+  return list.items.empty() ? blocks : Blocks{blocks, Gap{}, list};
 }
 
 }  // namespace
@@ -125,45 +117,51 @@ Tone ToneOf(Verdict verdict) {
   return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
 }
 
-Markup FirstScreen(const RunRecord& record) {
+std::vector<std::string> Caveats(const RunRecord& record) {
+  std::vector<std::string> caveats;
+  if (!record.complete) {
+    caveats.push_back(fmt::format("The run is unfinished: {}. Every figure covers only its {}.",
+                                  record.stop_reason, CountOf(record.Samples(), "sample")));
+  }
+  if (record.time_limited) caveats.push_back(TimeLimitCaveat(record.statistics));
+  if (!record.counts_masked) {
+    caveats.emplace_back(
+        "The checker does not name all its pairs, so one pair's alarm may hide another's miss.");
+  }
+  if (!record.worst_case_assessed) caveats.emplace_back(kNoWorstCase);
+  if (const auto waived = std::ranges::count(record.findings, true, &Finding::waived); waived > 0) {
+    caveats.push_back(
+        fmt::format("The verdict leaves out the misses of {}.", CountOf(waived, "waived finding")));
+  }
+  return caveats;
+}
+
+Block WhyBesideNext(const List& why, const Block& next) {
+  return Element{"div", Fill(R"(class="halves reasons")"), {why, next}};
+}
+
+Banner VerdictBanner(const RunRecord& record) {
+  const std::string& started = record.provenance.started;
+  return {ToneOf(record.assessment.verdict),
+          fmt::format("Collision checker acceptance report · {} · {}", record.name,
+                      started.substr(0, started.find('T'))),
+          NameOf(record.assessment.verdict), "Under test: " + record.subject};
+}
+
+Blocks VerdictOpening(const RunRecord& record) {
   const Assessment& assessment = record.assessment;
-  Markup body;
-  for (const std::string& caveat : Caveats(record)) {
-    body += Fill(R"(<p class="caveat doubt">{}</p>)", caveat);
-  }
-  body += Tiles(record) + SideBySide(Heading("Why") + Heading("What to do next"));
-  body +=
-      assessment.verdict == Verdict::kAccepted ? Acceptance(record) : Reasons(assessment.reasons);
-  return Banner(
-      ToneOf(assessment.verdict),
-      fmt::format("Collision checker acceptance report · {} · {}", record.name,
-                  record.provenance.started.substr(0, record.provenance.started.find('T'))),
-      NameOf(assessment.verdict), "Under test: " + record.subject, body);
+  Blocks caveats;
+  for (const std::string& caveat : Caveats(record)) caveats.emplace_back(Caveat{caveat});
+  List reasons;
+  for (const Reason& reason : assessment.reasons) reasons.items.push_back(ReasonItem(reason));
+  const bool is_accepted = assessment.verdict == Verdict::kAccepted;
+  return {Only(kHtml, caveats, MainFigures(record),
+               SideBySide{{Heading{"Why"}, Heading{"What to do next"}}},
+               is_accepted ? Acceptance(record) : ReasonsInFull(assessment.reasons)),
+          Only(kMarkdown, Heading{Text(record.name) + ": " + NameOf(assessment.verdict), 2},
+               Line{VerdictLine(record)}, caveats,
+               When(!reasons.items.empty(), Shortened(reasons, "report.html"))),
+          Only(kTerminal, TerminalOpening(record, reasons))};
 }
 
-Markup RequirementsSection(const RunRecord& record) {
-  HtmlTable table("criteria", "llllll",
-                  {"Identifier", "Requirement", "Method", "Limit", "Measured", "Result"});
-  for (const Criterion& row : record.assessment.criteria) {
-    table.Add({Code(row.id), row.requirement, row.method, row.limit, row.measured,
-               Badge(ToneOf(row.result), NameOf(row.result))});
-  }
-  return table.Render();
-}
-
-Markup WaiversSection(const RunRecord& record) {
-  if (record.assessment.waivers.empty()) return Paragraph("The campaign waives no finding.");
-  HtmlTable table("waiver-list", "lllll",
-                  {"Finding", "Covers up to", "Reason", "Expires", "Status"});
-  for (const WaiverRecord& waiver : record.assessment.waivers) {
-    table.Add({Code(waiver.finding), CoveredShortfall(waiver), waiver.reason, waiver.expires,
-               Badge(ToneOf(waiver.status), NameOf(waiver.status))});
-  }
-  return table.Render() +
-         Note(
-             "Only an applied waiver counts. An expired one is past its date, an exceeded one "
-             "covers less than the shortfall found, and an unused one names no finding of this "
-             "run.");
-}
-
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

@@ -41,10 +41,11 @@ struct FitReport {
   std::vector<int> exclusions_beyond_srdf;  ///< Proven, but not between two links of one robot.
 
   [[nodiscard]] bool IsWithinTolerance() const;
+  /// The pairs that raise false alarms, the most first.
+  [[nodiscard]] std::vector<int> NoisyPairs() const;
 };
 
 /// The text of fit.json.
 [[nodiscard]] std::string FitJson(const FitReport& report);
-[[nodiscard]] std::string RenderFitSummary(const FitReport& report);
 
 }  // namespace nearmiss

@@ -8,7 +8,7 @@ set(three assets/three_licence.js ${THREE_JS_DIR}/three.min.js
 
 nearmiss_embed(nearmiss_render PageStyle assets/page.css)
 nearmiss_embed(nearmiss_render PageScript assets/page.js)
-nearmiss_embed(nearmiss_render SceneScript ${three})
+nearmiss_embed(nearmiss_render CellViewScript ${three})
 nearmiss_embed(nearmiss_render ViewerScript ${three} assets/viewer.js)
 nearmiss_embed(nearmiss_render ProtrusionScript assets/protrusions.js)
 nearmiss_embed(nearmiss_render MotionScript assets/motion_player.js)

@@ -2,22 +2,20 @@
 
 #include <string_view>
 
-// The files of this folder, and three.js, as the build embeds them.
+// The files of assets/, and three.js, as the build embeds them.
 
 namespace nearmiss {
 
 [[nodiscard]] std::string_view PageStyle();
 [[nodiscard]] std::string_view PageScript();
-/// The 3D view, with three.js and its licence.
+
+/// three.js with its licence, and the code that draws the cell in 3D.
+[[nodiscard]] std::string_view CellViewScript();
+/// The same, and the 3D view of a run's findings.
 [[nodiscard]] std::string_view ViewerScript();
 
-/// Draws the protrusions. It needs three.js and the cell's scene.
+// Each of these needs one of the two above to run first.
 [[nodiscard]] std::string_view ProtrusionScript();
-
-/// Those, for a page without a run's viewer.
-[[nodiscard]] std::string_view SceneScript();
-
-/// motion_player.js, as the build embeds it.
 [[nodiscard]] std::string_view MotionScript();
 
 }  // namespace nearmiss

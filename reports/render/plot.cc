@@ -48,12 +48,6 @@ double Stretch(Axis::Scale scale, double value) {
   return std::log10(value);
 }
 
-Markup Swatch(const LegendEntry& entry) {
-  constexpr std::array kClasses = {"line", "dashes", "dot", "block"};
-  return Fill(R"(<li><i class="{}" style="color:{}"></i>{}</li>)",
-              kClasses.at(static_cast<std::size_t>(entry.mark)), entry.colour, entry.label);
-}
-
 }  // namespace
 
 Axis Axis::Linear(std::string title, double low, double high) {
@@ -114,7 +108,7 @@ void Plot::Dot(PlotPoint at, std::string_view colour, std::string_view tooltip) 
                  X(at.x), Y(at.y), colour, tooltip);
 }
 
-void Plot::Block(PlotPoint corner, PlotPoint opposite, std::string_view colour) {
+void Plot::Rectangle(PlotPoint corner, PlotPoint opposite, std::string_view colour) {
   marks_ +=
       Fill(R"(<path class="block" d="M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}z" fill="{4}"/>)",
            X(corner.x), Y(corner.y), X(opposite.x), Y(opposite.y), colour);
@@ -179,19 +173,6 @@ Markup Svg(double width, double height, const Markup& marks) {
 Markup SvgText(double x, double y, std::string_view anchor, std::string_view text) {
   return Fill(R"(<text x="{:.1f}" y="{:.1f}" dy=".35em" text-anchor="{}">{}</text>)", x, y, anchor,
               text);
-}
-
-Markup Figure(std::string_view title, const Markup& svg, const std::vector<LegendEntry>& legend,
-              std::string_view caption) {
-  Markup swatches;
-  for (const LegendEntry& entry : legend) swatches += Swatch(entry);
-  return Fill(
-      "<figure><h3>{}</h3>{}<ul class=\"legend\">{}</ul><figcaption>{}</figcaption></figure>\n",
-      title, svg, swatches, caption);
-}
-
-Markup EmptyFigure(std::string_view title, std::string_view why) {
-  return Fill("<figure><h3>{}</h3><p class=\"empty\">{}</p></figure>\n", title, why);
 }
 
 }  // namespace nearmiss

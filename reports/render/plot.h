@@ -50,12 +50,12 @@ struct PlotPoint {
   double y = 0;
 };
 
-enum class Mark : std::uint8_t { kLine, kDashes, kDot, kBlock };
+enum class Mark : std::uint8_t { kLine, kDashes, kDot, kRectangle };
 
 struct LegendEntry {
   std::string label;
   std::string colour;
-  Mark mark = Mark::kBlock;
+  Mark mark = Mark::kRectangle;
 };
 
 /// Sizes in pixels. The default fills half of a page's width.
@@ -72,7 +72,7 @@ class Plot {
 
   void Line(const std::vector<PlotPoint>& points, std::string_view colour, Mark mark = Mark::kLine);
   void Dot(PlotPoint at, std::string_view colour, std::string_view tooltip = {});
-  void Block(PlotPoint corner, PlotPoint opposite, std::string_view colour);
+  void Rectangle(PlotPoint corner, PlotPoint opposite, std::string_view colour);
   /// A labelled vertical line or, if `x` is beyond the axis, a label that points there. Each label
   /// sits below the last, so that none hides another.
   void Rule(double x, std::string_view label);
@@ -110,11 +110,5 @@ class CountColours {
 [[nodiscard]] Markup Svg(double width, double height, const Markup& marks);
 /// `anchor` is start, middle or end; `y` is the text's centre line.
 [[nodiscard]] Markup SvgText(double x, double y, std::string_view anchor, std::string_view text);
-
-/// `caption` says how to read it.
-[[nodiscard]] Markup Figure(std::string_view title, const Markup& svg,
-                            const std::vector<LegendEntry>& legend, std::string_view caption);
-/// Stands in for a figure that has no data.
-[[nodiscard]] Markup EmptyFigure(std::string_view title, std::string_view why);
 
 }  // namespace nearmiss

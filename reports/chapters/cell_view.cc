@@ -1,12 +1,14 @@
-#include "reports/chapters/scene.h"
 
-#include <algorithm>
 #include <bit>
-#include <numeric>
 #include <set>
-#include <span>
 
-namespace nearmiss {
+#include "reports/chapters/budget.h"
+#include "reports/chapters/shared.h"
+
+// The data of the 3D view. They are numbers only, most of them as base64 of little-endian arrays;
+// the view takes names from the page, so no user's text ever stands inside a script.
+
+namespace nearmiss::reports {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "Browsers read little-endian arrays.");
@@ -64,36 +66,31 @@ std::string EncodeBody(int index, const BodyRecord& body, std::int64_t place_in_
                      EncodeShapes(body.model));
 }
 
-std::vector<int> BodiesByImportance(const RunRecord& record) {
-  std::vector<std::size_t> first_finding(record.cell.bodies.size(), record.findings.size());
-  for (std::size_t i = record.findings.size(); i-- > 0;) {
-    if (record.findings[i].pair < 0) continue;
-    for (const int body : record.cell.pairs[record.findings[i].pair].bodies)
-      first_finding[body] = i;
+std::vector<int> BodiesByImportance(const CellRecord& cell, const std::vector<Finding>& findings) {
+  std::vector<std::size_t> first_finding(cell.bodies.size(), findings.size());
+  for (std::size_t i = findings.size(); i-- > 0;) {
+    if (findings[i].pair < 0) continue;
+    for (const int body : cell.pairs[findings[i].pair].bodies) first_finding[body] = i;
   }
-  std::vector<int> bodies(record.cell.bodies.size());
-  std::iota(bodies.begin(), bodies.end(), 0);
-  std::ranges::stable_sort(bodies, {}, [&](int body) {
-    return std::pair(first_finding[body], !record.cell.bodies[body].moves);
-  });
-  return bodies;
+  return Ranked(cell.bodies.size(), std::less(),
+                [&](int body) { return std::pair(first_finding[body], !cell.bodies[body].moves); });
 }
 
 /// Each body's place among those that move, or -1.
-std::vector<std::int64_t> PlacesInWitness(const RunRecord& record) {
+std::vector<std::int64_t> PlacesInWitness(const CellRecord& cell) {
   std::vector<std::int64_t> places;
-  places.reserve(record.cell.bodies.size());
-  for (std::int64_t next = 0; const BodyRecord& body : record.cell.bodies) {
+  places.reserve(cell.bodies.size());
+  for (std::int64_t next = 0; const BodyRecord& body : cell.bodies) {
     places.push_back(body.moves ? next++ : -1);
   }
   return places;
 }
 
-std::set<int> MeshesOf(const RunRecord& record, const BodyRecord& body) {
+std::set<int> MeshesOf(const CellRecord& cell, const BodyRecord& body) {
   std::set<int> meshes;
   for (const auto* shapes : {&body.truth, &body.model}) {
     for (const DisplayShape& shape : *shapes) {
-      if (shape.mesh >= 0 && shape.mesh < std::ssize(record.cell.meshes)) meshes.insert(shape.mesh);
+      if (shape.mesh >= 0 && shape.mesh < std::ssize(cell.meshes)) meshes.insert(shape.mesh);
     }
   }
   return meshes;
@@ -103,27 +100,19 @@ std::string_view WithoutLastComma(std::string_view members) {
   return members.substr(0, members.rfind(','));
 }
 
-}  // namespace
-
-std::string EncodeWitness(const Finding& finding) {
-  std::vector<float> floats;
-  for (const auto& point : finding.points) Append(point, floats);
-  for (const PoseRecord& pose : finding.poses) Append(pose, floats);
-  return Base64(floats);
-}
-
-Markup SceneData(const RunRecord& record, std::size_t most_bytes) {
-  const std::vector<std::int64_t> places = PlacesInWitness(record);
+Markup CellViewData(const CellRecord& cell, const std::vector<Finding>& findings,
+                    std::size_t most_bytes) {
+  const std::vector<std::int64_t> places = PlacesInWitness(cell);
   std::string bodies;
   std::string meshes;
   std::set<int> written;
   int omitted = 0;
-  for (const int index : BodiesByImportance(record)) {
-    const std::string body = EncodeBody(index, record.cell.bodies[index], places[index]);
-    std::set<int> needed = MeshesOf(record, record.cell.bodies[index]);
+  for (const int index : BodiesByImportance(cell, findings)) {
+    const std::string body = EncodeBody(index, cell.bodies[index], places[index]);
+    std::set<int> needed = MeshesOf(cell, cell.bodies[index]);
     std::string new_meshes;
     for (const int mesh : needed) {
-      if (!written.contains(mesh)) new_meshes += EncodeMesh(mesh, record.cell.meshes[mesh]);
+      if (!written.contains(mesh)) new_meshes += EncodeMesh(mesh, cell.meshes[mesh]);
     }
     if (bodies.size() + meshes.size() + body.size() + new_meshes.size() > most_bytes) {
       ++omitted;
@@ -138,4 +127,20 @@ Markup SceneData(const RunRecord& record, std::size_t most_bytes) {
                                      omitted, WithoutLastComma(bodies), WithoutLastComma(meshes)));
 }
 
-}  // namespace nearmiss
+}  // namespace
+
+std::string EncodeWitness(const Finding& finding) {
+  std::vector<float> floats;
+  for (const auto& point : finding.points) Append(point, floats);
+  for (const PoseRecord& pose : finding.poses) Append(pose, floats);
+  return Base64(floats);
+}
+
+std::string DrawHtmlWithCellView(Document document, const CellRecord& cell,
+                                 const std::vector<Finding>& findings) {
+  const std::size_t room = budget::kPage - std::min(budget::kPage, DrawHtml(document).size());
+  document.script_data = CellViewData(cell, findings, room);
+  return DrawHtml(document);
+}
+
+}  // namespace nearmiss::reports

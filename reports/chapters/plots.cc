@@ -1,13 +1,8 @@
-#include <algorithm>
 #include <cmath>
 
-#include "base/figures.h"
-#include "reports/chapters/phrases.h"
-#include "reports/chapters/sections.h"
-#include "reports/render/plot.h"
-#include "reports/verdict/words.h"
+#include "reports/chapters/chapters.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
 constexpr double kMillimetres = 1e3;
@@ -29,7 +24,7 @@ void DrawGrid(const DistanceGrid& grid, const CountColours& colours, Plot& plot)
     double bottom = -reach;
     for (const std::int64_t count : column) {
       if (count > 0)
-        plot.Block({right - width, bottom}, {right, bottom + height}, colours.Of(count));
+        plot.Rectangle({right - width, bottom}, {right, bottom + height}, colours.Of(count));
       bottom += height;
     }
     right += width;
@@ -47,10 +42,10 @@ std::vector<PlotPoint> AgainstMargin(const MarginCurve& curve,
 }
 
 /// Marks the least margin with no miss, and says what it is.
-std::string MarkSafeMargin(const RunRecord& record, Envelope envelope, Plot& plot) {
-  const MarginCurve& curve = record.statistics.margin_curves[envelope];
+std::string MarkSafeMargin(const Statistics& statistics, Envelope envelope, Plot& plot) {
+  const MarginCurve& curve = statistics.margin_curves[envelope];
   if (!curve.least_safe_margin) {
-    const bool had_hazard = record.statistics.counts[envelope].Hazards() > 0;
+    const bool had_hazard = statistics.counts[envelope].Hazards() > 0;
     return fmt::format("{} ({})", had_hazard ? "none would do" : "no hazard met", Label(envelope));
   }
   std::string margin =
@@ -61,14 +56,11 @@ std::string MarkSafeMargin(const RunRecord& record, Envelope envelope, Plot& plo
 
 /// The pairs that were a worst-case hazard, those with the largest δ first.
 std::vector<int> MostDeflectedPairs(const std::vector<PairStatistics>& statistics) {
-  std::vector<int> pairs;
-  for (int pair = 0; pair < std::ssize(statistics); ++pair) {
-    if (statistics[pair].counts[kWorstCase].Hazards() > 0) pairs.push_back(pair);
-  }
-  std::ranges::stable_sort(pairs, std::greater(), [&](int pair) {
-    return std::pair(statistics[pair].most_deflection,
-                     statistics[pair].counts[kWorstCase].Hazards());
+  const auto hazards = [&](int pair) { return statistics[pair].counts[kWorstCase].Hazards(); };
+  std::vector<int> pairs = Ranked(statistics.size(), std::greater(), [&](int pair) {
+    return std::pair(statistics[pair].most_deflection, hazards(pair));
   });
+  std::erase_if(pairs, [&](int pair) { return hazards(pair) == 0; });
   return pairs;
 }
 
@@ -77,11 +69,10 @@ double BarStart(std::size_t bar) {
          std::pow(10.0, static_cast<double>(bar * kLatencyBinsPerBar) / Latency::kBinsPerDecade);
 }
 
-}  // namespace
+Figure EmptyFigure(const char* title, const char* why) { return {title, {}, {}, why}; }
 
-Markup DistanceFigure(const RunRecord& record) {
+Figure DistanceFigure(const DistanceGrid& grid) {
   constexpr const char* kTitle = "Checker against true distance";
-  const DistanceGrid& grid = record.statistics.distances;
   std::int64_t most = 0;
   for (const auto& column : grid.columns) most = std::max(most, Most(column));
   if (most == 0 || grid.columns.size() < 2) {
@@ -98,12 +89,12 @@ Markup DistanceFigure(const RunRecord& record) {
   std::vector<LegendEntry> legend = colours.Legend();
   legend.back().label += " samples";
   legend.push_back({"exact", kVermilion, Mark::kDashes});
-  return Figure(kTitle, plot.Render(), legend,
-                "Above the dashes the checker claims more room than there is; below, it is "
-                "cautious. Nominal samples; the top and bottom rows also hold what lies beyond.");
+  return {kTitle, plot.Render(), legend,
+          "Above the dashes the checker claims more room than there is; below, it is "
+          "cautious. Nominal samples; the top and bottom rows also hold what lies beyond."};
 }
 
-Markup MarginFigure(const RunRecord& record) {
+Figure MarginFigure(const RunRecord& record) {
   constexpr const char* kTitle = "Misses and false alarms against margin";
   const PerEnvelope<MarginCurve>& curves = record.statistics.margin_curves;
   if (curves[kNominal].margins.size() < 2 || record.Samples() == 0) {
@@ -126,15 +117,16 @@ Markup MarginFigure(const RunRecord& record) {
     legend.push_back({fmt::format("false alarms, {}", Label(envelope)), kBlue, mark});
   }
   for (const Envelope envelope : AssessedEnvelopes(record)) {
-    safe_margins += (envelope == kNominal ? "" : ", ") + MarkSafeMargin(record, envelope, plot);
+    safe_margins +=
+        (envelope == kNominal ? "" : ", ") + MarkSafeMargin(record.statistics, envelope, plot);
   }
-  return Figure(kTitle, plot.Render(), legend,
-                fmt::format("What one margin for every pair would have given, masked misses aside. "
-                            "The least with no miss: {}.",
-                            safe_margins));
+  return {kTitle, plot.Render(), legend,
+          fmt::format("What one margin for every pair would have given, masked misses aside. "
+                      "The least with no miss: {}.",
+                      safe_margins)};
 }
 
-Markup DeflectionFigure(const RunRecord& record) {
+Figure DeflectionFigure(const RunRecord& record) {
   constexpr const char* kTitle = "Deflection envelope";
   if (!record.worst_case_assessed) return EmptyFigure(kTitle, "No deflection is given.");
   const std::vector<PairStatistics>& statistics = record.statistics.pairs;
@@ -153,23 +145,24 @@ Markup DeflectionFigure(const RunRecord& record) {
   Plot plot(Axis::Linear("deflection bound δ (mm)", 0, 1.1 * widest), rows, {.left = 270});
   for (double row = 0; const int pair : pairs) {
     const PairStatistics& delta = statistics[pair];
-    plot.Block({delta.least_deflection * kMillimetres, row - 0.22},
-               {delta.most_deflection * kMillimetres, row + 0.22}, kSky);
+    plot.Rectangle({delta.least_deflection * kMillimetres, row - 0.22},
+                   {delta.most_deflection * kMillimetres, row + 0.22}, kSky);
     plot.Dot(
         {delta.mean_deflection * kMillimetres, row}, kInk,
         fmt::format("{}: {} to {}", PairLabel(record.cell, pair),
                     FormatLength(delta.least_deflection), FormatLength(delta.most_deflection)));
     ++row;
   }
-  return Figure(kTitle, plot.Render(), {{"least to most", kSky}, {"mean", kInk, Mark::kDot}},
-                fmt::format("How much closer deflection can bring a pair, over its worst-case "
-                            "hazards: the widest {} of {} that had any.",
-                            pairs.size(), all));
+  return {kTitle,
+          plot.Render(),
+          {{"least to most", kSky}, {"mean", kInk, Mark::kDot}},
+          fmt::format("How much closer deflection can bring a pair, over its worst-case "
+                      "hazards: the widest {} of {} that had any.",
+                      pairs.size(), all)};
 }
 
-Markup LatencyFigure(const RunRecord& record) {
+Figure LatencyFigure(const Latency& latency) {
   constexpr const char* kTitle = "Checker latency";
-  const Latency& latency = record.statistics.latency;
   std::vector<std::int64_t> bars(latency.histogram.size() / kLatencyBinsPerBar + 1);
   for (std::size_t bin = 0; bin < latency.histogram.size(); ++bin) {
     bars[bin / kLatencyBinsPerBar] += latency.histogram[bin];
@@ -182,14 +175,25 @@ Markup LatencyFigure(const RunRecord& record) {
             Axis::Counts("calls", kHeadroom * Most(bars)));
   for (std::size_t bar = 0; bar < bars.size(); ++bar) {
     if (bars[bar] == 0) continue;
-    plot.Block({BarStart(bar), 0}, {BarStart(bar + 1), static_cast<double>(bars[bar])}, kSky);
+    plot.Rectangle({BarStart(bar), 0}, {BarStart(bar + 1), static_cast<double>(bars[bar])}, kSky);
   }
   plot.Rule(latency.mean, "mean " + FormatTime(latency.mean));
   plot.Rule(latency.p999, "99.9% " + FormatTime(latency.p999));
   plot.Rule(latency.worst, "worst " + FormatTime(latency.worst));
-  return Figure(kTitle, plot.Render(), {{CountOf(latency.calls, "one-configuration call"), kSky}},
-                "A control cycle must fit the right-hand tail. This is wall time, so it includes "
-                "whatever else the machine did meanwhile.");
+  return {kTitle,
+          plot.Render(),
+          {{CountOf(latency.calls, "one-configuration call"), kSky}},
+          "A control cycle must fit the right-hand tail. This is wall time, so it includes "
+          "whatever else the machine did meanwhile."};
 }
 
-}  // namespace nearmiss
+}  // namespace
+
+Blocks PlotsChapter(const LoggedRun& run) {
+  const RunRecord& record = run.record;
+  return {SideBySide{{DistanceFigure(record.statistics.distances), MarginFigure(record)}},
+          PairMapFigures(record), SweepFigures(record),
+          SideBySide{{DeflectionFigure(record), LatencyFigure(record.statistics.latency)}}};
+}
+
+}  // namespace nearmiss::reports

@@ -1,22 +1,11 @@
-#include "reports/chapters/motion_view.h"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "base/figures.h"
-#include "base/quoting.h"
-#include "reports/chapters/phrases.h"
+#include "reports/chapters/chapters.h"
 #include "reports/record/motion_record.h"
-#include "reports/render/html.h"
-#include "reports/render/plot.h"
-#include "reports/verdict/words.h"
 
-namespace nearmiss {
+namespace nearmiss::reports {
 namespace {
 
-// Bytes of report.html. The mildest witnesses are left out beyond it.
-constexpr std::size_t kMotionPageBudget = 1'500'000;
 constexpr double kPerMetre = 1e3;
 
 // By level: the band behind the plot, and the threshold's line.
@@ -30,7 +19,7 @@ constexpr const char* kPlayer = R"(<div id="motion-player" hidden>
 <button id="motion-close">Close up</button><button id="motion-cell">Whole cell</button></div>
 <canvas role="img" aria-label="The motion"></canvas><ul class="legend"></ul></div>)";
 
-Markup DistancePlot(const RunRecord& record, const MotionWitness& witness) {
+Figure DistancePlot(const RunRecord& record, const MotionWitness& witness) {
   const std::vector<double>& nominal = witness.distances[kNominal];
   const double warn = witness.thresholds.empty() ? 0 : witness.thresholds.front();
   const double top = std::max(std::min(1.1 * std::ranges::max(nominal),
@@ -49,8 +38,8 @@ Markup DistancePlot(const RunRecord& record, const MotionWitness& witness) {
     const auto [from, level] = witness.levels[i];
     if (level == Level::kClear) continue;
     const double to = i + 1 < witness.levels.size() ? witness.levels[i + 1].first : kInfinity;
-    plot.Block({from - origin, distance.low}, {to - origin, distance.high},
-               kLevelTints[static_cast<std::size_t>(level)]);
+    plot.Rectangle({from - origin, distance.low}, {to - origin, distance.high},
+                   kLevelTints[static_cast<std::size_t>(level)]);
   }
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     std::vector<PlotPoint> points;
@@ -79,33 +68,31 @@ Markup DistancePlot(const RunRecord& record, const MotionWitness& witness) {
   }
   plot.Rule(witness.critical_time - origin,
             witness.fault >= MotionFault::kUndecided ? NameOf(witness.fault) : "least clearance");
-  return Figure("Least distance of any pair", plot.Render(), legend,
-                witness.levels.empty()
-                    ? "The line joins frames; the verdict covers the time between them too."
-                    : "The shading is the monitor's level, in its threshold's colour. Speed makes "
-                      "a level start before the distance reaches it.");
+  return {"Least distance of any pair", plot.Render(), legend,
+          witness.levels.empty()
+              ? "The line joins frames; the verdict covers the time between them too."
+              : "The shading is the monitor's level, in its threshold's colour. Speed makes "
+                "a level start before the distance reaches it."};
 }
 
-Markup EventTable(const RunRecord& record, const MotionWitness& witness, std::size_t number) {
+Blocks EventTable(const CellRecord& cell, const MotionWitness& witness, std::size_t number) {
   if (witness.events.empty()) return {};
-  HtmlTable table(fmt::format("motion-events-{}", number), "rlllrl",
-                  {"Time", "Event", "Class", "Pair", "Distance", "Phase"});
+  Table table(fmt::format("motion-events-{}", number), "rlllrl",
+              {"Time", "Event", "Class", "Pair", "Distance", "Phase"});
   for (const MotionEvent& event : witness.events) {
     const std::string level = NameOf(event.level) + (event.alarm.empty() ? "" : ": " + event.alarm);
     table.Add({fmt::format("{:.2f} s", event.time), event.note.empty() ? level : event.note,
-               event.check_class, event.pair < 0 ? "" : PairLabel(record.cell, event.pair),
+               event.check_class, event.pair < 0 ? "" : PairLabel(cell, event.pair),
                event.distance ? FormatLength(*event.distance) : "", event.phase});
   }
-  const Markup omitted =
-      witness.omitted_events == 0
-          ? Markup()
-          : Note(fmt::format("{} more, furthest from the marked time, are left out.",
-                             FormatCount(witness.omitted_events)));
-  return Folded(CountOf(std::ssize(witness.events), "event"), table.Render() + omitted);
+  const Note omitted{FormatCount(witness.omitted_events) +
+                     " more, furthest from the marked time, are left out."};
+  return {Folded{CountOf(std::ssize(witness.events), "event"),
+                 {table, When(witness.omitted_events > 0, omitted)}}};
 }
 
 /// Numbers only, so that no user's text stands inside a script.
-Markup FrameData(const RunRecord& record, const MotionWitness& witness) {
+Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
   std::vector<std::string> absent;
   absent.reserve(witness.absent.size());
   for (const std::vector<int>& bodies : witness.absent) {
@@ -117,8 +104,7 @@ Markup FrameData(const RunRecord& record, const MotionWitness& witness) {
     levels.push_back(fmt::format("[{},{}]", time, static_cast<int>(level)));
   }
   const std::string pair =
-      witness.pair < 0 ? ""
-                       : fmt::to_string(fmt::join(record.cell.pairs[witness.pair].bodies, ","));
+      witness.pair < 0 ? "" : fmt::to_string(fmt::join(cell.pairs[witness.pair].bodies, ","));
   return Markup::Trusted(fmt::format(
       R"(<script type="application/json">{{"step":{},"critical":{},"pair":[{}],"point":[{}],)"
       R"("times":[{}],"first":[{}],"moving":[{}],"poses":[{}],"absent":[{}],"levels":[{}]}})"
@@ -129,29 +115,26 @@ Markup FrameData(const RunRecord& record, const MotionWitness& witness) {
       fmt::join(levels, ",")));
 }
 
-Markup WitnessView(const RunRecord& record, const std::string& id, const MotionWitness& witness,
+Blocks WitnessView(const RunRecord& record, const std::string& id, const MotionWitness& witness,
                    const std::string& log_path, std::size_t number) {
   const bool is_fault = witness.fault >= MotionFault::kUndecided;
-  const std::array<std::string, 2> bodies =
-      witness.pair < 0 ? std::array<std::string, 2>() : record.cell.BodyNames(witness.pair);
+  const auto [a, b] = record.cell.BodyNames(witness.pair);
   const Tone mild = witness.fault == MotionFault::kNoFault ? Tone::kGood : Tone::kDoubt;
-  return Fill(
-      R"(<div class="motion" data-id="{}" data-first="{}" data-second="{}">)"
-      "<p><code>{}</code> {} {}</p>{}{}{}{}</div>\n",
-      id, bodies[0], bodies[1], id,
+  const Text badge =
       Badge(witness.fault > MotionFault::kUndecided ? Tone::kBad : mild,
-            witness.fault == MotionFault::kNoFault ? "closest call" : NameOf(witness.fault)),
-      witness.story, DistancePlot(record, witness), EventTable(record, witness, number),
-      is_fault ? CodeBlock(fmt::format("nearmiss replay {}{} --finding{}{}",
-                                       log_path.starts_with('-') ? "./" : "", ShellQuoted(log_path),
-                                       id.starts_with('-') ? '=' : ' ', ShellQuoted(id)))
-               : Markup(),
-      FrameData(record, witness));
+            witness.fault == MotionFault::kNoFault ? "closest call" : NameOf(witness.fault));
+  return {
+      Element{"div",
+              Fill(R"(class="motion" data-id="{}" data-first="{}" data-second="{}")", id, a, b),
+              {Fill("<p>{} {}</p>", HtmlOf(Literal(id) + " " + badge), witness.story),
+               DistancePlot(record, witness), EventTable(record.cell, witness, number),
+               When(is_fault, Code{ReplayCommand(log_path, id)}), FrameData(record.cell, witness)}},
+      Fill("\n")};
 }
 
 }  // namespace
 
-Markup MotionWitnessViews(const RunRecord& record, const std::string& log_path) {
+Blocks ScenarioWitnesses(const RunRecord& record, const std::string& log_path) {
   struct Shown {
     std::size_t place;  ///< Within its scenario.
     std::string id;
@@ -167,18 +150,15 @@ Markup MotionWitnessViews(const RunRecord& record, const std::string& log_path) 
   std::ranges::stable_sort(all, {}, [](const Shown& item) {
     return std::pair(item.place, -static_cast<int>(item.witness->fault));
   });
-  Markup views;
-  std::size_t shown = 0;
-  for (; shown < all.size() && views.size() < kMotionPageBudget; ++shown) {
-    views += WitnessView(record, all[shown].id, *all[shown].witness, log_path, shown);
-  }
-  return Heading("Witnesses") +
-         Fill(R"(<div class="tools" id="motion-choice" hidden></div>)"
-              R"(<div class="explorer"><div>{}</div>{}</div>)",
-              views, Markup::Trusted(kPlayer)) +
-         (shown == all.size()
-              ? Markup()
-              : Note(fmt::format("For size, {} more are only in the log.", all.size() - shown)));
+  Element views{"div", {}, {}};
+  const std::int64_t left =
+      AddWithin(budget::kScenarioWitnesses, views.blocks, all, [&](const Shown& item) {
+        return WitnessView(record, item.id, *item.witness, log_path, views.blocks.size());
+      });
+  const Note omitted{fmt::format("For size, {} more are only in the log.", left)};
+  return {Heading{"Witnesses"}, Fill(R"(<div class="tools" id="motion-choice" hidden></div>)"),
+          Element{"div", Fill(R"(class="explorer")"), {views, Markup::Trusted(kPlayer)}},
+          When(left > 0, omitted)};
 }
 
-}  // namespace nearmiss
+}  // namespace nearmiss::reports

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+
+#include "base/figures.h"
+#include "base/required.h"
+#include "reports/chapters/budget.h"
+#include "reports/chapters/documents.h"
+#include "reports/chapters/shared.h"
+#include "reports/verdict/words.h"
+
+// The chapters of a run's report. To add one, define its function in a new file of this folder,
+// which includes this header, and give it a declaration and a row below. waivers.cc is a short one.
+
+namespace nearmiss::reports {
+
+struct LoggedRun {
+  const RunRecord& record;
+  const std::string& log_path;  ///< What replay commands call the log.
+};
+
+/// Where a format puts a chapter, if not in the table's order.
+struct Placement {
+  Formats first_in = 0;
+  Formats last_in = 0;
+};
+constexpr Placement kInOrder;
+
+struct ChapterRow {
+  Required<const char*> id;  ///< Its anchor on the page.
+  Required<const char*> title;
+  Required<Blocks (*)(const LoggedRun&)> blocks;  ///< None if the run has nothing on the topic.
+  Required<Formats> shown_in;
+  Required<Formats> titled_in;  ///< In the other formats, the blocks bring any heading.
+  Required<Placement> placement;
+};
+
+Blocks PartsChapter(const LoggedRun& run);
+Blocks RequirementsChapter(const LoggedRun& run);
+Blocks WaiversChapter(const LoggedRun& run);
+Blocks MeasurementsChapter(const LoggedRun& run);
+Blocks CountsChapter(const LoggedRun& run);
+Blocks PlotsChapter(const LoggedRun& run);
+Blocks FindingsChapter(const LoggedRun& run);
+Blocks CoverageChapter(const LoggedRun& run);
+Blocks ProofChapter(const LoggedRun& run);
+Blocks ScenariosChapter(const LoggedRun& run);
+Blocks ScopeChapter(const LoggedRun& run);
+Blocks ProvenanceChapter(const LoggedRun& run);
+Blocks SignOffChapter(const LoggedRun& run);
+
+inline const ChapterRow kChapters[] = {
+    {"parts", "Side by side", PartsChapter, kEveryFormat, kHtml, Placement{.first_in = kMarkdown}},
+    {"requirements", "Requirements", RequirementsChapter, kHtml | kMarkdown, kHtml, kInOrder},
+    {"waivers", "Waivers", WaiversChapter, kHtml | kMarkdown, kHtml, kInOrder},
+    {"ground-test", "Ground test", MeasurementsChapter, kHtml, kHtml, kInOrder},
+    {"counts", "Counts", CountsChapter, kEveryFormat, kHtml, Placement{.first_in = kMarkdown}},
+    {"plots", "Plots", PlotsChapter, kHtml, kHtml, kInOrder},
+    {"findings", "Findings", FindingsChapter, kEveryFormat, kHtml, Placement{.last_in = kTerminal}},
+    {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
+    {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder},
+    {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder},
+    {"scope", "Scope", ScopeChapter, kHtml, kHtml, kInOrder},
+    {"provenance", "Provenance", ProvenanceChapter, kHtml | kMarkdown, kHtml, kInOrder},
+    {"sign-off", "Sign-off", SignOffChapter, kHtml, kHtml, kInOrder},
+};
+
+}  // namespace nearmiss::reports

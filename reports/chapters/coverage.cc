@@ -1,0 +1,260 @@
+#include <cmath>
+
+#include "reports/chapters/chapters.h"
+#include "reports/record/search_record.h"
+
+namespace nearmiss::reports {
+namespace {
+
+constexpr std::size_t kPairsListedInTerminal = 3;
+constexpr std::int64_t kFindingsNamed = 5;
+constexpr std::size_t kPairsListedInMarkdown = 20;
+
+// Pixels.
+constexpr double kFigureWidth = 1120;
+constexpr double kNameWidth = 210;
+constexpr double kBarWidth = 780;
+constexpr double kBarPitch = 20;
+constexpr std::size_t kLongestJointName = 28;
+
+std::string Closest(const PairCoverage& pair) {
+  return pair.closest ? FormatLength(*pair.closest) : "not measured";
+}
+
+std::string JointSentence(const CellRecord& cell, const SearchRecord& search) {
+  const JointBins* joint = search.WorstJoint();
+  if (joint == nullptr) return {};
+  std::string text = "The samples visited every bin of every joint";
+  if (joint->Share() < 1) {
+    text = fmt::format("The least covered joint is {}, with {} of {} bins visited",
+                       cell.joints[joint - search.joints.data()].name,
+                       FormatCount(joint->Visited()), FormatCount(std::ssize(joint->counts)));
+  }
+  const JointGrid* grid = search.WorstJointPair();
+  if (grid == nullptr) return text + ".";
+  if (grid->Share() == 1)
+    return text + (joint->Share() < 1 ? ". Every two joints' coarser bins were all visited."
+                                      : ", and of every two joints.");
+  return fmt::format("{}. The least covered two joints are {} and {}, with {} of {} bins.", text,
+                     cell.joints[grid->joints[0]].name, cell.joints[grid->joints[1]].name,
+                     FormatCount(grid->Visited()), FormatCount(grid->Bins()));
+}
+
+std::string PairSentence(const SearchRecord& search) {
+  const std::int64_t touched =
+      std::ranges::count_if(search.pairs, [](const PairCoverage& p) { return p.contact > 0; });
+  const std::int64_t alone =
+      std::ranges::count_if(search.pairs, [](const PairCoverage& p) { return p.alone > 0; });
+  const std::int64_t only_near = std::ranges::count_if(
+      search.pairs, [](const PairCoverage& p) { return p.contact == 0 && p.near > 0; });
+  return fmt::format(
+      "Of {}, {} came into contact ({} with no other), {} only within {}, {} out of reach, and {} "
+      "never brought near.",
+      CountOf(std::ssize(search.pairs), "pair"), FormatCount(touched), FormatCount(alone),
+      FormatCount(only_near), FormatLength(search.near),
+      CountOf(search.PairsOutOfReach(), "is", "are"),
+      CountOf(std::ssize(search.PairsNeverNear()), "was", "were"));
+}
+
+std::string EstimateSentence(const CellRecord& cell, const RareEstimate& estimate) {
+  const std::string event =
+      fmt::format("a miss{} ({})", estimate.pair < 0 ? "" : " of " + PairLabel(cell, estimate.pair),
+                  Label(estimate.envelope));
+  if (estimate.replicates_with_misses == 0) {
+    return fmt::format(
+        "None of {} of subset simulation met {}. That is no bound on its probability.",
+        CountOf(estimate.replicates, "replicate"), event);
+  }
+  std::string text = fmt::format(
+      "By subset simulation, a uniform configuration is {} with probability {}, with a standard "
+      "error of {}; {} of {} met one.",
+      event, FormatProbability(estimate.probability),
+      estimate.standard_error ? FormatProbability(*estimate.standard_error) : "unknown size",
+      FormatCount(estimate.replicates_with_misses), CountOf(estimate.replicates, "replicate"));
+  // A mean that a few replicates dominate tends to be too low, and so does its error.
+  if (estimate.standard_error.value_or(kInfinity) > estimate.probability / 3) {
+    text += " That is rough, and may be far too low; raise the sampler's count and particles.";
+  }
+  return text;
+}
+
+/// All but the joints and the pairs.
+std::vector<std::string> SearchSentences(const RunRecord& record, const SearchRecord& search) {
+  std::vector<std::string> sentences;
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    if (const auto& alarm = search.widest_false_alarms[envelope]) {
+      sentences.push_back(fmt::format("The widest false alarm hunted ({}) has {} {} from a hazard.",
+                                      Label(envelope), PairLabel(record.cell, alarm->pair),
+                                      FormatLength(alarm->gap)));
+    }
+  }
+  for (std::size_t i = 0; i < search.samplers.size(); ++i) {
+    const SamplerEffort& effort = search.samplers[i];
+    const SamplerRecord& sampler = record.statistics.samplers[i];
+    if (effort.estimate) sentences.push_back(EstimateSentence(record.cell, *effort.estimate));
+    if (sampler.kind == "singular" && effort.queries == 0 && record.complete) {
+      sentences.push_back(
+          fmt::format("sampler[{}] found no pose as ill-conditioned as it was asked for.", i));
+    }
+  }
+  std::int64_t bound_only = 0;
+  std::string ids;
+  for (const Finding& finding : record.findings) {
+    if (!IsShownByBoundOnly(finding) || ++bound_only > kFindingsNamed) continue;
+    ids += (ids.empty() ? "" : ", ") + finding.id;
+  }
+  if (bound_only > 0) {
+    sentences.push_back(
+        fmt::format("{} shown by the bound only, since no actual deflection was found that "
+                    "produces the contact: {}{}.",
+                    CountOf(bound_only, "worst-case finding is", "worst-case findings are"), ids,
+                    bound_only > kFindingsNamed ? " and more" : ""));
+  }
+  return sentences;
+}
+
+/// A bar from limit to limit for each joint, with a gap for each run of empty bins.
+Figure JointFigure(const CellRecord& cell, const SearchRecord& search) {
+  Markup rows;
+  std::size_t shown = 0;
+  for (; shown < search.joints.size() && rows.size() < budget::kCoverage; ++shown) {
+    const JointBins& bins = search.joints[shown];
+    const double top = static_cast<double>(shown) * kBarPitch;
+    std::string path;
+    for (std::size_t start = 0, end = 0; start < bins.counts.size(); start = end) {
+      while (end < bins.counts.size() && (bins.counts[end] > 0) == (bins.counts[start] > 0)) ++end;
+      if (bins.counts[start] > 0) path += fmt::format("M{} 0H{}V1H{}z", start, end, start);
+    }
+    rows += SvgText(0, top + 7, "start", Abbreviate(cell.joints[shown].name, kLongestJointName));
+    rows += Fill(
+        R"svg(<g transform="translate({} {}) scale({:.5f} 14)"><path fill="{}" d="M0 0H{}V1H0z"/><path fill="{}" d="{}"/></g>)svg",
+        kNameWidth, top, kBarWidth / static_cast<double>(bins.counts.size()), kOrange,
+        bins.counts.size(), kBlue, path);
+    rows += SvgText(
+        kFigureWidth, top + 7, "end",
+        fmt::format("{} of {}", FormatCount(bins.Visited()), FormatCount(std::ssize(bins.counts))));
+  }
+  std::string caption = "Each joint from its lower limit to its upper.";
+  if (shown < search.joints.size())
+    caption += " For size, the last joints are left out; the log has them.";
+  return {"Joint bins",
+          Svg(kFigureWidth, static_cast<double>(shown) * kBarPitch, rows),
+          {{"visited", kBlue}, {"never visited", kOrange}},
+          caption};
+}
+
+/// `table` has a row for each of the first of `all` items.
+Folded FoldedTable(std::string_view title, std::size_t all, const Table& table) {
+  const auto left = static_cast<std::int64_t>(all - table.rows.size());
+  return {Counted(title, all), {table, LeftOut(left, "row", "summary.json has them all")}};
+}
+
+Blocks PairTables(const CellRecord& cell, const SearchRecord& search) {
+  const auto row = [&](int index) {
+    const PairCoverage& pair = search.pairs[index];
+    Text badges = cell.pairs[index].excluded ? Badge(Tone::kPlain, "excluded") : Text();
+    if (pair.exempt) badges = badges + " " + Badge(Tone::kDoubt, "exempt");
+    return Row{PairLabel(cell, index),  FormatCount(pair.contact),
+               FormatCount(pair.alone), FormatCount(pair.near),
+               Closest(pair),           badges};
+  };
+  Blocks tables;
+  const auto add = [&](const char* id, const char* title, const std::vector<int>& pairs) {
+    Table table(id, "lrrrrl", {"Pair", "In contact", "Alone", "Near", "Closest approach", ""});
+    AddWithin(budget::kCoverage, table, pairs, row);
+    if (!pairs.empty()) tables.emplace_back(FoldedTable(title, pairs.size(), table));
+  };
+  std::vector<int> met;
+  std::vector<int> far;
+  for (int pair = 0; pair < std::ssize(search.pairs); ++pair) {
+    if (!search.pairs[pair].IsNeverNear()) met.push_back(pair);
+    if (search.pairs[pair].out_of_reach) far.push_back(pair);
+  }
+  std::ranges::stable_sort(met, {}, [&](int pair) { return search.pairs[pair].contact; });
+  add("never-near", "Never brought near, the closest first", search.PairsNeverNear());
+  add("brought-near", "In or near contact, the rarest first", met);
+  add("out-of-reach", "Out of reach, since their links are too short", far);
+  return tables;
+}
+
+Blocks JointPairTable(const CellRecord& cell, const SearchRecord& search) {
+  std::vector<const JointGrid*> grids;
+  for (const JointGrid& grid : search.joint_pairs) {
+    if (grid.Share() < 1) grids.push_back(&grid);
+  }
+  if (grids.empty()) return {};
+  std::ranges::stable_sort(grids, {}, &JointGrid::Share);
+  Table table("joint-pairs", "llrr", {"Joint", "Against", "Visited", "Bins"});
+  AddWithin(budget::kCoverage, table, grids, [&](const JointGrid* grid) {
+    return Row{cell.joints[grid->joints[0]].name, cell.joints[grid->joints[1]].name,
+               FormatCount(grid->Visited()), FormatCount(grid->Bins())};
+  });
+  return {FoldedTable("Two joints with empty bins", grids.size(), table)};
+}
+
+Table EffortTable(const RunRecord& record, const SearchRecord& search) {
+  Table table("effort", "lrrrr",
+              {"Sampler", "Oracle queries", "Samples", "Findings", "Found by it alone"});
+  for (std::size_t i = 0, bytes = 0; i < search.samplers.size() && bytes < budget::kCoverage; ++i) {
+    const SamplerEffort& effort = search.samplers[i];
+    const SamplerRecord& sampler = record.statistics.samplers[i];
+    std::string name = sampler.kind;
+    if (effort.worst_condition)
+      name += fmt::format(", to a condition of {:.2g}", *effort.worst_condition);
+    const auto found = [&](const Finding& f) { return f.count_by_sampler[i] > 0; };
+    const auto found_alone = [&](const Finding& f) { return f.count_by_sampler[i] == f.count; };
+    bytes +=
+        AddMeasured(table, {name, effort.queries ? FormatCount(*effort.queries) : "not counted",
+                            FormatCount(sampler.counts[kNominal].Samples()),
+                            FormatCount(std::ranges::count_if(record.findings, found)),
+                            FormatCount(std::ranges::count_if(record.findings, found_alone))});
+  }
+  return table;
+}
+
+/// For Markdown and the terminal.
+Blocks NeverNearInBrief(const CellRecord& cell, const SearchRecord& search) {
+  const std::vector<int> never = search.PairsNeverNear();
+  if (never.empty()) return {};
+  const auto table = [&](std::size_t most, const Row& headings) {
+    Table first("", "lr", headings);
+    for (const int pair : First(most, never))
+      first.Add({PairLabel(cell, pair), Closest(search.pairs[pair])});
+    return first;
+  };
+  Table longer = table(kPairsListedInMarkdown, {"Never brought near", "Closest approach"});
+  if (const std::size_t left = never.size() - longer.rows.size(); left > 0) {
+    longer.Add({fmt::format("{} more, in summary.json", left), ""});
+  }
+  const char* heading =
+      never.size() > kPairsListedInTerminal ? "never near, among others" : "never near";
+  return {Only(kMarkdown, longer),
+          Only(kTerminal, table(kPairsListedInTerminal, {heading, "closest approach"}))};
+}
+
+}  // namespace
+
+Blocks CoverageChapter(const LoggedRun& run) {
+  const RunRecord& record = run.record;
+  if (!record.search || record.statistics.samplers.empty()) return {};
+  const CellRecord& cell = record.cell;
+  const SearchRecord& search = *record.search;
+  const Paragraph joints{JointSentence(cell, search)};
+  const Paragraph pairs{PairSentence(search)};
+  const std::vector<std::string> others = SearchSentences(record, search);
+  List all = ListOf(others);
+  all.items.insert(all.items.begin(), {{joints.text}, {pairs.text}});
+  const Blocks never_near = NeverNearInBrief(cell, search);
+  const Note terms{
+      "Counts are of samples, nominally. A sample is near if the pair is no hazard, and is the "
+      "nearest of all or was just measured by a directed sampler. The checker has not been tested "
+      "on a pair that never came near."};
+  return {Only(kHtml, Heading{"Pairs"}, pairs, terms, PairTables(cell, search),
+               JointFigure(cell, search), joints, JointPairTable(cell, search), Heading{"Search"},
+               EffortTable(record, search), Paragraphs(others)),
+          Only(kMarkdown, all, never_near),
+          Only(kTerminal, Heading{"Coverage:"},
+               Indented{{joints, pairs, never_near, Paragraphs(others)}})};
+}
+
+}  // namespace nearmiss::reports

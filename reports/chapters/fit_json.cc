@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <numeric>
+
+#include "reports/record/fit_report.h"
+#include "reports/record/json_types.h"
+#include "reports/record/proof_record.h"
+
+namespace nearmiss {
+
+bool FitReport::IsWithinTolerance() const {
+  return !tolerance || std::ranges::all_of(links, [&](const FittedLink& link) {
+    return link.excess <= *tolerance;
+  });
+}
+
+std::vector<int> FitReport::NoisyPairs() const {
+  std::vector<int> pairs(false_alarms.size());
+  std::iota(pairs.begin(), pairs.end(), 0);
+  std::erase_if(pairs, [&](int pair) { return false_alarms[pair] == 0; });
+  std::ranges::stable_sort(pairs, std::greater(), [&](int p) { return false_alarms[p]; });
+  return pairs;
+}
+
+std::string FitJson(const FitReport& report) {
+  const RunRecord& record = report.proven;
+  nlohmann::ordered_json json = {{"proven", StatusOf(*record.proof) == ProofStatus::kProven},
+                                 {"tolerance", report.tolerance},
+                                 {"within_tolerance", report.IsWithinTolerance()},
+                                 {"samples", report.counts.Samples()},
+                                 {"nominal", CountsJson(report.counts)},
+                                 {"false_positive_rate", report.counts.FalsePositiveRate()}};
+  json["nominal"].erase("masked_misses");
+  for (const char* list : {"bodies", "false_alarms", "excluded", "exclusions_dropped"}) {
+    json[list] = nlohmann::ordered_json::array();
+  }
+  for (const FittedLink& link : report.links) {
+    nlohmann::ordered_json entry = {{"name", record.cell.bodies[link.body].name},
+                                    {"shapes", link.Shapes()},
+                                    {"spheres", link.spheres},
+                                    {"capsules", link.capsules},
+                                    {"hulls", link.hulls},
+                                    {"protrusion", record.proof->bodies[link.body].protrusion},
+                                    {"excess", link.excess}};
+    if (report.is_repair) {
+      entry.update(
+          {{"grown", link.grown}, {"added", link.added}, {"growth", link.greatest_growth}});
+    }
+    json["bodies"].push_back(std::move(entry));
+  }
+  for (const int pair : report.NoisyPairs()) {
+    json["false_alarms"].push_back(
+        {{"bodies", record.cell.BodyNames(pair)}, {"count", report.false_alarms[pair]}});
+  }
+  for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair) {
+    if (record.cell.pairs[pair].excluded) json["excluded"].push_back(record.cell.BodyNames(pair));
+  }
+  for (const int pair : report.exclusions_dropped)
+    json["exclusions_dropped"].push_back(record.cell.BodyNames(pair));
+  return Dump(json, 2) + "\n";
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+#include <map>
+#include <numbers>
+
+#include "reports/chapters/chapters.h"
+
+namespace nearmiss::reports {
+namespace {
+
+Blocks CountedTable(std::string_view title, const Table& table) {
+  return {Gap{}, Heading{Counted(title, table.rows.size())}, When(!table.rows.empty(), table)};
+}
+
+Blocks InspectJoints(const CellRecord& cell) {
+  Table table("", "lrr", {"name", "lower", "upper"});
+  for (const JointRecord& joint : cell.joints) {
+    const auto value = [&](double v) {
+      return joint.slides ? FormatLength(v) : fmt::format("{:.1f} deg", v * 180 / std::numbers::pi);
+    };
+    table.Add({joint.name, value(joint.lower), value(joint.upper)});
+  }
+  return CountedTable("Joints", table);
+}
+
+std::string ListShapes(const std::vector<DisplayShape>& shapes) {
+  std::map<std::string, int> kinds;
+  for (const DisplayShape& shape : shapes) ++kinds[shape.kind];
+  std::vector<std::string> counts;
+  counts.reserve(kinds.size());
+  for (const auto& [kind, count] : kinds) {
+    counts.push_back(CountOf(count, kind, kind == "box" || kind == "mesh" ? kind + "es" : ""));
+  }
+  return counts.empty() ? "none" : fmt::to_string(fmt::join(counts, ", "));
+}
+
+Blocks InspectBodies(const CellRecord& cell) {
+  Table bodies("", "llrll", {"name", "kind", "triangles", "truth", "model"});
+  Table meshes("", "lll", {});
+  for (const BodyRecord& body : cell.bodies) {
+    bodies.Add({body.name, body.kind, FormatCount(body.triangles),
+                ListShapes(body.truth) + (body.hollow ? " (hollow)" : ""),
+                ListShapes(body.model) + (body.fitted ? " (fitted)" : "")});
+    for (const OpenMeshRecord& mesh : body.open_meshes) {
+      meshes.Add({body.name, mesh.source,
+                  fmt::format("{} of {} open", FormatCount(mesh.open_components),
+                              CountOf(mesh.components, "component"))});
+    }
+  }
+  return {CountedTable("Bodies", bodies),
+          CountedTable("Open meshes: surfaces, inside which nothing is in contact", meshes)};
+}
+
+Blocks InspectPairs(const CellRecord& cell) {
+  const auto row = [&](const auto& pair) {
+    return Row{cell.bodies[pair.bodies[0]].name, cell.bodies[pair.bodies[1]].name, pair.reason};
+  };
+  Table allowed("", "lll", {});
+  for (const AllowedRecord& pair : cell.allowed) allowed.Add(row(pair));
+  Table excluded("", "lll", {});
+  Table ruled("", "llllll", {});
+  for (const PairRecord& pair : cell.pairs) {
+    if (pair.excluded) excluded.Add(row(pair));
+    if (!pair.deflection && (pair.excluded || pair.reason.empty())) continue;
+    Row& cells = ruled.rows.emplace_back(row(pair));
+    cells.insert(
+        cells.end() - 1,
+        {"margin " + FormatLength(pair.margin), "clearance " + FormatLength(pair.clearance),
+         pair.deflection ? "deflection " + FormatLength(*pair.deflection) : ""});
+  }
+  return {CountedTable("Allowed pairs: nobody checks them", allowed),
+          CountedTable("Excluded pairs: the checker skips them, and the oracle does not", excluded),
+          When(!ruled.rows.empty(), CountedTable("Pairs with a rule of their own", ruled))};
+}
+
+Blocks InspectSamplers(const std::vector<SamplerRecord>& samplers) {
+  Table table("", "lr", {});
+  for (const SamplerRecord& sampler : samplers) {
+    const std::string& kind = sampler.kind;
+    const bool counts_queries =
+        kind == "boundary" || kind == "hunt" || kind == "corners" || kind == "rare";
+    table.Add({kind, counts_queries ? CountOf(sampler.planned, "oracle query", "oracle queries")
+                                    : CountOf(sampler.planned, "sample")});
+  }
+  return CountedTable("Samplers", table);
+}
+
+Document Inspection(const RunRecord& record) {
+  const CellRecord& cell = record.cell;
+  std::int64_t triangles = 0;
+  for (const BodyRecord& body : cell.bodies) triangles += body.triangles;
+  const Line totals{fmt::format(
+      "{}, {}, {} ({} excluded), {}. {}", CountOf(std::ssize(cell.joints), "joint"),
+      CountOf(std::ssize(cell.bodies), "body", "bodies"), CountOf(std::ssize(cell.pairs), "pair"),
+      FormatCount(std::ranges::count(cell.pairs, true, &PairRecord::excluded)),
+      CountOf(triangles, "triangle"),
+      record.worst_case_assessed ? "Both envelopes are assessed." : "No deflection is given.")};
+  return {.opening = {Line{record.name + ": " + record.subject}, totals, InspectJoints(cell),
+                      InspectBodies(cell), InspectPairs(cell),
+                      InspectSamplers(record.statistics.samplers)}};
+}
+
+}  // namespace
+}  // namespace nearmiss::reports
+
+std::string nearmiss::RenderInspection(const RunRecord& record) {
+  return DrawTerminal(reports::Inspection(record));
+}

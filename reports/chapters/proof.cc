@@ -1,0 +1,270 @@
+#include <fmt/format.h>
+
+#include "reports/chapters/chapters.h"
+#include "reports/record/proof_record.h"
+#include "reports/render/assets.h"
+#include "reports/verdict/proof_criterion.h"
+
+namespace nearmiss::reports {
+namespace {
+
+constexpr std::size_t kProofRowsInBrief = 10;
+
+constexpr const char* kProofScope =
+    "The proof covers the model, the margins and the pair list, within the joints' limits and "
+    "locks. That the checker's code implements them is what campaigns test. Allowed pairs are not "
+    "covered.";
+
+// protrusions.js shows and fills this once it has drawn something.
+constexpr const char* kProtrusionViewer = R"(<div id="protrusions" hidden><div class="tools">
+<b id="protrusion-title"></b><label><input type="checkbox" id="protrusion-model"> Model</label>
+<button id="protrusion-cell">Whole cell</button></div>
+<canvas role="img" aria-labelledby="protrusion-title" style="display:block;width:100%;cursor:grab;
+border:1px solid var(--rule);border-radius:4px"></canvas><ul class="legend"></ul>
+<p class="note">The truth, coloured by how far it lies outside its model. The colours are drawn on
+simplified meshes; the table has the proven bounds.
+<span class="on-screen">Choose a body in the table, drag to orbit, scroll to zoom.</span></p></div>)";
+
+Tone ProofTone(ProofStatus status) {
+  constexpr std::array kTones = {Tone::kGood, Tone::kDoubt, Tone::kBad};
+  return kTones.at(static_cast<std::size_t>(status));
+}
+
+Text ProofBadge(ProofStatus status) { return Badge(ProofTone(status), NameOf(status)); }
+
+std::string ProofSentence(const RunRecord& record) {
+  const ProofStatus status = StatusOf(*record.proof);
+  const char* finding = status == ProofStatus::kProven    ? "No configuration is a miss"
+                        : status == ProofStatus::kRefuted ? "Some configurations are missed"
+                                                          : "No miss was found, but one may exist";
+  if (!record.worst_case_assessed) {
+    return fmt::format("{}. With no deflection given, the worst case was not assessed.", finding);
+  }
+  return finding + std::string(status == ProofStatus::kProven ? ", in either envelope." : ".");
+}
+
+Table ProofCounts(const RunRecord& record) {
+  Table table("proof-counts", "lrrrr",
+              {"Pairs", "Proven", "Refuted", "Undecided", "Least proven margin"});
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const auto count = [&](ProofStatus status) {
+      return FormatCount(CountPairs(*record.proof, envelope, status));
+    };
+    const std::optional<double> margin = LeastMargin(record, envelope);
+    table.Add({Label(envelope), count(ProofStatus::kProven), count(ProofStatus::kRefuted),
+               count(ProofStatus::kUndecided), margin ? FormatLength(*margin) : "none"});
+  }
+  return table;
+}
+
+/// Those without a bound first, and then from the greatest down.
+std::vector<int> BodiesByProtrusion(const ProofRecord& proof) {
+  return Ranked(proof.bodies.size(), std::greater(),
+                [&](int body) { return proof.bodies[body].protrusion.value_or(kInfinity); });
+}
+
+std::string ProtrusionLabel(const BodyProof& body) {
+  return body.protrusion ? FormatLength(*body.protrusion) : "no bound";
+}
+
+const Claim& DecidingClaim(const ProofRecord& proof, int pair) {
+  return proof.pairs[pair][DecidingEnvelope(proof.pairs[pair])];
+}
+
+/// The worst first; among equals, exclusions, and then those that need the most margin.
+std::vector<int> PairsWorstFirst(const CellRecord& cell, const ProofRecord& proof) {
+  return Ranked(cell.pairs.size(), std::greater(), [&](int pair) {
+    const Claim& claim = DecidingClaim(proof, pair);
+    return std::tuple(claim.status, cell.pairs[pair].excluded,
+                      claim.clearance ? -*claim.clearance : claim.least_margin.value_or(kInfinity));
+  });
+}
+
+std::string Evidence(const CellRecord& cell, const ProofRecord& proof, int pair) {
+  const Claim& claim = DecidingClaim(proof, pair);
+  std::string text = cell.pairs[pair].excluded ? "excluded; " : "";
+  if (DecidingEnvelope(proof.pairs[pair]) == kWorstCase) text += "in the worst case, ";
+  if (claim.clearance) return text + "always over " + FormatLength(*claim.clearance) + " apart";
+  if (claim.status == ProofStatus::kProven) return text + "enclosed";
+  if (!cell.pairs[pair].excluded) {
+    return text + (claim.least_margin ? "needs a margin of " + FormatLength(*claim.least_margin)
+                                      : "no margin is proven");
+  }
+  if (claim.status == ProofStatus::kRefuted) {
+    return text + (claim.true_distance > 0
+                       ? FormatLength(claim.true_distance) + " apart is a hazard"
+                       : "they touch");
+  }
+  return text + FormatShare(claim.share_left.value_or(1)) + " of the space is left";
+}
+
+/// The first of the bodies that stick out, and of the pairs that are not proven.
+Blocks ProofFlaws(const CellRecord& cell, const ProofRecord& proof) {
+  Table bodies("", "lrl", {"Body", "Protrusion", ""});
+  for (const int index : BodiesByProtrusion(proof)) {
+    const BodyProof& body = proof.bodies[index];
+    if (body.protrusion.value_or(1) <= 0 || bodies.rows.size() == kProofRowsInBrief) break;
+    bodies.Add({cell.bodies[index].name, ProtrusionLabel(body), body.note});
+  }
+  std::vector<int> unproven = PairsWorstFirst(cell, proof);
+  std::erase_if(unproven, [&](int pair) {
+    return DecidingClaim(proof, pair).status == ProofStatus::kProven;
+  });
+  Table pairs("", "lll", {"Pair", "Status", "Evidence"});
+  for (const int pair : First(kProofRowsInBrief, unproven)) {
+    pairs.Add({PairLabel(cell, pair), NameOf(DecidingClaim(proof, pair).status),
+               Evidence(cell, proof, pair)});
+  }
+  if (const std::int64_t more = std::ssize(unproven) - std::ssize(pairs.rows); more > 0) {
+    pairs.Add({FormatCount(more) + " more", "", ""});
+  }
+  return {When(!bodies.rows.empty(), Gap{}, bodies), When(!pairs.rows.empty(), Gap{}, pairs)};
+}
+
+/// The table with a row for each item that fits in `bytes`, and a note of the rest.
+template <class Items, class Make>
+Blocks ProofTable(std::size_t bytes, Table table, const Items& items, const Make& make_row) {
+  const std::int64_t left = AddWithin(bytes, table, items, make_row);
+  return {table, When(left > 0, Note{FormatCount(left) + " more are in the JSON file."})};
+}
+
+Element Protrusions(const CellRecord& cell, const ProofRecord& proof) {
+  const auto row = [&](int index) {
+    const BodyProof& body = proof.bodies[index];
+    return Row{Inline(Fill(R"(<a href="#proof" data-body="{}" data-protrusion="{}">{}</a>)", index,
+                           body.protrusion ? fmt::format("{}", *body.protrusion) : "",
+                           cell.bodies[index].name)),
+               Inline(Fill(R"(<span class="{}">{}</span>)",
+                           body.protrusion.value_or(1) > 0 ? "missed" : "", ProtrusionLabel(body))),
+               body.note};
+  };
+  const Element list{
+      "div", Fill(R"(style="max-height:38rem;overflow-y:auto")"),
+      ProofTable(budget::kProofBodies, {"proof-bodies", "lrl", {"Body", "Protrusion, at most", ""}},
+                 BodiesByProtrusion(proof), row)};
+  return {"div", Fill(R"(class="explorer")"), {Markup::Trusted(kProtrusionViewer), list}};
+}
+
+Blocks PairClaims(const CellRecord& cell, const ProofRecord& proof, bool excluded) {
+  std::vector<int> pairs = PairsWorstFirst(cell, proof);
+  std::erase_if(pairs, [&](int pair) { return cell.pairs[pair].excluded != excluded; });
+  if (pairs.empty()) return {};
+  const auto row = [&](int pair) {
+    const Claim& claim = DecidingClaim(proof, pair);
+    const Markup witness =
+        Fill("<details><summary>{}</summary><pre>{}</pre>\n</details>",
+             claim.masked ? "masked witness" : "witness", fmt::to_string(fmt::join(claim.q, ", ")));
+    return Row{PairLabel(cell, pair), ProofBadge(claim.status), Evidence(cell, proof, pair),
+               claim.q.empty() ? Text() : Inline(witness)};
+  };
+  const auto table = [&](const std::string& prefix, std::span<const int> some) {
+    const std::string id = prefix + (excluded ? "excluded" : "checked");
+    return ProofTable(budget::kProofPairs, {id, "llll", {"Pair", "Status", "Evidence", ""}}, some,
+                      row);
+  };
+  Blocks blocks = {Heading{excluded ? "Excluded pairs" : "Checked pairs"},
+                   table("proof-", First(kProofRowsInBrief, pairs))};
+  if (const std::span<const int> rest = After(kProofRowsInBrief, pairs); !rest.empty()) {
+    blocks.emplace_back(Folded{CountOf(std::ssize(rest), "more pair"), table("proof-more-", rest)});
+  }
+  return blocks;
+}
+
+const char* Headline(ProofStatus status) {
+  constexpr std::array kWords = {"PROVEN", "UNDECIDED", "REFUTED"};
+  return kWords.at(static_cast<std::size_t>(status));
+}
+
+/// The status of each part, and why `shown` is not proven.
+Blocks ProofOpening(const RunRecord& record, const RunRecord& shown) {
+  List parts;
+  for (const RunRecord* part : record.Parts()) {
+    parts.items.push_back({LinkTo(ProofPageName(parts.items.size()), part->PartName()) + " " +
+                           ProofBadge(StatusOf(*part->proof))});
+  }
+  Blocks blocks = {When(!record.others.empty(), parts)};
+  for (const Reason& reason : ProofReasons(shown)) {
+    blocks.push_back(
+        WhyBesideNext(ListOf({reason.problem}), Remedy{{reason.remedy}, reason.campaign_lines}));
+  }
+  return blocks;
+}
+
+Blocks ProofInputs(const std::vector<std::string>& warnings,
+                   const std::vector<InputRecord>& inputs) {
+  const auto warning_row = [](const std::string& warning) { return Row{warning}; };
+  const auto input_row = [](const InputRecord& input) {
+    return Row{input.path, Literal(input.sha256)};
+  };
+  return {
+      When(!warnings.empty(),
+           ProofTable(budget::kWarnings, {"warnings", "l", {"Warning"}}, warnings, warning_row)),
+      ProofTable(budget::kProofInputs, {"inputs", "ll", {"File", "SHA-256"}}, inputs, input_row)};
+}
+
+Document ProofPage(const RunRecord& record, const RunRecord& shown) {
+  const ProofStatus status = StatusOfAllParts(record);
+  const bool is_alone = record.others.empty();
+  return {.title = fmt::format("{}: {} · nearmiss", record.name, NameOf(status)),
+          .banner = {ProofTone(status), record.name + (is_alone ? "" : ", in all its parts"),
+                     Headline(status), shown.subject},
+          .opening = {Script{CellViewScript()}, ProofOpening(record, shown)},
+          .chapters = {{"proof", is_alone ? "Proof" : "Proof for " + shown.PartName(),
+                        ProofChapter({shown, ""})},
+                       {"files", "Inputs", ProofInputs(shown.warnings, shown.provenance.inputs)}}};
+}
+
+Blocks ProofSummaryOf(const RunRecord& part) {
+  Blocks blocks = {Paragraph{Headline(StatusOf(*part.proof)) + (": " + part.subject), 2},
+                   Indented{{Paragraph{ProofSentence(part)}}}, Gap{}, ProofCounts(part),
+                   ProofFlaws(part.cell, *part.proof)};
+  for (const Reason& reason : ProofReasons(part)) {
+    const ListItem item{reason.problem, {Paragraph{reason.remedy}}};
+    blocks.emplace_back(Indented{{Gap{}, List{{item}}}});
+  }
+  return blocks;
+}
+
+Document ProofSummary(const RunRecord& record) {
+  const Formats titled_in = record.others.empty() ? 0 : kTerminal;
+  const Line overall{fmt::format("{}, over all parts", Headline(StatusOfAllParts(record)))};
+  Document document{.opening = {Only(titled_in, overall)},
+                    .closing = {Gap{}, Paragraph{kProofScope}}};
+  for (const RunRecord* part : record.Parts()) {
+    document.chapters.push_back({"", part->PartName() + ":", ProofSummaryOf(*part), titled_in});
+  }
+  return document;
+}
+
+}  // namespace
+
+Blocks ProofChapter(const LoggedRun& run) {
+  if (!run.record.proof) return {};
+  const CellRecord& cell = run.record.cell;
+  const ProofRecord& proof = *run.record.proof;
+  const std::string title = fmt::format("Proof: {}", NameOf(StatusOf(proof)));
+  const std::string sentence = ProofSentence(run.record);
+  return {Only(kHtml, Paragraph{ProofBadge(StatusOf(proof)) + " " + sentence}),
+          Only(kMarkdown, Heading{title, 2}, Paragraph{sentence + " " + kProofScope}),
+          Only(kTerminal, Paragraph{title + ". " + sentence, 2}, Gap{}),
+          ProofCounts(run.record),
+          Only(kMarkdown | kTerminal, ProofFlaws(cell, proof)),
+          Only(kHtml, Note{kProofScope}, Heading{"Protrusions"}, Protrusions(cell, proof),
+               PairClaims(cell, proof, true), PairClaims(cell, proof, false),
+               Script{ProtrusionScript()})};
+}
+
+}  // namespace nearmiss::reports
+
+std::string nearmiss::ProofPageName(std::size_t part) {
+  return part == 0 ? "proof.html" : fmt::format("proof-{}.html", part + 1);
+}
+
+std::string nearmiss::RenderProofPage(const RunRecord& record, std::size_t part) {
+  const RunRecord& shown = *record.Parts().at(part);
+  return DrawHtmlWithCellView(reports::ProofPage(record, shown), shown.cell, shown.findings);
+}
+
+std::string nearmiss::RenderProofSummary(const RunRecord& record) {
+  return DrawTerminal(reports::ProofSummary(record));
+}

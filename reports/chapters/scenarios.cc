@@ -1,0 +1,100 @@
+#include "reports/chapters/chapters.h"
+#include "reports/record/motion_record.h"
+#include "reports/render/assets.h"
+
+namespace nearmiss::reports {
+namespace {
+
+Table TruthTable(const RunRecord& record) {
+  Table table("scenario-truth", "lrrr", {"scenario", "motions", "contacts", "least clearance"});
+  if (record.worst_case_assessed) {
+    table.alignment += "rr";
+    table.headings.insert(table.headings.end(), {"worst-case contacts", "least clearance"});
+  }
+  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    std::string motions = FormatCount(scenario.counts.motions);
+    if (scenario.counts.motions != scenario.planned)
+      motions += " of " + FormatCount(scenario.planned);
+    Row& row = table.rows.emplace_back(Row{scenario.name, motions});
+    for (const Envelope envelope : AssessedEnvelopes(record)) {
+      const MotionOutcome& outcome = scenario.outcomes[envelope];
+      const std::string undecided = ", " + FormatCount(outcome.undecided) + " undecided";
+      row.emplace_back(FormatCount(outcome.contacts) + (outcome.undecided > 0 ? undecided : ""));
+      const char* over = outcome.least_pair < 0 ? "over " : "";
+      row.emplace_back(outcome.least_clearance ? over + FormatLength(*outcome.least_clearance)
+                                               : "");
+    }
+  }
+  return table;
+}
+
+std::string MonitorSentence(const MotionRecord& motion) {
+  const ScenarioRecord all = motion.Monitored();
+  const MotionCounts& counts = all.counts;
+  const auto mean = [](std::int64_t nanoseconds, std::int64_t count) {
+    return FormatTime(1e-9 * static_cast<double>(nanoseconds) / static_cast<double>(count));
+  };
+  std::string text = fmt::format("Under test: {}.", motion.monitor);
+  if (counts.cycles > 0) {
+    text += fmt::format(" A cycle took {} on average, and {} at worst.",
+                        mean(counts.cycle_ns, counts.cycles), FormatTime(all.worst_cycle_time));
+  }
+  if (counts.replans > 0) {
+    text += fmt::format(" Of {}, {} found a path that the oracle verified, in {} on average.",
+                        CountOf(counts.replans, "replan"), FormatCount(counts.replans_solved),
+                        mean(counts.replan_ns, counts.replans));
+  }
+  if (counts.replans_refused > 0) {
+    text += fmt::format(" The oracle refused {}.", CountOf(counts.replans_refused, "path"));
+  }
+  return text;
+}
+
+Blocks MonitorResults(const MotionRecord& motion) {
+  Table table("scenario-monitor", "lrrrrrrrrr",
+              {"scenario", "threats", "paused", "stopped", "needless", "late", "tunnelled",
+               "unnoticed", "thresholds missed", "least lead"});
+  for (const ScenarioRecord& scenario : motion.scenarios) {
+    if (!scenario.monitored) continue;
+    const MotionCounts& counts = scenario.counts;
+    Row& row = table.rows.emplace_back(Row{scenario.name});
+    for (const std::int64_t count :
+         {counts.threats, counts.paused, counts.emergency_stops, counts.needless_stops,
+          counts.late_stops, counts.tunnelled, counts.unnoticed, counts.missed_thresholds}) {
+      row.emplace_back(FormatCount(count));
+    }
+    row.emplace_back(scenario.least_warning_lead ? FormatTime(*scenario.least_warning_lead) : "");
+  }
+  if (table.rows.empty()) return {};
+  const Note terms{
+      "Each figure counts motions. A threat ends in contact if no monitor acts, and the lead is "
+      "from the first warning to that contact. A stop is needless if the motion would have stayed "
+      "beyond the warning distance. A contact is late if a stop was under way, tunnelled if it "
+      "came and went between two cycles, and otherwise unnoticed."};
+  return {Only(kHtml, Heading{"The monitor"}), Gap{}, Paragraph{MonitorSentence(motion)}, table,
+          Only(kHtml, terms)};
+}
+
+/// A line for each scenario's gravest fault, where the witnesses cannot be shown.
+Blocks GravestFaults(const MotionRecord& motion) {
+  std::vector<std::string> lines;
+  for (const ScenarioRecord& scenario : motion.scenarios) {
+    if (scenario.witnesses.empty()) continue;
+    const MotionWitness& witness = scenario.witnesses.front();
+    if (witness.fault < MotionFault::kUndecided) continue;
+    lines.push_back(fmt::format("{}: {}", scenario.WitnessId(witness), witness.story));
+  }
+  if (lines.empty()) return {};
+  return {Only(kMarkdown, ListOf(lines)), Only(kTerminal, Gap{}, Indented{Paragraphs(lines, 2)})};
+}
+
+}  // namespace
+
+Blocks ScenariosChapter(const LoggedRun& run) {
+  const RunRecord& record = run.record;
+  if (!record.motion || record.motion->scenarios.empty()) return {};
+  return {TruthTable(record), MonitorResults(*record.motion), GravestFaults(*record.motion),
+          Only(kHtml, ScenarioWitnesses(record, run.log_path)), Script{MotionScript()}};
+}
+
+}  // namespace nearmiss::reports

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "reports/record/run_record.h"
+#include "reports/render/document.h"
+
+// What one file of this folder gives to others.
+
+namespace nearmiss::reports {
+
+/// The first `count` items, or all if there are fewer.
+template <class Item>
+[[nodiscard]] std::span<const Item> First(std::size_t count, const std::vector<Item>& items) {
+  return std::span(items).first(std::min(items.size(), count));
+}
+
+/// The items that `First` leaves.
+template <class Item>
+[[nodiscard]] std::span<const Item> After(std::size_t count, const std::vector<Item>& items) {
+  return std::span(items).subspan(std::min(items.size(), count));
+}
+
+/// The indices from 0 to `count`, ordered by `key`. Equals keep their order.
+template <class Order, class Key>
+[[nodiscard]] std::vector<int> Ranked(std::size_t count, Order order, Key key) {
+  std::vector<int> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::stable_sort(indices, order, key);
+  return indices;
+}
+
+// shared.cc
+
+[[nodiscard]] List ListOf(const std::vector<std::string>& items);
+[[nodiscard]] Blocks Paragraphs(const std::vector<std::string>& texts, int hanging = 0);
+/// The first ten items, and then how many more there are in `place`.
+[[nodiscard]] List Shortened(List list, std::string_view place);
+/// "Title (12)".
+[[nodiscard]] std::string Counted(std::string_view title, std::size_t count);
+/// A note that `count` things are missing from the page, and then `where`. Nothing if it is 0.
+[[nodiscard]] Blocks LeftOut(std::int64_t count, std::string_view noun, std::string_view where);
+/// "2 threads", or "2 threads in each of 8 processes".
+[[nodiscard]] std::string ThreadsInWords(const Provenance& run);
+/// The Clopper-Pearson bound on the probability of a miss. It holds for random samples only.
+[[nodiscard]] std::string MissBound(const Counts& random);
+/// In degrees, or millimetres if the joint slides.
+[[nodiscard]] std::string FormatJointValue(const JointRecord& joint, double value);
+[[nodiscard]] std::string ReplayCommand(std::string_view log_path, std::string_view id);
+
+// verdict.cc
+
+[[nodiscard]] Tone ToneOf(Verdict verdict);
+/// What the verdict does not cover: the rest of an unfinished run, the worst case, waived findings.
+[[nodiscard]] std::vector<std::string> Caveats(const RunRecord& record);
+[[nodiscard]] Block WhyBesideNext(const List& why, const Block& next);
+[[nodiscard]] Banner VerdictBanner(const RunRecord& record);
+/// The verdict, its caveats and its reasons.
+[[nodiscard]] Blocks VerdictOpening(const RunRecord& record);
+
+// cell_view.cc
+
+/// The two nearest points, then the pose of each body that moves.
+[[nodiscard]] std::string EncodeWitness(const Finding& finding);
+
+/// Draws the page with as many of the cell's shapes as its budget has room for: first the bodies of
+/// the gravest findings, then those that move. The view says how many are missing.
+[[nodiscard]] std::string DrawHtmlWithCellView(Document document, const CellRecord& cell,
+                                               const std::vector<Finding>& findings);
+
+// waivers.cc
+[[nodiscard]] std::string WaiverSentence(const WaiverRecord& waiver);
+
+// pair_maps.cc and sweep_strips.cc
+[[nodiscard]] Block PairMapFigures(const RunRecord& record);
+[[nodiscard]] Blocks SweepFigures(const RunRecord& record);
+
+// witness_study.cc: a finding's simple witness and actual deflection, if it was studied.
+[[nodiscard]] Blocks WitnessStudyInFull(const CellRecord& cell, const Finding& finding);
+[[nodiscard]] Blocks WitnessStudyInBrief(const CellRecord& cell, const Finding& finding);
+
+// scenario_witnesses.cc: each witness's plot and events, and the 3D player.
+[[nodiscard]] Blocks ScenarioWitnesses(const RunRecord& record, const std::string& log_path);
+
+}  // namespace nearmiss::reports

@@ -1,0 +1,86 @@
+#include "reports/chapters/chapters.h"
+
+namespace nearmiss::reports {
+namespace {
+
+using CaseStatus = TestCase::Status;
+
+/// It fails whenever the run is not accepted, since some reasons are no criterion.
+TestCase VerdictCase(const RunRecord& record) {
+  const Assessment& assessment = record.assessment;
+  TestCase test{
+      "verdict",
+      assessment.verdict == Verdict::kAccepted ? CaseStatus::kPassed : CaseStatus::kFailed,
+      NameOf(assessment.verdict), VerdictLine(record), Caveats(record)};
+  for (const Reason& reason : assessment.reasons) {
+    test.lines.push_back(reason.problem);
+    if (!reason.remedy.empty()) test.lines.push_back("Next: " + reason.remedy);
+    if (!reason.campaign_lines.empty()) test.lines.push_back(reason.campaign_lines);
+  }
+  for (const WaiverRecord& waiver : assessment.waivers) {
+    test.lines.push_back(WaiverSentence(waiver));
+  }
+  return test;
+}
+
+TestCase CriterionCase(const Criterion& criterion) {
+  CaseStatus status =
+      criterion.result == Result::kPassed ? CaseStatus::kPassed : CaseStatus::kFailed;
+  if (criterion.result == Result::kNoLimit || criterion.result == Result::kNotAssessed) {
+    status = CaseStatus::kSkipped;
+  }
+  return {fmt::format("{}: {}", criterion.id, criterion.requirement),
+          status,
+          NameOf(criterion.result),
+          fmt::format("{}; measured: {}; limit: {}", NameOf(criterion.result), criterion.measured,
+                      criterion.limit),
+          {"Method: " + criterion.method}};
+}
+
+TestCase FindingCase(const RunRecord& record, const Finding& finding, const std::string& log_path) {
+  TestCase test{
+      fmt::format("{}: {} ({}, {})", finding.id, PairLabel(record.cell, finding.pair),
+                  Label(finding.envelope), NameOf(finding.cause)),
+      CaseStatus::kFailed,
+      NameOf(finding.cause),
+      fmt::format("{} missed and {} masked, because {}; shortfall: {}",
+                  FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
+                  Explain(finding.cause), ShortfallLabel(finding)),
+      {ReplayCommand(log_path, finding.id)}};
+  if (finding.cause == Cause::kFailure) {
+    test.message =
+        fmt::format("no usable answer {}; there it {}", WhereItFailed(finding), finding.failure);
+  } else if (finding.waived) {
+    test.status = CaseStatus::kSkipped;
+    test.message = "waived; " + test.message;
+  } else if (record.assessment.verdict != Verdict::kRejected) {
+    test.status = CaseStatus::kPassed;
+    test.message = "no criterion failed; " + test.message;
+  }
+  return test;
+}
+
+Document TestDocument(const RunRecord& record, const std::string& log_path) {
+  Document document{.title = record.name, .seconds = record.provenance.seconds};
+  for (const RunRecord* part : record.Parts()) {
+    const std::string name =
+        record.name + (record.others.empty() ? "" : " (" + part->PartName() + ")");
+    TestSuite requirements{name + ".requirements", {VerdictCase(*part)}};
+    for (const Criterion& criterion : part->assessment.criteria) {
+      requirements.cases.push_back(CriterionCase(criterion));
+    }
+    TestSuite findings{name + ".findings"};
+    for (const Finding& finding : part->findings) {
+      findings.cases.push_back(FindingCase(*part, finding, log_path));
+    }
+    document.suites.insert(document.suites.end(), {requirements, findings});
+  }
+  return document;
+}
+
+}  // namespace
+}  // namespace nearmiss::reports
+
+std::string nearmiss::RenderJunit(const RunRecord& record, const std::string& log_path) {
+  return DrawJunit(reports::TestDocument(record, log_path));
+}
