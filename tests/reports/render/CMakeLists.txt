@@ -1,5 +1,5 @@
 nearmiss_test(nearmiss_render_tests
-  SOURCES html_test.cc junit_test.cc markdown_test.cc page_test.cc records.cc
+  SOURCES formats_test.cc html_test.cc junit_test.cc markdown_test.cc page_test.cc records.cc
   LIBRARIES nearmiss::chapters tinyxml2::tinyxml2)
 
 foreach(suite StationNaive DualPanda HostileNames NoFindings)

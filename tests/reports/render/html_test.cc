@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 /// From the first `start` up to the next `end`.
-std::string Part(const std::string& text, std::string_view start, std::string_view end) {
+std::string Excerpt(const std::string& text, std::string_view start, std::string_view end) {
   const std::size_t first = text.find(start);
   if (first == std::string::npos) throw std::runtime_error(fmt::format("no {}", start));
   return text.substr(first, text.find(end, first) - first);
@@ -22,7 +22,7 @@ std::string Part(const std::string& text, std::string_view start, std::string_vi
 std::string TextOf(const std::string& html, std::string_view tag, std::string_view id) {
   std::string text;
   bool is_in_tag = true;
-  for (const char c : Part(html, fmt::format(" id=\"{}\"", id), fmt::format("</{}>", tag))) {
+  for (const char c : Excerpt(html, fmt::format(" id=\"{}\"", id), fmt::format("</{}>", tag))) {
     if (c == '<') is_in_tag = true;
     const char shown = is_in_tag || c == '\n' ? ' ' : c;
     if (shown != ' ' || (!text.empty() && text.back() != ' ')) text += shown;
@@ -32,7 +32,7 @@ std::string TextOf(const std::string& html, std::string_view tag, std::string_vi
 }
 
 std::string FirstScreen(const RunRecord& record) {
-  return Part(RenderHtml(record, "log.h5"), "<header", "</header>");
+  return Excerpt(RenderHtml(record, "log.h5"), "<header", "</header>");
 }
 
 TEST(Html, OpensWithTheVerdictItsReasonAndTheRemedy) {
@@ -50,7 +50,7 @@ TEST(Html, OpensWithWhatTheVerdictDoesNotCover) {
   EXPECT_THAT(FirstScreen(record),
               AllOf(HasSubstr("unfinished: the disk is full"), HasSubstr("1 waived finding"),
                     HasSubstr("the worst case was not assessed")));
-  EXPECT_THAT(Part(RenderHtml(record, ""), "<main>", "</main>"), Not(HasSubstr("2,900")));
+  EXPECT_THAT(Excerpt(RenderHtml(record, ""), "<main>", "</main>"), Not(HasSubstr("2,900")));
 }
 
 TEST(Html, PutsEachCountInItsPlace) {
@@ -109,22 +109,22 @@ TEST(Html, HostileNamesAddNoMarkup) {
   const std::string hostile = "</script><!--<img src=x onerror='f()'>\"\x01\xff";
   const std::string html = RenderHtml(RejectedRecord(hostile), hostile);
   const std::string plain = RenderHtml(RejectedRecord(), "log.h5");
-  for (const char* part : {"<", ">", "\"", "'", "\x01", "\xff"}) {
-    EXPECT_EQ(Occurrences(html, part), Occurrences(plain, part)) << part;
+  for (const char* syntax : {"<", ">", "\"", "'", "\x01", "\xff"}) {
+    EXPECT_EQ(Occurrences(html, syntax), Occurrences(plain, syntax)) << syntax;
   }
   EXPECT_GT(Occurrences(html, "&lt;/script&gt;&lt;!--&lt;img"), 20);
 }
 
 TEST(Html, AnEmptyRecordHasANoteForEachPlot) {
-  const std::string page = Part(RenderHtml({}, ""), "<main>", "</main>");
+  const std::string page = Excerpt(RenderHtml({}, ""), "<main>", "</main>");
   EXPECT_EQ(Occurrences(page, "<svg"), 0);
-  EXPECT_EQ(Occurrences(Part(page, "id=\"plots\"", "</section>"), "class=\"empty\""), 6);
+  EXPECT_EQ(Occurrences(Excerpt(page, "id=\"plots\"", "</section>"), "class=\"empty\""), 6);
   EXPECT_THAT(page, AllOf(HasSubstr("<h1>inconclusive</h1>"), Not(HasSubstr("nan%"))));
 }
 
 TEST(Html, ForbidsTheNetworkAndCreditsThreeJs) {
   const std::string html = RenderHtml(RejectedRecord(), "log.h5");
-  EXPECT_THAT(Part(html, "Content-Security-Policy", ">"), HasSubstr("default-src 'none'"));
+  EXPECT_THAT(Excerpt(html, "Content-Security-Policy", ">"), HasSubstr("default-src 'none'"));
   EXPECT_EQ(Occurrences(html, "Permission is hereby granted"), 1);
 }
 

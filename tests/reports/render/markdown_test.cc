@@ -1,8 +1,7 @@
-#include "reports/render/markdown.h"
-
 #include <gmock/gmock.h>
 
 #include "reports/chapters/documents.h"
+#include "reports/render/formats.h"
 #include "tests/reports/render/records.h"
 
 namespace nearmiss {
@@ -11,6 +10,11 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
+
+std::string MarkdownText(const char* text) {
+  const std::string line = reports::DrawMarkdown({.opening = {reports::Paragraph{text}}});
+  return line.substr(0, line.size() - 1);
+}
 
 TEST(MarkdownText, EscapesSyntax) {
   EXPECT_EQ(MarkdownText("a|b `c` [d](e) <f> *g* _h_ &lt; \\"),
@@ -30,8 +34,9 @@ TEST(MarkdownText, LeavesOrdinaryTextAlone) {
   EXPECT_EQ(MarkdownText(kText), kText);
 }
 
-TEST(MarkdownCodeBlock, OutlastsAFenceInside) {
-  EXPECT_EQ(MarkdownCodeBlock("sh", "a\n````\rb", "  "), "  `````sh\n  a\n  ````\\x0db\n  `````\n");
+TEST(MarkdownCode, OutlastsAFenceInside) {
+  EXPECT_EQ(reports::DrawMarkdown({.opening = {reports::Code{"a\n````\rb", "sh"}}}),
+            "`````sh\na\n````\\x0db\n`````\n");
 }
 
 TEST(Markdown, SummarisesARun) {
@@ -53,9 +58,10 @@ TEST(Markdown, HostileNamesAddNoCellLineOrTag) {
   hostile.assessment.reasons[0].campaign_lines = plain.assessment.reasons[0].campaign_lines = "";
   const std::string text = RenderMarkdown(hostile, "log.h5");
   const std::string expected = RenderMarkdown(plain, "log.h5");
-  for (const std::string part : {"|", "\n", "<", "["}) {
-    EXPECT_EQ(Occurrences(text, part) - Occurrences(text, "\\" + part), Occurrences(expected, part))
-        << part;
+  for (const std::string syntax : {"|", "\n", "<", "["}) {
+    EXPECT_EQ(Occurrences(text, syntax) - Occurrences(text, "\\" + syntax),
+              Occurrences(expected, syntax))
+        << syntax;
   }
 }
 

@@ -66,9 +66,9 @@ RunRecord RejectedRecord(const std::string& suffix) {
   return record;
 }
 
-int Occurrences(std::string_view text, std::string_view part) {
+int Occurrences(std::string_view text, std::string_view needle) {
   int count = 0;
-  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
+  for (std::size_t at = 0; (at = text.find(needle, at)) != std::string_view::npos; ++at) ++count;
   return count;
 }
 

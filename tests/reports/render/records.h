@@ -11,7 +11,7 @@ namespace nearmiss {
 /// Every text that a user could write ends in `suffix`.
 [[nodiscard]] RunRecord RejectedRecord(const std::string& suffix = "");
 
-/// How often `part` occurs in `text`.
-[[nodiscard]] int Occurrences(std::string_view text, std::string_view part);
+/// How often `needle` occurs in `text`.
+[[nodiscard]] int Occurrences(std::string_view text, std::string_view needle);
 
 }  // namespace nearmiss
