@@ -10,14 +10,13 @@ namespace budget {
 
 constexpr std::size_t kPage = 9'800'000;
 constexpr std::size_t kReasons = 100'000;
-constexpr std::size_t kWarnings = 150'000;
+constexpr std::size_t kList = 150'000;   ///< Warnings, and a proof's inputs.
 constexpr std::size_t kTable = 150'001;  ///< Samplers, inputs and measurements, each.
 constexpr std::size_t kPairRows = 500'001;
 constexpr std::size_t kSweeps = 700'000;
 constexpr std::size_t kFindingsInFull = 2'500'000;
 constexpr std::size_t kFindingRows = 700'000;
 constexpr std::size_t kCoverage = 150'000;  ///< Each table and figure.
-constexpr std::size_t kProofInputs = 150'000;
 constexpr std::size_t kProofBodies = 125'001;
 constexpr std::size_t kProofPairs = 250'001;
 constexpr std::size_t kScenarioWitnesses = 1'500'000;

@@ -76,16 +76,6 @@ std::vector<int> BodiesByImportance(const CellRecord& cell, const std::vector<Fi
                 [&](int body) { return std::pair(first_finding[body], !cell.bodies[body].moves); });
 }
 
-/// Each body's place among those that move, or -1.
-std::vector<std::int64_t> PlacesInWitness(const CellRecord& cell) {
-  std::vector<std::int64_t> places;
-  places.reserve(cell.bodies.size());
-  for (std::int64_t next = 0; const BodyRecord& body : cell.bodies) {
-    places.push_back(body.moves ? next++ : -1);
-  }
-  return places;
-}
-
 std::set<int> MeshesOf(const CellRecord& cell, const BodyRecord& body) {
   std::set<int> meshes;
   for (const auto* shapes : {&body.truth, &body.model}) {
@@ -102,7 +92,10 @@ std::string_view WithoutLastComma(std::string_view members) {
 
 Markup CellViewData(const CellRecord& cell, const std::vector<Finding>& findings,
                     std::size_t most_bytes) {
-  const std::vector<std::int64_t> places = PlacesInWitness(cell);
+  std::vector<std::int64_t> places(cell.bodies.size(), -1);  // Among the bodies that move.
+  for (std::int64_t i = 0, next = 0; i < std::ssize(places); ++i) {
+    if (cell.bodies[i].moves) places[i] = next++;
+  }
   std::string bodies;
   std::string meshes;
   std::set<int> written;

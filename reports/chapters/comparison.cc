@@ -125,13 +125,10 @@ Table RateTable(const std::vector<RateTest>& tests) {
 Table ChangeTable(const std::vector<FindingChange>& changes, FindingChange::Status status) {
   Table table(NameOf(status), "lllrrl",
               {"finding", "envelope", "cause", "misses", "shortfall", "pair"});
-  std::vector<FindingChange> chosen;
-  std::ranges::copy_if(changes, std::back_inserter(chosen),
-                       [&](const FindingChange& c) { return c.status == status; });
-  std::ranges::stable_sort(chosen, std::greater(), [](const FindingChange& c) {
-    return std::abs(c.counts[1] - c.counts[0]);
-  });
-  for (const FindingChange& change : chosen) {
+  const auto moved = [&](int i) { return std::abs(changes[i].counts[1] - changes[i].counts[0]); };
+  for (const int i : Ranked(changes.size(), std::greater(), moved)) {
+    const FindingChange& change = changes[i];
+    if (change.status != status) continue;
     const auto shortfall = [&](std::size_t side) {
       return change.shortfalls[side] ? FormatLength(*change.shortfalls[side]) : "-";
     };

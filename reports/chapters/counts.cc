@@ -157,7 +157,8 @@ std::vector<int> HazardousOrAlarmedPairs(const CellRecord& cell, const Statistic
 
 Blocks ByPair(const RunRecord& record) {
   const std::vector<int> pairs = HazardousOrAlarmedPairs(record.cell, record.statistics);
-  if (pairs.empty()) return {Note{"No pair was ever a hazard, or alarmed."}};
+  const Heading heading{"By pair"};
+  if (pairs.empty()) return {heading, Note{"No pair was ever a hazard, or alarmed."}};
   const auto row = [&](int pair) {
     Text label = PairLabel(record.cell, pair);
     if (record.cell.pairs[pair].excluded) label = label + " " + Badge(Tone::kPlain, "excluded");
@@ -175,8 +176,8 @@ Blocks ByPair(const RunRecord& record) {
     note += fmt::format(" For size, this page leaves out {}; the log's /statistics has them all.",
                         CountOf(left, "more pair"));
   }
-  if (rest.rows.empty()) return {first, Note{note}};
-  return {first, Folded{CountOf(std::ssize(rest.rows), "more pair"), {rest}}, Note{note}};
+  const Folded more{CountOf(std::ssize(rest.rows), "more pair"), {rest}};
+  return {heading, first, When(!rest.rows.empty(), more), Note{note}};
 }
 
 Blocks CountsOnPage(const RunRecord& record, const Blocks& matrices) {
@@ -185,12 +186,11 @@ Blocks CountsOnPage(const RunRecord& record, const Blocks& matrices) {
                    "), or after the most deflection allowed (" + Strong("worst case") + "). A " +
                    Strong("miss") + " is a hazard with no alarm. In a " + Strong("masked miss") +
                    " the checker did alarm, but left a hazardous pair unflagged."};
-  const Note unnamed{
-      "The checker does not name all its pairs. Below, an alarm is credited to every pair that is "
-      "a hazard, and a false alarm only to a pair that it names."};
-  return {
-      terms,           matrices,           BySampler(record), When(!record.counts_masked, unnamed),
-      ByClass(record), Heading{"By pair"}, ByPair(record)};
+  const Only unnamed = When(!record.counts_masked,
+                            Note{"The checker does not name all its pairs. Below, an alarm is "
+                                 "credited to every pair that is "
+                                 "a hazard, and a false alarm only to a pair that it names."});
+  return {terms, matrices, BySampler(record), unnamed, ByClass(record), ByPair(record)};
 }
 
 Table ByEnvelope(const RunRecord& record) {
@@ -252,9 +252,8 @@ Blocks CountsInTerminal(const RunRecord& record, const Blocks& matrices) {
                                 CountOf(record.Samples(), "sample"), FormatTime(run.seconds),
                                 ThreadsInWords(run), FormatCount(run.audited_samples),
                                 CountOf(run.audited_witnesses, "witness", "witnesses"))};
-  return {effort,   Gap{},
-          matrices, SamplersInTerminal(record),
-          Gap{},    Indented{{Paragraph{BoundsSentence(record)}}}};
+  const Indented bounds{{Paragraph{BoundsSentence(record)}}};
+  return {effort, Gap{}, matrices, SamplersInTerminal(record), Gap{}, bounds};
 }
 
 }  // namespace

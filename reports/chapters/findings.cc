@@ -57,15 +57,6 @@ std::string Distances(const CellRecord& cell, const Finding& finding) {
       FormatLength(*finding.checker_distance), FormatLength(cell.pairs[finding.pair].margin));
 }
 
-List JointValues(const CellRecord& cell, const Finding& finding) {
-  List list{.css_class = "joints"};
-  for (std::size_t i = 0; i < finding.q.size(); ++i) {
-    const JointRecord& joint = cell.joints[i];
-    list.items.push_back({joint.name + " " + Strong(FormatJointValue(joint, finding.q[i]))});
-  }
-  return list;
-}
-
 Blocks FindingInFull(const LoggedRun& run, const Finding& finding, bool is_open) {
   const CellRecord& cell = run.record.cell;
   const auto [a, b] = cell.pairs[finding.pair].bodies;
@@ -81,7 +72,7 @@ Blocks FindingInFull(const LoggedRun& run, const Finding& finding, bool is_open)
       Element{"details",
               Fill(R"(class="finding" id="{}" data-bodies="{} {}" data-witness="{}"{})", finding.id,
                    a, b, EncodeWitness(finding), is_open ? " open" : ""),
-              {FindingSummary(cell, finding), facts, JointValues(cell, finding),
+              {FindingSummary(cell, finding), facts, JointValues(cell, finding.q),
                WitnessStudyInFull(cell, finding), Code{ReplayCommand(run.log_path, finding.id)}}},
       Fill("\n")};
 }
@@ -93,7 +84,7 @@ Element FailureInFull(const LoggedRun& run, const Finding& finding) {
       {Heading{fmt::format("No usable answer ({})", finding.id)},
        Paragraph{fmt::format("The checker failed {}. The log marks such samples CHECKER_FAILED.",
                              WhereItFailed(finding))},
-       Code{"It " + finding.failure}, JointValues(run.record.cell, finding),
+       Code{"It " + finding.failure}, JointValues(run.record.cell, finding.q),
        Code{ReplayCommand(run.log_path, finding.id)}}};
 }
 

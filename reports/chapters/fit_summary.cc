@@ -73,18 +73,19 @@ std::vector<std::string> Remarks(const FitReport& report) {
       FormatCount(counts.Samples()), CountOf(counts.false_negatives, "miss", "misses"),
       rate ? "a false-positive rate of " + FormatShare(*rate) : "none was clear"));
   const std::vector<int> noisy = report.NoisyPairs();
-  for (std::size_t i = 0; i < std::min(noisy.size(), kNoisyPairsShown); ++i) {
+  const std::span<const int> shown = First(kNoisyPairsShown, noisy);
+  if (!shown.empty()) remarks.front() += " The most come from ";
+  for (const int pair : shown) {
+    const std::string label = PairLabel(report.proven.cell, pair);
     const double share =
-        static_cast<double>(report.false_alarms[noisy[i]]) / static_cast<double>(counts.Clear());
-    if (i == 0) remarks.back() += " The most come from ";
+        static_cast<double>(report.false_alarms[pair]) / static_cast<double>(counts.Clear());
     remarks.front() +=
-        fmt::format("{} ({}){}", PairLabel(report.proven.cell, noisy[i]), FormatShare(share),
-                    i + 1 < std::min(noisy.size(), kNoisyPairsShown) ? "; " : ".");
+        fmt::format("{} ({}){}", label, FormatShare(share), pair == shown.back() ? "." : "; ");
     if (share < kDominantAlarmShare) continue;
     remarks.push_back(fmt::format(
         "{} always lie close, and were not proven apart. Allow more shapes or raise `proof.boxes`; "
         "if the gap is by design, give the pair a rule or allow it.",
-        PairLabel(report.proven.cell, noisy[i])));
+        label));
   }
   const auto excluded = std::ranges::count_if(report.proven.cell.pairs, &PairRecord::excluded);
   remarks.push_back(fmt::format("Excluded, with a proof: {}.", CountOf(excluded, "pair")));

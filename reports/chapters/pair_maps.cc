@@ -71,11 +71,9 @@ class PairMap {
       for (const int body : record_.cell.pairs[pair].bodies) totals[body] += Most(pair);
     }
     std::vector<std::pair<int, std::int64_t>> ranked(totals.begin(), totals.end());
-    std::ranges::stable_sort(ranked, std::greater(),
-                             [](const auto& entry) { return entry.second; });
-    ranked.resize(std::min(ranked.size(), kMostBodies));
+    std::ranges::stable_sort(ranked, std::greater(), &std::pair<int, std::int64_t>::second);
     std::map<int, int> places;
-    for (const auto& [body, total] : ranked) places[body] = 0;
+    for (const auto& [body, total] : First(kMostBodies, ranked)) places[body] = 0;
     for (int next = 0; auto& [body, place] : places) place = next++;
     return places;
   }

@@ -26,8 +26,7 @@ simplified meshes; the table has the proven bounds.
 <span class="on-screen">Choose a body in the table, drag to orbit, scroll to zoom.</span></p></div>)";
 
 Tone ProofTone(ProofStatus status) {
-  constexpr std::array kTones = {Tone::kGood, Tone::kDoubt, Tone::kBad};
-  return kTones.at(static_cast<std::size_t>(status));
+  return std::array{Tone::kGood, Tone::kDoubt, Tone::kBad}.at(static_cast<std::size_t>(status));
 }
 
 Text ProofBadge(ProofStatus status) { return Badge(ProofTone(status), NameOf(status)); }
@@ -115,9 +114,8 @@ Blocks ProofFlaws(const CellRecord& cell, const ProofRecord& proof) {
     pairs.Add({PairLabel(cell, pair), NameOf(DecidingClaim(proof, pair).status),
                Evidence(cell, proof, pair)});
   }
-  if (const std::int64_t more = std::ssize(unproven) - std::ssize(pairs.rows); more > 0) {
-    pairs.Add({FormatCount(more) + " more", "", ""});
-  }
+  const std::int64_t more = std::ssize(unproven) - std::ssize(pairs.rows);
+  if (more > 0) pairs.Add({FormatCount(more) + " more", "", ""});
   return {When(!bodies.rows.empty(), Gap{}, bodies), When(!pairs.rows.empty(), Gap{}, pairs)};
 }
 
@@ -162,17 +160,14 @@ Blocks PairClaims(const CellRecord& cell, const ProofRecord& proof, bool exclude
     return ProofTable(budget::kProofPairs, {id, "llll", {"Pair", "Status", "Evidence", ""}}, some,
                       row);
   };
-  Blocks blocks = {Heading{excluded ? "Excluded pairs" : "Checked pairs"},
-                   table("proof-", First(kProofRowsInBrief, pairs))};
-  if (const std::span<const int> rest = After(kProofRowsInBrief, pairs); !rest.empty()) {
-    blocks.emplace_back(Folded{CountOf(std::ssize(rest), "more pair"), table("proof-more-", rest)});
-  }
-  return blocks;
+  const std::span<const int> rest = After(kProofRowsInBrief, pairs);
+  const Folded more{CountOf(std::ssize(rest), "more pair"), table("proof-more-", rest)};
+  return {Heading{excluded ? "Excluded pairs" : "Checked pairs"},
+          table("proof-", First(kProofRowsInBrief, pairs)), When(!rest.empty(), more)};
 }
 
 const char* Headline(ProofStatus status) {
-  constexpr std::array kWords = {"PROVEN", "UNDECIDED", "REFUTED"};
-  return kWords.at(static_cast<std::size_t>(status));
+  return std::array{"PROVEN", "UNDECIDED", "REFUTED"}.at(static_cast<std::size_t>(status));
 }
 
 /// The status of each part, and why `shown` is not proven.
@@ -193,13 +188,9 @@ Blocks ProofOpening(const RunRecord& record, const RunRecord& shown) {
 Blocks ProofInputs(const std::vector<std::string>& warnings,
                    const std::vector<InputRecord>& inputs) {
   const auto warning_row = [](const std::string& warning) { return Row{warning}; };
-  const auto input_row = [](const InputRecord& input) {
-    return Row{input.path, Literal(input.sha256)};
-  };
-  return {
-      When(!warnings.empty(),
-           ProofTable(budget::kWarnings, {"warnings", "l", {"Warning"}}, warnings, warning_row)),
-      ProofTable(budget::kProofInputs, {"inputs", "ll", {"File", "SHA-256"}}, inputs, input_row)};
+  return {When(!warnings.empty(),
+               ProofTable(budget::kList, {"warnings", "l", {"Warning"}}, warnings, warning_row)),
+          ProofTable(budget::kList, {"inputs", "ll", {"File", "SHA-256"}}, inputs, InputRow)};
 }
 
 Document ProofPage(const RunRecord& record, const RunRecord& shown) {

@@ -37,7 +37,7 @@ Blocks Warnings(const std::vector<std::string>& warnings) {
   const Heading heading{Counted("Warnings", warnings.size())};
   if (warnings.empty()) return {Only(kHtml, heading, Note{"There are none."})};
   List list;
-  const std::int64_t left = AddWithin(budget::kWarnings, list, warnings,
+  const std::int64_t left = AddWithin(budget::kList, list, warnings,
                                       [](const std::string& text) { return ListItem{text}; });
   return {Only(kHtml, heading, list, LeftOut(left, "warning", "see the log's /record")),
           Only(kMarkdown, Heading{"Warnings"}, Shortened(ListOf(warnings), "report.html"))};
@@ -45,9 +45,7 @@ Blocks Warnings(const std::vector<std::string>& warnings) {
 
 Folded Inputs(const std::vector<InputRecord>& inputs) {
   Table table("inputs", "ll", {"File, from the campaign's folder", "SHA-256"});
-  const std::int64_t left = AddWithin(budget::kTable, table, inputs, [](const InputRecord& input) {
-    return Row{input.path, Literal(input.sha256)};
-  });
+  const std::int64_t left = AddWithin(budget::kTable, table, inputs, InputRow);
   return {CountOf(std::ssize(inputs), "file and its hash", "files and their hashes"),
           {table, LeftOut(left, "file", "see the log's attribute input_sha256")}};
 }

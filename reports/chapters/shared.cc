@@ -52,6 +52,17 @@ std::string FormatJointValue(const JointRecord& joint, double value) {
                       : fmt::format("{:.2f}°", value * 180 / std::numbers::pi);
 }
 
+List JointValues(const CellRecord& cell, const std::vector<double>& q,
+                 std::string (*format)(const JointRecord&, double)) {
+  List list{.css_class = "joints"};
+  for (std::size_t i = 0; i < q.size(); ++i) {
+    list.items.push_back({cell.joints[i].name + " " + Strong(format(cell.joints[i], q[i]))});
+  }
+  return list;
+}
+
+Row InputRow(const InputRecord& input) { return {input.path, Literal(input.sha256)}; }
+
 std::string ReplayCommand(std::string_view log_path, std::string_view id) {
   return fmt::format("nearmiss replay {}{} --finding{}{}", log_path.starts_with('-') ? "./" : "",
                      ShellQuoted(log_path), id.starts_with('-') ? '=' : ' ', ShellQuoted(id));

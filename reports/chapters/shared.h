@@ -48,6 +48,10 @@ template <class Order, class Key>
 [[nodiscard]] std::string MissBound(const Counts& random);
 /// In degrees, or millimetres if the joint slides.
 [[nodiscard]] std::string FormatJointValue(const JointRecord& joint, double value);
+[[nodiscard]] List JointValues(const CellRecord& cell, const std::vector<double>& q,
+                               std::string (*format)(const JointRecord&,
+                                                     double) = FormatJointValue);
+[[nodiscard]] Row InputRow(const InputRecord& input);
 [[nodiscard]] std::string ReplayCommand(std::string_view log_path, std::string_view id);
 
 // verdict.cc

@@ -98,20 +98,14 @@ Blocks ActualDeflectionOf(const CellRecord& cell, const Finding& finding,
   const Note sentence{DeflectionSentence(finding, study)};
   if (!found.makes_contact)
     return {Paragraph{Badge(Tone::kDoubt, "shown by the bound only")}, sentence};
-  Folded folded{"Actual deflection", {sentence}};
-  if (found.q != study.q && found.q != finding.q) {
-    List joints{.css_class = "joints"};
-    for (std::size_t j = 0; j < found.q.size(); ++j) {
-      const JointRecord& joint = cell.joints[j];
-      joints.items.push_back({joint.name + " " + Strong(JointText(joint.slides, found.q[j], 4))});
-    }
-    folded.blocks.emplace_back(joints);
-  }
+  const List joints = JointValues(cell, found.q, [](const JointRecord& joint, double value) {
+    return JointText(joint.slides, value, 4);
+  });
   Table table(finding.id + "-deflection", "llr", {"Of", "Term", "Value; vectors in the world"});
-  for (const DeflectionValue& value : found.parts)
-    table.Add({value.of, value.term, TermValue(value)});
-  if (!table.rows.empty()) folded.blocks.emplace_back(table);
-  return {folded};
+  for (const DeflectionValue& v : found.parts) table.Add({v.of, v.term, TermValue(v)});
+  const bool is_elsewhere = found.q != study.q && found.q != finding.q;
+  return {Folded{"Actual deflection",
+                 {sentence, When(is_elsewhere, joints), When(!table.rows.empty(), table)}}};
 }
 
 }  // namespace

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <utility>
+#include <memory>
 #include <variant>
-#include <vector>
 
 #include "reports/render/plot.h"
 #include "reports/render/text.h"
@@ -21,7 +17,15 @@ constexpr Formats kMarkdown = 2;
 constexpr Formats kTerminal = 4;
 constexpr Formats kEveryFormat = kHtml | kMarkdown | kTerminal;
 
-struct Block;
+struct BlockContent;
+
+/// Any one of the kinds below, or a sequence of blocks. It never changes, so copies are cheap.
+struct Block {
+  template <class Kind>
+  Block(Kind kind);
+
+  std::shared_ptr<const BlockContent> content;
+};
 using Blocks = std::vector<Block>;
 
 // Blocks that each format draws in its own way.
@@ -163,15 +167,16 @@ struct Script {
   std::string_view source;
 };
 
-/// Any one of the above, or a sequence of blocks.
-struct Block {
-  template <class Kind>
-  Block(Kind block) : content(std::in_place_type<Kind>, std::move(block)) {}
-
+struct BlockContent {
   std::variant<Blocks, Heading, Paragraph, Line, Note, Caveat, Code, List, Remedy, Table, Facts,
                Tiles, Figure, Folded, SideBySide, Element, Markup, Only, Gap, Indented, Script>
-      content;
+      kind;
 };
+
+template <class Kind>
+Block::Block(Kind kind) : content(new BlockContent{std::move(kind)}) {
+  static_assert(!std::is_convertible_v<Kind, std::string_view>, "Put text in a Paragraph.");
+}
 
 /// A format in which its blocks show nothing leaves it out.
 struct Chapter {

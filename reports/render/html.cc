@@ -71,7 +71,7 @@ struct HtmlDrawer {
   Markup Draw(const Blocks& blocks) {
     Markup html;
     for (const Block& block : blocks) {
-      html += std::visit([this](const auto& kind) { return Draw(kind); }, block.content);
+      html += std::visit([this](const auto& kind) { return Draw(kind); }, block.content->kind);
     }
     return html;
   }

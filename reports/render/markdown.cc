@@ -72,7 +72,7 @@ struct MarkdownDrawer {
 
   void Draw(const Blocks& blocks) {
     for (const Block& block : blocks) {
-      std::visit([this](const auto& kind) { Draw(kind); }, block.content);
+      std::visit([this](const auto& kind) { Draw(kind); }, block.content->kind);
     }
   }
 

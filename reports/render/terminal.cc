@@ -20,7 +20,7 @@ struct TerminalDrawer {
   std::string Draw(const Blocks& blocks) {
     std::string text;
     for (const Block& block : blocks) {
-      text += std::visit([this](const auto& kind) { return Draw(kind); }, block.content);
+      text += std::visit([this](const auto& kind) { return Draw(kind); }, block.content->kind);
     }
     return text;
   }
