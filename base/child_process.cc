@@ -13,8 +13,8 @@
 #include <system_error>
 #include <utility>
 
-#include "base/cancel_scope.h"
 #include "base/orphan_guard.h"
+#include "base/supervision.h"
 #include "base/tool.h"
 
 namespace nearmiss {
@@ -172,7 +172,7 @@ bool ChildProcess::Await(const std::function<bool()>& is_ready, double timeout) 
   constexpr int kSliceMilliseconds = 100;
   double waited = 0;
   while (!is_ready()) {
-    CancelScope::WhileWaiting();
+    ThrowIfStopped();
     if (output_ < 0) return false;
     if (waited > timeout) {
       timed_out_ = true;

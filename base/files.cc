@@ -8,6 +8,7 @@
 #include <array>
 #include <fstream>
 #include <functional>
+#include "base/supervision.h"
 #include "base/text.h"
 
 namespace nearmiss {
@@ -44,13 +45,55 @@ void ForEachBlock(const fs::path& file, const Place& named_at,
   std::ifstream stream(file, std::ios::binary);
   std::string block(1U << 16U, '\0');
   while (stream) {
+    ThrowIfCancelled();
     stream.read(block.data(), std::ssize(block));
     take({block.data(), static_cast<std::size_t>(stream.gcount())});
   }
   if (!stream.eof()) fail(std::generic_category().message(errno));
 }
 
+/// `feed` gives its argument the bytes, in any number of blocks.
+template <class Feed>
+std::string Sha256Of(Feed feed) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                   EVP_MD_CTX_free);
+  const auto require = [](int status) {
+    if (status != 1) throw std::runtime_error("OpenSSL could not compute a SHA-256 hash");
+  };
+  require(EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr));
+  feed([&](std::string_view block) {
+    require(EVP_DigestUpdate(context.get(), block.data(), block.size()));
+  });
+  std::array<unsigned char, 32> digest{};
+  require(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr));
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
 }  // namespace
+
+std::string Sha256(std::string_view bytes) {
+  return Sha256Of([&](const auto& take) { take(bytes); });
+}
+
+std::string Sha256OfFile(const fs::path& file, const Place& named_at) {
+  return Sha256Of([&](const auto& take) { ForEachBlock(file, named_at, take); });
+}
+
+void FlushFile(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  // Some file systems cannot flush a folder, and say EINVAL.
+  const bool is_flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  const int error = errno;
+  close(descriptor);
+  errno = error;
+  if (!is_flushed) ThrowUnwritable(file);
+}
+
+void CommitFile(const fs::path& draft, const fs::path& file) {
+  FlushFile(draft);
+  fs::rename(draft, file);
+  FlushFile(FolderOf(file));
+}
 
 std::string ReadFile(const fs::path& file, const Place& named_at) {
   std::string bytes;
@@ -68,21 +111,6 @@ void CheckFileSize(const fs::path& file, std::uintmax_t most_bytes) {
                                size, most_bytes >> 20U));
 }
 
-std::string Sha256OfFile(const fs::path& file, const Place& named_at) {
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
-                                                                   EVP_MD_CTX_free);
-  const auto require = [](int status) {
-    if (status != 1) throw std::runtime_error("OpenSSL could not compute a SHA-256 hash");
-  };
-  require(EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr));
-  ForEachBlock(file, named_at, [&](std::string_view block) {
-    require(EVP_DigestUpdate(context.get(), block.data(), block.size()));
-  });
-  std::array<unsigned char, 32> digest{};
-  require(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr));
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
 void MakeFolder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -91,35 +119,6 @@ void MakeFolder(const fs::path& folder) {
                      fmt::format("cannot write into this folder: {}; choose another --out",
                                  error ? error.message() : SystemError()));
   }
-}
-
-void WriteFile(const fs::path& file, std::string_view text) {
-  const fs::path draft = file.string() + ".partial";
-  std::ofstream stream(draft, std::ios::binary);
-  stream << text;
-  stream.close();
-  if (!stream) {
-    const std::string cause = SystemError();
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    throw std::runtime_error(fmt::format("{}: cannot write the file: {}", file.string(), cause));
-  }
-  fs::rename(draft, file);
-}
-
-void CommitFile(const fs::path& draft, const fs::path& file) {
-  const auto flush = [](const fs::path& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    // Some file systems cannot flush a folder, and say EINVAL.
-    const bool is_flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
-    const int error = errno;
-    close(descriptor);
-    errno = error;
-    if (!is_flushed) ThrowUnwritable(path);
-  };
-  flush(draft);
-  fs::rename(draft, file);
-  flush(fs::absolute(file).parent_path());
 }
 
 void ThrowUnwritable(const fs::path& file) {

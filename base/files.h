@@ -20,9 +20,6 @@ void CheckFileSize(const std::filesystem::path& file, std::uintmax_t most_bytes)
 /// @throws InputError if it cannot be made or written to.
 void MakeFolder(const std::filesystem::path& folder);
 
-/// Readers see the old file or the new one, never a partial one. @throws std::runtime_error.
-void WriteFile(const std::filesystem::path& file, std::string_view text);
-
 /// Gives a file its final name, once its contents are on the disk.
 void CommitFile(const std::filesystem::path& draft, const std::filesystem::path& file);
 
@@ -50,5 +47,11 @@ class FolderLock {
 
 /// "." for a bare name.
 [[nodiscard]] std::filesystem::path FolderOf(const std::filesystem::path& file);
+
+/// In hexadecimal.
+[[nodiscard]] std::string Sha256(std::string_view bytes);
+
+/// Waits until a file or a folder is on the disk. @throws std::runtime_error if it cannot be.
+void FlushFile(const std::filesystem::path& file);
 
 }  // namespace nearmiss

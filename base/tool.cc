@@ -14,6 +14,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/supervision.h"
 #include "base/text.h"
 
 namespace nearmiss {
@@ -68,7 +69,7 @@ bool Drain(std::array<pollfd, 2> streams, int seconds, std::size_t most_bytes, T
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
   std::string block(1U << 16U, '\0');
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
-    if (std::chrono::steady_clock::now() > deadline ||
+    if (IsStopped() || std::chrono::steady_clock::now() > deadline ||
         output.out.size() + output.err.size() > most_bytes) {
       return false;
     }
@@ -109,6 +110,7 @@ std::optional<ToolOutput> RunTool(const std::vector<std::string>& command, const
                            seconds, most_bytes, output);
   if (!ended) kill(child, SIGKILL);
   const int status = Reap(child);
+  ThrowIfStopped();
   if (!ended) {
     throw InputError(input, fmt::format("{} ran for more than {} s, or printed more than {} MiB; "
                                         "convert the file beforehand",

@@ -23,6 +23,7 @@ find_package(tinyxml2 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
 # Debian's OMPL package defines no target, and its CMake file asks for packages that we do not use.
 find_path(OMPL_INCLUDE_DIR ompl/config.h PATH_SUFFIXES ompl-1.5 ompl-1.6 REQUIRED)
 find_library(OMPL_LIBRARY ompl REQUIRED)

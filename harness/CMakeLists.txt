@@ -1,8 +1,9 @@
+nearmiss_folder(output output COLD USES base)
 nearmiss_folder(load load COLD USES exact external io_campaign samplers verdict)
 nearmiss_folder(judge judge USES exact_motion fit load tally
                 LINKS hwy::hwy meshoptimizer::meshoptimizer TBB::tbb)
 nearmiss_folder(search search USES judge LINKS TBB::tbb)
-nearmiss_folder(prove prove COLD USES chapters export search LINKS TBB::tbb)
+nearmiss_folder(prove prove COLD USES chapters export output search LINKS TBB::tbb)
 nearmiss_folder(scenario scenario USES judge render LINKS ${OMPL_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(nearmiss_scenario SYSTEM PRIVATE ${OMPL_INCLUDE_DIR})
 nearmiss_folder(run run COLD USES prove scenario LINKS TBB::tbb)

@@ -5,9 +5,11 @@
 #include "base/files.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
+#include "base/supervision.h"
 #include "harness/api/internal.h"
 #include "harness/judge/new_record.h"
 #include "harness/load/first_campaign.h"
+#include "harness/output/output.h"
 #include "harness/run/export.h"
 #include "model/io/robot/related_files.h"
 #include "reports/chapters/documents.h"
@@ -16,71 +18,82 @@ namespace nearmiss::harness {
 
 namespace fs = std::filesystem;
 
-LoadedCell LoadCell(const CampaignSource& source, const std::string& phase) {
-  CampaignParts parts = api::ReadSource(source);
-  std::vector<std::string> phases;
-  for (Campaign& part : parts) {
-    if (part.phase == phase)
-      return {std::move(part.cell), part.oracle.distance_cap, part.oracle.cylinder_tolerance,
-              std::move(part.warnings)};
-    if (!part.phase.empty() && (phases.empty() || phases.back() != part.phase))
-      phases.push_back(part.phase);
-  }
-  throw InputError({source.file.string()},
-                   (phase.empty() ? "the campaign has phases, so name one; "
-                                  : "the campaign has no phase \"" + phase + "\"; ") +
-                       Suggest(phase, phases));
-}
-
-void Inspect(const CampaignSource& source, std::ostream& text, const WarningHandler& on_warning) {
-  for (Campaign& campaign : api::ReadSource(source)) {
-    CompleteModels(campaign);
-    RunRecord record = BeginRecord(campaign, MakeSamplers(campaign));
-    for (const UnjudgedLink& link : campaign.notes.unjudged_links) {
-      record.warnings.push_back(
-          campaign.cell.robots[link.robot] + "/" + link.name +
-          " has visual geometry but no truth, which makes a run inconclusive");
+LoadedCell LoadCell(const CampaignSource& source, const std::string& phase,
+                    const Control& control) {
+  return Supervised(control, [&]() -> LoadedCell {
+    CampaignParts parts = api::ReadSource(source);
+    std::vector<std::string> phases;
+    for (Campaign& part : parts) {
+      if (part.phase == phase)
+        return {std::move(part.cell), part.oracle.distance_cap, part.oracle.cylinder_tolerance,
+                std::move(part.warnings)};
+      if (!part.phase.empty() && (phases.empty() || phases.back() != part.phase))
+        phases.push_back(part.phase);
     }
-    for (const Doubt& doubt : campaign.notes.doubts)
-      record.warnings.push_back(doubt.problem + " That makes a run inconclusive.");
-    api::Warn(on_warning, record.warnings);
-    if (!record.PartName().empty()) text << "== " << Printable(record.PartName()) << " ==\n";
-    text << RenderInspection(record);
-  }
+    throw InputError({source.file.string()},
+                     (phase.empty() ? "the campaign has phases, so name one; "
+                                    : "the campaign has no phase \"" + phase + "\"; ") +
+                         Suggest(phase, phases));
+  });
 }
 
-InitResult Init(const CampaignSource& robot, const InitOptions& options) {
-  if (!robot.overrides.empty() || robot.checker)
-    throw InputError({"nearmiss init"},
-                     "it takes no overrides or checker; change the file that it writes");
-  const fs::path out = options.out.value_or(RobotNameOf(robot.file) + ".toml");
-  std::error_code unreadable;
-  const bool may_replace =
-      options.overwrite && out.extension() == ".toml" && !fs::is_directory(out, unreadable);
-  if (options.writes_file && fs::exists(fs::symlink_status(out, unreadable)) && !may_replace) {
-    throw InputError({out.string()},
-                     "this is there already; name another file with --out, or replace a .toml file "
-                     "with --overwrite");
-  }
-  ProposedCampaign proposed = ProposeCampaign(
-      {robot.file, robot.srdf, robot.model, robot.geometry}, out.parent_path(),
-      [&](const std::string& warning) { api::Warn(options.on_warning, {warning}); });
-  if (options.writes_file) {
-    if (out.has_parent_path()) MakeFolder(out.parent_path());
-    WriteFile(out, proposed.text);
-  }
-  return {out, std::move(proposed.text), std::move(proposed.choices)};
+void Inspect(const CampaignSource& source, std::ostream& text, const Control& control) {
+  Supervise(control, [&] {
+    for (Campaign& campaign : api::ReadSource(source)) {
+      CompleteModels(campaign);
+      RunRecord record = BeginRecord(campaign, MakeSamplers(campaign));
+      for (const UnjudgedLink& link : campaign.notes.unjudged_links) {
+        record.warnings.push_back(
+            campaign.cell.robots[link.robot] + "/" + link.name +
+            " has visual geometry but no truth, which makes a run inconclusive");
+      }
+      for (const Doubt& doubt : campaign.notes.doubts)
+        record.warnings.push_back(doubt.problem + " That makes a run inconclusive.");
+      Warn(record.warnings);
+      if (!record.PartName().empty()) text << "== " << Printable(record.PartName()) << " ==\n";
+      text << RenderInspection(record);
+    }
+  });
 }
 
-std::int64_t Export(const CampaignSource& source, const ExportOptions& options) {
-  if (fs::exists(options.out) && !options.overwrite) {
-    throw InputError({options.out.string()},
-                     "the file exists; choose another --out, or pass --overwrite");
-  }
-  CampaignParts parts = api::ReadSource(source);
-  api::Warn(options.on_warning, parts.front().warnings);
-  if (options.out.has_parent_path()) MakeFolder(options.out.parent_path());
-  return ExportConfigurations(std::move(parts), options.out);
+InitResult Init(const CampaignSource& robot, const InitOptions& options, const Control& control) {
+  return Supervised(control, [&]() -> InitResult {
+    if (!robot.overrides.empty() || robot.checker)
+      throw InputError({"nearmiss init"},
+                       "it takes no overrides or checker; change the file that it writes");
+    const fs::path out = options.out.value_or(RobotNameOf(robot.file) + ".toml");
+    std::error_code unreadable;
+    const bool may_replace =
+        options.overwrite && out.extension() == ".toml" && !fs::is_directory(out, unreadable);
+    if (options.writes_file && fs::exists(fs::symlink_status(out, unreadable)) && !may_replace) {
+      throw InputError(
+          {out.string()},
+          "this is there already; name another file with --out, or replace a .toml file "
+          "with --overwrite");
+    }
+    BeginStep("Looking for the robot's files");
+    ProposedCampaign proposed = ProposeCampaign(api::FilesOf(robot), out.parent_path(),
+                                                [&](const std::string& warning) { Warn(warning); });
+    if (options.writes_file) {
+      Output::WriteNamed(out, {robot.file, robot.srdf.value_or(""), robot.model.value_or("")},
+                         [&](std::ostream& stream) { stream << proposed.text; });
+    }
+    return {out, std::move(proposed.text), std::move(proposed.choices)};
+  });
+}
+
+std::int64_t Export(const CampaignSource& source, const ExportOptions& options,
+                    const Control& control) {
+  return Supervised(control, [&]() -> std::int64_t {
+    if (fs::exists(options.out) && !options.overwrite) {
+      throw InputError({options.out.string()},
+                       "the file exists; choose another --out, or pass --overwrite");
+    }
+    CampaignParts parts = api::ReadSource(source);
+    Warn(parts.front().warnings);
+
+    return ExportConfigurations(std::move(parts), options.out);
+  });
 }
 
 void WithThreads(int threads, const std::function<void()>& work) {

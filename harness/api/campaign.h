@@ -6,6 +6,7 @@
 #include <ostream>
 #include <string>
 #include <vector>
+#include "base/control.h"
 #include "base/input_error.h"
 #include "model/cell/cell.h"
 #include "oracles/api/callable_checker.h"
@@ -13,7 +14,9 @@
 namespace nearmiss::harness {
 
 // Throughout this library, bad input throws InputError, and nothing was run. Any other
-// std::runtime_error means that the work could not be finished.
+// std::runtime_error means that the work could not be finished. The library prints nothing: a
+// Control hears of progress and warnings, and stops the work. A call replaces only files that
+// nearmiss wrote, never an input, and only when the new ones are whole.
 
 /// Where a campaign comes from.
 struct CampaignSource {
@@ -26,11 +29,9 @@ struct CampaignSource {
   // Only with a robot's file.
   std::optional<std::filesystem::path> srdf = {};
   std::optional<std::filesystem::path> model = {};
-  std::optional<std::string> geometry = {};  ///< "collision" or "visual".
+  std::optional<std::string> geometry = {};       ///< "collision" or "visual".
+  std::vector<std::string> xacro_arguments = {};  ///< Each is NAME:=VALUE.
 };
-
-/// Called with each warning when it arises. It may be null.
-using WarningHandler = std::function<void(const std::string&)>;
 
 /// A campaign's cell in one phase, with the settings of its oracle.
 struct LoadedCell {
@@ -42,17 +43,16 @@ struct LoadedCell {
 
 /// If the campaign has phases, `phase` must name one. Of several checkers, the first gives the
 /// margins.
-[[nodiscard]] LoadedCell LoadCell(const CampaignSource& source, const std::string& phase = "");
+[[nodiscard]] LoadedCell LoadCell(const CampaignSource& source, const std::string& phase = "",
+                                  const Control& control = {});
 
 /// Writes the joints, bodies and pairs that a campaign loads, for people.
-void Inspect(const CampaignSource& source, std::ostream& text,
-             const WarningHandler& on_warning = {});
+void Inspect(const CampaignSource& source, std::ostream& text, const Control& control = {});
 
 struct InitOptions {
   std::optional<std::filesystem::path> out = {};  ///< By default ROBOT.toml.
   bool overwrite = false;
   bool writes_file = true;
-  WarningHandler on_warning = {};
 };
 
 struct InitResult {
@@ -62,17 +62,18 @@ struct InitResult {
 };
 
 /// Makes a commented campaign file for a robot's file, with the SRDF and model that lie near it.
-InitResult Init(const CampaignSource& robot, const InitOptions& options = {});
+InitResult Init(const CampaignSource& robot, const InitOptions& options = {},
+                const Control& control = {});
 
 struct ExportOptions {
   std::filesystem::path out = "configurations.csv";
   bool overwrite = false;
-  WarningHandler on_warning = {};
 };
 
 /// Writes the campaign's configurations as CSV, for a checker that answers elsewhere. Returns how
 /// many.
-std::int64_t Export(const CampaignSource& source, const ExportOptions& options = {});
+std::int64_t Export(const CampaignSource& source, const ExportOptions& options = {},
+                    const Control& control = {});
 
 /// Calls `work`, in which this library uses that many threads. Outside it, it uses all cores.
 void WithThreads(int threads, const std::function<void()>& work);

@@ -1,9 +1,8 @@
 #include "harness/api/internal.h"
 
 #include "base/named.h"
-#include "harness/load/first_campaign.h"
-#include "model/io/robot/related_files.h"
 #include "reports/chapters/documents.h"
+#include "base/supervision.h"
 #include "reports/log/journal.h"
 #include "reports/summary/summary_json.h"
 
@@ -50,18 +49,6 @@ CampaignChanges ChangesOf(const harness::CampaignSource& source) {
   return {source.overrides, std::make_shared<CallableChecker>(*source.checker)};
 }
 
-CampaignParts ReadSource(const harness::CampaignSource& source) {
-  if (IsRobotFile(source.file))
-    return ReadFirstCampaign({source.file, source.srdf, source.model, source.geometry},
-                             ChangesOf(source));
-  if (source.srdf || source.model || source.geometry) {
-    throw InputError({source.file.string()},
-                     "--srdf, --model and --geometry go with a URDF; in a campaign they are keys "
-                     "of [[robot]], as in --set robot.0.model=FILE");
-  }
-  return ReadCampaign(source.file, ChangesOf(source));
-}
-
 harness::RunResult ResultOf(const RunRecord& record, std::filesystem::path folder) {
   harness::RunResult result{.verdict = PublicVerdict(record.assessment.verdict),
                             .stop_reason = record.complete ? "" : record.stop_reason,
@@ -80,8 +67,13 @@ std::filesystem::path LogIn(const std::filesystem::path& run) {
   return std::filesystem::exists(log, absent) || Journal::Beside(log).Exists() ? log : run;
 }
 
-void Warn(const harness::WarningHandler& handler, const std::vector<std::string>& warnings) {
-  if (handler) std::ranges::for_each(warnings, handler);
+RobotArguments FilesOf(const harness::CampaignSource& source) {
+  return {source.file, source.srdf, source.model, source.geometry, source.xacro_arguments};
+}
+
+CampaignParts ReadSource(const harness::CampaignSource& source) {
+  BeginStep("Reading the files");
+  return ReadCampaignOrRobot(FilesOf(source), ChangesOf(source));
 }
 
 }  // namespace nearmiss::api

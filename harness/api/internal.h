@@ -2,7 +2,7 @@
 
 #include "harness/api/campaign.h"
 #include "harness/api/result.h"
-#include "harness/load/campaign_file.h"
+#include "harness/load/first_campaign.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss::api {
@@ -10,12 +10,11 @@ namespace nearmiss::api {
 // Between the public types and the harness's own. This header is not installed.
 
 [[nodiscard]] CampaignChanges ChangesOf(const harness::CampaignSource& source);
+[[nodiscard]] RobotArguments FilesOf(const harness::CampaignSource& source);
 [[nodiscard]] CampaignParts ReadSource(const harness::CampaignSource& source);
 [[nodiscard]] harness::RunResult ResultOf(const RunRecord& record, std::filesystem::path folder);
 
 /// The log of a run that is named by its log or its folder.
 [[nodiscard]] std::filesystem::path LogIn(const std::filesystem::path& run);
-
-void Warn(const harness::WarningHandler& handler, const std::vector<std::string>& warnings);
 
 }  // namespace nearmiss::api

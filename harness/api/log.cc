@@ -1,9 +1,10 @@
 #include "harness/api/log.h"
 
 #include "base/files.h"
+#include "base/supervision.h"
 #include "harness/api/internal.h"
-#include "harness/run/output_folder.h"
 #include "harness/run/replay.h"
+#include "harness/run/run_folder.h"
 #include "harness/run/session.h"
 #include "reports/chapters/documents.h"
 #include "reports/compare/compare.h"
@@ -15,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 LogReader OpenRun(const fs::path& run) {
+  BeginStep("Reading the log");
   const fs::path log = api::LogIn(run);
   BringLogUpToDate(log);
   return LogReader(log);
@@ -54,47 +56,57 @@ Samples Log::ReadSamples(std::size_t first, std::size_t count, std::size_t part)
   return samples;
 }
 
-RunResult Report(const fs::path& run, const std::optional<fs::path>& out) {
-  const fs::path log = api::LogIn(run);
-  const RunRecord record = RecoverRecord(log);
-  const fs::path folder = out.value_or(FolderOf(log));
-  MakeFolder(folder);
-  const FolderLock lock(folder);
-  if (!lock.is_held())
-    throw InputError({folder.string()},
-                     "another run is writing here; wait for it, or choose another --out");
-  WriteReports(record, log, folder);
-  return api::ResultOf(record, folder);
+RunResult Report(const fs::path& run, const std::optional<fs::path>& out, const Control& control) {
+  return Supervised(control, [&]() -> RunResult {
+    BeginStep("Reading the log");
+    const fs::path log = api::LogIn(run);
+    const RunRecord record = RecoverRecord(log);
+    const fs::path folder = out.value_or(FolderOf(log));
+    RunFolder written(folder, InputsOf(record.provenance));
+    written.WriteReports(record, log);
+    written.output.Commit();
+    return api::ResultOf(record, folder);
+  });
 }
 
-bool Replay(const fs::path& run, const ReplayOptions& options, std::ostream& text) {
-  const CampaignSource& source = options.campaign;
-  if (source.srdf || source.model || source.geometry)
-    throw InputError({"nearmiss replay"},
-                     "it takes a campaign file; set robot.0.model and the like as overrides");
-  return ReplayLog(OpenRun(run),
-                   {options.findings, source.file, api::ChangesOf(source), options.witnesses},
-                   text);
+bool Replay(const fs::path& run, const ReplayOptions& options, std::ostream& text,
+            const Control& control) {
+  return Supervised(control, [&]() -> bool {
+    const CampaignSource& source = options.campaign;
+    if (source.file.empty() &&
+        (source.srdf || source.model || source.geometry || !source.xacro_arguments.empty())) {
+      throw InputError({"nearmiss replay"},
+                       "a robot's flags go with its file; name that with --campaign");
+    }
+    return ReplayLog(
+        OpenRun(run),
+        {options.findings, api::FilesOf(source), api::ChangesOf(source), options.witnesses}, text);
+  });
 }
 
-CompareResult Compare(const std::vector<fs::path>& runs, const std::optional<fs::path>& out) {
-  if (runs.size() < 2)
-    throw InputError({"nearmiss compare"}, "it needs a baseline and a candidate");
-  const LogReader baseline = OpenRun(runs.front());
-  const LogReader candidate = OpenRun(runs.back());
-  Comparison comparison = nearmiss::Compare(baseline, candidate);
-  if (runs.size() > 2) {
-    for (const fs::path& run : runs) comparison.trend.push_back(Summarise(OpenRun(run)));
-  }
-  CompareResult result{comparison.regressions, RenderComparisonText(comparison),
-                       ComparisonJson(comparison)};
-  if (out) {
-    MakeFolder(*out);
-    WriteFile(*out / "compare.json", result.json);
-    WriteFile(*out / "compare.html", RenderComparisonHtml(comparison));
-    WriteFile(*out / "compare.md", RenderComparisonMarkdown(comparison));
-  }
-  return result;
+CompareResult Compare(const std::vector<fs::path>& runs, const std::optional<fs::path>& out,
+                      const Control& control) {
+  return Supervised(control, [&]() -> CompareResult {
+    if (runs.size() < 2)
+      throw InputError({"nearmiss compare"}, "it needs a baseline and a candidate");
+    const LogReader baseline = OpenRun(runs.front());
+    const LogReader candidate = OpenRun(runs.back());
+    BeginStep("Comparing the runs");
+    Comparison comparison = nearmiss::Compare(baseline, candidate);
+    if (runs.size() > 2) {
+      for (const fs::path& run : runs) comparison.trend.push_back(Summarise(OpenRun(run)));
+    }
+    CompareResult result{comparison.regressions, RenderComparisonText(comparison),
+                         ComparisonJson(comparison)};
+    if (out) {
+      Output output(*out, InputsOf(candidate.record().provenance));
+      output.Write("compare.json", result.json);
+      output.Write("compare.html", RenderComparisonHtml(comparison));
+      output.Write("compare.md", RenderComparisonMarkdown(comparison));
+      output.Commit();
+    }
+    return result;
+  });
 }
 
 }  // namespace nearmiss::harness

@@ -58,7 +58,7 @@ class Log {
 
 /// Writes a run's reports again, by default beside its log.
 RunResult Report(const std::filesystem::path& run,
-                 const std::optional<std::filesystem::path>& out = {});
+                 const std::optional<std::filesystem::path>& out = {}, const Control& control = {});
 
 struct ReplayOptions {
   std::vector<std::string> findings = {};  ///< None means all.
@@ -69,7 +69,7 @@ struct ReplayOptions {
 /// Judges a run's findings again, and writes what became of each. Returns whether any is still a
 /// fault.
 [[nodiscard]] bool Replay(const std::filesystem::path& run, const ReplayOptions& options,
-                          std::ostream& text);
+                          std::ostream& text, const Control& control = {});
 
 struct CompareResult {
   std::vector<std::string> regressions;  ///< A sentence for each.
@@ -82,6 +82,7 @@ struct CompareResult {
 /// Compares the last run with the first; any between them show the trend. With `out`, it writes
 /// compare.html, compare.md and compare.json there.
 CompareResult Compare(const std::vector<std::filesystem::path>& runs,
-                      const std::optional<std::filesystem::path>& out = {});
+                      const std::optional<std::filesystem::path>& out = {},
+                      const Control& control = {});
 
 }  // namespace nearmiss::harness

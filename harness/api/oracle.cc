@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 #include <stdexcept>
+#include "base/supervision.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/oracle.h"
 
@@ -16,13 +17,15 @@ struct Oracle::Impl {
   exact::Oracle oracle;
 };
 
-Oracle::Oracle(const LoadedCell& loaded) {
+Oracle::Oracle(const LoadedCell& loaded, const Control& control) {
   if (!(loaded.distance_cap >= 0 && loaded.cylinder_tolerance > 0) || loaded.cell.joints.empty()) {
     throw std::invalid_argument(
         "the oracle needs a joint, a distance cap >= 0 and a cylinder tolerance > 0");
   }
-  impl_ = std::make_unique<Impl>(exact::MakeExactCell(loaded.cell, loaded.cylinder_tolerance),
-                                 loaded.distance_cap);
+  impl_ = std::make_unique<Impl>(
+      Supervised(control,
+                 [&] { return exact::MakeExactCell(loaded.cell, loaded.cylinder_tolerance); }),
+      loaded.distance_cap);
 }
 
 Oracle::Oracle(const Oracle& other)

@@ -16,7 +16,7 @@ namespace nearmiss::harness {
 class Oracle {
  public:
   /// Builds the trees of the true shapes, on all threads.
-  explicit Oracle(const LoadedCell& loaded);
+  explicit Oracle(const LoadedCell& loaded, const Control& control = {});
   Oracle(const Oracle& other);
   Oracle& operator=(const Oracle& other);
   ~Oracle();

@@ -1,5 +1,6 @@
 #include "harness/api/proof.h"
 
+#include "base/supervision.h"
 #include "harness/api/internal.h"
 #include "harness/prove/fit_files.h"
 #include "harness/prove/fit_job.h"
@@ -18,7 +19,8 @@ ProofStatus PublicStatus(nearmiss::ProofStatus status) {
                                                    : ProofStatus::kUndecided;
 }
 
-ProofResult PublicProof(const RunRecord& record, const std::filesystem::path& folder) {
+ProofResult PublicProof(const RunRecord& record, const std::filesystem::path& folder,
+                        bool is_finished) {
   std::vector<PairProof> pairs;
   for (const RunRecord* part : record.Parts()) {
     for (int pair = 0; pair < std::ssize(part->cell.pairs); ++pair) {
@@ -33,23 +35,28 @@ ProofResult PublicProof(const RunRecord& record, const std::filesystem::path& fo
           record.warnings,
           RenderProofSummary(record),
           ProofJson(record),
+          is_finished,
           folder / ProofPageName(0)};
 }
 
 }  // namespace
 
-ProofResult Prove(const CampaignSource& source, const std::optional<std::filesystem::path>& out) {
-  CampaignParts parts = api::ReadSource(source);
-  const std::filesystem::path folder = PrepareProofFolder(out, parts.front().name);
-  const RunRecord record = ProveCampaign(std::move(parts));
-  WriteProofFiles(record, folder);
-  return PublicProof(record, folder);
+ProofResult Prove(const CampaignSource& source, const std::optional<std::filesystem::path>& out,
+                  const Control& control) {
+  return Supervised(control, [&]() -> ProofResult {
+    const WrittenProof written = ProveCampaign(api::ReadSource(source), out);
+    Warn(written.record.warnings);
+    return PublicProof(written.record, written.folder, written.is_finished);
+  });
 }
 
-FitResult Fit(const CampaignSource& source, const FitOptions& options) {
-  const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
-  return {PublicProof(report.proven, options.out), report.IsWithinTolerance(),
-          RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};
+FitResult Fit(const CampaignSource& source, const FitOptions& options, const Control& control) {
+  return Supervised(control, [&]() -> FitResult {
+    const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
+    Warn(report.proven.warnings);
+    return {PublicProof(report.proven, options.out, true), report.IsWithinTolerance(),
+            RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};
+  });
 }
 
 }  // namespace nearmiss::harness

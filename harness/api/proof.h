@@ -20,8 +20,10 @@ struct ProofResult {
   ProofStatus status = ProofStatus::kUndecided;  ///< Of all pairs in all parts.
   std::vector<PairProof> pairs;
   std::vector<std::string> warnings;
-  std::string text;            ///< The summary that the program prints.
-  std::string json;            ///< The text of proof.json.
+  std::string text;  ///< The summary that the program prints.
+  std::string json;  ///< The text of proof.json.
+  bool is_finished =
+      false;  ///< Otherwise it was stopped, and the pairs that were left are undecided.
   std::filesystem::path page;  ///< proof.html.
 
   [[nodiscard]] bool proven() const { return status == ProofStatus::kProven; }
@@ -30,7 +32,8 @@ struct ProofResult {
 /// Proves that the campaign's model misses no configuration, or finds one that it does. It writes
 /// proof.json and proof.html into `out`, by default runs/NAME-proof.
 ProofResult Prove(const CampaignSource& source,
-                  const std::optional<std::filesystem::path>& out = {});
+                  const std::optional<std::filesystem::path>& out = {},
+                  const Control& control = {});
 
 /// The shapes, tolerance and budget are the campaign's keys under `[fit]`.
 struct FitOptions {
@@ -49,6 +52,6 @@ struct FitResult {
 };
 
 /// Writes a model and an SRDF for each robot, and proves them.
-FitResult Fit(const CampaignSource& source, const FitOptions& options);
+FitResult Fit(const CampaignSource& source, const FitOptions& options, const Control& control = {});
 
 }  // namespace nearmiss::harness

@@ -1,5 +1,6 @@
 #include "harness/api/run.h"
 
+#include "base/supervision.h"
 #include "harness/api/internal.h"
 #include "harness/run/session.h"
 
@@ -22,39 +23,35 @@ std::optional<RunResult> RunSource(const CampaignSource& source, const RunOption
       throw InputError({"the shard"}, "its index must be from 0 to its count - 1");
     session.shard = {shard->index, shard->count};
   }
-  const std::atomic<bool> never = false;
-  const StopConditions stop_conditions{options.stop != nullptr ? *options.stop : never,
-                                       options.time_limit};
-  const auto read = [&] {
-    CampaignParts parts = api::ReadSource(source);
-    if (options.on_loaded) options.on_loaded();
-    return parts;
-  };
-  const std::optional<SessionResult> done =
-      RunSession(read, session, stop_conditions,
-                 [&](const RunRecord& record) { api::Warn(options.on_warning, record.warnings); });
+  const std::optional<SessionResult> done = RunSession(
+      [&] { return api::ReadSource(source); }, session, {options.time_limit.value_or(kInfinity)});
   if (!done) return std::nullopt;
   return api::ResultOf(done->record, done->folder);
 }
 
 }  // namespace
 
-RunResult Run(const CampaignSource& source, const RunOptions& options) {
-  return RunSource(source, options, false).value();
+RunResult Run(const CampaignSource& source, const RunOptions& options, const Control& control) {
+  return Supervised(control,
+                    [&]() -> RunResult { return RunSource(source, options, false).value(); });
 }
 
-std::optional<RunResult> RunOnRanks(const CampaignSource& source, const RunOptions& options) {
-  return RunSource(source, options, true);
+std::optional<RunResult> RunOnRanks(const CampaignSource& source, const RunOptions& options,
+                                    const Control& control) {
+  return Supervised(control,
+                    [&]() -> std::optional<RunResult> { return RunSource(source, options, true); });
 }
 
 RunResult Merge(const std::vector<std::filesystem::path>& shards, const std::filesystem::path& out,
-                bool overwrite) {
-  if (shards.empty())
-    throw InputError({"nearmiss merge"}, "there is no shard; name each one's log");
-  std::vector<std::filesystem::path> logs(shards.size());
-  std::ranges::transform(shards, logs.begin(), api::LogIn);
-  const SessionResult merged = MergeShards(logs, out, overwrite);
-  return api::ResultOf(merged.record, merged.folder);
+                bool overwrite, const Control& control) {
+  return Supervised(control, [&]() -> RunResult {
+    if (shards.empty())
+      throw InputError({"nearmiss merge"}, "there is no shard; name each one's log");
+    std::vector<std::filesystem::path> logs(shards.size());
+    std::ranges::transform(shards, logs.begin(), api::LogIn);
+    const SessionResult merged = MergeShards(logs, out, overwrite);
+    return api::ResultOf(merged.record, merged.folder);
+  });
 }
 
 }  // namespace nearmiss::harness

@@ -1,4 +1,3 @@
-#include <iostream>
 #include "base/quoting.h"
 #include "harness/cli/command_line.h"
 
@@ -8,18 +7,18 @@ namespace {
 
 struct InitArguments {
   harness::CampaignSource robot;
-  harness::InitOptions options = {.on_warning = PrintWarning};
+  harness::InitOptions options;
 };
 
-ExitCode InitCommand(InitArguments arguments) {
+ExitCode InitCommand(InitArguments arguments, const Control& control, std::ostream& out) {
   arguments.options.writes_file = arguments.options.out != "-";
-  const harness::InitResult result = harness::Init(arguments.robot, arguments.options);
+  const harness::InitResult result = harness::Init(arguments.robot, arguments.options, control);
   if (arguments.options.writes_file) {
-    std::cout << "Wrote " << Printable(result.file.string()) << ".\n"
-              << result.choices << "Read it over, then: nearmiss run "
-              << Printable(ShellQuoted(result.file.string())) << "\n";
+    out << "Wrote " << Printable(result.file.string()) << ".\n"
+        << result.choices << "Read it over, then: nearmiss run "
+        << Printable(ShellQuoted(result.file.string())) << "\n";
   } else {
-    std::cout << result.text;
+    out << result.text;
   }
   return kExitAccepted;
 }
@@ -30,7 +29,7 @@ void AddInitCommand(CommandLine& line) {
   const auto init = std::make_shared<InitArguments>();
   Command& command =
       line.Add("init", "Writes a commented campaign file for a robot",
-               "nearmiss init urdf/arm.urdf --out arm.toml", [init] { return InitCommand(*init); });
+               "nearmiss init urdf/arm.urdf --out arm.toml", Bind(InitCommand, init));
   command.Add("robot", "FILE", "The robot's URDF or xacro file", init->robot.file);
   command.Add("--out", "FILE", "Where to write; by default ROBOT.toml here, and - prints",
               init->options.out);
@@ -39,6 +38,7 @@ void AddInitCommand(CommandLine& line) {
   command.Add("--model", "FILE", "The checker's shapes; by default looked for nearby",
               init->robot.model);
   command.Add("--geometry", "KIND", "collision or visual, as the truth", init->robot.geometry);
+  command.AddXacroArguments(init->robot);
 }
 
 }  // namespace nearmiss::cli

@@ -1,4 +1,3 @@
-#include <iostream>
 #include "harness/api/log.h"
 #include "harness/api/run.h"
 #include "harness/cli/command_line.h"
@@ -15,28 +14,29 @@ struct LogArguments {
   harness::ReplayOptions options;
 };
 
-ExitCode ReportCommand(const LogArguments& arguments) {
-  const harness::RunResult result = harness::Report(arguments.log, arguments.out);
-  std::cout << result.text;
-  PrintPage(result.folder / "report.html");
+ExitCode ReportCommand(const LogArguments& arguments, const Control& control, std::ostream& out) {
+  const harness::RunResult result = harness::Report(arguments.log, arguments.out, control);
+  out << result.text;
+  PrintPage(result.folder / "report.html", out);
   return ExitIf(result.accepted());
 }
 
-ExitCode ReplayCommand(const LogArguments& arguments) {
-  return ExitIf(!harness::Replay(arguments.log, arguments.options, std::cout));
+ExitCode ReplayCommand(const LogArguments& arguments, const Control& control, std::ostream& out) {
+  return ExitIf(!harness::Replay(arguments.log, arguments.options, out, control));
 }
 
-ExitCode CompareCommand(const LogArguments& arguments) {
-  const harness::CompareResult result = harness::Compare(arguments.logs, arguments.out);
-  std::cout << result.text;
-  if (arguments.out) PrintPage(*arguments.out / "compare.html");
+ExitCode CompareCommand(const LogArguments& arguments, const Control& control, std::ostream& out) {
+  const harness::CompareResult result = harness::Compare(arguments.logs, arguments.out, control);
+  out << result.text;
+  if (arguments.out) PrintPage(*arguments.out / "compare.html", out);
   return ExitIf(result.passed());
 }
 
-ExitCode MergeCommand(const LogArguments& arguments) {
+ExitCode MergeCommand(const LogArguments& arguments, const Control& control, std::ostream& out) {
   if (!arguments.out)
     throw InputError({"nearmiss merge"}, "--out is required; name a folder for the merged run");
-  return Conclude(harness::Merge(arguments.logs, *arguments.out, arguments.overwrite), false);
+  return Conclude(harness::Merge(arguments.logs, *arguments.out, arguments.overwrite, control),
+                  false, out);
 }
 
 }  // namespace
@@ -46,21 +46,20 @@ void AddLogCommands(CommandLine& line) {
   const auto report = std::make_shared<LogArguments>();
   Command& reporting =
       line.Add("report", "Writes a run's reports again, from its log or its journal",
-               "nearmiss report runs/tonight/log.h5 --out review",
-               [report] { return ReportCommand(*report); });
+               "nearmiss report runs/tonight/log.h5 --out review", Bind(ReportCommand, report));
   reporting.Add("log", "FILE", kLogHelp, report->log);
   reporting.Add("--out", "DIR", "Where to write; by default beside the log", report->out);
 
   const auto replay = std::make_shared<LogArguments>();
-  Command& replaying =
-      line.Add("replay", "Judges a log's findings again; exits 1 if any still stands",
-               "nearmiss replay runs/tonight/log.h5 --campaign mended.toml",
-               [replay] { return ReplayCommand(*replay); });
+  Command& replaying = line.Add(
+      "replay", "Judges a log's findings again; exits 1 if any still stands",
+      "nearmiss replay runs/tonight/log.h5 --campaign mended.toml", Bind(ReplayCommand, replay));
   replaying.Add("log", "FILE", kLogHelp, replay->log);
   replaying.Add("--finding", "ID", "Only this finding; may be repeated", replay->options.findings);
-  replaying.Add("--campaign", "FILE", "Judges with this campaign instead of the log's",
+  replaying.Add("--campaign", "FILE", "Judges with this campaign or URDF instead of the log's",
                 replay->options.campaign.file);
   replaying.AddOverrides(replay->options.campaign.overrides);
+  replaying.AddRobotFlags(replay->options.campaign);
   replaying.Add("--witnesses", "FILE", "Adds the witnesses to this CSV file, for a list sampler",
                 replay->options.witnesses);
 
@@ -68,16 +67,16 @@ void AddLogCommands(CommandLine& line) {
   Command& comparing =
       line.Add("compare", "Compares the last log with the first; exits 1 on a regression",
                "nearmiss compare baseline/log.h5 runs/tonight/log.h5 --out runs/tonight",
-               [compare] { return CompareCommand(*compare); });
+               Bind(CompareCommand, compare));
   comparing.AddFiles("logs", 2, "The baseline, any nights between for the trend, and the candidate",
                      compare->logs);
   comparing.Add("--out", "DIR", "Where to write compare.html, compare.md and compare.json",
                 compare->out);
 
   const auto merge = std::make_shared<LogArguments>();
-  Command& merging = line.Add("merge", "Puts the shards of a run together, and judges the whole",
-                              "nearmiss merge shards/*/log.h5 --out runs/tonight",
-                              [merge] { return MergeCommand(*merge); });
+  Command& merging =
+      line.Add("merge", "Puts the shards of a run together, and judges the whole",
+               "nearmiss merge shards/*/log.h5 --out runs/tonight", Bind(MergeCommand, merge));
   merging.AddFiles("shards", 1, "The log of every shard", merge->logs);
   merging.Add("--out", "DIR", "Where to write", merge->out);
   merging.AddFlag("--overwrite", "Replaces an earlier run in that folder", merge->overwrite);

@@ -4,11 +4,13 @@
 #include <iostream>
 #include <list>
 
+#include <sstream>
 #include "base/input_error.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
 #include "base/version.h"
 #include "harness/cli/command_line.h"
+#include "harness/cli/console.h"
 #include "harness/cli/reference.h"
 
 namespace nearmiss::cli {
@@ -43,6 +45,13 @@ class Subcommand final : public Command {
                 std::vector<std::filesystem::path>& files) override {
     Option(name, "FILE", help, files).expected(least, -1);
   }
+  void AddWords(const char* name, const char* kind, const char* help,
+                std::vector<std::string>& words) override {
+    Option(name, kind, help, words).required(false)->check([](const std::string& word) {
+      return word.find(":=") == std::string::npos ? "\"" + word + "\" is no NAME:=VALUE"
+                                                  : std::string();
+    });
+  }
   void AddFlag(const char* name, const char* help, bool& value) override {
     app_.add_flag(name, value, help);
     help_.arguments.push_back({name, "", help});
@@ -62,6 +71,12 @@ class Subcommand final : public Command {
   CLI::App& app_;
   int& threads_;
   CommandHelp help_;
+};
+
+/// Printed when it goes, even if the command throws.
+struct DeferredOutput {
+  std::ostringstream text;
+  ~DeferredOutput() { std::cout << text.view() << std::flush; }
 };
 
 /// Parsing the command line chooses the command to run.
@@ -89,9 +104,11 @@ class Program final : private CommandLine {
       throw InputError({"nearmiss"}, (is_unknown ? UnknownCommand(argv[1]) : error.what()) +
                                          std::string(is_unknown ? "" : "; see nearmiss --help"));
     }
-    if (threads_ == 0) return command_();
+    DeferredOutput out;
+    Console console;
     ExitCode code = kExitUnfinished;
-    harness::WithThreads(threads_, [&] { code = command_(); });
+    const auto work = [&] { code = command_(console.control(), out.text); };
+    threads_ > 0 ? harness::WithThreads(threads_, work) : work();
     return code;
   }
 
@@ -114,7 +131,7 @@ class Program final : private CommandLine {
   }
 
   Command& Add(const char* name, const char* description, const char* example,
-               std::function<ExitCode()> run) override {
+               Action run) override {
     CLI::App& app = *app_.add_subcommand(name, description);
     app.footer(std::string("Example: ") + example);
     app.callback([this, run = std::move(run)] { command_ = run; });
@@ -123,7 +140,7 @@ class Program final : private CommandLine {
 
   CLI::App app_{"Shows whether a robot's fast collision checker can be trusted.", "nearmiss"};
   std::list<Subcommand> commands_;
-  std::function<ExitCode()> command_;
+  Action command_;
   int threads_ = 0;  ///< 0 for all cores.
 };
 

@@ -1,7 +1,4 @@
-#include <atomic>
 #include <charconv>
-#include <csignal>
-#include <iostream>
 #include <map>
 #include "base/figures.h"
 #include "base/quoting.h"
@@ -14,25 +11,6 @@ namespace nearmiss::cli {
 namespace {
 
 constexpr std::int64_t kMostShards = 1'000'000;
-
-std::atomic<bool> stop_requested = false;
-
-/// The first signal lets the units in flight finish; a second one ends the program at once.
-void StopOnSignals() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { stop_requested = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction inherited {};
-    sigaction(signal, nullptr, &inherited);
-    const bool under_nohup = signal == SIGHUP && inherited.sa_handler == SIG_IGN;
-    if (!under_nohup) sigaction(signal, &action, nullptr);
-  }
-  // A closed pipe or a size limit must fail a write, not end the run without its log.
-  action.sa_handler = SIG_IGN;
-  action.sa_flags = 0;
-  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
-}
 
 harness::Shard ParseShard(const std::string& text) {
   const auto whole = [](std::string_view digits) {
@@ -85,14 +63,8 @@ struct RunArguments {
 
   /// Those that name a campaign or a robot, and a seed.
   void AddTo(Command& command) {
-    command.Add("campaign", "FILE", "The campaign file, or a robot's URDF", campaign.file);
-    command.AddOverrides(campaign.overrides);
+    command.AddCampaign(campaign);
     command.Add("--seed", "N", "Overrides the campaign's seed", seed);
-    command.Add("--srdf", "FILE", "With a URDF: its SRDF", campaign.srdf);
-    command.Add("--model", "FILE", "With a URDF: the checker's shapes; by default fitted",
-                campaign.model);
-    command.Add("--geometry", "KIND", "With a URDF: collision or visual, as the truth",
-                campaign.geometry);
     command.AddThreads();
   }
 
@@ -103,33 +75,30 @@ struct RunArguments {
   }
 };
 
-ExitCode RunCommand(const RunArguments& arguments) {
-  harness::RunOptions options{.out = arguments.out,
-                              .overwrite = arguments.overwrite,
-                              .resume = arguments.resume,
-                              .stop = &stop_requested,
-                              .on_loaded = StopOnSignals,
-                              .on_warning = PrintWarning};
+ExitCode RunCommand(const RunArguments& arguments, const Control& control, std::ostream& out) {
+  harness::RunOptions options{
+      .out = arguments.out, .overwrite = arguments.overwrite, .resume = arguments.resume};
   if (arguments.time_limit) options.time_limit = ParseTimeLimit(*arguments.time_limit);
   if (arguments.shard) options.shard = ParseShard(*arguments.shard);
-  const std::optional<harness::RunResult> result = harness::RunOnRanks(arguments.Seeded(), options);
+  const std::optional<harness::RunResult> result =
+      harness::RunOnRanks(arguments.Seeded(), options, control);
   // Under mpirun, rank 0's exit code is the run's.
-  return result ? Conclude(*result, options.shard.has_value()) : kExitAccepted;
+  return result ? Conclude(*result, options.shard.has_value(), out) : kExitAccepted;
 }
 
-ExitCode InspectCommand(const harness::CampaignSource& campaign) {
-  harness::Inspect(campaign, std::cout, PrintWarning);
+ExitCode InspectCommand(const harness::CampaignSource& campaign, const Control& control,
+                        std::ostream& out) {
+  harness::Inspect(campaign, out, control);
   return kExitAccepted;
 }
 
-ExitCode ExportCommand(const RunArguments& arguments) {
-  harness::ExportOptions options{.overwrite = arguments.overwrite, .on_warning = PrintWarning};
+ExitCode ExportCommand(const RunArguments& arguments, const Control& control, std::ostream& out) {
+  harness::ExportOptions options{.overwrite = arguments.overwrite};
   if (arguments.out) options.out = *arguments.out;
-  const std::int64_t rows = harness::Export(arguments.Seeded(), options);
-  std::cout << "Wrote " << CountOf(rows, "configuration") << " to "
-            << Printable(options.out.string())
-            << ".\nRecord each one's id and answer, and judge that file with checker.kind = "
-               "\"recorded\".\n";
+  const std::int64_t rows = harness::Export(arguments.Seeded(), options, control);
+  out << "Wrote " << CountOf(rows, "configuration") << " to " << Printable(options.out.string())
+      << ".\nRecord each one's id and answer, and judge that file with checker.kind = "
+         "\"recorded\".\n";
   return kExitAccepted;
 }
 
@@ -141,7 +110,7 @@ void AddRunCommands(CommandLine& line) {
       line.Add("run", "Judges a checker against the exact oracle",
                "nearmiss run cell.toml --out runs/tonight --time-limit 8h\n"
                "         nearmiss run robot.urdf --srdf robot.srdf --model spheres.yml",
-               [run] { return RunCommand(*run); });
+               Bind(RunCommand, run));
   run->AddTo(running);
   running.Add("--out", "DIR", "Where to write; by default a new folder under runs/", run->out);
   running.AddFlag("--overwrite", "Replaces an earlier run in that folder", run->overwrite);
@@ -152,13 +121,13 @@ void AddRunCommands(CommandLine& line) {
 
   const auto inspect = std::make_shared<harness::CampaignSource>();
   line.Add("inspect", "Shows the joints, bodies and pairs that a campaign loads",
-           "nearmiss inspect cell.toml", [inspect] { return InspectCommand(*inspect); })
+           "nearmiss inspect cell.toml", Bind(InspectCommand, inspect))
       .AddCampaign(*inspect);
 
   const auto poses = std::make_shared<RunArguments>();
-  Command& exporting = line.Add(
-      "export", "Writes a campaign's configurations, for a checker on other hardware",
-      "nearmiss export cell.toml --out poses.csv", [poses] { return ExportCommand(*poses); });
+  Command& exporting =
+      line.Add("export", "Writes a campaign's configurations, for a checker on other hardware",
+               "nearmiss export cell.toml --out poses.csv", Bind(ExportCommand, poses));
   poses->AddTo(exporting);
   exporting.Add("--out", "FILE", "Where to write; by default configurations.csv", poses->out);
   exporting.AddFlag("--overwrite", "Replaces that file", poses->overwrite);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/stopwatch.h"
+#include "base/supervision.h"
 
 namespace nearmiss {
 
@@ -75,6 +76,7 @@ void Judge::Begin(int sampler_index) {
 }
 
 PerEnvelope<bool> Judge::Take(std::span<const double> q, SampleTag tag) {
+  ThrowIfCancelled();
   const Truth& truth = oracle_.Judge(q);
   probe_.Observe(q, truth);
   unit_.q.insert(unit_.q.end(), q.begin(), q.end());
@@ -86,6 +88,7 @@ PerEnvelope<bool> Judge::Take(std::span<const double> q, SampleTag tag) {
 }
 
 bool Judge::IsHazard(std::span<const double> q, Envelope envelope) {
+  ThrowIfCancelled();
   return oracle_.IsHazard(q, envelope);
 }
 

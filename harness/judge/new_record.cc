@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include "base/input_error.h"
+#include "base/supervision.h"
 #include "harness/judge/describe_cell.h"
 #include "harness/judge/display.h"
 #include "harness/judge/machine.h"
+#include "model/io/robot/related_files.h"
 #include "oracles/exact/kinematics.h"
 
 namespace nearmiss {
@@ -46,12 +48,17 @@ void RequireFixedSamples(const Campaign& campaign) {
     throw InputError(
         {campaign.file.string()},
         fmt::format("sampler {} ({}) steers by the checker's answers, so its configurations cannot "
-                    "be exported and answered elsewhere; remove it",
-                    i, campaign.samplers[i].kind->name));
+                    "be exported and answered elsewhere; {}",
+                    i, campaign.samplers[i].kind->name,
+                    IsRobotFile(campaign.file)
+                        ? "write a campaign with nearmiss init and remove it there, or name other "
+                          "samplers with --set 'sampler=[{kind=\"random\"}]'"
+                        : "remove it"));
   }
 }
 
 RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
+  BeginStep("Describing the cell");
   RunRecord record = DescribeCampaign(campaign);
   RecordEnvironment(record.provenance);
   record.provenance.checker_build = CheckerBuild(campaign);

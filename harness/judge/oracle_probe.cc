@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/supervision.h"
 #include "model/settings/search_settings.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/motion/continuous_oracle.h"
@@ -63,6 +64,7 @@ std::shared_ptr<const SearchNotes> OracleProbe::EndUnit() {
 }
 
 PairTruth OracleProbe::Measure(std::span<const double> q, int pair) {
+  ThrowIfCancelled();
   ++state_->notes.questions;
   PairTruth truth = oracle_.Measure(q, pair);
   double& closest = state_->notes.closest.emplace(pair, kInfinity).first->second;
@@ -76,11 +78,13 @@ PairTruth OracleProbe::Measure(std::span<const double> q, int pair) {
 }
 
 bool OracleProbe::IsHazard(std::span<const double> q, Envelope envelope) {
+  ThrowIfCancelled();
   ++state_->notes.questions;
   return oracle_.IsHazard(q, envelope);
 }
 
 Reading OracleProbe::Nearest(std::span<const double> q, Envelope envelope) {
+  ThrowIfCancelled();
   ++state_->notes.questions;
   if (!state_->uncapped) state_->uncapped.emplace(prepared_.truth, kLargestLength);
   return state_->uncapped->Judge(q).readings[envelope];

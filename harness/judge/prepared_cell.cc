@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/supervision.h"
 #include "oracles/external/padding.h"
 #include "oracles/fit/fit.h"
 
@@ -63,11 +64,21 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
       [&] { model = exact::MakeExactCell(ModelAsTruth(cell, model_pairs), tolerance); });
   // Not in parallel with them: if it threw, TBB would cut their loops short, and they would go on
   // regardless.
+  BeginStep("Starting the checker");
   checker = campaign.checker.kind->make({cell, campaign.checker, campaign.file.parent_path(),
                                          campaign.phase, HasGivenModels(campaign)});
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
   }
+}
+
+std::deque<PreparedCell> PrepareParts(CampaignParts parts) {
+  std::deque<PreparedCell> prepared;
+  for (Campaign& part : parts) {
+    const bool shares_truth = !prepared.empty() && prepared.back().campaign.phase == part.phase;
+    prepared.emplace_back(std::move(part), shares_truth ? prepared.back().truth : nullptr);
+  }
+  return prepared;
 }
 
 }  // namespace nearmiss

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include <deque>
 #include "harness/load/campaign.h"
 #include "oracles/api/checker.h"
 #include "oracles/exact/oracle.h"
@@ -32,5 +33,8 @@ struct PreparedCell {
   std::shared_ptr<const exact::ExactCell> model;
   std::vector<int> model_pairs;  ///< For each pair, its index there; kNone if a body has no model.
 };
+
+/// The checkers of one phase share its truth.
+[[nodiscard]] std::deque<PreparedCell> PrepareParts(CampaignParts parts);
 
 }  // namespace nearmiss

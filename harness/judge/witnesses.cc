@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for_each.h>
 
+#include "base/supervision.h"
 #include "harness/judge/display.h"
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/kinematics.h"
@@ -37,6 +38,7 @@ void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally) {
 }
 
 void AuditWitnesses(const PreparedCell& prepared, RunRecord& record) {
+  BeginStep("Auditing the witnesses");
   tbb::parallel_for_each(record.findings, [&](const Finding& finding) {
     if (finding.pair == kNone) return;
     const double clearance = prepared.campaign.cell.pairs[finding.pair].clearance;

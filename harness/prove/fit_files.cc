@@ -49,28 +49,9 @@ void RebaseInputs(Node& node, bool is_package, const Campaign& campaign, const f
 
 }  // namespace
 
-void PrepareFitFolder(const Campaign& campaign, const fs::path& folder) {
-  std::vector<fs::path> outputs = {folder / kFittedCampaignFile};
-  for (const std::string& robot : campaign.cell.robots) {
-    for (const char* extension : kRobotExtensions) outputs.push_back(folder / (robot + extension));
-  }
-  std::vector<fs::path> inputs = {campaign.file};
-  for (const InputFile& input : campaign.inputs)
-    inputs.push_back(campaign.file.parent_path() / input.path);
-  for (const fs::path& output : outputs) {
-    for (const fs::path& input : inputs) {
-      if (std::error_code absent; !fs::equivalent(input, output, absent)) continue;
-      throw InputError({output.string()},
-                       "the fit would overwrite this input; choose another --out");
-    }
-  }
-  PrepareProofFolder(folder, "");
-  fs::remove(folder / "fit.json");
-}
-
 std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
-                                          const std::vector<int>& unlisted,
-                                          const fs::path& folder) {
+                                          const std::vector<int>& unlisted, Output& output) {
+  const fs::path& folder = output.folder();
   const Campaign& campaign = parts.front();
   const Cell& cell = campaign.cell;
   const FitJobSettings job = campaign.proof.fit_job;
@@ -88,11 +69,8 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
       files[robot.name + ".xrdf"] = ExportXrdf(robot, urdf);
     }
     // An earlier fit's spheres must not pass for this one's.
-    for (const char* extension : kRobotExtensions) fs::remove(folder / (robot.name + extension));
-    for (const auto& [path, content] : files) {
-      MakeFolder((folder / path).parent_path());
-      WriteFile(folder / path, content);
-    }
+    for (const char* extension : kRobotExtensions) output.Retire(robot.name + extension);
+    for (const auto& [path, content] : files) output.Write(path, content);
     SetEntry(*table, "model", ValueNode(robot.name + ".urdf"));
     SetEntry(*table, "srdf", ValueNode(robot.name + ".srdf"));
     // The earlier model may have been what locked them.
@@ -116,8 +94,15 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
     warnings.push_back(std::string(kFittedCampaignFile) +
                        " has only the first phase and the first checker");
   }
-  WriteFile(folder / kFittedCampaignFile, text + ToToml(top) + "\n");
+  output.Write(kFittedCampaignFile, text + ToToml(top) + "\n");
   return warnings;
+}
+
+std::vector<std::string> FittedFileNames(const Cell& cell) {
+  std::vector<std::string> names = {kFittedCampaignFile};
+  for (const std::string& robot : cell.robots)
+    names.insert(names.end(), {robot + ".urdf", robot + ".srdf"});
+  return names;
 }
 
 }  // namespace nearmiss

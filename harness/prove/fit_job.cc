@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/named.h"
 #include "base/stopwatch.h"
+#include "base/supervision.h"
 #include "harness/judge/new_record.h"
 #include "harness/load/campaign_file.h"
 #include "harness/prove/fit_files.h"
@@ -32,6 +33,7 @@ constexpr std::uint64_t kTrialStream = 0xF170'0002;
 constexpr std::int64_t kOptionalExclusionDivisor = 10;
 // Of the clear samples. A pair that alarms in more is worth the whole effort.
 constexpr double kNoisyShare = 0.05;
+constexpr const char* kFitFile = "fit.json";
 
 std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t stream) {
   std::vector<double> values;
@@ -57,8 +59,10 @@ class Trial {
       : values_(DrawConfigurations(campaign, kTrialStream)),
         samples_{values_, campaign.cell.joints.size()},
         is_hazard_(samples_.size()) {
+    BeginStep("Judging samples to try the model on");
     tbb::enumerable_thread_specific<exact::Oracle> oracles(exact_cell, 0.0);
     tbb::parallel_for(std::size_t{0}, samples_.size(), [&](std::size_t i) {
+      ThrowIfCancelled();
       is_hazard_[i] = oracles.local().IsHazard(samples_[i], kNominal) ? 1 : 0;
     });
   }
@@ -95,15 +99,18 @@ class Trial {
 /// given any.
 template <class Boxes>
 void ExcludeProven(const fit::Separator& separator, double seconds, Boxes boxes, Cell& cell) {
+  BeginStep("Proving which pairs may be skipped");
   const Stopwatch clock;
   const Envelope envelope = HasDeflection(cell) ? kWorstCase : kNominal;
   const auto decide = [&](int pair) {
-    const fit::SeparationBudget budget{boxes(pair), [&] { return clock.Seconds() > seconds; }};
+    const fit::SeparationBudget budget{boxes(pair),
+                                       [&] { return clock.Seconds() > seconds || IsCancelled(); }};
     if (budget.boxes == 0) return;
     cell.pairs[pair].excluded =
         separator.Separate(pair, envelope, budget).outcome == fit::Separation::Outcome::kApart;
   };
   tbb::parallel_for(0, static_cast<int>(cell.pairs.size()), decide, tbb::simple_partitioner());
+  ThrowIfCancelled();
 }
 
 /// Whether the links' models, of which there are some, hold nothing but spheres.
@@ -132,6 +139,7 @@ std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
   const bool fits_any = !repair || std::ranges::any_of(cell.bodies, [](const Body& body) {
     return body.fitted && body.model.empty();
   });
+  BeginStep("Fitting the links");
   FitSettings settings = campaign.fit;
   if (repair && HasOnlySphereLinks(cell)) settings.shapes = FitShapes::kSpheres;
   const std::vector<double> training = DrawConfigurations(campaign, kTrainingStream);
@@ -158,11 +166,12 @@ FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit) {
 }
 
 /// Proves and measures the written files, as the runtime checker takes them.
-void ReadBack(const CampaignParts& parts, const FitRequest& request, const Trial& trial,
+void ReadBack(const CampaignParts& parts, const Output& output, const Trial& trial,
               FitReport& report) {
   const Campaign& given = parts.front();
   const Cell& fitted = given.cell;
-  Campaign written = ReadCampaign(request.folder / kFittedCampaignFile).front();
+  Campaign written =
+      ReadCampaign(output.folder() / kFittedCampaignFile, {.drafts = output.Drafts()}).front();
   if (parts.back().phase != given.phase) {
     written.notes.doubts.push_back(
         {fmt::format("The model and its exclusions are proven for the phase \"{}\" alone.",
@@ -191,7 +200,10 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
                      "remove them, or fit anew");
   }
   RequirePairs(campaign);
-  PrepareFitFolder(campaign, request.folder);
+  Output output(request.folder, InputPaths(campaign.file, campaign.inputs));
+  output.Reserve(FittedFileNames(campaign.cell));
+  output.Reserve(ProofFileNames(1));
+  output.Reserve({kFitFile});
   const ProofSettings settings = campaign.proof;
   const auto exact_cell = exact::MakeExactCell(campaign.cell, campaign.oracle.cylinder_tolerance);
   const std::vector<Pair>& given = exact_cell->cell.pairs;
@@ -234,11 +246,13 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
     }
   }
   const std::vector<std::string> warnings =
-      WriteFittedFiles(parts, report.exclusions_beyond_srdf, request.folder);
-  ReadBack(parts, request, trial, report);
+      WriteFittedFiles(parts, report.exclusions_beyond_srdf, output);
+  ReadBack(parts, output, trial, report);
   report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
-  WriteProofFiles(report.proven, request.folder);
-  WriteFile(request.folder / "fit.json", FitJson(report));
+  ThrowIfCancelled();  // A model without its whole proof is of no use.
+  WriteProofFiles(report.proven, output);
+  output.Write(kFitFile, FitJson(report));
+  output.Commit();
   return report;
 }
 

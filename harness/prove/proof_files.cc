@@ -6,8 +6,10 @@
 #include <set>
 #include <utility>
 
+#include <deque>
 #include "base/files.h"
 #include "base/input_error.h"
+#include "base/supervision.h"
 #include "harness/judge/new_record.h"
 #include "harness/prove/prove.h"
 #include "model/io/table/joint_csv.h"
@@ -47,33 +49,57 @@ void RequirePairs(const Campaign& campaign) {
   }
 }
 
-RunRecord ProveCampaign(CampaignParts parts) {
+WrittenProof ProveCampaign(CampaignParts parts, const std::optional<std::filesystem::path>& out) {
+  for (const Campaign& part : parts) RequirePairs(part);
+  const std::vector inputs = InputPaths(parts.front().file, parts.front().inputs);
+  std::filesystem::path folder = out.value_or("runs/" + AsFileName(parts.front().name) + "-proof");
+  Output(folder, inputs).Reserve(ProofFileNames(parts.size()));
+
+  const std::deque<PreparedCell> prepared = PrepareParts(std::move(parts));
   std::vector<RunRecord> records;
-  for (Campaign& part : parts) {
-    RequirePairs(part);
-    const PreparedCell prepared(std::move(part));
-    records.emplace_back(BeginRecord(prepared.campaign, {})).proof = Prove(prepared);
+  records.reserve(prepared.size());
+  for (const PreparedCell& part : prepared) records.push_back(BeginRecord(part.campaign, {}));
+  ThrowIfStopped();
+  KeepWork();
+  bool is_finished = true;
+  for (std::size_t i = 0; i < prepared.size(); ++i) {
+    records[i].proof = Prove(prepared[i]);
+    if (records[i].proof->timed_out && IsStopped()) is_finished = false;
   }
-  return JoinParts(std::move(records));
+
+  RunRecord record = JoinParts(std::move(records));
+  if (!is_finished && std::filesystem::exists(folder / kProofFile)) folder /= "unfinished";
+  Output output(folder, inputs);
+  WriteProofFiles(record, output);
+  output.Commit();
+  return {std::move(record), std::move(folder), is_finished};
 }
 
-std::filesystem::path PrepareProofFolder(const std::optional<std::filesystem::path>& chosen,
-                                         std::string_view name) {
-  std::filesystem::path folder = chosen.value_or("runs/" + AsFileName(name) + "-proof");
-  MakeFolder(folder);
-  for (const char* file : {kProofFile, kProofWitnessFile}) std::filesystem::remove(folder / file);
-  for (std::size_t part = 0; std::filesystem::remove(folder / ProofPageName(part));) ++part;
-  return folder;
+std::vector<std::string> ProofFileNames(std::size_t parts) {
+  std::vector<std::string> names = {kProofFile};
+  for (std::size_t part = 0; part < parts; ++part) names.push_back(ProofPageName(part));
+  return names;
 }
 
-void WriteProofFiles(const RunRecord& record, const std::filesystem::path& folder) {
-  WriteFile(folder / kProofFile, ProofJson(record));
-  for (std::size_t part = 0; part <= record.others.size(); ++part) {
-    WriteFile(folder / ProofPageName(part), RenderProofPage(record, part));
-  }
-  if (const std::string table = WitnessTable(record); !table.empty()) {
-    WriteFile(folder / kProofWitnessFile, table);
-  }
+void WriteProofFiles(const RunRecord& record, Output& output) {
+  BeginStep("Writing the proof");
+  output.Write(kProofFile, ProofJson(record));
+  std::size_t part = 0;
+  for (; part <= record.others.size(); ++part)
+    output.Write(ProofPageName(part), RenderProofPage(record, part));
+  while (output.Retire(ProofPageName(part))) ++part;
+
+  // An earlier proof's witnesses may have become a list of the campaign, and then they stay.
+  output.Retire(kProofWitnessFile);
+  const std::string table = WitnessTable(record);
+  if (table.empty()) return;
+  std::string name = kProofWitnessFile;
+  for (int number = 2; !output.IsFree(name); ++number)
+    name = fmt::format("proof-witnesses-{}.csv", number);
+  if (name != kProofWitnessFile)
+    Warn(fmt::format("{} is an input or a file of yours, so the new witnesses are in {}",
+                     (output.folder() / kProofWitnessFile).string(), name));
+  output.Write(name, table);
 }
 
 }  // namespace nearmiss

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "harness/load/campaign.h"
+#include "harness/output/output.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -11,17 +12,22 @@ namespace nearmiss {
 /// @throws InputError if the cell has no pair, since all would then be proven of nothing.
 void RequirePairs(const Campaign& campaign);
 
-/// The record of a campaign with no samples, and a proof of each part.
-/// @throws InputError if a cell has no pair.
-[[nodiscard]] RunRecord ProveCampaign(CampaignParts parts);
+struct WrittenProof {
+  RunRecord record;  ///< With no samples, and a proof of each part.
+  std::filesystem::path folder;
+  bool is_finished;
+};
 
-/// Makes the folder, by default runs/NAME-proof, and takes away an earlier proof's files, which
-/// must not stand for this one if it dies. A run's files stay.
-/// @throws InputError if it cannot be written to.
-std::filesystem::path PrepareProofFolder(const std::optional<std::filesystem::path>& chosen,
-                                         std::string_view name);
+/// Proves each part, and writes the result into `out`, by default runs/NAME-proof. One that is
+/// stopped does not replace an earlier proof, but goes into the folder `unfinished` beside it.
+/// @throws InputError if a cell has no pair, or a user's file is in the way.
+[[nodiscard]] WrittenProof ProveCampaign(CampaignParts parts,
+                                         const std::optional<std::filesystem::path>& out);
 
-/// Writes proof.json, a page for each part and, if it has any, the first part's witnesses.
-void WriteProofFiles(const RunRecord& record, const std::filesystem::path& folder);
+/// The files that every proof of so many parts has.
+[[nodiscard]] std::vector<std::string> ProofFileNames(std::size_t parts);
+
+/// Drafts proof.json, a page for each part and, if it has any, the first part's witnesses.
+void WriteProofFiles(const RunRecord& record, Output& output);
 
 }  // namespace nearmiss

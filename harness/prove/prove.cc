@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "base/stopwatch.h"
+#include "base/supervision.h"
 #include "harness/prove/enclosure.h"
 #include "harness/search/pair_hunt.h"
 #include "model/settings/proof_settings.h"
@@ -27,21 +28,25 @@ class Prover {
         cell_(prepared.campaign.cell),
         settings_(prepared.campaign.proof),
         has_worst_case_(HasDeflection(cell_)),
-        separator_(prepared.truth),
+
         checkers_([&prepared] { return prepared.checker->Clone(); }) {}
 
   ProofRecord Run() {
     proof_.pairs.resize(cell_.pairs.size());
-    Enclose();
-    clock_ = {};
-    // Exclusions first, since no margin mends them and time may run out.
-    for (const bool excluded : {true, false}) {
-      tbb::parallel_for(
-          0, static_cast<int>(cell_.pairs.size()),
-          [&](int pair) {
-            if (cell_.pairs[pair].excluded == excluded) Decide(pair);
-          },
-          tbb::simple_partitioner());
+    proof_.bodies.assign(cell_.bodies.size(),
+                         {.protrusion = {}, .note = "the proof ended before it"});
+    try {
+      BeginStep("Bounding how far the truth stands out of the model");
+      separator_.emplace(prepared_.truth);
+      Enclose();
+      DecideAll();
+    } catch (const Cancelled&) {
+      timed_out_ = true;
+    }
+    if (timed_out_ && IsCancelled()) {
+      proof_.doubts.push_back(
+          {IsStopped() ? "The proof was interrupted." : "The run's time limit cut the proof short.",
+           "Let it run to its end; a run does so with --resume."});
     }
     proof_.timed_out = timed_out_;
     for (const UnjudgedLink& link : prepared_.campaign.notes.unjudged_links) {
@@ -71,7 +76,7 @@ class Prover {
       const Pair& pair = cell_.pairs[index];
       const double need = pair.clearance + proof_.checker_rounding - checker.skin;
       const bool is_covered = allowance_covers || !has_worst_case_;
-      needs[index] = {need, need + (is_covered ? 0 : separator_.GreatestDeflection(index))};
+      needs[index] = {need, need + (is_covered ? 0 : separator_->GreatestDeflection(index))};
       rooms[index] = {pair.margin - needs[index][kNominal], pair.margin - needs[index][kWorstCase]};
     });
     proof_.bodies = BoundProtrusions(prepared_, rooms);
@@ -89,8 +94,23 @@ class Prover {
     }
   }
 
+  void DecideAll() {
+    BeginStep("Deciding the pairs");
+    clock_ = {};
+    std::atomic<int> decided = 0;
+    // Exclusions first, since no margin mends them and time may run out.
+    for (const bool excluded : {true, false}) {
+      const auto decide = [&](int pair) {
+        if (cell_.pairs[pair].excluded != excluded) return;
+        Decide(pair);
+        ShowProgress(++decided / static_cast<double>(cell_.pairs.size()));
+      };
+      tbb::parallel_for(0, static_cast<int>(cell_.pairs.size()), decide, tbb::simple_partitioner());
+    }
+  }
+
   bool IsLate() {
-    if (clock_.Seconds() > settings_.time_limit) timed_out_ = true;
+    if (clock_.Seconds() > settings_.time_limit || IsCancelled()) timed_out_ = true;
     return timed_out_;
   }
 
@@ -98,6 +118,7 @@ class Prover {
     PerEnvelope<Claim>& claims = proof_.pairs[pair];
     const auto is_open = [&](Envelope e) { return claims[e].status == ProofStatus::kUndecided; };
     // What keeps a pair apart in the worst case does so nominally, and one miss may serve both.
+    if (is_open(kNominal) || is_open(kWorstCase)) ThrowIfCancelled();
     if (has_worst_case_ && is_open(kWorstCase)) Separate(pair, kWorstCase);
     if (is_open(kNominal)) Separate(pair, kNominal);
     for (const Envelope envelope : kEnvelopes) {
@@ -111,7 +132,7 @@ class Prover {
 
   void Separate(int pair, Envelope envelope) {
     const bool excluded = cell_.pairs[pair].excluded;
-    const fit::Separation found = separator_.Separate(
+    const fit::Separation found = separator_->Separate(
         pair, envelope,
         {settings_.boxes / (excluded ? 1 : kCheckedPairBoxDivisor), [&] { return IsLate(); }});
     if (found.outcome == SeparationOutcome::kHazard) {
@@ -155,7 +176,7 @@ class Prover {
   const Cell& cell_;
   ProofSettings settings_;
   bool has_worst_case_;
-  fit::Separator separator_;
+  std::optional<fit::Separator> separator_;
   tbb::enumerable_thread_specific<std::unique_ptr<Checker>> checkers_;
   Stopwatch clock_;
   std::atomic<bool> timed_out_ = false;
@@ -166,10 +187,6 @@ class Prover {
 
 std::shared_ptr<const ProofRecord> Prove(const PreparedCell& prepared) {
   return std::make_shared<ProofRecord>(Prover(prepared).Run());
-}
-
-void AddProof(const PreparedCell& prepared, RunRecord& record) {
-  if (prepared.campaign.proof.required) record.proof = Prove(prepared);
 }
 
 }  // namespace nearmiss

@@ -7,9 +7,7 @@ namespace nearmiss {
 
 /// Decides, on all threads, whether any pair can be missed in any configuration. Unless it runs out
 /// of time, the result depends on the campaign alone.
+/// If it is cancelled, the pairs that are left stay undecided.
 [[nodiscard]] std::shared_ptr<const ProofRecord> Prove(const PreparedCell& prepared);
-
-/// Sets `record.proof`, on all threads, if the campaign asks for a proof in its runs.
-void AddProof(const PreparedCell& prepared, RunRecord& record);
 
 }  // namespace nearmiss

@@ -5,10 +5,11 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 #include <algorithm>
-#include <fstream>
 #include <utility>
 #include "base/input_error.h"
+#include "base/supervision.h"
 #include "harness/judge/judge.h"
+#include "harness/output/output.h"
 #include "harness/run/job.h"
 #include "model/io/table/joint_csv.h"
 #include "oracles/external/recorded_checker.h"
@@ -20,6 +21,7 @@ namespace {
 std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
   const Samplers samplers = MakeSamplers(prepared.campaign);
   RequireFixedSamples(prepared.campaign);
+  BeginStep("Drawing the configurations");
   tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
   const std::string& phase = prepared.campaign.phase;
   const std::string phase_field = phase.empty() ? "" : CsvField(phase) + ",";
@@ -69,32 +71,24 @@ std::int64_t ExportConfigurations(CampaignParts parts, const std::filesystem::pa
   const Place place{parts.front().file.string()};
   if (parts.front().samplers.empty())
     throw InputError(place, "the file has no sampler; add a [[sampler]] table");
-  const std::filesystem::path draft = file.string() + ".partial";
-  std::ofstream stream(draft, std::ios::binary);
-  if (!stream) throw InputError({file.string()}, "cannot write the file; choose another --out");
   std::int64_t rows = 0;
-  try {
-    stream << header;
-    std::optional<std::string> phase;
-    for (Campaign& part : parts) {
-      if (std::exchange(phase, part.phase) == part.phase) continue;
-      if (HeaderOf(part) != header)
-        throw InputError(place,
-                         "the phases have different joints, so they do not fit in one table; "
-                         "export each from a campaign of its own");
-      // No sampler here asks the checker, and the answers need not exist yet.
-      if (part.checker.IsUsersOwn()) part.checker.kind = &CheckerKindNamed("runtime");
-      rows += ExportPhase(PreparedCell(std::move(part)), stream);
-    }
-    stream.close();
-    if (!stream)
-      throw std::runtime_error(
-          file.string() + ": cannot write the file: " + std::generic_category().message(errno));
-  } catch (...) {
-    std::filesystem::remove(draft);
-    throw;
-  }
-  std::filesystem::rename(draft, file);
+  Output::WriteNamed(file, InputPaths(parts.front().file, parts.front().inputs),
+                     [&](std::ostream& stream) {
+                       stream << header;
+                       std::optional<std::string> phase;
+                       for (Campaign& part : parts) {
+                         if (std::exchange(phase, part.phase) == part.phase) continue;
+                         if (HeaderOf(part) != header) {
+                           throw InputError(place,
+                                            "the phases have different joints, so they do not fit "
+                                            "in one table; export each from a campaign of its own");
+                         }
+                         // No sampler here asks the checker, and the answers need not exist yet.
+                         if (part.checker.IsUsersOwn())
+                           part.checker.kind = &CheckerKindNamed("runtime");
+                         rows += ExportPhase(PreparedCell(std::move(part)), stream);
+                       }
+                     });
   return rows;
 }
 

@@ -6,25 +6,13 @@
 #include "base/input_error.h"
 #include "base/quoting.h"
 #include "harness/judge/measurements.h"
+#include "harness/search/witness_study.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
 
 namespace nearmiss {
 
 namespace {
-
-void RequireWork(const Campaign& campaign) {
-  const Place file{campaign.file.string()};
-  if (campaign.samplers.empty() && !campaign.motion && campaign.measurements.empty()) {
-    throw InputError(file,
-                     R"(the file has no sampler; add a [[sampler]] table with kind = "random")");
-  }
-  if (campaign.cell.pairs.empty()) {
-    throw InputError(file,
-                     "the cell has no pair to check; add an obstacle, or allow fewer pairs (see "
-                     "nearmiss inspect)");
-  }
-}
 
 /// What in a campaign's inputs keeps its runs from being accepted.
 std::vector<Doubt> DoubtsOf(const Campaign& campaign) {
@@ -46,16 +34,6 @@ std::vector<Doubt> DoubtsOf(const Campaign& campaign) {
 }
 
 }  // namespace
-
-std::deque<PreparedCell> PrepareParts(CampaignParts parts) {
-  for (const Campaign& part : parts) RequireWork(part);
-  std::deque<PreparedCell> prepared;
-  for (Campaign& part : parts) {
-    const bool shares_truth = !prepared.empty() && prepared.back().campaign.phase == part.phase;
-    prepared.emplace_back(std::move(part), shares_truth ? prepared.back().truth : nullptr);
-  }
-  return prepared;
-}
 
 Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(prepared_cells)) {
   const auto phase_of = [](const PreparedCell& prepared) { return prepared.campaign.phase; };
@@ -85,8 +63,10 @@ void Job::PlanPart(RunRecord record) {
     sampler.planned *= Repeats(index, i);
   }
   std::string search = SearchTally(campaign.cell, campaign.search, *part.samplers, record).Save();
+  const std::int64_t most_studies =
+      abilities.is_live ? MostStudies(campaign.search, record) : PlannedPart().most_studies;
   plan.parts.push_back({std::move(record), campaign.acceptance, DoubtsOf(campaign),
-                        part.prepared->checker_cap, std::move(search)});
+                        part.prepared->checker_cap, most_studies, std::move(search)});
 }
 
 void Job::PlanScenarios() {
@@ -102,6 +82,19 @@ void Job::PlanScenarios() {
 int Job::Repeats(int part, int sampler) const {
   const SamplerKind& kind = *parts_[part].prepared->campaign.samplers[sampler].kind;
   return kind.traits.asks_checker ? parts_[part].checkers : 1;
+}
+
+void RequireWork(const Campaign& campaign) {
+  const Place file{campaign.file.string()};
+  if (campaign.samplers.empty() && !campaign.motion && campaign.measurements.empty()) {
+    throw InputError(file,
+                     R"(the file has no sampler; add a [[sampler]] table with kind = "random")");
+  }
+  if (campaign.cell.pairs.empty()) {
+    throw InputError(file,
+                     "the cell has no pair to check; add an obstacle, or allow fewer pairs (see "
+                     "nearmiss inspect)");
+  }
 }
 
 }  // namespace nearmiss

@@ -9,9 +9,6 @@
 
 namespace nearmiss {
 
-/// Checkers of one phase share its truth. @throws InputError if there is nothing to do.
-[[nodiscard]] std::deque<PreparedCell> PrepareParts(CampaignParts parts);
-
 /// A whole campaign file made ready to run: each checker in each phase, and the scenarios.
 class Job {
  public:
@@ -43,5 +40,8 @@ class Job {
   std::vector<Part> parts_;
   std::unique_ptr<const Scenarios> scenarios_;
 };
+
+/// @throws InputError if a run of it would have nothing to do.
+void RequireWork(const Campaign& campaign);
 
 }  // namespace nearmiss

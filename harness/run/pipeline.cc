@@ -6,10 +6,10 @@
 #include <tbb/task_arena.h>
 #include <algorithm>
 #include <mutex>
-#include "base/cancel_scope.h"
 #include "base/figures.h"
-#include "base/progress.h"
 #include "base/quoting.h"
+#include "base/stopwatch.h"
+#include "base/supervision.h"
 #include "harness/judge/audit_slice.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/witnesses.h"
@@ -48,18 +48,19 @@ struct ThreadTools {
 class Pipeline {
  public:
   Pipeline(const Job& job, DoneUnits done, const Journal& journal, const WorkerSlot& slot,
-           const StopConditions& stop_conditions)
+           double seconds)
       : job_(job),
         journal_(journal),
         slot_(slot),
-        stop_conditions_(stop_conditions),
+        seconds_(seconds),
         schedule_(job, std::move(done), slot.rank, slot.ranks),
         run_tally_(job.plan),
         writer_(journal, fmt::format("{}-{}", slot.name, slot.rank)) {}
 
   std::string Run() {
-    if (slot_.rank == 0) progress_.emplace(schedule_.Planned() * slot_.ranks);
-    if (job_.log().keep_all && !stop_conditions_.time_limit) CheckRoom(KnownBytes());
+    BeginStep("Judging the samples");
+    const Deadline deadline(seconds_);
+    if (job_.log().keep_all && seconds_ == kInfinity) CheckRoom(KnownBytes());
     using tbb::filter_mode;
     // The audit is last, so that a slow one does not hold up the units behind it.
     tbb::parallel_pipeline(
@@ -74,11 +75,10 @@ class Pipeline {
     if (keep_failure_) std::rethrow_exception(keep_failure_);
     // A batch that was dropped may have met a failure. After a signal, that may be the signal's
     // doing.
-    for (int part = 0; part < std::ssize(job_.parts()) && !stop_conditions_.stop; ++part)
+    for (int part = 0; part < std::ssize(job_.parts()) && !IsStopped(); ++part)
       KeepFailure(*job_.parts()[part].prepared, part, run_tally_);
     Checkpoint();
-    if (problem_.empty() && stop_conditions_.stop && schedule_.HasMore())
-      return "it was interrupted";
+    if (problem_.empty() && IsStopped() && schedule_.HasMore()) return "it was interrupted";
     return problem_;
   }
 
@@ -95,20 +95,16 @@ class Pipeline {
   BatchPointer Assignment(tbb::flow_control& flow) {
     const std::scoped_lock lock(mutex_);
     std::optional<Schedule::Assignment> assignment;
-    if (!MustStop()) assignment = schedule_.Next();
+    if (!IsCancelled()) assignment = schedule_.Next();
     if (assignment) return std::make_shared<Batch>(Batch{std::move(*assignment)});
     flow.stop();
     return nullptr;
   }
 
-  [[nodiscard]] bool MustStop() const {
-    return stop_conditions_.stop || has_problem_ || stop_conditions_.SecondsLeft() <= 0;
-  }
-
   void NoteProblem(const std::string& problem) {
     const std::scoped_lock lock(mutex_);
     if (problem_.empty()) problem_ = problem;
-    has_problem_ = true;
+    Deadline::Expire();
   }
 
   ThreadTools& ToolsFor(int part) {
@@ -121,10 +117,8 @@ class Pipeline {
 
   void JudgeBatch(Batch& batch) {
     const Stopwatch busy;
-    const CancelScope cancel_scope([&] { return stop_conditions_.stop.load(); },
-                                   [&] { return MustStop(); });
     try {
-      batch.is_void = MustStop();
+      batch.is_void = IsCancelled();
       if (batch.is_void) return;
       batch.assignment.stream.sampler == kScenarios ? RunScenarios(batch) : JudgeSamples(batch);
     } catch (const Cancelled&) {
@@ -143,7 +137,7 @@ class Pipeline {
       batch.encoded += JournalWriter::Encode({0, kScenarios, unit, 0});
     }
     batch.oracle_seconds = busy.Seconds();
-    batch.is_void = stop_conditions_.stop;  // The signal may have reached a user's monitor too.
+    batch.is_void = IsStopped();  // The signal may have reached a user's monitor too.
   }
 
   void JudgeSamples(Batch& batch) {
@@ -183,7 +177,7 @@ class Pipeline {
         block.part = part;
         batch.encoded += JournalWriter::Encode(block);
         // A batch system signals every process of a job, and that is no fault of the checker.
-        if (stop_conditions_.stop && !unit.checker.failures().empty()) batch.is_void = true;
+        if (IsStopped() && !unit.checker.failures().empty()) batch.is_void = true;
       }
     }
     add_times(1);
@@ -198,7 +192,7 @@ class Pipeline {
     } catch (const std::exception&) {
       keep_failure_ = std::current_exception();
       batch.is_void = true;
-      has_problem_ = true;
+      Deadline::Expire();
     }
   }
 
@@ -222,10 +216,19 @@ class Pipeline {
   void ReportProgress(const Batch& batch) {
     const std::scoped_lock lock(mutex_);
     schedule_.Report(batch.assignment, batch.seconds);
-    if (!progress_) return;
+    if (slot_.rank > 0) return;
     const double seconds_left =
-        std::clamp(stop_conditions_.SecondsLeft(), 0.0, schedule_.SecondsLeft() / threads_);
-    progress_->Update(schedule_.Reported() * slot_.ranks, run_tally_.NominalMisses(), seconds_left);
+        std::clamp(seconds_ - clock_.Seconds(), 0.0, schedule_.SecondsLeft() / threads_);
+    const std::int64_t done = schedule_.Reported() * slot_.ranks;
+    const std::int64_t planned = schedule_.Planned() * slot_.ranks;
+    if (done > 0) {
+      ShowProgress(
+          static_cast<double>(done) / static_cast<double>(planned),
+          fmt::format("{} of {}  {}/s  {} left  {} missed", FormatCount(done), FormatCount(planned),
+                      FormatCount(std::llround(static_cast<double>(done) / clock_.Seconds())),
+                      FormatTime(std::round(seconds_left)),
+                      FormatCount(run_tally_.NominalMisses())));
+    }
     if (has_checked_room_ || clock_.Seconds() < kSecondsToJudgeSize) return;
     CheckRoom(static_cast<double>(writer_.bytes()) * (1 + seconds_left / clock_.Seconds()));
   }
@@ -240,6 +243,7 @@ class Pipeline {
         for (const JudgedUnit& unit : batch.judged.front())
           tools.audit.Consider(unit, unit.number, tools.seconds);
       });
+    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the sample stays unaudited.
     } catch (const std::exception& disagreement) {
       failure = disagreement.what();
       NoteProblem(failure);
@@ -276,22 +280,21 @@ class Pipeline {
     const auto room =
         static_cast<double>(std::filesystem::space(journal_.folder(), unknown).available);
     const double needed = (2 * own_bytes - static_cast<double>(writer_.bytes())) * slot_.ranks;
-    if (!progress_ || unknown || needed <= room) return;
-    progress_->Say(
-        fmt::format("warning: the log will not fit: the run needs about {}, and {} has {} free; "
+    if (slot_.rank > 0 || unknown || needed <= room) return;
+    Warn(
+        fmt::format("the log will not fit: the run needs about {}, and {} has {} free; "
                     "{}choose another --out, or sample less",
-                    FormatBytes(needed), Printable(journal_.folder().parent_path().string()),
+                    FormatBytes(needed), journal_.folder().parent_path().string(),
                     FormatBytes(room), job_.log().keep_all ? "set log.keep = \"findings\", " : ""));
   }
 
   const Job& job_;
   const Journal& journal_;
   const WorkerSlot& slot_;
-  const StopConditions& stop_conditions_;
+  const double seconds_;
   const int threads_ = tbb::this_task_arena::max_concurrency();
   const Stopwatch clock_;
   tbb::enumerable_thread_specific<std::vector<std::unique_ptr<ThreadTools>>> tools_;
-  std::atomic<bool> has_problem_ = false;
 
   std::mutex mutex_;  ///< For the four that follow.
   Schedule schedule_;
@@ -303,7 +306,6 @@ class Pipeline {
   RunTally run_tally_;
   JournalWriter writer_;
   Stopwatch since_checkpoint_;
-  std::optional<Progress> progress_;
   bool has_checked_room_ = false;
   std::exception_ptr keep_failure_;
 };
@@ -311,8 +313,22 @@ class Pipeline {
 }  // namespace
 
 std::string Work(const Job& job, DoneUnits done, const Journal& journal, const WorkerSlot& slot,
-                 const StopConditions& stop_conditions) {
-  return Pipeline(job, std::move(done), journal, slot, stop_conditions).Run();
+                 double seconds) {
+  return Pipeline(job, std::move(done), journal, slot, seconds).Run();
+}
+
+SampleBlock JudgeAgain(const Job& job, int part, int sampler, std::int64_t unit) {
+  const int repeats = job.Repeats(part, sampler);
+  const Job::Part& searched = job.parts()[job.parts()[part].first_part + unit % repeats];
+  JudgedUnit judged =
+      Judge(*searched.prepared).Sample(*(*searched.samplers)[sampler], sampler, unit / repeats);
+  judged.number = unit;
+  if (&searched != &job.parts()[part]) judged.checker = {};
+  const PreparedCell& prepared = *job.parts()[part].prepared;
+  Judge(prepared).Check({&judged, 1});
+  SampleBlock block = MakeBlock(judged, job.plan.parts[part].record, prepared.campaign.log);
+  block.part = part;
+  return block;
 }
 
 }  // namespace nearmiss

@@ -1,23 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 #include <string>
-#include "base/stopwatch.h"
 #include "harness/run/schedule.h"
 
 namespace nearmiss {
-
-/// When to stop early.
-struct StopConditions {
-  const std::atomic<bool>& stop;
-  std::optional<double> time_limit = {};  ///< Seconds on the clock.
-  Stopwatch clock = {};
-
-  [[nodiscard]] double SecondsLeft() const {
-    return time_limit.value_or(kInfinity) - clock.Seconds();
-  }
-};
 
 /// One process's place among those that work on a job at once.
 struct WorkerSlot {
@@ -29,7 +16,11 @@ struct WorkerSlot {
 /// Judges this process's share of the units that are left, on the threads of the current TBB arena,
 /// and stores them in the journal. Returns why it ended early; nothing if it did its share, or
 /// reached the time limit. @throws std::runtime_error if the journal cannot be written.
+/// `seconds` is that limit, and may be infinite.
 [[nodiscard]] std::string Work(const Job& job, DoneUnits done, const Journal& journal,
-                               const WorkerSlot& slot, const StopConditions& stop_conditions);
+                               const WorkerSlot& slot, double seconds);
+
+/// The rows of one unit, as Work stores them. It counts nothing.
+[[nodiscard]] SampleBlock JudgeAgain(const Job& job, int part, int sampler, std::int64_t unit);
 
 }  // namespace nearmiss

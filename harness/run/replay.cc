@@ -9,6 +9,7 @@
 #include "base/named.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
+#include "base/supervision.h"
 #include "harness/judge/judge.h"
 #include "harness/load/campaign_file.h"
 #include "harness/run/job.h"
@@ -107,10 +108,12 @@ std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<st
 }
 
 /// The campaign in `file` or, if that is empty, the log's own, without its samplers.
-Campaign ReadReplayCampaign(const LogReader& log, const fs::path& file, CampaignChanges changes) {
+Campaign ReadReplayCampaign(const LogReader& log, const RobotArguments& files,
+                            CampaignChanges changes) {
+  const fs::path& file = files.urdf;
   changes.overrides.emplace_back("sampler=[]");  // Their files may be long gone.
   if (!file.empty()) {
-    CampaignParts parts = ReadCampaign(file, changes);
+    CampaignParts parts = ReadCampaignOrRobot(files, changes);
     const RunRecord& record = log.record();
     // A part that the file does not tell apart, by phase or by checker, stands for any.
     const auto same = std::ranges::find_if(parts, [&](const Campaign& part) {
@@ -172,6 +175,7 @@ std::vector<std::string> ChangedInputs(const RunRecord& record, const Campaign& 
 std::vector<Replayed> Replay(const PreparedCell& prepared, const RunRecord& record,
                              const std::vector<Finding>& findings) {
   const std::vector<int> columns = MatchJoints(prepared.campaign, record);
+  BeginStep("Judging the witnesses again");
   Judge judge(prepared);
   std::vector<Replayed> results;
   results.reserve(findings.size());
@@ -206,7 +210,7 @@ bool ReplayPart(const LogReader& log, const ReplayRequest& request, bool is_only
   if (!has_work && !request.findings.empty()) return false;
   if (!is_only_part) text << "== " << Printable(record.PartName()) << " ==\n";
 
-  const bool has_own_campaign = !request.campaign.empty();
+  const bool has_own_campaign = !request.campaign.urdf.empty();
   std::optional<PreparedCell> prepared;
   Campaign unread;
   unread.file = record.provenance.campaign_file;

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <ostream>
-#include "harness/load/campaign_file.h"
+#include "harness/load/first_campaign.h"
 #include "reports/log/log_reader.h"
 
 namespace nearmiss {
 
 struct ReplayRequest {
   std::vector<std::string> findings;  ///< None means all.
-  std::filesystem::path campaign;     ///< Empty for the log's own.
+  RobotArguments campaign;            ///< Without a file, the log's own.
   CampaignChanges changes;
   std::optional<std::filesystem::path> witnesses;  ///< A CSV file to add them to.
 };

@@ -4,10 +4,8 @@
 #include "base/files.h"
 #include "base/input_error.h"
 #include "base/stopwatch.h"
-#include "harness/judge/witnesses.h"
-#include "harness/prove/prove.h"
-#include "harness/search/witness_study.h"
-#include "oracles/exact/auditor.h"
+#include "base/supervision.h"
+#include "harness/run/pipeline.h"
 #include "reports/compare/campaign_changes.h"
 
 namespace nearmiss {
@@ -23,31 +21,13 @@ auto ReadStored(const fs::path& place, Read read) {
     return read();
   } catch (const InputError&) {
     throw;
+  } catch (const Cancelled&) {
+    throw;
   } catch (const std::exception& damage) {
     throw InputError(
         {place.string()},
         fmt::format("the stored work is damaged: {}; restore it, or start again with --overwrite",
                     damage.what()));
-  }
-}
-
-void ExamineWitnesses(const Job& job, RunTally& run_tally, Ending& ending) {
-  try {
-    for (int part = 0; part < std::ssize(job.parts()); ++part) {
-      const PreparedCell& prepared = *job.parts()[part].prepared;
-      RunRecord draft = run_tally.Draft(part);
-      AuditWitnesses(prepared, draft);
-      if (!ending.problem.empty()) continue;  // Whoever stopped the run does not want to wait.
-      if (prepared.checker->abilities().is_live) StudyWitnesses(prepared, draft);
-      if (draft.shard.index == 0 && !draft.proof) AddProof(prepared, draft);
-      run_tally.Adopt(part, draft);
-      KeepFailure(prepared, part, run_tally);
-    }
-    ending.audited_witnesses = true;
-  } catch (const exact::AuditFailure& disagreement) {
-    run_tally.audit_failure = disagreement.what();
-  } catch (const std::exception& failure) {
-    ending.problem = failure.what();
   }
 }
 
@@ -86,33 +66,6 @@ std::optional<StoredWork> RunStore::Read() const {
   });
 }
 
-RunRecord RunStore::Close(StoredWork work, const Job* job, Ending ending) const {
-  const Stopwatch closing;
-  RunTally run_tally(work.plan);
-  for (const auto& source : work.sources) run_tally.Merge(source->State());
-  if (job != nullptr) ExamineWitnesses(*job, run_tally, ending);
-  run_tally.effort.wall_seconds[NewRunName()] = closing.Seconds();
-  std::optional<std::string> state;
-  if (work.plan.is_shard || run_tally.HasWorkLeft() || !ending.problem.empty() ||
-      !run_tally.audit_failure.empty())
-    state = run_tally.Save();
-  RunRecord record = run_tally.Close(ending);
-
-  const fs::path draft = log_.string() + ".partial";
-  std::error_code ignored;
-  fs::remove(draft, ignored);
-  try {
-    WriteLog(draft, work, state, record);
-    CommitFile(draft, log_);
-  } catch (const std::runtime_error& cause) {
-    fs::remove(draft, ignored);
-    throw std::runtime_error(
-        fmt::format("{}: cannot write the log: {}", log_.string(), cause.what()));
-  }
-  journal_.Remove();
-  return record;
-}
-
 RunRecord RecordOfWork(const StoredWork& work, const Ending& ending) {
   RunTally run_tally(work.plan);
   for (const auto& source : work.sources) run_tally.Merge(source->State());
@@ -138,6 +91,53 @@ std::optional<std::string> FindMismatch(const std::vector<const RunRecord*>& bef
     if (!differences.empty()) return differences.front();
   }
   return std::nullopt;
+}
+
+void RunStore::Repair(const Job& job) const {
+  BeginStep("Checking the journal");
+  for (const DamagedUnit& damaged :
+       ReadStored(journal_.folder(), [&] { return journal_.FindDamage(); })) {
+    const SampleBlock& block = damaged.block;
+    const std::string unit = fmt::format("unit {} of sampler {}", block.unit, block.sampler);
+    if (!Journal::Repair(damaged, JudgeAgain(job, static_cast<int>(block.part),
+                                             static_cast<int>(block.sampler), block.unit))) {
+      throw InputError({damaged.file.string()},
+                       "the rows of " + unit +
+                           " are damaged, and judging it again gives other answers than were "
+                           "counted; restore the file, or start again with --overwrite");
+    }
+    Warn(Place{damaged.file.string()}.Say("the rows of " + unit +
+                                          " were damaged, so it was judged again"));
+  }
+}
+
+RunRecord RunStore::Close(StoredWork work, Ending ending, RunFolder& folder, const Job* job,
+                          const TimeLimit& limit) const {
+  const Stopwatch closing;
+  RunTally run_tally(work.plan);
+  for (const auto& source : work.sources) run_tally.Merge(source->State());
+  const bool is_cut = job != nullptr && DoClosingSteps(*job, journal_, limit, run_tally, ending);
+  run_tally.effort.wall_seconds[NewRunName()] = closing.Seconds();
+  std::optional<std::string> state;
+  if (work.plan.is_shard || is_cut || run_tally.lacks_studies || run_tally.HasWorkLeft() ||
+      !ending.problem.empty() || !run_tally.audit_failure.empty())
+    state = run_tally.Save();
+  RunRecord record = run_tally.Close(ending);
+  // The earlier ones were heard when the run began.
+  Warn(std::vector(record.warnings.begin() + std::ssize(work.plan.first().warnings),
+                   record.warnings.end()));
+
+  const fs::path draft = folder.output.DraftLog(log_.filename());
+  try {
+    WriteLog(draft, work, state, record);
+  } catch (const std::runtime_error& cause) {
+    throw std::runtime_error(
+        fmt::format("{}: cannot write the log: {}", log_.string(), cause.what()));
+  }
+  folder.WriteReports(record, log_);
+  folder.output.Commit();
+  journal_.Remove();
+  return record;
 }
 
 }  // namespace nearmiss

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include "harness/run/closing.h"
 #include "harness/run/job.h"
+#include "harness/run/run_folder.h"
 #include "reports/log/log_work.h"
 #include "reports/tally/run_tally.h"
 
@@ -25,10 +27,15 @@ class RunStore {
   /// @throws InputError if it is damaged.
   [[nodiscard]] std::optional<StoredWork> Read() const;
 
-  /// Turns the work into the log, and removes the journal. With a job, it first studies and audits
-  /// the witnesses, and adds the proof. `problem` says why the run ended early, if it did.
-  /// @throws std::runtime_error if the log cannot be written; the journal then stays.
-  RunRecord Close(StoredWork work, const Job* job, Ending ending) const;
+  /// Judges again each unit whose rows in the journal are damaged.
+  /// @throws InputError if that does not give the rows that were counted.
+  void Repair(const Job& job) const;
+
+  /// Turns the work into the log and its reports, and removes the journal. With a job, it first
+  /// does the closing steps.
+  /// @throws std::runtime_error if they cannot be written; the journal and the earlier files stay.
+  RunRecord Close(StoredWork work, Ending ending, RunFolder& folder, const Job* job = nullptr,
+                  const TimeLimit& limit = {}) const;
 
  private:
   [[nodiscard]] std::optional<std::pair<std::string, std::int64_t>> JournalOfLog() const;

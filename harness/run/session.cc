@@ -6,8 +6,10 @@
 #include "base/bytes.h"
 #include "base/files.h"
 #include "base/input_error.h"
+#include "base/supervision.h"
 #include "harness/run/mpi_group.h"
-#include "harness/run/output_folder.h"
+#include "harness/run/pipeline.h"
+#include "harness/run/run_folder.h"
 #include "harness/run/run_store.h"
 #include "reports/log/log_reader.h"
 
@@ -18,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr char kBadInput = 'I';
+constexpr char kCancelled = 'C';
 constexpr char kOtherError = 'E';
 constexpr std::size_t kMostShardsNamed = 50;
 
@@ -27,22 +30,29 @@ std::string ShardInWords(const Shard& shard, bool is_shard) {
   return is_shard ? fmt::format("shard {}/{}", shard.index, shard.count) : "the whole campaign";
 }
 
+bool IsRunning(const RunStore& store) {
+  return !FolderLock(FolderOf(store.log())).is_held() || store.journal().IsInUse();
+}
+
 class Session {
  public:
-  Session(const SessionOptions& options, const StopConditions& stop_conditions)
-      : options_(options), stop_conditions_(stop_conditions), group_(options.joins_mpi) {}
+  Session(const SessionOptions& options, const TimeLimit& limit)
+      : options_(options), limit_(limit), group_(options.joins_mpi) {}
 
-  std::optional<SessionResult> Run(const std::function<CampaignParts()>& read,
-                                   const std::function<void(const RunRecord&)>& announce) {
+  std::optional<SessionResult> Run(const std::function<CampaignParts()>& read) {
     const bool is_first = group_.rank() == 0;
     std::string briefing;
     std::string problem;
     const bool has_worked =
-        OnAllRanks([&] { job_.emplace(PrepareParts(read())).plan.SetShard(options_.shard); }) &&
+        OnAllRanks([&] {
+          CampaignParts parts = read();
+          std::ranges::for_each(parts, RequireWork);
+          job_.emplace(PrepareParts(std::move(parts))).plan.SetShard(options_.shard);
+        }) &&
         OnAllRanks([&] {
           if (!is_first) return;
           briefing = Prepare();
-          announce(job_->plan.first());
+          Warn(job_->plan.first().warnings);
         }) &&
         OnAllRanks([&] {
           group_.Broadcast(briefing);
@@ -51,17 +61,13 @@ class Session {
     if (has_worked) problem = group_.FirstOf(problem);
     group_.Leave();
     if (!is_first) return std::nullopt;
-    if (!has_worked && !job_ && error_.front() == kOtherError && options_.overwrite &&
-        options_.out) {
-      OutputFolder(options_.out, "", true).RemoveReports();  // The checker could not start.
-    }
     if (!has_worked) Rethrow();
 
     const RunStore store(folder_->log());
-    SessionResult result{finished_ ? std::move(*finished_) : Close(store, problem),
-                         folder_->path()};
-    WriteReports(result.record, store.log(), result.folder);
-    return result;
+    if (!finished_) return SessionResult{Close(store, problem), folder_->output.folder()};
+    folder_->WriteReports(*finished_, store.log());
+    folder_->output.Commit();
+    return SessionResult{std::move(*finished_), folder_->output.folder()};
   }
 
  private:
@@ -69,6 +75,8 @@ class Session {
   bool OnAllRanks(const std::function<void()>& step) {
     try {
       step();
+    } catch (const Cancelled&) {
+      error_ = kCancelled;
     } catch (const InputError& error) {
       error_ = kBadInput + std::string(error.what());
     } catch (const std::exception& error) {
@@ -81,13 +89,17 @@ class Session {
   [[noreturn]] void Rethrow() const {
     const std::string text = error_.substr(1);
     if (error_.front() == kBadInput) throw InputError(text);
+    if (error_.front() == kCancelled) throw Cancelled();
     throw std::runtime_error(text);
   }
 
   /// Takes the folder, and returns what every rank must know; nothing if the run is finished.
   std::string Prepare() {
     Plan& plan = job_->plan;
-    folder_.emplace(options_.out, plan.first().name, options_.overwrite || options_.resume);
+    ThrowIfStopped();
+    folder_.emplace(options_.out ? *options_.out : RunFolder::MakeFresh(plan.first().name),
+                    InputsOf(plan.first().provenance));
+    folder_->Reserve(plan.parts.size(), options_.overwrite || options_.resume);
     const RunStore store(folder_->log());
     std::optional<StoredWork> earlier;
     if (options_.resume) {
@@ -98,11 +110,12 @@ class Session {
     DoneUnits done;
     if (earlier) {
       RequireSameRun(RecordsOf(earlier->plan), earlier->plan.is_shard);
+      if (store.IsLogBehind()) store.Repair(*job_);
       done = FindDoneUnits(*job_, earlier->sources);
     } else {
       done = FindDoneUnits(*job_, none);
     }
-    folder_->RemoveReports();
+    KeepWork();
     if (!earlier) {
       store.journal().Create(plan);
     } else if (!store.IsLogBehind()) {
@@ -143,7 +156,7 @@ class Session {
   void RequireSameRun(const std::vector<const RunRecord*>& before, bool was_shard) const {
     const std::optional<std::string> mismatch = FindOtherWork(before, was_shard);
     if (!mismatch) return;
-    throw InputError({folder_->path().string()},
+    throw InputError({folder_->output.folder().string()},
                      fmt::format("cannot resume, since the inputs have changed: {}; put them back, "
                                  "or start again with --overwrite",
                                  *mismatch));
@@ -170,8 +183,9 @@ class Session {
                                              *mismatch));
       }
     }
+    KeepWork();
     try {
-      return Work(*job_, std::move(done), store.journal(), slot, stop_conditions_);
+      return Work(*job_, std::move(done), store.journal(), slot, SecondsForSampling(*job_, limit_));
     } catch (const std::runtime_error& unwritable) {
       return unwritable.what();
     }
@@ -179,7 +193,7 @@ class Session {
 
   RunRecord Close(const RunStore& store, const std::string& problem) {
     try {
-      return store.Close(store.Read().value(), &*job_, {problem});
+      return store.Close(store.Read().value(), {problem}, *folder_, &*job_, limit_);
     } catch (const std::runtime_error& failure) {
       throw std::runtime_error(fmt::format(
           "{}{}{}. What was done is kept in {}; go on with --resume", problem,
@@ -188,10 +202,10 @@ class Session {
   }
 
   const SessionOptions& options_;
-  const StopConditions& stop_conditions_;
+  const TimeLimit& limit_;
   MpiGroup group_;
   std::optional<Job> job_;
-  std::optional<OutputFolder> folder_;
+  std::optional<RunFolder> folder_;
   std::optional<RunRecord> finished_;
   std::string error_;
 };
@@ -254,37 +268,29 @@ StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
 }  // namespace
 
 std::optional<SessionResult> RunSession(const std::function<CampaignParts()>& read,
-                                        const SessionOptions& options,
-                                        const StopConditions& stop_conditions,
-                                        const std::function<void(const RunRecord&)>& announce) {
-  return Session(options, stop_conditions).Run(read, announce);
+                                        const SessionOptions& options, const TimeLimit& limit) {
+  return Session(options, limit).Run(read);
 }
 
 SessionResult MergeShards(const std::vector<fs::path>& logs, const fs::path& out, bool overwrite) {
   Ending ending;
   StoredWork work = GatherShards(logs, ending);
-  const OutputFolder folder(out, "", overwrite);
-  for (const fs::path& log : logs) {
-    std::error_code absent;
-    if (fs::equivalent(log, folder.log(), absent))
-      throw InputError({log.string()},
-                       "the merged log would replace this shard; choose another --out");
-  }
+  std::vector<fs::path> inputs = InputsOf(work.plan.first().provenance);
+  inputs.insert(inputs.end(), logs.begin(), logs.end());
+  RunFolder folder(out, std::move(inputs));
+  folder.Reserve(work.plan.parts.size(), overwrite);
   const RunStore store(folder.log());
-  folder.RemoveReports();
+  // A killed run's journal, which `overwrite` gives up, must not outlast the merged log.
   store.journal().Remove();
-  SessionResult result{store.Close(std::move(work), nullptr, ending), folder.path()};
-  WriteReports(result.record, store.log(), result.folder);
-  return result;
+  return {store.Close(std::move(work), ending, folder), out};
 }
 
 void BringLogUpToDate(const fs::path& log) {
   const RunStore store(log);
   if (!store.IsLogBehind()) return;
-  const FolderLock lock(FolderOf(log));
-  if (!lock.is_held() || store.journal().IsInUse())
-    throw InputError({log.string()}, "its run is still going on; wait for it");
-  if (store.IsLogBehind()) store.Close(store.Read().value(), nullptr, {kKilled});
+  if (IsRunning(store)) throw InputError({log.string()}, "its run is still going on; wait for it");
+  RunFolder folder(FolderOf(log), InputsOf(store.journal().ReadPlan().first().provenance));
+  if (store.IsLogBehind()) store.Close(store.Read().value(), {kKilled}, folder);
 }
 
 RunRecord RecoverRecord(const fs::path& log) {
@@ -293,9 +299,9 @@ RunRecord RecoverRecord(const fs::path& log) {
     BringLogUpToDate(log);
   } catch (const std::runtime_error&) {
     // The disk may be full or not ours, too. Damage shows again here.
-    const bool is_running = !FolderLock(FolderOf(log)).is_held() || store.journal().IsInUse();
+
     if (const auto work = store.Read())
-      return RecordOfWork(*work, {is_running ? "it is still going on" : kKilled});
+      return RecordOfWork(*work, {IsRunning(store) ? "it is still going on" : kKilled});
   }
   return LogReader(log).record();
 }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
-#include "harness/run/pipeline.h"
+#include "harness/run/closing.h"
 
 namespace nearmiss {
 
@@ -21,11 +21,11 @@ struct SessionResult {
 };
 
 /// Runs a campaign into a folder, from the start or from where it was left, and writes the log and
-/// the reports. Only rank 0 has a result, or throws. `announce` gets the first record before any
-/// work. @throws InputError if nothing was run, and std::runtime_error if the log is not written.
-[[nodiscard]] std::optional<SessionResult> RunSession(
-    const std::function<CampaignParts()>& read, const SessionOptions& options,
-    const StopConditions& stop_conditions, const std::function<void(const RunRecord&)>& announce);
+/// the reports. Only rank 0 has a result, or throws.
+/// @throws InputError if nothing was run, and std::runtime_error if the log is not written.
+[[nodiscard]] std::optional<SessionResult> RunSession(const std::function<CampaignParts()>& read,
+                                                      const SessionOptions& options,
+                                                      const TimeLimit& limit);
 
 /// Puts the logs of a campaign's shards together, in `out`.
 /// @throws InputError unless they are all of its shards, each once.

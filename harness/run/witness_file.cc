@@ -55,8 +55,8 @@ std::int64_t KeepWitnesses(const RunRecord& record, const std::vector<Finding>& 
     ++added;
   }
   if (added > 0) {  // A list sampler refuses a file without rows.
-    if (file.has_parent_path()) MakeFolder(file.parent_path());
-    WriteFile(file, text);
+                    // It may well be an input, and keeps all that it had.
+    Output::WriteNamed(file, {}, [&](std::ostream& stream) { stream << text; });
   }
   return added;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/stopwatch.h"
+#include "base/supervision.h"
 #include "harness/scenario/controller.h"
 
 namespace nearmiss {
@@ -45,6 +46,7 @@ class Simulation final : public Controller::World {
     const double lag = Drives().reaction - static_cast<double>(delay) * cycle_;
     pending_answers_.resize(delay + 1);
     for (std::int64_t count = 0;; ++count) {
+      ThrowIfCancelled();
       now_ = static_cast<double>(count) * cycle_;
       Direct();
       pending_answers_.push_back(Ask());

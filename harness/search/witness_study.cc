@@ -1,11 +1,13 @@
 #include "harness/search/witness_study.h"
 
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for_each.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <numbers>
 
+#include <mutex>
+#include "base/supervision.h"
 #include "harness/judge/judge.h"
 #include "harness/search/actual_deflection.h"
 #include "model/settings/search_settings.h"
@@ -105,6 +107,7 @@ class WitnessAnalysis {
 
  private:
   [[nodiscard]] bool IsPairHazard(const JointValues& q) {
+    ThrowIfCancelled();
     const Pair& pair = cell_.pairs[finding_.pair];
     double limit = pair.clearance;
     if (finding_.envelope == kWorstCase) {
@@ -256,12 +259,43 @@ class WitnessAnalysis {
 
 }  // namespace
 
-void StudyWitnesses(const PreparedCell& prepared, RunRecord& record) {
+std::int64_t MostStudies(const SearchSettings& settings, const RunRecord& planned) {
+  // What shrinking a witness and finding its spans takes, on two Pandas.
+  constexpr double kQueriesPerJoint = 32;
+  constexpr double kAny = 1e15;
+  auto queries = static_cast<double>(settings.study_queries);
+  for (const SamplerRecord& sampler : planned.statistics.samplers)
+    queries += settings.study_queries_per_sample * static_cast<double>(sampler.planned);
+  return static_cast<std::int64_t>(std::min(
+      queries / (kQueriesPerJoint * static_cast<double>(planned.cell.joints.size())), kAny));
+}
+
+bool StudyWitnesses(const PreparedCell& prepared, std::span<Finding> findings,
+                    const std::function<void()>& on_study) {
+  BeginStep("Studying the witnesses");
   tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
-  tbb::parallel_for_each(record.findings, [&](Finding& finding) {
-    if (finding.pair == kNone) return;
-    finding.study = WitnessAnalysis(prepared, judges.local(), finding).Study();
-  });
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> is_whole = true;
+  std::mutex mutex;
+  const auto study_next = [&](std::size_t /*turn*/) {
+    const std::size_t index = next++;  // TBB's own order would leave the first ones to one thread.
+    Finding& finding = findings[index];
+    if (finding.pair == kNone || finding.study) return;
+    try {
+      ThrowIfCancelled();
+      std::shared_ptr<const WitnessStudy> study =
+          WitnessAnalysis(prepared, judges.local(), finding).Study();
+      const std::scoped_lock lock(mutex);
+      ThrowIfStopped();  // The signal may have reached the checker too.
+      finding.study = std::move(study);
+      ShowProgress(static_cast<double>(index + 1) / static_cast<double>(findings.size()));
+      if (on_study) on_study();
+    } catch (const Cancelled&) {
+      is_whole = false;
+    }
+  };
+  tbb::parallel_for(std::size_t{0}, findings.size(), study_next, tbb::simple_partitioner());
+  return is_whole;
 }
 
 }  // namespace nearmiss

@@ -6,9 +6,22 @@
 #include <numbers>
 #include <numeric>
 #include <tuple>
+#include "base/supervision.h"
 
 namespace nearmiss {
 namespace {
+
+/// Sorting the edges of a large mesh takes seconds.
+template <class Item, class Key = std::identity>
+void SortUnlessCancelled(std::vector<Item>& items, Key key = {}) {
+  constexpr unsigned kComparisonsPerPoll = 1U << 20U;
+  unsigned comparisons = 0;
+  const auto is_less = [&](const auto& a, const auto& b) {
+    if (++comparisons % kComparisonsPerPoll == 0) ThrowIfCancelled();
+    return a < b;
+  };
+  std::ranges::sort(items, is_less, key);
+}
 
 struct EdgeUse {
   std::uint64_t edge;
@@ -31,7 +44,7 @@ std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& 
           {low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index, from < to ? 1 : -1});
     }
   }
-  std::ranges::sort(uses, {}, &EdgeUse::edge);
+  SortUnlessCancelled(uses, &EdgeUse::edge);
   return uses;
 }
 
@@ -55,7 +68,7 @@ std::vector<int> WithoutRepeats(const TriangleMesh& mesh, const std::vector<int>
   for (const int index : triangles) {
     std::ranges::sort(keyed.emplace_back(mesh.triangles[index], index).first);
   }
-  std::ranges::sort(keyed);
+  SortUnlessCancelled(keyed);
   std::vector<int> distinct;
   for (std::size_t i = 0; i < keyed.size(); ++i) {
     if (i == 0 || keyed[i].first != keyed[i - 1].first) distinct.push_back(keyed[i].second);
@@ -120,7 +133,7 @@ TriangleMesh Weld(const TriangleMesh& mesh) {
   for (const Eigen::Vector3d& p : mesh.vertices) {
     sorted.emplace_back(p.x(), p.y(), p.z(), static_cast<int>(sorted.size()));
   }
-  std::ranges::sort(sorted);
+  SortUnlessCancelled(sorted);
   std::vector<int> first_equal(mesh.vertices.size());
   int first = -1;
   for (const auto& entry : sorted) {

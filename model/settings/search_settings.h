@@ -29,6 +29,11 @@ struct SearchSettings {
   double linear_bin = 1e-3;
   int pair_bins = 16;  ///< Along each of two joints.
   bool shrink = true;
+  // The checker queries that the study of witnesses may spend: the first, and the second for each
+  // sample that the campaign plans.
+  std::int64_t study_queries = 1500;
+  double study_queries_per_sample = 2;
+  double study_time = 60;  ///< The most seconds of a time limit that sampling leaves for it.
   CoverageLimits coverage;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include "base/supervision.h"
 
 namespace nearmiss::exact {
 namespace {
@@ -80,6 +81,7 @@ Eigen::Matrix3d PrincipalFrame(std::span<const Item> items) {
 }
 
 Cluster Enclose(std::span<Item> items) {
+  ThrowIfCancelled();
   const auto enclose = [&](const Eigen::Matrix3d& R_BO) {
     Cluster cluster{items, R_BO, {}};
     const Eigen::Matrix3d R_OB = R_BO.transpose();

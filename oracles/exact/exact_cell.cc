@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/supervision.h"
 #include "oracles/exact/cgal/plain_shapes.h"
 
 namespace nearmiss::exact {
@@ -38,6 +39,7 @@ void BuildSolids(ExactCell& exact_cell) {
       exact_cell.reaches[body] = std::make_shared<Reach>(*exact_cell.solids[body]);
     }
   });
+  ThrowIfCancelled();
   for (std::size_t body = 0; body < bodies.size(); ++body) {
     exact_cell.solids[body] = exact_cell.solids[originals[body]];
     exact_cell.reaches[body] = exact_cell.reaches[originals[body]];
@@ -92,6 +94,7 @@ void BuildBroadPhase(ExactCell& exact_cell) {
 
 ExactCell::ExactCell(Cell described, double tessellation_tolerance)
     : cell(std::move(described)), cylinder_tolerance(tessellation_tolerance) {
+  BeginStep("Building the oracle's trees");
   BuildSolids(*this);
   BuildBroadPhase(*this);
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/supervision.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/fit/point_query.h"
 
@@ -105,6 +106,7 @@ CloseApproaches FindCloseApproaches(const std::shared_ptr<const exact::ExactCell
     std::vector<std::optional<std::vector<NearPair>>> block(
         std::min(kSamplesPerBlock, samples.size() - first));
     tbb::parallel_for(std::size_t{0}, block.size(), [&](std::size_t i) {
+      ThrowIfCancelled();
       block[i] = NearPairsAt(*exact_cell, oracles.local(), samples[first + i], first + i, pairs,
                              found.reach);
     });

@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_set>
 
+#include "base/supervision.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/growing_hull.h"
@@ -116,6 +117,7 @@ class Decomposer {
       volume += piece.volume;
     }
     while (std::ssize(pieces) < settings.max_shapes) {
+      ThrowIfCancelled();
       Piece& chosen = *std::ranges::max_element(pieces, {}, &Piece::gain);
       if (chosen.gain <= std::max(settings.least_gain, kNoiseInGain) * volume) break;
       volume -= chosen.gain;
@@ -223,6 +225,7 @@ class Decomposer {
   }
 
   void PlanCut(Piece& piece) const {
+    ThrowIfCancelled();
     const Eigen::AlignedBox3d extent = ExtentOf(piece.polygons);
     const std::vector<const Polygon*> polygons = Representatives(piece.polygons, extent);
     for (int axis = 0; axis < 3 && !piece.polygons.empty(); ++axis) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/supervision.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/fit/polygon_clip.h"
 #include "oracles/runtime/bounds.h"
@@ -132,6 +133,7 @@ Shape RoundShape(const Eigen::Vector3d& center, const Eigen::Vector3d& half, dou
 }
 
 Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& settings) {
+  ThrowIfCancelled();
   const std::optional<TriangleMesh> hull = exact::ConvexHull(Shaken(points));
   const std::vector<Eigen::Vector3d>& corners = hull ? hull->vertices : points;
   std::vector<runtime::Ball> balls;

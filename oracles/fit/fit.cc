@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/supervision.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/fit/decompose.h"
 #include "oracles/fit/enclose.h"
@@ -12,6 +13,7 @@
 namespace nearmiss::fit {
 
 void FitModels(const FitSettings& settings, Cell& cell) {
+  BeginStep("Fitting the model");
   const bool is_quick =
       settings.shapes == FitShapes::kHybrid && !settings.tolerance && !settings.budget;
   if (!is_quick) FitLinks(settings, {}, false, cell);
@@ -50,6 +52,7 @@ void FitModels(const FitSettings& settings, Cell& cell) {
 }
 
 void TakeHulls(Cell& cell) {
+  BeginStep("Taking the model's hulls");
   std::map<std::shared_ptr<const TriangleMesh>, std::shared_ptr<const TriangleMesh>> hulls;
   for (Body& body : cell.bodies) {
     for (Shape& shape : body.model) {
@@ -57,6 +60,7 @@ void TakeHulls(Cell& cell) {
       if (mesh == nullptr) continue;
       std::shared_ptr<const TriangleMesh>& hull = hulls[mesh->data];
       if (!hull) {
+        ThrowIfCancelled();
         std::optional<TriangleMesh> convex = exact::ConvexHull(mesh->data->vertices);
         hull = convex ? std::make_shared<TriangleMesh>(std::move(*convex)) : mesh->data;
       }

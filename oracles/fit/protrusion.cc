@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/supervision.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/patch_bounds.h"
@@ -175,6 +176,7 @@ class PeakSearch {
   }
 
   void Examine(Patch patch, const std::vector<int>& shapes) {
+    ThrowIfCancelled();
     if (patch.corners().empty()) return;
     ++examined_;
     PatchBounds bounds(model_, patch, shapes, slack_);
@@ -215,6 +217,7 @@ class PeakSearch {
   /// Divides the highest patch, until none is above the level.
   void Drain() {
     while (!open_.empty()) {
+      ThrowIfCancelled();
       std::pop_heap(open_.begin(), open_.end());
       const Open top = std::move(open_.back());
       open_.pop_back();

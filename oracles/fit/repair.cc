@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/supervision.h"
 #include "oracles/api/envelope.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/grow.h"
@@ -50,6 +51,7 @@ class Planner {
   /// The point that is furthest out goes to its nearest shape, and so on; then each shape gives
   /// back what the others have made needless.
   [[nodiscard]] Plan Grow(std::vector<Shape> shapes) const {
+    ThrowIfCancelled();
     const Eigen::MatrixXd needs = Distances(shapes, exposed_).array() - level_;
     Eigen::VectorXd growth = Eigen::VectorXd::Zero(needs.rows());
     for (Eigen::Index step = 0; step < 10 * needs.rows() && needs.cols() > 0; ++step) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
+#include "base/supervision.h"
 
 // The cost, plus a square penalty on each point outside, is minimised by L-BFGS, with a penalty
 // that is made stiffer in stages. A soft one lets points pass from shape to shape.
@@ -81,6 +82,7 @@ std::vector<RoundCover::Block> RoundCover::MakeBlocks(
   std::vector<std::vector<int>> groups(points.empty() ? 0 : 1, std::vector<int>(points.size()));
   for (std::vector<int>& all : groups) std::iota(all.begin(), all.end(), 0);
   while (!groups.empty()) {
+    ThrowIfCancelled();
     std::vector<int> members = std::move(groups.back());
     groups.pop_back();
     Eigen::AlignedBox3d extent;
@@ -143,6 +145,7 @@ void RoundCover::ForEachNearest(const std::vector<Block>& blocks, const Rounds& 
 }
 
 double RoundCover::Evaluate(const Rounds& rounds, double stiffness, Rounds& gradient) {
+  ThrowIfCancelled();
   gradient.setZero(7, rounds.cols());
   double cost = 0;
   ForEachNearest(cost_point_blocks_, rounds, -kInfinity, [&](int member, int shape) {

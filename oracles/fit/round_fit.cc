@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/supervision.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/grow.h"
 #include "oracles/fit/shape_distance.h"

@@ -4,11 +4,13 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <xxhash.h>
 #include <algorithm>
 #include <fstream>
 #include <sstream>
 #include "base/bytes.h"
 #include "base/files.h"
+#include "base/supervision.h"
 
 namespace nearmiss {
 
@@ -20,6 +22,11 @@ constexpr const char* kPlanFile = "plan";
 constexpr const char* kRowsExtension = ".rows";
 constexpr const char* kStateExtension = ".state";
 
+constexpr const char* kStudiesFile = "studies";
+// Set in a state's count of bytes, unless an earlier release wrote it, whose records have no
+// checksums.
+constexpr std::uint64_t kHasChecksums = std::uint64_t{1} << 63U;
+
 struct BlockHeader {
   std::int64_t part;
   std::int64_t sampler;
@@ -27,6 +34,31 @@ struct BlockHeader {
   std::int64_t samples;
   std::uint64_t bytes;
 };
+
+/// A record is this twice, and then its rows. Either copy tells which unit it is, and where the
+/// next begins.
+struct CheckedHeader {
+  BlockHeader header;
+  std::uint64_t rows_checksum;
+  std::uint64_t own_checksum;
+
+  [[nodiscard]] std::uint64_t Checksum() const {
+    return XXH3_64bits(this, offsetof(CheckedHeader, own_checksum));
+  }
+};
+
+constexpr std::size_t kRecordHead = 2 * sizeof(CheckedHeader);
+
+std::uint64_t ChecksumOf(std::string_view rows) { return XXH3_64bits(rows.data(), rows.size()); }
+
+/// The first copy that is whole.
+std::optional<CheckedHeader> WholeHeader(std::string_view record_head) {
+  for (ByteReader in{record_head}; !in.bytes.empty();) {
+    const auto copy = in.Take<CheckedHeader>();
+    if (copy.own_checksum == copy.Checksum()) return copy;
+  }
+  return std::nullopt;
+}
 
 void WriteAll(int descriptor, std::string_view bytes, const fs::path& file) {
   while (!bytes.empty()) {
@@ -75,9 +107,11 @@ std::vector<fs::path> FilesEndingIn(const char* extension, const fs::path& folde
 class JournalSource final : public WorkSource {
  public:
   explicit JournalSource(const fs::path& state)
-      : state_(state),
-        rows_(fs::path(state).replace_extension(kRowsExtension)),
-        end_(ByteReader{ReadReplaced(state)}.Take<std::uint64_t>()) {}
+      : state_(state), rows_(fs::path(state).replace_extension(kRowsExtension)) {
+    const auto count = ByteReader{ReadReplaced(state)}.Take<std::uint64_t>();
+    has_checksums_ = (count & kHasChecksums) != 0;
+    end_ = count & ~kHasChecksums;
+  }
 
   [[nodiscard]] std::string State() const override {
     return ReadReplaced(state_).substr(sizeof end_);
@@ -94,11 +128,15 @@ class JournalSource final : public WorkSource {
     stream.rdbuf()->pubsetbuf(nullptr, 0);
     stream.open(rows_, std::ios::binary);
     while (position_ < end_) {
-      const auto header = ByteReader{Read(stream, sizeof(BlockHeader))}.Take<BlockHeader>();
+      const CheckedHeader checked = ReadHeader(stream);
+      const BlockHeader& header = checked.header;
       const bool is_wanted = std::pair(header.part, header.sampler) == wanted_;
       SampleBlock block{header.part, header.sampler, header.unit, header.samples};
       if (is_wanted && with_rows) {
-        Decode(Read(stream, header.bytes), block.rows);
+        const std::string rows = Read(stream, header.bytes);
+        if (IsDamaged(checked, rows))
+          throw std::runtime_error(rows_.filename().string() + " does not match its checksums");
+        Decode(rows, block.rows);
       } else {
         Advance(header.bytes);
       }
@@ -107,9 +145,34 @@ class JournalSource final : public WorkSource {
     return std::nullopt;
   }
 
+  void FindDamage(std::vector<DamagedUnit>& damaged) {
+    std::ifstream stream(rows_, std::ios::binary);
+    for (position_ = 0; position_ < end_;) {
+      ThrowIfCancelled();
+      const std::uint64_t start = position_;
+      const CheckedHeader checked = ReadHeader(stream);
+      const BlockHeader& header = checked.header;
+      if (IsDamaged(checked, Read(stream, header.bytes)))
+        damaged.push_back(
+            {{header.part, header.sampler, header.unit, header.samples}, rows_, start});
+    }
+  }
+
  private:
   [[noreturn]] void ThrowCut() const {
     throw std::runtime_error(rows_.filename().string() + " is cut short or overwritten");
+  }
+
+  [[nodiscard]] bool IsDamaged(const CheckedHeader& checked, std::string_view rows) const {
+    return has_checksums_ && ChecksumOf(rows) != checked.rows_checksum;
+  }
+
+  CheckedHeader ReadHeader(std::ifstream& stream) {
+    if (!has_checksums_)
+      return {ByteReader{Read(stream, sizeof(BlockHeader))}.Take<BlockHeader>(), 0, 0};
+    const std::optional<CheckedHeader> whole = WholeHeader(Read(stream, kRecordHead));
+    if (!whole) ThrowCut();
+    return *whole;
   }
 
   void Advance(std::uint64_t bytes) {
@@ -138,6 +201,7 @@ class JournalSource final : public WorkSource {
 
   fs::path state_;
   fs::path rows_;
+  bool has_checksums_;
   std::uint64_t end_;
   std::uint64_t position_ = 0;
   std::pair<std::int64_t, std::int64_t> wanted_;
@@ -166,6 +230,7 @@ void Journal::Remove() const {
   // The plan goes first: without it, what a kill leaves here counts for nothing.
   std::error_code ignored;
   if (Exists()) fs::remove(folder_ / kPlanFile);
+  fs::remove(folder_ / kStudiesFile, ignored);
   // Only our own files, in case the user keeps something in a folder of this name.
   for (const char* extension : {kStateExtension, kRowsExtension, ".partial"}) {
     for (const fs::path& file : FilesEndingIn(extension, folder_)) fs::remove(file);
@@ -182,6 +247,40 @@ WorkSources Journal::ReadSources() const {
   return sources;
 }
 
+std::vector<DamagedUnit> Journal::FindDamage() const {
+  std::vector<DamagedUnit> damaged;
+  for (const fs::path& state : FilesEndingIn(kStateExtension, folder_))
+    JournalSource(state).FindDamage(damaged);
+  return damaged;
+}
+
+bool Journal::Repair(const DamagedUnit& damaged, const SampleBlock& again) {
+  const std::string record = JournalWriter::Encode(again);
+  const auto position = static_cast<std::streamoff>(damaged.position);
+  std::fstream stream(damaged.file, std::ios::binary | std::ios::in | std::ios::out);
+  std::string head(kRecordHead, '\0');
+  if (!stream.seekg(position).read(head.data(), std::ssize(head))) ThrowUnwritable(damaged.file);
+  const std::optional<CheckedHeader> stored = WholeHeader(head);
+  if (!stored || stored->own_checksum != ByteReader{record}.Take<CheckedHeader>().own_checksum)
+    return false;
+  stream.seekp(position) << record;
+  stream.close();
+  if (!stream) ThrowUnwritable(damaged.file);
+  return true;
+}
+
+std::string Journal::ReadStudies() const {
+  try {
+    return ReadReplaced(folder_ / kStudiesFile);
+  } catch (const std::runtime_error&) {
+    return {};  // They are made again.
+  }
+}
+
+void Journal::WriteStudies(std::string_view studies) const {
+  ReplaceFile(folder_ / kStudiesFile, studies);
+}
+
 JournalWriter::JournalWriter(const Journal& journal, const std::string& name)
     : rows_path_(journal.folder() / (name + kRowsExtension)),
       rows_(open(rows_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
@@ -192,14 +291,16 @@ JournalWriter::JournalWriter(const Journal& journal, const std::string& name)
 JournalWriter::~JournalWriter() { close(rows_); }
 
 std::string JournalWriter::Encode(const SampleBlock& block) {
-  ByteWriter out;
-  BlockHeader header{block.part, block.sampler, block.unit, block.samples, 0};
-  out.Put(header);
-  if (block.rows.size() == 0) return std::move(out.bytes);
-  ForEachColumn([&](const std::string& /*dataset*/, const auto& values) { out.PutAll(values); },
-                block.rows);
-  header.bytes = out.bytes.size() - sizeof header;
-  std::memcpy(out.bytes.data(), &header, sizeof header);
+  ByteWriter out{std::string(kRecordHead, '\0')};
+  if (block.rows.size() > 0)
+    ForEachColumn([&](const std::string& /*dataset*/, const auto& values) { out.PutAll(values); },
+                  block.rows);
+  const std::string_view rows = std::string_view(out.bytes).substr(kRecordHead);
+  CheckedHeader checked{
+      {block.part, block.sampler, block.unit, block.samples, rows.size()}, ChecksumOf(rows), 0};
+  checked.own_checksum = checked.Checksum();
+  for (const std::size_t at : {std::size_t{0}, sizeof checked})
+    std::memcpy(out.bytes.data() + at, &checked, sizeof checked);
   return std::move(out.bytes);
 }
 
@@ -211,7 +312,7 @@ void JournalWriter::Append(std::string_view encoded) {
 void JournalWriter::Checkpoint(std::string_view state) {
   if (fdatasync(rows_) != 0) ThrowUnwritable(rows_path_);
   ByteWriter out;
-  out.Put(bytes_);
+  out.Put(bytes_ | kHasChecksums);
   out.bytes += state;
   ReplaceFile(fs::path(rows_path_).replace_extension(kStateExtension), out.bytes);
 }

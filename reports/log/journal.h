@@ -16,6 +16,13 @@ namespace nearmiss {
 
 using WorkSources = std::vector<std::unique_ptr<WorkSource>>;
 
+/// A unit whose rows no longer match their checksum.
+struct DamagedUnit {
+  SampleBlock block;  ///< Without its rows.
+  std::filesystem::path file;
+  std::uint64_t position;  ///< Of its record.
+};
+
 class Journal {
  public:
   explicit Journal(std::filesystem::path folder) : folder_(std::move(folder)) {}
@@ -34,6 +41,16 @@ class Journal {
   [[nodiscard]] Plan ReadPlan() const;
   /// One for each writer, as of its last checkpoint.
   [[nodiscard]] WorkSources ReadSources() const;
+
+  /// Reads every row. @throws std::runtime_error if it cannot tell which units are damaged.
+  [[nodiscard]] std::vector<DamagedUnit> FindDamage() const;
+  /// Puts back the rows of a unit that was judged again. It returns false, and writes nothing,
+  /// unless they have the checksum of those that were counted.
+  [[nodiscard]] static bool Repair(const DamagedUnit& damaged, const SampleBlock& again);
+
+  /// The studies of witnesses that the closing steps have made so far; empty if there are none.
+  [[nodiscard]] std::string ReadStudies() const;
+  void WriteStudies(std::string_view studies) const;
 
  private:
   std::filesystem::path folder_;

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 #include "base/input_error.h"
+#include "base/supervision.h"
 #include "reports/log/log_reader.h"
 #include "reports/log/log_writer.h"
 
@@ -152,6 +153,8 @@ void WriteRows(WorkSources& sources, int part, bool with_units, LogWriter& write
       }
       rows += std::ssize(index);
       samples += block.samples;
+      if (block.samples > 0)
+        ShowProgress(static_cast<double>(samples) / static_cast<double>(record.Samples()));
       if (with_units)
         units.insert(units.end(), {sampler, block.unit, block.samples, std::ssize(index)});
       if (units.size() >= kUnitColumns * kRowsBuffered)
@@ -187,6 +190,7 @@ std::pair<std::string, std::int64_t> ReadJournalOfLog(const std::filesystem::pat
 
 void WriteLog(const std::filesystem::path& log, StoredWork& work,
               const std::optional<std::string>& state, RunRecord& record) {
+  BeginStep("Writing the log");
   LogWriter first(log, record);
   WriteRows(work.sources, 0, state.has_value(), first, record);
   for (int part = 1; part <= std::ssize(record.others); ++part) {

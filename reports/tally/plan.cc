@@ -23,7 +23,7 @@ void from_json(const nlohmann::json& json, AcceptanceSettings& acceptance) {
 }
 
 NEARMISS_JSON(Doubt, problem, remedy, campaign_lines)
-NEARMISS_JSON(PlannedPart, record, acceptance, doubts, checker_cap, search)
+NEARMISS_JSON(PlannedPart, record, acceptance, doubts, checker_cap, most_studies, search)
 NEARMISS_JSON(Plan, parts, scenario_units, motion, is_shard, run, generation)
 
 std::int64_t Plan::Units(int part, int sampler) const {

@@ -18,6 +18,7 @@ struct PlannedPart {
   AcceptanceSettings acceptance;
   std::vector<Doubt> doubts;
   double checker_cap = 0;
+  std::int64_t most_studies = std::numeric_limits<std::int64_t>::max();  ///< Of its findings.
   std::string search;  ///< The state of an empty SearchTally.
 };
 

@@ -1,5 +1,6 @@
 #include "reports/tally/run_tally.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include "reports/record/proof_record.h"
 #include "reports/record/stored_types.h"
@@ -26,6 +27,20 @@ void AddEffort(Effort& sum, const Effort& more) {
   sum.checker_seconds += more.checker_seconds;
   sum.audit_seconds += more.audit_seconds;
   sum.other_seconds += more.other_seconds;
+}
+
+std::string StudyKey(int part, const Finding& finding) {
+  return fmt::format("{} {} {}", part, finding.id, fmt::join(finding.origin, " "));
+}
+
+/// A shard, or an earlier piece of the run, may have studied findings that now rank too low.
+void LimitStudies(std::int64_t most, RunRecord& record) {
+  const std::int64_t findings = std::ssize(record.findings);
+  if (findings <= most) return;
+  for (std::int64_t i = most; i < findings; ++i) record.findings[i].study = nullptr;
+  record.warnings.push_back(fmt::format(
+      "only the first {} of the {} findings were studied; raise search.study_queries for more",
+      most, findings));
 }
 
 void RecordEffort(const Effort& effort, Provenance& run) {
@@ -75,10 +90,9 @@ void RunTally::AddUnsampledFailure(int part, std::vector<double> q, std::string 
 }
 
 std::string RunTally::Save() const {
-  nlohmann::json state = {{"effort", effort},
-                          {"audit_failure", audit_failure},
-                          {"motion", motions_.Save()},
-                          {"scenario_units", scenario_units_done_}};
+  nlohmann::json state = {{"effort", effort},           {"audit_failure", audit_failure},
+                          {"lacks_audit", lacks_audit}, {"lacks_studies", lacks_studies},
+                          {"motion", motions_.Save()},  {"scenario_units", scenario_units_done_}};
   for (const auto& part : parts_) {
     nlohmann::json& saved = state["parts"].emplace_back();
     part->tally.Save(saved["tally"]);
@@ -93,6 +107,8 @@ void RunTally::Merge(std::string_view saved) {
     const nlohmann::json state = Unpack(saved);
     AddEffort(effort, state.at("effort").get<Effort>());
     if (audit_failure.empty()) audit_failure = state.at("audit_failure");
+    lacks_audit |= state.value("lacks_audit", false);
+    lacks_studies |= state.value("lacks_studies", false);
     motions_.Merge(state.at("motion").get_ref<const std::string&>());
     scenario_units_done_ += state.at("scenario_units").get<std::int64_t>();
     for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -145,6 +161,25 @@ void RunTally::Adopt(int part, const RunRecord& draft) {
   for (Finding* finding : Findings(part)) finding->study = drafted.at(finding->id)->study;
 }
 
+std::string RunTally::SaveStudies() {
+  nlohmann::json studies = nlohmann::json::object();
+  for (int part = 0; part < std::ssize(parts_); ++part) {
+    for (const Finding* finding : Findings(part)) {
+      if (finding->study) studies[StudyKey(part, *finding)] = finding->study;
+    }
+  }
+  return Pack(studies);
+}
+
+void RunTally::LoadStudies(std::string_view saved) {
+  if (saved.empty()) return;
+  const nlohmann::json studies = Unpack(saved);
+  for (int part = 0; part < std::ssize(parts_); ++part) {
+    for (Finding* finding : Findings(part))
+      ReadMember(studies, StudyKey(part, *finding).c_str(), finding->study);
+  }
+}
+
 RunRecord RunTally::Close(const Ending& ending) {
   const bool has_work_left = HasWorkLeft();
   motions_.Finish(parts_.front()->record);
@@ -158,7 +193,11 @@ RunRecord RunTally::Close(const Ending& ending) {
     part.tally.Finish();
     part.search.Finish(record);
     RecordEffort(effort, record.provenance);
-    if (ending.audited_witnesses) {
+    LimitStudies(plan_.parts[i].most_studies, record);
+    if (lacks_studies && record.complete)
+      record.warnings.emplace_back(
+          "the time limit cut the study of the witnesses short; go on with --resume");
+    if (ending.audited_witnesses && !lacks_audit) {
       record.provenance.audited_witnesses =
           std::ranges::count_if(record.findings, [](const Finding& f) { return f.pair != kNone; });
     }

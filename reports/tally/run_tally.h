@@ -56,6 +56,9 @@ class RunTally {
   [[nodiscard]] RunRecord Draft(int part) const;
   /// Keeps the studies and the proof that those steps added.
   void Adopt(int part, const RunRecord& draft);
+  /// The studies alone, for the journal. Loading passes over those whose witness has changed.
+  [[nodiscard]] std::string SaveStudies();
+  void LoadStudies(std::string_view saved);
 
   /// The record of the whole run, with its verdict. Call it last, and once.
   [[nodiscard]] RunRecord Close(const Ending& ending);
@@ -63,6 +66,9 @@ class RunTally {
   Effort effort;
   /// If the auditor ever disagreed with the oracle, no later work can make the run complete.
   std::string audit_failure;
+  /// A stop or the time limit cut the closing steps short. Resuming finishes them.
+  bool lacks_audit = false;
+  bool lacks_studies = false;
 
  private:
   struct Part;

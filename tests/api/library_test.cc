@@ -186,15 +186,52 @@ TEST_F(Library, AFunctionsFindingsAreNeverReplayedOnAnotherChecker) {
 
 TEST_F(Library, AStoppedRunIsNotAcceptedAndResumesUnderTheSameNameOnly) {
   CampaignSource source = Source("[checker]\nmargin = 1e-6");
-  source.checker = {"1.0", Gap};
-  const std::atomic<bool> stop = true;
-  const RunResult stopped = harness::Run(source, {.out = out, .stop = &stop});
+  std::atomic<bool> stop = true;
+  source.checker = {"1.0", [&](std::span<const double> q) {
+                      stop = true;
+                      return Gap(q);
+                    }};
+  EXPECT_THROW(harness::Run(source, {.out = out}, {&stop}), Cancelled);
+  EXPECT_FALSE(fs::exists(out));
+  stop = false;
+  const RunResult stopped = harness::Run(source, {.out = out}, {&stop});
   EXPECT_FALSE(stopped.finished());
   EXPECT_FALSE(stopped.accepted());
   source.checker->name = "1.1";
   EXPECT_THROW(harness::Run(source, {.out = out, .resume = true}), InputError);
   source.checker->name = "1.0";
   EXPECT_TRUE(harness::Run(source, {.out = out, .resume = true}).accepted());
+}
+
+TEST_F(Library, AFitCanBeStoppedInEachStepAndLeavesNoFile) {
+  const CampaignSource source = Source("[checker]\nmargin = 0.001");
+  std::vector<std::string> steps;
+  const Control listener{.on_progress = [&](const Progress& progress) {
+    if (!progress.keeps_work && (steps.empty() || steps.back() != progress.step))
+      steps.push_back(progress.step);
+  }};
+  ASSERT_TRUE(Fit(source, {folder / "whole"}, listener).succeeded());
+  EXPECT_THAT(steps, testing::IsSupersetOf(
+                         {"Reading the files", "Fitting the links", "Deciding the pairs"}));
+  for (const std::string& step : steps) {
+    if (step == "Writing the proof") continue;
+    std::atomic<bool> stop = false;
+    const Control stopper{&stop, [&](const Progress& now) { stop = stop || now.step == step; }};
+    EXPECT_THROW(Fit(source, {out}, stopper), Cancelled) << step;
+    EXPECT_TRUE(!fs::exists(out) || fs::is_empty(out)) << step;
+  }
+}
+
+TEST_F(Library, AStoppedProofIsUndecidedAndKeepsTheEarlierOne) {
+  const CampaignSource source =
+      Source("limits = { joint1 = [0, 0.5] }\n[pairs]\nexclude = [['r/link1', 'roof']]");
+  ASSERT_TRUE(Prove(source, out).proven());
+  std::atomic<bool> stop = false;
+  const ProofResult stopped =
+      Prove(source, out, {&stop, [&](const Progress& now) { stop = stop || now.keeps_work; }});
+  EXPECT_FALSE(stopped.is_finished);
+  EXPECT_EQ(stopped.status, ProofStatus::kUndecided);
+  EXPECT_EQ(stopped.page, out / "unfinished/proof.html");
 }
 
 TEST_F(Library, ShardsMergeIntoARunThatComparesEqual) {

@@ -32,10 +32,11 @@ RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
   const RunStore store(scratch.path() / "log.h5");
   store.journal().Create(job.plan);
   WorkSources none;
-  const std::atomic<bool> stop = false;
+
   const std::string problem =
-      Work(job, FindDoneUnits(job, none), store.journal(), {NewRunName()}, {stop});
-  store.Close(store.Read().value(), &job, {problem});
+      Work(job, FindDoneUnits(job, none), store.journal(), {NewRunName()}, kInfinity);
+  RunFolder folder(scratch.path(), {});
+  store.Close(store.Read().value(), {problem}, folder, &job);
   return LogReader(scratch.path() / "log.h5").record();
 }
 

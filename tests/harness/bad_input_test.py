@@ -50,12 +50,13 @@ class BadInput(ProgramTest):
         for folder in ("runs/cell", "runs/cell-2"):
             self.assertTrue(self.call("run", "cell.toml", code=0, out=folder).log.exists())
 
-    def test_a_log_that_cannot_be_written_ends_with_3_and_no_verdict(self):
+    def test_a_log_that_cannot_be_written_ends_with_3_and_keeps_the_earlier_run(self):
         old = self.run_campaign(code=0)
+        summary = old.summary
         run = self.call("run", "cell.toml", "--out", old.folder, "--overwrite", code=3,
                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**4,) * 2))
         self.assertIn("cannot write the log: File too large", run.err)
-        self.assertFalse((old.folder / "summary.json").exists())
+        self.assertEqual(old.summary, summary)
         self.assertEqual(len(old.read("samples/q")), 4000)
 
     def test_logs_that_cannot_be_read(self):

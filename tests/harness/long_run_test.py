@@ -71,8 +71,8 @@ class SameResult(LongRunTest):
             for _ in range(dice.randint(1, 4)):
                 process = self.start(EVERYTHING, "--resume", "--threads", str(dice.randint(1, 3)))
                 if dice.random() < 0.3:  # The closing steps are short, so aim at them.
-                    name = dice.choice(["log.h5.partial", "log.h5", "summary.json"])
-                    while process.poll() is None and not (self.folder / "out" / name).exists():
+                    name = dice.choice(["out/.nearmiss-draft-*", "out/log.h5", "out/summary.json"])
+                    while process.poll() is None and not any(self.folder.glob(name)):
                         time.sleep(0.0002)
                     time.sleep(dice.uniform(0, 0.005))
                     closing += process.poll() is None
@@ -165,10 +165,10 @@ class Unfinished(LongRunTest):
         process.kill()
         process.communicate()
 
-    def test_a_killed_run_is_reported_and_an_older_verdict_is_not(self):
+    def test_a_killed_run_leaves_the_older_one_until_it_is_reported(self):
         self.call("run", self.write("good.toml", SLIDER), "--out", "out", code=0)
         self.killed_run("--overwrite")
-        self.assertFalse((self.folder / "out/summary.json").exists())
+        self.assertIn('"accepted": true', (self.folder / "out/summary.json").read_text())
         run = self.call("report", "out/log.h5", code=1, out="out")
         self.assertEqual((run.summary["verdict"], run.summary["complete"]), ("inconclusive", False))
         self.assertEqual(len(run.read("samples/q")), run.summary["samples"])

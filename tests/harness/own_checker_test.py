@@ -153,11 +153,11 @@ class Process(OwnCheckerTest):
         process.wait()
         self.assertEqual(select.select([child], [], [], 60)[0], [child])
 
-    def test_an_old_verdict_does_not_survive_a_checker_that_cannot_start(self):
+    def test_a_checker_that_cannot_start_leaves_the_earlier_run(self):
         run = self.run_campaign(code=0)
         self.call("run", "cell.toml", "--out", run.folder, "--overwrite", "--set",
                   "checker={ kind = 'plugin', library = 'cell.toml' }", code=3)
-        self.assertFalse((run.folder / "summary.json").exists())
+        self.assertIn("the runtime checker", run.summary["subject"])
 
     def test_a_waiver_does_not_cover_a_failure(self):
         name = self.run_process("0.8 - q", fault="os.abort()").summary["findings"][0]["id"]

@@ -107,6 +107,12 @@ class ProgramTest(unittest.TestCase):
         return self.call("run", file, "--out", out, *sets, *flags, code=code, out=out)
 
 
+def contents(folder):
+    """The bytes of each file below the folder, by its path there."""
+    return {str(file.relative_to(folder)): file.read_bytes()
+            for file in sorted(folder.rglob("*")) if file.is_file()}
+
+
 def main():
     unittest.main(verbosity=2)
 

@@ -22,7 +22,7 @@ WitnessStudy StudyOf(const PreparedCell& prepared, const std::vector<double>& q,
   finding.q = q;
   finding.envelope = envelope;
   finding.cause = cause;
-  StudyWitnesses(prepared, record);
+  EXPECT_TRUE(StudyWitnesses(prepared, record.findings));
   EXPECT_EQ(IsShownByBoundOnly(finding), finding.study->bound_only);
   return *finding.study;
 }

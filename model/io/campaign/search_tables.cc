@@ -9,7 +9,8 @@ namespace nearmiss {
 namespace {
 
 SearchSettings ReadSearch(const Setting& table) {
-  table.AllowOnly({"near", "joint_bin", "linear_bin", "pair_bins", "shrink"});
+  table.AllowOnly({"near", "joint_bin", "linear_bin", "pair_bins", "shrink", "study_queries",
+                   "study_queries_per_sample", "study_time"});
   SearchSettings search;
   search.near = table.Or("near", search.near).Length();
   search.joint_bin = table.Or("joint_bin", search.joint_bin).Step(Dimension::kAngle);
@@ -17,6 +18,12 @@ SearchSettings ReadSearch(const Setting& table) {
   search.pair_bins = static_cast<int>(table.Or("pair_bins", std::int64_t{search.pair_bins})
                                           .Count(1, SearchSettings::kMostPairBins));
   search.shrink = table.Or("shrink", search.shrink).Flag();
+  // Their defaults stay out of the resolved text, so that it equals that of earlier logs.
+  if (const auto queries = table.Find("study_queries")) search.study_queries = queries->Count(0);
+  if (const auto queries = table.Find("study_queries_per_sample"))
+    search.study_queries_per_sample = queries->Quantity(Dimension::kRatio, Sign::kNotNegative);
+  if (const auto time = table.Find("study_time"))
+    search.study_time = time->Quantity(Dimension::kTime, Sign::kNotNegative);
   return search;
 }
 

@@ -9,6 +9,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "base/supervision.h"
 #include "oracles/exact/cgal/place_vertex.h"
 
 namespace nearmiss::exact {
@@ -167,6 +168,7 @@ struct NearFacetSearch {
   }
 
   [[nodiscard]] bool In(int index_a, int index_b) const {
+    ThrowIfCancelled();
     const PlainNode& node_a = a.layout.nodes[index_a];
     const PlainNode& node_b = b.layout.nodes[index_b];
     if (ShadowsAreApart(a.BlockOf(node_a), b.BlockOf(node_b), reach)) return false;

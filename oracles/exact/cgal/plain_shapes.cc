@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
+#include "base/supervision.h"
 #include "model/geometry/mesh.h"
 #include "oracles/exact/cgal/place_vertex.h"
 
@@ -105,6 +106,7 @@ void BuildNodes(Layout& layout) {
                                  Eigen::Vector3d::Zero()};
   layout.nodes.push_back({unset, 0, static_cast<int>(layout.facets.size())});
   for (std::size_t index = 0; index < layout.nodes.size(); ++index) {
+    ThrowIfCancelled();
     const int first = layout.nodes[index].first;
     const int count = layout.nodes[index].count;
     const FacetRun facets = std::span(layout.facets).subspan(first, count);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/supervision.h"
 #include "oracles/exact/motion/posed_pairs.h"
 #include "oracles/exact/motion/travel_bounds.h"
 
@@ -117,6 +118,7 @@ class MotionSearch {
   }
 
   void Pose(double time, double spacing) {
+    ThrowIfCancelled();
     path_.At(time, q_);
     posed_.Pose(q_, question_.envelopes[kWorstCase]);
     time_ = time;
