@@ -80,14 +80,14 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
 }  // namespace
 
 CampaignParts ReadCampaign(const std::filesystem::path& file, const CampaignChanges& changes) {
-  Inputs inputs(file.parent_path());
+  Inputs inputs(file.parent_path(), changes.drafts);
   return Interpret(ReadToml(file, {"nearmiss"}, inputs), file, changes, inputs);
 }
 
 CampaignParts ReadResolvedCampaign(std::string_view text, const std::string& name,
                                    const std::filesystem::path& file,
                                    const CampaignChanges& changes) {
-  Inputs inputs(file.parent_path());
+  Inputs inputs(file.parent_path(), changes.drafts);
   return Interpret(ParseToml(text, name, file.parent_path()), file, changes, inputs);
 }
 

@@ -8,6 +8,9 @@ namespace nearmiss {
 struct CampaignChanges {
   std::vector<std::string> overrides = {};              ///< Each is KEY=VALUE.
   std::shared_ptr<const CallableChecker> checker = {};  ///< Takes the place of the file's.
+  /// From a file's final path to the draft that holds its bytes for now. The file is found, read
+  /// and hashed as if it stood at its final path, whose folder need not exist.
+  std::map<std::filesystem::path, std::filesystem::path> drafts = {};
 };
 
 /// Reads a campaign file, and the robots and meshes that it names. Bodies that are marked `fitted`

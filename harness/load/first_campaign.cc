@@ -80,7 +80,7 @@ std::string RobotTable(const RobotArguments& files, const RelatedFiles& related,
       R"([[robot]]
 name = {}
 urdf = {}
-# The URDF elements that are the robot's real shape: "collision" or "visual".
+{}# The URDF elements that are the robot's real shape: "collision" or "visual".
 geometry = {}
 # Which pairs touch by design, and which the checker skips. The oracle still checks the latter.
 {}# The shapes that the checker uses: a URDF, cuRobo, XRDF or Lula file. Without one, nearmiss
@@ -88,7 +88,7 @@ geometry = {}
 {}# How far the real links may depart from these. Without it, no worst case is assessed.
 # deflection = {{ fixed = "2 mm", joint_error = "0.02 deg" }}
 )",
-      TomlQuoted(campaign.cell.robots.front()), path(files.urdf),
+      TomlQuoted(campaign.cell.robots.front()), path(files.urdf), XacroArgumentsLine(files),
       TomlQuoted(files.geometry.value_or("collision")),
       choice("srdf", files.srdf, related.srdfs, "robot.srdf"),
       choice("model", files.model, related.models, "spheres.yml"));
@@ -158,9 +158,26 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
   return parts;
 }
 
+CampaignParts ReadCampaignOrRobot(const RobotArguments& files, const CampaignChanges& changes) {
+  if (IsRobotFile(files.urdf)) return ReadFirstCampaign(files, changes);
+  if (files.srdf || files.model || files.geometry) {
+    throw InputError({files.urdf.string()},
+                     "--srdf, --model and --geometry go with a URDF; in a campaign they are keys "
+                     "of [[robot]], as in --set robot.0.model=FILE");
+  }
+  if (!files.xacro_arguments.empty()) {
+    (void)XacroArgumentsLine(files);  // A stray word has its own message.
+    throw InputError({files.urdf.string()},
+                     "xacro arguments go with a robot file; in a campaign they are keys of "
+                     "[[robot]], as in --set robot.0.xacro_args.NAME=VALUE");
+  }
+  return ReadCampaign(files.urdf, changes);
+}
+
 ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
                                  const std::function<void(const std::string&)>& warn) {
-  const RelatedFiles related = FindRelatedFiles(files.urdf);
+  (void)XacroArgumentsLine(files);  // Before xacro meets a bad word.
+  const RelatedFiles related = FindRelatedFiles(files.urdf, files.xacro_arguments);
   if (related.truth_is_visual)
     ChooseFirstThatLoads<std::string>({"visual"}, files.geometry, files, warn);
   (void)ReadRobotCampaign(files,

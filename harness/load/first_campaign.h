@@ -9,6 +9,11 @@ namespace nearmiss {
 /// allowed, since they would hide the rest. That is a doubt until the user allows them too.
 [[nodiscard]] CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges changes);
 
+/// Takes `files.urdf` as a robot or as a campaign file, by its name.
+/// @throws InputError if a campaign file comes with arguments that only a robot takes.
+[[nodiscard]] CampaignParts ReadCampaignOrRobot(const RobotArguments& files,
+                                                const CampaignChanges& changes);
+
 struct ProposedCampaign {
   std::string text;     ///< A commented campaign file.
   std::string choices;  ///< Indented lines that say what went into it.

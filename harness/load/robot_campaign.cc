@@ -1,9 +1,10 @@
 #include "harness/load/robot_campaign.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "base/quoting.h"
 #include "model/io/node.h"
 #include "model/io/robot/related_files.h"
 
@@ -18,6 +19,27 @@ std::string PathFrom(const fs::path& folder, const fs::path& file) {
   return (fs::path(Inputs(fs::absolute(folder / ".")).Relative(parent)) / file.filename())
       .lexically_normal()
       .string();
+}
+
+std::string XacroArgumentsLine(const RobotArguments& files) {
+  std::map<std::string, std::string> values;  // As in xacro, the last of one name counts.
+  for (const std::string& word : files.xacro_arguments) {
+    const std::size_t split = word.find(":=");
+    if (split == 0 || split == std::string::npos) {
+      throw InputError({files.urdf.string()},
+                       fmt::format("\"{}\" is no xacro argument; write NAME:=VALUE", word));
+    }
+    values[word.substr(0, split)] = word.substr(split + 2);
+  }
+  if (values.empty()) return "";
+  std::vector<std::string> entries;
+  entries.reserve(values.size());
+  for (const auto& [name, value] : values) {
+    const bool is_bare = std::ranges::all_of(
+        name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+    entries.push_back(fmt::format("{} = {}", is_bare ? name : TomlQuoted(name), TomlQuoted(value)));
+  }
+  return fmt::format("xacro_args = {{ {} }}\n", fmt::join(entries, ", "));
 }
 
 CampaignParts ReadRobotCampaign(const RobotArguments& files, const CampaignChanges& changes) {
@@ -35,6 +57,7 @@ CampaignParts ReadRobotCampaign(const RobotArguments& files, const CampaignChang
     text += line(key, PathFrom(files.urdf.parent_path(), *file));
   }
   if (files.geometry) text += line("geometry", *files.geometry);
+  text += XacroArgumentsLine(files);
   for (const FirstSampler& sampler : kFirstSamplers) {
     text += fmt::format("[[sampler]]\n{}count = {}\n", line("kind", sampler.kind), sampler.count);
   }

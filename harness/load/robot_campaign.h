@@ -15,6 +15,7 @@ struct RobotArguments {
   std::optional<std::filesystem::path> srdf = {};
   std::optional<std::filesystem::path> model = {};
   std::optional<std::string> geometry = {};
+  std::vector<std::string> xacro_arguments = {};  ///< Each is NAME:=VALUE.
 };
 
 struct FirstSampler {
@@ -34,6 +35,10 @@ constexpr std::array<FirstSampler, 4> kFirstSamplers = {{
 /// The path that leads to `file` from `folder`.
 [[nodiscard]] std::string PathFrom(const std::filesystem::path& folder,
                                    const std::filesystem::path& file);
+
+/// The `xacro_args` line of the robot's table; empty without arguments.
+/// @throws InputError for a word that is not NAME:=VALUE.
+[[nodiscard]] std::string XacroArgumentsLine(const RobotArguments& files);
 
 /// The default campaign for a robot. @throws InputError for the first fault.
 [[nodiscard]] CampaignParts ReadRobotCampaign(const RobotArguments& files,

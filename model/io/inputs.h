@@ -17,6 +17,11 @@ namespace nearmiss {
 /// Metres: how far the triangles of a CAD surface may lie from it, unless the campaign says.
 constexpr double kDefaultCadTolerance = 1e-4;
 
+class MemoryEstimate;
+
+/// From a file's final path to the draft that holds its bytes for now.
+using FileDrafts = std::map<std::filesystem::path, std::filesystem::path>;
+
 struct InputFile {
   std::string path;  ///< Relative to the campaign file's folder.
   std::string sha256;
@@ -27,7 +32,8 @@ struct InputFile {
 class Inputs {
  public:
   /// Files are listed relative to `folder`, the campaign file's.
-  explicit Inputs(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  /// A file in `drafts` is read from its draft, as if it stood at its final path.
+  explicit Inputs(std::filesystem::path folder, const FileDrafts& drafts = {});
 
   /// @throws InputError at `named_at` if the file cannot be read.
   [[nodiscard]] std::string Read(const std::filesystem::path& file, const Place& named_at,
@@ -43,6 +49,12 @@ class Inputs {
   /// Repeats are dropped, since identical arms read the same files.
   void Warn(const Place& place, std::string_view message);
 
+  /// The same path, spelt so that it does not pass through a draft's folder that is yet to be made.
+  [[nodiscard]] std::filesystem::path Reachable(const std::filesystem::path& file) const;
+  /// Where the file's bytes are now.
+  [[nodiscard]] std::filesystem::path Source(const std::filesystem::path& file) const;
+  [[nodiscard]] bool Exists(const std::filesystem::path& file) const;
+
   [[nodiscard]] std::string Relative(const std::filesystem::path& file) const;
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
@@ -50,9 +62,12 @@ class Inputs {
 
   /// Those that were read so far, by file, scale and CAD tolerance.
   std::map<std::tuple<std::string, double, double, double, double>, Mesh> meshes;
+  /// Of the campaign that is being read; null if these files are no campaign's.
+  MemoryEstimate* memory = nullptr;
 
  private:
   std::filesystem::path folder_;
+  FileDrafts drafts_;
   std::vector<InputFile> files_;
   std::vector<std::string> warnings_;
   std::set<std::string> warned_;

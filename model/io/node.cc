@@ -166,7 +166,8 @@ Node ReadExtended(const std::filesystem::path& file, const Place& named_at, Inpu
   if (depth == kDeepestExtension) {
     throw InputError(extends->place, "the files extend each other in a circle; break it");
   }
-  Node base = ReadExtended(root.folder / *name, extends->place, inputs, depth + 1);
+  Node base =
+      ReadExtended(inputs.Reachable(root.folder / *name), extends->place, inputs, depth + 1);
   root.children.remove_if([](const Node& child) { return child.key == "extends"; });
   Merge(base, std::move(root));
   return base;

@@ -115,7 +115,7 @@ std::string Setting::Choice(const std::vector<std::string>& choices) const {
 }
 
 std::filesystem::path Setting::Path() const {
-  std::filesystem::path path = node_->folder / Text();
+  std::filesystem::path path = inputs_->Reachable(node_->folder / Text());
   // A path that an extended file gave must still lead there from the resolved campaign.
   if (node_->folder != inputs_->folder()) {
     node_->scalar = inputs_->Relative(path);
@@ -156,7 +156,7 @@ double Setting::Length(Sign sign) const { return Quantity(Dimension::kLength, si
 
 std::filesystem::path Setting::InputPath() const {
   inputs_->Record(Path(), place());
-  return Path();
+  return inputs_->Source(Path());
 }
 
 double Setting::Step(Dimension dimension) const {

@@ -45,22 +45,23 @@ bool IsPackage(const fs::path& folder, const std::string& name) {
 }
 
 /// A root may hold the package, or be it.
-std::optional<fs::path> FindUnder(const std::vector<fs::path>& roots, const fs::path& address) {
+std::optional<fs::path> FindUnder(const std::vector<fs::path>& roots, const fs::path& address,
+                                  const Inputs& inputs) {
   const fs::path package = *address.begin();
-  std::error_code unreadable;
   for (const fs::path& root : roots) {
-    if (fs::exists(root / address, unreadable)) return root / address;
+    if (inputs.Exists(root / address)) return root / address;
     fs::path inside = root / address.lexically_relative(package);
-    if (fs::exists(inside, unreadable) && IsPackage(root, package.string())) return inside;
+    if (inputs.Exists(inside) && IsPackage(root, package.string())) return inside;
   }
   return std::nullopt;
 }
 
 /// As rospack does, in workspaces that group their packages in folders.
-std::optional<fs::path> FindDeepUnder(const std::vector<fs::path>& roots, const fs::path& address) {
+std::optional<fs::path> FindDeepUnder(const std::vector<fs::path>& roots, const fs::path& address,
+                                      const Inputs& inputs) {
   for (const fs::path& root : roots) {
-    if (auto found = FindUnder({root}, address)) return found;
-    if (auto found = FindUnder(FoldersBelow(root, kDeepestPackage), address)) return found;
+    if (auto found = FindUnder({root}, address, inputs)) return found;
+    if (auto found = FindUnder(FoldersBelow(root, kDeepestPackage), address, inputs)) return found;
   }
   return std::nullopt;
 }
@@ -89,19 +90,19 @@ std::vector<fs::path> FoldersBelow(const fs::path& root, int depth) {
 }
 
 std::optional<fs::path> FindInPackage(const fs::path& address, const fs::path& urdf,
-                                      const std::vector<fs::path>& roots) {
-  if (auto found = FindUnder(roots, address)) return found;
+                                      const std::vector<fs::path>& roots, const Inputs& inputs) {
+  if (auto found = FindUnder(roots, address, inputs)) return found;
   std::vector<fs::path> ancestors;
   for (fs::path folder = fs::absolute(urdf).lexically_normal(); folder.has_relative_path();) {
     folder = folder.parent_path();
     ancestors.push_back(fs::proximate(folder));
   }
-  if (auto found = FindUnder(ancestors, address)) return found;
-  if (auto found = FindDeepUnder(roots, address)) return found;
-  if (auto found = FindDeepUnder(FoldersIn("ROS_PACKAGE_PATH"), address)) return found;
+  if (auto found = FindUnder(ancestors, address, inputs)) return found;
+  if (auto found = FindDeepUnder(roots, address, inputs)) return found;
+  if (auto found = FindDeepUnder(FoldersIn("ROS_PACKAGE_PATH"), address, inputs)) return found;
   std::vector<fs::path> shares = FoldersIn("AMENT_PREFIX_PATH");
   for (fs::path& prefix : shares) prefix /= "share";
-  return FindUnder(shares, address);
+  return FindUnder(shares, address, inputs);
 }
 
 }  // namespace nearmiss

@@ -59,10 +59,10 @@ bool IsPrimitiveTag(const std::string& tag) { return tag != "mesh"; }
 
 class RelatedFileSearch {
  public:
-  explicit RelatedFileSearch(const fs::path& urdf)
+  RelatedFileSearch(const fs::path& urdf, const std::vector<std::string>& xacro_arguments)
       : urdf_(urdf),
-        top_(ReadRobotXml(urdf, {"nearmiss"}, inputs_)),
-        robot_(ReadUrdf({urdf, {"nearmiss"}, "", {}}, inputs_)) {}
+        top_(ReadRobotXml(urdf, {"nearmiss"}, inputs_, xacro_arguments)),
+        robot_(ReadUrdf({urdf, {"nearmiss"}, "", {}, xacro_arguments}, inputs_)) {}
 
   RelatedFiles Run() {
     const std::size_t fine = LinksWith(top_, "collision", IsMeshTag).size();
@@ -158,7 +158,10 @@ class RelatedFileSearch {
 
 }  // namespace
 
-RelatedFiles FindRelatedFiles(const fs::path& urdf) { return RelatedFileSearch(urdf).Run(); }
+RelatedFiles FindRelatedFiles(const fs::path& urdf,
+                              const std::vector<std::string>& xacro_arguments) {
+  return RelatedFileSearch(urdf, xacro_arguments).Run();
+}
 
 std::string RobotNameOf(const fs::path& urdf) {
   std::string name = urdf.filename().string();

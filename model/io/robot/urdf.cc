@@ -73,7 +73,7 @@ std::string PlainSpelling(std::string_view name) {
   return plain;
 }
 
-fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
+fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request, const Inputs& inputs) {
   const std::string_view name = Trim(mesh.Text("filename"));
   const std::size_t scheme_end = name.find("://");
   const bool has_scheme = scheme_end != std::string_view::npos;
@@ -85,14 +85,14 @@ fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request) {
   for (const std::string& spelling : {rest, PlainSpelling(rest)}) {
     const std::optional<fs::path> file =
         scheme == "file" ? request.file.parent_path() / spelling
-                         : FindInPackage(spelling, request.file, request.packages);
-    if (std::error_code unreadable; file && fs::exists(*file, unreadable)) return *file;
+                         : FindInPackage(spelling, request.file, request.packages, inputs);
+    if (file && inputs.Exists(*file)) return inputs.Reachable(*file);
   }
   // Where only the file is missing, reading it says so.
   const fs::path path = PlainSpelling(rest);
   if (scheme == "file") return request.file.parent_path() / path;
   if (path.has_parent_path()) {
-    const auto folder = FindInPackage(path.parent_path(), request.file, request.packages);
+    const auto folder = FindInPackage(path.parent_path(), request.file, request.packages, inputs);
     if (folder) return *folder / path.filename();
   }
   mesh.Fail(
@@ -135,7 +135,8 @@ Geometry ReadGeometry(const XmlElement& geometry, const UrdfRequest& request, In
   const bool is_uniform = shape.Find("scale") != nullptr && shape.Numbers("scale").size() == 1;
   const Eigen::Vector3d scale = is_uniform ? Eigen::Vector3d::Constant(shape.Number("scale"))
                                            : shape.Vector("scale", Eigen::Vector3d::Ones());
-  return LoadMesh(ResolveMesh(shape, request), scale, shape.place, inputs, request.cad_tolerance);
+  return LoadMesh(ResolveMesh(shape, request, inputs), scale, shape.place, inputs,
+                  request.cad_tolerance);
 }
 
 void ReadMass(const XmlElement& element, LinkDescription& link) {
