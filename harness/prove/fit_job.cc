@@ -21,6 +21,7 @@
 #include "oracles/fit/fit_links.h"
 #include "oracles/fit/separation.h"
 #include "oracles/runtime/runtime_checker.h"
+#include "reports/summary/summary_json.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss {

@@ -2,6 +2,7 @@
 
 #include "reports/chapters/chapters.h"
 #include "reports/record/search_record.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -92,9 +93,9 @@ std::vector<std::string> SearchSentences(const RunRecord& record, const SearchRe
     const SamplerEffort& effort = search.samplers[i];
     const SamplerRecord& sampler = record.statistics.samplers[i];
     if (effort.estimate) sentences.push_back(EstimateSentence(record.cell, *effort.estimate));
-    if (sampler.kind == "singular" && effort.queries == 0 && record.complete) {
-      sentences.push_back(
-          fmt::format("sampler[{}] found no pose as ill-conditioned as it was asked for.", i));
+    const char* if_empty = TraitsOfSampler(sampler.kind).if_empty;
+    if (if_empty != nullptr && effort.queries == 0 && record.complete) {
+      sentences.push_back(fmt::format("sampler[{}] {}.", i, if_empty));
     }
   }
   std::int64_t bound_only = 0;

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "reports/chapters/chapters.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -76,8 +77,7 @@ Blocks InspectSamplers(const std::vector<SamplerRecord>& samplers) {
   Table table("", "lr", {});
   for (const SamplerRecord& sampler : samplers) {
     const std::string& kind = sampler.kind;
-    const bool counts_queries =
-        kind == "boundary" || kind == "hunt" || kind == "corners" || kind == "rare";
+    const bool counts_queries = TraitsOfSampler(kind).budget == Budget::kQueries;
     table.Add({kind, counts_queries ? CountOf(sampler.planned, "oracle query", "oracle queries")
                                     : CountOf(sampler.planned, "sample")});
   }

@@ -45,7 +45,4 @@ struct FitReport {
   [[nodiscard]] std::vector<int> NoisyPairs() const;
 };
 
-/// The text of fit.json.
-[[nodiscard]] std::string FitJson(const FitReport& report);
-
 }  // namespace nearmiss

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reports/record/run_record.h"
+#include "reports/record/fit_report.h"
 
 namespace nearmiss {
 
@@ -9,5 +9,8 @@ namespace nearmiss {
 
 /// The text of proof.json.
 [[nodiscard]] std::string ProofJson(const RunRecord& record);
+
+/// The text of fit.json.
+[[nodiscard]] std::string FitJson(const FitReport& report);
 
 }  // namespace nearmiss
