@@ -15,14 +15,29 @@ using Point = Kernel::Point_3;
 // points that are all but flat.
 using ExactTraits = CGAL::Convex_hull_traits_3<Kernel, CGAL::Default, CGAL::Tag_true>;
 
-bool SpansSpace(const std::vector<Point>& points) {
+using Tetrahedron = std::array<Point, 4>;
+
+/// Four of the points that lie in no one plane, if there are such.
+std::optional<Tetrahedron> FindTetrahedron(const std::vector<Point>& points) {
   const auto find = [&](const auto& test) { return std::ranges::find_if(points, test); };
   const auto b = find([&](const Point& p) { return p != points[0]; });
-  if (b == points.end()) return false;
+  if (b == points.end()) return std::nullopt;
   const auto c = find([&](const Point& p) { return !CGAL::collinear(points[0], *b, p); });
-  return c != points.end() && find([&](const Point& p) {
-                                return !CGAL::coplanar(points[0], *b, *c, p);
-                              }) != points.end();
+  if (c == points.end()) return std::nullopt;
+  const auto d = find([&](const Point& p) { return !CGAL::coplanar(points[0], *b, *c, p); });
+  if (d == points.end()) return std::nullopt;
+  return Tetrahedron{points[0], *b, *c, *d};
+}
+
+/// CGAL 5.5 turns the faces inwards when it has only four points, so no face is taken on trust.
+/// Some corner of `inner` is off the face's plane, and then lies on the hull's side of it.
+void FaceOutwards(Triangle& face, const std::vector<Point>& corners, const Tetrahedron& inner) {
+  for (const Point& p : inner) {
+    const CGAL::Orientation side =
+        CGAL::orientation(corners[face[0]], corners[face[1]], corners[face[2]], p);
+    if (side == CGAL::POSITIVE) std::swap(face[1], face[2]);
+    if (side != CGAL::COPLANAR) return;
+  }
 }
 
 }  // namespace
@@ -31,7 +46,8 @@ std::optional<TriangleMesh> ConvexHull(const std::vector<Eigen::Vector3d>& point
   std::vector<Point> input;
   input.reserve(points.size());
   for (const Eigen::Vector3d& p : points) input.emplace_back(p.x(), p.y(), p.z());
-  if (!SpansSpace(input)) return std::nullopt;
+  const std::optional<Tetrahedron> inner = FindTetrahedron(input);
+  if (!inner) return std::nullopt;
   std::vector<Point> corners;
   std::vector<std::array<int, 3>> faces;
   // CGAL 5.5 cannot deduce the second template argument.
@@ -44,6 +60,7 @@ std::optional<TriangleMesh> ConvexHull(const std::vector<Eigen::Vector3d>& point
   TriangleMesh hull{{}, std::move(faces)};
   for (const Point& p : sorted) hull.vertices.emplace_back(p.x(), p.y(), p.z());
   for (Triangle& face : hull.triangles) {
+    FaceOutwards(face, corners, *inner);
     for (int& corner : face) {
       corner = static_cast<int>(std::lower_bound(sorted.begin(), sorted.end(), corners[corner]) -
                                 sorted.begin());

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
+#include <numeric>
 
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/cgal/convex_hull.h"
@@ -206,6 +207,26 @@ TEST(ConvexHull, SurvivesPointsThatAreAllButFlat) {
     };
     EXPECT_NEAR(height(std::ranges::max(corners, {}, height)),
                 height(std::ranges::max(points, {}, height)), 1e-14);
+  }
+}
+
+TEST(ConvexHull, TetrahedronFacesOutwardsInAnyOrder) {
+  const std::vector<Eigen::Vector3d> corners = {{1, 1, 1}, {3, 1, 1},          {1, 4, 1},
+                                                {1, 1, 6}, {1.25, 1.25, 1.25}, {1, 1, 1}};
+  for (const int count : {4, 5, 6}) {
+    std::vector<int> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    do {
+      std::vector<Eigen::Vector3d> points;
+      points.reserve(count);
+      for (const int i : order) points.push_back(corners[i]);
+      const TriangleMesh hull = exact::ConvexHull(points).value();
+      double six_volumes = 0;
+      for (const auto& [a, b, c] : hull.triangles) {
+        six_volumes += hull.vertices[a].dot(hull.vertices[b].cross(hull.vertices[c]));
+      }
+      ASSERT_EQ(six_volumes, 2 * 3 * 5);
+    } while (std::ranges::next_permutation(order).found);
   }
 }
 
