@@ -6,7 +6,8 @@ endif()
 
 nearmiss_folder(geometry geometry USES base cell)
 nearmiss_folder(settings settings USES geometry)
-nearmiss_folder(io io COLD USES settings LINKS tinyxml2::tinyxml2 tomlplusplus::tomlplusplus yaml-cpp)
+nearmiss_folder(io io COLD USES settings
+  LINKS ICU::i18n ICU::uc ICU::data tinyxml2::tinyxml2 tomlplusplus::tomlplusplus yaml-cpp)
 nearmiss_folder(io_mesh io/mesh USES io LINKS assimp::assimp)
 nearmiss_folder(io_table io/table USES io)
 nearmiss_folder(io_robot io/robot COLD USES io_mesh)

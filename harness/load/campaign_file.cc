@@ -6,6 +6,7 @@
 #include "model/io/campaign/proof_tables.h"
 #include "model/io/campaign/run_tables.h"
 #include "model/io/campaign/search_tables.h"
+#include "model/io/memory_estimate.h"
 #include "reports/verdict/criterion_kind.h"
 
 namespace nearmiss {
@@ -56,7 +57,10 @@ void NameCallable(const CallableChecker& callable, Node& document, Inputs& input
 }
 
 CampaignParts Interpret(Node document, const std::filesystem::path& file,
-                        const CampaignChanges& changes, Inputs& inputs) {
+                        const CampaignChanges& changes, Inputs inputs) {
+  MemoryEstimate memory({file.string()});
+  inputs.memory = &memory;
+  std::optional<std::string> shortage;
   for (const std::string& assignment : changes.overrides) Override(document, assignment);
   CampaignParts parts;
   for (PartDocument& part : SplitIntoParts(std::move(document), inputs)) {
@@ -66,10 +70,13 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
           "the campaign has several checkers, and a function stands for one; keep one [[checker]]");
     }
     if (changes.checker) NameCallable(*changes.checker, part.document, inputs);
+    memory.BeginCell();
     Campaign& campaign = parts.emplace_back(ReadPart(part.document, file, inputs));
     campaign.phase = part.phase;
     campaign.checker.callable = changes.checker;
+    if (!shortage) shortage = memory.Warning();
   }
+  if (shortage) inputs.Warn({file.string()}, *shortage);
   for (Campaign& part : parts) {
     part.inputs = inputs.files();
     part.warnings = inputs.warnings();
@@ -81,14 +88,15 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
 
 CampaignParts ReadCampaign(const std::filesystem::path& file, const CampaignChanges& changes) {
   Inputs inputs(file.parent_path(), changes.drafts);
-  return Interpret(ReadToml(file, {"nearmiss"}, inputs), file, changes, inputs);
+  Node document = ReadToml(file, {"nearmiss"}, inputs);
+  return Interpret(std::move(document), file, changes, std::move(inputs));
 }
 
 CampaignParts ReadResolvedCampaign(std::string_view text, const std::string& name,
                                    const std::filesystem::path& file,
                                    const CampaignChanges& changes) {
-  Inputs inputs(file.parent_path(), changes.drafts);
-  return Interpret(ParseToml(text, name, file.parent_path()), file, changes, inputs);
+  return Interpret(ParseToml(text, name, file.parent_path()), file, changes,
+                   Inputs(file.parent_path(), changes.drafts));
 }
 
 }  // namespace nearmiss

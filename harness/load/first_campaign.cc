@@ -7,6 +7,7 @@
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "model/io/node.h"
+#include "model/io/other_formats.h"
 #include "model/io/robot/related_files.h"
 #include "oracles/exact/oracle.h"
 #include "samplers/random_stream.h"
@@ -76,6 +77,12 @@ std::string RobotTable(const RobotArguments& files, const RelatedFiles& related,
     }
     return lines.empty() ? fmt::format("# {} = \"{}\"\n", key, example) : lines;
   };
+  std::string foreign;
+  for (const fs::path& other : related.foreign_srdfs) {
+    if (files.srdf && path(other) == path(*files.srdf)) continue;
+    foreign += fmt::format("# srdf = {}  # It fits the links, but seems to be another robot's.\n",
+                           path(other));
+  }
   std::string text = fmt::format(
       R"([[robot]]
 name = {}
@@ -90,7 +97,7 @@ geometry = {}
 )",
       TomlQuoted(campaign.cell.robots.front()), path(files.urdf), XacroArgumentsLine(files),
       TomlQuoted(files.geometry.value_or("collision")),
-      choice("srdf", files.srdf, related.srdfs, "robot.srdf"),
+      choice("srdf", files.srdf, related.srdfs, "robot.srdf") + foreign,
       choice("model", files.model, related.models, "spheres.yml"));
   std::vector<std::string> unjudged;
   unjudged.reserve(campaign.notes.unjudged_links.size());
@@ -160,6 +167,9 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
 
 CampaignParts ReadCampaignOrRobot(const RobotArguments& files, const CampaignChanges& changes) {
   if (IsRobotFile(files.urdf)) return ReadFirstCampaign(files, changes);
+  if (files.srdf || files.model || files.geometry || !files.xacro_arguments.empty()) {
+    RefuseOtherFormat(files.urdf, WantedFile::kToml, Inputs({}, changes.drafts));
+  }
   if (files.srdf || files.model || files.geometry) {
     throw InputError({files.urdf.string()},
                      "--srdf, --model and --geometry go with a URDF; in a campaign they are keys "
@@ -183,6 +193,10 @@ ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
   (void)ReadRobotCampaign(files,
                           {});  // So that no related file is blamed for the robot's own faults.
   ChooseFirstThatLoads(related.srdfs, files.srdf, files, warn);
+  if (!files.srdf && !related.foreign_srdfs.empty()) {
+    warn(fmt::format("passed over {}: it seems to be another robot's; if not, give it with --srdf",
+                     related.foreign_srdfs.front().string()));
+  }
   ChooseFirstThatLoads(related.models, files.model, files, warn);
 
   const Campaign campaign = ReadRobotCampaign(files, {}).front();

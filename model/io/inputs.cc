@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "base/files.h"
-#include "base/text.h"
+#include "model/io/encoding.h"
 
 namespace nearmiss {
 namespace {
@@ -58,20 +58,19 @@ std::string Inputs::Read(const std::filesystem::path& file, const Place& named_a
 std::string Inputs::ReadText(const std::filesystem::path& file, const Place& named_at,
                              std::uintmax_t most_bytes) {
   std::string bytes = Read(file, named_at, most_bytes);
-  if (HasUtf16Mark(bytes)) bytes = FromUtf16(bytes);
-  if (bytes.find('\0') != std::string::npos) {
-    throw InputError({file.string()}, "the file is binary or UTF-16; save it as UTF-8 text");
+  if (!IsPlainAscii(bytes)) {
+    EncodingSample sample;
+    sample.Add(bytes);
+    const Encoding encoding = sample.Detect(file.string());
+    if (encoding.is_doubtful) Warn({file.string()}, encoding.Doubt());
+    bytes = TextDecoder(encoding).Decode(bytes, {file.string(), 1});
   }
-  if (bytes.starts_with("version https://git-lfs")) {
-    throw InputError({file.string()}, "this is a Git LFS pointer, not the file; run git lfs pull");
-  }
+  RequireText(bytes, file.string());
   // Neither toml++ nor yaml-cpp takes a lone CR as the end of a line.
   for (std::size_t at = bytes.find('\r'); at != std::string::npos; at = bytes.find('\r', at + 1)) {
     if (bytes[at + 1] != '\n') bytes[at] = '\n';
   }
-  const bool is_ascii = std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
-  if (is_ascii) return bytes;
-  return AsUtf8(WithoutByteOrderMark(bytes));
+  return bytes;
 }
 
 void Inputs::Record(const std::filesystem::path& file, const Place& named_at) {

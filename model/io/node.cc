@@ -10,6 +10,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "model/io/other_formats.h"
 
 namespace nearmiss {
 namespace {
@@ -158,7 +159,13 @@ void Merge(Node& base, Node overlay) {
 
 Node ReadExtended(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                   int depth) {
-  Node root = ParseToml(inputs.ReadText(file, named_at), file.string(), file.parent_path());
+  Node root;
+  try {
+    root = ParseToml(inputs.ReadText(file, named_at), file.string(), file.parent_path());
+  } catch (const InputError&) {
+    RefuseOtherFormat(file, WantedFile::kToml, inputs);
+    throw;
+  }
   const Node* extends = root.Find("extends");
   if (extends == nullptr) return root;
   const auto* name = std::get_if<std::string>(&extends->scalar);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/tool.h"
+#include "model/io/other_formats.h"
 
 namespace nearmiss {
 namespace {
@@ -59,6 +60,38 @@ std::optional<std::string> ExpandXacro(const std::filesystem::path& file, std::s
     if (std::filesystem::is_regular_file(name, unreadable)) inputs.Record(name, place);
   }
   return output->out;
+}
+
+XmlElement ParseRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
+                         const std::vector<std::string>& xacro_arguments) {
+  std::string text = inputs.ReadText(file, named_at);
+  std::string name = file.string();
+  if (Lowercase(file.extension().string()) == ".xacro") {
+    if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
+      text = std::move(*expanded);
+      name += " (expanded)";
+    }
+  }
+  if (Trim(text).empty()) throw InputError({name}, "the file is empty; copy or export it again");
+  tinyxml2::XMLDocument document;
+  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
+    throw InputError(
+        {name, document.ErrorLineNum()},
+        document.ErrorID() == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED
+            ? "elements nest too deep; look for tags that are never closed"
+            : fmt::format("the XML is malformed ({}); look for an unclosed tag or quote",
+                          document.ErrorName()));
+  }
+  const tinyxml2::XMLElement* root = document.RootElement();
+  if (root == nullptr || std::string_view(root->Name()) != "robot") {
+    throw InputError({name, root != nullptr ? root->GetLineNum() : 0},
+                     "the top element is not <robot>; expected a URDF or SRDF file");
+  }
+  if (const tinyxml2::XMLElement* misplaced = root->NextSiblingElement()) {
+    throw InputError({name, misplaced->GetLineNum()},
+                     fmt::format("<{}> stands after </robot>; move it inside", misplaced->Name()));
+  }
+  return Convert(*root, name);
 }
 
 }  // namespace
@@ -132,34 +165,12 @@ void XmlElement::Fail(std::string_view problem) const {
 
 XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                         const std::vector<std::string>& xacro_arguments) {
-  std::string text = inputs.ReadText(file, named_at);
-  std::string name = file.string();
-  if (Lowercase(file.extension().string()) == ".xacro") {
-    if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
-      text = std::move(*expanded);
-      name += " (expanded)";
-    }
+  try {
+    return ParseRobotXml(file, named_at, inputs, xacro_arguments);
+  } catch (const InputError&) {
+    RefuseOtherFormat(file, WantedFile::kRobotXml, inputs);
+    throw;
   }
-  if (Trim(text).empty()) throw InputError({name}, "the file is empty; copy or export it again");
-  tinyxml2::XMLDocument document;
-  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-    throw InputError(
-        {name, document.ErrorLineNum()},
-        document.ErrorID() == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED
-            ? "elements nest too deep; look for tags that are never closed"
-            : fmt::format("the XML is malformed ({}); look for an unclosed tag or quote",
-                          document.ErrorName()));
-  }
-  const tinyxml2::XMLElement* root = document.RootElement();
-  if (root == nullptr || std::string_view(root->Name()) != "robot") {
-    throw InputError({name, root != nullptr ? root->GetLineNum() : 0},
-                     "the top element is not <robot>; expected a URDF or SRDF file");
-  }
-  if (const tinyxml2::XMLElement* misplaced = root->NextSiblingElement()) {
-    throw InputError({name, misplaced->GetLineNum()},
-                     fmt::format("<{}> stands after </robot>; move it inside", misplaced->Name()));
-  }
-  return Convert(*root, name);
 }
 
 }  // namespace nearmiss

@@ -1,6 +1,6 @@
 nearmiss_test(nearmiss_model_tests
-  SOURCES campaign_file_test.cc fuzz_readers.cc joint_csv_test.cc mesh_file_test.cc
-          model_files_test.cc reader_property_test.cc urdf_test.cc
+  SOURCES campaign_file_test.cc fuzz_readers.cc joint_csv_test.cc loading_test.cc
+          mesh_file_test.cc model_files_test.cc reader_property_test.cc urdf_test.cc
   LIBRARIES nearmiss::test_support)
 
 if(TARGET nearmiss-step)

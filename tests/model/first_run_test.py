@@ -103,6 +103,17 @@ class FirstRun(ProgramTest):
         run = self.call("run", "cells/a.toml", "--out", "run", code=1, out="run")
         self.assertEqual([finding["cause"] for finding in run.summary["findings"]], ["exclusion"])
 
+    def test_init_offers_another_robots_srdf_and_never_chooses_it(self):
+        self.write("bras é/urdf/long.urdf", robot())
+        for folder, name in (("config", "long"), ("bras é/urdf", "long"), ("config", "lift")):
+            srdf = f"{folder}/long.srdf"
+            self.write(srdf, SRDF.replace("lift", name))
+            called = self.call("init", self.urdf, "--out", "-", code=0)
+            self.assertNotIn("srdf", tomllib.loads(called.out)["robot"][0])
+            self.assertIn(f'# srdf = "{srdf}"', called.out)
+            self.assertIn("another robot's", called.err)
+            (self.folder / srdf).unlink()
+
     def test_init_overwrites_nothing_unasked(self):
         self.write("lift.toml", "mine")
         self.assertIn("--overwrite", self.call("init", self.urdf, code=2).err)

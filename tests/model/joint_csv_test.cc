@@ -67,6 +67,7 @@ TEST(JointTable, EveryWayToSaveAFileGivesTheSameValues) {
            "sep=;\ntime;a;b\n1,5;-1,5707963267948966;0,25", "b_cm\ta_deg\ttime_s\r25\t−90\t1.5\r",
            "# time, a, b\n# a comment\n1.5e0,-1.5707963267948966,.25\n",
            "time,a,b\ns,[deg],mm\n\"1,5\",-90,250\n", "time;a [\xB0];b [\xB5m]\n1,5;-90;250000\n",
+           "time,a,b\n,-,-\n1.5,-1.5707963267948966,0.25\n",
            "time,a [deg/s],a [deg],b\n1.5,7,-90,0.25\n",
            AsUtf16(u"Süd 😀\r\ntime\ta [°]\tb [µm]\r\n1,5\t-90\t250000\r\n")}) {
     SCOPED_TRACE(text);
@@ -107,6 +108,78 @@ TEST(JointCsv, WarnsOfOtherUnitsAndOfRowsAboveTheHeader) {
               ElementsAre(HasSubstr("r/a [deg]"), HasSubstr("r/b [mm]")));
   EXPECT_THAT(warnings("a,b\n900,0\n"), ElementsAre(HasSubstr("outside its limits")));
   EXPECT_THAT(warnings("0,0\na,b\n0,0\n"), ElementsAre(HasSubstr("above it are left out")));
+}
+
+TEST(JointCsv, AFooterIsNamedAndNeverJudged) {
+  const std::string poses = "name,a,b\nhome,0,0.125\nTotal reach,0.5,0\nmax,0.25,0.25\n";
+  for (const std::string footer :
+       {"Total,0.75,0.375", "SUM:,,0.375", "Average,0.25,0.125", "Max,0.5,0.25", "Summe,1,1",
+        "Exported by the pendant", "\"Note: slowly, please\",,", "Checked: on Monday, by Ann"}) {
+    SCOPED_TRACE(footer);
+    Scratch scratch;
+    const std::filesystem::path file = scratch.Write("a.csv", poses + ",,\n" + footer + "\n");
+    for (const int block : {2, 3, 8}) {
+      const JointCsv csv(file, kTurnAndSlide, block);
+      EXPECT_EQ(csv.rows(), 3);
+      EXPECT_EQ(csv.ReadBlock(csv.blocks() - 1).size(), block == 2 ? 2 : 6);
+      EXPECT_THAT(csv.warnings(), ElementsAre(HasSubstr("a.csv:6: left out the row")));
+    }
+    EXPECT_EQ(JointTable(file, kTurnAndSlide, "").rows(), 3);
+    EXPECT_THAT(ErrorOf([&] {
+                  JointCsv(scratch.Write("b.csv", poses + footer + "\nlast,0,0\n"), kTurnAndSlide,
+                           2);
+                }),
+                HasSubstr("b.csv:5: the row"));
+  }
+  EXPECT_THAT(
+      JointCsv(Scratch().Write("a.csv", poses + ",0.75,0.375"), kTurnAndSlide, 2).warnings(),
+      ElementsAre(HasSubstr("is the sum of those above")));
+}
+
+TEST(JointCsv, ADamagedLastRowIsNoFooter) {
+  for (const std::string row : {"pick up,0.5", "pick up,#REF!,#REF!", "pick up;0.5;0.25", "pick,,",
+                                "pick up,12 deg,3 mm", "step: 2,0.5", "0.5 0.25"}) {
+    EXPECT_THAT(ErrorOf([&] {
+                  JointCsv(Scratch().Write("a.csv", "name,a,b\nhome,0,0\n" + row), kTurnAndSlide,
+                           2);
+                }),
+                HasSubstr("a.csv:3: "))
+        << row;
+  }
+}
+
+TEST(JointTable, AccentsInAnyRowAndEncodingGiveOneName) {
+  std::string filler;  // Far more than a detector looks at.
+  for (int row = 0; row < 9000; ++row) filler += "0.125,table\n";
+  const std::string top = "clearance,body_a\n" + filler;
+  const std::u16string wide = std::u16string(top.begin(), top.end()) + u"1,pièce à côté\n";
+  for (const std::string& bytes :
+       {top + "1,pièce à côté\n", "\xEF\xBB\xBF" + top + "1,pièce à côté\n",
+        top + "1,pi\xE8"
+              "ce \xE0 c\xF4t\xE9\n",
+        AsUtf16(wide), AsUtf16(wide).substr(2)}) {
+    const JointTable table(Scratch().Write("a.csv", bytes), {}, "clearance");
+    EXPECT_EQ(table.Text(9000, 1), "pièce à côté");
+    EXPECT_THAT(table.warnings(), ElementsAre());
+  }
+}
+
+TEST(JointTable, AnEncodingThatCannotBeToldIsNamedAsTheCause) {
+  const auto error = [](const std::string& bytes) {
+    return ErrorOf([&] { JointTable(Scratch().Write("a.csv", bytes), {}, "q"); });
+  };
+  EXPECT_THAT(error("q\n\x81\xFF\n"), HasSubstr("to tell its encoding"));
+  EXPECT_THAT(error("\xEF\xBB\xBFq\n1\n\xE9x\n"), HasSubstr("a.csv:3: the file's encoding"));
+  EXPECT_THAT(error(AsUtf16(u"q\n1\n") + "2"), HasSubstr("a.csv:3: the file's encoding"));
+}
+
+TEST(JointTable, AnAccentMayBeApartFromItsLetter) {
+  Cell cell;
+  for (const char* name : {"T\u00FCr", "e\u0301tau"}) cell.bodies.emplace_back().name = name;
+  const JointTable table(Scratch().Write("a.csv", "r/e\u0301paule,a,b\n1,Tu\u0308r,\u00E9tau\n"),
+                         {{"r/\u00E9paule"}}, "");
+  EXPECT_EQ(table.BodyName(0, 1, cell), cell.bodies[0].name);
+  EXPECT_EQ(table.BodyName(0, 2, cell), cell.bodies[1].name);
 }
 
 }  // namespace

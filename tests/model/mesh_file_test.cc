@@ -197,5 +197,42 @@ TEST(StatisticsOf, FindsOpenComponentsAndDetachedFragments) {
   EXPECT_NEAR(statistics.fragments[0].distance, 2.4995, 1e-12);
 }
 
+TEST_F(MeshFile, ColladaCamerasAndLightsMayShareAName) {
+  const std::string twins =
+      R"(<node name="x"><instance_camera url="#c"/><instance_light url="#l"/></node>)";
+  const auto with_twins = [&](const std::string& primitives) {
+    std::string text = Collada(primitives, kInstance + twins + twins);
+    return text.insert(text.find("<library_geometries>"),
+                       R"(<library_cameras><camera id="c"><optics>
+<technique_common><perspective><xfov>40</xfov><znear>9</znear><zfar>1</zfar></perspective></technique_common>
+</optics></camera></library_cameras><library_lights><light id="l"><technique_common><point>
+<color>1 1 1</color></point></technique_common></light></library_lights>)");
+  };
+  EXPECT_NEAR(Area(Read("a.dae", with_twins(kTriangles))), 0.1 * std::hypot(0.2, 0.3) / 2, 1e-8);
+  std::string beyond = kTriangles;
+  beyond.replace(beyond.find("0 1 2"), 5, "0 1 7");
+  EXPECT_THAT(Error("b.dae", with_twins(beyond)), HasSubstr("cannot read the whole mesh"));
+}
+
+TEST_F(MeshFile, TextMeshesLoadInAnyEncoding) {
+  const std::string obj = "v 0 0 0\nv 0.1 0 0\nv 0 0.2 0.3\nf 1 2 3\n";
+  for (const auto& [extension, text] : {std::pair(".obj", obj),
+                                        {".stl", "solid\n" + kFacet + "endsolid\n"},
+                                        {".dae", Collada(kTriangles, kInstance)}}) {
+    std::string little = "\xFF\xFE";
+    std::string big = "\xFE\xFF";
+    for (const char c : text) {
+      little += {c, '\0'};
+      big += {'\0', c};
+    }
+    int count = 0;
+    for (const std::string& bytes : {little, big, little.substr(2), "\xEF\xBB\xBF" + text}) {
+      EXPECT_NEAR(Area(Read(std::to_string(++count) + extension, bytes)),
+                  0.1 * std::hypot(0.2, 0.3) / 2, 1e-8);
+    }
+  }
+  EXPECT_EQ(Read("comment.obj", "#\xE9\x81\n" + obj).triangles.size(), 1);
+}
+
 }  // namespace
 }  // namespace nearmiss::test

@@ -94,8 +94,8 @@ TEST_F(Urdf, MeshesAreFoundAsWindowsAndUrlsSpellThem) {
   const auto error = [&](const std::string& name) {
     return ErrorOf([&] { LoadLink(Collision("<mesh filename=\"" + name + "\"/>")); });
   };
-  for (const char* name :
-       {"..\\my m\\\u00E9.OBJ", "package://pkg/my%20m/%C3%A9.OBJ", " file://../my m/\xE9.OBJ"}) {
+  for (const char* name : {"..\\my m\\\u00E9.OBJ", "package://pkg/my%20m/%C3%A9.OBJ",
+                           "package:///pkg/my m/\u00E9.OBJ", " file://../my m/\xE9.OBJ"}) {
     EXPECT_EQ(error(name), "no error");
   }
   EXPECT_THAT(error("package://pkg/my m/\u00E9.obj"), HasSubstr("is spelt \"\u00E9.OBJ\""));
@@ -125,7 +125,7 @@ TEST_F(Urdf, BadJointsAreRefusedWithTheirLine) {
            {JointXml("j", "revolute", "a", "b", R"(<mimic joint="k"/>)"), "mimics \"k\""},
            {JointXml("j", "revolute", "a", "b", R"(<mimic joint="j"/>)"), "mimics itself"},
            {JointXml("j", "continuous", "a", "b", R"(<axis xyz="0 0 0"/>)"), "not zero"},
-           {JointXml("j", "floating", "a", "b"), "floating"},
+           {JointXml("j", "ball", "a", "b"), "expected revolute"},
            {JointXml("j", "fixed", "b", "b"), "loop"},
            {JointXml("j", "fixed", "a", "bb"), "did you mean \"b\""}}) {
     EXPECT_THAT(ErrorOf([&, &text = joint] { Load(LinkXml("a") + LinkXml("b") + text); }),
@@ -227,6 +227,59 @@ TEST_F(Urdf, LinksWithVisualsAndNoTruthAreListedUnlessDeclared) {
   EXPECT_THAT(LoadLink(visual).notes.unjudged_links,
               ElementsAre(testing::Field(&UnjudgedLink::name, "b")));
   EXPECT_THAT(LoadLink(visual, "no_truth = ['b']").notes.unjudged_links, testing::IsEmpty());
+}
+
+TEST_F(Urdf, ExtensionsInALinkAreNamedAndSlipsAreRefused) {
+  const auto element = [](const std::string& tag) {
+    return fmt::format(
+        R"(<{0}><origin xyz="0 0 1"/><geometry><box size="1 1 1"/></geometry></{0}>)", tag);
+  };
+  for (const char* tag : {"self_filter", "self_collision", "keep_out"}) {
+    const Campaign campaign = LoadLink(kBall + element(tag));
+    EXPECT_EQ(campaign.cell.bodies[1].truth.size(), 1);
+    EXPECT_THAT(campaign.warnings, ElementsAre(AllOf(HasSubstr("r.urdf:3: "), HasSubstr(tag))));
+  }
+  for (const char* tag :
+       {"colision", "Collision", "collisions", "kollision", "visaul", "geometry"}) {
+    EXPECT_THAT(ErrorOf([&] { LoadLink(kBall + element(tag)); }), HasSubstr("would be lost"))
+        << tag;
+  }
+  EXPECT_THAT(ErrorOf([&] { LoadLink(element("collision_geometry")); }),
+              HasSubstr("would be lost"));
+  EXPECT_THAT(ErrorOf([&] { LoadLink(kBall + "<group>" + kBall + "</group>"); }),
+              HasSubstr("would be lost"));
+}
+
+TEST_F(Urdf, AFreeRootIsHeldStillAndDoubtedWhereItCouldMatter) {
+  for (const std::string type : {"floating", "planar"}) {
+    const std::string arm =
+        LinkXml("a", kBall + R"(<inertial><mass value="1"/></inertial>)") + LinkXml("b") +
+        LinkXml("c") + JointXml("free", type, "w", "a", R"(<origin xyz="0 0 2"/>)") +
+        JointXml("1", "revolute", "a", "b") + JointXml("2", "revolute", "b", "c");
+    const std::string alone = LinkXml("w", "") + arm;
+    const Campaign held = Load(alone);
+    EXPECT_EQ(held.cell.joints.size(), 2);
+    EXPECT_EQ(held.cell.links[held.cell.bodies[0].link].X_PJ.translation().z(), 2);
+    EXPECT_THAT(held.warnings, ElementsAre(HasSubstr("held still")));
+    EXPECT_TRUE(held.notes.doubts.empty());
+    EXPECT_TRUE(Load(alone, "[[payload]]\nname = 'p'\nsphere = 1\ngrasped_by = 'r/c'")
+                    .notes.doubts.empty());
+
+    const std::string post = "\n[[obstacle]]\nname = 'post'\nsphere = 1";
+    for (const Campaign& doubted :
+         {Load(alone, post), Load(LinkXml("w") + arm),
+          Load(alone, "deflection = { gravity = [0, 0, -9.81], joint_stiffness = 1e4 }")}) {
+      ASSERT_EQ(doubted.notes.doubts.size(), 1);
+      EXPECT_EQ(doubted.notes.doubts[0].campaign_lines, R"(locked = { "free" = 0 })");
+    }
+    const Campaign settled = Load(
+        alone, Load(alone, "locked.2 = '5 deg'" + post).notes.doubts.at(0).campaign_lines + post);
+    EXPECT_EQ(settled.cell.joints.size(), 1);
+    EXPECT_TRUE(settled.notes.doubts.empty() && settled.warnings.empty());
+    EXPECT_THAT(ErrorOf([&] { Load(alone, "locked.free = 1"); }), HasSubstr("expected 0"));
+    EXPECT_THAT(ErrorOf([&] { Load(alone + LinkXml("d") + JointXml("3", type, "c", "d")); }),
+                HasSubstr("below the moving joint"));
+  }
 }
 
 }  // namespace

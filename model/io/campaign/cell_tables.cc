@@ -6,6 +6,7 @@
 #include "model/io/campaign/object_table.h"
 #include "model/io/campaign/pair_table.h"
 #include "model/io/campaign/robot_table.h"
+#include "model/io/memory_estimate.h"
 
 namespace nearmiss {
 
@@ -49,10 +50,26 @@ void AddGroupStates(const Srdf& srdf, const std::string& prefix, Cell& cell) {
 void ReadCell(const Setting& top, CellDraft& draft) {
   Cell& cell = draft.cell;
   std::vector<RobotExtras> robots;
-  for (const Setting& table : top.ItemsOf("robot")) robots.push_back(ReadRobot(table, draft));
+  MemoryEstimate* const memory = top.inputs().memory;
+  const auto count_bodies = [&] {
+    if (memory != nullptr) memory->AddBodies(cell, draft.oracle.cylinder_tolerance);
+  };
+  for (const Setting& table : top.ItemsOf("robot")) {
+    robots.push_back(ReadRobot(table, draft));
+    count_bodies();
+  }
   if (robots.empty()) top.Fail("has no robot; add a [[robot]] table with a name and a urdf");
-  for (const Setting& table : top.ItemsOf("obstacle")) ReadObstacle(table, draft);
-  for (const Setting& table : top.ItemsOf("payload")) ReadPayload(table, robots, draft);
+  for (const Setting& table : top.ItemsOf("obstacle")) {
+    ReadObstacle(table, draft);
+    count_bodies();
+  }
+  for (const Setting& table : top.ItemsOf("payload")) {
+    ReadPayload(table, robots, draft);
+    count_bodies();
+  }
+  for (const RobotExtras& robot : robots) {
+    for (const HeldJoint& joint : robot.held_joints) ReportHeldJoint(joint, top, draft);
+  }
   if (cell.joints.empty()) top.Fail("has no free joint, so there is nothing to sample; unlock one");
   ReadPairs(top, robots, draft);
   for (const Setting& table : top.ItemsOf("pose")) ReadPose(table, cell);

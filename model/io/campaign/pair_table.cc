@@ -9,6 +9,7 @@
 #include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "model/io/memory_estimate.h"
 
 namespace nearmiss {
 namespace {
@@ -34,16 +35,22 @@ std::vector<int> MatchBodies(const std::string& pattern, const Setting& where, c
   return matches;
 }
 
+/// Rigidly joined bodies are no pair. Two patterns can match millions of those in a large scene.
 std::set<BodyPair> MatchPairs(const Setting& patterns, const Cell& cell) {
   const std::vector<Setting> sides = patterns.Items(2);
   const std::vector<int> firsts = MatchBodies(sides[0].Text(), sides[0], cell);
+  const std::vector<int> seconds = MatchBodies(sides[1].Text(), sides[1], cell);
+  if (firsts.size() == 1 && firsts == seconds) patterns.Expected("two different bodies");
+  std::map<int, std::vector<int>> firsts_by_root;
+  for (const int a : firsts) firsts_by_root[RigidRoot(cell, cell.bodies[a].link)].push_back(a);
   std::set<BodyPair> matches;
-  for (const int b : MatchBodies(sides[1].Text(), sides[1], cell)) {
-    for (const int a : firsts) {
-      if (a != b) matches.insert(Ordered(a, b));
+  for (const int b : seconds) {
+    const int root_of_b = RigidRoot(cell, cell.bodies[b].link);
+    for (const auto& [root, bodies] : firsts_by_root) {
+      if (root == root_of_b) continue;
+      for (const int a : bodies) matches.insert(Ordered(a, b));
     }
   }
-  if (matches.empty()) patterns.Expected("two different bodies");
   return matches;
 }
 
@@ -253,6 +260,7 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellD
     }
   }
 
+  if (MemoryEstimate* memory = top.inputs().memory) memory->SetAllowedPairs(allowed.size());
   const std::vector<double> margins = ReadBodyMargins(top.Section("checker"), draft);
   std::vector<int> roots;
   roots.reserve(cell.bodies.size());

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 #include "base/suggest.h"
+#include "model/io/memory_estimate.h"
 #include "model/io/setting.h"
 
 namespace nearmiss {
@@ -95,6 +96,12 @@ void ApplyPhase(Node& phase, const Setting& table, Node& document) {
   for (const Setting& assignment : table.ItemsOf("set")) Override(document, assignment.Text());
 }
 
+std::size_t CountValues(const Node& node) {
+  std::size_t count = 1;
+  for (const Node& child : node.children) count += CountValues(child);
+  return count;
+}
+
 /// Takes the array of named tables under `key` out of the document.
 std::list<Node> TakeNamedTables(Node& document, const char* key, Inputs& inputs) {
   std::set<std::string> names;
@@ -121,6 +128,9 @@ std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
                                              : TakeNamedTables(document, "checker", inputs);
   }
   std::list<Node> phases = TakeNamedTables(document, "phase", inputs);
+  if (inputs.memory != nullptr) {
+    inputs.memory->SetParts(phases.size(), checkers.size(), CountValues(document));
+  }
   std::vector<PartDocument> parts;
   auto phase = phases.begin();
   do {

@@ -27,6 +27,15 @@ std::vector<std::string> XacroArguments(const Setting& table) {
   return arguments;
 }
 
+void WarnOfIdleXacroArguments(const Setting& table) {
+  if (table.EntriesOf("xacro_args").empty()) return;
+  for (const char* key : {"urdf", "srdf", "model"}) {
+    const std::optional<Setting> file = table.Find(key);
+    if (file && Lowercase(file->Path().extension().string()) == ".xacro") return;
+  }
+  table.Require("xacro_args").Warn("does nothing, since none of the robot's files ends in .xacro");
+}
+
 bool HasCadShapes(const LinkDescription& link) {
   return std::ranges::any_of(link.shapes, [](const Shape& shape) {
     const auto* mesh = std::get_if<Mesh>(&shape.geometry);
@@ -213,6 +222,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   RobotDescription truth = ReadTruth(table, tolerance, sources);
   const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
   if (model) WarnOfOtherJoints(model->tree, truth, inputs);
+  WarnOfIdleXacroArguments(table);
   DropSelfCollisionLinks(table, truth);
   MountedRobot robot =
       MountRobot(table, std::move(truth), cell, model ? model->locks : std::vector<JointLock>());
@@ -220,6 +230,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   if (model) WarnOfScale(table, model->tree, cell);
   HollowLinks(table, tolerance, robot);
   RobotExtras extras;
+  extras.held_joints = FindHeldJoints(table, robot);
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);
   }

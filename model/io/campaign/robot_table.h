@@ -2,6 +2,7 @@
 
 #include "model/io/campaign/cell_draft.h"
 #include "model/io/campaign/deflection_terms.h"
+#include "model/io/campaign/held_joints.h"
 #include "model/io/campaign/robot_model.h"
 #include "model/io/robot/srdf.h"
 #include "model/io/setting.h"
@@ -13,6 +14,7 @@ struct RobotExtras {
   Srdf srdf;  ///< Its names lack the robot's prefix.
   CarriedTerms carried;
   ModelEffects model = {};
+  std::vector<HeldJoint> held_joints = {};
 };
 
 /// Adds the robot of one [[robot]] table to the campaign's cell.

@@ -1,4 +1,5 @@
 #include <assimp/DefaultIOSystem.h>
+#include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
@@ -11,6 +12,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "model/io/encoding.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/mesh/polygon.h"
 
@@ -22,7 +24,15 @@ class WatchedFiles : public Assimp::DefaultIOSystem {
  public:
   explicit WatchedFiles(std::vector<std::string>& opened) : opened_(opened) {}
 
+  /// From now on, assimp gets this text when it opens the file.
+  void Substitute(const std::string& file, std::string text) { texts_[file] = std::move(text); }
+
   Assimp::IOStream* Open(const char* file, const char* mode) override {
+    if (const auto found = texts_.find(file); found != texts_.end()) {
+      const std::string& text = found->second;
+      return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(text.data()),
+                                        text.size());
+    }
     Assimp::IOStream* stream = DefaultIOSystem::Open(file, mode);
     if (stream != nullptr) opened_.emplace_back(file);
     return stream;
@@ -30,6 +40,7 @@ class WatchedFiles : public Assimp::DefaultIOSystem {
 
  private:
   std::vector<std::string>& opened_;
+  std::map<std::string, std::string> texts_;
 };
 
 /// Some faults make assimp skip geometry, say so only in its log, and report success. This listens
@@ -114,11 +125,21 @@ MeshContents ImportWithAssimp(const std::filesystem::path& file, bool y_is_up, I
   const LossListener listener;
   std::vector<std::string> opened;
   Assimp::Importer importer;
-  importer.SetIOHandler(new WatchedFiles(opened));  // The importer owns it.
+  auto files = std::make_unique<WatchedFiles>(opened);
+  if (Lowercase(file.extension().string()) == ".dae") {
+    std::string text = WithAsciiSyntax(inputs.Read(file, place), file.string());
+    RequireText(text, file.string());
+    files->Substitute(file.string(), std::move(text));
+  }
+  importer.SetIOHandler(files.release());
   // ROS applies a COLLADA file's unit, and ignores its up axis.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  const aiScene* scene = importer.ReadFile(file.string(), aiProcess_ValidateDataStructure);
+  // Validation refuses two cameras of one name, and within one call it comes before the removal.
+  importer.SetPropertyInteger(AI_CONFIG_PP_RVC_FLAGS,
+                              aiComponent_CAMERAS | aiComponent_LIGHTS | aiComponent_ANIMATIONS);
+  const aiScene* scene = importer.ReadFile(file.string(), aiProcess_RemoveComponent);
+  if (scene != nullptr) scene = importer.ApplyPostProcessing(aiProcess_ValidateDataStructure);
   if (scene == nullptr || !listener.loss().empty()) {
     throw InputError(place, fmt::format("cannot read the whole mesh ({}); export it again",
                                         scene ? listener.loss() : importer.GetErrorString()));

@@ -5,6 +5,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "model/geometry/mesh.h"
+#include "model/io/encoding.h"
+#include "model/io/memory_estimate.h"
 #include "model/io/plausibility.h"
 
 namespace nearmiss {
@@ -21,7 +23,9 @@ TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_
   if (extension == ".stl") {
     contents = ParseStl(inputs.Read(file, named_at), file.string());
   } else if (extension == ".obj") {
-    contents = ParseObj(inputs.ReadText(file, named_at, kLargestMeshFile), file.string());
+    const std::string text = WithAsciiSyntax(inputs.Read(file, named_at), file.string());
+    RequireText(text, file.string());
+    contents = ParseObj(text, file.string());
   } else if (extension == ".dae" || extension == ".gltf" || extension == ".glb") {
     CheckFileSize(file, kLargestMeshFile);
     inputs.Record(file, named_at);
@@ -53,6 +57,7 @@ Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
   if (mesh.data) return mesh;
   TriangleMesh soup =
       ReadMeshFile(file, named_at, inputs, cad_tolerance / scale.cwiseAbs().maxCoeff());
+  if (inputs.memory != nullptr) inputs.memory->Reserve(0, soup.triangles.size());
   for (Eigen::Vector3d& p : soup.vertices) {
     p = p.cwiseProduct(scale);
     if (!(p.array().abs() <= kLargestLength).all()) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "model/io/encoding.h"
 #include "model/io/mesh/mesh_file.h"
 
 namespace nearmiss {
@@ -137,12 +138,14 @@ MeshContents ParseStl(std::string_view bytes, const std::string& file) {
       bytes.size() >= kHeaderSize ? ReadAt<std::uint32_t>(bytes, kCountOffset) : 0;
   const std::size_t binary_size = kHeaderSize + kRecordSize * count;
   if (bytes.size() == binary_size) return {ParseBinary(bytes, file)};
-  if (bytes.starts_with("version https://git-lfs")) {
-    throw InputError({file}, "this is a Git LFS pointer, not the file; run git lfs pull");
-  }
-  if (HasUtf16Mark(bytes)) return {ParseAscii(FromUtf16(bytes), file)};
   if (bytes.find('\0') == std::string_view::npos) {
+    RequireText(bytes, file);
     return {ParseAscii(WithoutByteOrderMark(bytes), file)};
+  }
+  EncodingSample sample;
+  sample.Add(bytes.substr(0, kHeaderSize));
+  if (const std::optional<Encoding> encoding = sample.TryDetect(); encoding && encoding->is_wide) {
+    return {ParseAscii(TextDecoder(*encoding).Decode(bytes, {file, 1}), file)};
   }
   throw InputError({file}, fmt::format("the header announces {} triangles, which take {} bytes, "
                                        "but the file has {}; copy or export it again",

@@ -42,6 +42,13 @@ class Mounter {
 
   void ReadLocks() {
     for (const Setting& entry : table_.EntriesOf("locked")) {
+      if (const int held = IndexOf(joints_, entry.key());
+          held != kNone && !joints_[held].held_type.empty()) {
+        if (entry.Quantity(Dimension::kLength, Sign::kAny) != 0) {
+          entry.Expected("0, which holds it at its origin; place the robot with `xyz` and `rpy`");
+        }
+        continue;
+      }
       const JointDescription& joint = joints_[robot_.FindMovingJoint(entry)];
       const double value = entry.Quantity(DimensionOf(joint.motion), Sign::kAny);
       if (value < joint.lower || value > joint.upper) {
@@ -148,6 +155,10 @@ int MountedRobot::FindLink(const std::string& link_name, const Setting& where) c
 int MountedRobot::FindMovingJoint(const Setting& entry) const {
   const int joint = IndexOf(description.joints, entry.key());
   if (joint != kNone && description.joints[joint].motion != Motion::kFixed) return joint;
+  if (joint != kNone && !description.joints[joint].held_type.empty()) {
+    entry.Fail(fmt::format("names a {} joint, which is held still; remove it",
+                           description.joints[joint].held_type));
+  }
   if (joint != kNone) entry.Fail("names a joint of the fixed type; remove it");
   std::vector<std::string> moving;
   for (const JointDescription& other : description.joints) {

@@ -75,7 +75,8 @@ class RelatedFileSearch {
     const std::vector<fs::path> models = Nearest(
         {".urdf", ".yml", ".yaml", ".xrdf"}, kLevelsUpForModels, &RelatedFileSearch::ScoreModel);
     found.models.insert(found.models.end(), models.begin(), models.end());
-    found.srdfs = Nearest({".srdf"}, kLevelsUp, &RelatedFileSearch::ScoreSrdf);
+    found.srdfs = Nearest({".srdf"}, kLevelsUp, &RelatedFileSearch::ScoreOwnSrdf);
+    if (found.srdfs.empty()) found.foreign_srdfs = std::move(foreign_srdfs_);
     return found;
   }
 
@@ -131,6 +132,39 @@ class RelatedFileSearch {
     return Fit(names, is_beside || is_namesake) * (is_namesake ? 2 : 1);
   }
 
+  /// One maker's robots share their links' names, and what never collides on one may on another.
+  bool IsOwnSrdf(const fs::path& file, bool is_beside) {
+    const XmlElement srdf = ReadRobotXml(file, {}, inputs_);
+    const bool has_same_stem = RobotNameOf(file) == RobotNameOf(urdf_);
+    if (is_beside && has_same_stem) return true;
+    if (srdf.Find("name") == nullptr) return has_same_stem;
+    if (!HasSameName(srdf)) return false;
+    if (has_same_stem || RobotNameOf(file) == srdf.Text("name")) return true;
+    // Exporters call every robot "robot", and then only the files' names tell them apart.
+    const auto is_owner = [&](const fs::path& other) {
+      return RobotNameOf(other) == RobotNameOf(file);
+    };
+    if (!urdfs_near_) urdfs_near_ = UrdfsNear();
+    return std::ranges::none_of(*urdfs_near_, is_owner);
+  }
+
+  /// As far as the packages beside the robot's.
+  [[nodiscard]] std::vector<fs::path> UrdfsNear() const {
+    const fs::path folder = fs::weakly_canonical(fs::absolute(urdf_).parent_path());
+    std::vector<fs::path> files = FilesBelow(folder, {".urdf", ".urdf.xacro"});
+    std::ranges::move(FilesBelow(folder.parent_path().parent_path(), {".urdf", ".urdf.xacro"}),
+                      std::back_inserter(files));
+    return files;
+  }
+
+  std::size_t ScoreOwnSrdf(const fs::path& file, bool is_beside) {
+    const std::size_t points = ScoreSrdf(file, is_beside);
+    if (points == 0 || IsOwnSrdf(file, is_beside)) return points;
+    const fs::path shown = (fs::proximate(file.parent_path()) / file.filename()).lexically_normal();
+    if (std::ranges::count(foreign_srdfs_, shown) == 0) foreign_srdfs_.push_back(shown);
+    return 0;
+  }
+
   std::size_t ScoreModel(const fs::path& file, bool is_beside) {
     if (Lowercase(file.extension().string()) == ".urdf") {
       const XmlElement other = ReadRobotXml(file, {}, inputs_);
@@ -154,6 +188,8 @@ class RelatedFileSearch {
   fs::path urdf_;
   XmlElement top_;
   RobotDescription robot_;
+  std::optional<std::vector<fs::path>> urdfs_near_;
+  std::vector<fs::path> foreign_srdfs_;
 };
 
 }  // namespace

@@ -9,6 +9,8 @@ namespace nearmiss {
 /// The files near a URDF that belong to its robot, each list with the likeliest first.
 struct RelatedFiles {
   std::vector<std::filesystem::path> srdfs;
+  /// They name the robot's links, but another robot. Empty if it has an SRDF of its own.
+  std::vector<std::filesystem::path> foreign_srdfs;
   std::vector<std::filesystem::path> models;
   /// Its collision elements are a simplified model, or absent, and its visuals are the truth.
   bool truth_is_visual = false;

@@ -37,6 +37,7 @@ struct JointDescription {
   double lower = 0;
   double upper = 0;
   std::optional<Mimic> mimic = {};
+  std::string held_type = {};  ///< "floating" or "planar" if it is such a joint, taken as fixed.
 };
 
 struct DisabledPair {

@@ -1,6 +1,7 @@
 #include "model/io/robot/shape_list.h"
 
 #include "model/geometry/mesh.h"
+#include "model/io/memory_estimate.h"
 #include "model/io/mesh/mesh_file.h"
 
 namespace nearmiss {
@@ -52,6 +53,9 @@ std::vector<Shape> ReadShapeEntry(const Setting& entry, double cylinder_toleranc
     copies = repeat->Require("count").Count(
         1, kMostEntries / std::max<std::int64_t>(std::ssize(once), 1));
     step = repeat->Pose();
+    if (MemoryEstimate* memory = entry.inputs().memory) {
+      memory->Reserve(once.size() * (copies - 1), 0);
+    }
   }
   std::vector<Shape> shapes;
   for (Eigen::Isometry3d X_BP = entry.Pose(); copies-- > 0; X_BP = step * X_BP) {
@@ -92,6 +96,9 @@ Mesh Hollow(const Geometry& geometry, const Setting& where, double cylinder_tole
   const auto surface = Triangles(geometry, cylinder_tolerance);
   if (!surface) where.Fail("cannot hollow a sphere or capsule; use a mesh, box or cylinder");
   const auto* mesh = std::get_if<Mesh>(&geometry);
+  if (MemoryEstimate* memory = where.inputs().memory; memory != nullptr && mesh == nullptr) {
+    memory->Reserve(0, surface->triangles.size());
+  }
   return {surface, mesh != nullptr ? mesh->source : "a hollow primitive", false};
 }
 

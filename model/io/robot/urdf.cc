@@ -78,11 +78,13 @@ fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request, const I
   const std::size_t scheme_end = name.find("://");
   const bool has_scheme = scheme_end != std::string_view::npos;
   const std::string_view scheme = has_scheme ? name.substr(0, scheme_end) : "file";
-  const std::string rest(name.substr(has_scheme ? scheme_end + 3 : 0));
+  const std::string written(name.substr(has_scheme ? scheme_end + 3 : 0));
+  std::string rest = written;
+  if (scheme == "package") rest.erase(0, rest.find_first_not_of('/'));  // As in package:///NAME.
   if ((scheme != "package" && scheme != "file") || rest.empty()) {
     mesh.Expected("filename", "a path, or a file:// or package:// address");
   }
-  for (const std::string& spelling : {rest, PlainSpelling(rest)}) {
+  for (const std::string& spelling : {rest, PlainSpelling(rest), written}) {
     const std::optional<fs::path> file =
         scheme == "file" ? request.file.parent_path() / spelling
                          : FindInPackage(spelling, request.file, request.packages, inputs);
@@ -198,8 +200,13 @@ JointDescription ReadJoint(const XmlElement& element, const RobotDescription& ro
                          ReadLinkReference(element.Only("child"), robot), ReadOrigin(element)};
   const std::string& type = element.Text("type");
   if (type == "fixed") return joint;
+  if (type == "floating" || type == "planar") {
+    joint.held_type = type;
+    return joint;
+  }
   if (type != "revolute" && type != "continuous" && type != "prismatic") {
-    element.Expected("type", "revolute, continuous, prismatic or fixed");
+    element.Expected(
+        "type", "revolute, continuous, prismatic or fixed or, at the root, floating or planar");
   }
   joint.motion = type == "prismatic" ? Motion::kSlides : Motion::kTurns;
   joint.axis = Eigen::Vector3d::UnitX();
@@ -252,6 +259,26 @@ void AddMount(const XmlElement& top, RobotDescription& robot) {
   robot.joints.push_back({.name = "", .place = top.place, .child = root});
 }
 
+/// Below a moving joint, holding one still would hide motion within the robot.
+void CheckHeldJoints(const RobotDescription& robot) {
+  for (const JointDescription& joint : robot.joints) {
+    if (joint.held_type.empty()) continue;
+    for (int link = joint.parent; link != kNone; link = robot.JointAbove(link).parent) {
+      if (robot.JointAbove(link).motion == Motion::kFixed) continue;
+      throw InputError(joint.place,
+                       fmt::format("joint \"{}\" is {}, and hangs below the moving joint \"{}\"; "
+                                   "replace it by prismatic and revolute joints with limits",
+                                   joint.name, joint.held_type, robot.JointAbove(link).name));
+    }
+    for (const JointDescription& other : robot.joints) {
+      if (!other.mimic || other.mimic->leader != joint.name) continue;
+      throw InputError(other.place, fmt::format("joint \"{}\" mimics a {} joint, which has no one "
+                                                "value; remove the <mimic>",
+                                                other.name, joint.held_type));
+    }
+  }
+}
+
 }  // namespace
 
 RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
@@ -276,6 +303,7 @@ RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
     }
   }
   AddMount(top, robot);
+  CheckHeldJoints(robot);
   robot.filtered = ReadFilterGroups(top, robot, inputs);
   return robot;
 }

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/suggest.h"
+#include "base/text.h"
+
 namespace nearmiss {
 namespace {
 
@@ -37,6 +40,29 @@ bool IsInPlace(std::string_view tag, const XmlElement& child) {
   return tag == "geometry" && IsShape(child);
 }
 
+bool HoldsPose(const XmlElement& element) {
+  return element.Find("xyz") != nullptr || element.Find("rpy") != nullptr;
+}
+
+/// Whether a child of a link, which the reader does not take, was probably meant to be taken.
+bool IsMeantForReader(const XmlElement& link, const XmlElement& child, std::string_view geometry) {
+  const std::string tag = Lowercase(child.tag);
+  for (const std::string_view own : {"link", "joint", "geometry", "origin", "material"}) {
+    if (tag == own) return true;
+  }
+  for (const std::string kind : {"collision", "visual"}) {
+    if (!child.All(kind).empty()) return true;
+    const bool is_similar = Suggest(tag, {kind}).starts_with("did you mean");
+    // A longer name, such as <self_collision>, is a slip only if it stands in for the real one.
+    constexpr std::size_t kMostExtraLetters = 2;
+    if (is_similar && tag.size() <= kind.size() + kMostExtraLetters) return true;
+    if ((is_similar || tag.find(kind) != std::string::npos) && link.All(geometry).empty()) {
+      return true;
+    }
+  }
+  return IsShape(child);
+}
+
 }  // namespace
 
 void CheckPlacement(const XmlElement& parent, Inputs& inputs, std::string_view geometry) {
@@ -51,14 +77,19 @@ void CheckPlacement(const XmlElement& parent, Inputs& inputs, std::string_view g
             fmt::format("left out the shape in <{}>, which is not a link's <visual> or <collision>",
                         child.tag));
       }
-    } else if (HoldsShape(child)) {
+    } else if (parent.tag == "link" && !IsMeantForReader(parent, child, geometry)) {
+      if (HoldsShape(child) || HoldsPose(child) || !child.All("geometry").empty()) {
+        inputs.Warn(
+            child.place,
+            fmt::format("left out <{}>, which is not a link's <visual> or <collision>", child.tag));
+      }
+    } else if (HoldsShape(child) || (parent.tag == "link" && !child.All("geometry").empty())) {
       child.Fail(
           fmt::format("puts a shape where it would be lost, under <{}>; expected <link>, "
                       "<collision> or <visual>, "
                       "<geometry>, then the shape",
                       parent.tag));
-    } else if (parent.tag != "robot" &&
-               (child.Find("xyz") != nullptr || child.Find("rpy") != nullptr)) {
+    } else if (parent.tag != "robot" && HoldsPose(child)) {
       const bool moves_nothing = parent.tag == "link" && child.tag == "origin";
       const std::string problem = fmt::format(
           "gives a pose that counts for nothing under <{}>; expected <origin> under "

@@ -42,6 +42,16 @@ std::pair<std::string, std::string> SplitUnit(std::string_view title) {
   return {std::string(Trim(title.substr(0, gap))), std::string(title.substr(gap + 1))};
 }
 
+std::string_view WithoutRobot(std::string_view joint) { return joint.substr(joint.find('/') + 1); }
+
+bool SameLetters(std::string_view a, std::string_view b) {
+  if (IsPlainAscii(a) || IsPlainAscii(b))
+    return a.size() == b.size() && Lowercase(a) == Lowercase(b);
+  return Lowercase(Composed(a)) == Lowercase(Composed(b));
+}
+
+}  // namespace
+
 std::optional<double> ParseField(std::string_view field) {
   if (const std::optional<double> plain = ParseNumber(field)) return plain;
   std::string text(field);
@@ -52,14 +62,6 @@ std::optional<double> ParseField(std::string_view field) {
   return ParseNumber(text);
 }
 
-std::string_view WithoutRobot(std::string_view joint) { return joint.substr(joint.find('/') + 1); }
-
-bool SameLetters(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && Lowercase(a) == Lowercase(b);
-}
-
-}  // namespace
-
 bool LooksLikeFormula(std::string_view text) {
   const std::size_t first = text.find_first_not_of('\'');
   return first != std::string_view::npos &&
@@ -69,6 +71,9 @@ bool LooksLikeFormula(std::string_view text) {
 CsvLayout::CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints,
                      std::string_view key)
     : source_(CsvSource::Open(file)), joints_(std::move(joints)) {
+  if (source_.encoding.is_doubtful) {
+    warnings_.push_back(Place{file.string()}.Say(source_.encoding.Doubt()));
+  }
   FindHeader(key);
   ReadUnitsRow();
   CheckJointColumns();
@@ -116,8 +121,7 @@ void CsvLayout::FindHeader(std::string_view key) {
 
 std::size_t CsvLayout::TryHeader(const std::vector<std::string>& titles, std::string_view key) {
   columns_.clear();
-  for (const std::string& bytes : titles) {
-    std::string title = AsUtf8(bytes);
+  for (std::string title : titles) {
     if (title.starts_with('\'') && LooksLikeFormula(title.substr(1))) title.erase(0, 1);
     // NumPy writes its header as a comment.
     const bool is_comment = columns_.empty() && title.starts_with('#');
@@ -169,13 +173,13 @@ void CsvLayout::ReadUnitsRow() {
   std::vector<std::string> units;
   if (!records.Next(units) || units.size() != columns_.size()) return;
   for (std::string& unit : units) {
-    unit = AsUtf8(unit);
     if (unit.starts_with('[') || unit.starts_with('(')) unit = SplitUnit(unit).second;
     if (ParseField(unit)) return;
   }
-  if (std::ranges::none_of(units, IsColumnUnit)) return;
+  const auto is_no_unit = [](const std::string& unit) { return unit.empty() || unit == "-"; };
+  if (std::ranges::none_of(units, IsColumnUnit) && !std::ranges::all_of(units, is_no_unit)) return;
   for (std::size_t i = 0; i < units.size(); ++i) {
-    if (units[i].empty() || units[i] == "-") continue;
+    if (is_no_unit(units[i])) continue;
     if (!columns_[i].unit.empty() && columns_[i].unit != units[i]) {
       throw InputError(records.place(),
                        fmt::format("{:.80} has a second unit, \"{:.40}\"; keep one",
@@ -195,11 +199,12 @@ void CsvLayout::CheckJointColumns() const {
       });
       throw InputError(
           header_,
-          fmt::format("no column is named \"{}\"; {}", name,
+          fmt::format("no column is named \"{}\"; {}{}", name,
                       is_ambiguous ? "the name without its robot fits more than one thing, "
                                      "so write it in full"
                                    : "the header must name every free joint, as nearmiss "
-                                     "inspect spells it, between commas, semicolons or tabs"));
+                                     "inspect spells it, between commas, semicolons or tabs",
+                      EncodingNote()));
     }
     if (const int repeats = columns_[joint_columns_[i]].repeats; repeats > 1) {
       throw InputError(header_,
@@ -229,18 +234,28 @@ int CsvLayout::Require(std::string_view name) const {
   return column;
 }
 
-bool CsvLayout::NextRow(CsvRecords& records, std::vector<std::string>& fields) const {
+bool CsvLayout::NextRow(CsvRecords& records, std::vector<std::string>& fields) {
   while (records.Next(fields)) {
-    if (fields.size() == 1 && (fields[0].starts_with('#') || fields[0] == "```")) continue;
-    if (fields.size() == columns_.size()) return true;
-    const bool may_be_commas = source_.separator == ',' && fields.size() > columns_.size();
-    throw InputError(
-        records.place(),
-        fmt::format("the row has {} fields; expected {}, as in the header{}", fields.size(),
-                    columns_.size(),
-                    may_be_commas ? " (decimal commas need semicolons between the columns)" : ""));
+    if (fields.size() != 1 || (!fields[0].starts_with('#') && fields[0] != "```")) return true;
   }
   return false;
+}
+
+void CsvLayout::CheckWidth(const std::vector<std::string>& fields, const Place& place) const {
+  if (fields.size() == columns_.size()) return;
+  const bool may_be_commas = source_.separator == ',' && fields.size() > columns_.size();
+  throw InputError(
+      place,
+      fmt::format("the row has {} fields; expected {}, as in the header{}", fields.size(),
+                  columns_.size(),
+                  may_be_commas ? " (decimal commas need semicolons between the columns)" : ""));
+}
+
+std::string CsvLayout::EncodingNote() const {
+  const std::string& name = source_.encoding.name;
+  if (name.starts_with("UTF-") || name == Encoding().name) return "";
+  return fmt::format(
+      " (the file's encoding was taken to be {}; if that is wrong, save it as UTF-8)", name);
 }
 
 double CsvLayout::Quantity(const std::string& field, int column, Dimension dimension,
@@ -249,8 +264,9 @@ double CsvLayout::Quantity(const std::string& field, int column, Dimension dimen
   const std::optional<double> number = ParseField(field);
   const std::optional<double> value = InUnit(number.value_or(0), heading.unit, dimension);
   if (!value) {
-    throw InputError(header_, fmt::format("{:.80} has the unit \"{:.40}\"; expected that of {}",
-                                          heading.name, heading.unit, Describe(dimension)));
+    throw InputError(
+        header_, fmt::format("{:.80} has the unit \"{:.40}\"; expected that of {}{}", heading.name,
+                             heading.unit, Describe(dimension), EncodingNote()));
   }
   if (!number || !std::isfinite(*value)) {
     throw InputError(

@@ -14,6 +14,9 @@ namespace nearmiss {
 /// can always be undone.
 [[nodiscard]] bool LooksLikeFormula(std::string_view text);
 
+/// A number as a spreadsheet may write it, with a decimal comma or a true minus sign.
+[[nodiscard]] std::optional<double> ParseField(std::string_view field);
+
 /// What the top of a CSV file says: its separator, its columns and their units, and which of them
 /// hold the joints.
 class CsvLayout {
@@ -21,8 +24,9 @@ class CsvLayout {
   /// The header is the first row that names every joint, and `key` unless that is empty.
   CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints, std::string_view key);
 
-  /// The next row of data, checked for its width.
-  bool NextRow(CsvRecords& records, std::vector<std::string>& fields) const;
+  /// The next row that is no comment.
+  static bool NextRow(CsvRecords& records, std::vector<std::string>& fields);
+  void CheckWidth(const std::vector<std::string>& fields, const Place& place) const;
   void AppendJoints(const std::vector<std::string>& fields, const Place& place,
                     std::vector<double>& values) const;
   [[nodiscard]] double Quantity(const std::string& field, int column, Dimension dimension,
@@ -36,6 +40,7 @@ class CsvLayout {
   [[nodiscard]] CsvPosition first_row() const { return first_row_; }
   [[nodiscard]] const std::vector<Joint>& joints() const { return joints_; }
   [[nodiscard]] const std::vector<int>& joint_columns() const { return joint_columns_; }
+  [[nodiscard]] std::size_t width() const { return columns_.size(); }
   [[nodiscard]] bool HasUnit(int column) const { return !columns_[column].unit.empty(); }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -53,6 +58,8 @@ class CsvLayout {
   void ClaimColumn(std::size_t joint, std::string_view name, bool exactly);
   void CheckJointColumns() const;
   void ReadUnitsRow();
+  /// For a message about a name or unit, which a wrong guess would garble.
+  [[nodiscard]] std::string EncodingNote() const;
 
   CsvSource source_;
   std::vector<Joint> joints_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "model/io/limits.h"
 
@@ -34,14 +35,22 @@ std::unique_ptr<std::streambuf> OpenAt(const std::filesystem::path& file, std::i
 
 CsvSource CsvSource::Open(const std::filesystem::path& file) {
   const std::unique_ptr<std::streambuf> bytes = OpenAt(file, 0);
-  std::string text(2, '\0');
-  bytes->sgetn(text.data(), 2);
-  if (!HasUtf16Mark(text)) return {file};
-  if (std::filesystem::file_size(file) > kLargestMeshFile) {
-    throw InputError({file.string()}, "the file is too large to read as UTF-16; save it as UTF-8");
+  EncodingSample sample;
+  std::string block(1U << 16U, '\0');
+  for (std::streamsize size = 1; size > 0;) {
+    size = bytes->sgetn(block.data(), std::ssize(block));
+    if (!sample.Add(std::string_view(block).substr(0, size))) break;
   }
-  text.append(std::istreambuf_iterator<char>(bytes.get()), {});
-  return {file, std::make_shared<std::string>(FromUtf16(text))};
+  const Encoding encoding = sample.Detect(file.string());
+  if (!encoding.is_wide) return {file, encoding};
+  if (std::filesystem::file_size(file) > kLargestMeshFile) {
+    throw InputError(
+        {file.string()},
+        fmt::format("the file is too large to read as {}; save it as UTF-8", encoding.name));
+  }
+  return {file, encoding,
+          std::make_shared<std::string>(
+              TextDecoder(encoding).Decode(ReadFile(file, {file.string()}), {file.string(), 1}))};
 }
 
 CsvRecords::CsvRecords(const CsvSource& source, CsvPosition start)
@@ -49,12 +58,15 @@ CsvRecords::CsvRecords(const CsvSource& source, CsvPosition start)
                             : OpenAt(source.file, start.offset)),
       separator_(source.separator),
       position_(start),
-      place_{source.file.string()} {}
+      place_{source.file.string()} {
+  if (!source.decoded && source.encoding.name != Encoding().name) decoder_.emplace(source.encoding);
+}
 
 bool CsvRecords::Next(std::vector<std::string>& fields) {
   while (bytes_->sgetc() != EOF) {
     Split(fields);
     for (std::string& field : fields) {
+      if (decoder_ && !IsPlainAscii(field)) field = decoder_->Decode(field, place_);
       const std::string_view trimmed = Trim(WithoutByteOrderMark(field));
       if (trimmed.size() < field.size()) field = std::string(trimmed);
     }

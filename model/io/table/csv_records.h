@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "base/input_error.h"
+#include "model/io/encoding.h"
 
 namespace nearmiss {
 
 /// A CSV file, and how its fields are separated.
 struct CsvSource {
   std::filesystem::path file;
-  std::shared_ptr<const std::string> decoded = {};  ///< The text as UTF-8, if the file is UTF-16.
+  Encoding encoding = {};
+  std::shared_ptr<const std::string> decoded = {};  ///< The text as UTF-8, if the encoding is wide.
   char separator = ',';
 
   [[nodiscard]] static CsvSource Open(const std::filesystem::path& file);
@@ -24,7 +26,8 @@ struct CsvPosition {
   std::int64_t line = 1;
 };
 
-/// Splits a file into records of trimmed fields, as RFC 4180 does, and passes over blank rows.
+/// Splits a file into records of trimmed UTF-8 fields, as RFC 4180 does, and passes over blank
+/// rows.
 class CsvRecords {
  public:
   /// `source` must outlive this.
@@ -44,6 +47,7 @@ class CsvRecords {
   bool EndsLine(int c);
 
   std::unique_ptr<std::streambuf> bytes_;
+  std::optional<TextDecoder> decoder_;  ///< Empty if the bytes need none.
   char separator_;
   CsvPosition position_;
   std::int64_t record_start_ = 0;

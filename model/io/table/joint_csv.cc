@@ -7,7 +7,9 @@
 #include <span>
 
 #include "base/files.h"
+#include "base/named.h"
 #include "model/io/inputs.h"
+#include "model/io/table/csv_footer.h"
 #include "model/io/table/csv_layout.h"
 #include "model/io/table/joint_table.h"
 
@@ -30,7 +32,17 @@ bool IsOutside(const Joint& joint, double value) {
 class JointValueCheck {
  public:
   explicit JointValueCheck(const CsvLayout& layout)
-      : layout_(layout), seen_(layout.joints().size()) {}
+      : layout_(layout), footer_(layout), seen_(layout.joints().size()) {}
+
+  /// The next row of data, checked for its width.
+  bool NextRow(CsvRecords& records, std::vector<std::string>& fields) {
+    while (CsvLayout::NextRow(records, fields)) {
+      if (footer_.Takes(fields, records.place())) continue;
+      layout_.CheckWidth(fields, records.place());
+      return true;
+    }
+    return false;
+  }
 
   void Append(const std::vector<std::string>& fields, const Place& place,
               std::vector<double>& values) {
@@ -41,6 +53,7 @@ class JointValueCheck {
       seen_[i].outside += IsOutside(layout_.joints()[i], q[i]) ? 1 : 0;
       seen_[i].range.extend(Eigen::Matrix<double, 1, 1>(q[i]));
     }
+    footer_.NoteData(q, place);
     ++rows_;
   }
 
@@ -50,6 +63,7 @@ class JointValueCheck {
     if (rows_ == 0) throw InputError(file, "there is no row below the header; add one");
     marks_.Check(layout_.source().separator);
     std::vector<std::string> warnings = layout_.warnings();
+    std::ranges::move(footer_.Warnings(), std::back_inserter(warnings));
     for (const auto& [motion, unit, word, size] :
          {std::tuple(Motion::kTurns, "deg", "degrees", std::numbers::pi / 180),
           std::tuple(Motion::kSlides, "mm", "millimetres", 1e-3)}) {
@@ -100,6 +114,7 @@ class JointValueCheck {
   }
 
   const CsvLayout& layout_;
+  CsvFooter footer_;
   std::vector<Seen> seen_;
   DecimalMarks marks_;
   std::int64_t rows_ = 0;
@@ -123,7 +138,7 @@ JointCsv::JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
   for (std::int64_t row = rows_per_block_; row == rows_per_block_; rows_ += row) {
     const CsvPosition start = records.position();
     std::vector<double> values;
-    for (row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
+    for (row = 0; row < rows_per_block_ && value_check.NextRow(records, fields); ++row) {
       value_check.Append(fields, records.place(), values);
     }
     if (row > 0) blocks_.push_back({start.offset, start.line, Checksum(values)});
@@ -136,7 +151,9 @@ std::vector<double> JointCsv::ReadBlock(std::int64_t block) const {
   try {
     CsvRecords records(layout_->source(), {blocks_.at(block).offset, blocks_.at(block).line});
     std::vector<std::string> fields;
-    for (std::int64_t row = 0; row < rows_per_block_ && layout_->NextRow(records, fields); ++row) {
+    const std::int64_t rows = std::min(rows_per_block_, rows_ - block * rows_per_block_);
+    for (std::int64_t row = 0; row < rows && CsvLayout::NextRow(records, fields); ++row) {
+      layout_->CheckWidth(fields, records.place());
       layout_->AppendJoints(fields, records.place(), values);
     }
   } catch (const InputError&) {
@@ -163,7 +180,7 @@ JointTable::JointTable(const std::filesystem::path& file, const std::vector<Join
   auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
   CsvRecords records(table->layout.source(), table->layout.first_row());
   JointValueCheck value_check(table->layout);
-  for (std::vector<std::string> fields; table->layout.NextRow(records, fields);) {
+  for (std::vector<std::string> fields; value_check.NextRow(records, fields);) {
     value_check.Append(fields, records.place(), table->values);
     table->marks.resize(fields.size());
     for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -197,6 +214,14 @@ int JointTable::Require(std::string_view name) const { return contents_->layout.
 
 const std::string& JointTable::Text(std::size_t row, int column) const {
   return contents_->rows.at(row).at(column);
+}
+
+std::string JointTable::BodyName(std::size_t row, int column, const Cell& cell) const {
+  const std::string& text = Text(row, column);
+  if (IsPlainAscii(text) || IndexOf(cell.bodies, text) != kNone) return text;
+  const auto body = std::ranges::find(cell.bodies, Composed(text),
+                                      [](const Body& other) { return Composed(other.name); });
+  return body != cell.bodies.end() ? body->name : text;
 }
 
 double JointTable::Quantity(std::size_t row, int column, Dimension dimension) const {

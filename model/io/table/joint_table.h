@@ -30,6 +30,8 @@ class JointTable {
   [[nodiscard]] int Require(std::string_view name) const;
   /// Trimmed; empty if the field is blank.
   [[nodiscard]] const std::string& Text(std::size_t row, int column) const;
+  /// The same, but spelt as the cell spells it if it names a body. An accent has two spellings.
+  [[nodiscard]] std::string BodyName(std::size_t row, int column, const Cell& cell) const;
   /// In SI, from the unit in the header, such as `[mm]`. It must be a finite number.
   [[nodiscard]] double Quantity(std::size_t row, int column, Dimension dimension) const;
 

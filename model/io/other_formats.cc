@@ -1,0 +1,131 @@
+#include "model/io/other_formats.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "base/text.h"
+#include "model/io/encoding.h"
+
+namespace nearmiss {
+namespace {
+
+struct OtherFormat {
+  std::string_view name;
+  std::string_view remedy;
+  // Each is a list of words.
+  std::string_view extensions;
+  std::string_view xml_roots = {};
+  std::string_view starts = {};
+};
+
+constexpr std::string_view kConvert = "nearmiss does not read that format, so convert it to URDF";
+constexpr std::string_view kCheck = "check that it is the right file";
+
+constexpr OtherFormat kUrdfFormat = {"a URDF or SRDF file",
+                                     "end a robot's name in .urdf, and give an SRDF with --srdf",
+                                     ".urdf .srdf", "robot"};
+constexpr OtherFormat kTomlFormat = {"a TOML file",
+                                     "give it as the campaign, or as `dh` or `model`", ".toml"};
+constexpr OtherFormat kYamlFormat = {
+    "a YAML file", "a campaign is written in TOML, and a file of spheres is given with --model",
+    ".yml .yaml .xrdf", "", "%YAML ---"};
+constexpr OtherFormat kXmlFormat = {"an XML file of another kind", kCheck, ""};
+
+constexpr std::array kOtherFormats = {
+    OtherFormat{"an SDFormat file", kConvert, ".sdf .world", "sdf gazebo"},
+    OtherFormat{"an MJCF file", kConvert, ".mjcf .mjb", "mujoco mujocoinclude"},
+    OtherFormat{"a USD file", kConvert, ".usd .usda .usdc .usdz", "", "#usda PXR-USDC"},
+    OtherFormat{"a mesh", "name it in a URDF, or as an obstacle's `mesh`",
+                ".stl .obj .dae .gltf .glb .step .stp", "COLLADA", "glTF ISO-10303-21"},
+    OtherFormat{"a mesh or CAD file in a format that nearmiss does not read",
+                "convert it to STL or STEP, and name that in a URDF or as an obstacle's `mesh`",
+                ".ply .fbx .3ds .3mf .blend .iges .igs .wrl .sldprt .sldasm"},
+    OtherFormat{"a log (HDF5)", "give it to nearmiss report, replay or compare", ".h5 .hdf5", "",
+                "\x89HDF"},
+    OtherFormat{"a ROS bag", "export its joint values as CSV, and name that in a campaign",
+                ".bag .mcap .db3", "", "#ROSBAG \x89MCAP"},
+    OtherFormat{"a ROS launch file", "give the URDF that it loads", ".launch", "launch"},
+    OtherFormat{"a MoveIt scene", "name it as an obstacle's `scene`", ".scene"},
+    OtherFormat{"a table", "name it, as CSV, in a campaign's `list` sampler",
+                ".csv .tsv .xlsx .ods"},
+    OtherFormat{"a JSON file", "nearmiss reads neither campaigns nor robots from JSON", ".json", "",
+                "{"},
+    OtherFormat{"an HTML page", "if it was downloaded, fetch the raw file", ".html .htm", "html"},
+    kYamlFormat,
+    kUrdfFormat,
+    kTomlFormat};
+
+template <class Test>
+bool AnyWord(std::string_view words, Test test) {
+  for (std::string_view word = TakeWord(words); !word.empty(); word = TakeWord(words)) {
+    if (test(word)) return true;
+  }
+  return false;
+}
+
+/// Empty if the text is not XML.
+std::string_view RootTagOf(std::string_view text) {
+  for (text = Trim(text); text.starts_with("<?") || text.starts_with("<!"); text = Trim(text)) {
+    const std::string_view end = text.starts_with("<!--") ? "-->" : ">";
+    const std::size_t at = text.find(end);
+    if (at == std::string_view::npos) return {};
+    text.remove_prefix(at + end.size());
+  }
+  return text.starts_with('<') ? text.substr(1, text.find_first_of(" \t\r\n/>") - 1) : "";
+}
+
+/// A first line such as `robot:`, and no line that assigns as TOML does.
+bool LooksLikeYaml(std::string_view text) {
+  if (text.find('=') != std::string_view::npos) return false;
+  while (!text.empty()) {
+    std::string_view line = TakeLine(text);
+    const std::string_view word = TakeWord(line);
+    if (!word.empty() && !word.starts_with('#')) return word.ends_with(':');
+  }
+  return false;
+}
+
+/// The contents count for more than the name.
+const OtherFormat* RecogniseFormat(std::string_view start, const std::string& extension) {
+  const std::string_view root = RootTagOf(start);
+  for (const OtherFormat& format : kOtherFormats) {
+    if (AnyWord(format.xml_roots, [&](std::string_view tag) { return tag == root; }) ||
+        AnyWord(format.starts, [&](std::string_view s) { return Trim(start).starts_with(s); })) {
+      return &format;
+    }
+  }
+  if (LooksLikeYaml(start)) return &kYamlFormat;
+  for (const OtherFormat& format : kOtherFormats) {
+    if (AnyWord(format.extensions, [&](std::string_view own) { return own == extension; })) {
+      return &format;
+    }
+  }
+  return root.empty() ? nullptr : &kXmlFormat;
+}
+
+}  // namespace
+
+void RefuseOtherFormat(const std::filesystem::path& file, WantedFile wanted, const Inputs& inputs) {
+  if (std::error_code error; !std::filesystem::is_regular_file(inputs.Source(file), error)) return;
+  std::ifstream stream(inputs.Source(file), std::ios::binary);
+  std::string start(1U << 16U, '\0');
+  stream.read(start.data(), std::ssize(start));
+  start.resize(stream.gcount());
+  if (start.empty()) return;
+  const OtherFormat* format = RecogniseFormat(WithAsciiSyntax(std::move(start), file.string()),
+                                              Lowercase(file.extension().string()));
+  const bool is_toml = wanted == WantedFile::kToml;
+  if (format == nullptr || format->name == (is_toml ? kTomlFormat : kUrdfFormat).name ||
+      (!is_toml && format == &kXmlFormat)) {
+    return;
+  }
+  throw InputError({file.string()},
+                   fmt::format("this is {}, not {}; {}", format->name,
+                               is_toml ? "a campaign or other TOML file" : "a URDF or SRDF file",
+                               format->remedy));
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/io/inputs.h"
+
+namespace nearmiss {
+
+enum class WantedFile { kToml, kRobotXml };
+
+/// For a file that could not be read as what was wanted. Returns if its format is not recognised.
+/// @throws InputError that names the format that it has, and says what to do with such a file.
+void RefuseOtherFormat(const std::filesystem::path& file, WantedFile wanted, const Inputs& inputs);
+
+}  // namespace nearmiss

@@ -1,0 +1,153 @@
+#include "model/io/table/csv_footer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace nearmiss {
+namespace {
+
+// More is a second table, or text that was pasted in.
+constexpr std::size_t kMostFooterRows = 50;
+// Relative. A spreadsheet's sum has 15 digits, and ours gains a rounding with each row.
+constexpr double kSameSum = 1e-9;
+
+constexpr auto kSummaryWords = std::to_array<std::string_view>(
+    {"total",      "totals",       "grand total", "subtotal", "sum",           "sums",
+     "average",    "averages",     "avg",         "mean",     "median",        "count",
+     "stdev",      "std dev",      "summe",       "gesamt",   "ergebnis",      "gesamtergebnis",
+     "mittelwert", "durchschnitt", "somme",       "moyenne",  "total général", "totale",
+     "totaal",     "suma",         "promedio",    "合計",     "合计",          "总计",
+     "平均",       "Итого"});
+// Poses have these names too.
+constexpr auto kExtremeWords =
+    std::to_array<std::string_view>({"min", "minimum", "max", "maximum"});
+
+bool StartsLikeNumber(std::string_view field) {
+  return field.starts_with("−") ||
+         (!field.empty() &&
+          std::string_view("0123456789+-.,").find(field[0]) != std::string_view::npos);
+}
+
+/// "Total:" gives "total".
+std::string BareLabel(std::string_view label) {
+  constexpr std::size_t kLongestWord = 24;
+  if (label.size() > kLongestWord) return "";
+  if (label.ends_with(':') || label.ends_with('.')) label.remove_suffix(1);
+  return Lowercase(Trim(label));
+}
+
+bool IsAmong(std::span<const std::string_view> words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::size_t CountNumbersIn(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return c == ';' || c == '|'; }, ' ');
+  std::size_t count = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view word = TakeWord(rest);
+    if (ParseField(word)) {
+      ++count;
+    } else if (word.find('.') != std::string_view::npos) {
+      count += std::ranges::count(word, ',');
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+bool CsvFooter::Takes(const std::vector<std::string>& fields, const Place& place) {
+  const auto label = std::ranges::find_if(
+      fields, [](const std::string& field) { return !field.empty() && !StartsLikeNumber(field); });
+  if (label != fields.end() && rows_ == 0) {
+    // A first row sums up nothing, so this is a column such as the speed.
+    labels_are_categories_ =
+        IsAmong(kSummaryWords, BareLabel(*label)) && fields.size() == layout_.width();
+  } else if (label != fields.end() && footer_.size() < kMostFooterRows &&
+             (IsSummary(fields, *label, place) || IsNote(fields))) {
+    footer_.push_back({*label, place});
+    return true;
+  }
+  if (!footer_.empty()) {
+    throw InputError(footer_.front().place,
+                     fmt::format("the row \"{:.40}\" looks like a total or a note, but the table "
+                                 "goes on at line {}; remove the row, or rename it if it is data",
+                                 footer_.front().label, place.line));
+  }
+  return false;
+}
+
+bool CsvFooter::IsSummary(const std::vector<std::string>& fields, const std::string& label,
+                          const Place& place) const {
+  const std::string word = BareLabel(label);
+  if (IsAmong(kSummaryWords, word)) return !labels_are_categories_;
+  if (!IsAmong(kExtremeWords, word)) return false;
+  const auto is_number = [&](int column) { return ParseField(fields[column]).has_value(); };
+  if (fields.size() != layout_.width() ||
+      !std::ranges::all_of(layout_.joint_columns(), is_number)) {
+    return true;
+  }
+  std::vector<double> q;
+  layout_.AppendJoints(fields, place, q);
+  for (std::size_t i = 0; i < q.size(); ++i) {
+    const Eigen::AlignedBox1d& range = seen_[i].range;
+    if (q[i] != (word.starts_with("min") ? range.min() : range.max())[0]) return false;
+  }
+  return rows_ > 1 && !q.empty();
+}
+
+/// Words, with nothing beside them that could be a damaged row's values.
+bool CsvFooter::IsNote(const std::vector<std::string>& fields) const {
+  const auto is_filled = [](const std::string& field) { return !field.empty(); };
+  const auto first = std::ranges::find_if(fields, is_filled);
+  const bool has_colon = first->ends_with(':') || first->find(": ") != std::string::npos;
+  if (StartsLikeNumber(*first) || (!has_colon && first->find(' ') == std::string::npos)) {
+    return false;
+  }
+  const std::span<const std::string> rest(first + 1, fields.end());
+  const auto is_value = [&](const std::string& field) {
+    return has_colon ? ParseField(field).has_value() : StartsLikeNumber(field);
+  };
+  if (std::ranges::any_of(rest, is_value)) return false;
+  if (fields.size() == layout_.width() && !has_colon && std::ranges::any_of(rest, is_filled)) {
+    return false;
+  }
+  // Otherwise it may be a row with other separators.
+  return CountNumbersIn(*first) < std::max<std::size_t>(seen_.size(), 2);
+}
+
+void CsvFooter::NoteData(std::span<const double> q, const Place& place) {
+  bool is_sum = rows_ > 2;
+  bool is_new = false;
+  for (std::size_t i = 0; i < q.size(); ++i) {
+    Column& column = seen_[i];
+    const Eigen::Matrix<double, 1, 1> value(q[i]);
+    is_sum = is_sum && std::abs(q[i] - column.sum) <= kSameSum * (1 + std::abs(column.sum));
+    is_new = is_new || !column.range.contains(value);
+    column.sum += q[i];
+    column.range.extend(value);
+  }
+  line_of_sums_ = is_sum && is_new ? place.line : 0;
+  ++rows_;
+}
+
+std::vector<std::string> CsvFooter::Warnings() const {
+  std::vector<std::string> warnings;
+  if (line_of_sums_ > 0) {
+    warnings.push_back(Place{layout_.source().file.string(), line_of_sums_}.Say(
+        "the last row is the sum of those above it, and is judged like them; if it is a total, "
+        "remove it"));
+  }
+  for (const Row& row : footer_) {
+    warnings.push_back(row.place.Say(fmt::format(
+        "left out the row \"{:.40}\", as a total or a note; if it is data, rename it", row.label)));
+  }
+  return warnings;
+}
+
+}  // namespace nearmiss
