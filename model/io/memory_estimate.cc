@@ -15,13 +15,13 @@ namespace {
 
 // The growth of a run's peak memory with each factor, as docs/input-files.md gives it. Most of what
 // a pair, a shape or a body costs is in the record and the reports.
-constexpr double kBytesPerPair = 300;
-constexpr double kBytesPerCheckedPair = 4200;  // On top of that.
+constexpr double kBytesPerPair = 2300;
+constexpr double kBytesPerCheckedPair = 2200;  // On top of that.
 constexpr double kBytesPerShape = 3200;
 constexpr double kBytesPerTriangle = 550;
 constexpr double kBytesPerBody = 20'000;
 constexpr double kBytesPerSetting = 300;
-constexpr double kBytesPerPart = 100'000;
+constexpr double kBytesPerPart = 500'000;
 
 // No run was seen to need less than this share of its estimate.
 constexpr double kLeastShareOfEstimate = 1.0 / 3;

@@ -32,7 +32,7 @@ class MemoryEstimate {
   void Reserve(std::size_t shapes, std::size_t triangles);
   /// Counts the cell's bodies that are new since the last call, and the pairs that they make.
   void AddBodies(const Cell& cell, double cylinder_tolerance);
-  /// Says how many of those pairs may touch. The others are checked, and cost far more.
+  /// Says how many of those pairs may touch. The others are checked, and cost twice as much.
   void SetAllowedPairs(std::size_t allowed);
 
   [[nodiscard]] double Bytes() const;
