@@ -1,5 +1,6 @@
 #include "model/io/table/joint_csv.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <numbers>
@@ -117,7 +118,8 @@ TEST(JointCsv, AFooterIsNamedAndNeverJudged) {
         "Exported by the pendant", "\"Note: slowly, please\",,", "Checked: on Monday, by Ann"}) {
     SCOPED_TRACE(footer);
     Scratch scratch;
-    const std::filesystem::path file = scratch.Write("a.csv", poses + ",,\n" + footer + "\n");
+    const std::filesystem::path file =
+        scratch.Write("a.csv", fmt::format("{},,\n{}\n", poses, footer));
     for (const int block : {2, 3, 8}) {
       const JointCsv csv(file, kTurnAndSlide, block);
       EXPECT_EQ(csv.rows(), 3);

@@ -40,15 +40,14 @@ TEST(MemoryLimit, EachProductIsRefusedWithItsFactors) {
   scratch.Write("chain.urdf", ChainUrdf(3));
   scratch.Write("long.urdf", ChainUrdf(1000));
   const std::string phases = Copies(1000, "[[phase]]\nname = 'p{}'\n");
+  const std::string checkers = phases + Copies(1000, "[[checker]]\nname = 'c{}'\n");
+  const std::string balls =
+      phases + "[[obstacle]]\nname = 'o'\nparts = [{sphere = 1, repeat.count = 100000}]\n";
   for (const auto& [toml, factor] : std::vector<std::pair<std::string, std::string>>{
            // 1,000 x 999 / 2.
            {"[[robot]]\nname = 'r'\nurdf = 'long.urdf'\n" + phases, "499,500 pairs"},
-           {kChainTable + phases + Copies(1000, "[[checker]]\nname = 'c{}'\n"),
-            "times 1,000 phases and 1,000 checkers"},
-           {kChainTable +
-                "[[obstacle]]\nname = 'o'\nparts = [{sphere = 1, repeat.count = 100000}]\n" +
-                phases,
-            "100,002 shapes"},
+           {kChainTable + checkers, "times 1,000 phases and 1,000 checkers"},
+           {kChainTable + balls, "100,002 shapes"},
            {kChainTable + "[oracle]\ncylinder_tolerance = 1e-7\n[[obstacle]]\nname = 'o'\n"
                           "parts = [{cylinder = [1, 1], repeat.count = 10000}]\n",
             "from cylinders"}}) {

@@ -272,8 +272,9 @@ TEST_F(Urdf, AFreeRootIsHeldStillAndDoubtedWhereItCouldMatter) {
       ASSERT_EQ(doubted.notes.doubts.size(), 1);
       EXPECT_EQ(doubted.notes.doubts[0].campaign_lines, R"(locked = { "free" = 0 })");
     }
-    const Campaign settled = Load(
-        alone, Load(alone, "locked.2 = '5 deg'" + post).notes.doubts.at(0).campaign_lines + post);
+    const std::string lines =
+        Load(alone, "locked.2 = '5 deg'" + post).notes.doubts.at(0).campaign_lines;
+    const Campaign settled = Load(alone, lines + post);
     EXPECT_EQ(settled.cell.joints.size(), 1);
     EXPECT_TRUE(settled.notes.doubts.empty() && settled.warnings.empty());
     EXPECT_THAT(ErrorOf([&] { Load(alone, "locked.free = 1"); }), HasSubstr("expected 0"));
