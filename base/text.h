@@ -9,11 +9,6 @@ namespace nearmiss {
 
 [[nodiscard]] std::string_view Trim(std::string_view text);
 [[nodiscard]] std::string_view WithoutByteOrderMark(std::string_view text);
-[[nodiscard]] bool HasUtf16Mark(std::string_view bytes);
-/// Text that begins with the byte order mark of UTF-16, as UTF-8 without one.
-[[nodiscard]] std::string FromUtf16(std::string_view bytes);
-/// UTF-8 stays as it is. Any other byte is taken as Latin-1, as older Windows programs write.
-[[nodiscard]] std::string AsUtf8(std::string_view bytes);
 [[nodiscard]] std::string Lowercase(std::string_view text);
 
 /// Cuts the first word off `text`. Empty once only white space is left.
