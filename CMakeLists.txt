@@ -28,7 +28,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 if(NEARMISS_HARNESS AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-  nearmiss_precompile()
+  nearmiss_precompile(nearmiss_precompiled)
+  nearmiss_precompile(nearmiss_precompiled_cold COLD)
 endif()
 
 if(NEARMISS_HARNESS)

@@ -17,23 +17,27 @@ function(nearmiss_configure target)
     # It takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
   endif()
+  # GCC takes the level of optimisation from the precompiled header, so each level has its own.
+  set(precompiled nearmiss_precompiled)
   if(arg_COLD)
+    set(precompiled nearmiss_precompiled_cold)
     # At that level GCC 12 takes strings in a brace-initialised struct for uninitialised.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> -Wno-maybe-uninitialized)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${NEARMISS_WARNINGS_AS_ERRORS})
-  if(TARGET nearmiss_precompiled AND NOT arg_NO_PRECOMPILED)
-    target_precompile_headers(${target} REUSE_FROM nearmiss_precompiled)
+  if(TARGET ${precompiled} AND NOT arg_NO_PRECOMPILED)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
     target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:fmt::fmt>)
   endif()
 endfunction()
 
-function(nearmiss_precompile)
+# Usage: nearmiss_precompile(TARGET [COLD])
+function(nearmiss_precompile target)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
-  add_library(nearmiss_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
-  nearmiss_configure(nearmiss_precompiled NO_PRECOMPILED)
-  target_link_libraries(nearmiss_precompiled PRIVATE Eigen3::Eigen fmt::fmt)
-  target_precompile_headers(nearmiss_precompiled PRIVATE
+  add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
+  nearmiss_configure(${target} NO_PRECOMPILED ${ARGN})
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen fmt::fmt)
+  target_precompile_headers(${target} PRIVATE
     <Eigen/Geometry> <algorithm> <chrono> <deque> <filesystem> <fmt/format.h> <fstream> <functional>
     <map> <memory> <mutex> <numeric> <optional> <set> <span> <string> <variant> <vector>)
 endfunction()

@@ -13,7 +13,7 @@ namespace {
 int MeasuredPair(const Cell& cell, const JointTable& table, std::size_t row) {
   std::vector<int> bodies;
   for (const char* column : {"body_a", "body_b"}) {
-    const std::string& name = table.Text(row, table.Require(column));
+    const std::string name = table.BodyName(row, table.Require(column), cell);
     if (bodies.emplace_back(IndexOf(cell.bodies, name)) == kNone) {
       throw InputError(table.place(row), fmt::format("{} is \"{}\", which is no body; {}", column,
                                                      name, Suggest(name, NamesOf(cell.bodies))));
