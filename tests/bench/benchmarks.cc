@@ -174,18 +174,18 @@ void AddCheckerBenchmarks(const Workload& workload, Contest& contest) {
 
 void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, Contest& contest) {
   const Campaign& campaign = workload.prepared.campaign;
-  const auto add = [&](const std::string& name, const std::function<Cell()>& cell,
+  const auto add = [&](const std::string& name, const std::function<Cell()>& make,
                        const SamplerSettings& sampler) {
     contest.Add("campaign/" + name,
-                [=, &campaign] { return JudgePass(campaign, cell(), sampler); });
+                [=, &campaign] { return JudgePass(campaign, make(), sampler); });
   };
+  const Cell& cell = workload.cell();
   const SamplerSettings random =
       test::SamplerOf("random", fmt::format("count = {}", workload.poses.size()), cell);
   const auto sweep = [&](bool closes_gaps) {
     return test::SamplerOf(
         "sweep", fmt::format("bases = {}\nclose_gaps = {}", sweep_bases, closes_gaps), cell);
   };
-  const Cell& cell = workload.cell();
   add(
       "random", [&] { return cell; }, random);
   add(

@@ -9,7 +9,7 @@ import time
 from program import PROGRAM, SHRUNK, SLIDER, ProgramTest, contents, main
 
 SIGNALS = 200
-USERS_FILES = ("notes.md", "report-part-x.html", "r.yml", "summary.json.partial", "log.h5.partial")
+USERS_FILES = ("notes.md", "report-part-x.html", "q.yml", "summary.json.partial", "log.h5.partial")
 COMMANDS = (
     ("run", "cell.toml", "--overwrite", "--set", SHRUNK),
     ("prove", "cell.toml", "--set", SHRUNK),

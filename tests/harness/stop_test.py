@@ -188,7 +188,7 @@ for number, line in enumerate(sys.stdin):
             self.assertEqual(again.sample_bytes(), whole.sample_bytes())
             self.assertEqual(again.results, whole.results)
 
-        self.call("report", damaged("unasked", lambda size: size // 2), code=1)
+        self.call("report", damaged("unasked", lambda _: 500), code=1)
         self.assertFalse((self.folder / "unasked/log.h5").exists())
         self.write("wrong", "")
         self.assertIn("other answers", self.call(*run, "unasked", code=2).err)

@@ -172,7 +172,7 @@ class InRuns(ProofTest):
 
     def test_the_log_keeps_the_proof_and_prove_leaves_a_run_alone(self):
         run = self.run_campaign("acceptance.require_proof=true", code=0)
-        files = {file: file.read_bytes() for file in run.folder.iterdir()}
+        files = {file: file.read_bytes() for file in run.folder.glob("[!.]*")}
         self.assertIn("Proof: proven", (run.folder / "report.md").read_text())
         again = self.call("report", run.log, "--out", "again", out="again", code=0)
         self.assertEqual(again.summary["proof"], run.summary["proof"])

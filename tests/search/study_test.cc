@@ -100,7 +100,7 @@ TEST(ActualDeflection, ComesNearTheBoundOnAStretchedArmAndNeverPassesIt) {
       "thermal_expansion = 2e-6\ntemperature_gradient = 20\ntemperature_change = 50\n" +
       kBooms;
   for (const bool skewed : {false, true}) {
-    Campaign campaign;
+    Campaign campaign = Scratch().Load(kBallUnderRoof);
     campaign.cell =
         FlexingArm(terms + (skewed ? "gravity = [0, 0.1, -0.1]" : ""), skewed, "[9, 2, 0]");
     for (Body& body : campaign.cell.bodies) body.fitted = false;
