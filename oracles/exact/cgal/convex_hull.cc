@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "base/supervision.h"
+
 namespace nearmiss::exact {
 namespace {
 
@@ -14,6 +16,14 @@ using Point = Kernel::Point_3;
 // Left to itself, the overload that returns indices works with rounded planes, and crashes on
 // points that are all but flat.
 using ExactTraits = CGAL::Convex_hull_traits_3<Kernel, CGAL::Default, CGAL::Tag_true>;
+
+/// CGAL asks for this predicate once for each vertex that it adds, which is our chance to stop.
+struct StoppableTraits : ExactTraits {
+  [[nodiscard]] Less_signed_distance_to_plane_3 less_signed_distance_to_plane_3_object() const {
+    ThrowIfCancelled();
+    return ExactTraits::less_signed_distance_to_plane_3_object();
+  }
+};
 
 using Tetrahedron = std::array<Point, 4>;
 
@@ -52,7 +62,7 @@ std::optional<TriangleMesh> ConvexHull(const std::vector<Eigen::Vector3d>& point
   std::vector<std::array<int, 3>> faces;
   // CGAL 5.5 cannot deduce the second template argument.
   CGAL::convex_hull_3<std::vector<Point>::iterator, Point>(input.begin(), input.end(), corners,
-                                                           faces, ExactTraits());
+                                                           faces, StoppableTraits());
 
   // CGAL's order may follow memory addresses, and runs must repeat exactly.
   std::vector<Point> sorted = corners;
