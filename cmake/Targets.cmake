@@ -1,7 +1,7 @@
 option(NEARMISS_UNITY "Compile the files of a folder together, which is quicker from cold" ON)
 
 # Usage: nearmiss_configure(TARGET [COLD] [NO_PRECOMPILED])
-# COLD is for code that no sample passes through. It takes half as long to compile at -O1.
+# COLD is for code that takes little of a run's time. It compiles much sooner at -O1.
 function(nearmiss_configure target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "COLD;NO_PRECOMPILED" "" "")
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
@@ -13,6 +13,9 @@ function(nearmiss_configure target)
     -ffp-contract=off
     # The code goes into shared libraries: ours, and users' controllers.
     -fPIC -fno-semantic-interposition)
+  # Each instruction set costs a compilation of the vector code, and this one serves only processors
+  # from before 2010. They get the portable code.
+  target_compile_definitions(${target} PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
   if(NEARMISS_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # It takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
