@@ -1,6 +1,7 @@
 #include "base/figures.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 

@@ -5,9 +5,11 @@
 #include <openssl/evp.h>
 #include <sys/file.h>
 #include <unistd.h>
+
 #include <array>
 #include <fstream>
 #include <functional>
+
 #include "base/supervision.h"
 #include "base/text.h"
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+
 #include "base/input_error.h"
 
 namespace nearmiss {

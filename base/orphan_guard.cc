@@ -2,10 +2,12 @@
 
 #include <sys/socket.h>
 #include <unistd.h>
+
 #include <array>
 #include <bitset>
 #include <csignal>
 #include <cstdlib>
+
 #include "base/child_process.h"
 #include "base/tool.h"
 

@@ -1,6 +1,7 @@
 #include "base/quoting.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>

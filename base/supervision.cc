@@ -4,10 +4,12 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_scheduler_observer.h>
 #include <unistd.h>
+
 #include <limits>
 #include <memory>
 #include <mutex>
 #include <utility>
+
 #include "base/stopwatch.h"
 
 namespace nearmiss {

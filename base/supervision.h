@@ -4,6 +4,7 @@
 #include <string>
 #include <type_traits>
 #include <vector>
+
 #include "base/control.h"
 
 namespace nearmiss {

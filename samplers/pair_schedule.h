@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+
 #include "samplers/sampler.h"
 
 namespace nearmiss {

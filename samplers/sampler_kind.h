@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+
 #include "base/required.h"
 #include "model/io/setting.h"
 #include "samplers/sampler.h"
@@ -60,7 +61,7 @@ constexpr std::int64_t kDefaultRandomCount = 100'000;
 /// Gives `settings` to the constructor of each sampler.
 template <class Made, class Settings>
 [[nodiscard]] SamplerFactory FactoryOf(Settings settings) {
-  return [settings](const SamplerContext& context) {
+  return [settings = std::move(settings)](const SamplerContext& context) {
     return std::make_unique<Made>(settings, context);
   };
 }

@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
+
 #include "base/files.h"
 #include "base/quoting.h"
 #include "base/suggest.h"

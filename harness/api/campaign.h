@@ -6,6 +6,7 @@
 #include <ostream>
 #include <string>
 #include <vector>
+
 #include "base/control.h"
 #include "base/input_error.h"
 #include "model/cell/cell.h"

@@ -1,8 +1,8 @@
 #include "harness/api/internal.h"
 
 #include "base/named.h"
-#include "reports/chapters/documents.h"
 #include "base/supervision.h"
+#include "reports/chapters/documents.h"
 #include "reports/log/journal.h"
 #include "reports/summary/summary_json.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "harness/api/campaign.h"
 #include "harness/api/result.h"
 

@@ -1,7 +1,9 @@
 #include "harness/api/oracle.h"
 
 #include <tbb/parallel_for.h>
+
 #include <stdexcept>
+
 #include "base/supervision.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/oracle.h"
@@ -18,7 +20,8 @@ struct Oracle::Impl {
 };
 
 Oracle::Oracle(const LoadedCell& loaded, const Control& control) {
-  if (!(loaded.distance_cap >= 0 && loaded.cylinder_tolerance > 0) || loaded.cell.joints.empty()) {
+  const bool is_in_range = loaded.distance_cap >= 0 && loaded.cylinder_tolerance > 0;
+  if (!is_in_range || loaded.cell.joints.empty()) {
     throw std::invalid_argument(
         "the oracle needs a joint, a distance cap >= 0 and a cylinder tolerance > 0");
   }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <vector>
+
 #include "harness/api/campaign.h"
 #include "oracles/api/truth.h"
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+
 #include "harness/api/campaign.h"
 
 namespace nearmiss::harness {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "oracles/api/envelope.h"
 
 namespace nearmiss::harness {

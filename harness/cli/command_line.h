@@ -99,8 +99,9 @@ void PrintPage(const std::filesystem::path& page, std::ostream& out);
 /// The action that calls `command` with the arguments as they are after the parse.
 template <class Function, class Arguments>
 [[nodiscard]] Action Bind(Function command, std::shared_ptr<Arguments> arguments) {
-  return
-      [=](const Control& control, std::ostream& out) { return command(*arguments, control, out); };
+  return [command, arguments = std::move(arguments)](const Control& control, std::ostream& out) {
+    return command(*arguments, control, out);
+  };
 }
 
 }  // namespace nearmiss::cli

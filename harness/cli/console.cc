@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <iostream>
 #include <utility>
+
 #include "base/quoting.h"
 #include "harness/cli/command_line.h"
 

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+
 #include "base/control.h"
 #include "base/stopwatch.h"
 

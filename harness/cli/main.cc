@@ -3,8 +3,8 @@
 #include <functional>
 #include <iostream>
 #include <list>
-
 #include <sstream>
+
 #include "base/input_error.h"
 #include "base/quoting.h"
 #include "base/suggest.h"

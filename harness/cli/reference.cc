@@ -1,6 +1,7 @@
 #include "harness/cli/reference.h"
 
 #include <fmt/core.h>
+
 #include "base/text.h"
 #include "base/version.h"
 

@@ -1,5 +1,6 @@
 #include <charconv>
 #include <map>
+
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "base/text.h"

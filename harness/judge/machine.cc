@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <fstream>
+
 #include "base/version.h"
 
 namespace nearmiss {

@@ -1,7 +1,9 @@
 #include "harness/judge/measurements.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "base/named.h"
 #include "base/suggest.h"
 #include "model/io/table/joint_table.h"

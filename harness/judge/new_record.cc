@@ -1,6 +1,7 @@
 #include "harness/judge/new_record.h"
 
 #include <fmt/core.h>
+
 #include "base/input_error.h"
 #include "base/supervision.h"
 #include "harness/judge/describe_cell.h"

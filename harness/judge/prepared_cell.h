@@ -1,9 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
-#include <deque>
 #include "harness/load/campaign.h"
 #include "oracles/api/checker.h"
 #include "oracles/exact/oracle.h"

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+
 #include "oracles/external/isolated_checker.h"
 
 namespace nearmiss {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "model/io/inputs.h"
 #include "model/settings/acceptance_settings.h"
 #include "model/settings/cell_notes.h"

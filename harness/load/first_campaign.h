@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "harness/load/robot_campaign.h"
 
 namespace nearmiss {

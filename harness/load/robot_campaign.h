@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "harness/load/campaign_file.h"
 
 namespace nearmiss {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <utility>
+
 #include "base/supervision.h"
 #include "harness/output/ownership.h"
 

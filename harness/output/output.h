@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "base/files.h"
 
 namespace nearmiss {

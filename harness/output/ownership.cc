@@ -4,6 +4,7 @@
 #include <array>
 #include <fstream>
 #include <set>
+
 #include "base/files.h"
 #include "base/quoting.h"
 #include "base/text.h"

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <deque>
 #include <set>
 #include <utility>
 
-#include <deque>
 #include "base/files.h"
 #include "base/input_error.h"
 #include "base/supervision.h"

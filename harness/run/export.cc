@@ -4,8 +4,10 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "base/input_error.h"
 #include "base/supervision.h"
 #include "harness/judge/judge.h"

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+
 #include "harness/load/campaign.h"
 
 namespace nearmiss {

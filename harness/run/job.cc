@@ -1,8 +1,10 @@
 #include "harness/run/job.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "base/input_error.h"
 #include "base/quoting.h"
 #include "harness/judge/measurements.h"

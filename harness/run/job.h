@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <vector>
+
 #include "harness/judge/new_record.h"
 #include "harness/scenario/scenarios.h"
 #include "reports/tally/plan.h"

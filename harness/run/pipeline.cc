@@ -4,8 +4,10 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <mutex>
+
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "base/stopwatch.h"

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "harness/run/schedule.h"
 
 namespace nearmiss {

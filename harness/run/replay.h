@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ostream>
+
 #include "harness/load/first_campaign.h"
 #include "reports/log/log_reader.h"
 

@@ -1,6 +1,7 @@
 #include "harness/run/run_folder.h"
 
 #include <fmt/core.h>
+
 #include "base/supervision.h"
 #include "reports/chapters/documents.h"
 #include "reports/log/journal.h"

@@ -1,6 +1,7 @@
 #include "harness/run/run_store.h"
 
 #include <fmt/core.h>
+
 #include "base/files.h"
 #include "base/input_error.h"
 #include "base/stopwatch.h"

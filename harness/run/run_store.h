@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+
 #include "harness/run/closing.h"
 #include "harness/run/job.h"
 #include "harness/run/run_folder.h"

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "harness/run/job.h"
 #include "reports/log/journal.h"
 

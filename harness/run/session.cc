@@ -1,8 +1,10 @@
 #include "harness/run/session.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+
 #include "base/bytes.h"
 #include "base/files.h"
 #include "base/input_error.h"

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+
 #include "harness/run/closing.h"
 
 namespace nearmiss {

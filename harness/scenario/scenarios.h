@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "harness/judge/prepared_cell.h"
 #include "reports/record/run_record.h"
 

@@ -4,9 +4,9 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <mutex>
 #include <numbers>
 
-#include <mutex>
 #include "base/supervision.h"
 #include "harness/judge/judge.h"
 #include "harness/search/actual_deflection.h"

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 #include <tuple>
+
 #include "base/supervision.h"
 
 namespace nearmiss {

@@ -1,7 +1,9 @@
 #include "model/io/cell_names.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "base/units.h"
 
 namespace nearmiss {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+
 #include "base/supervision.h"
 
 namespace nearmiss::exact {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "model/cell/cell.h"
 #include "model/settings/fit_settings.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
+
 #include "base/supervision.h"
 
 // The cost, plus a square penalty on each point outside, is minimised by L-BFGS, with a penalty

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <unordered_map>
+
 #include "samplers/sampler_kind.h"
 
 namespace nearmiss {

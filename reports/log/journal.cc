@@ -5,9 +5,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
+
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+
 #include "base/bytes.h"
 #include "base/files.h"
 #include "base/supervision.h"

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "reports/log/sample_block.h"
 #include "reports/tally/plan.h"
 

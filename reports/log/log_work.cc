@@ -1,9 +1,11 @@
 #include "reports/log/log_work.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
+
 #include "base/input_error.h"
 #include "base/supervision.h"
 #include "reports/log/log_reader.h"

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+
 #include "reports/log/journal.h"
 
 namespace nearmiss {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "model/settings/run_settings.h"
 #include "reports/log/log_format.h"
 #include "reports/tally/judged_unit.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+
 #include "reports/record/run_record.h"
 
 namespace nearmiss {

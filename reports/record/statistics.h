@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "oracles/api/envelope.h"
 #include "reports/record/cell_record.h"
 #include "reports/record/counts.h"

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+
 #include "model/settings/motion_settings.h"
 #include "reports/record/run_record.h"
 

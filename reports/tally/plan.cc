@@ -1,7 +1,9 @@
 #include "reports/tally/plan.h"
 
 #include <fmt/core.h>
+
 #include <random>
+
 #include "base/bytes.h"
 #include "reports/record/stored_types.h"
 

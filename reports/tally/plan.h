@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "model/settings/acceptance_settings.h"
 #include "model/settings/cell_notes.h"
 #include "reports/record/run_record.h"

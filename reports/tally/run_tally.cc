@@ -1,7 +1,9 @@
 #include "reports/tally/run_tally.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "reports/record/proof_record.h"
 #include "reports/record/stored_types.h"
 #include "reports/tally/motion_tally.h"

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "reports/tally/judged_unit.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/plan.h"

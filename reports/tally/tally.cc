@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "samplers/sampler_kind.h"
 
 namespace nearmiss {

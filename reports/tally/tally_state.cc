@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "reports/record/stored_types.h"
 #include "reports/tally/tally.h"
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "reports/verdict/criterion_kind.h"
 
 namespace nearmiss {

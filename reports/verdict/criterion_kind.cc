@@ -1,7 +1,9 @@
 #include "reports/verdict/criterion_kind.h"
 
 #include <fmt/core.h>
+
 #include <cmath>
+
 #include "base/figures.h"
 #include "reports/verdict/words.h"
 

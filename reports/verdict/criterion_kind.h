@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "base/required.h"
 #include "model/settings/acceptance_settings.h"
 #include "reports/record/run_record.h"

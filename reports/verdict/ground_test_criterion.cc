@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "base/figures.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"

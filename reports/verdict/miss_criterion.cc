@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+
 #include "base/figures.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"

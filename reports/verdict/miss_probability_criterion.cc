@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+
 #include <cmath>
+
 #include "base/figures.h"
 #include "reports/record/confidence.h"
 #include "reports/verdict/criterion_kind.h"

@@ -1,6 +1,7 @@
 #include "reports/verdict/proof_criterion.h"
 
 #include <fmt/core.h>
+
 #include "base/figures.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
+
 #include "base/child_process.h"
 #include "base/figures.h"
 

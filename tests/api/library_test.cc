@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <sstream>
-
-#include <unistd.h>
 #include <thread>
+
 #include "harness/api/log.h"
 #include "harness/api/oracle.h"
 #include "harness/api/proof.h"

@@ -1,6 +1,7 @@
 #include "model/io/campaign/cell_tables.h"
 
 #include <algorithm>
+
 #include "base/named.h"
 #include "base/suggest.h"
 #include "model/io/campaign/object_table.h"

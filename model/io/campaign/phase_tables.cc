@@ -1,8 +1,10 @@
 #include "model/io/campaign/phase_tables.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
+
 #include "base/suggest.h"
 #include "model/io/memory_estimate.h"
 #include "model/io/setting.h"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "model/io/node.h"
 
 namespace nearmiss {

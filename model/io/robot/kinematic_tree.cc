@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+
 #include "base/named.h"
 #include "base/suggest.h"
 
