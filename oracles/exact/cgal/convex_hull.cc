@@ -19,6 +19,7 @@ using ExactTraits = CGAL::Convex_hull_traits_3<Kernel, CGAL::Default, CGAL::Tag_
 
 /// CGAL asks for this predicate once for each vertex that it adds, which is our chance to stop.
 struct StoppableTraits : ExactTraits {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): traits are used by their type.
   [[nodiscard]] Less_signed_distance_to_plane_3 less_signed_distance_to_plane_3_object() const {
     ThrowIfCancelled();
     return ExactTraits::less_signed_distance_to_plane_3_object();
