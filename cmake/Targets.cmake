@@ -16,6 +16,8 @@ function(nearmiss_configure target)
   # Each instruction set costs a compilation of the vector code, and this one serves only processors
   # from before 2010. They get the portable code.
   target_compile_definitions(${target} PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+  # GCC collects its garbage from 128 MB on, which takes a twelfth of its time. The code is the same.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
   if(NEARMISS_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # It takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
