@@ -27,7 +27,8 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-if(NEARMISS_HARNESS AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+# Without optimisation, a pragma in fmt breaks the AVX-512 intrinsics that are included after it.
+if(NEARMISS_HARNESS AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   nearmiss_precompile(nearmiss_precompiled)
   nearmiss_precompile(nearmiss_precompiled_cold COLD)
 endif()
