@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/supervision.h"
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "tests/support/geometry.h"
@@ -208,6 +209,17 @@ TEST(ConvexHull, SurvivesPointsThatAreAllButFlat) {
     EXPECT_NEAR(height(std::ranges::max(corners, {}, height)),
                 height(std::ranges::max(points, {}, height)), 1e-14);
   }
+}
+
+TEST(ConvexHull, EndsAtAStop) {
+  const std::vector<Eigen::Vector3d> corners = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                                {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+  std::atomic<bool> stop = false;
+  Supervise({&stop}, [&] {
+    EXPECT_EQ(exact::ConvexHull(corners).value().triangles.size(), 8);
+    stop = true;
+    EXPECT_THROW((void)exact::ConvexHull(corners), Cancelled);
+  });
 }
 
 TEST(ConvexHull, TetrahedronFacesOutwardsInAnyOrder) {
