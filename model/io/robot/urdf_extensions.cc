@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
+#include <functional>
 #include <set>
 
 #include "base/named.h"
@@ -50,7 +50,7 @@ std::set<int> MembersOf(const XmlElement* group, const FilterGroups& groups,
 }
 
 void JoinCapsules(std::vector<Shape>& shapes) {
-  std::set<std::size_t> caps;
+  std::set<std::size_t, std::greater<>> caps;  // Last first, so that erasing moves none.
   for (Shape& shape : shapes) {
     const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
     if (cylinder == nullptr) continue;
@@ -68,7 +68,7 @@ void JoinCapsules(std::vector<Shape>& shapes) {
     caps.insert(ends.begin(), ends.end());
     shape.geometry = Capsule{cylinder->radius, cylinder->length};
   }
-  for (const auto cap : std::views::reverse(caps)) {
+  for (const auto cap : caps) {
     shapes.erase(shapes.begin() + static_cast<std::ptrdiff_t>(cap));
   }
 }
