@@ -138,6 +138,16 @@ TEST(JointCsv, AFooterIsNamedAndNeverJudged) {
       ElementsAre(HasSubstr("is the sum of those above")));
 }
 
+TEST(JointCsv, APoseThatIsOnlyNamedLikeATotalIsJudged) {
+  for (const std::string name : {"mean", "Total", "count", "median"}) {
+    Scratch scratch;
+    const JointCsv csv(
+        scratch.Write("a.csv", "name,a,b\nhome,0,0\npick,0.5,0.25\n" + name + ",0.125,0.25\n"),
+        kTurnAndSlide, 8);
+    EXPECT_THAT(csv.ReadBlock(0), ElementsAre(0, 0, 0.5, 0.25, 0.125, 0.25)) << name;
+  }
+}
+
 TEST(JointCsv, ADamagedLastRowIsNoFooter) {
   for (const std::string row : {"pick up,0.5", "pick up,#REF!,#REF!", "pick up;0.5;0.25", "pick,,",
                                 "pick up,12 deg,3 mm", "step: 2,0.5", "0.5 0.25"}) {

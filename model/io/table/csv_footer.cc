@@ -26,6 +26,10 @@ constexpr auto kSummaryWords = std::to_array<std::string_view>(
 constexpr auto kExtremeWords =
     std::to_array<std::string_view>({"min", "minimum", "max", "maximum"});
 
+bool IsSameSum(double value, double sum) {
+  return std::abs(value - sum) <= kSameSum * (1 + std::abs(sum));
+}
+
 bool StartsLikeNumber(std::string_view field) {
   return field.starts_with("−") ||
          (!field.empty() &&
@@ -85,8 +89,8 @@ bool CsvFooter::Takes(const std::vector<std::string>& fields, const Place& place
 bool CsvFooter::IsSummary(const std::vector<std::string>& fields, const std::string& label,
                           const Place& place) const {
   const std::string word = BareLabel(label);
-  if (IsAmong(kSummaryWords, word)) return !labels_are_categories_;
-  if (!IsAmong(kExtremeWords, word)) return false;
+  const bool sums_up = IsAmong(kSummaryWords, word);
+  if (sums_up ? labels_are_categories_ : !IsAmong(kExtremeWords, word)) return false;
   const auto is_number = [&](int column) { return ParseField(fields[column]).has_value(); };
   if (fields.size() != layout_.width() ||
       !std::ranges::all_of(layout_.joint_columns(), is_number)) {
@@ -94,11 +98,24 @@ bool CsvFooter::IsSummary(const std::vector<std::string>& fields, const std::str
   }
   std::vector<double> q;
   layout_.AppendJoints(fields, place, q);
+  if (sums_up) return IsNoPose(q);
   for (std::size_t i = 0; i < q.size(); ++i) {
     const Eigen::AlignedBox1d& range = seen_[i].range;
     if (q[i] != (word.starts_with("min") ? range.min() : range.max())[0]) return false;
   }
   return rows_ > 1 && !q.empty();
+}
+
+/// A word alone must not hide a pose, which may be the only one that the checker misses.
+bool CsvFooter::IsNoPose(std::span<const double> q) const {
+  bool is_sum = true;
+  bool is_mean = true;
+  for (std::size_t i = 0; i < q.size(); ++i) {
+    if (IsOutside(layout_.joints()[i], q[i])) return true;
+    is_sum = is_sum && IsSameSum(q[i], seen_[i].sum);
+    is_mean = is_mean && IsSameSum(q[i] * static_cast<double>(rows_), seen_[i].sum);
+  }
+  return is_sum || is_mean;
 }
 
 /// Words, with nothing beside them that could be a damaged row's values.
@@ -127,7 +144,7 @@ void CsvFooter::NoteData(std::span<const double> q, const Place& place) {
   for (std::size_t i = 0; i < q.size(); ++i) {
     Column& column = seen_[i];
     const Eigen::Matrix<double, 1, 1> value(q[i]);
-    is_sum = is_sum && std::abs(q[i] - column.sum) <= kSameSum * (1 + std::abs(column.sum));
+    is_sum = is_sum && IsSameSum(q[i], column.sum);
     is_new = is_new || !column.range.contains(value);
     column.sum += q[i];
     column.range.extend(value);

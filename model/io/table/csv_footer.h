@@ -34,6 +34,7 @@ class CsvFooter {
 
   [[nodiscard]] bool IsSummary(const std::vector<std::string>& fields, const std::string& label,
                                const Place& place) const;
+  [[nodiscard]] bool IsNoPose(std::span<const double> q) const;
   [[nodiscard]] bool IsNote(const std::vector<std::string>& fields) const;
 
   const CsvLayout& layout_;

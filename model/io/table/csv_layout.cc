@@ -319,4 +319,10 @@ void DecimalMarks::Check(char separator) const {
   }
 }
 
+bool IsOutside(const Joint& joint, double value) {
+  // Radians or metres: values printed to six decimals may overstep a limit by half of this.
+  constexpr double kPrintedRounding = 1e-6;
+  return std::max(joint.lower - value, value - joint.upper) > kPrintedRounding;
+}
+
 }  // namespace nearmiss

@@ -87,4 +87,7 @@ class DecimalMarks {
   bool comma_is_decimal_ = false;
 };
 
+/// Whether the value is beyond the limits by more than printing rounds it.
+[[nodiscard]] bool IsOutside(const Joint& joint, double value);
+
 }  // namespace nearmiss

@@ -16,16 +16,9 @@
 namespace nearmiss {
 namespace {
 
-// Radians or metres: values printed to six decimals may overstep a limit by half of this.
-constexpr double kPrintedRounding = 1e-6;
-
 std::size_t Checksum(const std::vector<double>& values) {
   return std::hash<std::string_view>()(
       {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
-}
-
-bool IsOutside(const Joint& joint, double value) {
-  return std::max(joint.lower - value, value - joint.upper) > kPrintedRounding;
 }
 
 /// Reads every row's joints once, and says what is odd about them as a whole.
