@@ -42,14 +42,9 @@ void Inspect(const CampaignSource& source, std::ostream& text, const Control& co
   Supervise(control, [&] {
     for (Campaign& campaign : api::ReadSource(source)) {
       CompleteModels(campaign);
-      RunRecord record = BeginRecord(campaign, MakeSamplers(campaign));
-      for (const UnjudgedLink& link : campaign.notes.unjudged_links) {
-        record.warnings.push_back(
-            campaign.cell.robots[link.robot] + "/" + link.name +
-            " has visual geometry but no truth, which makes a run inconclusive");
-      }
-      for (const Doubt& doubt : campaign.notes.doubts)
-        record.warnings.push_back(doubt.problem + " That makes a run inconclusive.");
+      PartRecord record = BeginRecord(campaign, MakeSamplers(campaign));
+      for (const Assumption& open : Blocking(record.assumptions, Stake::kRun))
+        record.warnings.push_back(open.text + " That makes a run inconclusive.");
       Warn(record.warnings);
       if (!record.PartName().empty()) text << "== " << Printable(record.PartName()) << " ==\n";
       text << RenderInspection(record);

@@ -5,6 +5,7 @@
 #include "reports/chapters/documents.h"
 #include "reports/log/journal.h"
 #include "reports/summary/summary_json.h"
+#include "reports/verdict/assessment.h"
 
 namespace nearmiss::api {
 
@@ -16,11 +17,11 @@ harness::Verdict PublicVerdict(Verdict verdict) {
                                        : harness::Verdict::kInconclusive;
 }
 
-harness::PartResult PublicPart(const RunRecord& record) {
+harness::PartResult PublicPart(const PartRecord& record) {
   harness::PartResult part;
   part.phase = record.phase;
   part.checker = record.checker;
-  part.verdict = PublicVerdict(record.own_verdict);
+  part.verdict = PublicVerdict(record.assessment.verdict);
   part.joints = NamesOf(record.cell.joints);
   for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair)
     part.pairs.push_back(record.cell.BodyNames(pair));
@@ -49,15 +50,18 @@ CampaignChanges ChangesOf(const harness::CampaignSource& source) {
   return {source.overrides, std::make_shared<CallableChecker>(*source.checker)};
 }
 
-harness::RunResult ResultOf(const RunRecord& record, std::filesystem::path folder) {
-  harness::RunResult result{.verdict = PublicVerdict(record.assessment.verdict),
-                            .stop_reason = record.complete ? "" : record.stop_reason,
+harness::RunResult ResultOf(const RunRecord& run, std::filesystem::path folder) {
+  harness::RunResult result{.verdict = PublicVerdict(VerdictOf(run)),
+                            .stop_reason = "",
                             .parts = {},
-                            .warnings = record.warnings,
-                            .text = RenderSummary(record),
-                            .json = SummaryJson(record),
+                            .warnings = run.Warnings(),
+                            .text = RenderSummary(run),
+                            .json = SummaryJson(run),
                             .folder = std::move(folder)};
-  for (const RunRecord* part : record.Parts()) result.parts.push_back(PublicPart(*part));
+  for (const PartRecord& part : run.parts) {
+    result.parts.push_back(PublicPart(part));
+    if (!part.complete) result.stop_reason = part.stop_reason;
+  }
   return result;
 }
 

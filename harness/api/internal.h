@@ -12,7 +12,7 @@ namespace nearmiss::api {
 [[nodiscard]] CampaignChanges ChangesOf(const harness::CampaignSource& source);
 [[nodiscard]] RobotArguments FilesOf(const harness::CampaignSource& source);
 [[nodiscard]] CampaignParts ReadSource(const harness::CampaignSource& source);
-[[nodiscard]] harness::RunResult ResultOf(const RunRecord& record, std::filesystem::path folder);
+[[nodiscard]] harness::RunResult ResultOf(const RunRecord& run, std::filesystem::path folder);
 
 /// The log of a run that is named by its log or its folder.
 [[nodiscard]] std::filesystem::path LogIn(const std::filesystem::path& run);

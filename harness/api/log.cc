@@ -25,15 +25,15 @@ LogReader OpenRun(const fs::path& run) {
 }  // namespace
 
 struct Log::Impl {
-  std::vector<LogReader> parts;
+  std::vector<PartReader> parts;
   RunResult result;
 };
 
 Log::Log(const fs::path& run) {
   const LogReader whole = OpenRun(run);
-  Impl impl{{}, api::ResultOf(whole.record(), FolderOf(whole.path()))};
+  Impl impl{{}, api::ResultOf(whole.run(), FolderOf(whole.path()))};
   for (std::size_t part = 0; part < impl.result.parts.size(); ++part)
-    impl.parts.emplace_back(whole, part);
+    impl.parts.push_back(whole.Part(part));
   impl_ = std::make_shared<const Impl>(std::move(impl));
 }
 
@@ -62,7 +62,7 @@ RunResult Report(const fs::path& run, const std::optional<fs::path>& out, const 
     const fs::path log = api::LogIn(run);
     const RunRecord record = RecoverRecord(log);
     const fs::path folder = out.value_or(FolderOf(log));
-    RunFolder written(folder, InputsOf(record.provenance));
+    RunFolder written(folder, InputsOf(record.provenance()));
     written.WriteReports(record, log);
     written.output.Commit();
     return api::ResultOf(record, folder);
@@ -99,7 +99,7 @@ CompareResult Compare(const std::vector<fs::path>& runs, const std::optional<fs:
     CompareResult result{comparison.regressions, RenderComparisonText(comparison),
                          ComparisonJson(comparison)};
     if (out) {
-      Output output(*out, InputsOf(candidate.record().provenance));
+      Output output(*out, InputsOf(candidate.run().provenance()));
       output.Write("compare.json", result.json);
       output.Write("compare.html", RenderComparisonHtml(comparison));
       output.Write("compare.md", RenderComparisonMarkdown(comparison));

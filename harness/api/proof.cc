@@ -22,20 +22,16 @@ ProofStatus PublicStatus(nearmiss::ProofStatus status) {
 ProofResult PublicProof(const RunRecord& record, const std::filesystem::path& folder,
                         bool is_finished) {
   std::vector<PairProof> pairs;
-  for (const RunRecord* part : record.Parts()) {
-    for (int pair = 0; pair < std::ssize(part->cell.pairs); ++pair) {
-      const PerEnvelope<Claim>& claims = part->proof->pairs[pair];
+  for (const PartRecord& part : record.parts) {
+    for (int pair = 0; pair < std::ssize(part.cell.pairs); ++pair) {
+      const PerEnvelope<Claim>& claims = part.proof->pairs[pair];
       const Claim& claim = claims[DecidingEnvelope(claims)];
       pairs.push_back(
-          {part->PartName(), part->cell.BodyNames(pair), PublicStatus(claim.status), claim.q});
+          {part.PartName(), part.cell.BodyNames(pair), PublicStatus(claim.status), claim.q});
     }
   }
-  return {PublicStatus(StatusOfAllParts(record)),
-          std::move(pairs),
-          record.warnings,
-          RenderProofSummary(record),
-          ProofJson(record),
-          is_finished,
+  return {PublicStatus(StatusOf(record)), std::move(pairs),  record.Warnings(),
+          RenderProofSummary(record),     ProofJson(record), is_finished,
           folder / ProofPageName(0)};
 }
 
@@ -45,7 +41,7 @@ ProofResult Prove(const CampaignSource& source, const std::optional<std::filesys
                   const Control& control) {
   return Supervised(control, [&]() -> ProofResult {
     const WrittenProof written = ProveCampaign(api::ReadSource(source), out);
-    Warn(written.record.warnings);
+    Warn(written.record.Warnings());
     return PublicProof(written.record, written.folder, written.is_finished);
   });
 }
@@ -54,7 +50,7 @@ FitResult Fit(const CampaignSource& source, const FitOptions& options, const Con
   return Supervised(control, [&]() -> FitResult {
     const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
     Warn(report.proven.warnings);
-    return {PublicProof(report.proven, options.out, true), report.IsWithinTolerance(),
+    return {PublicProof({{report.proven}}, options.out, true), report.IsWithinTolerance(),
             RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};
   });
 }

@@ -73,9 +73,7 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
     bodies[i].fitted = body.fitted && !body.model.empty();
     bodies[i].hollow = !std::ranges::all_of(body.truth, IsSolid, &Shape::geometry);
     bodies[i].triangles = statistics[i].triangles;
-    for (const OpenMesh& open : statistics[i].open_meshes) {
-      bodies[i].open_meshes.push_back({open.source, open.open_components, open.components});
-    }
+    bodies[i].open_meshes = statistics[i].open_meshes;
     if (statistics[i].fragments.empty()) continue;
     const DetachedFragment& fragment = statistics[i].fragments.front();
     warnings.push_back(
@@ -115,9 +113,9 @@ std::vector<DeflectionTerm> DescribeDeflection(const Cell& cell) {
 
 }  // namespace
 
-RunRecord DescribeCampaign(const Campaign& campaign) {
+PartRecord DescribeCampaign(const Campaign& campaign) {
   const Cell& cell = campaign.cell;
-  RunRecord record;
+  PartRecord record;
   record.name = campaign.name;
   record.phase = campaign.phase;
   record.checker = campaign.checker.name;
@@ -127,6 +125,8 @@ RunRecord DescribeCampaign(const Campaign& campaign) {
   record.distance_cap = campaign.oracle.distance_cap;
   record.cylinder_tolerance = campaign.oracle.cylinder_tolerance;
   record.warnings = campaign.warnings;
+  record.assumptions = campaign.assumptions;
+  record.acceptance = campaign.acceptance;
   record.provenance.seed = campaign.seed;
   record.provenance.campaign_file = std::filesystem::absolute(campaign.file).string();
   record.provenance.campaign_text = campaign.resolved_text;

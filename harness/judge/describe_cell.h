@@ -7,6 +7,6 @@ namespace nearmiss {
 
 /// A record with what the campaign itself says: its subject, cell, inputs and warnings. The bodies'
 /// poses and display shapes are left to the caller.
-[[nodiscard]] RunRecord DescribeCampaign(const Campaign& campaign);
+[[nodiscard]] PartRecord DescribeCampaign(const Campaign& campaign);
 
 }  // namespace nearmiss

@@ -92,7 +92,7 @@ PoseRecord ToPoseRecord(const Eigen::Isometry3d& X) {
   return {p.x(), p.y(), p.z(), turn.x(), turn.y(), turn.z(), turn.w()};
 }
 
-void AddDisplay(const Cell& cell, std::span<const Eigen::Isometry3d> X_WL, RunRecord& record) {
+void AddDisplay(const Cell& cell, std::span<const Eigen::Isometry3d> X_WL, PartRecord& record) {
   MeshNumbers numbers;
   std::vector<const TriangleMesh*> meshes;
   for (std::size_t i = 0; i < cell.bodies.size(); ++i) {

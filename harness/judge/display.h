@@ -11,6 +11,6 @@ namespace nearmiss {
 
 /// Gives the record's bodies their shapes for the 3D view, and their poses from the links' at the
 /// zero pose. Meshes are simplified to share a budget of triangles that keeps the report small.
-void AddDisplay(const Cell& cell, std::span<const Eigen::Isometry3d> X_WL, RunRecord& record);
+void AddDisplay(const Cell& cell, std::span<const Eigen::Isometry3d> X_WL, PartRecord& record);
 
 }  // namespace nearmiss

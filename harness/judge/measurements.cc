@@ -32,7 +32,7 @@ int MeasuredPair(const Cell& cell, const JointTable& table, std::size_t row) {
 
 }  // namespace
 
-void AddMeasurements(const PreparedCell& prepared, RunRecord& record) {
+void AddMeasurements(const PreparedCell& prepared, PartRecord& record) {
   const Cell& cell = prepared.campaign.cell;
   for (const MeasurementSettings& settings : prepared.campaign.measurements) {
     exact::Oracle oracle(prepared.truth, 0);

@@ -58,9 +58,9 @@ void RequireFixedSamples(const Campaign& campaign) {
   }
 }
 
-RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
+PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
   BeginStep("Describing the cell");
-  RunRecord record = DescribeCampaign(campaign);
+  PartRecord record = DescribeCampaign(campaign);
   RecordEnvironment(record.provenance);
   record.provenance.checker_build = CheckerBuild(campaign);
   std::vector<Eigen::Isometry3d> X_WL;

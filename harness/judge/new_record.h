@@ -17,6 +17,6 @@ namespace nearmiss {
 void RequireFixedSamples(const Campaign& campaign);
 
 /// The record of a run that has judged nothing yet. The campaign's models must be complete.
-[[nodiscard]] RunRecord BeginRecord(const Campaign& campaign, const Samplers& samplers);
+[[nodiscard]] PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers);
 
 }  // namespace nearmiss

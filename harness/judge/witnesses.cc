@@ -37,7 +37,7 @@ void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally) {
   MeasureWitnesses(prepared, run_tally.Findings(part));
 }
 
-void AuditWitnesses(const PreparedCell& prepared, RunRecord& record) {
+void AuditWitnesses(const PreparedCell& prepared, PartRecord& record) {
   BeginStep("Auditing the witnesses");
   tbb::parallel_for_each(record.findings, [&](const Finding& finding) {
     if (finding.pair == kNone) return;

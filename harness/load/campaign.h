@@ -38,6 +38,10 @@ struct Campaign {
   std::string resolved_text;  ///< The campaign file with overrides and defaults written in.
   std::vector<InputFile> inputs;
   std::vector<std::string> warnings;
+  Assumptions assumptions;
+
+  /// The assumptions that keep its runs from being accepted.
+  [[nodiscard]] Assumptions Doubts() const { return Blocking(assumptions, Stake::kRun); }
 
   /// For the sampler with this index. It refers to the cell.
   [[nodiscard]] SamplerContext ContextOfSampler(int index) const {

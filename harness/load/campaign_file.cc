@@ -1,5 +1,6 @@
 #include "harness/load/campaign_file.h"
 
+#include <utility>
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/motion_tables.h"
 #include "model/io/campaign/phase_tables.h"
@@ -15,9 +16,11 @@ namespace {
 
 Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs) {
   const Setting top(document, "", inputs);
-  top.AllowOnly({"extends", "name",    "seed",     "robot", "obstacle", "payload",    "pairs",
-                 "pose",    "checker", "oracle",   "fit",   "sampler",  "acceptance", "search",
-                 "proof",   "monitor", "scenario", "phase", "log",      "measurement"});
+  top.AllowOnly({"extends",    "name",        "seed",      "robot",   "obstacle", "payload",
+                 "pairs",      "pose",        "checker",   "oracle",  "fit",      "sampler",
+                 "acceptance", "search",      "proof",     "monitor", "scenario", "phase",
+                 "log",        "measurement", "assumption"});
+  const Assumptions of_all_parts = inputs.assumptions;
   Campaign campaign;
   campaign.file = file;
   campaign.name = top.Or("name", file.stem().string()).Text();
@@ -39,6 +42,8 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   campaign.search = ReadSearchTables(top, cell);
   ReadProofTables(top, cell, campaign.fit, campaign.proof);
   campaign.motion = ReadMotionTables(top, cell);
+  campaign.assumptions = std::exchange(inputs.assumptions, of_all_parts);
+  DeclareAssumptions(top, campaign.assumptions);
   campaign.resolved_text = ToToml(document) + "\n";
   return campaign;
 }
@@ -76,10 +81,11 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
     campaign.checker.callable = changes.checker;
     if (!shortage) shortage = memory.Warning();
   }
-  if (shortage) inputs.Warn({file.string()}, *shortage);
+
   for (Campaign& part : parts) {
     part.inputs = inputs.files();
     part.warnings = inputs.warnings();
+    if (shortage) part.warnings.push_back(Place{file.string()}.Say(*shortage));
   }
   return parts;
 }

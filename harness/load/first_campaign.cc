@@ -99,14 +99,11 @@ geometry = {}
       TomlQuoted(files.geometry.value_or("collision")),
       choice("srdf", files.srdf, related.srdfs, "robot.srdf") + foreign,
       choice("model", files.model, related.models, "spheres.yml"));
-  std::vector<std::string> unjudged;
-  unjudged.reserve(campaign.notes.unjudged_links.size());
-  for (const UnjudgedLink& link : campaign.notes.unjudged_links) unjudged.push_back(link.name);
-  if (!unjudged.empty()) {
+  for (const Assumption& open : campaign.Doubts()) {
+    if (open.kind != "no-truth") continue;
     text += fmt::format(
-        "# These links have a visual but no truth, so no run is accepted. If they cannot be hit:\n"
-        "# no_truth = {}\n",
-        ToTomlList(unjudged));
+        "# These links have no truth, so no run is accepted. If they cannot be hit:\n# {}\n",
+        open.campaign_lines);
   }
   return text;
 }
@@ -154,14 +151,17 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
   if (touching.empty()) return parts;
   for (const std::string& pair : touching) changes.overrides.push_back("pairs.allow.+=" + pair);
   parts = ReadRobotCampaign(files, changes);
-  const Doubt doubt{
-      fmt::format("{} in all of {} random configurations, and so went unchecked.",
-                  CountOf(std::ssize(touching), "pair touches", "pairs touch"), kTouchSamples),
-      "If that is by design, say so in the SRDF, or in the file that nearmiss init writes.",
-      fmt::format("[pairs]\nallow = [{}]", fmt::join(touching, ", "))};
-  parts.front().notes.doubts.push_back(doubt);
-  parts.front().warnings.push_back(fmt::format("{}: {} They are: {}", files.urdf.string(),
-                                               doubt.problem, fmt::join(touching, ", ")));
+  const Assumption doubt =
+      Open("always-touching", {},
+           fmt::format("{} in all of {} random configurations, and so went unchecked.",
+                       CountOf(std::ssize(touching), "pair touches", "pairs touch"), kTouchSamples),
+           "If that is by design, say so in the SRDF, or in the file that nearmiss init writes.",
+           fmt::format("[pairs]\nallow = [{}]", fmt::join(touching, ", ")));
+  for (Campaign& part : parts) {
+    part.assumptions.push_back(doubt);
+    part.warnings.push_back(fmt::format("{}: {} They are: {}", files.urdf.string(), doubt.text,
+                                        fmt::join(touching, ", ")));
+  }
   return parts;
 }
 

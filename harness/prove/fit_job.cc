@@ -174,10 +174,11 @@ void ReadBack(const CampaignParts& parts, const Output& output, const Trial& tri
   Campaign written =
       ReadCampaign(output.folder() / kFittedCampaignFile, {.drafts = output.Drafts()}).front();
   if (parts.back().phase != given.phase) {
-    written.notes.doubts.push_back(
-        {fmt::format("The model and its exclusions are proven for the phase \"{}\" alone.",
-                     given.phase),
-         "Name the written files in your own campaign file, and run `nearmiss prove` on that."});
+    written.assumptions.push_back(Open(
+        "fitted-phase", {given.phase},
+        fmt::format("The model and its exclusions are proven for the phase \"{}\" alone.",
+                    given.phase),
+        "Name the written files in your own campaign file, and run `nearmiss prove` on that."));
   }
   written.checker.kind = &CheckerKindNamed("runtime");
   const auto ends = [](const Pair& pair) { return std::pair(pair.a, pair.b); };
@@ -251,7 +252,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
   ReadBack(parts, output, trial, report);
   report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
   ThrowIfCancelled();  // A model without its whole proof is of no use.
-  WriteProofFiles(report.proven, output);
+  WriteProofFiles({{report.proven}}, output);
   output.Write(kFitFile, FitJson(report));
   output.Commit();
   return report;

@@ -23,20 +23,27 @@ namespace {
 constexpr const char* kProofFile = "proof.json";
 constexpr const char* kProofWitnessFile = "proof-witnesses.csv";
 
-/// A table that a `list` sampler reads. Empty without a witness.
-std::string WitnessTable(const RunRecord& record) {
+/// A table that a `list` sampler reads, from the first part that has a witness and from those with
+/// the same joints. Empty without one.
+std::string WitnessTable(const RunRecord& run) {
+  std::string header;
   std::string rows;
   std::set<std::vector<double>> listed;
-  for (const PerEnvelope<Claim>& pair : record.proof->pairs) {
-    for (const Claim& claim : pair) {
-      if (claim.q.empty() || !listed.insert(claim.q).second) continue;
-      rows += fmt::format("{}\n", fmt::join(claim.q, ","));
+  for (const PartRecord& part : run.parts) {
+    std::vector<std::string> names;
+    names.reserve(part.cell.joints.size());
+    for (const JointRecord& joint : part.cell.joints) names.push_back(CsvField(joint.name));
+    const std::string own = fmt::format("{}\n", fmt::join(names, ","));
+    if (rows.empty()) header = own;
+    if (own != header) continue;
+    for (const PerEnvelope<Claim>& pair : part.proof->pairs) {
+      for (const Claim& claim : pair) {
+        if (claim.q.empty() || !listed.insert(claim.q).second) continue;
+        rows += fmt::format("{}\n", fmt::join(claim.q, ","));
+      }
     }
   }
-  std::vector<std::string> names;
-  names.reserve(record.cell.joints.size());
-  for (const JointRecord& joint : record.cell.joints) names.push_back(CsvField(joint.name));
-  return rows.empty() ? rows : fmt::format("{}\n{}", fmt::join(names, ","), rows);
+  return rows.empty() ? rows : header + rows;
 }
 
 }  // namespace
@@ -56,7 +63,7 @@ WrittenProof ProveCampaign(CampaignParts parts, const std::optional<std::filesys
   Output(folder, inputs).Reserve(ProofFileNames(parts.size()));
 
   const std::deque<PreparedCell> prepared = PrepareParts(std::move(parts));
-  std::vector<RunRecord> records;
+  std::vector<PartRecord> records;
   records.reserve(prepared.size());
   for (const PreparedCell& part : prepared) records.push_back(BeginRecord(part.campaign, {}));
   ThrowIfStopped();
@@ -67,7 +74,7 @@ WrittenProof ProveCampaign(CampaignParts parts, const std::optional<std::filesys
     if (records[i].proof->timed_out && IsStopped()) is_finished = false;
   }
 
-  RunRecord record = JoinParts(std::move(records));
+  RunRecord record{std::move(records)};
   if (!is_finished && std::filesystem::exists(folder / kProofFile)) folder /= "unfinished";
   Output output(folder, inputs);
   WriteProofFiles(record, output);
@@ -85,7 +92,7 @@ void WriteProofFiles(const RunRecord& record, Output& output) {
   BeginStep("Writing the proof");
   output.Write(kProofFile, ProofJson(record));
   std::size_t part = 0;
-  for (; part <= record.others.size(); ++part)
+  for (; part < record.parts.size(); ++part)
     output.Write(ProofPageName(part), RenderProofPage(record, part));
   while (output.Retire(ProofPageName(part))) ++part;
 

@@ -49,16 +49,6 @@ class Prover {
            "Let it run to its end; a run does so with --resume."});
     }
     proof_.timed_out = timed_out_;
-    for (const UnjudgedLink& link : prepared_.campaign.notes.unjudged_links) {
-      proof_.doubts.push_back(
-          {fmt::format("{}/{} has visual geometry but no truth, so nothing is proven of it.",
-                       cell_.robots[link.robot], link.name),
-           "Give it a truth, or list it in the robot's `no_truth`."});
-    }
-    for (const std::vector<Doubt>& doubts :
-         {prepared_.campaign.notes.doubts, prepared_.campaign.notes.proof_doubts}) {
-      for (const Doubt& doubt : doubts) proof_.doubts.push_back({doubt.problem, doubt.remedy});
-    }
     return std::move(proof_);
   }
 

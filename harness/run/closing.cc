@@ -32,7 +32,7 @@ bool AddProofs(const Job& job, const TimeLimit& limit, RunTally& run_tally) {
     if (!NeedsProof(job, job.parts()[part])) continue;
     const Deadline deadline((limit.SecondsLeft() - SecondsForWitnesses(job, limit)) /
                             static_cast<double>(left--));
-    RunRecord draft = run_tally.Draft(part);
+    PartRecord draft = run_tally.Draft(part);
     if (draft.proof && !draft.proof->timed_out) continue;
     draft.proof = Prove(*job.parts()[part].prepared);
     is_whole = is_whole && !(draft.proof->timed_out && IsCancelled());
@@ -45,7 +45,7 @@ bool AddProofs(const Job& job, const TimeLimit& limit, RunTally& run_tally) {
 bool AuditAllWitnesses(const Job& job, RunTally& run_tally) {
   try {
     for (int part = 0; part < std::ssize(job.parts()); ++part) {
-      RunRecord draft = run_tally.Draft(part);
+      PartRecord draft = run_tally.Draft(part);
       AuditWitnesses(*job.parts()[part].prepared, draft);
     }
   } catch (const Cancelled&) {
@@ -62,7 +62,7 @@ bool StudyAllWitnesses(const Job& job, const Journal& journal, RunTally& run_tal
   for (int part = 0; part < std::ssize(job.parts()); ++part) {
     const PreparedCell& prepared = *job.parts()[part].prepared;
     if (!prepared.checker->abilities().is_live) continue;
-    RunRecord draft = run_tally.Draft(part);
+    PartRecord draft = run_tally.Draft(part);
     const auto checkpoint = [&] {
       if (since_checkpoint.Seconds() < job.log().checkpoint) return;
       run_tally.Adopt(part, draft);

@@ -6,36 +6,12 @@
 #include <utility>
 
 #include "base/input_error.h"
-#include "base/quoting.h"
 #include "harness/judge/measurements.h"
 #include "harness/search/witness_study.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
 
 namespace nearmiss {
-
-namespace {
-
-/// What in a campaign's inputs keeps its runs from being accepted.
-std::vector<Doubt> DoubtsOf(const Campaign& campaign) {
-  std::vector<Doubt> doubts = campaign.notes.doubts;
-  std::map<int, std::vector<std::string>> by_robot;
-  for (const UnjudgedLink& link : campaign.notes.unjudged_links) {
-    by_robot[link.robot].push_back(TomlQuoted(link.name));
-  }
-  for (const auto& [robot, names] : by_robot) {
-    const std::string name = TomlQuoted(campaign.cell.robots[robot]);
-    doubts.push_back(
-        {fmt::format(
-             "Robot {} has visual geometry but no truth for {}, so nothing there was judged.", name,
-             fmt::join(names, ", ")),
-         "Set geometry = \"visual\" or, if nothing there can be hit, say so in the robot's table.",
-         fmt::format("no_truth = [{}]", fmt::join(names, ", "))});
-  }
-  return doubts;
-}
-
-}  // namespace
 
 Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(prepared_cells)) {
   const auto phase_of = [](const PreparedCell& prepared) { return prepared.campaign.phase; };
@@ -45,14 +21,14 @@ Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(pr
     const PreparedCell& prepared = prepared_cells_[index];
     parts_.push_back({&prepared, &samplers_.emplace_back(MakeSamplers(prepared.campaign)),
                       index - index % checkers, checkers});
-    RunRecord record = BeginRecord(prepared.campaign, samplers_.back());
+    PartRecord record = BeginRecord(prepared.campaign, samplers_.back());
     AddMeasurements(prepared, record);
     PlanPart(std::move(record));
   }
   PlanScenarios();
 }
 
-void Job::PlanPart(RunRecord record) {
+void Job::PlanPart(PartRecord record) {
   const int index = static_cast<int>(plan.parts.size());
   const Part& part = parts_[index];
   const Campaign& campaign = part.prepared->campaign;
@@ -67,13 +43,13 @@ void Job::PlanPart(RunRecord record) {
   std::string search = SearchTally(campaign.cell, campaign.search, *part.samplers, record).Save();
   const std::int64_t most_studies =
       abilities.is_live ? MostStudies(campaign.search, record) : PlannedPart().most_studies;
-  plan.parts.push_back({std::move(record), campaign.acceptance, DoubtsOf(campaign),
-                        part.prepared->checker_cap, most_studies, std::move(search)});
+  plan.parts.push_back(
+      {std::move(record), part.prepared->checker_cap, most_studies, std::move(search)});
 }
 
 void Job::PlanScenarios() {
   const PreparedCell& prepared = *parts_.front().prepared;
-  RunRecord& record = plan.parts.front().record;
+  PartRecord& record = plan.parts.front().record;
   scenarios_ = std::make_unique<Scenarios>(prepared);
   std::ranges::move(scenarios_->warnings(), std::back_inserter(record.warnings));
   plan.scenario_units = scenarios_->units();

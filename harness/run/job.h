@@ -33,7 +33,7 @@ class Job {
   Plan plan;
 
  private:
-  void PlanPart(RunRecord record);
+  void PlanPart(PartRecord record);
   void PlanScenarios();
 
   std::deque<PreparedCell> prepared_cells_;

@@ -25,7 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// For each of the campaign's joints, its column in the log.
-std::vector<int> MatchJoints(const Campaign& campaign, const RunRecord& record) {
+std::vector<int> MatchJoints(const Campaign& campaign, const PartRecord& record) {
   const auto fail = [&](const std::string& joint, const char* has, const char* lacks) {
     throw InputError(
         {campaign.file.string()},
@@ -87,9 +87,11 @@ Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string,
 }
 
 void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids) {
-  std::vector<std::string> known = MotionWitnessIds(log.record());
-  for (const RunRecord* part : log.record().Parts())
-    std::ranges::transform(part->findings, std::back_inserter(known), &Finding::id);
+  std::vector<std::string> known;
+  for (const PartRecord& part : log.run().parts) {
+    std::ranges::move(MotionWitnessIds(part), std::back_inserter(known));
+    std::ranges::transform(part.findings, std::back_inserter(known), &Finding::id);
+  }
   for (const std::string& id : ids) {
     if (std::ranges::count(known, id) > 0) continue;
     throw InputError({log.path().string()},
@@ -97,7 +99,7 @@ void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& 
   }
 }
 
-std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<std::string>& ids) {
+std::vector<Finding> FindingsAmong(const PartRecord& record, const std::vector<std::string>& ids) {
   if (ids.empty()) return record.findings;
   std::vector<Finding> chosen;
   for (const std::string& id : ids) {
@@ -108,13 +110,13 @@ std::vector<Finding> FindingsAmong(const RunRecord& record, const std::vector<st
 }
 
 /// The campaign in `file` or, if that is empty, the log's own, without its samplers.
-Campaign ReadReplayCampaign(const LogReader& log, const RobotArguments& files,
+Campaign ReadReplayCampaign(const PartReader& log, const RobotArguments& files,
                             CampaignChanges changes) {
   const fs::path& file = files.urdf;
   changes.overrides.emplace_back("sampler=[]");  // Their files may be long gone.
   if (!file.empty()) {
     CampaignParts parts = ReadCampaignOrRobot(files, changes);
-    const RunRecord& record = log.record();
+    const PartRecord& record = log.record();
     // A part that the file does not tell apart, by phase or by checker, stands for any.
     const auto same = std::ranges::find_if(parts, [&](const Campaign& part) {
       return (part.phase.empty() || part.phase == record.phase) &&
@@ -142,7 +144,7 @@ Campaign ReadReplayCampaign(const LogReader& log, const RobotArguments& files,
 }
 
 /// A sentence for each input file that differs from what the log recorded.
-std::vector<std::string> ChangedInputs(const RunRecord& record, const Campaign& campaign,
+std::vector<std::string> ChangedInputs(const PartRecord& record, const Campaign& campaign,
                                        bool is_other_campaign) {
   std::vector<std::string> changes;
   const std::vector<InputRecord>& logged = record.provenance.inputs;
@@ -172,7 +174,7 @@ std::vector<std::string> ChangedInputs(const RunRecord& record, const Campaign& 
   return changes;
 }
 
-std::vector<Replayed> Replay(const PreparedCell& prepared, const RunRecord& record,
+std::vector<Replayed> Replay(const PreparedCell& prepared, const PartRecord& record,
                              const std::vector<Finding>& findings) {
   const std::vector<int> columns = MatchJoints(prepared.campaign, record);
   BeginStep("Judging the witnesses again");
@@ -197,9 +199,9 @@ bool IsOtherFunction(const CampaignChanges& changes, const Provenance& logged) {
 
 /// Replays what one part has of the findings, or all it has if none is named. Returns whether any
 /// fault remains.
-bool ReplayPart(const LogReader& log, const ReplayRequest& request, bool is_only_part,
+bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_only_part,
                 std::ostream& text) {
-  const RunRecord& record = log.record();
+  const PartRecord& record = log.record();
   const auto is_unwanted = [&](const std::string& id) {
     return !request.findings.empty() && std::ranges::count(request.findings, id) == 0;
   };
@@ -250,10 +252,10 @@ bool ReplayPart(const LogReader& log, const ReplayRequest& request, bool is_only
 
 bool ReplayLog(const LogReader& log, const ReplayRequest& request, std::ostream& text) {
   RequireKnownFindings(log, request.findings);
-  const std::size_t parts = log.record().Parts().size();
+  const std::size_t parts = log.run().parts.size();
   bool stands = false;
   for (std::size_t part = 0; part < parts; ++part)
-    stands = ReplayPart({log, part}, request, parts == 1, text) || stands;
+    stands = ReplayPart(log.Part(part), request, parts == 1, text) || stands;
   return stands;
 }
 

@@ -55,8 +55,8 @@ void RunFolder::WriteReports(const RunRecord& record, const fs::path& log) {
   BeginStep("Writing the reports");
   output.Write(kSummaryName, SummaryJson(record));
   std::size_t pages = 0;
-  for (const RunRecord* part : record.Parts())
-    output.Write(PartPage(pages++), RenderHtml(*part, log.string()));
+  for (; pages < record.parts.size(); ++pages)
+    output.Write(PartPage(pages), RenderHtml(record, pages, log.string()));
   while (output.Retire(PartPage(pages))) ++pages;
   output.Write(kMarkdownName, RenderMarkdown(record, log.string()));
   output.Write(kJunitName, RenderJunit(record, log.string()));

@@ -73,20 +73,19 @@ RunRecord RecordOfWork(const StoredWork& work, const Ending& ending) {
   return run_tally.Close(ending);
 }
 
-std::vector<const RunRecord*> RecordsOf(const Plan& plan) {
-  std::vector<const RunRecord*> records;
+std::vector<PartRecord> RecordsOf(const Plan& plan) {
+  std::vector<PartRecord> records;
   records.reserve(plan.parts.size());
-  for (const PlannedPart& part : plan.parts) records.push_back(&part.record);
+  for (const PlannedPart& part : plan.parts) records.push_back(part.record);
   return records;
 }
 
-std::optional<std::string> FindMismatch(const std::vector<const RunRecord*>& before,
-                                        const Plan& now) {
+std::optional<std::string> FindMismatch(const std::vector<PartRecord>& before, const Plan& now) {
   if (before.size() != now.parts.size()) return "the phases or checkers differ";
   for (std::size_t i = 0; i < before.size(); ++i) {
-    const RunRecord& is = now.parts[i].record;
-    if (before[i]->PartName() != is.PartName()) return "the phases or checkers differ";
-    Provenance was = before[i]->provenance;
+    const PartRecord& is = now.parts[i].record;
+    if (before[i].PartName() != is.PartName()) return "the phases or checkers differ";
+    Provenance was = before[i].provenance;
     was.machine = is.provenance.machine;
     const std::vector<std::string> differences = FindDifferences(was, is.provenance);
     if (!differences.empty()) return differences.front();
@@ -115,6 +114,11 @@ void RunStore::Repair(const Job& job) const {
 RunRecord RunStore::Close(StoredWork work, Ending ending, RunFolder& folder, const Job* job,
                           const TimeLimit& limit) const {
   const Stopwatch closing;
+  // Waivers lapse by the last day on which any of the work began.
+  for (PlannedPart& part : work.plan.parts) {
+    std::string& last = part.record.provenance.last_started;
+    if (job != nullptr) last = std::max(last, job->plan.first().provenance.started);
+  }
   RunTally run_tally(work.plan);
   for (const auto& source : work.sources) run_tally.Merge(source->State());
   const bool is_cut = job != nullptr && DoClosingSteps(*job, journal_, limit, run_tally, ending);
@@ -125,8 +129,10 @@ RunRecord RunStore::Close(StoredWork work, Ending ending, RunFolder& folder, con
     state = run_tally.Save();
   RunRecord record = run_tally.Close(ending);
   // The earlier ones were heard when the run began.
-  Warn(std::vector(record.warnings.begin() + std::ssize(work.plan.first().warnings),
-                   record.warnings.end()));
+  const std::vector<std::string> heard = RunRecord{RecordsOf(work.plan)}.Warnings();
+  for (const std::string& warning : record.Warnings()) {
+    if (std::ranges::count(heard, warning) == 0) Warn(warning);
+  }
 
   const fs::path draft = folder.output.DraftLog(log_.filename());
   try {

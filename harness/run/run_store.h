@@ -49,8 +49,8 @@ class RunStore {
 [[nodiscard]] RunRecord RecordOfWork(const StoredWork& work, const Ending& ending);
 
 /// The first way in which the second campaign would not repeat the work of the first.
-[[nodiscard]] std::optional<std::string> FindMismatch(const std::vector<const RunRecord*>& before,
+[[nodiscard]] std::optional<std::string> FindMismatch(const std::vector<PartRecord>& before,
                                                       const Plan& now);
-[[nodiscard]] std::vector<const RunRecord*> RecordsOf(const Plan& plan);
+[[nodiscard]] std::vector<PartRecord> RecordsOf(const Plan& plan);
 
 }  // namespace nearmiss

@@ -54,7 +54,7 @@ class Session {
         OnAllRanks([&] {
           if (!is_first) return;
           briefing = Prepare();
-          Warn(job_->plan.first().warnings);
+          if (!briefing.empty()) Warn(RunRecord{RecordsOf(job_->plan)}.Warnings());
         }) &&
         OnAllRanks([&] {
           group_.Broadcast(briefing);
@@ -133,29 +133,28 @@ class Session {
   }
 
   std::string TakeFinished(const RunStore& store) {
-    finished_ = LogReader(store.log()).record();
-    if (!finished_->complete) {
+    finished_ = LogReader(store.log()).run();
+    if (!std::ranges::all_of(finished_->parts, &PartRecord::complete)) {
       throw InputError({store.log().string()},
                        "this log keeps nothing to resume from; start again with --overwrite");
     }
-    RequireSameRun(finished_->Parts(), false);
+    RequireSameRun(finished_->parts, false);
     store.journal().Remove();
-    job_->plan.parts.front().record.warnings = {
-        "the run in this folder was finished already, so the checker was not asked again"};
+    Warn("the run in this folder was finished already, so the checker was not asked again");
     return "";
   }
 
-  [[nodiscard]] std::optional<std::string> FindOtherWork(
-      const std::vector<const RunRecord*>& before, bool was_shard) const {
+  [[nodiscard]] std::optional<std::string> FindOtherWork(const std::vector<PartRecord>& before,
+                                                         bool was_shard) const {
     const Plan& plan = job_->plan;
     std::optional<std::string> mismatch = FindMismatch(before, plan);
-    const std::string was = ShardInWords(before.front()->shard, was_shard);
+    const std::string was = ShardInWords(before.front().shard, was_shard);
     const std::string is = ShardInWords(plan.first().shard, plan.is_shard);
     if (!mismatch && was != is) mismatch = fmt::format("it ran {}, and this is {}", was, is);
     return mismatch;
   }
 
-  void RequireSameRun(const std::vector<const RunRecord*>& before, bool was_shard) const {
+  void RequireSameRun(const std::vector<PartRecord>& before, bool was_shard) const {
     const std::optional<std::string> mismatch = FindOtherWork(before, was_shard);
     if (!mismatch) return;
     throw InputError({folder_->output.folder().string()},
@@ -221,7 +220,7 @@ StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
       throw InputError({log.string()}, message);
     };
     BringLogUpToDate(log);
-    const RunRecord record = LogReader(log).record();
+    const PartRecord record = LogReader(log).run().parts.front();
     std::optional<StoredWork> work = ReadLogWork(log);
     if (!work || !work->plan.is_shard)
       refuse("this is not the log of a shard; merge takes those of run --shard I/N");
@@ -242,10 +241,10 @@ StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
       ending.problem =
           fmt::format("in {}, {}", ShardInWords(record.shard, true), record.stop_reason);
     }
-    // Waivers expire by the day on which the run started, and the last shard's is the stricter.
     for (PlannedPart& part : whole->plan.parts) {
-      part.record.provenance.started =
-          std::max(part.record.provenance.started, record.provenance.started);
+      Provenance& run = part.record.provenance;
+      run.started = std::max(run.started, record.provenance.started);
+      run.last_started = std::max(run.last_started, record.provenance.last_started);
     }
     whole->sources.push_back(std::move(work->sources.front()));
   }
@@ -305,7 +304,7 @@ RunRecord RecoverRecord(const fs::path& log) {
     if (const auto work = store.Read())
       return RecordOfWork(*work, {IsRunning(store) ? "it is still going on" : kKilled});
   }
-  return LogReader(log).record();
+  return LogReader(log).run();
 }
 
 }  // namespace nearmiss

@@ -12,7 +12,8 @@
 namespace nearmiss {
 namespace {
 
-std::set<std::vector<double>> ReadRows(const RunRecord& record, const std::filesystem::path& file) {
+std::set<std::vector<double>> ReadRows(const PartRecord& record,
+                                       const std::filesystem::path& file) {
   constexpr std::int64_t kRowsPerBlock = 4096;
   std::vector<Joint> joints;
   joints.reserve(record.cell.joints.size());
@@ -29,7 +30,7 @@ std::set<std::vector<double>> ReadRows(const RunRecord& record, const std::files
 
 }  // namespace
 
-std::int64_t KeepWitnesses(const RunRecord& record, const std::vector<Finding>& findings,
+std::int64_t KeepWitnesses(const PartRecord& record, const std::vector<Finding>& findings,
                            const std::filesystem::path& file) {
   std::string header;
   for (const JointRecord& joint : record.cell.joints) header += CsvField(joint.name) + ",";

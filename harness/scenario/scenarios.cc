@@ -102,7 +102,7 @@ ScenarioRecord RunMotions(const Scenarios::Shared& shared, const ScenarioSetting
 }
 
 /// An empty one if the record did not keep it.
-MotionWitness StoredWitness(const RunRecord& record, const std::string& id) {
+MotionWitness StoredWitness(const PartRecord& record, const std::string& id) {
   if (!record.motion) return {};
   for (const ScenarioRecord& scenario : record.motion->scenarios) {
     for (const MotionWitness& witness : scenario.witnesses) {
@@ -168,7 +168,7 @@ std::shared_ptr<const MotionUnit> Scenarios::Run(std::int64_t unit) const {
                                    std::min(first + UnitSize(scenario), scenario.count))});
 }
 
-std::vector<std::string> MotionWitnessIds(const RunRecord& record) {
+std::vector<std::string> MotionWitnessIds(const PartRecord& record) {
   std::vector<std::string> ids;
   if (!record.motion) return ids;
   for (const ScenarioRecord& scenario : record.motion->scenarios) {
@@ -179,7 +179,7 @@ std::vector<std::string> MotionWitnessIds(const RunRecord& record) {
   return ids;
 }
 
-MotionReplay ReplayMotions(const PreparedCell& prepared, const RunRecord& record,
+MotionReplay ReplayMotions(const PreparedCell& prepared, const PartRecord& record,
                            const std::vector<std::string>& ids) {
   const Place campaign{prepared.campaign.file.string()};
   if (!prepared.campaign.motion)

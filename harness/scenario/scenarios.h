@@ -31,14 +31,14 @@ class Scenarios {
 };
 
 /// The identifiers of the motions that `replay` can repeat.
-[[nodiscard]] std::vector<std::string> MotionWitnessIds(const RunRecord& record);
+[[nodiscard]] std::vector<std::string> MotionWitnessIds(const PartRecord& record);
 
 struct MotionReplay {
   std::string text;
   bool stands = false;  ///< At least one fault is still there.
 };
 
-[[nodiscard]] MotionReplay ReplayMotions(const PreparedCell& prepared, const RunRecord& record,
+[[nodiscard]] MotionReplay ReplayMotions(const PreparedCell& prepared, const PartRecord& record,
                                          const std::vector<std::string>& ids);
 
 }  // namespace nearmiss

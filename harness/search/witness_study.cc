@@ -259,7 +259,7 @@ class WitnessAnalysis {
 
 }  // namespace
 
-std::int64_t MostStudies(const SearchSettings& settings, const RunRecord& planned) {
+std::int64_t MostStudies(const SearchSettings& settings, const PartRecord& planned) {
   // What shrinking a witness and finding its spans takes, on two Pandas.
   constexpr double kQueriesPerJoint = 32;
   constexpr double kAny = 1e15;

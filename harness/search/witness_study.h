@@ -7,7 +7,7 @@ namespace nearmiss {
 
 /// How many findings the campaign's budget lets a run study. It depends on the plan alone, so that
 /// shards, resumed runs and unbroken ones study the same.
-[[nodiscard]] std::int64_t MostStudies(const SearchSettings& settings, const RunRecord& planned);
+[[nodiscard]] std::int64_t MostStudies(const SearchSettings& settings, const PartRecord& planned);
 
 /// Sets the `study` of each finding that lacks one, on all threads and in their order, and calls
 /// `on_study` after each, from one thread at a time. Their witnesses must be measured. A study

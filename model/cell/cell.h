@@ -28,6 +28,7 @@ struct Joint {
   Motion motion = Motion::kTurns;
   double lower = 0;
   double upper = 0;
+  bool is_continuous = false;  ///< It has no limits: `lower` and `upper` only span all its poses.
 };
 
 /// A straight elastic beam in a link, clamped at its root. Every point of the link, and every child

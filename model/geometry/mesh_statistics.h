@@ -5,15 +5,9 @@
 #include <vector>
 
 #include "model/cell/cell.h"
+#include "model/geometry/open_mesh.h"
 
 namespace nearmiss {
-
-/// A mesh with components that are surfaces, so that nothing inside them is in contact.
-struct OpenMesh {
-  std::string source;
-  std::int64_t open_components = 0;
-  std::int64_t components = 0;
-};
 
 /// A tiny component of a mesh that lies far from the rest, as careless exports leave. It is still
 /// truth.

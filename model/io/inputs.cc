@@ -62,7 +62,7 @@ std::string Inputs::ReadText(const std::filesystem::path& file, const Place& nam
     EncodingSample sample;
     sample.Add(bytes);
     const Encoding encoding = sample.Detect(file.string());
-    if (encoding.is_doubtful) Warn({file.string()}, encoding.Doubt());
+    if (encoding.is_doubtful) Warn({file.string()}, Declared("encoding", {}, encoding.Doubt()));
     bytes = TextDecoder(encoding).Decode(bytes, {file.string(), 1});
   }
   RequireText(bytes, file.string());
@@ -80,9 +80,16 @@ void Inputs::Record(const std::filesystem::path& file, const Place& named_at) {
   }
 }
 
-void Inputs::Warn(const Place& place, std::string_view message) {
-  std::string warning = place.Say(message);
-  if (warned_.insert(warning).second) warnings_.push_back(std::move(warning));
+void Inputs::Assume(Assumption assumption) {
+  if (std::ranges::count(assumptions, assumption) == 0)
+    assumptions.push_back(std::move(assumption));
+}
+
+void Inputs::Warn(const Place& place, Assumption assumption) {
+  assumption.text = place.Say(assumption.text);
+  if (assumption.about.empty()) assumption.about = {Relative(place.file)};
+  if (warned_.insert(assumption.text).second) warnings_.push_back(assumption.text);
+  Assume(std::move(assumption));
 }
 
 std::string Inputs::Relative(const std::filesystem::path& file) const {

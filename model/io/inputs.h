@@ -11,6 +11,7 @@
 #include "base/input_error.h"
 #include "model/cell/shape.h"
 #include "model/io/limits.h"
+#include "model/settings/assumption.h"
 
 namespace nearmiss {
 
@@ -27,8 +28,8 @@ struct InputFile {
   std::string sha256;
 };
 
-/// Every file of a campaign is read through this. It keeps their hashes, and the warnings
-/// that reading them raised.
+/// Every file of a campaign is read through this. It keeps their hashes, and the assumptions
+/// under which they were read. A reader cannot warn without saying what it assumes.
 class Inputs {
  public:
   /// Files are listed relative to `folder`, the campaign file's.
@@ -47,7 +48,10 @@ class Inputs {
   void Record(const std::filesystem::path& file, const Place& named_at);
 
   /// Repeats are dropped, since identical arms read the same files.
-  void Warn(const Place& place, std::string_view message);
+  void Assume(Assumption assumption);
+  /// The same, for one that the user should hear of at once. Its text gets the place, and
+  /// it is about the file if about nothing else.
+  void Warn(const Place& place, Assumption assumption);
 
   /// The same path, spelt so that it does not pass through a draft's folder that is yet to be made.
   [[nodiscard]] std::filesystem::path Reachable(const std::filesystem::path& file) const;
@@ -60,8 +64,10 @@ class Inputs {
   [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  Assumptions assumptions;  ///< Of the part that is being read.
   /// Those that were read so far, by file, scale and CAD tolerance.
-  std::map<std::tuple<std::string, double, double, double, double>, Mesh> meshes;
+  std::map<std::tuple<std::string, double, double, double, double>, std::pair<Mesh, Assumptions>>
+      meshes;
   /// Of the campaign that is being read; null if these files are no campaign's.
   MemoryEstimate* memory = nullptr;
 

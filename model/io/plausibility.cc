@@ -47,10 +47,12 @@ void WarnOfMillimetres(const std::vector<Shape>& shapes, double reach, const Pla
     if (mesh == nullptr || std::exchange(last, mesh->data.get()) == mesh->data.get()) continue;
     const double extent = ExtentOf(*mesh->data);
     if (extent < std::max(kLeastSuspectExtent, kDwarfingRatio * reach)) continue;
-    inputs.Warn(place,
-                fmt::format("\"{}\" is {:.0f} m across, on a robot that reaches {:.2g} m, so "
-                            "it looks like millimetres; if it is, give it {}",
-                            mesh->source, extent, reach, remedy));
+    inputs.Warn(
+        place,
+        Declared("units", {mesh->source},
+                 fmt::format("\"{}\" is {:.0f} m across, on a robot that reaches {:.2g} m, so "
+                             "it looks like millimetres; if it is, give it {}",
+                             mesh->source, extent, reach, remedy)));
   }
 }
 

@@ -146,8 +146,10 @@ double Setting::Quantity(Dimension dimension, Sign sign) const {
     Expected(fmt::format("at most {} m", kLargestLength));
   }
   if (dimension == Dimension::kAngle && !IsText() && LooksLikeDegrees(*value)) {
-    Warn(fmt::format("is {0} radians, which looks like degrees; if it is, write \"{0} deg\"",
-                     *value));
+    Warn(Declared(
+        "units", {},
+        fmt::format("is {0} radians, which looks like degrees; if it is, write \"{0} deg\"",
+                    *value)));
   }
   return *value;
 }
@@ -209,7 +211,11 @@ void Setting::Expected(std::string_view what) const {
 
 void Setting::Fail(std::string_view problem) const { throw InputError(place(), Say(problem)); }
 
-void Setting::Warn(std::string_view problem) const { inputs_->Warn(place(), Say(problem)); }
+void Setting::Warn(Assumption assumption) const {
+  assumption.text = Say(assumption.text);
+  if (assumption.about.empty()) assumption.about = {path_};
+  inputs_->Warn(place(), std::move(assumption));
+}
 
 Setting Setting::Child(Node& child) const {
   return {child, path_.empty() ? child.key : path_ + "." + child.key, *inputs_};

@@ -77,7 +77,8 @@ class Setting {
   [[noreturn]] void Expected(std::string_view what) const;
   /// Throws "KEY ...".
   [[noreturn]] void Fail(std::string_view problem) const;
-  void Warn(std::string_view problem) const;
+  /// Its text becomes "KEY ...", and it is about the key if about nothing else.
+  void Warn(Assumption assumption) const;
 
  private:
   static constexpr std::int64_t kLargestCount = 1'000'000'000'000'000;

@@ -49,7 +49,7 @@ std::optional<std::string> ExpandXacro(const std::filesystem::path& file, std::s
                                         "packages, and give its arguments in `xacro_args`",
                                         output->err));
   }
-  if (!output->err.empty()) inputs.Warn(place, "xacro says: " + output->err);
+  if (!output->err.empty()) inputs.Warn(place, Declared("xacro", {}, "xacro says: " + output->err));
   // The files that it includes are inputs too.
   command.emplace_back("--deps");
   const ToolOutput included =

@@ -71,9 +71,10 @@ class YamlConverter {
         continue;
       }
       if (const auto earlier = by_key.find(child.key); earlier != by_key.end()) {
-        inputs_.Warn(
-            child.place,
-            fmt::format("\"{}\" appears twice, and the last one counts; keep one", child.key));
+        inputs_.Warn(child.place,
+                     Declared("repeated-key", {child.key},
+                              fmt::format("\"{}\" appears twice, and the last one counts; keep one",
+                                          child.key)));
         table.children.erase(earlier->second);
       }
       const auto added = table.children.insert(table.children.end(), std::move(child));

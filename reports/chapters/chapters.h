@@ -7,17 +7,13 @@
 #include "reports/chapters/budget.h"
 #include "reports/chapters/documents.h"
 #include "reports/chapters/shared.h"
+#include "reports/verdict/assessment.h"
 #include "reports/verdict/words.h"
 
 // The chapters of a run's report. To add one, define its function in a new file of this folder,
 // which includes this header, and give it a declaration and a row below. waivers.cc is a short one.
 
 namespace nearmiss::reports {
-
-struct LoggedRun {
-  const RunRecord& record;
-  const std::string& log_path;  ///< What replay commands call the log.
-};
 
 /// Where a format puts a chapter, if not in the table's order.
 struct Placement {
@@ -37,6 +33,7 @@ struct ChapterRow {
 
 Blocks PartsChapter(const LoggedRun& run);
 Blocks RequirementsChapter(const LoggedRun& run);
+Blocks AssumptionsChapter(const LoggedRun& run);
 Blocks WaiversChapter(const LoggedRun& run);
 Blocks MeasurementsChapter(const LoggedRun& run);
 Blocks CountsChapter(const LoggedRun& run);
@@ -60,6 +57,7 @@ inline const ChapterRow kChapters[] = {
     {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
     {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder},
     {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder},
+    {"assumptions", "Assumptions", AssumptionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
     {"scope", "Scope", ScopeChapter, kHtml, kHtml, kInOrder},
     {"provenance", "Provenance", ProvenanceChapter, kHtml | kMarkdown, kHtml, kInOrder},
     {"sign-off", "Sign-off", SignOffChapter, kHtml, kHtml, kInOrder},

@@ -11,7 +11,7 @@ Markup MatrixCell(std::int64_t count, const char* name, const char* tone) {
               name);
 }
 
-Blocks Matrix(const RunRecord& record, std::string_view id, Envelope envelope, const Counts& c) {
+Blocks Matrix(const PartRecord& record, std::string_view id, Envelope envelope, const Counts& c) {
   if (envelope == kWorstCase && !record.worst_case_assessed) {
     return {Fill(R"(<p class="empty">Not assessed, since no deflection is given.</p>)")};
   }
@@ -27,7 +27,7 @@ Blocks Matrix(const RunRecord& record, std::string_view id, Envelope envelope, c
                                     : "Masked misses cannot be counted"}};
 }
 
-Table MatricesInTerminal(const RunRecord& record, const PerEnvelope<Counts>& counts) {
+Table MatricesInTerminal(const PartRecord& record, const PerEnvelope<Counts>& counts) {
   Table table("", "lrrlllrrl", {});
   table.rows.resize(4);
   for (const Envelope envelope : AssessedEnvelopes(record)) {
@@ -47,7 +47,7 @@ Table MatricesInTerminal(const RunRecord& record, const PerEnvelope<Counts>& cou
 }
 
 /// The confusion matrix of each envelope.
-Blocks Matrices(const RunRecord& record, std::string_view id, const PerEnvelope<Counts>& counts) {
+Blocks Matrices(const PartRecord& record, std::string_view id, const PerEnvelope<Counts>& counts) {
   const auto side = [&](const char* title, Envelope envelope) {
     return Element{"div", {}, {Heading{title}, Matrix(record, id, envelope, counts[envelope])}};
   };
@@ -55,7 +55,7 @@ Blocks Matrices(const RunRecord& record, std::string_view id, const PerEnvelope<
           Only(kTerminal, MatricesInTerminal(record, counts), Gap{})};
 }
 
-Blocks WithoutDominantPairs(const RunRecord& record) {
+Blocks WithoutDominantPairs(const PartRecord& record) {
   const Statistics& statistics = record.statistics;
   if (statistics.dominant_pairs.empty()) return {};
   const Paragraph meaning{fmt::format(
@@ -69,7 +69,7 @@ Blocks WithoutDominantPairs(const RunRecord& record) {
 }
 
 /// For a confusion matrix in each row, with the envelopes side by side.
-Table CountsTable(const RunRecord& record, const char* id, const char* subject) {
+Table CountsTable(const PartRecord& record, const char* id, const char* subject) {
   Table table(id, "lRrrrrRrrrr", {subject});
   table.groups = {{"", 1}};
   for (const Envelope envelope : AssessedEnvelopes(record)) {
@@ -80,7 +80,7 @@ Table CountsTable(const RunRecord& record, const char* id, const char* subject) 
   return table;
 }
 
-Row CountsRow(const RunRecord& record, const Text& subject, const PerEnvelope<Counts>& counts) {
+Row CountsRow(const PartRecord& record, const Text& subject, const PerEnvelope<Counts>& counts) {
   const auto misses = [](std::int64_t count) {
     return count > 0 ? Alert(FormatCount(count)) : "0";
   };
@@ -99,7 +99,7 @@ std::string FalseAlarmBound(const Counts& random) {
   return FormatShare(ProbabilityUpperBound(random.false_positives, random.Clear()));
 }
 
-Blocks BySampler(const RunRecord& record) {
+Blocks BySampler(const PartRecord& record) {
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
   Table counts = CountsTable(record, "by-sampler", "Sampler");
   Table bounds("bounds", "llrrrr",
@@ -130,7 +130,7 @@ Blocks BySampler(const RunRecord& record) {
                "the joint limits. Only random samplers give them."}};
 }
 
-Blocks ByClass(const RunRecord& record) {
+Blocks ByClass(const PartRecord& record) {
   Table table = CountsTable(record, "by-class", "Class");
   for (int i = 0; i < std::ssize(kPairClasses); ++i) {
     const auto pairs = std::ranges::count(record.cell.pairs, i, &PairRecord::pair_class);
@@ -155,7 +155,7 @@ std::vector<int> HazardousOrAlarmedPairs(const CellRecord& cell, const Statistic
   return pairs;
 }
 
-Blocks ByPair(const RunRecord& record) {
+Blocks ByPair(const PartRecord& record) {
   const std::vector<int> pairs = HazardousOrAlarmedPairs(record.cell, record.statistics);
   const Heading heading{"By pair"};
   if (pairs.empty()) return {heading, Note{"No pair was ever a hazard, or alarmed."}};
@@ -180,7 +180,7 @@ Blocks ByPair(const RunRecord& record) {
   return {heading, first, When(!rest.rows.empty(), more), Note{note}};
 }
 
-Blocks CountsOnPage(const RunRecord& record, const Blocks& matrices) {
+Blocks CountsOnPage(const PartRecord& record, const Blocks& matrices) {
   const Note terms{"A configuration is a " + Strong("hazard") +
                    " if some pair truly is within its clearance: as drawn (" + Strong("nominal") +
                    "), or after the most deflection allowed (" + Strong("worst case") + "). A " +
@@ -193,7 +193,7 @@ Blocks CountsOnPage(const RunRecord& record, const Blocks& matrices) {
   return {terms, matrices, BySampler(record), unnamed, ByClass(record), ByPair(record)};
 }
 
-Table ByEnvelope(const RunRecord& record) {
+Table ByEnvelope(const PartRecord& record) {
   Table table("", "lrrrrrr",
               {"Envelope", "Samples", "Hazards", "Missed", "Masked", "False alarms",
                "Miss probability (95% bound)"});
@@ -208,7 +208,7 @@ Table ByEnvelope(const RunRecord& record) {
   return table;
 }
 
-Table SamplersInTerminal(const RunRecord& record) {
+Table SamplersInTerminal(const PartRecord& record) {
   const auto share = [](std::int64_t count, std::int64_t whole) {
     return whole > 0 ? FormatShare(static_cast<double>(count) / static_cast<double>(whole)) : "-";
   };
@@ -227,7 +227,7 @@ Table SamplersInTerminal(const RunRecord& record) {
   return table;
 }
 
-std::string BoundsSentence(const RunRecord& record) {
+std::string BoundsSentence(const PartRecord& record) {
   const PerEnvelope<Counts>& random = record.statistics.random_counts;
   if (random[kNominal].Samples() == 0) {
     return "No random samples were drawn, so there is no confidence bound.";
@@ -245,7 +245,7 @@ std::string BoundsSentence(const RunRecord& record) {
   return text + ".";
 }
 
-Blocks CountsInTerminal(const RunRecord& record, const Blocks& matrices) {
+Blocks CountsInTerminal(const PartRecord& record, const Blocks& matrices) {
   if (record.statistics.samplers.empty()) return {};
   const Provenance& run = record.provenance;
   const Line effort{fmt::format("{} in {} on {}; the auditor confirmed {} of them, and {}.",
@@ -259,7 +259,7 @@ Blocks CountsInTerminal(const RunRecord& record, const Blocks& matrices) {
 }  // namespace
 
 Blocks CountsChapter(const LoggedRun& run) {
-  const RunRecord& record = run.record;
+  const PartRecord& record = run.record;
   const Blocks matrices = {Matrices(record, "matrix", record.statistics.counts),
                            WithoutDominantPairs(record)};
   return {Only(kHtml, CountsOnPage(record, matrices)), Only(kMarkdown, ByEnvelope(record)),

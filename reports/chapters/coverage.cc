@@ -80,7 +80,7 @@ std::string EstimateSentence(const CellRecord& cell, const RareEstimate& estimat
 }
 
 /// All but the joints and the pairs.
-std::vector<std::string> SearchSentences(const RunRecord& record, const SearchRecord& search) {
+std::vector<std::string> SearchSentences(const PartRecord& record, const SearchRecord& search) {
   std::vector<std::string> sentences;
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     if (const auto& alarm = search.widest_false_alarms[envelope]) {
@@ -193,7 +193,7 @@ Blocks JointPairTable(const CellRecord& cell, const SearchRecord& search) {
   return {FoldedTable("Two joints with empty bins", grids.size(), table)};
 }
 
-Table EffortTable(const RunRecord& record, const SearchRecord& search) {
+Table EffortTable(const PartRecord& record, const SearchRecord& search) {
   Table table("effort", "lrrrr",
               {"Sampler", "Oracle queries", "Samples", "Findings", "Found by it alone"});
   for (std::size_t i = 0, bytes = 0; i < search.samplers.size() && bytes < budget::kCoverage; ++i) {
@@ -236,7 +236,7 @@ Blocks NeverNearInBrief(const CellRecord& cell, const SearchRecord& search) {
 }  // namespace
 
 Blocks CoverageChapter(const LoggedRun& run) {
-  const RunRecord& record = run.record;
+  const PartRecord& record = run.record;
   if (!record.search || record.statistics.samplers.empty()) return {};
   const CellRecord& cell = record.cell;
   const SearchRecord& search = *record.search;

@@ -105,7 +105,7 @@ Row FindingRow(const CellRecord& cell, const Finding& finding, const Text& name,
 }
 
 /// The findings after the first `in_full`, for which the page has only a row each.
-Blocks OtherFindings(const RunRecord& record, std::int64_t in_full) {
+Blocks OtherFindings(const PartRecord& record, std::int64_t in_full) {
   Table table = FindingsTable();
   const std::int64_t left = AddWithin(
       budget::kFindingRows, table, After(in_full, record.findings), [&](const Finding& f) {
@@ -167,7 +167,7 @@ Blocks FindingsInMarkdown(const LoggedRun& run) {
   return {Heading{title}, table, Code{ReplayCommand(run.log_path, findings.front().id), "sh"}};
 }
 
-Blocks FindingsInTerminal(const RunRecord& record) {
+Blocks FindingsInTerminal(const PartRecord& record) {
   if (record.statistics.samplers.empty()) return {};
   if (record.findings.empty()) return {Line{"No findings."}};
   Table table("", "lllrrrl",

@@ -105,13 +105,13 @@ std::vector<std::string> Remarks(const FitReport& report) {
                     FormatLength(std::ranges::max(report.links, {}, &FittedLink::excess).excess)));
   }
   for (const Reason& reason : ProofReasons(report.proven)) {
-    remarks.push_back(reason.problem + " " + reason.remedy);
+    remarks.push_back(reason.problem + " " + reason.AllRemedies());
   }
   return remarks;
 }
 
 Document FitSummary(const FitReport& report) {
-  const bool is_proven = StatusOf(*report.proven.proof) == ProofStatus::kProven;
+  const bool is_proven = StatusOf(report.proven) == ProofStatus::kProven;
   const std::string outcome = fmt::format(
       "{}{}: {}", is_proven ? "PROVEN" : "NOT PROVEN",
       report.IsWithinTolerance() ? "" : ", outside the tolerance", report.proven.subject);

@@ -42,7 +42,7 @@ Blocks InspectBodies(const CellRecord& cell) {
     bodies.Add({body.name, body.kind, FormatCount(body.triangles),
                 ListShapes(body.truth) + (body.hollow ? " (hollow)" : ""),
                 ListShapes(body.model) + (body.fitted ? " (fitted)" : "")});
-    for (const OpenMeshRecord& mesh : body.open_meshes) {
+    for (const OpenMesh& mesh : body.open_meshes) {
       meshes.Add({body.name, mesh.source,
                   fmt::format("{} of {} open", FormatCount(mesh.open_components),
                               CountOf(mesh.components, "component"))});
@@ -85,7 +85,7 @@ Blocks InspectSamplers(const std::vector<SamplerRecord>& samplers) {
   return CountedTable("Samplers", table);
 }
 
-Document Inspection(const RunRecord& record) {
+Document Inspection(const PartRecord& record) {
   const CellRecord& cell = record.cell;
   std::int64_t triangles = 0;
   for (const BodyRecord& body : cell.bodies) triangles += body.triangles;
@@ -103,6 +103,6 @@ Document Inspection(const RunRecord& record) {
 }  // namespace
 }  // namespace nearmiss::reports
 
-std::string nearmiss::RenderInspection(const RunRecord& record) {
+std::string nearmiss::RenderInspection(const PartRecord& record) {
   return DrawTerminal(reports::Inspection(record));
 }

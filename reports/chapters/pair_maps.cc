@@ -17,7 +17,7 @@ constexpr double kLargestCell = 30;
 /// One count of every pair, as a matrix of bodies with an envelope on each side of its diagonal.
 class PairMap {
  public:
-  PairMap(const RunRecord& record, std::int64_t Counts::*count, CountColours::Hue hue)
+  PairMap(const PartRecord& record, std::int64_t Counts::*count, CountColours::Hue hue)
       : record_(record),
         count_(count),
         places_(ChooseBodies()),
@@ -113,7 +113,7 @@ class PairMap {
     return cell;
   }
 
-  const RunRecord& record_;
+  const PartRecord& record_;
   std::int64_t Counts::*count_;
   std::map<int, int> places_;
   double cell_;
@@ -122,7 +122,7 @@ class PairMap {
 
 }  // namespace
 
-Block PairMapFigures(const RunRecord& record) {
+Block PairMapFigures(const PartRecord& record) {
   if (record.cell.pairs.empty()) return Figure{"Misses by pair", {}, {}, "The cell has no pairs."};
   const PairMap misses(record, &Counts::false_negatives, CountColours::Hue::kWarm);
   const PairMap alarms(record, &Counts::false_positives, CountColours::Hue::kCool);

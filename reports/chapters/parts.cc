@@ -3,7 +3,7 @@
 namespace nearmiss::reports {
 namespace {
 
-Row PartRow(const RunRecord& part, const Text& name) {
+Row PartRow(const PartRecord& part, const Text& name) {
   const Statistics& statistics = part.statistics;
   const Counts& nominal = statistics.counts[kNominal];
   const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate();
@@ -11,7 +11,7 @@ Row PartRow(const RunRecord& part, const Text& name) {
       statistics.margin_curves[AssessedEnvelopes(part).back()].least_safe_margin;
   return {
       name,
-      Badge(ToneOf(part.own_verdict), NameOf(part.own_verdict)),
+      Badge(ToneOf(part.assessment.verdict), NameOf(part.assessment.verdict)),
       FormatCount(nominal.false_negatives),
       part.worst_case_assessed ? FormatCount(statistics.counts[kWorstCase].false_negatives) : "-",
       MaskedLabel(part, nominal.masked_misses),
@@ -24,17 +24,17 @@ Row PartRow(const RunRecord& part, const Text& name) {
 }  // namespace
 
 Blocks PartsChapter(const LoggedRun& run) {
-  if (run.record.others.empty()) return {};
+  if (run.whole.parts.size() == 1) return {};
   Table table("part-list", "llrrrrrrr",
               {"Part", "Verdict", "Missed", "Missed, worst case", "Masked", "No answer",
                "False-positive rate", "Least safe margin", "Mean latency"});
   List subjects;
-  for (const RunRecord* part : run.record.Parts()) {
+  for (const PartRecord& part : run.whole.parts) {
     const std::string name =
-        part->phase + (part->phase.empty() || part->checker.empty() ? "" : ", ") + part->checker;
+        part.phase + (part.phase.empty() || part.checker.empty() ? "" : ", ") + part.checker;
     const std::size_t index = table.rows.size();
-    table.Add(PartRow(*part, index > 0 ? LinkTo(PartPage(index), name) : name));
-    subjects.items.push_back({Strong(name + ":") + " " + part->subject});
+    table.Add(PartRow(part, &part != &run.record ? LinkTo(PartPage(index), name) : name));
+    subjects.items.push_back({Strong(name + ":") + " " + part.subject});
   }
   Table narrow = table;
   narrow.headings = {"part",   "verdict",      "missed",      "worst case", "masked",

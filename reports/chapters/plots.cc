@@ -94,7 +94,7 @@ Figure DistanceFigure(const DistanceGrid& grid) {
           "cautious. Nominal samples; the top and bottom rows also hold what lies beyond."};
 }
 
-Figure MarginFigure(const RunRecord& record) {
+Figure MarginFigure(const PartRecord& record) {
   constexpr const char* kTitle = "Misses and false alarms against margin";
   const PerEnvelope<MarginCurve>& curves = record.statistics.margin_curves;
   if (curves[kNominal].margins.size() < 2 || record.Samples() == 0) {
@@ -126,7 +126,7 @@ Figure MarginFigure(const RunRecord& record) {
                       safe_margins)};
 }
 
-Figure DeflectionFigure(const RunRecord& record) {
+Figure DeflectionFigure(const PartRecord& record) {
   constexpr const char* kTitle = "Deflection envelope";
   if (!record.worst_case_assessed) return EmptyFigure(kTitle, "No deflection is given.");
   const std::vector<PairStatistics>& statistics = record.statistics.pairs;
@@ -190,7 +190,7 @@ Figure LatencyFigure(const Latency& latency) {
 }  // namespace
 
 Blocks PlotsChapter(const LoggedRun& run) {
-  const RunRecord& record = run.record;
+  const PartRecord& record = run.record;
   return {SideBySide{{DistanceFigure(record.statistics.distances), MarginFigure(record)}},
           PairMapFigures(record), SweepFigures(record),
           SideBySide{{DeflectionFigure(record), LatencyFigure(record.statistics.latency)}}};

@@ -31,8 +31,8 @@ Tone ProofTone(ProofStatus status) {
 
 Text ProofBadge(ProofStatus status) { return Badge(ProofTone(status), NameOf(status)); }
 
-std::string ProofSentence(const RunRecord& record) {
-  const ProofStatus status = StatusOf(*record.proof);
+std::string ProofSentence(const PartRecord& record) {
+  const ProofStatus status = StatusOf(record);
   const char* finding = status == ProofStatus::kProven    ? "No configuration is a miss"
                         : status == ProofStatus::kRefuted ? "Some configurations are missed"
                                                           : "No miss was found, but one may exist";
@@ -42,7 +42,7 @@ std::string ProofSentence(const RunRecord& record) {
   return finding + std::string(status == ProofStatus::kProven ? ", in either envelope." : ".");
 }
 
-Table ProofCounts(const RunRecord& record) {
+Table ProofCounts(const PartRecord& record) {
   Table table("proof-counts", "lrrrr",
               {"Pairs", "Proven", "Refuted", "Undecided", "Least proven margin"});
   for (const Envelope envelope : AssessedEnvelopes(record)) {
@@ -171,13 +171,13 @@ const char* Headline(ProofStatus status) {
 }
 
 /// The status of each part, and why `shown` is not proven.
-Blocks ProofOpening(const RunRecord& record, const RunRecord& shown) {
+Blocks ProofOpening(const RunRecord& run, const PartRecord& shown) {
   List parts;
-  for (const RunRecord* part : record.Parts()) {
-    parts.items.push_back({LinkTo(ProofPageName(parts.items.size()), part->PartName()) + " " +
-                           ProofBadge(StatusOf(*part->proof))});
+  for (const PartRecord& part : run.parts) {
+    parts.items.push_back({LinkTo(ProofPageName(parts.items.size()), part.PartName()) + " " +
+                           ProofBadge(StatusOf(part))});
   }
-  Blocks blocks = {When(!record.others.empty(), parts)};
+  Blocks blocks = {When(run.parts.size() > 1, parts)};
   for (const Reason& reason : ProofReasons(shown)) {
     blocks.push_back(
         WhyBesideNext(ListOf({reason.problem}), Remedy{{reason.remedy}, reason.campaign_lines}));
@@ -193,36 +193,37 @@ Blocks ProofInputs(const std::vector<std::string>& warnings,
           ProofTable(budget::kList, {"inputs", "ll", {"File", "SHA-256"}}, inputs, InputRow)};
 }
 
-Document ProofPage(const RunRecord& record, const RunRecord& shown) {
-  const ProofStatus status = StatusOfAllParts(record);
-  const bool is_alone = record.others.empty();
-  return {.title = fmt::format("{}: {} · nearmiss", record.name, NameOf(status)),
-          .banner = {ProofTone(status), record.name + (is_alone ? "" : ", in all its parts"),
+Document ProofPage(const RunRecord& run, const PartRecord& shown) {
+  const ProofStatus status = StatusOf(run);
+  const bool is_alone = run.parts.size() == 1;
+  return {.title = fmt::format("{}: {} · nearmiss", run.name(), NameOf(status)),
+          .banner = {ProofTone(status), run.name() + (is_alone ? "" : ", in all its parts"),
                      Headline(status), shown.subject},
-          .opening = {Script{CellViewScript()}, ProofOpening(record, shown)},
+          .opening = {Script{CellViewScript()}, ProofOpening(run, shown)},
           .chapters = {{"proof", is_alone ? "Proof" : "Proof for " + shown.PartName(),
-                        ProofChapter({shown, ""})},
+                        ProofChapter({run, shown, ""})},
+                       {"assumptions", "Assumptions", AssumptionsChapter({run, shown, ""})},
                        {"files", "Inputs", ProofInputs(shown.warnings, shown.provenance.inputs)}}};
 }
 
-Blocks ProofSummaryOf(const RunRecord& part) {
-  Blocks blocks = {Paragraph{Headline(StatusOf(*part.proof)) + (": " + part.subject), 2},
+Blocks ProofSummaryOf(const PartRecord& part) {
+  Blocks blocks = {Paragraph{Headline(StatusOf(part)) + (": " + part.subject), 2},
                    Indented{{Paragraph{ProofSentence(part)}}}, Gap{}, ProofCounts(part),
                    ProofFlaws(part.cell, *part.proof)};
   for (const Reason& reason : ProofReasons(part)) {
-    const ListItem item{reason.problem, {Paragraph{reason.remedy}}};
+    const ListItem item{reason.problem, {Remedy{{reason.remedy}, reason.campaign_lines}}};
     blocks.emplace_back(Indented{{Gap{}, List{{item}}}});
   }
   return blocks;
 }
 
-Document ProofSummary(const RunRecord& record) {
-  const Formats titled_in = record.others.empty() ? 0 : kTerminal;
-  const Line overall{fmt::format("{}, over all parts", Headline(StatusOfAllParts(record)))};
+Document ProofSummary(const RunRecord& run) {
+  const Formats titled_in = run.parts.size() == 1 ? 0 : kTerminal;
+  const Line overall{fmt::format("{}, over all parts", Headline(StatusOf(run)))};
   Document document{.opening = {Only(titled_in, overall)},
                     .closing = {Gap{}, Paragraph{kProofScope}}};
-  for (const RunRecord* part : record.Parts()) {
-    document.chapters.push_back({"", part->PartName() + ":", ProofSummaryOf(*part), titled_in});
+  for (const PartRecord& part : run.parts) {
+    document.chapters.push_back({"", part.PartName() + ":", ProofSummaryOf(part), titled_in});
   }
   return document;
 }
@@ -233,9 +234,9 @@ Blocks ProofChapter(const LoggedRun& run) {
   if (!run.record.proof) return {};
   const CellRecord& cell = run.record.cell;
   const ProofRecord& proof = *run.record.proof;
-  const std::string title = fmt::format("Proof: {}", NameOf(StatusOf(proof)));
+  const std::string title = fmt::format("Proof: {}", NameOf(StatusOf(run.record)));
   const std::string sentence = ProofSentence(run.record);
-  return {Only(kHtml, Paragraph{ProofBadge(StatusOf(proof)) + " " + sentence}),
+  return {Only(kHtml, Paragraph{ProofBadge(StatusOf(run.record)) + " " + sentence}),
           Only(kMarkdown, Heading{title, 2}, Paragraph{sentence + " " + kProofScope}),
           Only(kTerminal, Paragraph{title + ". " + sentence, 2}, Gap{}),
           ProofCounts(run.record),
@@ -251,11 +252,11 @@ std::string nearmiss::ProofPageName(std::size_t part) {
   return part == 0 ? "proof.html" : fmt::format("proof-{}.html", part + 1);
 }
 
-std::string nearmiss::RenderProofPage(const RunRecord& record, std::size_t part) {
-  const RunRecord& shown = *record.Parts().at(part);
-  return DrawHtmlWithCellView(reports::ProofPage(record, shown), shown.cell, shown.findings);
+std::string nearmiss::RenderProofPage(const RunRecord& run, std::size_t part) {
+  const PartRecord& shown = run.parts.at(part);
+  return DrawHtmlWithCellView(reports::ProofPage(run, shown), shown.cell, shown.findings);
 }
 
-std::string nearmiss::RenderProofSummary(const RunRecord& record) {
-  return DrawTerminal(reports::ProofSummary(record));
+std::string nearmiss::RenderProofSummary(const RunRecord& run) {
+  return DrawTerminal(reports::ProofSummary(run));
 }

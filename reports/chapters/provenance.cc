@@ -13,7 +13,7 @@ std::string CellInWords(const CellRecord& cell) {
       fitted > 0 ? "; nearmiss fitted the model of " + CountOf(fitted, "body", "bodies") : "");
 }
 
-Facts RunFacts(const RunRecord& record, const std::string& log_path) {
+Facts RunFacts(const PartRecord& record, const std::string& log_path) {
   const Provenance& run = record.provenance;
   return {
       {{"Program", "nearmiss " + run.version},

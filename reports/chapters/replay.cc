@@ -102,7 +102,7 @@ Document ReplayDocument(const CellRecord& cell, const std::vector<std::string>& 
 }  // namespace
 }  // namespace nearmiss::reports
 
-std::string nearmiss::RenderReplay(const RunRecord& record,
+std::string nearmiss::RenderReplay(const PartRecord& record,
                                    const std::vector<std::string>& changed_inputs,
                                    const std::vector<Replayed>& results) {
   return DrawTerminal(reports::ReplayDocument(record.cell, changed_inputs, results));

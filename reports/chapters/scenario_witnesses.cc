@@ -19,7 +19,7 @@ constexpr const char* kPlayer = R"(<div id="motion-player" hidden>
 <button id="motion-close">Close up</button><button id="motion-cell">Whole cell</button></div>
 <canvas role="img" aria-label="The motion"></canvas><ul class="legend"></ul></div>)";
 
-Figure DistancePlot(const RunRecord& record, const MotionWitness& witness) {
+Figure DistancePlot(const PartRecord& record, const MotionWitness& witness) {
   const std::vector<double>& nominal = witness.distances[kNominal];
   const double warn = witness.thresholds.empty() ? 0 : witness.thresholds.front();
   const double top = std::max(std::min(1.1 * std::ranges::max(nominal),
@@ -115,7 +115,7 @@ Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
       fmt::join(levels, ",")));
 }
 
-Blocks WitnessView(const RunRecord& record, const std::string& id, const MotionWitness& witness,
+Blocks WitnessView(const PartRecord& record, const std::string& id, const MotionWitness& witness,
                    const std::string& log_path, std::size_t number) {
   const bool is_fault = witness.fault >= MotionFault::kUndecided;
   const auto [a, b] = record.cell.BodyNames(witness.pair);
@@ -134,7 +134,7 @@ Blocks WitnessView(const RunRecord& record, const std::string& id, const MotionW
 
 }  // namespace
 
-Blocks ScenarioWitnesses(const RunRecord& record, const std::string& log_path) {
+Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path) {
   struct Shown {
     std::size_t place;  ///< Within its scenario.
     std::string id;

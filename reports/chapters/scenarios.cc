@@ -5,7 +5,7 @@
 namespace nearmiss::reports {
 namespace {
 
-Table TruthTable(const RunRecord& record) {
+Table TruthTable(const PartRecord& record) {
   Table table("scenario-truth", "lrrr", {"scenario", "motions", "contacts", "least clearance"});
   if (record.worst_case_assessed) {
     table.alignment += "rr";
@@ -91,7 +91,7 @@ Blocks GravestFaults(const MotionRecord& motion) {
 }  // namespace
 
 Blocks ScenariosChapter(const LoggedRun& run) {
-  const RunRecord& record = run.record;
+  const PartRecord& record = run.record;
   if (!record.motion || record.motion->scenarios.empty()) return {};
   return {TruthTable(record), MonitorResults(*record.motion), GravestFaults(*record.motion),
           Only(kHtml, ScenarioWitnesses(record, run.log_path)), Script{MotionScript()}};

@@ -97,7 +97,7 @@ Blocks PairLists(const CellRecord& cell) {
 Blocks OpenMeshes(const CellRecord& cell) {
   Table table("open-meshes", "llr", {"Body", "Mesh", "Open components"});
   for (const BodyRecord& body : cell.bodies) {
-    for (const OpenMeshRecord& mesh : body.open_meshes) {
+    for (const OpenMesh& mesh : body.open_meshes) {
       table.Add({body.name, mesh.source,
                  FormatCount(mesh.open_components) + " of " + FormatCount(mesh.components)});
     }

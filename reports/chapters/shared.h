@@ -11,6 +11,12 @@
 
 namespace nearmiss::reports {
 
+struct LoggedRun {
+  const RunRecord& whole;
+  const PartRecord& record;     ///< The part whose figures are shown.
+  const std::string& log_path;  ///< What replay commands call the log.
+};
+
 /// The first `count` items, or all if there are fewer.
 template <class Item>
 [[nodiscard]] std::span<const Item> First(std::size_t count, const std::vector<Item>& items) {
@@ -58,11 +64,11 @@ template <class Order, class Key>
 
 [[nodiscard]] Tone ToneOf(Verdict verdict);
 /// What the verdict does not cover: the rest of an unfinished run, the worst case, waived findings.
-[[nodiscard]] std::vector<std::string> Caveats(const RunRecord& record);
+[[nodiscard]] std::vector<std::string> Caveats(const PartRecord& record);
 [[nodiscard]] Block WhyBesideNext(const List& why, const Block& next);
-[[nodiscard]] Banner VerdictBanner(const RunRecord& record);
-/// The verdict, its caveats and its reasons.
-[[nodiscard]] Blocks VerdictOpening(const RunRecord& record);
+[[nodiscard]] Banner VerdictBanner(const LoggedRun& run);
+/// The whole run's verdict and reasons, and the shown part's caveats.
+[[nodiscard]] Blocks VerdictOpening(const LoggedRun& run);
 
 // cell_view.cc
 
@@ -78,14 +84,14 @@ template <class Order, class Key>
 [[nodiscard]] std::string WaiverSentence(const WaiverRecord& waiver);
 
 // pair_maps.cc and sweep_strips.cc
-[[nodiscard]] Block PairMapFigures(const RunRecord& record);
-[[nodiscard]] Blocks SweepFigures(const RunRecord& record);
+[[nodiscard]] Block PairMapFigures(const PartRecord& record);
+[[nodiscard]] Blocks SweepFigures(const PartRecord& record);
 
 // witness_study.cc: a finding's simple witness and actual deflection, if it was studied.
 [[nodiscard]] Blocks WitnessStudyInFull(const CellRecord& cell, const Finding& finding);
 [[nodiscard]] Blocks WitnessStudyInBrief(const CellRecord& cell, const Finding& finding);
 
 // scenario_witnesses.cc: each witness's plot and events, and the 3D player.
-[[nodiscard]] Blocks ScenarioWitnesses(const RunRecord& record, const std::string& log_path);
+[[nodiscard]] Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path);
 
 }  // namespace nearmiss::reports

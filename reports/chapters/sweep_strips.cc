@@ -67,7 +67,7 @@ Markup JointAxis(const JointRecord& joint, double top) {
 }
 
 /// Draws one joint at `top`, and moves `top` below it.
-Markup JointRow(const RunRecord& record, const SweepStrip& strip, double& top) {
+Markup JointRow(const PartRecord& record, const SweepStrip& strip, double& top) {
   const JointRecord& joint = record.cell.joints[strip.joint];
   Markup row =
       SvgText(0, top + kStripHeight / 2, "start", Abbreviate(joint.name, kLongestStripName));
@@ -84,7 +84,7 @@ Markup JointRow(const RunRecord& record, const SweepStrip& strip, double& top) {
 
 }  // namespace
 
-Blocks SweepFigures(const RunRecord& record) {
+Blocks SweepFigures(const PartRecord& record) {
   const std::vector<SweepStrip>& sweeps = record.statistics.sweeps;
   if (sweeps.empty()) return {Figure{"Joint sweeps", {}, {}, "No joint was swept."}};
   Blocks figures;

@@ -6,15 +6,15 @@ namespace {
 using CaseStatus = TestCase::Status;
 
 /// It fails whenever the run is not accepted, since some reasons are no criterion.
-TestCase VerdictCase(const RunRecord& record) {
+TestCase VerdictCase(const PartRecord& record) {
   const Assessment& assessment = record.assessment;
   TestCase test{
       "verdict",
       assessment.verdict == Verdict::kAccepted ? CaseStatus::kPassed : CaseStatus::kFailed,
-      NameOf(assessment.verdict), VerdictLine(record), Caveats(record)};
+      NameOf(assessment.verdict), VerdictLine(assessment.verdict, record.subject), Caveats(record)};
   for (const Reason& reason : assessment.reasons) {
     test.lines.push_back(reason.problem);
-    if (!reason.remedy.empty()) test.lines.push_back("Next: " + reason.remedy);
+    if (!reason.remedy.empty()) test.lines.push_back("Next: " + reason.AllRemedies());
     if (!reason.campaign_lines.empty()) test.lines.push_back(reason.campaign_lines);
   }
   for (const WaiverRecord& waiver : assessment.waivers) {
@@ -37,7 +37,8 @@ TestCase CriterionCase(const Criterion& criterion) {
           {"Method: " + criterion.method}};
 }
 
-TestCase FindingCase(const RunRecord& record, const Finding& finding, const std::string& log_path) {
+TestCase FindingCase(const PartRecord& record, const Finding& finding,
+                     const std::string& log_path) {
   TestCase test{
       fmt::format("{}: {} ({}, {})", finding.id, PairLabel(record.cell, finding.pair),
                   Label(finding.envelope), NameOf(finding.cause)),
@@ -60,18 +61,18 @@ TestCase FindingCase(const RunRecord& record, const Finding& finding, const std:
   return test;
 }
 
-Document TestDocument(const RunRecord& record, const std::string& log_path) {
-  Document document{.title = record.name, .seconds = record.provenance.seconds};
-  for (const RunRecord* part : record.Parts()) {
+Document TestDocument(const RunRecord& run, const std::string& log_path) {
+  Document document{.title = run.name(), .seconds = run.provenance().seconds};
+  for (const PartRecord& part : run.parts) {
     const std::string name =
-        record.name + (record.others.empty() ? "" : " (" + part->PartName() + ")");
-    TestSuite requirements{name + ".requirements", {VerdictCase(*part)}};
-    for (const Criterion& criterion : part->assessment.criteria) {
+        run.name() + (run.parts.size() == 1 ? "" : " (" + part.PartName() + ")");
+    TestSuite requirements{name + ".requirements", {VerdictCase(part)}};
+    for (const Criterion& criterion : part.assessment.criteria) {
       requirements.cases.push_back(CriterionCase(criterion));
     }
     TestSuite findings{name + ".findings"};
-    for (const Finding& finding : part->findings) {
-      findings.cases.push_back(FindingCase(*part, finding, log_path));
+    for (const Finding& finding : part.findings) {
+      findings.cases.push_back(FindingCase(part, finding, log_path));
     }
     document.suites.insert(document.suites.end(), {requirements, findings});
   }
@@ -81,6 +82,6 @@ Document TestDocument(const RunRecord& record, const std::string& log_path) {
 }  // namespace
 }  // namespace nearmiss::reports
 
-std::string nearmiss::RenderJunit(const RunRecord& record, const std::string& log_path) {
-  return DrawJunit(reports::TestDocument(record, log_path));
+std::string nearmiss::RenderJunit(const RunRecord& run, const std::string& log_path) {
+  return DrawJunit(reports::TestDocument(run, log_path));
 }

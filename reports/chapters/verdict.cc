@@ -19,7 +19,7 @@ std::string TimeLimitCaveat(const Statistics& statistics) {
   return fmt::format("The time limit ended the run{}. The verdict is on what was done.", shares);
 }
 
-Tiles MainFigures(const RunRecord& record) {
+Tiles MainFigures(const PartRecord& record) {
   const Statistics& statistics = record.statistics;
   std::vector<Tile> tiles = {{"Samples", FormatCount(record.Samples()),
                               CountOf(std::ssize(record.cell.pairs), "pair") + " in each"}};
@@ -42,16 +42,9 @@ Tiles MainFigures(const RunRecord& record) {
   return {tiles};
 }
 
-/// The log keeps a remedy as one text, so each sentence is set as a step. Only the page's bullets
-/// depend on where the text is split.
 Remedy RemedyOf(const Reason& reason) {
-  Remedy remedy{{}, reason.campaign_lines};
-  std::string_view rest = reason.remedy;
-  for (std::size_t stop = 0; (stop = rest.find(". ")) != std::string_view::npos;) {
-    remedy.steps.emplace_back(rest.substr(0, stop + 1));
-    rest.remove_prefix(stop + 2);
-  }
-  if (!reason.remedy.empty()) remedy.steps.emplace_back(rest);
+  Remedy remedy{reason.more_remedies, reason.campaign_lines};
+  if (!reason.remedy.empty()) remedy.steps.insert(remedy.steps.begin(), reason.remedy);
   return remedy;
 }
 
@@ -77,7 +70,7 @@ Blocks ReasonsInFull(const std::vector<Reason>& reasons) {
   return {blocks, Folded{CountOf(std::ssize(further), "more reason"), {list}}};
 }
 
-Block Acceptance(const RunRecord& record) {
+Block Acceptance(const PartRecord& record) {
   const auto passed =
       std::ranges::count(record.assessment.criteria, Result::kPassed, &Criterion::result);
   std::vector<std::string> why = {fmt::format("No requirement failed, and {} passed.", passed)};
@@ -99,8 +92,17 @@ Block Acceptance(const RunRecord& record) {
   return WhyBesideNext(ListOf(why), List{{{read}, {sign}}});
 }
 
-Blocks TerminalOpening(const RunRecord& record, const List& reasons) {
-  Blocks blocks = {Line{VerdictLine(record)}};
+Line FirstLine(const LoggedRun& run) {
+  const std::int64_t more = std::ssize(run.whole.parts) - 1;
+  return {VerdictLine(VerdictOf(run.whole), run.record.subject) +
+          (more > 0
+               ? fmt::format(" ({}), and {}", run.record.PartName(), CountOf(more, "more part"))
+               : "")};
+}
+
+Blocks TerminalOpening(const LoggedRun& run, const List& reasons) {
+  const PartRecord& record = run.record;
+  Blocks blocks = {FirstLine(run)};
   if (!record.worst_case_assessed) blocks.emplace_back(Caveat{kNoWorstCase});
   if (record.time_limited) blocks.emplace_back(Caveat{TimeLimitCaveat(record.statistics)});
   List list = Shortened(reasons, "the report");
@@ -117,7 +119,7 @@ Tone ToneOf(Verdict verdict) {
   return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
 }
 
-std::vector<std::string> Caveats(const RunRecord& record) {
+std::vector<std::string> Caveats(const PartRecord& record) {
   std::vector<std::string> caveats;
   if (!record.complete) {
     caveats.push_back(fmt::format("The run is unfinished: {}. Every figure covers only its {}.",
@@ -140,28 +142,33 @@ Block WhyBesideNext(const List& why, const Block& next) {
   return Element{"div", Fill(R"(class="halves reasons")"), {why, next}};
 }
 
-Banner VerdictBanner(const RunRecord& record) {
-  const std::string& started = record.provenance.started;
-  return {ToneOf(record.assessment.verdict),
-          fmt::format("Collision checker acceptance report · {} · {}", record.name,
+Banner VerdictBanner(const LoggedRun& run) {
+  const std::string& started = run.record.provenance.started;
+  const Verdict verdict = VerdictOf(run.whole);
+  return {ToneOf(verdict),
+          fmt::format("Collision checker acceptance report · {} · {}", run.record.name,
                       started.substr(0, started.find('T'))),
-          NameOf(record.assessment.verdict), "Under test: " + record.subject};
+          NameOf(verdict), "Under test: " + run.record.subject};
 }
 
-Blocks VerdictOpening(const RunRecord& record) {
-  const Assessment& assessment = record.assessment;
+Blocks VerdictOpening(const LoggedRun& run) {
+  const PartRecord& record = run.record;
+  const Verdict verdict = VerdictOf(run.whole);
+  const Caveat one_part{fmt::format(
+      "That is the verdict on all {}. This page has the figures of {}, which by itself is {}.",
+      CountOf(std::ssize(run.whole.parts), "part"), record.PartName(),
+      NameOf(record.assessment.verdict))};
   Blocks caveats;
   for (const std::string& caveat : Caveats(record)) caveats.emplace_back(Caveat{caveat});
+  const std::vector<Reason> all = ReasonsOf(run.whole);
   List reasons;
-  for (const Reason& reason : assessment.reasons) reasons.items.push_back(ReasonItem(reason));
-  const bool is_accepted = assessment.verdict == Verdict::kAccepted;
-  return {Only(kHtml, caveats, MainFigures(record),
+  for (const Reason& reason : all) reasons.items.push_back(ReasonItem(reason));
+  return {Only(kHtml, When(run.whole.parts.size() > 1, one_part), caveats, MainFigures(record),
                SideBySide{{Heading{"Why"}, Heading{"What to do next"}}},
-               is_accepted ? Acceptance(record) : ReasonsInFull(assessment.reasons)),
-          Only(kMarkdown, Heading{Text(record.name) + ": " + NameOf(assessment.verdict), 2},
-               Line{VerdictLine(record)}, caveats,
-               When(!reasons.items.empty(), Shortened(reasons, "report.html"))),
-          Only(kTerminal, TerminalOpening(record, reasons))};
+               verdict == Verdict::kAccepted ? Acceptance(record) : ReasonsInFull(all)),
+          Only(kMarkdown, Heading{Text(record.name) + ": " + NameOf(verdict), 2}, FirstLine(run),
+               caveats, When(!reasons.items.empty(), Shortened(reasons, "report.html"))),
+          Only(kTerminal, TerminalOpening(run, reasons))};
 }
 
 }  // namespace nearmiss::reports

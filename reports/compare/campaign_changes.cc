@@ -27,7 +27,7 @@ const typename Items::value_type* FindBy(const Items& items, const std::string& 
 /// Collects weakenings by kind, since one line of a campaign can touch hundreds of pairs.
 class Weakenings {
  public:
-  Weakenings(const RunRecord& baseline, const RunRecord& candidate)
+  Weakenings(const PartRecord& baseline, const PartRecord& candidate)
       : before_(baseline), after_(candidate) {}
 
   std::vector<std::string> Find() {
@@ -48,7 +48,7 @@ class Weakenings {
 
  private:
   void Pairs() {
-    const auto key = [](const RunRecord& record, int pair) {
+    const auto key = [](const PartRecord& record, int pair) {
       std::array<std::string, 2> names = record.cell.BodyNames(pair);
       std::ranges::sort(names);
       return names;
@@ -137,8 +137,8 @@ class Weakenings {
     }
   }
 
-  const RunRecord& before_;
-  const RunRecord& after_;
+  const PartRecord& before_;
+  const PartRecord& after_;
   std::map<std::string, std::vector<std::string>> by_kind_;
 };
 
@@ -170,7 +170,7 @@ Texts Keys(const Provenance& run) {
 
 }  // namespace
 
-std::vector<std::string> FindWeakenings(const RunRecord& baseline, const RunRecord& candidate) {
+std::vector<std::string> FindWeakenings(const PartRecord& baseline, const PartRecord& candidate) {
   std::vector<std::string> weakenings = Weakenings(baseline, candidate).Find();
   // These hold patterns, so any new value may cover less.
   ForEachChange(Keys(baseline.provenance), Keys(candidate.provenance),

@@ -9,6 +9,7 @@
 #include "reports/compare/campaign_changes.h"
 #include "reports/compare/shared_samples.h"
 #include "reports/record/confidence.h"
+#include "reports/verdict/assessment.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
 #include "samplers/sampler_kind.h"
@@ -25,7 +26,7 @@ struct PairMisses {
 };
 using PairKey = std::pair<Envelope, std::string>;
 
-std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
+std::map<PairKey, PairMisses> MissesByPair(const PartRecord& record) {
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
   std::map<PairKey, PairMisses> pairs;
   for (const Finding& finding : record.findings) {
@@ -46,7 +47,7 @@ std::map<PairKey, PairMisses> MissesByPair(const RunRecord& record) {
   return pairs;
 }
 
-std::vector<FindingChange> MatchFindings(const std::array<const RunRecord*, 2>& records) {
+std::vector<FindingChange> MatchFindings(const std::array<const PartRecord*, 2>& records) {
   std::vector<FindingChange> changes;
   std::map<std::string, std::size_t> places;
   for (const std::size_t side : {1, 0}) {
@@ -88,14 +89,27 @@ void MarkSignificant(std::vector<RateTest>& tests, bool rises) {
   }
 }
 
+RunSummary SummarisePart(const PartReader& log) {
+  const PartRecord& record = log.record();
+  return {log.path().string(),
+          record.name,
+          record.provenance.started,
+          record.provenance.seed,
+          record.assessment.verdict,
+          record.statistics.counts,
+          record.statistics.random_counts,
+          std::ssize(record.findings),
+          record.statistics.latency};
+}
+
 class Comparer {
  public:
-  Comparer(const LogReader& baseline, const LogReader& candidate)
+  Comparer(const PartReader& baseline, const PartReader& candidate)
       : before_(baseline.record()),
         after_(candidate.record()),
         misses_before_(MissesByPair(before_)),
         misses_after_(MissesByPair(after_)) {
-    result_.runs = {Summarise(baseline), Summarise(candidate)};
+    result_.runs = {SummarisePart(baseline), SummarisePart(candidate)};
     result_.shared = FindSharedSamples(baseline, candidate);
   }
 
@@ -170,7 +184,7 @@ class Comparer {
 
   /// A candidate that shows nothing has no misses either.
   void JudgeEvidence() {
-    const auto fails = [](const RunRecord& record) {
+    const auto fails = [](const PartRecord& record) {
       return std::ranges::count(record.findings, Cause::kFailure, &Finding::cause) > 0;
     };
     if (fails(after_) && !fails(before_))
@@ -295,8 +309,8 @@ class Comparer {
     }
   }
 
-  const RunRecord& before_;
-  const RunRecord& after_;
+  const PartRecord& before_;
+  const PartRecord& after_;
   std::map<PairKey, PairMisses> misses_before_;
   std::map<PairKey, PairMisses> misses_after_;
   std::vector<std::string> weakenings_;
@@ -306,39 +320,33 @@ class Comparer {
 }  // namespace
 
 RunSummary Summarise(const LogReader& log) {
-  const RunRecord& record = log.record();
-  return {log.path().string(),
-          record.name,
-          record.provenance.started,
-          record.provenance.seed,
-          record.assessment.verdict,
-          record.statistics.counts,
-          record.statistics.random_counts,
-          std::ssize(record.findings),
-          record.statistics.latency};
+  RunSummary summary = SummarisePart(log.Part(0));
+  summary.verdict = VerdictOf(log.run());
+  return summary;
 }
 
 Comparison Compare(const LogReader& baseline, const LogReader& candidate) {
-  const std::vector<const RunRecord*> before = baseline.record().Parts();
-  const std::vector<const RunRecord*> after = candidate.record().Parts();
+  const std::vector<PartRecord>& before = baseline.run().parts;
+  const std::vector<PartRecord>& after = candidate.run().parts;
   if (before.size() == 1 && after.size() == 1)
-    return Comparer(baseline, candidate).Run();  // A run without parts stands for the other's
-                                                 // first. The page shows the first two that match.
-  const bool has_plain = before.front()->PartName().empty() || after.front()->PartName().empty();
+    return Comparer(baseline.Part(0), candidate.Part(0))
+        .Run();  // A run without parts stands for the other's
+                 // first. The page shows the first two that match.
+  const bool has_plain = before.front().PartName().empty() || after.front().PartName().empty();
   std::optional<Comparison> whole;
   std::vector<std::string> regressions;
   std::vector<bool> is_matched(after.size());
   for (std::size_t i = 0; i < before.size(); ++i) {
-    const std::string name = before[i]->PartName();
+    const std::string name = before[i].PartName();
     const std::size_t same =
         has_plain && i == 0 ? 0
-                            : std::ranges::find(after, name, &RunRecord::PartName) - after.begin();
+                            : std::ranges::find(after, name, &PartRecord::PartName) - after.begin();
     if (same == after.size()) {
       regressions.push_back(fmt::format("The candidate lacks {}.", name));
       continue;
     }
     is_matched[same] = true;
-    Comparison part = Comparer({baseline, i}, {candidate, same}).Run();
+    Comparison part = Comparer(baseline.Part(i), candidate.Part(same)).Run();
     for (const std::string& regression : part.regressions) {
       regressions.push_back(name.empty() ? regression
                                          : fmt::format("For {}: {}", name, regression));
@@ -346,14 +354,14 @@ Comparison Compare(const LogReader& baseline, const LogReader& candidate) {
     if (!whole) whole = std::move(part);
   }
   for (std::size_t i = 0; i < after.size(); ++i) {
-    if (is_matched[i] || after[i]->own_verdict == Verdict::kAccepted) continue;
-    regressions.push_back(fmt::format("The candidate adds {}, which is {}.", after[i]->PartName(),
-                                      NameOf(after[i]->own_verdict)));
+    if (is_matched[i] || after[i].assessment.verdict == Verdict::kAccepted) continue;
+    regressions.push_back(fmt::format("The candidate adds {}, which is {}.", after[i].PartName(),
+                                      NameOf(after[i].assessment.verdict)));
   }
-  if (!whole) whole = Comparer({baseline, 0}, {candidate, 0}).Run();
+  if (!whole) whole = Comparer(baseline.Part(0), candidate.Part(0)).Run();
   whole->regressions = std::move(regressions);
-  whole->runs[0].verdict = baseline.record().assessment.verdict;
-  whole->runs[1].verdict = candidate.record().assessment.verdict;
+  whole->runs[0].verdict = VerdictOf(baseline.run());
+  whole->runs[1].verdict = VerdictOf(candidate.run());
   return std::move(*whole);
 }
 

@@ -28,7 +28,7 @@ struct ListRow {
 /// A place among one sampler's rows.
 class Cursor {
  public:
-  Cursor(const LogReader& log, std::size_t sampler) : log_(log) {
+  Cursor(const PartReader& log, std::size_t sampler) : log_(log) {
     const std::vector<SamplerRecord>& samplers = log.record().statistics.samplers;
     for (std::size_t i = 0; i < sampler; ++i) row_ += samplers[i].counts[kNominal].Samples();
     end_ = row_ + samplers[sampler].counts[kNominal].Samples();
@@ -69,7 +69,7 @@ class Cursor {
     at_ = 0;
   }
 
-  const LogReader& log_;
+  const PartReader& log_;
   std::size_t row_ = 0;
   std::size_t end_ = 0;
   SampleRows rows_;
@@ -93,7 +93,7 @@ std::string_view Bytes(std::span<const double> q) {
 
 class Matcher {
  public:
-  Matcher(const LogReader& baseline, const LogReader& candidate)
+  Matcher(const PartReader& baseline, const PartReader& candidate)
       : baseline_(baseline), candidate_(candidate) {}
 
   SharedSamples Run() {
@@ -190,15 +190,15 @@ class Matcher {
     }
   }
 
-  const LogReader& baseline_;
-  const LogReader& candidate_;
+  const PartReader& baseline_;
+  const PartReader& candidate_;
   std::unordered_multimap<std::string, ListRow> list_rows_;  ///< The candidate's, by their bytes.
   SharedSamples shared_;
 };
 
 }  // namespace
 
-SharedSamples FindSharedSamples(const LogReader& baseline, const LogReader& candidate) {
+SharedSamples FindSharedSamples(const PartReader& baseline, const PartReader& candidate) {
   return Matcher(baseline, candidate).Run();
 }
 

@@ -7,11 +7,12 @@
 #include "base/input_error.h"
 #include "reports/log/log_format.h"
 #include "reports/record/record_json.h"
+#include "reports/verdict/assessment.h"
 
 namespace nearmiss {
 namespace {
 
-void ReadMeshes(const Hdf5File& file, RunRecord& record) {
+void ReadMeshes(const Hdf5File& file, PartRecord& record) {
   const auto sizes = file.Read<std::int64_t>("/display/sizes");
   std::size_t vertices = 0;
   std::size_t triangles = 0;
@@ -24,8 +25,8 @@ void ReadMeshes(const Hdf5File& file, RunRecord& record) {
   }
 }
 
-RunRecord ReadRecord(const Hdf5File& file) {
-  RunRecord record = RecordFromJson(file.ReadText("/record"));
+PartRecord ReadRecord(const Hdf5File& file) {
+  PartRecord record = RecordFromJson(file.ReadText("/record"));
   ReadMeshes(file, record);
   // A log that has lost samples, or its flag, must not be trusted for its verdict.
   const auto rows = static_cast<std::int64_t>(file.Rows("/samples/q"));
@@ -36,6 +37,7 @@ RunRecord ReadRecord(const Hdf5File& file) {
   if (record.complete && file.NumberAttribute("complete") == 0) {
     throw std::runtime_error("it was never marked complete");
   }
+  Conclude(record);
   return record;
 }
 
@@ -82,26 +84,25 @@ Hdf5File OpenLog(const std::filesystem::path& path) {
 
 LogReader::LogReader(std::filesystem::path path) : path_(std::move(path)), file_(OpenLog(path_)) {
   try {
-    record_ = ReadRecord(file_);
-    for (std::size_t i = 0; file_.Has("/parts") && i < file_.Rows("/parts"); ++i) {
-      record_.others.push_back(ReadRecord(file_.Under(file_.ReadText("/parts", i))));
-    }
+    const std::size_t parts = 1 + (file_.Has("/parts") ? file_.Rows("/parts") : 0);
+    for (std::size_t part = 0; part < parts; ++part) run_->parts.push_back(ReadRecord(Group(part)));
   } catch (const std::runtime_error& damage) {
     ThrowDamaged(path_, damage.what());
   }
 }
 
-LogReader::LogReader(const LogReader& whole, std::size_t part)
-    : path_(whole.path_),
-      file_(whole.file_.Under(part == 0 ? "" : whole.file_.ReadText("/parts", part - 1))),
-      record_(*whole.record_.Parts().at(part)) {
-  record_.others.clear();
-  record_.assessment.verdict = record_.own_verdict;
+Hdf5File LogReader::Group(std::size_t part) const {
+  return file_.Under(part == 0 ? "" : file_.ReadText("/parts", part - 1));
 }
 
-std::size_t LogReader::rows() const { return file_.Rows("/samples/q"); }
+PartReader LogReader::Part(std::size_t index) const {
+  const PartRecord& record = run_->parts.at(index);
+  return {path_, Group(index), {run_, &record}};
+}
 
-SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
+std::size_t PartReader::rows() const { return file_.Rows("/samples/q"); }
+
+SampleRows PartReader::ReadSamples(std::size_t first, std::size_t count) const {
   try {
     SampleRows rows;
     rows.sampler = file_.Read<std::int32_t>("/samples/sampler", first, count);
@@ -111,7 +112,7 @@ SampleRows LogReader::ReadSamples(std::size_t first, std::size_t count) const {
       if (values.size() != rows.size() * width)
         throw std::runtime_error(name + " has the wrong size");
     };
-    read(rows.q, "/samples/q", record_.cell.joints.size());
+    read(rows.q, "/samples/q", record_->cell.joints.size());
     read(rows.boundary, "/samples/boundary", 1);
     for (const Envelope envelope : kEnvelopes) {
       read(rows.outcome[envelope], SamplesPath(envelope, "outcome"), 1);

@@ -22,16 +22,14 @@ struct SampleRows {
   [[nodiscard]] std::size_t size() const { return sampler.size(); }
 };
 
-/// Reads a log. Its memory does not grow with the number of samples.
-class LogReader {
+/// Reads one part of a log. Its memory does not grow with the number of samples.
+class PartReader {
  public:
-  /// @throws InputError if the file is missing, cut short, damaged, foreign or of a newer format.
-  explicit LogReader(std::filesystem::path path);
-  /// One part of the log, as if it were a log by itself: 0 is the first, and the rest are `others`.
-  LogReader(const LogReader& whole, std::size_t part);
+  PartReader(std::filesystem::path path, Hdf5File group, std::shared_ptr<const PartRecord> record)
+      : path_(std::move(path)), file_(std::move(group)), record_(std::move(record)) {}
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] const RunRecord& record() const { return record_; }
+  [[nodiscard]] const PartRecord& record() const { return *record_; }
 
   /// Fewer than the samples, if the log keeps only findings.
   [[nodiscard]] std::size_t rows() const;
@@ -41,7 +39,26 @@ class LogReader {
  private:
   std::filesystem::path path_;
   Hdf5File file_;
-  RunRecord record_;
+  std::shared_ptr<const PartRecord> record_;
+};
+
+/// Reads a log. Each part's verdict is derived again from its evidence.
+class LogReader {
+ public:
+  /// @throws InputError if the file is missing, cut short, damaged, foreign or of a newer format.
+  explicit LogReader(std::filesystem::path path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const RunRecord& run() const { return *run_; }
+  /// It may outlive this.
+  [[nodiscard]] PartReader Part(std::size_t index) const;
+
+ private:
+  [[nodiscard]] Hdf5File Group(std::size_t part) const;
+
+  std::filesystem::path path_;
+  Hdf5File file_;
+  std::shared_ptr<RunRecord> run_ = std::make_shared<RunRecord>();
 };
 
 /// @throws InputError if the file is missing, foreign, or of a newer format.

@@ -137,7 +137,7 @@ void InOrder(WorkSources& sources, int part, int sampler, Visit visit) {
 }
 
 void WriteRows(WorkSources& sources, int part, bool with_units, LogWriter& writer,
-               RunRecord& record) {
+               PartRecord& record) {
   std::multimap<std::pair<std::int64_t, std::int64_t>, Finding*> witnesses;
   for (Finding& finding : record.findings)
     witnesses.emplace(std::pair(finding.origin[0], finding.origin[1]), &finding);
@@ -191,15 +191,15 @@ std::pair<std::string, std::int64_t> ReadJournalOfLog(const std::filesystem::pat
 }
 
 void WriteLog(const std::filesystem::path& log, StoredWork& work,
-              const std::optional<std::string>& state, RunRecord& record) {
+              const std::optional<std::string>& state, RunRecord& run) {
   BeginStep("Writing the log");
-  LogWriter first(log, record);
-  WriteRows(work.sources, 0, state.has_value(), first, record);
-  for (int part = 1; part <= std::ssize(record.others); ++part) {
-    RunRecord& other = record.others[part - 1];
-    LogWriter writer(first.file().Under(GroupOfPart(work.plan, part)), other);
-    WriteRows(work.sources, part, state.has_value(), writer, other);
-    writer.FinishPart(other);
+  LogWriter first(log, run.parts.front());
+  WriteRows(work.sources, 0, state.has_value(), first, run.parts.front());
+  for (int part = 1; part < std::ssize(run.parts); ++part) {
+    PartRecord& record = run.parts[part];
+    LogWriter writer(first.file().Under(GroupOfPart(work.plan, part)), record);
+    WriteRows(work.sources, part, state.has_value(), writer, record);
+    writer.FinishPart(record, record.assessment.verdict);
   }
   if (state) {
     WriteBytes(first.file(), kPlanDataset, SavePlan(work.plan));
@@ -207,7 +207,7 @@ void WriteLog(const std::filesystem::path& log, StoredWork& work,
   }
   first.file().SetAttribute("run", work.plan.run);
   first.file().SetAttribute("generation", work.plan.generation);
-  first.Finish(record);
+  first.Finish(run);
 }
 
 }  // namespace nearmiss

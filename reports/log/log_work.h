@@ -25,6 +25,6 @@ struct StoredWork {
 /// `state` of the work's RunTally, the log can be merged or resumed.
 /// @throws std::runtime_error if it cannot be written, or if the work and the record disagree.
 void WriteLog(const std::filesystem::path& log, StoredWork& work,
-              const std::optional<std::string>& state, RunRecord& record);
+              const std::optional<std::string>& state, RunRecord& run);
 
 }  // namespace nearmiss

@@ -8,6 +8,7 @@
 #include "reports/log/proof_log.h"
 #include "reports/log/search_log.h"
 #include "reports/record/record_json.h"
+#include "reports/verdict/assessment.h"
 
 namespace nearmiss {
 namespace {
@@ -34,13 +35,13 @@ auto Flattened(const Items& items, Get get) {
   return values;
 }
 
-std::string JointUnit(const RunRecord& record) {
+std::string JointUnit(const PartRecord& record) {
   const auto sliding = std::ranges::count(record.cell.joints, true, &JointRecord::slides);
   if (sliding == 0) return "rad";
   return sliding == std::ssize(record.cell.joints) ? "m" : "rad or m, as in /joints/unit";
 }
 
-void WriteHeader(const RunRecord& record, Hdf5File& file) {
+void WriteHeader(const PartRecord& record, Hdf5File& file) {
   const Provenance& run = record.provenance;
   file.SetAttribute("format", kLogFormat);
   file.SetAttribute("format_version", kLogFormatVersion);
@@ -54,7 +55,7 @@ void WriteHeader(const RunRecord& record, Hdf5File& file) {
   file.SetAttribute("input_sha256", hashes);
 }
 
-void WriteCell(const RunRecord& record, Hdf5File& file) {
+void WriteCell(const PartRecord& record, Hdf5File& file) {
   file.WriteTexts("/joints/name", Column(record.cell.joints, &JointRecord::name));
   file.WriteTexts("/joints/unit", Column(record.cell.joints, [](const JointRecord& joint) {
                     return std::string(joint.slides ? "m" : "rad");
@@ -83,7 +84,7 @@ void WriteCell(const RunRecord& record, Hdf5File& file) {
              {2});
 }
 
-void WriteFindings(const RunRecord& record, Hdf5File& file) {
+void WriteFindings(const PartRecord& record, Hdf5File& file) {
   const std::vector<Finding>& findings = record.findings;
   file.WriteTexts("/findings/id", Column(findings, &Finding::id));
   file.WriteTexts("/findings/envelope", Column(findings, [](const Finding& f) {
@@ -102,7 +103,7 @@ void WriteFindings(const RunRecord& record, Hdf5File& file) {
              {record.cell.joints.size(), JointUnit(record)});
 }
 
-void WriteCounts(const RunRecord& record, Hdf5File& file) {
+void WriteCounts(const PartRecord& record, Hdf5File& file) {
   const Statistics& statistics = record.statistics;
   for (const Envelope envelope : kEnvelopes) {
     const auto row = [&](const PerEnvelope<Counts>& both) {
@@ -121,12 +122,12 @@ void WriteCounts(const RunRecord& record, Hdf5File& file) {
 
 }  // namespace
 
-LogWriter::LogWriter(const std::filesystem::path& path, const RunRecord& record)
+LogWriter::LogWriter(const std::filesystem::path& path, const PartRecord& record)
     : LogWriter(Hdf5File::Create(path), record) {
   WriteHeader(record, file_);
 }
 
-LogWriter::LogWriter(Hdf5File group, const RunRecord& record)
+LogWriter::LogWriter(Hdf5File group, const PartRecord& record)
     : file_(std::move(group)), next_index_(record.statistics.samplers.size()) {
   WriteCell(record, file_);
   // A log whose size is known to be small does not pay for whole chunks.
@@ -160,23 +161,24 @@ void LogWriter::Flush() {
       waiting_);
 }
 
-void LogWriter::FinishPart(const RunRecord& record) {
+void LogWriter::FinishPart(const PartRecord& record, Verdict stated) {
   Flush();
   WriteFindings(record, file_);
   WriteCounts(record, file_);
   WriteSearch(record, file_);
   WriteProof(record, file_);
   WriteMotion(record, file_);
-  file_.WriteTexts("/record", {RecordToJson(record)});
+  file_.WriteTexts("/record", {RecordToJson(record, stated)});
 }
 
-void LogWriter::Finish(const RunRecord& record) {
-  FinishPart(record);
-  file_.WriteTexts("/parts", Column(record.others, [](const RunRecord& other) {
-                     return PartGroup(other.phase, other.checker);
+void LogWriter::Finish(const RunRecord& run) {
+  FinishPart(run.parts.front(), VerdictOf(run));
+  file_.WriteTexts("/parts", Column(std::span(run.parts).subspan(1), [](const PartRecord& part) {
+                     return PartGroup(part.phase, part.checker);
                    }));
-  file_.SetAttribute("verdict", NameOf(record.assessment.verdict));
-  file_.SetAttribute("complete", std::int64_t{record.complete ? 1 : 0});
+  file_.SetAttribute("verdict", NameOf(VerdictOf(run)));
+  const bool is_complete = std::ranges::all_of(run.parts, &PartRecord::complete);
+  file_.SetAttribute("complete", std::int64_t{is_complete ? 1 : 0});
   file_.Close();
 }
 

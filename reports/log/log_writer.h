@@ -11,18 +11,18 @@ namespace nearmiss {
 class LogWriter {
  public:
   /// Creates the file, which must not exist, with the record's cell and no samples.
-  LogWriter(const std::filesystem::path& path, const RunRecord& record);
+  LogWriter(const std::filesystem::path& path, const PartRecord& record);
   /// Writes a part other than the first into its group.
-  LogWriter(Hdf5File group, const RunRecord& record);
+  LogWriter(Hdf5File group, const PartRecord& record);
 
   /// Units must come in order.
   void Append(const JudgedUnit& unit);
   void Append(SampleBlock block);
 
-  /// Adds the record's findings, statistics and verdict, and closes the file.
-  void Finish(const RunRecord& record);
+  /// Adds the first part's findings and statistics, and the run's verdict, and closes the file.
+  void Finish(const RunRecord& run);
   /// The same for a part other than the first. Its writer must go before the first one finishes.
-  void FinishPart(const RunRecord& record);
+  void FinishPart(const PartRecord& record, Verdict stated);
 
   [[nodiscard]] Hdf5File& file() { return file_; }
 

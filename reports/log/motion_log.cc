@@ -38,7 +38,7 @@ void WriteMotionWitness(const std::string& group, const MotionWitness& witness, 
 
 }  // namespace
 
-void WriteMotion(const RunRecord& record, Hdf5File& file) {
+void WriteMotion(const PartRecord& record, Hdf5File& file) {
   if (!record.motion || record.motion->scenarios.empty()) return;
   const std::vector<ScenarioRecord>& scenarios = record.motion->scenarios;
   const auto write = [&](const std::string& name, const char* unit, auto get) {

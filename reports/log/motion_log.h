@@ -5,6 +5,6 @@
 namespace nearmiss {
 
 /// Writes the datasets under /motion, if the record has any.
-void WriteMotion(const RunRecord& record, Hdf5File& file);
+void WriteMotion(const PartRecord& record, Hdf5File& file);
 
 }  // namespace nearmiss

@@ -6,7 +6,7 @@
 
 namespace nearmiss {
 
-void WriteProof(const RunRecord& record, Hdf5File& file) {
+void WriteProof(const PartRecord& record, Hdf5File& file) {
   if (!record.proof) return;
   constexpr double kAbsent = std::numeric_limits<double>::quiet_NaN();
   std::vector<double> protrusions;

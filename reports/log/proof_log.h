@@ -5,6 +5,6 @@
 namespace nearmiss {
 
 /// Writes the datasets under /proof, if the record has any.
-void WriteProof(const RunRecord& record, Hdf5File& file);
+void WriteProof(const PartRecord& record, Hdf5File& file);
 
 }  // namespace nearmiss

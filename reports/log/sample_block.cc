@@ -13,7 +13,7 @@ bool IsMasked(const JudgedUnit& unit, std::size_t i, Envelope envelope) {
   return unit.checker.at(i, envelope).raised && std::ranges::any_of(unit.HazardsOf(i), is_missed);
 }
 
-bool IsNotable(const JudgedUnit& unit, std::size_t i, const RunRecord& record, double near_miss) {
+bool IsNotable(const JudgedUnit& unit, std::size_t i, const PartRecord& record, double near_miss) {
   return std::ranges::any_of(kEnvelopes, [&](Envelope envelope) {
     const Outcome outcome = unit.OutcomeAt(i, envelope);
     if (outcome == Outcome::kTruePositive) return IsMasked(unit, i, envelope);
@@ -36,7 +36,7 @@ void SampleColumns::Append(const SampleColumns& from, std::size_t first, std::si
       *this, from);
 }
 
-SampleBlock MakeBlock(const JudgedUnit& unit, const RunRecord& record,
+SampleBlock MakeBlock(const JudgedUnit& unit, const PartRecord& record,
                       const LogSettings& settings) {
   SampleBlock block{0, unit.sampler, unit.number, std::ssize(unit.tags)};
   SampleColumns& rows = block.rows;

@@ -62,7 +62,7 @@ struct SampleBlock {
 };
 
 /// The unit's rows that `settings` keep.
-[[nodiscard]] SampleBlock MakeBlock(const JudgedUnit& unit, const RunRecord& record,
+[[nodiscard]] SampleBlock MakeBlock(const JudgedUnit& unit, const PartRecord& record,
                                     const LogSettings& settings);
 
 [[nodiscard]] std::size_t BytesInRow(std::size_t joints);

@@ -59,7 +59,7 @@ void WritePairCoverage(const SearchRecord& search, Hdf5File& file) {
         [](const PairCoverage& pair) { return static_cast<std::uint8_t>(pair.out_of_reach); });
 }
 
-void WriteStudies(const RunRecord& record, Hdf5File& file) {
+void WriteStudies(const PartRecord& record, Hdf5File& file) {
   const std::size_t joints = record.cell.joints.size();
   std::vector<double> q(record.findings.size() * joints, std::nan(""));
   std::vector<double> lower = q;
@@ -82,7 +82,7 @@ void WriteStudies(const RunRecord& record, Hdf5File& file) {
 
 }  // namespace
 
-void WriteSearch(const RunRecord& record, Hdf5File& file) {
+void WriteSearch(const PartRecord& record, Hdf5File& file) {
   if (!record.search) return;
   WriteJointCoverage(*record.search, file);
   WritePairCoverage(*record.search, file);

@@ -5,6 +5,6 @@
 namespace nearmiss {
 
 /// Writes the datasets under /search, if the record has any.
-void WriteSearch(const RunRecord& record, Hdf5File& file);
+void WriteSearch(const PartRecord& record, Hdf5File& file);
 
 }  // namespace nearmiss

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "model/geometry/open_mesh.h"
 
 namespace nearmiss {
 
@@ -34,12 +35,6 @@ struct DisplayMesh {
   std::vector<std::uint32_t> triangles;  ///< Three vertices of each.
 };
 
-struct OpenMeshRecord {
-  std::string source;
-  std::int64_t open_components = 0;
-  std::int64_t components = 0;
-};
-
 struct BodyRecord {
   std::string name;
   std::string kind;  ///< link, obstacle or payload.
@@ -47,10 +42,13 @@ struct BodyRecord {
   bool fitted = false;
   bool hollow = false;         ///< `solid = false` applies to some of it.
   std::int64_t triangles = 0;  ///< Of the truth, before it was simplified.
-  std::vector<OpenMeshRecord> open_meshes;
+  std::vector<OpenMesh> open_meshes;
   PoseRecord pose{};  ///< In the world, at the zero pose.
   std::vector<DisplayShape> truth;
   std::vector<DisplayShape> model;
+  /// How far the truth stands out of the model, at least and at most. Empty if it is not known.
+  std::optional<std::array<double, 2>> protrusion;
+  std::string truth_digest;  ///< Of its true shapes, to compare runs by.
 };
 
 struct PairRecord {
@@ -84,6 +82,7 @@ struct CellRecord {
   std::vector<AllowedRecord> allowed;
   std::vector<DeflectionTerm> deflection_terms;
   std::vector<DisplayMesh> meshes;
+  std::string kinematics_digest;  ///< Of how its bodies move, to compare runs by.
 
   /// Empty for the pair of a failure.
   [[nodiscard]] std::array<std::string, 2> BodyNames(int pair) const;

@@ -32,7 +32,7 @@ struct FitReport {
   std::optional<double> tolerance;
   std::vector<std::string> robots;
   std::vector<FittedLink> links;
-  RunRecord proven;  ///< Of the written campaign, with its proof.
+  PartRecord proven;  ///< Of the written campaign, with its proof.
 
   Counts counts;                           ///< Nominal, on random samples that the fit did not see.
   std::vector<std::int64_t> false_alarms;  ///< For each pair: those that it took part in.

@@ -73,6 +73,7 @@ void to_json(nlohmann::json&, const Counts&);
 void from_json(const nlohmann::json&, Counts&);
 
 [[nodiscard]] nlohmann::ordered_json CountsJson(const Counts& counts);
+[[nodiscard]] nlohmann::ordered_json AssumptionsJson(const Assumptions& assumptions);
 [[nodiscard]] nlohmann::ordered_json LatencyJson(const Latency& latency);
 
 /// Names from users' files need not be valid UTF-8.

@@ -13,7 +13,7 @@ void KeepLesser(std::optional<double>& value, const std::optional<double>& other
   if (other && (!value || *other < *value)) value = other;
 }
 
-bool FitsRecord(const MotionWitness& witness, const RunRecord& record) {
+bool FitsRecord(const MotionWitness& witness, const PartRecord& record) {
   const std::size_t frames = witness.times.size();
   const auto movers = std::ranges::count(record.cell.bodies, true, &BodyRecord::moves);
   const auto is_pair = [&](int pair) { return pair >= -1 && pair < std::ssize(record.cell.pairs); };
@@ -132,7 +132,7 @@ ScenarioRecord MotionRecord::Monitored() const {
   return all;
 }
 
-void ValidateMotion(const RunRecord& record) {
+void ValidateMotion(const PartRecord& record) {
   if (!record.motion) return;
   const auto names_pairs = [&](const MotionOutcome& outcome) {
     return std::min(outcome.contact_pair, outcome.least_pair) >= -1 &&

@@ -162,6 +162,6 @@ void to_json(nlohmann::json&, const MotionRecord&);
 void from_json(const nlohmann::json&, MotionRecord&);
 
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateMotion(const RunRecord& record);
+void ValidateMotion(const PartRecord& record);
 
 }  // namespace nearmiss

@@ -23,19 +23,20 @@ Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair) {
   return pair[kWorstCase].status > pair[kNominal].status ? kWorstCase : kNominal;
 }
 
-ProofStatus StatusOf(const ProofRecord& proof) {
-  ProofStatus status = proof.doubts.empty() ? ProofStatus::kProven : ProofStatus::kUndecided;
-  for (const PerEnvelope<Claim>& pair : proof.pairs) {
+ProofStatus StatusOf(const PartRecord& part) {
+  if (!part.proof) return ProofStatus::kUndecided;
+  const bool is_sure =
+      part.proof->doubts.empty() && Blocking(part.assumptions, Stake::kProof).empty();
+  ProofStatus status = is_sure ? ProofStatus::kProven : ProofStatus::kUndecided;
+  for (const PerEnvelope<Claim>& pair : part.proof->pairs) {
     status = std::max(status, pair[DecidingEnvelope(pair)].status);
   }
   return status;
 }
 
-ProofStatus StatusOfAllParts(const RunRecord& record) {
+ProofStatus StatusOf(const RunRecord& run) {
   ProofStatus status = ProofStatus::kProven;
-  for (const RunRecord* part : record.Parts()) {
-    status = std::max(status, part->proof ? StatusOf(*part->proof) : ProofStatus::kUndecided);
-  }
+  for (const PartRecord& part : run.parts) status = std::max(status, StatusOf(part));
   return status;
 }
 
@@ -44,7 +45,7 @@ std::int64_t CountPairs(const ProofRecord& proof, Envelope envelope, ProofStatus
                             [&](const PerEnvelope<Claim>& pair) { return pair[envelope].status; });
 }
 
-std::optional<double> LeastMargin(const RunRecord& record, Envelope envelope) {
+std::optional<double> LeastMargin(const PartRecord& record, Envelope envelope) {
   double margin = 0;
   for (std::size_t pair = 0; pair < record.cell.pairs.size(); ++pair) {
     const Claim& claim = record.proof->pairs[pair][envelope];
@@ -55,7 +56,7 @@ std::optional<double> LeastMargin(const RunRecord& record, Envelope envelope) {
   return margin;
 }
 
-void ValidateProof(const RunRecord& record) {
+void ValidateProof(const PartRecord& record) {
   if (!record.proof) return;
   const auto has_whole_witnesses = [&](const PerEnvelope<Claim>& pair) {
     return std::ranges::all_of(pair, [&](const Claim& claim) {

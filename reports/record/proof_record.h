@@ -46,23 +46,24 @@ struct ProofRecord {
   std::vector<BodyProof> bodies;
   /// Without a deflection, the worst case repeats the nominal claim.
   std::vector<PerEnvelope<Claim>> pairs;
-  std::vector<ProofDoubt> doubts;  ///< What keeps it from being proven, whatever the pairs.
+  std::vector<ProofDoubt> doubts;  ///< Why it is unfinished, whatever the pairs.
 };
 void to_json(nlohmann::json&, const ProofRecord&);
 void from_json(const nlohmann::json&, ProofRecord&);
 
 /// The envelope whose claim gives the pair its status: the worse one, or the nominal one in a tie.
 [[nodiscard]] Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair);
-[[nodiscard]] ProofStatus StatusOf(const ProofRecord& proof);
-/// Of this record and its others. One without a proof is undecided.
-[[nodiscard]] ProofStatus StatusOfAllParts(const RunRecord& record);
+/// Of its proof, which an open assumption leaves undecided at best.
+[[nodiscard]] ProofStatus StatusOf(const PartRecord& part);
+/// A part without a proof is undecided.
+[[nodiscard]] ProofStatus StatusOf(const RunRecord& run);
 [[nodiscard]] std::int64_t CountPairs(const ProofRecord& proof, Envelope envelope,
                                       ProofStatus status);
 
 /// The least margin that proves every checked pair which can ever be a hazard; empty if none does.
-[[nodiscard]] std::optional<double> LeastMargin(const RunRecord& record, Envelope envelope);
+[[nodiscard]] std::optional<double> LeastMargin(const PartRecord& record, Envelope envelope);
 
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateProof(const RunRecord& record);
+void ValidateProof(const PartRecord& record);
 
 }  // namespace nearmiss

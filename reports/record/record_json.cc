@@ -14,7 +14,9 @@
 namespace nearmiss {
 NEARMISS_JSON_ENUM(Envelope, kWorstCase)
 NEARMISS_JSON_ENUM(Cause, Cause::kUnknown)
-NEARMISS_JSON_ENUM(Verdict, Verdict::kInconclusive)
+NEARMISS_JSON_ENUM(Verdict, Verdict::kRejected)
+NEARMISS_JSON_ENUM(AssumptionStatus, AssumptionStatus::kOpen)
+NEARMISS_JSON_ENUM(Stake, Stake::kProof)
 NEARMISS_JSON_ENUM(Result, Result::kNotAssessed)
 NEARMISS_JSON_ENUM(WaiverStatus, WaiverStatus::kUnused)
 
@@ -31,9 +33,9 @@ void from_json(const nlohmann::json& json, Counts& counts) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DisplayShape, kind, size, mesh, pose)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMeshRecord, source, open_components, components)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BodyRecord, name, kind, moves, fitted, hollow, triangles,
-                                   open_meshes, pose, truth, model)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMesh, source, open_components, components)
+NEARMISS_JSON(BodyRecord, name, kind, moves, fitted, hollow, triangles, open_meshes, pose, truth,
+              model, protrusion, truth_digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin,
                                    clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)
@@ -55,19 +57,37 @@ NEARMISS_JSON(Finding, id, envelope, pair, cause, count, masked, count_by_sample
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
                                    limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reason, problem, remedy, campaign_lines)
+NEARMISS_JSON(Reason, problem, remedy, campaign_lines, more_remedies)
+NEARMISS_JSON(Assumption, kind, status, about, text, remedy, campaign_lines, stake, q)
+NEARMISS_JSON(Waiver, finding, max_shortfall, reason, expires)
+
+/// Each limit stands under its key, beside the waivers.
+void to_json(nlohmann::json& json, const AcceptanceSettings& acceptance) {
+  json = acceptance.limits;
+  json["waivers"] = acceptance.waivers;
+}
+
+void from_json(const nlohmann::json& json, AcceptanceSettings& acceptance) {
+  ReadMember(json, "waivers", acceptance.waivers);
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_number()) acceptance.limits[key] = value;
+  }
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assessment, verdict, reasons, criteria, waivers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputRecord, path, sha256)
 NEARMISS_JSON(Provenance, version, seed, campaign_file, campaign_text, inputs, checker_build,
               started, machine, threads, seconds, audited_samples, audited_witnesses,
-              oracle_seconds, checker_seconds, audit_seconds, other_seconds, processes)
+              oracle_seconds, checker_seconds, audit_seconds, other_seconds, processes,
+              last_started)
 NEARMISS_JSON(MeasuredClearance, place, pair, measured, uncertainty, distance, deflection)
 NEARMISS_JSON(Shard, index, count)
-NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms)
-NEARMISS_JSON_FLATTENED(RunRecord, cell, name, subject, complete, stop_reason, worst_case_assessed,
+NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms, kinematics_digest)
+NEARMISS_JSON_FLATTENED(PartRecord, cell, name, subject, complete, stop_reason, worst_case_assessed,
                         distance_cap, cylinder_tolerance, provenance, warnings, statistics,
                         findings, assessment, search, proof, motion, counts_masked, keeps_all,
-                        time_limited, shard, measurements, phase, checker, own_verdict)
+                        time_limited, shard, measurements, phase, checker, assumptions, acceptance,
+                        waivable)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;
@@ -77,14 +97,19 @@ std::string Pack(const nlohmann::json& json) {
 
 nlohmann::json Unpack(std::string_view bytes) { return nlohmann::json::from_cbor(bytes); }
 
-std::string RecordToJson(const RunRecord& record) { return Dump(nlohmann::json(record)); }
+std::string RecordToJson(const PartRecord& record, Verdict stated) {
+  nlohmann::json json = record;
+  json["own_verdict"] = record.assessment.verdict;
+  json["assessment"]["verdict"] = stated;
+  return Dump(json);
+}
 
-RunRecord RecordFromJson(std::string_view text) {
+PartRecord RecordFromJson(std::string_view text) {
   try {
     const nlohmann::json json = nlohmann::json::parse(text);
-    RunRecord record = json;
+    PartRecord record = json;
     record.assessment = json.at("assessment");
-    if (!json.contains("own_verdict")) record.own_verdict = record.assessment.verdict;
+    ReadMember(json, "own_verdict", record.assessment.verdict);
     Validate(record);
     return record;
   } catch (const nlohmann::json::exception& error) {

@@ -7,10 +7,11 @@
 
 namespace nearmiss {
 
-/// The whole record but its display meshes, as the log stores it.
-[[nodiscard]] std::string RecordToJson(const RunRecord& record);
+/// The whole record but its display meshes, as the log stores it. Readers take the verdict
+/// that the first part states for the whole run's, so that one is given apart from its own.
+[[nodiscard]] std::string RecordToJson(const PartRecord& record, Verdict stated);
 
 /// @throws std::runtime_error if the text is no record, or its members are inconsistent.
-[[nodiscard]] RunRecord RecordFromJson(std::string_view text);
+[[nodiscard]] PartRecord RecordFromJson(std::string_view text);
 
 }  // namespace nearmiss

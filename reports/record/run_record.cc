@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace nearmiss {
 
@@ -35,13 +36,28 @@ std::array<std::string, 2> CellRecord::BodyNames(int pair) const {
   return {bodies.at(a).name, bodies.at(b).name};
 }
 
-std::vector<const RunRecord*> RunRecord::Parts() const {
-  std::vector<const RunRecord*> parts = {this};
-  for (const RunRecord& other : others) parts.push_back(&other);
-  return parts;
+std::vector<std::string> RunRecord::Warnings() const {
+  std::vector<std::string> all;
+  std::set<std::string> seen;
+  for (const PartRecord& part : parts) {
+    std::ranges::copy_if(part.warnings, std::back_inserter(all),
+                         [&](const std::string& warning) { return seen.insert(warning).second; });
+  }
+  return all;
 }
 
-std::string RunRecord::PartName() const {
+Assumptions RunRecord::AllAssumptions() const {
+  Assumptions all;
+  std::set<std::tuple<std::string, AssumptionStatus, std::string>> seen;
+  for (const PartRecord& part : parts) {
+    std::ranges::copy_if(part.assumptions, std::back_inserter(all), [&](const Assumption& one) {
+      return seen.emplace(one.Id(), one.status, one.text).second;
+    });
+  }
+  return all;
+}
+
+std::string PartRecord::PartName() const {
   return fmt::format("{}{}{}{}{}", phase.empty() ? "" : "phase ", phase,
                      phase.empty() || checker.empty() ? "" : ", ",
                      checker.empty() ? "" : "checker ", checker);
@@ -53,7 +69,7 @@ const char* NameOf(Cause cause) {
 }
 
 const char* NameOf(Verdict verdict) {
-  return std::array{"accepted", "rejected", "inconclusive"}.at(static_cast<std::size_t>(verdict));
+  return std::array{"accepted", "inconclusive", "rejected"}.at(static_cast<std::size_t>(verdict));
 }
 
 const char* NameOf(Result result) {
@@ -67,20 +83,9 @@ const char* NameOf(WaiverStatus status) {
 }
 
 std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies, Cause cause) {
-  // 64-bit FNV-1a. Users' waivers name these identifiers, so the recipe must never change.
   std::ranges::sort(bodies);
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c :
-       fmt::format("{}\n{}\n{}\n{}", NameOf(cause), bodies[0], bodies[1], NameOf(envelope))) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  }
-  return fmt::format("{}-{:010x}", envelope == kNominal ? 'N' : 'W', hash >> 24U);
-}
-
-RunRecord JoinParts(std::vector<RunRecord> parts) {
-  RunRecord whole = std::move(parts.front());
-  std::move(parts.begin() + 1, parts.end(), std::back_inserter(whole.others));
-  return whole;
+  return StableId(envelope == kNominal ? 'N' : 'W',
+                  {NameOf(cause), bodies[0], bodies[1], NameOf(envelope)});
 }
 
 }  // namespace nearmiss

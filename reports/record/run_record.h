@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "model/settings/acceptance_settings.h"
+#include "model/settings/assumption.h"
 #include "reports/record/statistics.h"
 #include "reports/record/verdict.h"
 
@@ -94,10 +96,12 @@ struct Provenance {
   double checker_seconds = 0;
   double audit_seconds = 0;
   double other_seconds = 0;
-  int processes = 1;  ///< Over all ranks, shards and resumptions.
+  int processes = 1;         ///< Over all ranks, shards and resumptions.
+  std::string last_started;  ///< Of the latest resumption or shard; empty if there was none.
 };
 
-struct RunRecord {
+/// The evidence on one checker in one phase, and the verdict that follows from it.
+struct PartRecord {
   std::string name;
   /// Names the checker, the model and the truth, and says if this is a self-test.
   std::string subject;
@@ -126,18 +130,31 @@ struct RunRecord {
   Shard shard;
   std::vector<MeasuredClearance> measurements;
 
-  // A run has a record for each checker in each phase. The first holds the others, and its
-  // assessment covers them all.
-  std::string phase;                             ///< Empty without phases.
-  std::string checker;                           ///< Empty if there is only one.
-  Verdict own_verdict = Verdict::kInconclusive;  ///< Without regard to the others.
-  std::vector<RunRecord> others;
+  std::string phase;    ///< Empty without phases.
+  std::string checker;  ///< Empty if there is only one.
+
+  Assumptions assumptions;
+  /// Empty in an older log, which has recorded neither these nor its assumptions.
+  std::optional<AcceptanceSettings> acceptance;
+  WaivableCounts waivable;
 
   [[nodiscard]] std::int64_t Samples() const { return statistics.counts[kNominal].Samples(); }
-  /// This record, and then the others.
-  [[nodiscard]] std::vector<const RunRecord*> Parts() const;
+
   /// "phase docking, checker flight"; empty in a run with one part.
   [[nodiscard]] std::string PartName() const;
+};
+
+/// A run's verdict is not here: VerdictOf derives it from those of all the parts.
+struct RunRecord {
+  std::vector<PartRecord> parts;  ///< Phase by phase; at least one.
+  std::string digest = {};        ///< Of its log's content; empty if it has none.
+
+  // What all parts have in common.
+  [[nodiscard]] const std::string& name() const { return parts.front().name; }
+  [[nodiscard]] const Provenance& provenance() const { return parts.front().provenance; }
+  /// Those of all parts, each once.
+  [[nodiscard]] std::vector<std::string> Warnings() const;
+  [[nodiscard]] Assumptions AllAssumptions() const;
 };
 
 // The names that logs and summaries use.
@@ -149,8 +166,5 @@ struct RunRecord {
 /// It depends on these alone, and not on the bodies' order.
 [[nodiscard]] std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies,
                                     Cause cause);
-
-/// The first record, holding the rest as its `others`.
-[[nodiscard]] RunRecord JoinParts(std::vector<RunRecord> parts);
 
 }  // namespace nearmiss

@@ -51,7 +51,7 @@ bool IsShownByBoundOnly(const Finding& finding) {
   return finding.study && finding.study->bound_only;
 }
 
-void ValidateSearch(const RunRecord& record) {
+void ValidateSearch(const PartRecord& record) {
   const auto require = [](bool fits, const char* part) {
     if (!fits) throw std::runtime_error(std::string("its ") + part + " do not fit the rest");
   };

@@ -127,6 +127,6 @@ void from_json(const nlohmann::json&, SearchRecord&);
 [[nodiscard]] bool IsShownByBoundOnly(const Finding& finding);
 
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateSearch(const RunRecord& record);
+void ValidateSearch(const PartRecord& record);
 
 }  // namespace nearmiss

@@ -24,7 +24,7 @@ bool Indexes(int index, const Items& items) {
 
 }  // namespace
 
-void Validate(const RunRecord& record) {
+void Validate(const PartRecord& record) {
   const Statistics& statistics = record.statistics;
   const auto joins_bodies = [&](const auto& pair) {
     return Indexes(pair.bodies[0], record.cell.bodies) &&

@@ -6,6 +6,6 @@ namespace nearmiss {
 
 /// Checks that a record from a file can be indexed as its readers do.
 /// @throws std::runtime_error naming the member that cannot.
-void Validate(const RunRecord& record);
+void Validate(const PartRecord& record);
 
 }  // namespace nearmiss

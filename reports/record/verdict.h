@@ -7,7 +7,8 @@
 
 namespace nearmiss {
 
-enum class Verdict : std::uint8_t { kAccepted, kRejected, kInconclusive };
+/// From the best to the worst, so that the verdict on several parts is their maximum.
+enum class Verdict : std::uint8_t { kAccepted, kInconclusive, kRejected };
 enum class Result : std::uint8_t { kPassed, kFailed, kInconclusive, kNoLimit, kNotAssessed };
 
 /// A row of the requirements table.
@@ -37,7 +38,15 @@ struct WaiverRecord {
 struct Reason {
   std::string problem;
   std::string remedy;
-  std::string campaign_lines = {};  ///< TOML that would settle it, if any does.
+  std::string campaign_lines = {};              ///< TOML that would settle it, if any does.
+  std::vector<std::string> more_remedies = {};  ///< Each mends another share of the problem.
+
+  [[nodiscard]] std::string AllRemedies() const {
+    std::string all = remedy;
+    for (const std::string& more : more_remedies) all += " " + more;
+    return all;
+  }
+  bool operator==(const Reason&) const = default;
 };
 
 /// A row of the requirements table, and what to say if it does not pass.

@@ -8,8 +8,8 @@
 namespace nearmiss {
 
 std::string FitJson(const FitReport& report) {
-  const RunRecord& record = report.proven;
-  nlohmann::ordered_json json = {{"proven", StatusOf(*record.proof) == ProofStatus::kProven},
+  const PartRecord& record = report.proven;
+  nlohmann::ordered_json json = {{"proven", StatusOf(record) == ProofStatus::kProven},
                                  {"tolerance", report.tolerance},
                                  {"within_tolerance", report.IsWithinTolerance()},
                                  {"samples", report.counts.Samples()},

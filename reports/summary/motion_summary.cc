@@ -6,11 +6,11 @@ namespace {
 
 using Summary = nlohmann::ordered_json;
 
-Summary BodiesOrNull(const RunRecord& record, int pair) {
+Summary BodiesOrNull(const PartRecord& record, int pair) {
   return pair < 0 ? Summary() : Summary(record.cell.BodyNames(pair));
 }
 
-Summary OutcomeSummary(const RunRecord& record, const MotionOutcome& outcome) {
+Summary OutcomeSummary(const PartRecord& record, const MotionOutcome& outcome) {
   Summary json;
   json["first_contact_time"] = outcome.first_contact_time;
   json["least_clearance"] = outcome.least_clearance;
@@ -45,7 +45,7 @@ void AddMonitorSummary(const ScenarioRecord& scenario, Summary& json) {
 
 }  // namespace
 
-void AddMotionSummary(const RunRecord& record, nlohmann::ordered_json& summary) {
+void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
   Summary& list = summary["scenarios"] = Summary::array();
   if (!record.motion) return;
   for (const ScenarioRecord& scenario : record.motion->scenarios) {

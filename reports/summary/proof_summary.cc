@@ -25,10 +25,10 @@ OrderedJson ClaimJson(const Claim& claim) {
   return json;
 }
 
-OrderedJson Overview(const RunRecord& record) {
+OrderedJson Overview(const PartRecord& record) {
   const ProofRecord& proof = *record.proof;
-  OrderedJson json = {{"proven", StatusOf(proof) == ProofStatus::kProven},
-                      {"status", NameOf(StatusOf(proof))},
+  OrderedJson json = {{"proven", StatusOf(record) == ProofStatus::kProven},
+                      {"status", NameOf(StatusOf(record))},
                       {"worst_case_assessed", record.worst_case_assessed},
                       {"timed_out", proof.timed_out},
                       {"least_margin", LeastMargin(record, kWorstCase)}};
@@ -43,7 +43,7 @@ OrderedJson Overview(const RunRecord& record) {
   return json;
 }
 
-OrderedJson WholeProof(const RunRecord& record) {
+OrderedJson WholeProof(const PartRecord& record) {
   const ProofRecord& proof = *record.proof;
   OrderedJson json = Overview(record);
   json["name"] = record.name;
@@ -51,11 +51,14 @@ OrderedJson WholeProof(const RunRecord& record) {
   if (const std::string part = record.PartName(); !part.empty()) json["part"] = part;
   json["checker_rounding"] = proof.checker_rounding;
   json["warnings"] = record.warnings;
+  json["assumptions"] = AssumptionsJson(record.assumptions);
   for (const char* list : {"reasons", "bodies", "pairs", "joints", "inputs"}) {
     json[list] = OrderedJson::array();
   }
   for (const Reason& reason : ProofReasons(record)) {
-    json["reasons"].push_back({{"problem", reason.problem}, {"remedy", reason.remedy}});
+    json["reasons"].push_back({{"problem", reason.problem},
+                               {"remedy", reason.remedy},
+                               {"campaign_lines", reason.campaign_lines}});
   }
   for (std::size_t i = 0; i < proof.bodies.size(); ++i) {
     const BodyProof& body = proof.bodies[i];
@@ -85,23 +88,24 @@ OrderedJson WholeProof(const RunRecord& record) {
 
 }  // namespace
 
-std::string ProofJson(const RunRecord& record) {
+std::string ProofJson(const RunRecord& run) {
   OrderedJson json;
-  AddProofOfAllParts(record, json);
+  AddProofOfAllParts(run, json);
   return Dump(json.at("proof"), 2) + "\n";
 }
 
-void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary) {
-  if (!record.proof) return;
-  OrderedJson& json = summary["proof"] = WholeProof(record);
-  json["proven"] = StatusOfAllParts(record) == ProofStatus::kProven;
-  json["status"] = NameOf(StatusOfAllParts(record));
-  for (const RunRecord& other : record.others) {
-    if (other.proof) json["others"].push_back(WholeProof(other));
+void AddProofOfAllParts(const RunRecord& run, nlohmann::ordered_json& summary) {
+  OrderedJson json;
+  for (const PartRecord& part : run.parts) {
+    if (part.proof) (json.is_null() ? json : json["others"].emplace_back()) = WholeProof(part);
   }
+  if (json.is_null()) return;
+  json["proven"] = StatusOf(run) == ProofStatus::kProven;
+  json["status"] = NameOf(StatusOf(run));
+  summary["proof"] = std::move(json);
 }
 
-void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary) {
+void AddProofSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
   if (record.proof) summary["proof"] = WholeProof(record);
 }
 

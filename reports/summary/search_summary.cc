@@ -6,7 +6,7 @@ namespace {
 
 using SummaryNode = nlohmann::ordered_json;
 
-void AddStudy(const RunRecord& record, const WitnessStudy& study, SummaryNode& finding) {
+void AddStudy(const PartRecord& record, const WitnessStudy& study, SummaryNode& finding) {
   finding["shown_by_bound_only"] = study.bound_only;
   if (!study.q.empty()) {
     finding["simple_q"] = study.q;
@@ -21,7 +21,7 @@ void AddStudy(const RunRecord& record, const WitnessStudy& study, SummaryNode& f
   if (study.deflection) finding["actual_deflection"] = nlohmann::json(*study.deflection);
 }
 
-void AddEffort(const RunRecord& record, const SamplerEffort& effort, SummaryNode& sampler) {
+void AddEffort(const PartRecord& record, const SamplerEffort& effort, SummaryNode& sampler) {
   sampler["queries"] = effort.queries;
   if (effort.worst_condition) sampler["worst_condition"] = *effort.worst_condition;
   if (!effort.estimate) return;
@@ -36,7 +36,7 @@ void AddEffort(const RunRecord& record, const SamplerEffort& effort, SummaryNode
       {"replicates_with_misses", estimate.replicates_with_misses}};
 }
 
-SummaryNode CoverageJson(const RunRecord& record, const SearchRecord& search) {
+SummaryNode CoverageJson(const PartRecord& record, const SearchRecord& search) {
   SummaryNode json = {{"near", search.near}};
   for (const char* list : {"joints", "joint_pairs", "pairs", "never_near"})
     json[list] = SummaryNode::array();
@@ -69,7 +69,7 @@ SummaryNode CoverageJson(const RunRecord& record, const SearchRecord& search) {
 
 }  // namespace
 
-void AddSearchSummary(const RunRecord& record, nlohmann::ordered_json& summary) {
+void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
   for (std::size_t i = 0; i < record.findings.size(); ++i) {
     if (const auto& study = record.findings[i].study)
       AddStudy(record, *study, summary["findings"][i]);

@@ -3,6 +3,7 @@
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
 #include "reports/summary/topics.h"
+#include "reports/verdict/assessment.h"
 #include "samplers/sampler_kind.h"
 
 namespace nearmiss {
@@ -10,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void AddEnvelopes(const RunRecord& record, const PerEnvelope<Counts>& counts, bool is_random,
+void AddEnvelopes(const PartRecord& record, const PerEnvelope<Counts>& counts, bool is_random,
                   Json& json) {
   for (const Envelope envelope : kEnvelopes) {
     const Counts& own = counts[envelope];
@@ -22,7 +23,7 @@ void AddEnvelopes(const RunRecord& record, const PerEnvelope<Counts>& counts, bo
   }
 }
 
-Json SamplersJson(const RunRecord& record) {
+Json SamplersJson(const PartRecord& record) {
   Json list = Json::array();
   for (const SamplerRecord& sampler : record.statistics.samplers) {
     Json& entry = list.emplace_back(Json{{"kind", sampler.kind},
@@ -33,7 +34,7 @@ Json SamplersJson(const RunRecord& record) {
   return list;
 }
 
-Json FindingsJson(const RunRecord& record) {
+Json FindingsJson(const PartRecord& record) {
   Json list = Json::array();
   for (const Finding& finding : record.findings) {
     list.push_back(
@@ -57,13 +58,28 @@ Json FindingsJson(const RunRecord& record) {
   return list;
 }
 
-void AddAssessment(const RunRecord& record, Json& json) {
-  Json reasons = Json::array();
-  for (const Reason& reason : record.assessment.reasons) {
-    reasons.push_back({{"problem", reason.problem},
-                       {"remedy", reason.remedy},
-                       {"campaign_lines", reason.campaign_lines}});
+Json ReasonsJson(const std::vector<Reason>& reasons) {
+  Json list = Json::array();
+  for (const Reason& reason : reasons) {
+    list.push_back({{"problem", reason.problem},
+                    {"remedy", reason.AllRemedies()},
+                    {"campaign_lines", reason.campaign_lines}});
   }
+  return list;
+}
+
+Json ProtrusionsJson(const CellRecord& cell) {
+  Json list = Json::array();
+  for (const BodyRecord& body : cell.bodies) {
+    if (!body.protrusion) continue;
+    list.push_back({{"body", body.name},
+                    {"at_least", body.protrusion->front()},
+                    {"at_most", body.protrusion->back()}});
+  }
+  return list;
+}
+
+void AddAssessment(const PartRecord& record, Json& json) {
   Json criteria = Json::array();
   for (const Criterion& criterion : record.assessment.criteria) {
     if (!criterion.limit_value) continue;
@@ -80,12 +96,14 @@ void AddAssessment(const RunRecord& record, Json& json) {
                        {"expires", waiver.expires},
                        {"status", NameOf(waiver.status)}});
   }
-  json["reasons"] = reasons;
+  json["reasons"] = ReasonsJson(record.assessment.reasons);
   json["criteria"] = criteria;
   json["waivers"] = waivers;
+  json["assumptions"] = record.acceptance ? AssumptionsJson(record.assumptions) : Json();
+  json["protrusions"] = ProtrusionsJson(record.cell);
 }
 
-void AddDominance(const RunRecord& record, Json& json) {
+void AddDominance(const PartRecord& record, Json& json) {
   Json pairs = Json::array();
   for (const DominantPair& dominant : record.statistics.dominant_pairs) {
     pairs.push_back({{"bodies", record.cell.BodyNames(dominant.pair)},
@@ -100,7 +118,7 @@ void AddDominance(const RunRecord& record, Json& json) {
 }
 
 /// All that may differ between two runs of one campaign.
-Json RunJson(const RunRecord& record) {
+Json RunJson(const PartRecord& record) {
   const Provenance& run = record.provenance;
   return {{"started", run.started},
           {"threads", run.threads},
@@ -126,6 +144,22 @@ Json CountsJson(const Counts& counts) {
           {"masked_misses", counts.masked_misses}};
 }
 
+Json AssumptionsJson(const Assumptions& assumptions) {
+  Json list = Json::array();
+  for (const Assumption& one : assumptions) {
+    list.push_back({{"id", one.Id()},
+                    {"kind", one.kind},
+                    {"status", NameOf(one.status)},
+                    {"about", one.about},
+                    {"text", one.text},
+                    {"remedy", one.remedy},
+                    {"campaign_lines", one.campaign_lines},
+                    {"q", one.q}});
+    if (one.status == AssumptionStatus::kOpen) list.back()["stake"] = NameOf(one.stake);
+  }
+  return list;
+}
+
 Json LatencyJson(const Latency& latency) {
   return {{"calls", latency.calls},
           {"mean", latency.mean},
@@ -135,7 +169,7 @@ Json LatencyJson(const Latency& latency) {
 
 namespace {
 
-Json MeasurementsJson(const RunRecord& record) {
+Json MeasurementsJson(const PartRecord& record) {
   Json list = Json::array();
   for (const MeasuredClearance& m : record.measurements) {
     list.push_back({{"place", m.place},
@@ -148,7 +182,7 @@ Json MeasurementsJson(const RunRecord& record) {
   return list;
 }
 
-Json PartJson(const RunRecord& record, Verdict verdict) {
+Json PartJson(const PartRecord& record, Verdict verdict) {
   Json json = {{"accepted", verdict == Verdict::kAccepted},
                {"verdict", NameOf(verdict)},
                {"name", record.name},
@@ -182,16 +216,21 @@ Json PartJson(const RunRecord& record, Verdict verdict) {
 
 }  // namespace
 
-std::string SummaryJson(const RunRecord& record) {
-  Json json = PartJson(record, record.assessment.verdict);
-  AddProofOfAllParts(record, json);
-  json["run"] = RunJson(record);
-  for (const RunRecord* part : record.Parts()) {
-    if (record.PartName().empty()) break;
+std::string SummaryJson(const RunRecord& run) {
+  // The top level has the figures of the first part, and all that bears on the run's verdict.
+  const PartRecord& first = run.parts.front();
+  Json json = PartJson(first, VerdictOf(run));
+  json["reasons"] = ReasonsJson(ReasonsOf(run));
+  if (first.acceptance) json["assumptions"] = AssumptionsJson(run.AllAssumptions());
+  json["warnings"] = run.Warnings();
+  AddProofOfAllParts(run, json);
+  json["run"] = RunJson(first);
+  for (const PartRecord& part : run.parts) {
+    if (first.PartName().empty()) break;
     Json& entry =
-        json["parts"].emplace_back(Json{{"phase", part->phase}, {"checker", part->checker}});
-    entry.update(PartJson(*part, part->own_verdict));
-    json["run"]["part_latencies"].push_back(LatencyJson(part->statistics.latency));
+        json["parts"].emplace_back(Json{{"phase", part.phase}, {"checker", part.checker}});
+    entry.update(PartJson(part, part.assessment.verdict));
+    json["run"]["part_latencies"].push_back(LatencyJson(part.statistics.latency));
   }
   return Dump(json, 2) + "\n";
 }

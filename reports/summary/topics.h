@@ -7,11 +7,11 @@ namespace nearmiss {
 // Each adds to a part's object in summary.json, if the record has that topic.
 
 /// Adds to its findings and samplers too.
-void AddSearchSummary(const RunRecord& record, nlohmann::ordered_json& summary);
-void AddMotionSummary(const RunRecord& record, nlohmann::ordered_json& summary);
-void AddProofSummary(const RunRecord& record, nlohmann::ordered_json& summary);
+void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary);
+void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary);
+void AddProofSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 
 /// The same for the whole run's object.
-void AddProofOfAllParts(const RunRecord& record, nlohmann::ordered_json& summary);
+void AddProofOfAllParts(const RunRecord& run, nlohmann::ordered_json& summary);
 
 }  // namespace nearmiss

@@ -19,7 +19,7 @@ bool IsWorse(const Finding& one, const Finding& other) {
 
 }  // namespace
 
-FindingTally::FindingTally(const RunRecord& record, std::set<std::string> waived)
+FindingTally::FindingTally(const PartRecord& record, std::set<std::string> waived)
     : record_(record), waived_(std::move(waived)) {}
 
 void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {

@@ -14,7 +14,7 @@ namespace nearmiss {
 class FindingTally {
  public:
   /// The record's cell must be filled in, and outlive this. `waived` holds identifiers.
-  FindingTally(const RunRecord& record, std::set<std::string> waived);
+  FindingTally(const PartRecord& record, std::set<std::string> waived);
 
   /// `first_row` is the place of the unit's first sample in the log.
   void Add(const JudgedUnit& unit, std::int64_t first_row);
@@ -38,7 +38,7 @@ class FindingTally {
   /// Adds the counts, and takes the witness if it is worse.
   Finding& Absorb(Finding more);
 
-  const RunRecord& record_;
+  const PartRecord& record_;
   std::set<std::string> waived_;
   std::map<std::tuple<Envelope, int, Cause>, Finding> findings_;
   WaivableCounts waivable_;

@@ -65,7 +65,7 @@ void MotionTally::Merge(std::string_view saved) {
   }
 }
 
-void MotionTally::Finish(RunRecord& record) const {
+void MotionTally::Finish(PartRecord& record) const {
   record.motion = motion_ ? std::make_shared<const MotionRecord>(*motion_) : nullptr;
 }
 

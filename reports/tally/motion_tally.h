@@ -27,7 +27,7 @@ class MotionTally {
   void Merge(std::string_view saved);
 
   /// Sets `record.motion`, also if only some of the units were added.
-  void Finish(RunRecord& record) const;
+  void Finish(PartRecord& record) const;
 
  private:
   std::shared_ptr<MotionRecord> motion_;  ///< Null if the campaign has no motion.

@@ -9,24 +9,23 @@
 
 namespace nearmiss {
 
-NEARMISS_JSON(Waiver, finding, max_shortfall, reason, expires)
+NEARMISS_JSON(PlannedPart, record, checker_cap, most_studies, search)
+NEARMISS_JSON(Plan, parts, scenario_units, motion, is_shard, run, generation)
 
-/// Each limit stands under its key, beside the waivers.
-void to_json(nlohmann::json& json, const AcceptanceSettings& acceptance) {
-  json = acceptance.limits;
-  json["waivers"] = acceptance.waivers;
-}
+namespace {
 
-void from_json(const nlohmann::json& json, AcceptanceSettings& acceptance) {
-  ReadMember(json, "waivers", acceptance.waivers);
-  for (const auto& [key, value] : json.items()) {
-    if (value.is_number()) acceptance.limits[key] = value;
+/// An older plan kept each part's criteria and doubts beside its record.
+void MoveIntoRecord(const nlohmann::json& older, PartRecord& record) {
+  if (record.acceptance) return;
+  older.at("acceptance").get_to(record.acceptance.emplace());
+  for (const nlohmann::json& doubt : older.at("doubts")) {
+    record.assumptions.push_back(Open("older-log", {doubt.at("problem").get<std::string>()},
+                                      doubt.at("problem"), doubt.at("remedy"),
+                                      doubt.at("campaign_lines")));
   }
 }
 
-NEARMISS_JSON(Doubt, problem, remedy, campaign_lines)
-NEARMISS_JSON(PlannedPart, record, acceptance, doubts, checker_cap, most_studies, search)
-NEARMISS_JSON(Plan, parts, scenario_units, motion, is_shard, run, generation)
+}  // namespace
 
 std::int64_t Plan::Units(int part, int sampler) const {
   if (sampler == kScenarios) return part == 0 ? scenario_units : 0;
@@ -72,8 +71,11 @@ Plan LoadPlan(std::string_view bytes) {
     ByteReader in{bytes};
     std::string packed;
     in.TakeAll(packed);
-    Plan plan = Unpack(packed);
-    for (PlannedPart& part : plan.parts) {
+    const nlohmann::json json = Unpack(packed);
+    Plan plan = json;
+    for (std::size_t i = 0; i < plan.parts.size(); ++i) {
+      PlannedPart& part = plan.parts[i];
+      MoveIntoRecord(json.at("parts").at(i), part.record);
       for (auto meshes = in.Take<std::uint64_t>(); meshes > 0; --meshes) {
         DisplayMesh& mesh = part.record.cell.meshes.emplace_back();
         in.TakeAll(mesh.vertices);

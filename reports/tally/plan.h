@@ -4,8 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "model/settings/acceptance_settings.h"
-#include "model/settings/cell_notes.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -15,9 +13,8 @@ constexpr int kScenarios = -1;
 
 /// One checker in one phase, before any work.
 struct PlannedPart {
-  RunRecord record;
-  AcceptanceSettings acceptance;
-  std::vector<Doubt> doubts;
+  PartRecord record;
+
   double checker_cap = 0;
   std::int64_t most_studies = std::numeric_limits<std::int64_t>::max();  ///< Of its findings.
   std::string search;  ///< The state of an empty SearchTally.
@@ -34,7 +31,7 @@ struct Plan {
   std::string run;
   std::int64_t generation = 0;
 
-  [[nodiscard]] const RunRecord& first() const { return parts.front().record; }
+  [[nodiscard]] const PartRecord& first() const { return parts.front().record; }
   /// Of the whole campaign.
   [[nodiscard]] std::int64_t Units(int part, int sampler) const;
   /// This shard has that unit, and every `shard.count`th after it.

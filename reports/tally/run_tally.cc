@@ -36,7 +36,7 @@ std::string StudyKey(int part, const Finding& finding) {
 }
 
 /// A shard, or an earlier piece of the run, may have studied findings that now rank too low.
-void LimitStudies(std::int64_t most, RunRecord& record) {
+void LimitStudies(std::int64_t most, PartRecord& record) {
   const std::int64_t findings = std::ssize(record.findings);
   if (findings <= most) return;
   for (std::int64_t i = most; i < findings; ++i) record.findings[i].study = nullptr;
@@ -63,10 +63,10 @@ void RecordEffort(const Effort& effort, Provenance& run) {
 struct RunTally::Part {
   explicit Part(const PlannedPart& planned)
       : record(planned.record),
-        tally(record, planned.acceptance, planned.checker_cap),
+        tally(record, record.acceptance.value(), planned.checker_cap),
         search(planned.search, record) {}
 
-  RunRecord record;
+  PartRecord record;
   Tally tally;
   SearchTally search;
 };
@@ -150,13 +150,13 @@ std::vector<Finding*> RunTally::Findings(int part) {
   return parts_[part]->tally.findings().InPlace();
 }
 
-RunRecord RunTally::Draft(int part) const {
-  RunRecord draft = parts_[part]->record;
+PartRecord RunTally::Draft(int part) const {
+  PartRecord draft = parts_[part]->record;
   draft.findings = parts_[part]->tally.findings().Findings();
   return draft;
 }
 
-void RunTally::Adopt(int part, const RunRecord& draft) {
+void RunTally::Adopt(int part, const PartRecord& draft) {
   parts_[part]->record.proof = draft.proof;
   std::map<std::string, const Finding*> drafted;
   for (const Finding& finding : draft.findings) drafted[finding.id] = &finding;
@@ -185,10 +185,10 @@ void RunTally::LoadStudies(std::string_view saved) {
 RunRecord RunTally::Close(const Ending& ending) {
   const bool has_work_left = HasWorkLeft();
   motions_.Finish(parts_.front()->record);
-  std::vector<RunRecord> records;
+  RunRecord run;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     Part& part = *parts_[i];
-    RunRecord& record = part.record;
+    PartRecord& record = part.record;
     record.stop_reason = audit_failure.empty() ? ending.problem : audit_failure;
     record.complete = record.stop_reason.empty();
     record.time_limited = record.complete && has_work_left;
@@ -203,17 +203,22 @@ RunRecord RunTally::Close(const Ending& ending) {
       record.provenance.audited_witnesses =
           std::ranges::count_if(record.findings, [](const Finding& f) { return f.pair != kNone; });
     }
-    std::vector<Doubt> doubts = plan_.parts[i].doubts;
-    if (plan_.is_shard) doubts.insert(doubts.begin(), ShardDoubt(record.shard));
-    if (record.time_limited && i == 0 && scenario_units_done_ < plan_.UnitsOfShard(0, kScenarios)) {
-      doubts.push_back({"The time limit cut the scenarios short.", "Go on with --resume."});
+    if (plan_.is_shard) {
+      record.assumptions.insert(
+          record.assumptions.begin(),
+          Open("shard", {},
+               fmt::format("This is shard {}/{}, a part of the run.", record.shard.index,
+                           record.shard.count),
+               "Put the shards' logs together with nearmiss merge.", "", Stake::kRun));
     }
-    Assess(plan_.parts[i].acceptance, doubts, part.tally.waivable(), record);
-    records.push_back(record);
+    if (record.time_limited && i == 0 && scenario_units_done_ < plan_.UnitsOfShard(0, kScenarios)) {
+      record.assumptions.push_back(Open("time-limit", {}, "The time limit cut the scenarios short.",
+                                        "Go on with --resume.", "", Stake::kRun));
+    }
+    record.waivable = part.tally.waivable();
+    Conclude(run.parts.emplace_back(record));
   }
-  RunRecord whole = JoinParts(std::move(records));
-  AssessTogether(whole);
-  return whole;
+  return run;
 }
 
 }  // namespace nearmiss

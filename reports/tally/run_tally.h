@@ -54,9 +54,9 @@ class RunTally {
   /// A part's findings, for the harness to measure.
   [[nodiscard]] std::vector<Finding*> Findings(int part);
   /// A part's record with its findings, for the closing steps.
-  [[nodiscard]] RunRecord Draft(int part) const;
+  [[nodiscard]] PartRecord Draft(int part) const;
   /// Keeps the studies and the proof that those steps added.
-  void Adopt(int part, const RunRecord& draft);
+  void Adopt(int part, const PartRecord& draft);
   /// The studies alone, for the journal. Loading passes over those whose witness has changed.
   [[nodiscard]] std::string SaveStudies();
   void LoadStudies(std::string_view saved);

@@ -52,7 +52,7 @@ void AddEffort(SamplerEffort& total, const SamplerEffort& more) {
 }  // namespace
 
 SearchTally::SearchTally(const Cell& cell, const SearchSettings& settings, const Samplers& samplers,
-                         const RunRecord& record)
+                         const PartRecord& record)
     : record_(&record), sums_(record.statistics.samplers.size()) {
   search_.near = settings.near;
   const auto side = [&](int j) {
@@ -88,7 +88,7 @@ SearchTally::SearchTally(const Cell& cell, const SearchSettings& settings, const
   }
 }
 
-SearchTally::SearchTally(std::string_view saved, const RunRecord& record) : record_(&record) {
+SearchTally::SearchTally(std::string_view saved, const PartRecord& record) : record_(&record) {
   const nlohmann::json state = Unpack(saved);
   state.at(0).get_to(search_);
   state.at(1).get_to(sums_);
@@ -216,7 +216,7 @@ void SearchTally::Merge(std::string_view saved) {
   }
 }
 
-void SearchTally::Finish(RunRecord& record) const {
+void SearchTally::Finish(PartRecord& record) const {
   auto search = std::make_shared<SearchRecord>(search_);
   for (std::size_t i = 0; i < search->samplers.size(); ++i) {
     std::optional<RareEstimate>& estimate = search->samplers[i].estimate;

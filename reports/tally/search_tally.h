@@ -17,9 +17,9 @@ class SearchTally {
  public:
   /// The record's cell and samplers must be filled in. It must outlive this.
   SearchTally(const Cell& cell, const SearchSettings& settings, const Samplers& samplers,
-              const RunRecord& record);
+              const PartRecord& record);
   /// Starts from a saved state.
-  SearchTally(std::string_view saved, const RunRecord& record);
+  SearchTally(std::string_view saved, const PartRecord& record);
 
   void Add(const JudgedUnit& unit);
 
@@ -28,7 +28,7 @@ class SearchTally {
   void Merge(std::string_view saved);
 
   /// Sets `record.search`, also if only some of the units were added.
-  void Finish(RunRecord& record) const;
+  void Finish(PartRecord& record) const;
 
  private:
   /// Sums of replicates' mantissas, and of their squares, by binary exponent. Being integers, they
@@ -39,7 +39,7 @@ class SearchTally {
   void AddPairs(const JudgedUnit& unit);
   void AddNotes(const SearchNotes& notes, int sampler);
 
-  const RunRecord* record_;
+  const PartRecord* record_;
   SearchRecord search_;
   std::vector<ExactSums> sums_;  // For each sampler.
 };

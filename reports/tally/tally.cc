@@ -30,7 +30,7 @@ struct Events {
 
 }  // namespace
 
-Tally::Tally(RunRecord& record, const AcceptanceSettings& acceptance, double checker_cap)
+Tally::Tally(PartRecord& record, const AcceptanceSettings& acceptance, double checker_cap)
     : record_(record),
       statistics_(record.statistics),
       findings_(record, WaivedIds(acceptance)),

@@ -13,7 +13,7 @@ namespace nearmiss {
 class Tally {
  public:
   /// The record's cell and samplers must be filled in. It must outlive this.
-  Tally(RunRecord& record, const AcceptanceSettings& acceptance, double checker_cap);
+  Tally(PartRecord& record, const AcceptanceSettings& acceptance, double checker_cap);
 
   void Add(const JudgedUnit& unit);
 
@@ -35,7 +35,7 @@ class Tally {
   void AddSample(const JudgedUnit& unit, std::size_t i, Envelope envelope, Counts& counts);
   void AddDeflection(const Hazard& hazard);
 
-  RunRecord& record_;
+  PartRecord& record_;
   Statistics& statistics_;
   FindingTally findings_;
   DominanceTally dominance_;

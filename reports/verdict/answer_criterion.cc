@@ -11,7 +11,7 @@ namespace {
 
 CriterionRows JudgeAnswer(const Evidence& evidence) {
   if (!evidence.IsAboutSamples()) return {};
-  const RunRecord& record = evidence.record;
+  const PartRecord& record = evidence.record;
   const auto finding = std::ranges::find(record.findings, Cause::kFailure, &Finding::cause);
   std::int64_t failures = record.statistics.counts[kNominal].failures;
   Reason reason;

@@ -1,20 +1,21 @@
 #pragma once
 
-#include "model/settings/acceptance_settings.h"
-#include "model/settings/cell_notes.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
 
-/// Fills in the record's assessment, and marks its waived findings. Waivers are judged on the day
-/// that the run started. The verdict is `accepted` only if no criterion fails and nothing is in
-/// doubt.
-void Assess(const AcceptanceSettings& acceptance, const std::vector<Doubt>& input_doubts,
-            const WaivableCounts& waivable, RunRecord& record);
+/// The verdict on one part, from its evidence, criteria and assumptions alone. It is `accepted`
+/// only if no criterion fails and nothing is in doubt. An older log has not kept all of those, so
+/// its verdict is the worst that its stored rows and reasons show.
+[[nodiscard]] Assessment Assess(const PartRecord& part);
 
-[[nodiscard]] Doubt ShardDoubt(const Shard& shard);
+/// Stores that assessment in the part, and marks its waived findings.
+void Conclude(PartRecord& part);
 
-/// Extends the first part's assessment to the others: the worst verdict holds.
-void AssessTogether(RunRecord& first);
+/// The worst of the parts' verdicts.
+[[nodiscard]] Verdict VerdictOf(const RunRecord& run);
+
+/// Those of every part, the worst part's first. One that all parts share is given once.
+[[nodiscard]] std::vector<Reason> ReasonsOf(const RunRecord& run);
 
 }  // namespace nearmiss

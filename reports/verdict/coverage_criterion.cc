@@ -23,7 +23,7 @@ Criterion CoverageRow(const char* id, const char* requirement, std::string metho
   return row;
 }
 
-JudgedCriterion JointRow(const RunRecord& record, const SearchRecord& search,
+JudgedCriterion JointRow(const PartRecord& record, const SearchRecord& search,
                          const JointBins& worst) {
   Criterion row =
       CoverageRow("COVER-JOINT", "Bins visited, of the least covered joint", "Every sample",
@@ -40,7 +40,7 @@ JudgedCriterion JointRow(const RunRecord& record, const SearchRecord& search,
   return {std::move(row), std::move(reason)};
 }
 
-JudgedCriterion JointPairRow(const RunRecord& record, const SearchRecord& search,
+JudgedCriterion JointPairRow(const PartRecord& record, const SearchRecord& search,
                              const JointGrid& worst) {
   Criterion row =
       CoverageRow("COVER-JOINT-PAIR", "Bins visited, of the least covered two joints",
@@ -54,7 +54,7 @@ JudgedCriterion JointPairRow(const RunRecord& record, const SearchRecord& search
   return {std::move(row), std::move(reason)};
 }
 
-JudgedCriterion PairRow(const RunRecord& record, const SearchRecord& search) {
+JudgedCriterion PairRow(const PartRecord& record, const SearchRecord& search) {
   std::int64_t asked = 0;
   std::vector<int> lacking;
   for (int index = 0; index < std::ssize(search.pairs); ++index) {
@@ -106,7 +106,7 @@ JudgedCriterion TaskRow(const SamplerRecord& sampler, std::size_t index) {
 }
 
 CriterionRows JudgeCoverage(const Evidence& evidence) {
-  const RunRecord& record = evidence.record;
+  const PartRecord& record = evidence.record;
   if (!record.search) return {};
   const SearchRecord& search = *record.search;
   std::vector<JudgedCriterion> rows;

@@ -6,6 +6,7 @@
 
 #include "base/figures.h"
 #include "reports/verdict/words.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 
@@ -31,7 +32,7 @@ Criterion AgainstLimit(Requirement requirement, std::optional<double> measured,
           .is_minimum = requirement.is_minimum};
 }
 
-Criterion InEnvelope(Criterion row, Envelope envelope, const RunRecord& record) {
+Criterion InEnvelope(Criterion row, Envelope envelope, const PartRecord& record) {
   row.id += envelope == kNominal ? "-N" : "-W";
   row.requirement += fmt::format(", {}", Label(envelope));
   if (envelope == kWorstCase && !record.worst_case_assessed)
@@ -45,8 +46,14 @@ void LeaveUnassessed(Criterion& row, std::string why) {
   row.measured_value.reset();
 }
 
-std::string RandomSamplerLines(double count) {
-  return fmt::format("[[sampler]]\nkind = \"random\"\ncount = {:.0f}", std::ceil(count));
+std::string SamplerLines(std::string_view kind, double count) {
+  return fmt::format("[[sampler]]\nkind = \"{}\"\ncount = {:.0f}", kind, std::ceil(count));
+}
+
+bool HasOnlyLists(const Statistics& statistics) {
+  return std::ranges::all_of(statistics.samplers, [](const SamplerRecord& sampler) {
+    return TraitsOfSampler(sampler.kind).is_list;
+  });
 }
 
 }  // namespace nearmiss

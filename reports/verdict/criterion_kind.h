@@ -10,7 +10,7 @@ namespace nearmiss {
 
 /// What criteria are judged on.
 struct Evidence {
-  const RunRecord& record;
+  const PartRecord& record;
   const AcceptanceSettings& acceptance;
   PerEnvelope<Counts> waived;  ///< The misses that waivers cover.
 
@@ -73,11 +73,16 @@ struct Requirement {
                                      std::optional<double> limit);
 
 /// Marks a row as that of one envelope. Without a deflection, the worst case is not assessed.
-[[nodiscard]] Criterion InEnvelope(Criterion row, Envelope envelope, const RunRecord& record);
+[[nodiscard]] Criterion InEnvelope(Criterion row, Envelope envelope, const PartRecord& record);
 
 void LeaveUnassessed(Criterion& row, std::string why);
 
-/// The campaign lines that draw this many random samples.
-[[nodiscard]] std::string RandomSamplerLines(double count);
+/// The campaign lines that add a sampler.
+[[nodiscard]] std::string SamplerLines(std::string_view kind, double count);
+/// What a remedy proposes where the run gives no better figure.
+constexpr double kSamplesToAdd = 10'000;
+
+/// Whether the user chose every sample, so that nothing says how many should be hazards.
+[[nodiscard]] bool HasOnlyLists(const Statistics& statistics);
 
 }  // namespace nearmiss

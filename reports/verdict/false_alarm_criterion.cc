@@ -20,7 +20,7 @@ CriterionRows JudgeFalseAlarm(const Evidence& evidence) {
   if (!rate) {
     return {{std::move(row),
              {"No clear random sample was drawn, so the false-positive rate is unknown.",
-              "Draw random samples.", RandomSamplerLines(kDefaultRandomCount)}}};
+              "Draw random samples.", SamplerLines("random", kDefaultRandomCount)}}};
   }
   if (statistics.alarms_inside_margin > 0) {
     const double inside =

@@ -35,7 +35,7 @@ JudgedCriterion MissProbabilityRow(const Evidence& evidence, Envelope envelope) 
       const double needed = -std::log(1 - kConfidence) / *limit;
       reason.remedy = "Draw more random samples.";
       reason.campaign_lines =
-          RandomSamplerLines(std::max(needed, random.false_negatives > 0 ? 4 * samples : 0));
+          SamplerLines("random", std::max(needed, random.false_negatives > 0 ? 4 * samples : 0));
     }
   }
   return {InEnvelope(std::move(row), envelope, evidence.record), std::move(reason)};

@@ -22,7 +22,7 @@ std::optional<double> RatioOf(std::int64_t part, std::int64_t whole, double unit
 
 class MotionJudge {
  public:
-  explicit MotionJudge(const RunRecord& record)
+  explicit MotionJudge(const PartRecord& record)
       : record_(record), motion_(*record.motion), monitored_(motion_.Monitored()) {}
 
   std::vector<JudgedCriterion> Run() {
@@ -246,7 +246,7 @@ class MotionJudge {
         "Raise replan_iterations, or add a scenario whose goal lies beyond a blockage.");
   }
 
-  const RunRecord& record_;
+  const PartRecord& record_;
   const MotionRecord& motion_;
   const ScenarioRecord monitored_;
   std::vector<JudgedCriterion> rows_;

@@ -4,6 +4,7 @@
 
 #include "base/figures.h"
 #include "reports/verdict/criterion_kind.h"
+#include "reports/verdict/doubts.h"
 #include "reports/verdict/words.h"
 
 namespace nearmiss {
@@ -11,7 +12,7 @@ namespace nearmiss {
 namespace {
 
 /// The pairs whose deciding claim has this status, among the excluded or the checked.
-std::vector<int> PairsWith(const RunRecord& record, ProofStatus status, bool excluded) {
+std::vector<int> PairsWith(const PartRecord& record, ProofStatus status, bool excluded) {
   std::vector<int> pairs;
   for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair) {
     const PerEnvelope<Claim>& claims = record.proof->pairs[pair];
@@ -23,12 +24,12 @@ std::vector<int> PairsWith(const RunRecord& record, ProofStatus status, bool exc
   return pairs;
 }
 
-std::string FirstOf(const RunRecord& record, const std::vector<int>& pairs) {
+std::string FirstOf(const PartRecord& record, const std::vector<int>& pairs) {
   return (pairs.size() > 1 ? "the first is " : "") + PairLabel(record.cell, pairs.front());
 }
 
 /// What would prove the checked pairs.
-Reason ModelRemedy(const RunRecord& record, std::string problem) {
+Reason ModelRemedy(const PartRecord& record, std::string problem) {
   const std::optional<double> margin = LeastMargin(record, kWorstCase);
   if (!margin) {
     return {std::move(problem),
@@ -43,9 +44,9 @@ Reason ModelRemedy(const RunRecord& record, std::string problem) {
 }
 
 CriterionRows JudgeProof(const Evidence& evidence) {
-  const RunRecord& record = evidence.record;
+  const PartRecord& record = evidence.record;
   if (!record.proof) return {};
-  const ProofStatus status = StatusOf(*record.proof);
+  const ProofStatus status = StatusOf(record);
   const auto proven = std::ranges::count_if(record.proof->pairs, [](const PerEnvelope<Claim>& p) {
     return p[DecidingEnvelope(p)].status == ProofStatus::kProven;
   });
@@ -66,7 +67,7 @@ CriterionRows JudgeProof(const Evidence& evidence) {
 
 }  // namespace
 
-std::vector<Reason> ProofReasons(const RunRecord& record) {
+std::vector<Reason> ProofReasons(const PartRecord& record) {
   std::vector<Reason> reasons;
   if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kRefuted, false);
       !pairs.empty()) {
@@ -98,6 +99,8 @@ std::vector<Reason> ProofReasons(const RunRecord& record) {
                                    record.proof->timed_out ? "time_limit" : "boxes")});
   }
   for (const auto& [problem, remedy] : record.proof->doubts) reasons.push_back({problem, remedy});
+  for (const Assumption& open : Blocking(record.assumptions, Stake::kProof))
+    reasons.push_back(ReasonOf(open));
   return reasons;
 }
 

@@ -5,6 +5,6 @@
 namespace nearmiss {
 
 /// Why it is not proven, the most important first.
-[[nodiscard]] std::vector<Reason> ProofReasons(const RunRecord& record);
+[[nodiscard]] std::vector<Reason> ProofReasons(const PartRecord& record);
 
 }  // namespace nearmiss

@@ -18,37 +18,72 @@ Criterion AtLeast(const char* id, const char* text, std::int64_t count, double l
       least);
 }
 
+/// Hazards, or clear samples.
+struct SampleSort {
+  const char* id;
+  const char* text;
+  const char* noun;
+  const LimitKey& key;
+  std::int64_t (Counts::*count)() const;
+  Envelope most_in;  ///< If it has none, neither has the other.
+  const char* if_none;
+};
+
+JudgedCriterion SortRow(const Evidence& evidence, const SampleSort& sort, Envelope envelope) {
+  const Statistics& statistics = evidence.record.statistics;
+  const Counts& random = statistics.random_counts[envelope];
+  const std::int64_t met = (statistics.counts[envelope].*sort.count)();
+  double least = *evidence.acceptance.LimitOf(sort.key);
+  // With none at all, a checker that always gives one answer would pass.
+  if (envelope == sort.most_in && !HasOnlyLists(statistics)) least = std::max(least, 1.0);
+  Reason reason{fmt::format("The run met {} ({}); it needs {}.", CountOf(met, sort.noun),
+                            Label(envelope), FormatWhole(least)),
+                sort.if_none};
+  if ((random.*sort.count)() > 0) {
+    reason.remedy = "Draw more samples.";
+    reason.campaign_lines =
+        SamplerLines("random", 2 * least * static_cast<double>(random.Samples()) /
+                                   static_cast<double>((random.*sort.count)()));
+  } else if (met > 0) {
+    reason.remedy = "Sample where they are or, if the cell has no more, ask for fewer.";
+    reason.campaign_lines = fmt::format("[acceptance]\n{} = {}", sort.key.name, met);
+  } else if (std::ranges::count(statistics.samplers, "boundary", &SamplerRecord::kind) == 0) {
+    reason.more_remedies = {"Search for them."};
+    reason.campaign_lines = SamplerLines("boundary", kSamplesToAdd);
+  }
+  return {InEnvelope(AtLeast(sort.id, sort.text, met, least), envelope, evidence.record),
+          std::move(reason)};
+}
+
 CriterionRows JudgeSampleCount(const Evidence& evidence) {
   if (!evidence.IsAboutSamples()) return {};
-  const RunRecord& record = evidence.record;
+  const PartRecord& record = evidence.record;
   const double least_samples = *evidence.acceptance.LimitOf(kFewestSamples);
   CriterionRows rows = {
       {AtLeast("SAMPLES", "Samples judged", record.Samples(), least_samples),
        {fmt::format("The run judged {}; it needs {}.", CountOf(record.Samples(), "sample"),
                     FormatWhole(least_samples)),
         "Draw more samples.",
-        RandomSamplerLines(least_samples - static_cast<double>(record.Samples()))}}};
+        SamplerLines("random", least_samples - static_cast<double>(record.Samples()))}}};
 
-  const auto add = [&](Envelope envelope, const char* id, const char* text, const char* noun,
-                       const LimitKey& key, std::int64_t (Counts::*count)() const) {
-    const Counts& random = record.statistics.random_counts[envelope];
-    const std::int64_t met = (record.statistics.counts[envelope].*count)();
-    const double least = *evidence.acceptance.LimitOf(key);
-    Reason reason{fmt::format("The run met {} ({}); it needs {}.", CountOf(met, noun),
-                              Label(envelope), FormatWhole(least)),
-                  "Sample where they are or, if the cell has no more, ask for fewer.",
-                  fmt::format("[acceptance]\n{} = {}", key.name, met)};
-    if ((random.*count)() > 0) {
-      reason.remedy = "Draw more samples.";
-      reason.campaign_lines = RandomSamplerLines(2 * least * static_cast<double>(random.Samples()) /
-                                                 static_cast<double>((random.*count)()));
-    }
-    rows.push_back(
-        {InEnvelope(AtLeast(id, text, met, least), envelope, record), std::move(reason)});
-  };
+  const SampleSort hazards{
+      "HAZARDS",
+      "Hazards met",
+      "hazard",
+      kFewestHazards,
+      &Counts::Hazards,
+      AssessedEnvelopes(record).back(),
+      "If the cell has none, samples show nothing; nearmiss prove can show that it has none."};
+  const SampleSort clear{"CLEAR",
+                         "Clear samples met",
+                         "clear sample",
+                         kFewestClear,
+                         &Counts::Clear,
+                         kNominal,
+                         "Look for two bodies that always touch, such as a misplaced floor."};
   for (const Envelope envelope : kEnvelopes) {
-    add(envelope, "HAZARDS", "Hazards met", "hazard", kFewestHazards, &Counts::Hazards);
-    add(envelope, "CLEAR", "Clear samples met", "clear sample", kFewestClear, &Counts::Clear);
+    rows.push_back(SortRow(evidence, hazards, envelope));
+    rows.push_back(SortRow(evidence, clear, envelope));
   }
   return rows;
 }

@@ -12,7 +12,7 @@
 
 namespace nearmiss {
 
-std::vector<Envelope> AssessedEnvelopes(const RunRecord& record) {
+std::vector<Envelope> AssessedEnvelopes(const PartRecord& record) {
   if (record.worst_case_assessed) return {kNominal, kWorstCase};
   return {kNominal};
 }
@@ -58,16 +58,14 @@ std::string WhereItFailed(const Finding& finding) {
 
 std::string FailureInBrief(const Finding& finding) { return WithoutErrors(finding.failure); }
 
-std::string MaskedLabel(const RunRecord& record, std::int64_t count) {
+std::string MaskedLabel(const PartRecord& record, std::int64_t count) {
   return record.counts_masked ? FormatCount(count) : "unknown";
 }
 
-std::string VerdictLine(const RunRecord& record) {
-  std::string verdict = NameOf(record.assessment.verdict);
-  for (char& c : verdict) c = static_cast<char>(std::toupper(c));
-  if (record.others.empty()) return verdict + ": " + record.subject;
-  return fmt::format("{}: {} ({}), and {}", verdict, record.subject, record.PartName(),
-                     CountOf(std::ssize(record.others), "more part"));
+std::string VerdictLine(Verdict verdict, const std::string& subject) {
+  std::string word = NameOf(verdict);
+  for (char& c : word) c = static_cast<char>(std::toupper(c));
+  return word + ": " + subject;
 }
 
 }  // namespace nearmiss

@@ -11,7 +11,7 @@
 namespace nearmiss {
 
 /// Nominal, and the worst case if a deflection was given.
-[[nodiscard]] std::vector<Envelope> AssessedEnvelopes(const RunRecord& record);
+[[nodiscard]] std::vector<Envelope> AssessedEnvelopes(const PartRecord& record);
 
 /// "nominal" or "worst case".
 [[nodiscard]] const char* Label(Envelope envelope);
@@ -30,8 +30,8 @@ namespace nearmiss {
 /// How the checker failed, as a clause, without its stderr.
 [[nodiscard]] std::string FailureInBrief(const Finding& finding);
 /// A count of masked misses, or "unknown" if the checker does not name all its pairs.
-[[nodiscard]] std::string MaskedLabel(const RunRecord& record, std::int64_t count);
+[[nodiscard]] std::string MaskedLabel(const PartRecord& record, std::int64_t count);
 /// "REJECTED: the runtime checker with ...".
-[[nodiscard]] std::string VerdictLine(const RunRecord& record);
+[[nodiscard]] std::string VerdictLine(Verdict verdict, const std::string& subject);
 
 }  // namespace nearmiss

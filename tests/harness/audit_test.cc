@@ -11,7 +11,7 @@ namespace nearmiss::test {
 namespace {
 
 /// Runs a campaign whose oracle has a fault planted in it: it sees the roof 1 mm too thin.
-RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
+PartRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
   Scratch scratch;
   std::deque<PreparedCell> parts;
   PreparedCell& prepared = parts.emplace_back(scratch.Load(R"(
@@ -37,19 +37,19 @@ RunRecord RunWithAFaultyOracle(const std::vector<std::string>& overrides) {
       Work(job, FindDoneUnits(job, none), store.journal(), {NewRunName()}, kInfinity);
   RunFolder folder(scratch.path(), {});
   store.Close(store.Read().value(), {problem}, folder, &job);
-  return LogReader(scratch.path() / "log.h5").record();
+  return LogReader(scratch.path() / "log.h5").run().parts.front();
 }
 
 TEST(Audit, ADisagreementOnASampleStopsTheRun) {
   EXPECT_EQ(RunWithAFaultyOracle({"oracle.audit_share=0"}).assessment.verdict, Verdict::kAccepted);
-  const RunRecord record = RunWithAFaultyOracle({"oracle.distance_cap=1", "oracle.audit_share=1"});
+  const PartRecord record = RunWithAFaultyOracle({"oracle.distance_cap=1", "oracle.audit_share=1"});
   EXPECT_FALSE(record.complete);
   EXPECT_EQ(record.assessment.verdict, Verdict::kInconclusive);
   EXPECT_THAT(record.stop_reason, testing::HasSubstr("the auditor disagrees"));
 }
 
 TEST(Audit, ADisagreementOnAWitnessLeavesTheRunUnfinished) {
-  const RunRecord record = RunWithAFaultyOracle({"oracle.audit_share=0", "oracle.clearance=0.1"});
+  const PartRecord record = RunWithAFaultyOracle({"oracle.audit_share=0", "oracle.clearance=0.1"});
   EXPECT_FALSE(record.complete);
   EXPECT_THAT(record.stop_reason, testing::HasSubstr("r/link1 and roof"));
 }

@@ -165,7 +165,7 @@ TEST_F(ModelFiles, CuroboExtraLinksAndSphereFiles) {
 
 TEST_F(ModelFiles, CuroboUsesItsOwnUrdfWhereThatIsFound) {
   scratch.Write("own.urdf", Replaced(Arm(), "1 0 0", "1.05 0 0"));
-  EXPECT_THAT(Load("m.yml", Curobo("urdf_path: own.urdf")).notes.doubts, testing::SizeIs(1));
+  EXPECT_THAT(Load("m.yml", Curobo("urdf_path: own.urdf")).Doubts(), testing::SizeIs(1));
 }
 
 TEST_F(ModelFiles, AModelsLockHoldsTheJointUnlessTheCampaignSaysOtherwise) {
@@ -178,12 +178,11 @@ TEST_F(ModelFiles, AModelsLockHoldsTheJointUnlessTheCampaignSaysOtherwise) {
   const Campaign other = Load("m.yml", file, "locked = { jd = 0.01 }");
   EXPECT_TRUE(CentreOf(other, kD).isApprox(Eigen::Vector3d(0.03, 0, 0)));
   EXPECT_THAT(other.warnings, Contains(HasSubstr("is locked at 0.01")));
-  EXPECT_THAT(other.notes.doubts, IsEmpty());
+  EXPECT_THAT(other.Doubts(), IsEmpty());
 
-  EXPECT_THAT(Load("m.yml", file, "limits = { jd = [0, 0.04] }").notes.doubts, testing::SizeIs(1));
+  EXPECT_THAT(Load("m.yml", file, "limits = { jd = [0, 0.04] }").Doubts(), testing::SizeIs(1));
   truth = Replaced(truth, "prismatic", "fixed");
-  EXPECT_THAT(Load("m.yml", file).notes.doubts,
-              ElementsAre(Field(&Doubt::problem, HasSubstr("jd"))));
+  EXPECT_THAT(Load("m.yml", file).Doubts(), ElementsAre(Field(&Assumption::text, HasSubstr("jd"))));
 }
 
 TEST_F(ModelFiles, XrdfSectionsHaveTheirOwnBuffers) {
@@ -265,27 +264,26 @@ TEST_F(ModelFiles, AJointThatIsOutOfPlaceIsADoubtUnlessDeclared) {
                                   {"revolute", "fixed"},
                                   {"<axis xyz='1 0 0'/>", "<mimic joint='jb'/>"}}) {
     const Campaign campaign = Load("m.urdf", Replaced(Arm(), old, with));
-    EXPECT_THAT(campaign.notes.doubts, testing::SizeIs(1)) << with;
+    EXPECT_THAT(campaign.Doubts(), testing::SizeIs(1)) << with;
     EXPECT_THAT(campaign.warnings, Contains(HasSubstr("differs from the robot's")));
     EXPECT_THAT(
-        Load("m.urdf", Replaced(Arm(), old, with), campaign.notes.doubts.at(0).campaign_lines)
-            .notes.doubts,
+        Load("m.urdf", Replaced(Arm(), old, with), campaign.Doubts().at(0).campaign_lines).Doubts(),
         IsEmpty());
   }
-  EXPECT_THAT(Load("m.urdf", Replaced(Arm(), "1 0 0", "1.05 0 0")).notes.doubts.at(0).problem,
+  EXPECT_THAT(Load("m.urdf", Replaced(Arm(), "1 0 0", "1.05 0 0")).Doubts().at(0).text,
               HasSubstr("up to 50 mm"));
 }
 
 TEST_F(ModelFiles, AConstantOffsetIsJudgedWhereTheCheckerPutsIt) {
   // Along the axes that b and c turn about.
   const Campaign campaign = Load("m.urdf", Replaced(Arm(), "1 0 0", "1 0 0.05"));
-  EXPECT_THAT(campaign.notes.doubts, IsEmpty());
+  EXPECT_THAT(campaign.Doubts(), IsEmpty());
   EXPECT_EQ(CentreOf(campaign, kA), Eigen::Vector3d::Zero());
   for (const int body : {kB, kC, kD}) {
     EXPECT_TRUE(CentreOf(campaign, body).isApprox(Eigen::Vector3d(0, 0, 0.05)));
   }
   const Campaign renamed = Load("m.urdf", Replaced(Arm(), "'jb'", "'first'"));
-  EXPECT_THAT(renamed.notes.doubts, IsEmpty());
+  EXPECT_THAT(renamed.Doubts(), IsEmpty());
   EXPECT_EQ(renamed.cell.bodies[kD].model, renamed.cell.bodies[kD].truth);
 }
 
@@ -333,10 +331,10 @@ TEST_F(ModelFiles, SkippingPartOfABodyIsADoubt) {
   scratch.Write("r.srdf", "<robot><disable_collisions link1='a' link2='tool'/></robot>");
   const std::string model = Arm(FixedLink("tool", "d", kSmallBall));
   const Campaign campaign = Load("m.urdf", model, "srdf = 'r.srdf'\n");
-  ASSERT_EQ(campaign.notes.doubts.size(), 1);
+  ASSERT_EQ(campaign.Doubts().size(), 1);
   const Campaign settled =
-      Load("m.urdf", model, "srdf = 'r.srdf'\n" + campaign.notes.doubts[0].campaign_lines);
-  EXPECT_THAT(settled.notes.doubts, IsEmpty());
+      Load("m.urdf", model, "srdf = 'r.srdf'\n" + campaign.Doubts()[0].campaign_lines);
+  EXPECT_THAT(settled.Doubts(), IsEmpty());
   EXPECT_EQ(Excluded(settled), "ad ");
 }
 
@@ -344,13 +342,13 @@ TEST_F(ModelFiles, APartThatIsOffByDefaultIsADoubtAgainstObstacles) {
   scratch.Write("r.srdf", "<robot><disable_default_collisions link='tool'/></robot>");
   const std::string model = Arm(FixedLink("tool", "d", kSmallBall));
   const Campaign campaign = Load("m.urdf", model, "srdf = 'r.srdf'\n");
-  ASSERT_EQ(campaign.notes.doubts.size(), 1);
-  EXPECT_THAT(campaign.notes.doubts[0].campaign_lines, HasSubstr(R"(["r/d", "w"])"));
+  ASSERT_EQ(campaign.Doubts().size(), 1);
+  EXPECT_THAT(campaign.Doubts()[0].campaign_lines, HasSubstr(R"(["r/d", "w"])"));
 
   const Campaign users =
       Load("m.urdf", model, "srdf = 'r.srdf'\n[checker]\nkind = 'process'\ncommand = ['true']\n");
-  EXPECT_THAT(users.notes.doubts, IsEmpty());
-  EXPECT_EQ(users.notes.proof_doubts.size(), 1);
+  EXPECT_THAT(users.Doubts(), IsEmpty());
+  EXPECT_EQ(Blocking(users.assumptions, Stake::kProof).size(), 1);
 }
 
 TEST_F(ModelFiles, ALinkThatIsOffByDefaultIsOffAgainstObstaclesToo) {
@@ -360,10 +358,9 @@ TEST_F(ModelFiles, ALinkThatIsOffByDefaultIsOffAgainstObstaclesToo) {
 
 TEST_F(ModelFiles, ALinkWithCollisionGeometryAndNoVisualIsADoubt) {
   const Campaign campaign = Load("", "", "geometry = 'visual'\nno_truth = ['a']");
-  ASSERT_EQ(campaign.notes.doubts.size(), 1);
-  EXPECT_THAT(
-      Load("", "", "geometry = 'visual'\n" + campaign.notes.doubts[0].campaign_lines).notes.doubts,
-      IsEmpty());
+  ASSERT_EQ(campaign.Doubts().size(), 1);
+  EXPECT_THAT(Load("", "", "geometry = 'visual'\n" + campaign.Doubts()[0].campaign_lines).Doubts(),
+              IsEmpty());
 }
 
 TEST_F(ModelFiles, OtherUnitsGetAWarningWithTheRemedy) {

@@ -224,9 +224,9 @@ TEST_F(Urdf, ModelShapesOnALinkWithoutTruthJoinARigidNeighbour) {
 
 TEST_F(Urdf, LinksWithVisualsAndNoTruthAreListedUnlessDeclared) {
   const std::string visual = R"(<visual><geometry><sphere radius="1"/></geometry></visual>)";
-  EXPECT_THAT(LoadLink(visual).notes.unjudged_links,
-              ElementsAre(testing::Field(&UnjudgedLink::name, "b")));
-  EXPECT_THAT(LoadLink(visual, "no_truth = ['b']").notes.unjudged_links, testing::IsEmpty());
+  EXPECT_THAT(LoadLink(visual).Doubts(),
+              ElementsAre(testing::Field(&Assumption::about, ElementsAre("r/b"))));
+  EXPECT_THAT(LoadLink(visual, "no_truth = ['b']").Doubts(), testing::IsEmpty());
 }
 
 TEST_F(Urdf, ExtensionsInALinkAreNamedAndSlipsAreRefused) {
@@ -261,22 +261,22 @@ TEST_F(Urdf, AFreeRootIsHeldStillAndDoubtedWhereItCouldMatter) {
     EXPECT_EQ(held.cell.joints.size(), 2);
     EXPECT_EQ(held.cell.links[held.cell.bodies[0].link].X_PJ.translation().z(), 2);
     EXPECT_THAT(held.warnings, ElementsAre(HasSubstr("held still")));
-    EXPECT_TRUE(held.notes.doubts.empty());
-    EXPECT_TRUE(Load(alone, "[[payload]]\nname = 'p'\nsphere = 1\ngrasped_by = 'r/c'")
-                    .notes.doubts.empty());
+    EXPECT_TRUE(held.Doubts().empty());
+    EXPECT_TRUE(
+        Load(alone, "[[payload]]\nname = 'p'\nsphere = 1\ngrasped_by = 'r/c'").Doubts().empty());
 
     const std::string post = "\n[[obstacle]]\nname = 'post'\nsphere = 1";
     for (const Campaign& doubted :
          {Load(alone, post), Load(LinkXml("w") + arm),
           Load(alone, "deflection = { gravity = [0, 0, -9.81], joint_stiffness = 1e4 }")}) {
-      ASSERT_EQ(doubted.notes.doubts.size(), 1);
-      EXPECT_EQ(doubted.notes.doubts[0].campaign_lines, R"(locked = { "free" = 0 })");
+      ASSERT_EQ(doubted.Doubts().size(), 1);
+      EXPECT_EQ(doubted.Doubts()[0].campaign_lines, R"(locked = { "free" = 0 })");
     }
     const std::string lines =
-        Load(alone, "locked.2 = '5 deg'" + post).notes.doubts.at(0).campaign_lines;
+        Load(alone, "locked.2 = '5 deg'" + post).Doubts().at(0).campaign_lines;
     const Campaign settled = Load(alone, lines + post);
     EXPECT_EQ(settled.cell.joints.size(), 1);
-    EXPECT_TRUE(settled.notes.doubts.empty() && settled.warnings.empty());
+    EXPECT_TRUE(settled.Doubts().empty() && settled.warnings.empty());
     EXPECT_THAT(ErrorOf([&] { Load(alone, "locked.free = 1"); }), HasSubstr("expected 0"));
     EXPECT_THAT(ErrorOf([&] { Load(alone + LinkXml("d") + JointXml("3", type, "c", "d")); }),
                 HasSubstr("below the moving joint"));

@@ -9,8 +9,14 @@
 namespace nearmiss::test {
 namespace {
 
+ProofStatus StatusOfProof(std::shared_ptr<const ProofRecord> proof) {
+  PartRecord part;
+  part.proof = std::move(proof);
+  return StatusOf(part);
+}
+
 TEST(ProvePlanted, ProvesTheSoundModel) {
-  EXPECT_EQ(StatusOf(*Prove(Plant({}, SoundCampaign(1)))), ProofStatus::kProven);
+  EXPECT_EQ(StatusOfProof(Prove(Plant({}, SoundCampaign(1)))), ProofStatus::kProven);
 }
 
 TEST(ProvePlanted, RefutesEachFaultOfGeometryOrExclusionWithARealMiss) {
@@ -21,7 +27,7 @@ TEST(ProvePlanted, RefutesEachFaultOfGeometryOrExclusionWithARealMiss) {
     ++declared;
     const PreparedCell prepared = Plant(fault, sound);
     const std::shared_ptr<const ProofRecord> proof = Prove(prepared);
-    EXPECT_EQ(StatusOf(*proof), ProofStatus::kRefuted) << fault.name;
+    EXPECT_EQ(StatusOfProof(proof), ProofStatus::kRefuted) << fault.name;
     exact::Oracle oracle(prepared.truth, 0);
     const std::unique_ptr<Checker> checker = prepared.checker->Clone();
     CheckerAnswers answers;

@@ -17,7 +17,7 @@ using testing::ElementsAre;
 
 WitnessStudy StudyOf(const PreparedCell& prepared, const std::vector<double>& q, Envelope envelope,
                      Cause cause) {
-  RunRecord record;
+  PartRecord record;
   Finding& finding = record.findings.emplace_back();
   finding.q = q;
   finding.envelope = envelope;
@@ -137,13 +137,13 @@ TEST(WitnessStudy, SaysWhenOnlyTheBoundShowsAMiss) {
               ElementsAre(DoubleNear(beside.deflection->distance / 4, 1e-7)));
 }
 
-SearchTally NewTally(const Campaign& campaign, const RunRecord& record) {
+SearchTally NewTally(const Campaign& campaign, const PartRecord& record) {
   return {campaign.cell, campaign.search, MakeSamplers(campaign), record};
 }
 
 /// Tallies these units, in this order.
-RunRecord Tallied(const PreparedCell& prepared, const std::vector<JudgedUnit>& units) {
-  RunRecord record = BeginRecord(prepared.campaign, MakeSamplers(prepared.campaign));
+PartRecord Tallied(const PreparedCell& prepared, const std::vector<JudgedUnit>& units) {
+  PartRecord record = BeginRecord(prepared.campaign, MakeSamplers(prepared.campaign));
   SearchTally tally = NewTally(prepared.campaign, record);
   for (const JudgedUnit& unit : units) tally.Add(unit);
   tally.Finish(record);
@@ -179,17 +179,17 @@ TEST(SearchTally, IsTheSameInAnyOrderAndAnySplit) {
       SamplerTable("rare", "count = 9600\nparticles = 40") + SamplerTable("hunt", "count = 3000")));
   std::vector<JudgedUnit> units = JudgeAll(prepared, 0);
   std::ranges::move(JudgeAll(prepared, 1), std::back_inserter(units));
-  const RunRecord whole = Tallied(prepared, units);
+  const PartRecord whole = Tallied(prepared, units);
   ASSERT_TRUE(whole.search->widest_false_alarms[kNominal]);
   ASSERT_GT(whole.search->samplers[0].estimate->replicates_with_misses, 2);
 
-  RunRecord split = whole;
+  PartRecord split = whole;
   std::array parts = {NewTally(prepared.campaign, split), NewTally(prepared.campaign, split)};
   for (std::size_t i = units.size(); i-- > 0;) parts[i % 2].Add(units[i]);
   SearchTally merged(parts[1].Save(), split);
   merged.Merge(parts[0].Save());
   merged.Finish(split);
-  EXPECT_EQ(RecordToJson(split), RecordToJson(whole));
+  EXPECT_EQ(RecordToJson(split, {}), RecordToJson(whole, {}));
 }
 
 }  // namespace

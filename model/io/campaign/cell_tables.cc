@@ -69,7 +69,7 @@ void ReadCell(const Setting& top, CellDraft& draft) {
     count_bodies();
   }
   for (const RobotExtras& robot : robots) {
-    for (const HeldJoint& joint : robot.held_joints) ReportHeldJoint(joint, top, draft);
+    for (const HeldJoint& joint : robot.held_joints) ReportHeldJoint(joint, top, cell);
   }
   if (cell.joints.empty()) top.Fail("has no free joint, so there is nothing to sample; unlock one");
   ReadPairs(top, robots, draft);

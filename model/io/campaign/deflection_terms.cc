@@ -37,7 +37,8 @@ void ReadJointTerm(const Setting& table, const JointTerm& term, const MountedRob
       const double value = entry.Quantity(term.For(joint.motion), term.sign);
       Link& link = cell.links[robot.links[joint.child]];
       if (link.motion == Motion::kFixed) {
-        entry.Warn("does nothing, since a locked joint counts as fixed");
+        entry.Warn(
+            Declared("locked-joint", {}, "does nothing, since a locked joint counts as fixed"));
       } else {
         term.apply(link, value);
       }
@@ -55,9 +56,10 @@ void ReadJointTerm(const Setting& table, const JointTerm& term, const MountedRob
       term.apply(link, value.Quantity(term.For(link.motion), term.sign));
     } else {
       value.Warn(
-          fmt::format("does not cover joint \"{}\", whose unit differs; give a list, "
-                      "[for turning joints, for sliding joints]",
-                      joint.name));
+          Declared("joint-term", {link.name},
+                   fmt::format("does not cover joint \"{}\", whose unit differs; give a list, "
+                               "[for turning joints, for sliding joints]",
+                               joint.name)));
     }
   }
 }
@@ -134,7 +136,8 @@ Eigen::Vector3d ReadGravity(const Setting& table, const MountedRobot& robot, Cel
     cell.links[robot.links[i]].p_LCom = described.p_LCom;
     total += described.mass;
   }
-  if (total == 0) gravity->Warn("acts on a robot whose links have no mass");
+  if (total == 0)
+    gravity->Warn(Checked("idle-load", {}, "acts on a robot whose links have no mass"));
   return gravity_W;
 }
 

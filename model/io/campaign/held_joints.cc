@@ -34,12 +34,16 @@ std::vector<HeldJoint> FindHeldJoints(const Setting& table, const MountedRobot& 
                                 entry.IsText() ? TomlQuoted(entry.Text()) : entry.Word()));
   }
   std::vector<HeldJoint> held;
-  for (const JointDescription& joint : robot.description.joints) {
-    if (joint.held_type.empty() || (locked && locked->Find(joint.name))) continue;
-    locks.push_back(TomlQuoted(joint.name) + " = 0");
-    held.push_back(
-        {fmt::format("{} joint \"{}\" of robot \"{}\"", joint.held_type, joint.name, robot.name),
-         joint.place, robot.links[joint.child], ""});
+  for (std::size_t i = 0; i < robot.drives.size(); ++i) {
+    const JointDescription& joint = robot.description.joints[i];
+    const std::optional<Setting> limits = table.Find("limits");
+    const bool has_no_range = robot.drives[i].joint != kNone && !joint.mimic &&
+                              joint.lower == joint.upper && !(limits && limits->Find(joint.name));
+    if ((joint.held_type.empty() && !has_no_range) || (locked && locked->Find(joint.name)))
+      continue;
+    locks.push_back(fmt::format("{} = {}", TomlQuoted(joint.name), joint.lower));
+    held.push_back({robot.name + "/" + joint.name, joint.held_type, joint.place,
+                    robot.links[joint.child], ""});
   }
   for (HeldJoint& joint : held) {
     joint.campaign_line = fmt::format("locked = {{ {} }}", fmt::join(locks, ", "));
@@ -47,24 +51,26 @@ std::vector<HeldJoint> FindHeldJoints(const Setting& table, const MountedRobot& 
   return held;
 }
 
-void ReportHeldJoint(const HeldJoint& joint, const Setting& top, CellDraft& draft) {
-  const std::string other = WhatStaysBehind(joint, top, draft.cell);
+void ReportHeldJoint(const HeldJoint& joint, const Setting& top, const Cell& cell) {
+  const std::string held =
+      joint.type.empty()
+          ? fmt::format("the joint \"{}\" has equal limits, so it is held still", joint.name)
+          : fmt::format("the {} joint \"{}\" is held still", joint.type, joint.name);
+  const std::string other = WhatStaysBehind(joint, top, cell);
   if (other.empty()) {
-    top.inputs().Warn(joint.place, fmt::format("the {} is held still, which changes nothing, since "
-                                               "it carries every body",
-                                               joint.description));
-    return;
+    return top.inputs().Warn(
+        joint.place, Checked("held-joint", {joint.name},
+                             held + ", which changes nothing, since it carries every body"));
   }
-  top.inputs().Warn(joint.place,
-                    fmt::format("the {} is held still, but could move against {}; if it does stand "
-                                "still, give the robot {}",
-                                joint.description, other, joint.campaign_line));
-  draft.notes.doubts.push_back(
-      {fmt::format("The {} was held still, so its motion against {} was not judged.",
-                   joint.description, other),
-       "Replace it by prismatic and revolute joints with limits or, if it does stand still, say so "
-       "in the robot's table.",
-       joint.campaign_line});
+  top.inputs().Warn(
+      joint.place,
+      Open("held-joint", {joint.name},
+           fmt::format("{}, and its motion against {} is not judged.", held, other),
+           fmt::format("{} or, if it does stand still, say so in the robot's table.",
+                       joint.type.empty()
+                           ? "Give its range in the robot's `limits`"
+                           : "Replace it by prismatic and revolute joints with limits"),
+           joint.campaign_line));
 }
 
 }  // namespace nearmiss

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "model/io/campaign/cell_draft.h"
 #include "model/io/robot/kinematic_tree.h"
 
 namespace nearmiss {
 
-/// A floating or planar joint that is held still, and that the campaign does not lock.
+/// A joint that is held still, though the campaign does not lock it: a floating or planar one, or
+/// one whose limits are equal.
 struct HeldJoint {
-  std::string description;
+  std::string name;
+  std::string type;  ///< Empty for the latter.
   Place place;
   int link = 0;  ///< Its child, in the cell.
   std::string campaign_line;
@@ -16,7 +17,7 @@ struct HeldJoint {
 [[nodiscard]] std::vector<HeldJoint> FindHeldJoints(const Setting& table,
                                                     const MountedRobot& robot);
 
-/// Gives a warning, and a doubt as well where the joint's motion could change a result.
-void ReportHeldJoint(const HeldJoint& joint, const Setting& top, CellDraft& draft);
+/// The assumption is open where the joint's motion could change a result.
+void ReportHeldJoint(const HeldJoint& joint, const Setting& top, const Cell& cell);
 
 }  // namespace nearmiss

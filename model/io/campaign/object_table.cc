@@ -73,7 +73,9 @@ int AddFreeJoints(const Setting& ranges, const std::string& name, int parent, Ce
     const auto [lower, upper] = motion == Motion::kSlides || ranges.Find(keys[i])
                                     ? ranges.Require(keys[i]).Interval(DimensionOf(motion))
                                     : std::pair(-widest, widest);
-    cell.joints.push_back({name + "/" + keys[i], motion, lower, upper});
+    cell.joints.push_back(
+        {name + "/" + keys[i], motion, lower, upper,
+         motion == Motion::kTurns && keys[i] != "pitch" && !ranges.Find(keys[i])});
   }
   for (const int i : {0, 1, 2, 5, 4, 3}) {  // Yaw is outermost, as in `rpy`.
     const Joint& joint = cell.joints[first_joint + i];
@@ -120,7 +122,8 @@ void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
   CheckBodyCount(cell.bodies.size() + objects.size(), file.place());
   for (LinkDescription& object : objects) {
     if (object.shapes.empty()) {
-      inputs.Warn(object.place, fmt::format("object \"{}\" has no shapes", object.name));
+      inputs.Warn(object.place, Checked("no-surface", {object.name},
+                                        fmt::format("object \"{}\" has no shapes", object.name)));
       continue;
     }
     Body body;

@@ -165,21 +165,22 @@ class RobotFilter {
 };
 
 /// A body has one list of shapes for all its pairs, so ours would check more than the real one.
-void DoubtPartlySkipped(const std::set<BodyPair>& partly, const Cell& cell,
-                        std::vector<Doubt>& doubts) {
+void DoubtPartlySkipped(const std::set<BodyPair>& partly, const Cell& cell, Stake stake,
+                        Inputs& inputs) {
   std::vector<std::string> pairs;
   for (const Pair& pair : cell.pairs) {
     if (pair.excluded || !partly.contains({pair.a, pair.b})) continue;
     pairs.push_back(ToTomlList({cell.bodies[pair.a].name, cell.bodies[pair.b].name}));
   }
   if (pairs.empty()) return;
-  doubts.push_back(
-      {fmt::format(
-           "In {} of the pairs, the real checker skips shapes that joined a body from a link "
-           "without truth, and nearmiss credits it with them.",
-           pairs.size()),
-       "Give those links true geometry, or exclude the pairs; the oracle will check that.",
-       fmt::format("[pairs]\nexclude = [{}]", fmt::join(pairs, ", "))});
+  inputs.Assume(
+      Open("partly-skipped", {},
+           fmt::format(
+               "In {} of the pairs, the real checker skips shapes that joined a body from a link "
+               "without truth, and nearmiss credits it with them.",
+               pairs.size()),
+           "Give those links true geometry, or exclude the pairs; the oracle will check that.",
+           fmt::format("[pairs]\nexclude = [{}]", fmt::join(pairs, ", ")), stake));
 }
 
 /// Growing every sphere of a body is the same as widening the margins of its pairs.
@@ -236,7 +237,9 @@ void ApplyRule(const Setting& rule, Cell& cell) {
     if (deflection) pair.deflection = deflection;
     if (!reason.empty()) pair.reason += (pair.reason.empty() ? "" : "; ") + reason;
   }
-  if (!applied) rule.Warn("does nothing: its bodies are allowed to touch, or rigidly joined");
+  if (!applied)
+    rule.Warn(Checked("unused-key", {},
+                      "does nothing: its bodies are allowed to touch, or rigidly joined"));
 }
 
 }  // namespace
@@ -285,11 +288,11 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellD
   // The user's own checker has its buffers in its answers already, and skips what it skips.
   // Only a proof takes its shapes from the model.
   if (draft.is_users_checker) {
-    DoubtPartlySkipped(partly, cell, draft.notes.proof_doubts);
+    DoubtPartlySkipped(partly, cell, Stake::kProof, top.inputs());
     return;
   }
   AddBuffers(robots, cell);
-  DoubtPartlySkipped(partly, cell, draft.notes.doubts);
+  DoubtPartlySkipped(partly, cell, Stake::kRunAndProof, top.inputs());
 }
 
 }  // namespace nearmiss

@@ -77,6 +77,7 @@ void ChangeLimits(const Setting& entry, const Node& limits, Node& document) {
   if (slash == std::string::npos) entry.Fail("is no joint's full name; write \"ROBOT/JOINT\"");
   Node& robot = NamedTable(document, {"robot"}, entry.key().substr(0, slash), entry);
   SetKey(ChildOf(robot, "limits"), entry.key().substr(slash + 1), limits);
+  if (Node* locked = robot.Find("locked")) RemoveKey(*locked, entry.key().substr(slash + 1));
 }
 
 void ApplyPhase(Node& phase, const Setting& table, Node& document) {

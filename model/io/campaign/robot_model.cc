@@ -101,6 +101,12 @@ class Attacher {
     if (!unplaced_.empty()) {
       AddDoubt(fmt::format("it sets {}, which the robot cannot move", fmt::join(unplaced_, ", ")));
     }
+    if (trusted_) {
+      table_.inputs().Assume(Declared(
+          "model-joints", {robot_.name},
+          fmt::format("The model of robot \"{}\" rides on the robot's joints, whatever its own.",
+                      robot_.name)));
+    }
     WarnOfInvisible();
     effects_.filter = model_.filter;
     return std::move(effects_);
@@ -113,7 +119,9 @@ class Attacher {
   }
 
   void Warn(const LinkDescription& link, std::string_view problem) const {
-    table_.inputs().Warn(link.place, fmt::format("the model's link \"{}\" {}", link.name, problem));
+    table_.inputs().Warn(link.place,
+                         Checked("model-shapes", {robot_.name + "/" + link.name},
+                                 fmt::format("the model's link \"{}\" {}", link.name, problem)));
   }
 
   void WarnOfUnplaced(const LinkDescription& link) {
@@ -190,8 +198,9 @@ class Attacher {
 
   void CheckLock(const JointLock& lock) {
     const auto warn = [&](const std::string& problem) {
-      table_.inputs().Warn(lock.place, fmt::format("the model locks \"{}\" at {}, but {}",
-                                                   lock.name, lock.value, problem));
+      table_.inputs().Warn(lock.place, Checked("model-joints", {robot_.name + "/" + lock.name},
+                                               fmt::format("the model locks \"{}\" at {}, but {}",
+                                                           lock.name, lock.value, problem)));
     };
     const int own = IndexOf(model_.tree.joints, lock.name);
     const int real = IndexOf(robot_.description.joints, lock.name);
@@ -220,14 +229,14 @@ class Attacher {
   }
 
   void AddDoubt(const std::string& difference) const {
-    table_.inputs().Warn(ModelPlace(),
-                         "the model differs from the robot, so no run is accepted: " + difference);
-    draft_.notes.doubts.push_back(
-        {fmt::format("The model of robot \"{}\" was judged on the robot's joints, but {}.",
-                     robot_.name, difference),
-         "Correct the model or, if the real checker uses the robot's joints, say so in the robot's "
-         "table.",
-         "assume_same_joints = true"});
+    table_.inputs().Warn(
+        ModelPlace(),
+        Open("model-joints", {robot_.name},
+             fmt::format("the model of robot \"{}\" was judged on the robot's joints, but {}.",
+                         robot_.name, difference),
+             "Correct the model or, if the real checker uses the robot's joints, say so in the "
+             "robot's table.",
+             "assume_same_joints = true"));
   }
 
   void WarnOfInvisible() const {
@@ -242,8 +251,10 @@ class Attacher {
     }
     if (invisible.empty()) return;
     table_.inputs().Warn(
-        ModelPlace(), fmt::format("the model has no shapes for {}, so the checker is blind there",
-                                  fmt::join(invisible, ", ")));
+        ModelPlace(),
+        Checked("model-shapes", {robot_.name},
+                fmt::format("the model has no shapes for {}, so the checker is blind there",
+                            fmt::join(invisible, ", "))));
   }
 
   const ModelDescription& model_;
@@ -282,13 +293,17 @@ void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& tr
   for (const JointDescription& joint : model.joints) {
     const int same = IndexOf(truth.joints, joint.name);
     if (same == kNone && joint.motion != Motion::kFixed) {
-      inputs.Warn(joint.place, fmt::format("the model's joint \"{}\" is not in the robot; {}",
-                                           joint.name, Suggest(joint.name, NamesOf(truth.joints))));
+      inputs.Warn(joint.place,
+                  Checked("model-joints", {joint.name},
+                          fmt::format("the model's joint \"{}\" is not in the robot; {}",
+                                      joint.name, Suggest(joint.name, NamesOf(truth.joints)))));
     }
     if (const char* what = same != kNone ? DifferenceOf(joint, truth.joints[same]) : nullptr) {
-      inputs.Warn(joint.place, fmt::format("the model's joint \"{}\" differs from the robot's in "
-                                           "its {}",
-                                           joint.name, what));
+      inputs.Warn(joint.place,
+                  Checked("model-joints", {joint.name},
+                          fmt::format("the model's joint \"{}\" differs from the robot's in "
+                                      "its {}",
+                                      joint.name, what)));
     }
   }
 }

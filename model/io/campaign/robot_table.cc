@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <span>
 
 #include "base/named.h"
 #include "base/text.h"
+#include "model/io/campaign/missing_truth.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/dh_table.h"
@@ -33,7 +33,9 @@ void WarnOfIdleXacroArguments(const Setting& table) {
     const std::optional<Setting> file = table.Find(key);
     if (file && Lowercase(file->Path().extension().string()) == ".xacro") return;
   }
-  table.Require("xacro_args").Warn("does nothing, since none of the robot's files ends in .xacro");
+  table.Require("xacro_args")
+      .Warn(Checked("unused-key", {},
+                    "does nothing, since none of the robot's files ends in .xacro"));
 }
 
 bool HasCadShapes(const LinkDescription& link) {
@@ -131,8 +133,34 @@ void DropSelfCollisionLinks(const Setting& table, RobotDescription& truth) {
     truth.links[link].has_collision = false;
   }
   if (dropped.empty()) return;
-  table.Warn(fmt::format("has the self-collision links {}, which count as a model and not as truth",
-                         fmt::join(dropped, ", ")));
+  table.Warn(Declared(
+      "model-shapes", {},
+      fmt::format("has the self-collision links {}, which count as a model and not as truth",
+                  fmt::join(dropped, ", "))));
+}
+
+/// Collision primitives are often the model, and then a fitted one tests nothing of the user's.
+void WarnOfFinerVisuals(const Setting& table, const RobotDescription& truth) {
+  const auto is_simplified = [](const LinkDescription& link) {
+    return link.has_visual_mesh && !link.shapes.empty() &&
+           std::ranges::none_of(link.shapes, [](const Shape& shape) {
+             return std::holds_alternative<Mesh>(shape.geometry);
+           });
+  };
+  const auto simplified = std::ranges::count_if(truth.links, is_simplified);
+  const auto shaped = std::ranges::count_if(
+      truth.links, [](const LinkDescription& link) { return !link.shapes.empty(); });
+  if (simplified == 0) return;
+  Assumption assumption = Declared(
+      "truth", {table.Require("name").Text()},
+      fmt::format(
+          "has collision primitives as the truth of {} of its {} links, beside visual meshes; to "
+          "judge the primitives "
+          "against the meshes, set geometry = \"visual\" and give the URDF as the model too",
+          simplified, shaped));
+  if (2 * simplified >= shaped) return table.Warn(std::move(assumption));
+  assumption.text.insert(0, fmt::format("Robot \"{}\" ", assumption.about.front()));
+  table.inputs().Assume(std::move(assumption));
 }
 
 void WarnOfScale(const Setting& table, const RobotDescription& tree, const Cell& cell) {
@@ -148,7 +176,10 @@ void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
   const std::optional<Setting> solid = table.Find("solid");
   if (!solid) return;
   const auto apply = [&](const Setting& flag, LinkDescription& link) {
-    if (flag.Flag()) return;
+    if (flag.Flag() || link.shapes.empty()) return;
+    const std::string name = robot.name + "/" + link.name;
+    table.inputs().Assume(
+        Declared("hollow", {name}, fmt::format("Nothing inside {} is in contact with it.", name)));
     for (Shape& shape : link.shapes) shape.geometry = Hollow(shape.geometry, flag, tolerance);
   };
   std::vector<LinkDescription>& links = robot.description.links;
@@ -160,49 +191,17 @@ void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
   }
 }
 
-void AddBodies(const Setting& table, const MountedRobot& robot, double fixed_deflection,
-               CellDraft& draft) {
-  std::set<int> declared;
-  for (const Setting& name : table.ItemsOf("no_truth")) {
-    const int link = robot.FindLink(name.Text(), name);
-    if (!robot.description.links[link].shapes.empty()) {
-      name.Fail("names a link that has true geometry; remove it, or allow the link's pairs");
-    }
-    declared.insert(link);
-  }
-  Cell& cell = draft.cell;
-  const int robot_index = static_cast<int>(cell.robots.size()) - 1;
-  std::vector<std::string> unseen;
+void AddBodies(const MountedRobot& robot, double fixed_deflection, Cell& cell) {
   for (int link = 0; link < std::ssize(robot.links); ++link) {
-    const LinkDescription& described = robot.description.links[link];
-    if (!described.shapes.empty()) {
-      cell.bodies.push_back({cell.links[robot.links[link]].name,
-                             BodyKind::kLink,
-                             robot.links[link],
-                             robot_index,
-                             described.shapes,
-                             {},
-                             false,
-                             fixed_deflection});
-    } else if (described.has_visual && !declared.contains(link)) {
-      draft.notes.unjudged_links.push_back({robot_index, described.name});
-    } else if (described.has_collision && !declared.contains(link)) {
-      table.inputs().Warn(described.place,
-                          fmt::format("link \"{}\" has collision geometry but no visual, so it "
-                                      "has no truth; list it in `no_truth` if that is right",
-                                      described.name));
-      unseen.push_back(described.name);
-    }
+    const std::vector<Shape>& shapes = robot.description.links[link].shapes;
+    if (shapes.empty()) continue;
+    cell.bodies.push_back({.name = cell.links[robot.links[link]].name,
+                           .link = robot.links[link],
+                           .robot = static_cast<int>(cell.robots.size()) - 1,
+                           .truth = shapes,
+                           .model = {},
+                           .fixed_deflection = fixed_deflection});
   }
-  if (unseen.empty()) return;
-  std::vector<std::string> all = unseen;
-  for (const int link : declared) all.push_back(robot.description.links[link].name);
-  draft.notes.doubts.push_back(
-      {fmt::format("Robot \"{}\" has collision geometry but no visual for {}, so nothing there was "
-                   "judged.",
-                   robot.name, fmt::join(unseen, ", ")),
-       "Give each a visual or, if nothing there can be hit, say so in the robot's table.",
-       "no_truth = " + ToTomlList(all)});
 }
 
 }  // namespace
@@ -221,27 +220,29 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   Inputs& inputs = table.inputs();
   RobotDescription truth = ReadTruth(table, tolerance, sources);
   const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
+  if (!model) WarnOfFinerVisuals(table, truth);
   if (model) WarnOfOtherJoints(model->tree, truth, inputs);
   WarnOfIdleXacroArguments(table);
   DropSelfCollisionLinks(table, truth);
+  RobotExtras extras;
+  if (const auto srdf = table.Find("srdf")) {
+    extras.srdf = ReadSrdf(srdf->Path(), srdf->place(), truth, inputs,
+                           model ? NamesOf(model->tree.links) : std::vector<std::string>(),
+                           XacroArguments(table));
+  }
   MountedRobot robot =
       MountRobot(table, std::move(truth), cell, model ? model->locks : std::vector<JointLock>());
   WarnOfScale(table, robot.description, cell);
   if (model) WarnOfScale(table, model->tree, cell);
   HollowLinks(table, tolerance, robot);
-  RobotExtras extras;
   extras.held_joints = FindHeldJoints(table, robot);
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);
   }
-  if (const auto srdf = table.Find("srdf")) {
-    extras.srdf = ReadSrdf(srdf->Path(), srdf->place(), robot.description, inputs,
-                           model ? NamesOf(model->tree.links) : std::vector<std::string>(),
-                           XacroArguments(table));
-  }
 
   const auto first_body = std::ssize(cell.bodies);
-  AddBodies(table, robot, extras.carried.fixed, draft);
+  AddBodies(robot, extras.carried.fixed, cell);
+  ReportMissingTruth(table, robot, model ? &model->tree : nullptr, cell);
   CheckBodyCount(cell.bodies.size(), table.place());
   if (model) {
     extras.model = AttachModel(*model, table, robot, draft);

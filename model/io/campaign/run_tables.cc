@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include <fmt/core.h>
 #include "base/named.h"
 #include "base/text.h"
 
@@ -95,6 +96,36 @@ AcceptanceSettings ReadAcceptance(const Setting& table, const std::vector<LimitK
     acceptance.waivers.push_back(std::move(waiver));
   }
   return acceptance;
+}
+
+void DeclareAssumptions(const Setting& top, Assumptions& assumptions) {
+  std::map<std::string, std::string> reasons;
+  for (const Setting& table : top.ItemsOf("assumption")) {
+    table.AllowOnly({"id", "reason"});
+    const std::string id = table.Require("id").Text();
+    reasons[id] = table.Require("reason").Text();
+    if (Trim(reasons[id]).empty()) table.Require("reason").Expected("a reason");
+  }
+  for (Assumption& assumption : assumptions) {
+    if (assumption.status != AssumptionStatus::kOpen || !assumption.campaign_lines.empty())
+      continue;
+    if (const auto reason = reasons.find(assumption.Id()); reason != reasons.end()) {
+      assumption = Declared(assumption.kind, assumption.about,
+                            fmt::format("{} (Declared: {})", assumption.text, reason->second));
+    } else {
+      assumption.campaign_lines =
+          fmt::format("[[assumption]]\nid = \"{}\"\nreason = \"It is meant.\"", assumption.Id());
+    }
+  }
+  for (const auto& [id, reason] : reasons) {
+    const auto is_settled = [&, &id = id](const Assumption& one) {
+      return one.Id() == id && one.status == AssumptionStatus::kDeclared;
+    };
+    if (std::ranges::none_of(assumptions, is_settled))
+      assumptions.push_back(
+          Checked("unused-key", {id},
+                  fmt::format("The [[assumption]] table for {} settles nothing here.", id)));
+  }
 }
 
 }  // namespace nearmiss

@@ -42,7 +42,8 @@ std::vector<std::string> ScenarioKeys(ScenarioKind kind) {
 void ReadPathFile(const Setting& file, const Cell& cell, ScenarioSettings& scenario) {
   file.inputs().Record(file.Path(), file.place());
   const JointTable table(file.Path(), cell.joints, "time");
-  for (const std::string& warning : table.warnings()) file.Warn("is doubtful: " + warning);
+  for (const std::string& warning : table.warnings())
+    file.Warn(Declared("table", {}, "is doubtful: " + warning));
   if (table.rows() == 0) file.Fail("has no rows; add at least one");
   const int column = table.Require("time");
   JointPath& path = scenario.path;

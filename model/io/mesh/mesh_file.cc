@@ -41,8 +41,10 @@ TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_
     throw InputError({file.string()}, "the mesh has no triangles; export it again, with its faces");
   }
   if (contents.lines_and_points > 0) {
-    inputs.Warn({file.string()}, fmt::format("lines and points have no surface; left out: {}",
-                                             contents.lines_and_points));
+    inputs.Warn({file.string()},
+                Checked("no-surface", {},
+                        fmt::format("lines and points have no surface; left out: {}",
+                                    contents.lines_and_points)));
   }
   return std::move(contents.mesh);
 }
@@ -52,9 +54,11 @@ Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
   if ((scale.array() == 0).any()) {
     throw InputError(named_at, "a scale of 0 flattens the mesh; give factors other than 0");
   }
-  Mesh& mesh =
+  auto& [mesh, assumed] =
       inputs.meshes[{inputs.Relative(file), scale.x(), scale.y(), scale.z(), cad_tolerance}];
+  for (const Assumption& assumption : assumed) inputs.Assume(assumption);
   if (mesh.data) return mesh;
+  const auto assumed_before = std::ssize(inputs.assumptions);
   TriangleMesh soup =
       ReadMeshFile(file, named_at, inputs, cad_tolerance / scale.cwiseAbs().maxCoeff());
   if (inputs.memory != nullptr) inputs.memory->Reserve(0, soup.triangles.size());
@@ -72,10 +76,13 @@ Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
   if (const double extent = ExtentOf(*mesh.data); scale.cwiseAbs().maxCoeff() <= kMillimetre &&
                                                   (extent < 3 * kMillimetre || IsStepFile(file))) {
     inputs.Warn(named_at,
-                fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "
-                            "metres already; if it is, remove the scale",
-                            mesh.source, extent / kMillimetre));
+                Open("units", {mesh.source},
+                     fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "
+                                 "metres already; if it is, remove the scale",
+                                 mesh.source, extent / kMillimetre),
+                     "If it is that small, say so."));
   }
+  assumed.assign(inputs.assumptions.begin() + assumed_before, inputs.assumptions.end());
   return mesh;
 }
 

@@ -51,7 +51,7 @@ MeshContents ImportStep(const fs::path& file, double tolerance, const Place& nam
                                         "STEP file or as STL",
                                         output->err));
   }
-  if (!output->err.empty()) inputs.Warn(place, output->err);
+  if (!output->err.empty()) inputs.Warn(place, Declared("open-mesh", {}, output->err));
   return ParseObj(output->out, file.string());
 }
 

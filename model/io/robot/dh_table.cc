@@ -34,6 +34,7 @@ void ReadMotion(const Setting& row, JointDescription& joint) {
   } else if (type == "continuous") {
     joint.lower = -std::numbers::pi;
     joint.upper = std::numbers::pi;
+    joint.is_continuous = true;
   }
 }
 

@@ -5,7 +5,10 @@
 #include <map>
 #include <set>
 
+#include <numbers>
+#include <numeric>
 #include "base/named.h"
+#include "base/quoting.h"
 #include "base/suggest.h"
 
 namespace nearmiss {
@@ -17,6 +20,7 @@ class Mounter {
       : table_(table), robot_(robot), joints_(robot.description.joints), cell_(cell) {}
 
   void Run(const std::vector<JointLock>& model_locks) {
+    const auto first_joint = static_cast<int>(cell_.joints.size());
     ReadLimits();
     ReadLocks();
     for (const JointLock& lock : model_locks) Adopt(lock);
@@ -28,6 +32,9 @@ class Mounter {
       AddLink(joint);
       robot_.drives.push_back(DriveOf(joint));
     }
+    for (int index = first_joint; index < std::ssize(cell_.joints); ++index) {
+      if (cell_.joints[index].is_continuous) CoverFollowers(index);
+    }
   }
 
  private:
@@ -38,6 +45,10 @@ class Mounter {
         entry.Fail(fmt::format("follows \"{}\"; limit that joint", joint.mimic->leader));
       }
       std::tie(joint.lower, joint.upper) = entry.Interval(DimensionOf(joint.motion));
+      joint.is_continuous = false;
+      table_.inputs().Assume(Declared("joint-range", {NameOf(joint)},
+                                      fmt::format("{} is judged from {:.6g} to {:.6g} only.",
+                                                  NameOf(joint), joint.lower, joint.upper)));
     }
   }
 
@@ -48,16 +59,92 @@ class Mounter {
         if (entry.Quantity(Dimension::kLength, Sign::kAny) != 0) {
           entry.Expected("0, which holds it at its origin; place the robot with `xyz` and `rpy`");
         }
+        NoteLock(joints_[held], 0);
         continue;
       }
       const JointDescription& joint = joints_[robot_.FindMovingJoint(entry)];
       const double value = entry.Quantity(DimensionOf(joint.motion), Sign::kAny);
       if (value < joint.lower || value > joint.upper) {
-        entry.Warn(fmt::format("is {}, outside the joint's limits [{}, {}]", value, joint.lower,
-                               joint.upper));
+        entry.Warn(Declared("locked-joint", {},
+                            fmt::format("is {}, outside the joint's limits [{}, {}]", value,
+                                        joint.lower, joint.upper)));
       }
       drives_[&joint] = {.offset = value, .locked = true};
+      NoteLock(joint, value);
+      if (joint.lower < joint.upper) CheckLimitsOfLocked(entry, value);
     }
+  }
+
+  [[nodiscard]] std::string NameOf(const JointDescription& joint) const {
+    return robot_.name + "/" + joint.name;
+  }
+
+  void NoteLock(const JointDescription& joint, double value) const {
+    table_.inputs().Assume(Declared("locked-joint", {NameOf(joint)},
+                                    fmt::format("{} is locked at {:.6g}.", NameOf(joint), value)));
+  }
+
+  void CheckLimitsOfLocked(const Setting& lock, double value) const {
+    const std::optional<Setting> all = table_.Find("limits");
+    const std::optional<Setting> limits = all ? all->Find(lock.key()) : std::nullopt;
+    if (!limits) return;
+    // Only a setting from outside the files has no line, and that is the later word.
+    if (lock.place().line == 0 && limits->place().line > 0) {
+      return limits->Warn(Declared("locked-joint", {}, "does nothing, since the joint is locked"));
+    }
+    limits->Warn(Open("locked-joint", {},
+                      "gives a range to a joint that is locked, so the range is not judged.",
+                      "Remove the lock or, if the joint does stand still, the range.",
+                      fmt::format("limits.{0} = [{1}, {1}]", TomlQuoted(lock.key()), value)));
+  }
+
+  /// Widens a continuous joint's range until its geared followers have taken all their poses.
+  void CoverFollowers(int index) {
+    Joint& leader = cell_.joints[index];
+    // Enough for any gear with up to this many teeth on its larger wheel.
+    constexpr int kMostTurns = 1000;
+    constexpr double kWhole = 1e-9;
+    std::vector<double> ratios;
+    bool is_periodic = true;
+    bool is_limited = false;
+    double lower = leader.lower;
+    double upper = leader.upper;
+    for (std::size_t i = 0; i < joints_.size(); ++i) {
+      const Drive& drive = robot_.drives[i];
+      const JointDescription& follower = joints_[i];
+      if (drive.joint != index || !follower.mimic || drive.multiplier == 0) continue;
+      ratios.push_back(drive.multiplier);
+      is_periodic = is_periodic && follower.motion == Motion::kTurns;
+      if (follower.is_continuous || follower.lower == follower.upper) continue;
+      is_limited = true;
+      for (const double limit : {follower.lower, follower.upper}) {
+        lower = std::min(lower, (limit - drive.offset) / drive.multiplier);
+        upper = std::max(upper, (limit - drive.offset) / drive.multiplier);
+      }
+    }
+    for (int turns = 1; is_periodic && turns <= kMostTurns; ++turns) {
+      if (is_limited && 2 * std::numbers::pi * turns > upper - lower) break;
+      if (std::ranges::all_of(ratios, [&](double ratio) {
+            return std::abs(std::remainder(ratio * turns, 1)) < kWhole;
+          })) {
+        leader.upper = std::numbers::pi * turns;
+        leader.lower = -leader.upper;
+        return;
+      }
+    }
+    if (is_limited && std::max(-lower, upper) <= kLargestJointValue) {
+      std::tie(leader.lower, leader.upper) = std::pair(lower, upper);
+      leader.is_continuous = false;
+      return;
+    }
+    table_.inputs().Warn(table_.place(),
+                         Open("joint-range", {leader.name},
+                              fmt::format("the continuous joint {} is judged over one turn, but "
+                                          "its followers do not repeat after that.",
+                                          leader.name),
+                              "Give the range that it really has, in the robot's table.",
+                              fmt::format("limits.{} = [-100, 100]",
+                                          TomlQuoted(leader.name.substr(robot_.name.size() + 1)))));
   }
 
   void Adopt(const JointLock& lock) {
@@ -66,9 +153,11 @@ class Mounter {
     if (index == kNone || !IsFree(joints_[index]) || (limits && limits->Find(lock.name))) return;
     drives_[&joints_[index]] = {.offset = lock.value, .locked = true};
     table_.inputs().Warn(
-        lock.place, fmt::format("the model locks \"{}\" at {}, so the robot is judged there "
-                                "only; if the real joint moves, name it in the robot's `limits`",
-                                lock.name, lock.value));
+        lock.place,
+        Declared("locked-joint", {robot_.name + "/" + lock.name},
+                 fmt::format("the model locks \"{}\" at {}, so the robot is judged there "
+                             "only; if the real joint moves, name it in the robot's `limits`",
+                             lock.name, lock.value)));
   }
 
   [[nodiscard]] bool IsFree(const JointDescription& joint) const {
@@ -87,7 +176,7 @@ class Mounter {
     }
     drives_[&joint] = {.joint = static_cast<int>(cell_.joints.size())};
     cell_.joints.push_back(
-        {robot_.name + "/" + joint.name, joint.motion, joint.lower, joint.upper});
+        {NameOf(joint), joint.motion, joint.lower, joint.upper, joint.is_continuous});
   }
 
   [[nodiscard]] Drive DriveOf(const JointDescription& joint, std::size_t depth = 0) const {

@@ -18,6 +18,7 @@ struct LinkDescription {
   double mass = 0;
   Eigen::Vector3d p_LCom = Eigen::Vector3d::Zero();
   std::optional<InputError> mass_flaw = {};  ///< It matters only under gravity.
+  bool has_visual_mesh = false;
 };
 
 struct Mimic {
@@ -38,6 +39,7 @@ struct JointDescription {
   double upper = 0;
   std::optional<Mimic> mimic = {};
   std::string held_type = {};  ///< "floating" or "planar" if it is such a joint, taken as fixed.
+  bool is_continuous = false;
 };
 
 struct DisabledPair {

@@ -21,8 +21,10 @@ namespace fs = std::filesystem;
 /// Warns of a name that the model's tree lacks.
 void CheckLinkName(const std::string& name, const Setting& where, const ModelDescription& model) {
   if (IndexOf(model.tree.links, name) != kNone) return;
-  where.Warn(fmt::format("names the link \"{}\", which the robot lacks, so it does nothing; {}",
-                         name, Suggest(name, NamesOf(model.tree.links))));
+  where.Warn(
+      Checked("unused-name", {name},
+              fmt::format("names the link \"{}\", which the robot lacks, so it does nothing; {}",
+                          name, Suggest(name, NamesOf(model.tree.links)))));
 }
 
 /// One length for every link, or a map of them.
@@ -157,7 +159,8 @@ void AddCuroboSpheres(const Setting& kinematics, const Setting& spheres, ModelDe
       // Version 0.7 takes the sphere buffer off again for self-collision; earlier ones keep it.
       AddSpheres(list, {self.Of(link) + std::min(world.Of(link), 0.0), world.Of(link)}, model);
     } else {
-      list.Warn("is not among the collision_link_names, so its spheres do not count");
+      list.Warn(Declared("model-shapes", {link},
+                         "is not among the collision_link_names, so its spheres do not count"));
     }
   }
 }
@@ -168,7 +171,9 @@ ModelDescription ReadCurobo(const Setting& kinematics, const fs::path& file,
   const std::optional<Setting> urdf_path = kinematics.Find("urdf_path");
   const std::optional<fs::path> urdf = urdf_path ? FindCuroboFile(file, *urdf_path) : std::nullopt;
   if (urdf_path && !urdf) {
-    urdf_path->Warn("is not found, so the spheres are taken to ride on the robot's own joints");
+    urdf_path->Warn(
+        Declared("model-joints", {},
+                 "is not found, so the spheres are taken to ride on the robot's own joints"));
   }
   ModelDescription model =
       ModelDescription::On(urdf ? ReadUrdf({*urdf, urdf_path->place(), "", {}}, inputs) : robot);
@@ -204,7 +209,7 @@ void LockOutside(const Setting& cspace, const std::vector<JointLock>& values,
                     Suggest(name.Word(), NamesOf(model.tree.joints)));
     // The joint that it means would be locked, and its pairs never judged.
     if (std::ranges::any_of(model.tree.joints, is_left_out)) name.Fail(problem);
-    name.Warn(problem);
+    name.Warn(Checked("unused-name", {name.Word()}, problem));
   }
   for (const JointLock& lock : values) {
     if (!moving.contains(lock.name)) model.locks.push_back(lock);
@@ -247,10 +252,11 @@ ModelDescription ReadXrdf(const Setting& top, const Setting& table, const RobotD
     (for_self ? world : self).reset();
     (for_self ? model.filter.skips_world : model.filter.skips_self) =
         "the model has other spheres for this pair, which model_for selects";
-    top.Warn(
+    top.Warn(Declared(
+        "model-shapes", {},
         fmt::format("has two sets of spheres; those for {} pairs are judged, and the other "
                     "pairs count as excluded (see `model_for`)",
-                    for_self ? "the robot's own" : "the world's"));
+                    for_self ? "the robot's own" : "the world's")));
   }
   if (self) AddIgnored(*self, "ignore", model);
 
@@ -291,9 +297,10 @@ ModelDescription ReadLula(const Setting& top, const Setting& table, const RobotD
   LockOutside(*cspace, fixed, model);
   if (table.Or("model_for", "world").Choice({"self", "world"}) == "world") {
     model.filter.skips_self = "Lula does not check a robot against itself";
-    top.Warn(
+    top.Warn(Declared(
+        "model-shapes", {},
         "is Lula's, which keeps its spheres off obstacles only, so the robot's own pairs count as "
-        "excluded; model_for = \"self\" checks those too");
+        "excluded; model_for = \"self\" checks those too"));
   }
   return model;
 }

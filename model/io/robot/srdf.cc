@@ -7,13 +7,13 @@
 
 #include "base/named.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "model/io/xml.h"
 
 namespace nearmiss {
 
-Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
-              const RobotDescription& robot, Inputs& inputs,
-              const std::vector<std::string>& model_links,
+Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at, RobotDescription& robot,
+              Inputs& inputs, const std::vector<std::string>& model_links,
               const std::vector<std::string>& xacro_arguments) {
   const XmlElement top = ReadRobotXml(file, named_at, inputs, xacro_arguments);
   std::vector<std::string> links = NamesOf(robot.links);
@@ -29,9 +29,11 @@ Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
   const auto link = [&](const XmlElement& entry, std::string_view attribute) {
     const std::string& name = entry.Text(attribute);
     if (std::ranges::count(links, name) == 0 && unknown.insert(name).second) {
-      inputs.Warn(entry.place, fmt::format("the robot has no link \"{}\", so its entries do "
-                                           "nothing; {}",
-                                           name, Suggest(name, NamesOf(robot.links))));
+      inputs.Warn(entry.place,
+                  Checked("unused-name", {name},
+                          fmt::format("the robot has no link \"{}\", so its entries do "
+                                      "nothing; {}",
+                                      name, Suggest(name, NamesOf(robot.links)))));
     }
     return name;
   };
@@ -42,19 +44,29 @@ Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
     srdf.disabled.push_back(
         {link(*entry, "link1"), link(*entry, "link2"), reason != nullptr ? *reason : "no reason"});
   }
-  std::set<std::pair<std::string, std::string>> enabled;
+
   for (const XmlElement* entry : top.All("enable_collisions")) {
-    enabled.insert(std::minmax({link(*entry, "link1"), link(*entry, "link2")}));
+    srdf.enabled.insert(std::minmax({link(*entry, "link1"), link(*entry, "link2")}));
   }
   for (const XmlElement* entry : top.All("disable_default_collisions")) {
     const std::string name = link(*entry, "link");
     if (std::ranges::count(srdf.off_by_default, name) > 0 || unknown.contains(name)) continue;
     srdf.off_by_default.push_back(name);
     for (const std::string& other : links) {
-      if (other != name && !enabled.contains(std::minmax({name, other}))) {
+      if (other != name && !srdf.enabled.contains(std::minmax({name, other}))) {
         srdf.disabled.push_back({name, other, "disable_default_collisions"});
       }
     }
+  }
+  for (const XmlElement* entry : top.All("virtual_joint")) {
+    const std::string type = Lowercase(std::string(Trim(entry->Text("type"))));
+    if (type != "planar" && type != "floating") continue;
+    JointDescription& mount = *std::ranges::find(robot.joints, kNone, &JointDescription::parent);
+    if (mount.motion != Motion::kFixed)
+      entry->Fail("needs a root link that no joint moves; add a fixed row first");
+    mount.name = entry->Text("name");
+    mount.place = entry->place;
+    mount.held_type = type;
   }
   for (const XmlElement* entry : top.All("group_state")) {
     GroupState& state = srdf.states.emplace_back(GroupState{entry->Text("name"), {}});

@@ -50,9 +50,11 @@ void WarnOfDegrees(const XmlElement& parent, Inputs& inputs) {
   const XmlElement* origin = parent.Optional("origin");
   if (origin == nullptr || origin->Find("rpy") == nullptr) return;
   if (std::ranges::any_of(origin->Numbers("rpy"), LooksLikeDegrees)) {
-    inputs.Warn(origin->place, fmt::format("rpy=\"{}\" looks like degrees, but URDF takes radians; "
-                                           "if it is, convert it",
-                                           origin->Text("rpy")));
+    inputs.Warn(origin->place,
+                Declared("units", {},
+                         fmt::format("rpy=\"{}\" looks like degrees, but URDF takes radians; "
+                                     "if it is, convert it",
+                                     origin->Text("rpy"))));
   }
 }
 
@@ -156,6 +158,10 @@ void ReadMass(const XmlElement& element, LinkDescription& link) {
 LinkDescription ReadLink(const XmlElement& element, const UrdfRequest& request, Inputs& inputs) {
   LinkDescription link{element.Text("name"), element.place};
   link.has_visual = !element.All("visual").empty();
+  for (const XmlElement* visual : element.All("visual")) {
+    for (const XmlElement* geometry : visual->All("geometry"))
+      link.has_visual_mesh |= !geometry->All("mesh").empty();
+  }
   link.has_collision = !element.All("collision").empty();
   for (const XmlElement* shape_element : element.All(request.geometry)) {
     Geometry geometry = ReadGeometry(shape_element->Only("geometry"), request, inputs);
@@ -221,6 +227,7 @@ JointDescription ReadJoint(const XmlElement& element, const RobotDescription& ro
   if (type == "continuous") {
     joint.lower = -std::numbers::pi;
     joint.upper = std::numbers::pi;
+    joint.is_continuous = true;
   } else if (!joint.mimic || element.Optional("limit") != nullptr) {
     ReadLimits(element, joint);
   }
@@ -296,10 +303,12 @@ RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
     const JointDescription& read = robot.joints.emplace_back(ReadJoint(*joint, robot));
     WarnOfDegrees(*joint, inputs);
     if (read.motion == Motion::kTurns && LooksLikeDegrees(std::max(-read.lower, read.upper))) {
-      inputs.Warn(read.place, fmt::format("joint \"{}\" has the limits [{}, {}], which look like "
-                                          "degrees, but URDF takes radians; if they are, convert "
-                                          "them, or give the robot `limits` in \"deg\"",
-                                          read.name, read.lower, read.upper));
+      inputs.Warn(read.place,
+                  Declared("units", {read.name},
+                           fmt::format("joint \"{}\" has the limits [{}, {}], which look like "
+                                       "degrees, but URDF takes radians; if they are, convert "
+                                       "them, or give the robot `limits` in \"deg\"",
+                                       read.name, read.lower, read.upper)));
     }
   }
   AddMount(top, robot);

@@ -36,9 +36,11 @@ std::set<int> MembersOf(const XmlElement* group, const FilterGroups& groups,
       if (const int link = IndexOf(robot.links, name); link != kNone) {
         members.insert(link);
       } else {
-        inputs.Warn(member->place, fmt::format("the filter group names the link \"{}\", which the "
-                                               "file lacks; {}",
-                                               name, Suggest(name, NamesOf(robot.links))));
+        inputs.Warn(member->place,
+                    Checked("unused-name", {name},
+                            fmt::format("the filter group names the link \"{}\", which the "
+                                        "file lacks; {}",
+                                        name, Suggest(name, NamesOf(robot.links)))));
       }
     }
     for (const XmlElement* inner : group->All("drake:member_group")) {

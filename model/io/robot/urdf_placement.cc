@@ -74,14 +74,19 @@ void CheckPlacement(const XmlElement& parent, Inputs& inputs, std::string_view g
       if (HoldsShape(child)) {
         inputs.Warn(
             child.place,
-            fmt::format("left out the shape in <{}>, which is not a link's <visual> or <collision>",
-                        child.tag));
+            Declared(
+                "extension", {child.tag},
+                fmt::format(
+                    "left out the shape in <{}>, which is not a link's <visual> or <collision>",
+                    child.tag)));
       }
     } else if (parent.tag == "link" && !IsMeantForReader(parent, child, geometry)) {
       if (HoldsShape(child) || HoldsPose(child) || !child.All("geometry").empty()) {
         inputs.Warn(
             child.place,
-            fmt::format("left out <{}>, which is not a link's <visual> or <collision>", child.tag));
+            Declared("extension", {child.tag},
+                     fmt::format("left out <{}>, which is not a link's <visual> or <collision>",
+                                 child.tag)));
       }
     } else if (HoldsShape(child) || (parent.tag == "link" && !child.All("geometry").empty())) {
       child.Fail(
@@ -96,7 +101,7 @@ void CheckPlacement(const XmlElement& parent, Inputs& inputs, std::string_view g
           "<joint>, <collision> or <visual>",
           parent.tag);
       if (!moves_nothing) child.Fail(problem);
-      inputs.Warn(child.place, "<origin> " + problem);
+      inputs.Warn(child.place, Checked("unused-key", {}, "<origin> " + problem));
     }
   }
 }

@@ -31,8 +31,8 @@ std::string TextOf(const std::string& html, std::string_view tag, std::string_vi
   return text;
 }
 
-std::string FirstScreen(const RunRecord& record) {
-  return Excerpt(RenderHtml(record, "log.h5"), "<header", "</header>");
+std::string FirstScreen(const PartRecord& record) {
+  return Excerpt(HtmlOf(record, "log.h5"), "<header", "</header>");
 }
 
 TEST(Html, OpensWithTheVerdictItsReasonAndTheRemedy) {
@@ -43,21 +43,21 @@ TEST(Html, OpensWithTheVerdictItsReasonAndTheRemedy) {
 }
 
 TEST(Html, OpensWithWhatTheVerdictDoesNotCover) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.complete = record.worst_case_assessed = false;
   record.stop_reason = "the disk is full";
   record.findings[0].waived = true;
   EXPECT_THAT(FirstScreen(record),
               AllOf(HasSubstr("unfinished: the disk is full"), HasSubstr("1 waived finding"),
                     HasSubstr("the worst case was not assessed")));
-  EXPECT_THAT(Excerpt(RenderHtml(record, ""), "<main>", "</main>"), Not(HasSubstr("2,900")));
+  EXPECT_THAT(Excerpt(HtmlOf(record, ""), "<main>", "</main>"), Not(HasSubstr("2,900")));
 }
 
 TEST(Html, PutsEachCountInItsPlace) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.statistics.dominant_pairs = {{}};
   record.statistics.random_counts_without_dominant[kNominal] = {4, 3, 2, 1, 0};
-  const std::string html = RenderHtml(record, "log.h5");
+  const std::string html = HtmlOf(record, "log.h5");
   EXPECT_EQ(
       TextOf(html, "table", "matrix-nominal"),
       "Alarm No alarm Hazard 1,950 caught 7 missed Clear 43 false alarms 10,000 rightly passed ");
@@ -70,25 +70,25 @@ TEST(Html, PutsEachCountInItsPlace) {
 }
 
 TEST(Html, GivesBoundsForRandomSamplersOnly) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.statistics.samplers[0].counts[kNominal] = {900, 100, 0, 0, 0};
   // 1 - 0.05^(1/1000) and 1 - 0.05^(1/900).
-  EXPECT_THAT(TextOf(RenderHtml(record, ""), "table", "bounds"),
+  EXPECT_THAT(TextOf(HtmlOf(record, ""), "table", "bounds"),
               HasSubstr("nominal 1,000 2.99e-03 0% 0.332%"));
   record.statistics.samplers[0].kind = "sweep";
-  EXPECT_EQ(Occurrences(RenderHtml(record, ""), "id=\"bounds\""), 0);
+  EXPECT_EQ(Occurrences(HtmlOf(record, ""), "id=\"bounds\""), 0);
 }
 
 TEST(Html, DescribesAFinding) {
   EXPECT_THAT(
-      TextOf(RenderHtml(RejectedRecord(), "my runs/log.h5"), "details", "N-0123456789"),
+      TextOf(HtmlOf(RejectedRecord(), "my runs/log.h5"), "details", "N-0123456789"),
       AllOf(HasSubstr("nominal · model 10.5 mm arm and table"),
             HasSubstr("7 with no alarm, 2 masked"), HasSubstr("elbow 28.65° rail 250.00 mm"),
             HasSubstr("nearmiss replay &#39;my runs/log.h5&#39; --finding N-0123456789")));
 }
 
 TEST(Html, ListsWhatWasLeftUncheckedOrExcused) {
-  const std::string html = RenderHtml(RejectedRecord(), "log.h5");
+  const std::string html = HtmlOf(RejectedRecord(), "log.h5");
   EXPECT_THAT(TextOf(html, "table", "allowed"), HasSubstr("base arm bolted"));
   EXPECT_THAT(TextOf(html, "table", "excluded"), HasSubstr("arm lamp out of reach"));
   EXPECT_THAT(TextOf(html, "table", "ruled"),
@@ -99,16 +99,16 @@ TEST(Html, ListsWhatWasLeftUncheckedOrExcused) {
 }
 
 TEST(Html, GroupsOnlyBodiesWithTheSamePartners) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.cell.allowed = {{{0, 2}, "x"}, {{0, 3}, "x"}, {{1, 2}, "x"}, {{1, 3}, "x"}, {{2, 3}, "x"}};
-  EXPECT_THAT(TextOf(RenderHtml(record, ""), "table", "allowed"),
+  EXPECT_THAT(TextOf(HtmlOf(record, ""), "table", "allowed"),
               testing::EndsWith("Reason base, arm table, lamp x table lamp x "));
 }
 
 TEST(Html, HostileNamesAddNoMarkup) {
   const std::string hostile = "</script><!--<img src=x onerror='f()'>\"\x01\xff";
-  const std::string html = RenderHtml(RejectedRecord(hostile), hostile);
-  const std::string plain = RenderHtml(RejectedRecord(), "log.h5");
+  const std::string html = HtmlOf(RejectedRecord(hostile), hostile);
+  const std::string plain = HtmlOf(RejectedRecord(), "log.h5");
   for (const char* syntax : {"<", ">", "\"", "'", "\x01", "\xff"}) {
     EXPECT_EQ(Occurrences(html, syntax), Occurrences(plain, syntax)) << syntax;
   }
@@ -116,21 +116,21 @@ TEST(Html, HostileNamesAddNoMarkup) {
 }
 
 TEST(Html, AnEmptyRecordHasANoteForEachPlot) {
-  const std::string page = Excerpt(RenderHtml({}, ""), "<main>", "</main>");
+  const std::string page = Excerpt(HtmlOf({}, ""), "<main>", "</main>");
   EXPECT_EQ(Occurrences(page, "<svg"), 0);
   EXPECT_EQ(Occurrences(Excerpt(page, "id=\"plots\"", "</section>"), "class=\"empty\""), 6);
   EXPECT_THAT(page, AllOf(HasSubstr("<h1>inconclusive</h1>"), Not(HasSubstr("nan%"))));
 }
 
 TEST(Html, ForbidsTheNetworkAndCreditsThreeJs) {
-  const std::string html = RenderHtml(RejectedRecord(), "log.h5");
+  const std::string html = HtmlOf(RejectedRecord(), "log.h5");
   EXPECT_THAT(Excerpt(html, "Content-Security-Policy", ">"), HasSubstr("default-src 'none'"));
   EXPECT_EQ(Occurrences(html, "Permission is hereby granted"), 1);
 }
 
 std::string ObstacleName(int i) { return fmt::format("warehouse/aisle/shelf_{:04}_upright", i); }
 
-void AddHugeCell(RunRecord& record) {
+void AddHugeCell(PartRecord& record) {
   constexpr int kLinks = 20;
   record.cell.bodies.assign(kLinks, record.cell.bodies[1]);
   record.cell.pairs.clear();
@@ -150,8 +150,8 @@ void AddHugeCell(RunRecord& record) {
 }
 
 /// Everything that can grow has grown past its limit.
-RunRecord HugeRecord() {
-  RunRecord record = RejectedRecord();
+PartRecord HugeRecord() {
+  PartRecord record = RejectedRecord();
   AddHugeCell(record);
   record.findings.resize(8000, record.findings[0]);
   record.warnings.resize(5000, std::string(100, 'w'));
@@ -168,7 +168,7 @@ RunRecord HugeRecord() {
 }
 
 TEST(Html, AHugeRunStaysUnderTenMegabytesAndSaysWhatItLeftOut) {
-  const std::string html = RenderHtml(HugeRecord(), "log.h5");
+  const std::string html = HtmlOf(HugeRecord(), "log.h5");
   EXPECT_LT(html.size(), 10'000'000);
   // Pairs, sweeps, findings, warnings, inputs and the campaign.
   EXPECT_EQ(Occurrences(html, "For size, this page"), 6);

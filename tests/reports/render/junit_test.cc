@@ -37,9 +37,9 @@ void ExpectTotals(const XMLElement& element, const std::vector<std::string>& cas
 }
 
 /// Each case as "IDENTIFIER outcome". It also checks the totals that the file states.
-std::vector<std::string> Cases(const RunRecord& record) {
+std::vector<std::string> Cases(const PartRecord& record) {
   tinyxml2::XMLDocument document;
-  if (document.Parse(RenderJunit(record, "log.h5").c_str()) != tinyxml2::XML_SUCCESS) {
+  if (document.Parse(JunitOf(record, "log.h5").c_str()) != tinyxml2::XML_SUCCESS) {
     throw std::runtime_error(document.ErrorStr());
   }
   std::vector<std::string> all;
@@ -59,12 +59,12 @@ std::vector<std::string> Cases(const RunRecord& record) {
 TEST(Junit, HasACaseForTheVerdictAndEachCriterionAndFinding) {
   EXPECT_THAT(Cases(RejectedRecord()),
               ElementsAre("verdict fails", "MISS-N fails", "SAMPLES passes", "N-0123456789 fails"));
-  EXPECT_THAT(RenderJunit(RejectedRecord(), "log.h5"),
+  EXPECT_THAT(JunitOf(RejectedRecord(), "log.h5"),
               HasSubstr("nearmiss replay log.h5 --finding N-0123456789"));
 }
 
 TEST(Junit, SkipsWhatWasWaivedOrNotJudged) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.findings[0].waived = true;
   record.assessment.criteria = {{"A", "", "", "", "", Result::kNoLimit},
                                 {"B", "", "", "", "", Result::kNotAssessed},
@@ -74,7 +74,7 @@ TEST(Junit, SkipsWhatWasWaivedOrNotJudged) {
 }
 
 TEST(Junit, AFindingWithinTheLimitsPasses) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.assessment.verdict = Verdict::kAccepted;
   record.assessment.criteria[0].result = Result::kPassed;
   EXPECT_THAT(Cases(record), ElementsAre("verdict passes", "MISS-N passes", "SAMPLES passes",
@@ -82,7 +82,7 @@ TEST(Junit, AFindingWithinTheLimitsPasses) {
 }
 
 TEST(Junit, AnInconclusiveRunFailsThoughEveryCriterionPasses) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.assessment.verdict = Verdict::kInconclusive;
   record.assessment.criteria[0].result = Result::kPassed;
   record.findings.clear();
@@ -91,9 +91,9 @@ TEST(Junit, AnInconclusiveRunFailsThoughEveryCriterionPasses) {
 }
 
 TEST(Junit, HostileNamesStayText) {
-  const RunRecord record = RejectedRecord("\"/><skipped/>]]>&\x01\xff\xef\xbf\xbf");
+  const PartRecord record = RejectedRecord("\"/><skipped/>]]>&\x01\xff\xef\xbf\xbf");
   EXPECT_EQ(Cases(record), Cases(RejectedRecord()));
-  const std::string xml = RenderJunit(record, "\x02");
+  const std::string xml = JunitOf(record, "\x02");
   EXPECT_TRUE(std::ranges::all_of(xml, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
   EXPECT_THAT(xml, HasSubstr(R"(arm&quot;/&gt;&lt;skipped/&gt;]]&gt;&amp;\x01\xff\xef\xbf\xbf)"));
 }

@@ -41,7 +41,7 @@ TEST(MarkdownCode, OutlastsAFenceInside) {
 
 TEST(Markdown, SummarisesARun) {
   EXPECT_THAT(
-      RenderMarkdown(RejectedRecord(), "my log.h5"),
+      MarkdownOf(RejectedRecord(), "my log.h5"),
       AllOf(testing::StartsWith("## bench: rejected\n"), HasSubstr("- It missed\n"),
             HasSubstr("**Next:** Mend it"), HasSubstr("    margin = 1\n"),
             HasSubstr("| nominal | 12,000 | 1,957 | 7 | 2 | 43 |"),
@@ -53,11 +53,11 @@ TEST(Markdown, SummarisesARun) {
 }
 
 TEST(Markdown, HostileNamesAddNoCellLineOrTag) {
-  RunRecord hostile = RejectedRecord("|\n<b>[x](y)");
-  RunRecord plain = RejectedRecord();
+  PartRecord hostile = RejectedRecord("|\n<b>[x](y)");
+  PartRecord plain = RejectedRecord();
   hostile.assessment.reasons[0].campaign_lines = plain.assessment.reasons[0].campaign_lines = "";
-  const std::string text = RenderMarkdown(hostile, "log.h5");
-  const std::string expected = RenderMarkdown(plain, "log.h5");
+  const std::string text = MarkdownOf(hostile, "log.h5");
+  const std::string expected = MarkdownOf(plain, "log.h5");
   for (const std::string syntax : {"|", "\n", "<", "["}) {
     EXPECT_EQ(Occurrences(text, syntax) - Occurrences(text, "\\" + syntax),
               Occurrences(expected, syntax))
@@ -66,19 +66,18 @@ TEST(Markdown, HostileNamesAddNoCellLineOrTag) {
 }
 
 TEST(Markdown, StaysShort) {
-  RunRecord record = RejectedRecord();
+  PartRecord record = RejectedRecord();
   record.findings.resize(5000, record.findings[0]);
   record.assessment.reasons.resize(5000, record.assessment.reasons[0]);
-  const std::string text = RenderMarkdown(record, "log.h5");
+  const std::string text = MarkdownOf(record, "log.h5");
   EXPECT_LT(text.size(), 5000);
   EXPECT_THAT(text, AllOf(HasSubstr("10 of 5,000 findings"), HasSubstr("4990 more")));
 }
 
 TEST(Markdown, AnEmptyRecordSaysWhatItLacks) {
-  EXPECT_THAT(RenderMarkdown({}, ""),
-              AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("unfinished"), HasSubstr("not assessed"),
-                    HasSubstr("no random samples"), HasSubstr("No findings"),
-                    Not(HasSubstr("| worst case"))));
+  EXPECT_THAT(MarkdownOf({}, ""), AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("unfinished"),
+                                        HasSubstr("not assessed"), HasSubstr("no random samples"),
+                                        HasSubstr("No findings"), Not(HasSubstr("| worst case"))));
 }
 
 }  // namespace

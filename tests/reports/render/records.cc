@@ -1,9 +1,10 @@
 #include "tests/reports/render/records.h"
+#include "reports/chapters/documents.h"
 
 namespace nearmiss {
 namespace {
 
-void AddCell(const std::string& suffix, RunRecord& record) {
+void AddCell(const std::string& suffix, PartRecord& record) {
   record.cell.joints = {{"elbow" + suffix, false, -1, 1}, {"rail" + suffix, true, 0, 0.5}};
   for (const char* name : {"base", "arm", "table", "lamp"}) {
     BodyRecord& body = record.cell.bodies.emplace_back();
@@ -44,8 +45,8 @@ Finding TableFinding() {
 
 }  // namespace
 
-RunRecord RejectedRecord(const std::string& suffix) {
-  RunRecord record;
+PartRecord RejectedRecord(const std::string& suffix) {
+  PartRecord record;
   record.name = "bench" + suffix;
   record.subject = "a checker" + suffix;
   record.complete = record.worst_case_assessed = true;
@@ -64,6 +65,18 @@ RunRecord RejectedRecord(const std::string& suffix) {
        {"SAMPLES", "Enough samples", "Count", "at least 1", "12,000", Result::kPassed}},
       {{"N-ffffffffff" + suffix, 0.003, "agreed" + suffix, "2031-01-31", WaiverStatus::kUnused}}};
   return record;
+}
+
+std::string HtmlOf(const PartRecord& part, const std::string& log_path) {
+  return RenderHtml({{part}}, 0, log_path);
+}
+
+std::string MarkdownOf(const PartRecord& part, const std::string& log_path) {
+  return RenderMarkdown({{part}}, log_path);
+}
+
+std::string JunitOf(const PartRecord& part, const std::string& log_path) {
+  return RenderJunit({{part}}, log_path);
 }
 
 int Occurrences(std::string_view text, std::string_view needle) {

@@ -1,0 +1,117 @@
+#include "reports/verdict/doubts.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include "base/figures.h"
+#include "base/quoting.h"
+#include "model/settings/search_settings.h"
+#include "reports/verdict/criterion_kind.h"
+#include "reports/verdict/words.h"
+#include "samplers/sampler_kind.h"
+
+namespace nearmiss {
+namespace {
+
+Reason DominanceReason(const PartRecord& record, const DominantPair& dominant) {
+  const auto [a, b] = record.cell.BodyNames(dominant.pair);
+  const std::string bodies = fmt::format("[{}, {}]", TomlQuoted(a), TomlQuoted(b));
+  const bool is_hazard = dominant.hazard_share >= kDominantShare;
+  Reason reason{
+      fmt::format("{} {} in {} of the random samples ({}), which hides every other pair.",
+                  PairLabel(record.cell, dominant.pair), is_hazard ? "are a hazard" : "alarm",
+                  FormatShare(is_hazard ? dominant.hazard_share : dominant.alarm_share),
+                  Label(dominant.envelope)),
+      ""};
+  const PairRecord& pair = record.cell.pairs[dominant.pair];
+  const auto rule = [&](std::string_view line) {
+    reason.remedy = "If they are close by design, give them a rule with their true figure.";
+    reason.campaign_lines = fmt::format("[[pairs.rule]]\nbodies = {}\n{}", bodies, line);
+  };
+  if (dominant.envelope == kWorstCase) {
+    rule(pair.margin > 0 ? "margin = 0\ndeflection = \"0.1 mm\"" : "deflection = \"0.1 mm\"");
+  } else if (is_hazard && pair.clearance > 0) {
+    rule("clearance = 0\nmargin = 0");
+  } else if (is_hazard) {
+    reason.remedy = "If they touch by design, allow them.";
+    reason.campaign_lines = fmt::format("[pairs]\nallow = [{}]", bodies);
+  } else {
+    reason.remedy =
+        "Model them more finely or, if they never touch, exclude them; the oracle will check that.";
+    reason.campaign_lines = fmt::format("[pairs]\nexclude = [{}]", bodies);
+  }
+  return reason;
+}
+
+/// Pairs can alarm by turns, and a checker need not name them.
+void DoubtConstantAlarm(const PartRecord& record, std::vector<Reason>& doubts) {
+  const Statistics& statistics = record.statistics;
+  // A list may hold only poses that should alarm, and a pair that went unflagged would show.
+  if (!statistics.dominant_pairs.empty() || (HasOnlyLists(statistics) && record.counts_masked))
+    return;
+  const bool has_random = statistics.random_counts[kNominal].Samples() > 0;
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const Counts& c = (has_random ? statistics.random_counts : statistics.counts)[envelope];
+    if (c.false_positives == 0) continue;
+    const double share = static_cast<double>(c.true_positives + c.false_positives) /
+                         static_cast<double>(c.Hazards() + c.Clear());
+    if ((record.counts_masked ? c.FalsePositiveRate() : share) < kDominantShare) continue;
+    Reason& reason = doubts.emplace_back(Reason{
+        fmt::format("The checker alarms in {} of the {}samples ({}), which would hide any miss.",
+                    FormatShare(share), has_random ? "random " : "", Label(envelope)),
+        record.counts_masked
+            ? "Look at its margin, whose unit is the metre if none is given, and at its model."
+            : "Have it name its pairs, to see which one does that."});
+    if (!has_random) {
+      reason.more_remedies = {"Draw samples far from contact, too."};
+      reason.campaign_lines = SamplerLines("random", kSamplesToAdd);
+    }
+    return;
+  }
+}
+
+/// What a sampler that was stopped early lacks, beyond being a smaller sample; or null.
+const char* LackOf(const SamplerRecord& sampler, std::int64_t pairs) {
+  if (sampler.units_done >= sampler.units) return nullptr;
+  if (sampler.units_done == 0) return "no time";
+  const SamplerTraits& traits = TraitsOfSampler(sampler.kind);
+  if (traits.is_list) return "with rows unjudged";
+
+  return traits.takes_pairs_in_turn && sampler.units_done * SearchSettings::kPairsInAUnit < pairs
+             ? "too little time to try every pair"
+             : nullptr;
+}
+
+void DoubtCutSamplers(const PartRecord& record, std::vector<Reason>& doubts) {
+  if (!record.time_limited || record.shard.count > 1) return;
+  int index = 0;
+  for (const SamplerRecord& sampler : record.statistics.samplers) {
+    if (const char* lack = LackOf(sampler, std::ssize(record.cell.pairs))) {
+      doubts.push_back(
+          {fmt::format("The time limit left sampler {} ({}) {}.", index, sampler.kind, lack),
+           "Go on with --resume."});
+    }
+    ++index;
+  }
+}
+
+}  // namespace
+
+Reason ReasonOf(const Assumption& open) { return {open.text, open.remedy, open.campaign_lines}; }
+
+std::vector<Reason> Doubts(const PartRecord& part) {
+  std::vector<Reason> doubts;
+  if (!part.complete) {
+    doubts.push_back(
+        {fmt::format("The run is unfinished: {}.", part.stop_reason), "Go on with --resume."});
+  }
+  for (const DominantPair& dominant : part.statistics.dominant_pairs) {
+    doubts.push_back(DominanceReason(part, dominant));
+  }
+  DoubtConstantAlarm(part, doubts);
+  DoubtCutSamplers(part, doubts);
+  for (const Assumption& open : Blocking(part.assumptions, Stake::kRun))
+    doubts.push_back(ReasonOf(open));
+  return doubts;
+}
+
+}  // namespace nearmiss
