@@ -85,6 +85,21 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
   return bodies;
 }
 
+void AssumeOpenMeshes(const Campaign& campaign, PartRecord& record) {
+  std::vector<std::string> names;
+  for (const BodyRecord& body : record.cell.bodies) {
+    if (!body.open_meshes.empty()) names.push_back(body.name);
+  }
+  if (names.empty()) return;
+  const std::string text = fmt::format(
+      "The meshes of {} have gaps, so they count as surfaces, and a body wholly inside one is not "
+      "in contact.",
+      fmt::join(names, ", "));
+  // The runtime checker's shapes are solids, so it alarms inside all the same.
+  if (campaign.checker.kind->meshes != MeshUse::kSolidHull) record.warnings.push_back(text);
+  record.assumptions.push_back(Declared("open-mesh", std::move(names), text));
+}
+
 std::vector<DeflectionTerm> DescribeDeflection(const Cell& cell) {
   std::vector<DeflectionTerm> terms;
   const auto add = [&](const char* term, const std::string& owner, double value) {
@@ -138,6 +153,7 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
         {joint.name, joint.motion == Motion::kSlides, joint.lower, joint.upper});
   }
   record.cell.bodies = DescribeBodies(cell, campaign.oracle.cylinder_tolerance, record.warnings);
+  AssumeOpenMeshes(campaign, record);
   for (const Pair& pair : cell.pairs) {
     record.cell.pairs.push_back({{pair.a, pair.b},
                                  ClassOf(cell, pair),

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include <set>
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 
@@ -15,6 +16,7 @@ Judge::Judge(const PreparedCell& prepared)
       flexes_(HasDeflection(cell_)),
       oracle_(prepared.truth, prepared.campaign.oracle.distance_cap),
       model_oracle_(prepared.model, 0),
+      verdict_oracle_(prepared.truth, 0),
       checker_(prepared.checker->Clone()),
       abilities_(checker_->abilities()),
       watched_(*checker_),
@@ -35,17 +37,22 @@ JudgedUnit Judge::JudgeOne(std::span<const double> q) {
   return judged;
 }
 
+JudgedUnit Judge::JudgeEarlierAnswers() {
+  Begin(0);
+  KeepWrongAnswers(true);
+  unit_.notes = probe_.EndUnit();
+  JudgedUnit judged = std::exchange(unit_, {});
+  if (judged.size() > 0) Check({&judged, 1});
+  return judged;
+}
+
 JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   Begin(sampler_index);
   unit_.number = unit;
   const Stopwatch generating;
+  ForgetEarlierAnswers();
   sampler.Generate(unit, *this);
-  const std::vector<external::CheckerFailure> failures = watched_.TakeFailures();
-  if (!failures.empty()) unit_.checker.Reset(unit_.size() + failures.size(), cell_.pairs.size());
-  for (const external::CheckerFailure& failure : failures) {
-    unit_.checker.Fail(unit_.size(), failure.how);
-    Take(failure.q, {});
-  }
+  KeepWrongAnswers(false);
   unit_.notes = probe_.EndUnit();
   oracle_seconds_ += generating.Seconds();
   return std::exchange(unit_, {});
@@ -57,6 +64,7 @@ void Judge::Check(std::span<JudgedUnit> units) {
   for (JudgedUnit& unit : units) {
     if (!prepared_.campaign.checker.IsUsersOwn()) UncapDistances(unit);
     if (abilities_.is_live) CheckSingly(unit);
+    for (const auto& [i, earlier] : unit.earlier_answers) KeepWorse(unit, i, earlier);
   }
   checker_seconds_ += checking.Seconds();
   for (JudgedUnit& unit : units) {
@@ -92,6 +100,78 @@ bool Judge::IsHazard(std::span<const double> q, Envelope envelope) {
   return oracle_.IsHazard(q, envelope);
 }
 
+/// The hazardous pairs that one answer leaves without an alarm.
+std::vector<std::pair<int, Envelope>> Judge::MissedIn(std::span<const double> q,
+                                                      const CheckerAnswers& answers,
+                                                      std::size_t row) {
+  std::vector<std::pair<int, Envelope>> missed;
+  const auto is_covered = [&](Envelope envelope) {
+    return answers.at(row, envelope).raised && !abilities_.flags_pairs;
+  };
+  if (is_covered(kNominal) && is_covered(kWorstCase)) return missed;
+  ThrowIfCancelled();
+  for (const Hazard& hazard : verdict_oracle_.Judge(q).hazards) {
+    for (const Envelope envelope : kEnvelopes) {
+      if (hazard.In(envelope) && !is_covered(envelope) &&
+          !answers.IsFlagged(row, envelope, hazard.pair))
+        missed.emplace_back(hazard.pair, envelope);
+    }
+  }
+  return missed;
+}
+
+/// Ties the search's wrong answers to its samples. Where it made none of one, a sample is added:
+/// for every one, or else for each failure and for each pair that no sample shows to be missed.
+void Judge::KeepWrongAnswers(bool every_one) {
+  const std::vector<WatchedChecker::Exchange> exchanges = watched_.TakeExchanges();
+  if (exchanges.empty()) return;
+  std::map<std::vector<double>, std::size_t> samples;
+  for (std::size_t i = 0; i < unit_.size(); ++i) {
+    samples.emplace(std::vector(unit_.configurations()[i].begin(), unit_.configurations()[i].end()),
+                    i);
+  }
+  std::set<std::pair<int, Envelope>> shown;
+  const auto keep = [&](std::span<const double> q, const CheckerAnswers& answers, std::size_t row,
+                        bool of_samples) {
+    const auto sample = samples.find({q.begin(), q.end()});
+    if ((sample != samples.end()) != of_samples) return;
+    if (!answers.at(row, kNominal).failed) {
+      const std::vector<std::pair<int, Envelope>> missed = MissedIn(q, answers, row);
+      const std::size_t known = shown.size();
+      shown.insert(missed.begin(), missed.end());
+      if (missed.empty() || (!of_samples && !every_one && shown.size() == known)) return;
+    }
+    CheckerAnswers& earlier =
+        unit_.earlier_answers.emplace(of_samples ? sample->second : unit_.size(), CheckerAnswers())
+            ->second;
+    earlier.Reset(1, cell_.pairs.size());
+    for (const Envelope envelope : kEnvelopes) earlier.Copy(0, envelope, answers, row, envelope);
+    if (!of_samples) Take(q, {});
+  };
+  for (const bool of_samples : {true, false}) {
+    for (const auto& [values, answers] : exchanges) {
+      const Configurations q{values, unit_.joints};
+      for (std::size_t row = 0; row < q.size(); ++row) keep(q[row], answers, row, of_samples);
+    }
+  }
+}
+
+/// Of two answers about one sample, a failure counts, or else one that drops a hazard.
+void Judge::KeepWorse(JudgedUnit& unit, std::size_t i, const CheckerAnswers& other) const {
+  if (other.at(0, kNominal).failed) return unit.checker.Fail(i, other.failures().at(0));
+  for (const Envelope envelope : kEnvelopes) {
+    const auto is_dropped = [&](const Hazard& hazard) {
+      return hazard.In(envelope) &&
+             (abilities_.flags_pairs
+                  ? unit.checker.IsFlagged(i, envelope, hazard.pair) &&
+                        !other.IsFlagged(0, envelope, hazard.pair)
+                  : unit.checker.at(i, envelope).raised && !other.at(0, envelope).raised);
+    };
+    if (std::ranges::any_of(unit.HazardsOf(i), is_dropped))
+      unit.checker.Copy(i, envelope, other, 0, envelope);
+  }
+}
+
 void Judge::AskChecker(std::span<JudgedUnit> units) {
   std::vector<double> q;
   for (const JudgedUnit& unit : units) q.insert(q.end(), unit.q.begin(), unit.q.end());
@@ -99,13 +179,11 @@ void Judge::AskChecker(std::span<JudgedUnit> units) {
   if (!abilities_.is_live) units.front().latencies = scratch_.latencies;
   std::size_t row = 0;
   for (JudgedUnit& unit : units) {
-    const std::map<std::size_t, std::string> met_by_search = unit.checker.failures();
     unit.checker.Reset(unit.size(), cell_.pairs.size());
     for (std::size_t i = 0; i < unit.size(); ++i, ++row) {
       for (const Envelope envelope : kEnvelopes)
         unit.checker.Copy(i, envelope, scratch_, row, envelope);
     }
-    for (const auto& [i, how] : met_by_search) unit.checker.Fail(i, how);
   }
 }
 
@@ -135,8 +213,7 @@ void Judge::UncapDistances(JudgedUnit& unit) {
   }
 }
 
-/// A controller asks about one configuration at a time, so that is what is timed. If the answer is
-/// then a worse one, it is the one that counts.
+/// A controller asks about one configuration at a time, so that is what is timed.
 void Judge::CheckSingly(JudgedUnit& unit) {
   // A short run still gets enough calls for a percentile.
   const bool takes_all = unit.sampler == 0 && unit.number == 0;
@@ -147,23 +224,10 @@ void Judge::CheckSingly(JudgedUnit& unit) {
     const Stopwatch call;
     checker_->Check({unit.configurations()[i], unit.joints}, prepared_.checker_cap, scratch_);
     const double seconds = call.Seconds();
-    if (scratch_.at(0, kNominal).failed) {
-      unit.checker.Fail(i, scratch_.failures().at(0));
-      continue;
-    }
+    KeepWorse(unit, i, scratch_);
+    if (scratch_.at(0, kNominal).failed) continue;
     const double latency = scratch_.latencies.empty() ? seconds : scratch_.latencies.front();
     if (!std::isnan(latency)) unit.latencies.push_back(latency);
-    for (const Envelope envelope : kEnvelopes) {
-      const auto is_dropped = [&](const Hazard& hazard) {
-        return hazard.In(envelope) &&
-               (abilities_.flags_pairs
-                    ? unit.checker.IsFlagged(i, envelope, hazard.pair) &&
-                          !scratch_.IsFlagged(0, envelope, hazard.pair)
-                    : unit.checker.at(i, envelope).raised && !scratch_.at(0, envelope).raised);
-      };
-      if (std::ranges::any_of(unit.HazardsOf(i), is_dropped))
-        unit.checker.Copy(i, envelope, scratch_, 0, envelope);
-    }
   }
 }
 
@@ -186,12 +250,17 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
         std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
         return unit.checker.Fail(i, "gave no distance for one of the pairs");
       }
-      // With no alarm at all, the margin would have had to reach the checker's nearest pair.
-      if (std::isnan(distance) && (!answer.raised || answer.pair == hazard.pair))
+      // A distance without names is compared with the checker's margin. One of another pair says
+      // nothing of this one.
+      const bool is_bare = std::isnan(distance) && !answer.raised && answer.pair == kNone;
+      if (is_bare || (std::isnan(distance) && answer.pair == hazard.pair))
         distance = answer.distance;
+      const double margin =
+          is_bare ? prepared_.campaign.checker.margin : cell_.pairs[hazard.pair].margin;
       checker_seconds_ += checking.Seconds();
       const Stopwatch explaining;
-      unit.misses.push_back({i, envelope, hazard.pair, CauseOf(q, hazard, envelope), distance});
+      unit.misses.push_back(
+          {i, envelope, hazard.pair, CauseOf(q, hazard, envelope), distance, margin});
       oracle_seconds_ += explaining.Seconds();
     }
   }

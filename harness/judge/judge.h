@@ -18,16 +18,19 @@ class Judge final : private SampleSink {
   /// The result depends on the arguments alone, latencies apart.
   [[nodiscard]] JudgedUnit JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit);
   [[nodiscard]] JudgedUnit JudgeOne(std::span<const double> q);
+  /// A sample for each wrong answer that `checker()` has given since the last unit.
+  [[nodiscard]] JudgedUnit JudgeEarlierAnswers();
+  void ForgetEarlierAnswers() { static_cast<void>(watched_.TakeExchanges()); }
 
   // JudgeUnit in two steps, so that checkers can share the first, and units the second.
 
-  /// The samples and the oracle's answers. Its `checker` holds only failures that a search met.
+  /// The samples and the oracle's answers.
   [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
   /// Puts the units to the checker as one batch, and explains each miss.
   void Check(std::span<JudgedUnit> units);
 
   [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
-  [[nodiscard]] Checker& checker() { return *checker_; }
+  [[nodiscard]] Checker& checker() { return watched_; }
   [[nodiscard]] double oracle_seconds() const { return oracle_seconds_; }
   [[nodiscard]] double checker_seconds() const { return checker_seconds_; }
 
@@ -37,6 +40,11 @@ class Judge final : private SampleSink {
   Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
+  void KeepWrongAnswers(bool every_one);
+  [[nodiscard]] std::vector<std::pair<int, Envelope>> MissedIn(std::span<const double> q,
+                                                               const CheckerAnswers& answers,
+                                                               std::size_t row);
+  void KeepWorse(JudgedUnit& unit, std::size_t i, const CheckerAnswers& other) const;
   void AskChecker(std::span<JudgedUnit> units);
   void UncapDistances(JudgedUnit& unit);
   void CheckSingly(JudgedUnit& unit);
@@ -49,6 +57,7 @@ class Judge final : private SampleSink {
   bool flexes_;
   exact::Oracle oracle_;
   exact::Oracle model_oracle_;
+  exact::Oracle verdict_oracle_;  ///< It measures no distance.
   std::unique_ptr<Checker> checker_;
   CheckerAbilities abilities_;
   WatchedChecker watched_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/supervision.h"
+#include "harness/judge/allowances.h"
 #include "oracles/external/padding.h"
 #include "oracles/fit/fit.h"
 
@@ -74,9 +75,12 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
 
 std::deque<PreparedCell> PrepareParts(CampaignParts parts) {
   std::deque<PreparedCell> prepared;
+  Assumptions allowances;
   for (Campaign& part : parts) {
     const bool shares_truth = !prepared.empty() && prepared.back().campaign.phase == part.phase;
     prepared.emplace_back(std::move(part), shares_truth ? prepared.back().truth : nullptr);
+    if (!shares_truth) allowances = MeasureAllowances(prepared.back());
+    std::ranges::copy(allowances, std::back_inserter(prepared.back().campaign.assumptions));
   }
   return prepared;
 }

@@ -34,7 +34,7 @@ struct PreparedCell {
   std::vector<int> model_pairs;  ///< For each pair, its index there; kNone if a body has no model.
 };
 
-/// The checkers of one phase share its truth.
+/// For a run or a proof: it measures the allowances too. The checkers of one phase share its truth.
 [[nodiscard]] std::deque<PreparedCell> PrepareParts(CampaignParts parts);
 
 }  // namespace nearmiss

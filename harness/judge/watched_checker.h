@@ -1,18 +1,21 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
-
-#include "oracles/external/isolated_checker.h"
+#include "oracles/api/checker.h"
 
 namespace nearmiss {
 
-/// Stands between a search and the checker, so that a failure which the search provokes is not
-/// lost just because the search makes no sample of it.
+/// Stands between a search and the checker, so that a wrong answer which the search provokes is not
+/// lost just because the search makes no sample of it, or because a second answer is right.
 class WatchedChecker final : public Checker {
  public:
+  struct Exchange {
+    std::vector<double> q;
+    CheckerAnswers answers;
+  };
+
   /// The checker must outlive this.
   explicit WatchedChecker(Checker& checker) : checker_(checker) {}
 
@@ -24,17 +27,15 @@ class WatchedChecker final : public Checker {
 
   void Check(Configurations q, double distance_cap, CheckerAnswers& answers) override {
     checker_.Check(q, distance_cap, answers);
-    for (const auto& [row, how] : answers.failures())
-      failures_.push_back({{q[row].begin(), q[row].end()}, how});
+    exchanges_.push_back({{q.values.begin(), q.values.end()}, answers});
   }
 
-  [[nodiscard]] std::vector<external::CheckerFailure> TakeFailures() {
-    return std::exchange(failures_, {});
-  }
+  /// Those since the last call.
+  [[nodiscard]] std::vector<Exchange> TakeExchanges() { return std::exchange(exchanges_, {}); }
 
  private:
   Checker& checker_;
-  std::vector<external::CheckerFailure> failures_;
+  std::vector<Exchange> exchanges_;
 };
 
 }  // namespace nearmiss

@@ -1,12 +1,14 @@
 #include "harness/load/campaign_file.h"
 
 #include <utility>
+#include "harness/load/joined_pairs.h"
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/motion_tables.h"
 #include "model/io/campaign/phase_tables.h"
 #include "model/io/campaign/proof_tables.h"
 #include "model/io/campaign/run_tables.h"
 #include "model/io/campaign/search_tables.h"
+#include "model/io/campaign/waiver_scope.h"
 #include "model/io/memory_estimate.h"
 #include "reports/verdict/criterion_kind.h"
 
@@ -37,12 +39,14 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   CellDraft draft{campaign.cell, campaign.notes, campaign.oracle, campaign.checker.margin,
                   campaign.checker.IsUsersOwn()};
   ReadCell(top, draft);
+  SettleJoinedPairs(campaign);
   for (const Setting& table : top.ItemsOf("sampler"))
     campaign.samplers.push_back(ReadSampler(table, cell));
   campaign.search = ReadSearchTables(top, cell);
   ReadProofTables(top, cell, campaign.fit, campaign.proof);
   campaign.motion = ReadMotionTables(top, cell);
-  campaign.assumptions = std::exchange(inputs.assumptions, of_all_parts);
+  std::ranges::move(std::exchange(inputs.assumptions, of_all_parts),
+                    std::back_inserter(campaign.assumptions));
   DeclareAssumptions(top, campaign.assumptions);
   campaign.resolved_text = ToToml(document) + "\n";
   return campaign;
@@ -68,7 +72,9 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
   std::optional<std::string> shortage;
   for (const std::string& assignment : changes.overrides) Override(document, assignment);
   CampaignParts parts;
-  for (PartDocument& part : SplitIntoParts(std::move(document), inputs)) {
+  std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);
+  SelectWaivers(documents, inputs);
+  for (PartDocument& part : documents) {
     if (changes.checker && !parts.empty() && parts.back().phase == part.phase) {
       throw InputError(
           {file.string()},

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tbb/parallel_for.h>
+#include "base/supervision.h"
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/protrusion.h"
 
@@ -119,6 +121,38 @@ std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
     bodies[i].note = NoteOn(prepared, alike);
   }
   return bodies;
+}
+
+void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& records) {
+  constexpr fit::ProtrusionQuestion kCoarse{.tolerance = 2e-4, .patches = 20'000};
+  BeginStep("Bounding how far the truth stands out of the model");
+  const std::vector<Body>& bodies = prepared.campaign.cell.bodies;
+  const auto first_like = [&](std::size_t index) -> std::size_t {
+    return std::ranges::find_if(bodies,
+                                [&](const Body& other) {
+                                  return other.fitted == bodies[index].fitted &&
+                                         other.truth == bodies[index].truth &&
+                                         other.model == bodies[index].model;
+                                }) -
+           bodies.begin();
+  };
+  tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t index) {
+    const Body& body = bodies[index];
+    if (body.fitted || body.model.empty() || HasShapesOfItsOwn(prepared, body) ||
+        first_like(index) != index)
+      return;
+    const fit::Protrusion found =
+        body.model == body.truth ? fit::Protrusion()
+                                 : fit::ProtrusionGauge(body.truth).Measure(body.model, kCoarse);
+    records[index].least_protrusion = found.lower;
+    if (SolidsOf(prepared, body).size() == body.model.size())
+      records[index].most_protrusion = found.upper;
+  });
+  for (std::size_t index = 0; index < bodies.size(); ++index) {
+    const BodyRecord& first = records[first_like(index)];
+    records[index].least_protrusion = first.least_protrusion;
+    records[index].most_protrusion = first.most_protrusion;
+  }
 }
 
 }  // namespace nearmiss

@@ -14,4 +14,8 @@ namespace nearmiss {
 [[nodiscard]] std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
                                                       std::span<const PerEnvelope<double>> rooms);
 
+/// A quicker and coarser measurement, for every run. It leaves out fitted models, which enclose
+/// their truth. A mesh that the checker may take for a surface gives a lower bound only.
+void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& records);
+
 }  // namespace nearmiss

@@ -63,7 +63,7 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
     const RobotExport robot(cell, campaign.notes, index, job.robots.at(index));
     UrdfExport urdf = ExportUrdf(robot, folder, job.urdf_capsules);
     ExportedFiles files = std::move(urdf.files);
-    files[robot.name + ".srdf"] = ExportSrdf(robot, urdf.warnings);
+    files[robot.name + ".srdf"] = ExportSrdf(robot, urdf);
     if (HasOnlySpheres(robot)) {
       files[robot.name + ".yml"] = ExportCurobo(robot, urdf);
       files[robot.name + ".xrdf"] = ExportXrdf(robot, urdf);

@@ -186,7 +186,8 @@ void ReadBack(const CampaignParts& parts, const Output& output, const Trial& tri
       !std::ranges::equal(written.cell.pairs, fitted.pairs, {}, ends, ends)) {
     throw std::runtime_error("the written campaign has other joints or pairs than the fitted one");
   }
-  const PreparedCell prepared(std::move(written));
+  const std::deque<PreparedCell> one = PrepareParts({std::move(written)});
+  const PreparedCell& prepared = one.front();
   report.proven = BeginRecord(prepared.campaign, {});
   report.proven.proof = Prove(prepared);
   trial.Measure(prepared.campaign.cell, report);

@@ -9,6 +9,7 @@
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/prove/enclosure.h"
+#include "harness/prove/proof_audit.h"
 #include "harness/search/pair_hunt.h"
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/separation.h"
@@ -33,6 +34,8 @@ class Prover {
 
   ProofRecord Run() {
     proof_.pairs.resize(cell_.pairs.size());
+    heard_.resize(cell_.pairs.size());
+    nearest_.resize(cell_.pairs.size());
     proof_.bodies.assign(cell_.bodies.size(),
                          {.protrusion = {}, .note = "the proof ended before it"});
     try {
@@ -40,8 +43,16 @@ class Prover {
       separator_.emplace(prepared_.truth);
       Enclose();
       DecideAll();
+      AuditProof(prepared_, proof_, nearest_);
     } catch (const Cancelled&) {
       timed_out_ = true;
+    }
+    // The hunt for one pair may hear the checker miss another, even a proven one.
+    for (const std::vector<HeardMiss>& misses : heard_) {
+      for (const HeardMiss& miss : misses) Refute(miss);
+    }
+    for (PerEnvelope<Claim>& claims : proof_.pairs) {
+      if (!has_worst_case_) claims[kWorstCase] = claims[kNominal];
     }
     if (timed_out_ && IsCancelled()) {
       proof_.doubts.push_back(
@@ -60,6 +71,7 @@ class Prover {
 
     const bool allowance_covers = checker.envelope && !checker.IsUsersOwn();
 
+    const std::vector<double> margins = SureMargins();
     std::vector<PerEnvelope<double>> needs(cell_.pairs.size());
     std::vector<PerEnvelope<double>> rooms(cell_.pairs.size());
     tbb::parallel_for(0, static_cast<int>(cell_.pairs.size()), [&](int index) {
@@ -67,7 +79,8 @@ class Prover {
       const double need = pair.clearance + proof_.checker_rounding - checker.skin;
       const bool is_covered = allowance_covers || !has_worst_case_;
       needs[index] = {need, need + (is_covered ? 0 : separator_->GreatestDeflection(index))};
-      rooms[index] = {pair.margin - needs[index][kNominal], pair.margin - needs[index][kWorstCase]};
+      rooms[index] = {margins[index] - needs[index][kNominal],
+                      margins[index] - needs[index][kWorstCase]};
     });
     proof_.bodies = BoundProtrusions(prepared_, rooms);
 
@@ -79,7 +92,7 @@ class Prover {
       for (const Envelope envelope : kEnvelopes) {
         Claim& claim = proof_.pairs[index][envelope];
         claim.least_margin = std::max(*a + *b + needs[index][envelope], 0.0);
-        if (*claim.least_margin <= pair.margin) claim.status = ProofStatus::kProven;
+        if (*claim.least_margin <= margins[index]) claim.status = ProofStatus::kProven;
       }
     }
   }
@@ -114,10 +127,13 @@ class Prover {
     for (const Envelope envelope : kEnvelopes) {
       if (!is_open(envelope) || (envelope == kWorstCase && !has_worst_case_)) continue;
       if (settings_.hunt_queries == 0 || !prepared_.checker->abilities().is_live || IsLate()) break;
-      if (const auto q = HuntPair(prepared_, pair, envelope, settings_.hunt_queries))
-        TryWitness(pair, *q);
+      std::set<std::pair<int, Envelope>> kept;
+      for (HeardMiss& miss : HuntPair(prepared_, pair, envelope, settings_.hunt_queries)) {
+        if (!kept.emplace(miss.pair, miss.envelope).second) continue;
+        if (miss.pair == pair) Refute(miss);
+        heard_[pair].push_back(std::move(miss));
+      }
     }
-    if (!has_worst_case_) claims[kWorstCase] = claims[kNominal];
   }
 
   void Separate(int pair, Envelope envelope) {
@@ -125,6 +141,7 @@ class Prover {
     const fit::Separation found = separator_->Separate(
         pair, envelope,
         {settings_.boxes / (excluded ? 1 : kCheckedPairBoxDivisor), [&] { return IsLate(); }});
+    nearest_[pair] = found.q;
     if (found.outcome == SeparationOutcome::kHazard) {
       TryWitness(pair, found.q);
       return;
@@ -141,8 +158,8 @@ class Prover {
     }
   }
 
-  /// Refutes each claim that `q` is a miss for, whoever found it. That includes a proven one: the
-  /// checker's code then does not implement its model.
+  /// Refutes each claim that `q` is a miss for. That includes a proven one: the checker's code then
+  /// does not implement its model.
   void TryWitness(int pair, const std::vector<double>& q) {
     const PairTruth truth = exact::Oracle(prepared_.truth, 0).Measure(q, pair);
     const CheckerAbilities abilities = prepared_.checker->abilities();
@@ -155,11 +172,37 @@ class Prover {
           abilities.flags_pairs ? answers.IsFlagged(0, envelope, pair) : reading.raised;
       const bool is_missed =
           cell_.pairs[pair].excluded || (abilities.is_live && !reading.failed && !is_flagged);
-      Claim& claim = proof_.pairs[pair][envelope];
-      if (!truth.hazard[envelope] || !is_missed || claim.status == ProofStatus::kRefuted) continue;
-      claim = {ProofStatus::kRefuted, claim.least_margin, {}, {}, {}, q, reading.raised,
-               truth.distance,        truth.deflection};
+      if (truth.hazard[envelope] && is_missed) Refute({pair, envelope, reading.raised, q});
     }
+  }
+
+  void Refute(const HeardMiss& miss) {
+    Claim& claim = proof_.pairs[miss.pair][miss.envelope];
+    if (claim.status == ProofStatus::kRefuted) return;
+    const PairTruth truth = exact::Oracle(prepared_.truth, 0).Measure(miss.q, miss.pair);
+    claim = {ProofStatus::kRefuted, claim.least_margin, {}, {}, {}, miss.q, miss.masked,
+             truth.distance,        truth.deflection};
+  }
+
+  /// The margin that the checker's answers are sure to be compared with, for each pair.
+  [[nodiscard]] std::vector<double> SureMargins() {
+    const CheckerAbilities abilities = prepared_.checker->abilities();
+    double most = kInfinity;
+    if (!abilities.flags_pairs) {
+      // A bare distance meets the checker's margin; one that names the nearest pair, that pair's.
+      most = prepared_.campaign.checker.margin;
+      const std::vector<double> q = ZeroPose(cell_);
+      CheckerAnswers answers;
+      answers.Reset(1, cell_.pairs.size());
+      if (abilities.is_live) checkers_.local()->Check({q, q.size()}, kInfinity, answers);
+      const Reading& answer = answers.at(0, kNominal);
+      if (!abilities.is_live || answer.pair != kNone || std::isnan(answer.distance))
+        most = std::min(most, std::ranges::min(cell_.pairs, {}, &Pair::margin).margin);
+    }
+    std::vector<double> margins;
+    margins.reserve(cell_.pairs.size());
+    for (const Pair& pair : cell_.pairs) margins.push_back(std::min(pair.margin, most));
+    return margins;
   }
 
   const PreparedCell& prepared_;
@@ -171,6 +214,9 @@ class Prover {
   Stopwatch clock_;
   std::atomic<bool> timed_out_ = false;
   ProofRecord proof_;
+  std::vector<std::vector<HeardMiss>> heard_;  ///< By the pair that was hunted.
+  std::vector<std::vector<double>>
+      nearest_;  ///< Where each pair was seen nearest, if it was searched.
 };
 
 }  // namespace

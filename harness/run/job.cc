@@ -7,6 +7,7 @@
 
 #include "base/input_error.h"
 #include "harness/judge/measurements.h"
+#include "harness/prove/enclosure.h"
 #include "harness/search/witness_study.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
@@ -23,6 +24,7 @@ Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(pr
                       index - index % checkers, checkers});
     PartRecord record = BeginRecord(prepared.campaign, samplers_.back());
     AddMeasurements(prepared, record);
+    AddProtrusions(prepared, record.cell.bodies);
     PlanPart(std::move(record));
   }
   PlanScenarios();

@@ -165,7 +165,7 @@ class Pipeline {
       for (int checker = 0; checker < checkers; ++checker) {
         if (checker == searched) continue;
         JudgedUnit& copy = batch.judged[checker].emplace_back(sampled);
-        copy.checker = {};
+        copy.earlier_answers.clear();
         if (repeats > 1) copy.notes = nullptr;  // They are about the checker that was searched.
       }
       batch.judged[searched].push_back(std::move(sampled));
@@ -325,7 +325,7 @@ SampleBlock JudgeAgain(const Job& job, int part, int sampler, std::int64_t unit)
   JudgedUnit judged =
       Judge(*searched.prepared).Sample(*(*searched.samplers)[sampler], sampler, unit / repeats);
   judged.number = unit;
-  if (&searched != &job.parts()[part]) judged.checker = {};
+  if (&searched != &job.parts()[part]) judged.earlier_answers.clear();
   const PreparedCell& prepared = *job.parts()[part].prepared;
   Judge(prepared).Check({&judged, 1});
   SampleBlock block = MakeBlock(judged, job.plan.parts[part].record, prepared.campaign.log);

@@ -1,17 +1,21 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <vector>
-
 #include "harness/judge/prepared_cell.h"
 
 namespace nearmiss {
 
-/// A configuration in which the pair is a hazard and the checker does not flag it, if the `hunt`
-/// sampler finds one within that many oracle queries. It prefers one with no alarm at all. The
-/// result depends on the arguments alone. Callable from many threads.
-[[nodiscard]] std::optional<std::vector<double>> HuntPair(const PreparedCell& prepared, int pair,
-                                                          Envelope envelope, std::int64_t queries);
+/// A hazardous pair that the checker was heard to leave unflagged.
+struct HeardMiss {
+  int pair;
+  Envelope envelope;
+  bool masked;
+  std::vector<double> q;
+};
+
+/// Hunts until it has a miss of one pair, or has spent the oracle queries. Returns every miss on
+/// the way, of any pair, those that nothing masks first.
+[[nodiscard]] std::vector<HeardMiss> HuntPair(const PreparedCell& prepared, int pair,
+                                              Envelope envelope, std::int64_t queries);
 
 }  // namespace nearmiss

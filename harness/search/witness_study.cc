@@ -85,6 +85,7 @@ class WitnessAnalysis {
         finding_(finding),
         deflection_(*prepared.truth) {
     judge.oracle().Forget();
+    judge.ForgetEarlierAnswers();
   }
 
   /// Null if the checker failed on the way. Each failure may cost a timeout, so it stops at the
@@ -102,10 +103,34 @@ class WitnessAnalysis {
       study.deflection = Deflect(study.q);
       study.bound_only = !study.deflection->makes_contact;
     }
+    // Any other finding fails the run, or is counted in samples.
+    const std::vector<Waiver>& waivers = prepared_.campaign.acceptance.waivers;
+    if (!has_failed_ && std::ranges::count(waivers, finding_.id, &Waiver::finding) > 0)
+      study.misses = MissesMet();
     return has_failed_ ? nullptr : std::make_shared<WitnessStudy>(std::move(study));
   }
 
  private:
+  [[nodiscard]] std::vector<MissInStudy> MissesMet() {
+    const JudgedUnit unit = judge_.JudgeEarlierAnswers();
+    std::map<std::string, MissInStudy> worst;
+    for (const Miss& miss : unit.misses) {
+      const Pair& pair = cell_.pairs[miss.pair];
+      const std::span<const double> q = unit.configurations()[miss.sample];
+      const MissInStudy met{
+          FindingId(miss.envelope, {cell_.bodies[pair.a].name, cell_.bodies[pair.b].name},
+                    miss.cause),
+          miss.Shortfall(),
+          {q.begin(), q.end()}};
+      MissInStudy& kept = worst.emplace(met.finding, met).first->second;
+      if (met.shortfall.value_or(kInfinity) > kept.shortfall.value_or(kInfinity)) kept = met;
+    }
+    std::vector<MissInStudy> misses;
+    misses.reserve(worst.size());
+    for (auto& entry : worst) misses.push_back(std::move(entry.second));
+    return misses;
+  }
+
   [[nodiscard]] bool IsPairHazard(const JointValues& q) {
     ThrowIfCancelled();
     const Pair& pair = cell_.pairs[finding_.pair];

@@ -43,7 +43,11 @@ RobotExport::RobotExport(const Cell& whole, const CellNotes& notes, int robot, R
                                                                   : "Adjacent";
   }
   for (const Pair& pair : cell.pairs) {
+    reasons.erase({pair.a, pair.b});
     if (pair.excluded) reasons[{pair.a, pair.b}] = "Never";
+    if (notes.enabled.contains({pair.a, pair.b}) && std::ranges::binary_search(bodies, pair.a) &&
+        std::ranges::binary_search(bodies, pair.b))
+      enabled.emplace_back(Own(cell.bodies[pair.a].name), Own(cell.bodies[pair.b].name));
   }
   for (const auto& [pair, reason] : reasons) {
     if (!std::ranges::binary_search(bodies, pair.first) ||

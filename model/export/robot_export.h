@@ -34,6 +34,8 @@ struct RobotExport {
   std::vector<int> joints;                           ///< The free ones.
   std::map<std::string, std::vector<Shape>> models;  ///< By link.
   std::vector<SkippedLinks> skipped;
+  /// Links that are a pair, though they would be taken to touch by design.
+  std::vector<std::pair<std::string, std::string>> enabled;
 };
 
 /// Text, by the path within the output folder.
@@ -51,8 +53,9 @@ struct UrdfExport {
 [[nodiscard]] UrdfExport ExportUrdf(const RobotExport& robot, const std::filesystem::path& folder,
                                     bool writes_capsules);
 
-/// The robot's own SRDF, if it has one, with only the skipped pairs disabled.
-[[nodiscard]] std::string ExportSrdf(const RobotExport& robot, std::vector<std::string>& warnings);
+/// The robot's own SRDF, if it has one, with only the skipped pairs disabled. It names the
+/// locks that they rest on, and adds to the URDF's warnings.
+[[nodiscard]] std::string ExportSrdf(const RobotExport& robot, UrdfExport& urdf);
 
 [[nodiscard]] bool HasOnlySpheres(const RobotExport& robot);
 // For a robot that has only spheres.

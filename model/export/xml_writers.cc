@@ -307,7 +307,8 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   return urdf;
 }
 
-std::string ExportSrdf(const RobotExport& robot, std::vector<std::string>& warnings) {
+std::string ExportSrdf(const RobotExport& robot, UrdfExport& exported) {
+  std::vector<std::string>& warnings = exported.warnings;
   // MoveIt wants the two files to name one robot.
   XMLDocument urdf;
   LoadOrStart(robot.files.urdf, robot.name, urdf);
@@ -324,6 +325,21 @@ std::string ExportSrdf(const RobotExport& robot, std::vector<std::string>& warni
   top.InsertNewComment(
       " Written by nearmiss fit. Each Never is proven, for the joint limits, locks, clearance and "
       "deflection of its campaign. The others touch by design, or move as one there. ");
+  std::string locks;
+  for (const auto& [joint, value] : exported.locks)
+    locks += fmt::format("{}{} = {}", locks.empty() ? "" : ", ", joint, value);
+  if (!locks.empty()) {
+    warnings.push_back(fmt::format(
+        "{0}.srdf holds only while these joints, which move in {0}.urdf, stay locked: {1}",
+        robot.name, locks));
+    // Two hyphens would end the comment.
+    for (std::size_t at = 0; (at = locks.find("--", at)) != std::string::npos;)
+      locks.insert(++at, " ");
+    top.InsertNewComment(
+        (" These entries hold only while these joints stay locked: " + locks + ". ").c_str());
+  }
+  for (const auto& [a, b] : robot.enabled)
+    AddChild(top, "enable_collisions", {{"link1", a}, {"link2", b}});
   for (const auto& [a, b, reason] : robot.skipped) {
     AddChild(top, "disable_collisions", {{"link1", a}, {"link2", b}, {"reason", reason}});
   }

@@ -104,11 +104,12 @@ std::vector<std::vector<int>> JoinThroughEdges(const TriangleMesh& mesh, std::ve
   return groups;
 }
 
-/// Closed shells that meet along an edge are kept apart, or else their overlap could cancel.
-void AddShells(const TriangleMesh& mesh, const Component& closed,
+/// Closed shells that meet along an edge are kept apart, or else their overlap could cancel. So is
+/// a shell from a stray triangle on one of its edges, which would leave it open.
+void AddShells(const TriangleMesh& mesh, const Component& joined,
                std::vector<Component>& components) {
   std::vector<int> rest;
-  for (std::vector<int>& patch : JoinThroughEdges(mesh, closed.triangles, true)) {
+  for (std::vector<int>& patch : JoinThroughEdges(mesh, joined.triangles, true)) {
     Component shell = Classify(mesh, std::move(patch));
     if (shell.closed) {
       components.push_back(std::move(shell));
@@ -170,11 +171,7 @@ std::vector<Component> FindComponents(const TriangleMesh& mesh) {
       Component whole = Classify(mesh, std::move(group));
       if (whole.closed) component = std::move(whole);
     }
-    if (component.closed) {
-      AddShells(mesh, component, components);
-    } else {
-      components.push_back(std::move(component));
-    }
+    AddShells(mesh, component, components);
   }
   return components;
 }

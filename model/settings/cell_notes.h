@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,6 +29,12 @@ enum class PairSource : std::uint8_t {
 struct CellNotes {
   std::vector<RobotSources> sources;
   std::map<std::pair<int, int>, PairSource> pair_sources;  ///< By the two bodies, in order.
+  /// Allowed pairs that the campaign does not name, and which are therefore to be measured.
+  std::set<std::pair<int, int>> assumed_allowed;
+  /// Pairs that would be among those, but that the campaign or an SRDF asks to have checked.
+  std::set<std::pair<int, int>> enabled;
+  /// Pairs that `pairs.check` names.
+  std::set<std::pair<int, int>> checked;
 };
 
 }  // namespace nearmiss

@@ -99,4 +99,14 @@ ExactCell::ExactCell(Cell described, double tessellation_tolerance)
   BuildBroadPhase(*this);
 }
 
+ExactCell::ExactCell(const ExactCell& other, std::vector<Pair> pairs)
+    : cell(other.cell),
+      cylinder_tolerance(other.cylinder_tolerance),
+      solids(other.solids),
+      reaches(other.reaches),
+      plain_shapes(other.plain_shapes) {
+  cell.pairs = std::move(pairs);
+  BuildBroadPhase(*this);
+}
+
 }  // namespace nearmiss::exact

@@ -15,6 +15,8 @@ class PlainShapes;
 struct ExactCell {
   /// Bodies with equal shapes share one solid. A body without shapes must be in no pair.
   ExactCell(Cell described, double tessellation_tolerance);
+  /// The same bodies in other pairs.
+  ExactCell(const ExactCell& other, std::vector<Pair> pairs);
 
   Cell cell;
   double cylinder_tolerance;

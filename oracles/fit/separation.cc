@@ -5,6 +5,7 @@
 #include <deque>
 #include <utility>
 
+#include "model/geometry/mesh.h"
 #include "oracles/exact/oracle.h"
 
 namespace nearmiss::fit {
@@ -17,6 +18,15 @@ constexpr double kAim = 0.5;
 constexpr double kWorthMeasuring = 0.95;
 // A box is then far narrower than rounding, or holds a touch that no centre will ever hit.
 constexpr int kMostHalvings = 250;
+constexpr double kOracleAccuracy = 1e-9;
+
+/// How far the body's real surface may lie outside its triangles.
+double Sag(const Body& body, double cylinder_tolerance) {
+  const auto is_tessellated = [](const Shape& shape) {
+    return std::holds_alternative<Cylinder>(shape.geometry) || !IsSolid(shape.geometry);
+  };
+  return std::ranges::any_of(body.truth, is_tessellated) ? cylinder_tolerance : 0;
+}
 
 /// The boxes still to judge, the widest first. They keep only the joints that are searched.
 class BoxQueue {
@@ -64,6 +74,9 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
   BoxQueue queue(bounds.joints());
   queue.Push(box, 0);
 
+  const Cell& cell = exact_cell_->cell;
+  const double sag = Sag(cell.bodies[cell.pairs[pair].a], exact_cell_->cylinder_tolerance) +
+                     Sag(cell.bodies[cell.pairs[pair].b], exact_cell_->cylinder_tolerance);
   Separation result;
   double clearance = kInfinity;
   while (!queue.empty()) {
@@ -79,7 +92,7 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
                           (envelope == kWorstCase ? bounds.Deflection() : 0);
     const bool aims_high = halvings > 0 && 4 * result.boxes < budget.boxes;
     const double aim = std::max(needed, aims_high ? kAim * result.least_seen : 0);
-    if (halvings > 0 && !oracle.IsWithin(q, pair, aim + bounds.travel())) {
+    if (halvings > 0 && !oracle.IsWithin(q, pair, aim + sag + bounds.travel())) {
       clearance = std::min(clearance, aim);
       continue;
     }
@@ -96,6 +109,11 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
       }
     }
     const int j = bounds.widest_joint();
+    if (j == kNone) {  // The bodies only deflect against each other, so there is nothing to halve.
+      if (result.least_seen - sag - kOracleAccuracy <= needed) return result;
+      clearance = result.least_seen - sag - kOracleAccuracy;
+      break;
+    }
     const double upper = std::exchange(box.upper[j], q[j]);
     queue.Push(box, halvings + 1);
     std::tie(box.lower[j], box.upper[j]) = std::pair(q[j], upper);

@@ -34,6 +34,7 @@ struct ChapterRow {
 Blocks PartsChapter(const LoggedRun& run);
 Blocks RequirementsChapter(const LoggedRun& run);
 Blocks AssumptionsChapter(const LoggedRun& run);
+Blocks ProtrusionsChapter(const LoggedRun& run);
 Blocks WaiversChapter(const LoggedRun& run);
 Blocks MeasurementsChapter(const LoggedRun& run);
 Blocks CountsChapter(const LoggedRun& run);
@@ -54,6 +55,7 @@ inline const ChapterRow kChapters[] = {
     {"counts", "Counts", CountsChapter, kEveryFormat, kHtml, Placement{.first_in = kMarkdown}},
     {"plots", "Plots", PlotsChapter, kHtml, kHtml, kInOrder},
     {"findings", "Findings", FindingsChapter, kEveryFormat, kHtml, Placement{.last_in = kTerminal}},
+    {"protrusion", "Protrusions", ProtrusionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
     {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
     {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder},
     {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder},

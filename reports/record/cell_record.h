@@ -46,8 +46,9 @@ struct BodyRecord {
   PoseRecord pose{};  ///< In the world, at the zero pose.
   std::vector<DisplayShape> truth;
   std::vector<DisplayShape> model;
-  /// How far the truth stands out of the model, at least and at most. Empty if it is not known.
-  std::optional<std::array<double, 2>> protrusion;
+  // How far the truth stands out of the model. Each is empty if it is not known.
+  std::optional<double> least_protrusion;
+  std::optional<double> most_protrusion;
   std::string truth_digest;  ///< Of its true shapes, to compare runs by.
 };
 

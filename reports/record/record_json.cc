@@ -35,7 +35,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DisplayShape, kind, size, mesh, pose)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMesh, source, open_components, components)
 NEARMISS_JSON(BodyRecord, name, kind, moves, fitted, hollow, triangles, open_meshes, pose, truth,
-              model, protrusion, truth_digest)
+              model, least_protrusion, most_protrusion, truth_digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin,
                                    clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)

@@ -15,7 +15,8 @@ void from_json(const nlohmann::json& json, PairCoverage& pair) {
 NEARMISS_JSON(JointSpan, lower, upper, matters)
 NEARMISS_JSON(DeflectionValue, of, term, unit, value)
 NEARMISS_JSON(ActualDeflection, makes_contact, q, distance, bound, deflected_distance, share, parts)
-NEARMISS_JSON(WitnessStudy, q, spans, deflection, bound_only)
+NEARMISS_JSON(MissInStudy, finding, shortfall, q)
+NEARMISS_JSON(WitnessStudy, q, spans, deflection, bound_only, misses)
 NEARMISS_JSON(JointBins, width, first, counts)
 NEARMISS_JSON(JointGrid, joints, columns, rows)
 NEARMISS_JSON(RareEstimate, envelope, pair, replicates, replicates_with_misses, probability,

@@ -34,11 +34,19 @@ struct ActualDeflection {
   std::vector<DeflectionValue> parts = {};
 };
 
+struct MissInStudy {
+  std::string finding;
+  std::optional<double> shortfall;
+  std::vector<double> q;
+};
+
 struct WitnessStudy {
   std::vector<double> q;                       ///< The simple witness. Empty if shrinking is off.
   std::vector<JointSpan> spans;                ///< One for each of its values.
   std::optional<ActualDeflection> deflection;  ///< For a worst-case finding.
   bool bound_only = false;
+  /// For a finding that a waiver names: the worst of the misses met on the way, of each finding.
+  std::vector<MissInStudy> misses;
 };
 void to_json(nlohmann::json&, const ActualDeflection&);
 void to_json(nlohmann::json&, const WitnessStudy&);

@@ -71,10 +71,10 @@ Json ReasonsJson(const std::vector<Reason>& reasons) {
 Json ProtrusionsJson(const CellRecord& cell) {
   Json list = Json::array();
   for (const BodyRecord& body : cell.bodies) {
-    if (!body.protrusion) continue;
+    if (!body.least_protrusion) continue;
     list.push_back({{"body", body.name},
-                    {"at_least", body.protrusion->front()},
-                    {"at_most", body.protrusion->back()}});
+                    {"at_least", body.least_protrusion},
+                    {"at_most", body.most_protrusion}});
   }
   return list;
 }

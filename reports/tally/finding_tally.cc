@@ -53,9 +53,7 @@ const Finding& FindingTally::AddMiss(const JudgedUnit& unit, const Miss& miss,
   one.witness_masked = unit.checker.at(miss.sample, miss.envelope).raised;
   one.distance_unknown = std::isnan(miss.checker_distance);
   if (std::isfinite(miss.checker_distance)) one.checker_distance = miss.checker_distance;
-  if (one.checker_distance && miss.cause != Cause::kExclusion) {
-    one.shortfall = std::max(0.0, miss.checker_distance - record_.cell.pairs[miss.pair].margin);
-  }
+  one.shortfall = miss.Shortfall();
   one.origin = {unit.sampler, unit.number, static_cast<std::int64_t>(miss.sample)};
   one.sample = first_row + one.origin[2];
   one.count = 1;

@@ -18,6 +18,13 @@ struct Miss {
   int pair;
   Cause cause;
   double checker_distance;  ///< The pair's, uncapped; infinite without a model, NaN if unknown.
+  double margin = 0;        ///< What that distance was compared with.
+
+  /// The extra margin that it needed. Empty if none would do, or it is not known.
+  [[nodiscard]] std::optional<double> Shortfall() const {
+    if (!std::isfinite(checker_distance) || cause == Cause::kExclusion) return std::nullopt;
+    return std::max(0.0, checker_distance - margin);
+  }
 };
 
 /// One unit of work, with the oracle's and the checker's answers side by side.
@@ -31,6 +38,9 @@ struct JudgedUnit {
   std::vector<Hazard> hazards;  ///< Of all the samples, in order.
   std::vector<std::size_t> hazards_end;
   CheckerAnswers checker;
+  /// Wrong answers that a search had from the checker, by sample. They count, whatever it says
+  /// next.
+  std::multimap<std::size_t, CheckerAnswers> earlier_answers;
 
   std::vector<Miss> misses;  ///< By sample, then envelope.
   std::int64_t alarms_inside_margin = 0;

@@ -5,6 +5,7 @@
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "model/settings/search_settings.h"
+#include "reports/record/search_record.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
 #include "samplers/sampler_kind.h"
@@ -94,6 +95,32 @@ void DoubtCutSamplers(const PartRecord& record, std::vector<Reason>& doubts) {
   }
 }
 
+/// Such a miss is no sample, so no criterion counts it.
+void DoubtMissesInStudies(const PartRecord& part, std::vector<Reason>& doubts) {
+  const auto is_covered = [&](const MissInStudy& miss) {
+    const std::vector<Waiver>& waivers = part.acceptance->waivers;
+    const auto waiver = std::ranges::find(waivers, miss.finding, &Waiver::finding);
+    const double shortfall = miss.shortfall.value_or(kInfinity);
+    if (waiver != waivers.end() && shortfall <= waiver->max_shortfall.value_or(kInfinity))
+      return true;
+    const auto known = std::ranges::find(part.findings, miss.finding, &Finding::id);
+    return known != part.findings.end() &&
+           (waiver == waivers.end() || shortfall <= known->shortfall.value_or(kInfinity));
+  };
+  for (const Finding& finding : part.findings) {
+    if (!finding.study) continue;
+    const auto miss = std::ranges::find_if_not(finding.study->misses, is_covered);
+    if (miss == finding.study->misses.end()) continue;
+    doubts.push_back(
+        {fmt::format(
+             "The study of {} met a miss that no waiver covers: {}{}, at q = {}.", finding.id,
+             miss->finding,
+             miss->shortfall ? ", with a shortfall of " + FormatLength(*miss->shortfall) : "",
+             fmt::join(miss->q, ", ")),
+         "Add that pose to a list, and mend or waive its finding."});
+  }
+}
+
 }  // namespace
 
 Reason ReasonOf(const Assumption& open) { return {open.text, open.remedy, open.campaign_lines}; }
@@ -109,6 +136,7 @@ std::vector<Reason> Doubts(const PartRecord& part) {
   }
   DoubtConstantAlarm(part, doubts);
   DoubtCutSamplers(part, doubts);
+  DoubtMissesInStudies(part, doubts);
   for (const Assumption& open : Blocking(part.assumptions, Stake::kRun))
     doubts.push_back(ReasonOf(open));
   return doubts;

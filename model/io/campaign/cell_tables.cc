@@ -68,7 +68,11 @@ void ReadCell(const Setting& top, CellDraft& draft) {
     ReadPayload(table, robots, draft);
     count_bodies();
   }
-  for (const RobotExtras& robot : robots) {
+  auto robot_of_table = robots.begin();
+  for (const Setting& table : top.ItemsOf("robot")) {
+    const RobotExtras& robot = *robot_of_table++;
+    if (const auto terms = table.Find("deflection"))
+      FollowLoads(*terms, robot.links, robot.gearings, cell);
     for (const HeldJoint& joint : robot.held_joints) ReportHeldJoint(joint, top, cell);
   }
   if (cell.joints.empty()) top.Fail("has no free joint, so there is nothing to sample; unlock one");

@@ -1,7 +1,6 @@
 #include "model/io/campaign/deflection_terms.h"
 
-#include <fmt/core.h>
-
+#include <fmt/format.h>
 #include <algorithm>
 #include <functional>
 
@@ -75,16 +74,6 @@ void ReadJointTerms(const Setting& table, const MountedRobot& robot, Cell& cell)
                   set_stiffness}}) {
     ReadJointTerm(table, term, robot, cell);
   }
-  // A follower copies its leader's error along with its position.
-  for (const JointDescription& leader : robot.description.joints) {
-    const Link& led_by = cell.links[robot.links[leader.child]];
-    if (leader.mimic || led_by.joint == kNone) continue;
-    for (const int index : robot.links) {
-      Link& link = cell.links[index];
-      if (link.joint != led_by.joint) continue;
-      link.flex.play = std::max(link.flex.play, std::abs(link.multiplier) * led_by.flex.play);
-    }
-  }
 }
 
 std::vector<const JointDescription*> JointsBelow(const RobotDescription& robot, int link) {
@@ -128,16 +117,20 @@ Eigen::Vector3d ReadGravity(const Setting& table, const MountedRobot& robot, Cel
   const std::optional<Setting> gravity = table.Find("gravity");
   if (!gravity) return Eigen::Vector3d::Zero();
   Eigen::Vector3d gravity_W = gravity->Vector(Dimension::kAcceleration);
-  double total = 0;
+  std::vector<std::string> massless;
   for (std::size_t i = 0; i < robot.links.size(); ++i) {
     const LinkDescription& described = robot.description.links[i];
     if (described.mass_flaw) throw InputError(*described.mass_flaw);
     cell.links[robot.links[i]].weight_W = described.mass * gravity_W;
     cell.links[robot.links[i]].p_LCom = described.p_LCom;
-    total += described.mass;
+    if (described.mass == 0 && !described.shapes.empty())
+      massless.push_back(cell.links[robot.links[i]].name);
   }
-  if (total == 0)
-    gravity->Warn(Checked("idle-load", {}, "acts on a robot whose links have no mass"));
+  if (!massless.empty()) {
+    gravity->Warn(
+        Declared("no-mass", massless,
+                 fmt::format("does not act on links with no mass: {}", fmt::join(massless, ", "))));
+  }
   return gravity_W;
 }
 

@@ -6,22 +6,16 @@
 #include <map>
 #include <set>
 
+#include "base/figures.h"
 #include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "model/geometry/rigid_groups.h"
+#include "model/io/campaign/robot_filter.h"
 #include "model/io/memory_estimate.h"
 
 namespace nearmiss {
 namespace {
-
-using BodyPair = std::pair<int, int>;
-struct PairReason {
-  PairSource source;
-  std::string reason;
-};
-using Reasons = std::map<BodyPair, PairReason>;
-
-BodyPair Ordered(int a, int b) { return {std::min(a, b), std::max(a, b)}; }
 
 std::vector<int> MatchBodies(const std::string& pattern, const Setting& where, const Cell& cell) {
   std::vector<int> matches;
@@ -41,23 +35,17 @@ std::set<BodyPair> MatchPairs(const Setting& patterns, const Cell& cell) {
   const std::vector<int> firsts = MatchBodies(sides[0].Text(), sides[0], cell);
   const std::vector<int> seconds = MatchBodies(sides[1].Text(), sides[1], cell);
   if (firsts.size() == 1 && firsts == seconds) patterns.Expected("two different bodies");
-  std::map<int, std::vector<int>> firsts_by_root;
-  for (const int a : firsts) firsts_by_root[RigidRoot(cell, cell.bodies[a].link)].push_back(a);
+  const std::vector<int> groups = FindRigidGroups(cell);
+  std::map<int, std::vector<int>> firsts_by_group;
+  for (const int a : firsts) firsts_by_group[groups[a]].push_back(a);
   std::set<BodyPair> matches;
   for (const int b : seconds) {
-    const int root_of_b = RigidRoot(cell, cell.bodies[b].link);
-    for (const auto& [root, bodies] : firsts_by_root) {
-      if (root == root_of_b) continue;
+    for (const auto& [group, bodies] : firsts_by_group) {
+      if (group == groups[b]) continue;
       for (const int a : bodies) matches.insert(Ordered(a, b));
     }
   }
   return matches;
-}
-
-PairSource SourceOf(const std::string& srdf_reason) {
-  if (srdf_reason == "Adjacent") return PairSource::kSrdfAdjacent;
-  if (srdf_reason == "Always") return PairSource::kSrdfAlways;
-  return srdf_reason == "Never" ? PairSource::kSrdfNever : PairSource::kOther;
 }
 
 void AllowAncestors(const Cell& cell, Reasons& allowed) {
@@ -71,98 +59,6 @@ void AllowAncestors(const Cell& cell, Reasons& allowed) {
                       PairReason{PairSource::kTree, "parent and child"});
   }
 }
-
-/// What one robot's SRDF and model say of the cell's pairs.
-class RobotFilter {
- public:
-  RobotFilter(const RobotExtras& extras, int robot, const Cell& cell)
-      : extras_(extras), robot_(robot), cell_(cell) {
-    for (int body = 0; body < std::ssize(cell.bodies); ++body) {
-      if (!IsOwn(body)) continue;
-      own_[cell.bodies[body].name.substr(cell.robots[robot].size() + 1)] = body;
-    }
-    for (const auto& [body, effects] : extras.model.bodies) {
-      for (const std::string& link : effects.carriers) carried_by_[link] = body;
-    }
-  }
-
-  /// `partly` gets the pairs of which the checker skips some shapes but not all.
-  void Apply(Reasons& allowed, Reasons& excluded, std::set<BodyPair>& partly) {
-    for (const DisabledPair& entry : extras_.srdf.disabled) {
-      const PairReason pair_reason{SourceOf(entry.reason), "SRDF: " + entry.reason};
-      const bool by_design = pair_reason.source == PairSource::kSrdfAdjacent ||
-                             pair_reason.source == PairSource::kSrdfAlways;
-      if (by_design && own_.contains(entry.link_a) && own_.contains(entry.link_b)) {
-        allowed.emplace(Ordered(own_[entry.link_a], own_[entry.link_b]), pair_reason);
-      } else {
-        Skip(entry, pair_reason, excluded);
-      }
-    }
-    for (const DisabledPair& entry : extras_.model.filter.ignored)
-      Skip(entry, {PairSource::kOther, entry.reason}, excluded);
-    for (const auto& [pair, links] : skipped_links_) {
-      const auto carriers = [&](int body) { return extras_.model.bodies.at(body).carriers.size(); };
-      if (links.size() == carriers(pair.first) * carriers(pair.second)) {
-        excluded.emplace(pair, links.begin()->second);
-      } else {
-        partly.insert(pair);
-      }
-    }
-    SkipWholesale(excluded, partly);
-  }
-
- private:
-  [[nodiscard]] bool IsOwn(int body) const {
-    return cell_.bodies[body].robot == robot_ && cell_.bodies[body].kind == BodyKind::kLink;
-  }
-
-  void Skip(const DisabledPair& entry, const PairReason& pair_reason, Reasons& excluded) {
-    const std::string& a = entry.link_a;
-    const std::string& b = entry.link_b;
-    // Franka's SRDF switches its real links off because their NAME_sc links are checked in their
-    // place.
-    if (own_.contains(a) && own_.contains(b) && !extras_.model.filter.on_self_collision_links) {
-      excluded.emplace(Ordered(own_[a], own_[b]), pair_reason);
-    } else if (carried_by_.contains(a) && carried_by_.contains(b)) {
-      skipped_links_[Ordered(carried_by_[a], carried_by_[b])].emplace(std::minmax(a, b),
-                                                                      pair_reason);
-    }
-  }
-
-  void SkipWholesale(Reasons& excluded, std::set<BodyPair>& partly) const {
-    const ModelFilter& filter = extras_.model.filter;
-    const auto is_off = [&](const std::string& link) {
-      return std::ranges::count(extras_.srdf.off_by_default, link) > 0;
-    };
-    for (const auto& [link, body] : own_) {
-      const auto effects = extras_.model.bodies.find(body);
-      const auto carriers = effects == extras_.model.bodies.end() ? std::vector<std::string>()
-                                                                  : effects->second.carriers;
-      const bool is_partly_off = std::ranges::any_of(carriers, is_off);
-      std::string skips_world = filter.skips_world;
-      if (is_off(link) || (is_partly_off && std::ranges::all_of(carriers, is_off))) {
-        skips_world = "SRDF: disable_default_collisions";
-      }
-      for (int other = 0; other < std::ssize(cell_.bodies); ++other) {
-        const bool is_held = cell_.bodies[other].robot == robot_;
-        if (is_held && !filter.skips_self.empty()) {
-          excluded.emplace(Ordered(body, other), PairReason{PairSource::kOther, filter.skips_self});
-        } else if (!IsOwn(other) && !skips_world.empty()) {
-          excluded.emplace(Ordered(body, other), PairReason{PairSource::kOther, skips_world});
-        } else if (!IsOwn(other) && is_partly_off) {
-          partly.insert(Ordered(body, other));
-        }
-      }
-    }
-  }
-
-  const RobotExtras& extras_;
-  int robot_;
-  const Cell& cell_;
-  std::map<std::string, int> own_;         ///< Bodies, by the name of their link.
-  std::map<std::string, int> carried_by_;  ///< Bodies, by the model's links whose shapes they have.
-  std::map<BodyPair, std::map<std::pair<std::string, std::string>, PairReason>> skipped_links_;
-};
 
 /// A body has one list of shapes for all its pairs, so ours would check more than the real one.
 void DoubtPartlySkipped(const std::set<BodyPair>& partly, const Cell& cell, Stake stake,
@@ -215,7 +111,28 @@ std::vector<double> ReadBodyMargins(const Setting& checker, const CellDraft& dra
   return margins;
 }
 
-void ApplyRule(const Setting& rule, Cell& cell) {
+/// A rule for no pair hides nothing, unless it asks more of one that is only assumed to be allowed.
+void ReportIdleRule(const Setting& rule, const std::set<BodyPair>& matches,
+                    const CellDraft& draft) {
+  const std::optional<Setting> clearance = rule.Find("clearance");
+  std::vector<std::string> assumed;
+  for (const auto& [a, b] : matches) {
+    if (draft.notes.assumed_allowed.contains({a, b}))
+      assumed.push_back(ToTomlList({draft.cell.bodies[a].name, draft.cell.bodies[b].name}));
+  }
+  if (assumed.empty() || !clearance || clearance->Length() == 0) {
+    return rule.Warn(Checked("unused-key", {},
+                             "does nothing: its bodies are allowed to touch, or rigidly joined"));
+  }
+  rule.Warn(
+      Open("idle-rule", {},
+           "gives a clearance to bodies that are taken to touch by design, so it was not judged.",
+           "Have them checked, or remove the rule.",
+           fmt::format("[pairs]\ncheck = [{}]", fmt::join(assumed, ", "))));
+}
+
+void ApplyRule(const Setting& rule, const CellDraft& draft) {
+  Cell& cell = draft.cell;
   rule.AllowOnly({"bodies", "margin", "clearance", "deflection", "reason"});
   const auto length = [&](std::string_view key) {
     const std::optional<Setting> value = rule.Find(key);
@@ -237,9 +154,51 @@ void ApplyRule(const Setting& rule, Cell& cell) {
     if (deflection) pair.deflection = deflection;
     if (!reason.empty()) pair.reason += (pair.reason.empty() ? "" : "; ") + reason;
   }
-  if (!applied)
-    rule.Warn(Checked("unused-key", {},
-                      "does nothing: its bodies are allowed to touch, or rigidly joined"));
+  if (!applied) return ReportIdleRule(rule, matches, draft);
+  if (!deflection) return;
+  const std::vector<Setting> sides = rule.Require("bodies").Items(2);
+  rule.inputs().Assume(Declared(
+      "pair-deflection", {sides[0].Text(), sides[1].Text()},
+      fmt::format("{} and {} deflect by at most {} against each other{}{}.", sides[0].Text(),
+                  sides[1].Text(), FormatLength(*deflection), reason.empty() ? "" : ": ", reason)));
+}
+
+/// Lays the campaign's lists over what the robots' files say. An allowance that it does not repeat
+/// stays an assumption; `check` takes back any allowance, and an SRDF's enabling an assumed one.
+void ApplyLists(const Setting& table, const CellDraft& draft, PairFilter& filter) {
+  const Cell& cell = draft.cell;
+  CellNotes& notes = draft.notes;
+  for (const auto& entry : filter.allowed) notes.assumed_allowed.insert(entry.first);
+  const auto check = [&](const BodyPair& pair) {
+    if (notes.assumed_allowed.erase(pair) > 0) notes.enabled.insert(pair);
+    filter.allowed.erase(pair);
+  };
+  std::ranges::for_each(filter.enabled, check);
+  for (const std::string key : {"allow", "exclude", "check"}) {
+    for (const Setting& patterns : table.ItemsOf(key)) {
+      const std::set<BodyPair> pairs = MatchPairs(patterns, cell);
+      const std::vector<std::string> about = {patterns.Items(2)[0].Text(),
+                                              patterns.Items(2)[1].Text()};
+      if (pairs.empty()) {
+        table.inputs().Assume(Checked("unused-key", about,
+                                      fmt::format("pairs.{} names {}, which are rigidly joined.",
+                                                  key, fmt::join(about, " and "))));
+      } else if (key == "allow") {
+        table.inputs().Assume(Declared("allowed-pair", about,
+                                       fmt::format("{} may touch.", fmt::join(about, " and "))));
+      }
+      for (const BodyPair& pair : pairs) {
+        if (key == "check") {
+          check(pair);
+          notes.checked.insert(pair);
+          continue;
+        }
+        (key == "allow" ? filter.allowed : filter.excluded)
+            .emplace(pair, PairReason{PairSource::kCampaign, "pairs." + key});
+        if (key == "allow") notes.assumed_allowed.erase(pair);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -247,30 +206,20 @@ void ApplyRule(const Setting& rule, Cell& cell) {
 void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellDraft& draft) {
   Cell& cell = draft.cell;
   const Setting table = top.Section("pairs");
-  table.AllowOnly({"allow", "exclude", "rule"});
-  Reasons allowed;
-  Reasons excluded;
-  AllowAncestors(cell, allowed);
-  std::set<BodyPair> partly;
-  for (int robot = 0; robot < std::ssize(robots); ++robot) {
-    RobotFilter(robots[robot], robot, cell).Apply(allowed, excluded, partly);
-  }
-  for (const auto& [key, reasons] : {std::pair("allow", &allowed), {"exclude", &excluded}}) {
-    for (const Setting& patterns : table.ItemsOf(key)) {
-      for (const BodyPair& pair : MatchPairs(patterns, cell)) {
-        reasons->emplace(pair, PairReason{PairSource::kCampaign, fmt::format("pairs.{}", key)});
-      }
-    }
-  }
+  table.AllowOnly({"allow", "exclude", "check", "rule"});
+  PairFilter filter;
+  const auto& [allowed, excluded, enabled, partly] = filter;
+  AllowAncestors(cell, filter.allowed);
+  for (int robot = 0; robot < std::ssize(robots); ++robot)
+    AddRobotFilter(robots[robot], robot, cell, filter);
+  ApplyLists(table, draft, filter);
 
   if (MemoryEstimate* memory = top.inputs().memory) memory->SetAllowedPairs(allowed.size());
   const std::vector<double> margins = ReadBodyMargins(top.Section("checker"), draft);
-  std::vector<int> roots;
-  roots.reserve(cell.bodies.size());
-  for (const Body& body : cell.bodies) roots.push_back(RigidRoot(cell, body.link));
-  for (int a = 0; a < std::ssize(roots); ++a) {
-    for (int b = a + 1; b < std::ssize(roots); ++b) {
-      if (roots[a] == roots[b]) continue;
+  const std::vector<int> groups = FindRigidGroups(cell);
+  for (int a = 0; a < std::ssize(groups); ++a) {
+    for (int b = a + 1; b < std::ssize(groups); ++b) {
+      if (groups[a] == groups[b]) continue;
       if (const auto found = allowed.find({a, b}); found != allowed.end()) {
         cell.allowed.push_back({a, b, found->second.reason});
         draft.notes.pair_sources[{a, b}] = found->second.source;
@@ -284,7 +233,7 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellD
       draft.notes.pair_sources[{a, b}] = excluded.at({a, b}).source;
     }
   }
-  for (const Setting& rule : table.ItemsOf("rule")) ApplyRule(rule, cell);
+  for (const Setting& rule : table.ItemsOf("rule")) ApplyRule(rule, draft);
   // The user's own checker has its buffers in its answers already, and skips what it skips.
   // Only a proof takes its shapes from the model.
   if (draft.is_users_checker) {

@@ -235,6 +235,8 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   WarnOfScale(table, robot.description, cell);
   if (model) WarnOfScale(table, model->tree, cell);
   HollowLinks(table, tolerance, robot);
+  extras.links = robot.links;
+  extras.gearings = FindGearings(robot, cell);
   extras.held_joints = FindHeldJoints(table, robot);
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);

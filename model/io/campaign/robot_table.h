@@ -3,6 +3,7 @@
 #include "model/io/campaign/cell_draft.h"
 #include "model/io/campaign/deflection_terms.h"
 #include "model/io/campaign/held_joints.h"
+#include "model/io/campaign/load_paths.h"
 #include "model/io/campaign/robot_model.h"
 #include "model/io/robot/srdf.h"
 #include "model/io/setting.h"
@@ -15,6 +16,8 @@ struct RobotExtras {
   CarriedTerms carried;
   ModelEffects model = {};
   std::vector<HeldJoint> held_joints = {};
+  std::vector<int> links = {};  ///< In the cell.
+  std::vector<Gearing> gearings = {};
 };
 
 /// Adds the robot of one [[robot]] table to the campaign's cell.

@@ -39,7 +39,7 @@ std::optional<double> ReadLimit(const Setting& table, const LimitKey& key) {
 }
 
 Waiver ReadWaiver(const Setting& table) {
-  table.AllowOnly({"finding", "max_shortfall", "reason", "expires"});
+  table.AllowOnly({"finding", "max_shortfall", "reason", "expires", "phase", "checker"});
   Waiver waiver{table.Require("finding").Text(), std::nullopt, table.Require("reason").Text(),
                 ReadDate(table.Require("expires"))};
   if (Trim(waiver.reason).empty()) table.Require("reason").Expected("a reason");

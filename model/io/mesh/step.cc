@@ -52,6 +52,11 @@ MeshContents ImportStep(const fs::path& file, double tolerance, const Place& nam
                                         output->err));
   }
   if (!output->err.empty()) inputs.Warn(place, Declared("open-mesh", {}, output->err));
+  inputs.Assume(Declared(
+      "tessellation", {inputs.Relative(file)},
+      fmt::format(
+          "The triangles of {} stand for its surfaces, and may lie `cad_tolerance` inside them.",
+          file.filename().string())));
   return ParseObj(output->out, file.string());
 }
 

@@ -1,0 +1,72 @@
+#include "harness/load/joined_pairs.h"
+
+#include <fmt/core.h>
+#include "base/figures.h"
+#include "model/geometry/rigid_groups.h"
+#include "oracles/exact/oracle.h"
+
+namespace nearmiss {
+namespace {
+
+/// The cell with just these pairs and their bodies' shapes. `fixed` is left out: it does not say
+/// that a body moves against the one that it is bolted to.
+Cell WithOnly(Cell cell, const std::vector<Pair>& pairs) {
+  cell.pairs = pairs;
+  std::vector<bool> is_paired(cell.bodies.size());
+  for (const Pair& pair : pairs) is_paired[pair.a] = is_paired[pair.b] = true;
+  for (std::size_t body = 0; body < cell.bodies.size(); ++body) {
+    cell.bodies[body].fixed_deflection = 0;
+    if (!is_paired[body]) cell.bodies[body].truth.clear();
+  }
+  return cell;
+}
+
+}  // namespace
+
+void SettleJoinedPairs(Campaign& campaign) {
+  Cell& cell = campaign.cell;
+  const auto is_joined = [&](const auto& pair) {
+    return RigidRoot(cell, cell.bodies[pair.a].link) == RigidRoot(cell, cell.bodies[pair.b].link) &&
+           !campaign.notes.checked.contains({pair.a, pair.b});
+  };
+  std::erase_if(cell.allowed, [&](const AllowedPair& pair) {
+    return is_joined(pair) && !BendAgainstEachOther(cell, pair.a, pair.b);
+  });
+  std::vector<Pair> joined;
+  std::ranges::copy_if(cell.pairs, std::back_inserter(joined), is_joined);
+  if (joined.empty()) return;
+
+  exact::Oracle oracle(
+      exact::MakeExactCell(WithOnly(cell, joined), campaign.oracle.cylinder_tolerance), 0);
+  const std::vector<double> q = ZeroPose(cell);
+  std::set<std::pair<int, int>> dropped;
+  std::int64_t beyond_heat = 0;
+  for (int index = 0; index < std::ssize(joined); ++index) {
+    const int a = joined[index].a;
+    const int b = joined[index].b;
+    const PairTruth truth = oracle.Measure(q, index);
+    if (truth.distance == 0) {
+      cell.allowed.push_back({a, b, "fastened together"});
+      campaign.notes.pair_sources[{a, b}] = PairSource::kTree;
+      campaign.assumptions.push_back(
+          Checked("allowed-pair", {cell.bodies[a].name, cell.bodies[b].name},
+                  fmt::format("{} and {} touch at rest, with no joint between them.",
+                              cell.bodies[a].name, cell.bodies[b].name)));
+    } else if (truth.hazard[kWorstCase] || BendAgainstEachOther(cell, a, b)) {
+      continue;
+    } else {
+      ++beyond_heat;
+    }
+    dropped.emplace(a, b);
+  }
+  std::erase_if(cell.pairs, [&](const Pair& pair) { return dropped.contains({pair.a, pair.b}); });
+  std::ranges::sort(cell.allowed, {},
+                    [](const AllowedPair& pair) { return std::pair(pair.a, pair.b); });
+  if (beyond_heat == 0) return;
+  campaign.assumptions.push_back(Checked("thermal-gap", {},
+                                         fmt::format("{} of bodies with no joint between them lie "
+                                                     "further apart than thermal growth can close.",
+                                                     CountOf(beyond_heat, "pair"))));
+}
+
+}  // namespace nearmiss

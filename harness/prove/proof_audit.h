@@ -1,0 +1,15 @@
+#pragma once
+
+#include "harness/judge/prepared_cell.h"
+#include "reports/record/proof_record.h"
+
+namespace nearmiss {
+
+/// Spot-checks a proof by other means than made it. The auditor re-judges each witness, and
+/// measures each pair that is proven apart where it was seen `nearest` and at random poses. The
+/// oracle measures true vertices against the model, and none may exceed its body's protrusion.
+/// @throws exact::AuditFailure
+void AuditProof(const PreparedCell& prepared, const ProofRecord& proof,
+                const std::vector<std::vector<double>>& nearest);
+
+}  // namespace nearmiss
