@@ -18,8 +18,11 @@ using Pose = std::vector<double>;
 constexpr int kPosesPerJoint = 180;
 constexpr std::int64_t kSeparationBoxes = 400;
 constexpr std::size_t kMostContactsStudied = 16;
+constexpr std::size_t kPosesForOverlap = 60;
 // Brings the bodies nearer than any gap in a bearing, so that the nearest points are the contact's.
 constexpr int kOnsetHalvings = 18;
+// A cell that is clear in 1% of its configurations passes for never clear with a chance of 1e-4.
+constexpr int kTriesForClearPose = 1000;
 
 /// At most `count` of the items, evenly spread, with the first and the last.
 template <class Item>
@@ -42,12 +45,15 @@ Pose NearestTo(const Pose& q, const std::vector<Pose>& poses) {
 
 class AllowanceGauge {
  public:
+  /// `exact_cell` has the allowed pairs, and `judged` the others.
   AllowanceGauge(const std::shared_ptr<const exact::ExactCell>& exact_cell,
-                 const fit::Separator& separator, int pair)
+                 std::shared_ptr<const exact::ExactCell> judged, const fit::Separator& separator,
+                 int pair)
       : cell_(exact_cell->cell),
         pair_(pair),
         separator_(separator),
         oracle_(exact_cell, 0),
+        judged_(std::move(judged), 0),
         bearing_(*exact_cell, cell_.pairs[pair]),
         names_{cell_.bodies[cell_.pairs[pair].a].name, cell_.bodies[cell_.pairs[pair].b].name} {}
 
@@ -55,7 +61,11 @@ class AllowanceGauge {
     std::vector<Pose> poses = Poses();
     const auto touches = [&](const Pose& q) { return oracle_.IsWithin(q, pair_, 0); };
     auto touching = std::ranges::count_if(poses, touches);
-    if (touching == std::ssize(poses)) return Holds("touch through their whole range");
+    if (touching == std::ssize(poses)) {
+      if (const std::optional<Pose> q = FindSecondContact(poses))
+        return Fails("hit each other", *q);
+      return Holds("touch through their whole range");
+    }
     bool is_proven = false;
     if (touching == 0) {
       const fit::Separation found = separator_.Separate(pair_, kNominal, {kSeparationBoxes});
@@ -68,16 +78,18 @@ class AllowanceGauge {
         touching = touches(found.q) ? 1 : 0;
       }
     }
-    if (const std::optional<Pose> q = FindHit(poses, touches, true))
+    if (const std::optional<Pose> q = FindHit(poses, touches, kNominal))
       return Fails("hit each other", *q);
 
     if (HasDeflection(cell_) || cell_.pairs[pair_].clearance > 0) {
       const auto is_hazard = [&](const Pose& q) {
         return oracle_.Measure(q, pair_).hazard[kWorstCase];
       };
-      if (const std::optional<Pose> q = FindHit(poses, is_hazard, false))
+      if (const std::optional<Pose> q = FindHit(poses, is_hazard, kWorstCase))
         return Fails("come within their clearance and deflection", *q);
     }
+    if (is_shadowed_)
+      return Holds("hit each other only where a pair that is judged is a hazard already");
     if (touching > 0) return Holds("touch only at their bearing");
     return Holds(is_proven
                      ? "are proven never to touch"
@@ -102,9 +114,9 @@ class AllowanceGauge {
     return poses;
   }
 
-  /// A pose in which `is_near` holds, and not by the bearing.
+  /// A configuration in which `is_near` holds, not by the bearing, and no judged pair is a hazard.
   template <class IsNear>
-  std::optional<Pose> FindHit(const std::vector<Pose>& poses, IsNear is_near, bool is_contact) {
+  std::optional<Pose> FindHit(const std::vector<Pose>& poses, IsNear is_near, Envelope envelope) {
     std::vector<Pose> near;
     std::vector<std::pair<Pose, Pose>> onsets;  // Each with a near pose first.
     bool was_near = false;
@@ -118,25 +130,59 @@ class AllowanceGauge {
     }
     // With no joint there is no range, and only a contact at rest shows the design.
     if (bearing_.joints().empty() && !near.empty()) onsets.emplace_back(near.front(), near.front());
-    for (const auto& [inside, outside] : Spread(onsets, kMostContactsStudied)) {
-      if (IsHitAt(Onset(inside, outside, is_near))) return inside;
+    std::vector<Pose> hits;
+    for (auto [inside, outside] : Spread(onsets, kMostContactsStudied)) {
+      const Pose deep = inside;
+      Narrow(inside, outside, is_near);
+      if (IsHitAt(outside)) hits.insert(hits.end(), {deep, inside});
     }
-    for (const Pose& q : Spread(is_contact ? near : std::vector<Pose>(), kMostContactsStudied)) {
+    const bool has_onset = !hits.empty();
+    for (const Pose& q : Spread(near, kMostContactsStudied)) {
       bearing_.Pose(q);
-      if (bearing_.OverlapsElsewhere()) return q;
+      if (has_onset || (envelope == kNominal && bearing_.OverlapsElsewhere())) hits.push_back(q);
+    }
+    for (const Pose& hit : hits) {
+      if (std::optional<Pose> q = OtherwiseClear(hit, envelope)) return q;
+      is_shadowed_ = true;
     }
     return std::nullopt;
   }
 
-  /// The last pose on the way in that is not near yet.
+  /// For bodies that always touch: a pose of an overlap away from the bearing that comes and goes.
+  std::optional<Pose> FindSecondContact(const std::vector<Pose>& poses) {
+    std::vector<Pose> hits = Spread(poses, kPosesForOverlap * bearing_.joints().size() + 1);
+    const auto is_apart = [&](const Pose& q) {
+      bearing_.Pose(q);
+      return !bearing_.OverlapsElsewhere();
+    };
+    if (std::erase_if(hits, is_apart) == 0) return std::nullopt;
+    for (const Pose& hit : Spread(hits, kMostContactsStudied)) {
+      if (std::optional<Pose> q = OtherwiseClear(hit, kNominal)) return q;
+    }
+    return std::nullopt;
+  }
+
+  /// Moves the other joints until no judged pair is a hazard.
+  std::optional<Pose> OtherwiseClear(const Pose& hit, Envelope envelope) {
+    RandomStream random(0, 1, 0);
+    Pose q = hit;
+    for (int tries = 0; tries < kTriesForClearPose; ++tries) {
+      if (!judged_.IsHazard(q, envelope)) return q;
+      random.Draw(cell_.joints, q);
+      for (const int joint : bearing_.joints()) q[joint] = hit[joint];
+    }
+    ThrowIfCancelled();
+    return std::nullopt;
+  }
+
+  /// Closes in on where `is_near` begins to hold.
   template <class IsNear>
-  static Pose Onset(Pose inside, Pose outside, IsNear is_near) {
+  static void Narrow(Pose& inside, Pose& outside, IsNear is_near) {
     for (int halving = 0; halving < kOnsetHalvings; ++halving) {
       Pose middle = inside;
       for (std::size_t j = 0; j < middle.size(); ++j) middle[j] = (inside[j] + outside[j]) / 2;
       (is_near(middle) ? inside : outside) = middle;
     }
-    return outside;
   }
 
   bool IsHitAt(const Pose& q) {
@@ -179,8 +225,10 @@ class AllowanceGauge {
   int pair_;
   const fit::Separator& separator_;
   exact::Oracle oracle_;
+  exact::Oracle judged_;
   Bearing bearing_;
   std::vector<std::string> names_;
+  bool is_shadowed_ = false;  ///< They hit each other, but only where a judged pair is a hazard.
 };
 
 }  // namespace
@@ -199,7 +247,7 @@ Assumptions MeasureAllowances(const PreparedCell& prepared) {
       std::make_shared<const exact::ExactCell>(*prepared.truth, std::move(pairs));
   const fit::Separator separator(exact_cell);
   tbb::parallel_for(0, static_cast<int>(assumptions.size()), [&](int pair) {
-    assumptions[pair] = AllowanceGauge(exact_cell, separator, pair).Measure();
+    assumptions[pair] = AllowanceGauge(exact_cell, prepared.truth, separator, pair).Measure();
   });
   return assumptions;
 }

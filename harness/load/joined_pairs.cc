@@ -8,6 +8,9 @@
 namespace nearmiss {
 namespace {
 
+// Metres. Faces that are bolted together lie this far apart through rounding and tessellation.
+constexpr double kFastenedGap = 1e-4;
+
 /// The cell with just these pairs and their bodies' shapes. `fixed` is left out: it does not say
 /// that a body moves against the one that it is bolted to.
 Cell WithOnly(Cell cell, const std::vector<Pair>& pairs) {
@@ -45,7 +48,7 @@ void SettleJoinedPairs(Campaign& campaign) {
     const int a = joined[index].a;
     const int b = joined[index].b;
     const PairTruth truth = oracle.Measure(q, index);
-    if (truth.distance == 0) {
+    if (truth.distance <= kFastenedGap) {
       cell.allowed.push_back({a, b, "fastened together"});
       campaign.notes.pair_sources[{a, b}] = PairSource::kTree;
       campaign.assumptions.push_back(

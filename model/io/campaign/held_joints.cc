@@ -43,7 +43,9 @@ std::vector<HeldJoint> FindHeldJoints(const Setting& table, const MountedRobot& 
       continue;
     locks.push_back(fmt::format("{} = {}", TomlQuoted(joint.name), joint.lower));
     held.push_back({robot.name + "/" + joint.name, joint.held_type, joint.place,
-                    robot.links[joint.child], ""});
+                    robot.links[joint.child], "",
+                    joint.parent == kNone &&
+                        (joint.held_type == "floating" || table.Find("xyz") || table.Find("rpy"))});
   }
   for (HeldJoint& joint : held) {
     joint.campaign_line = fmt::format("locked = {{ {} }}", fmt::join(locks, ", "));
@@ -61,6 +63,12 @@ void ReportHeldJoint(const HeldJoint& joint, const Setting& top, const Cell& cel
     return top.inputs().Warn(
         joint.place, Checked("held-joint", {joint.name},
                              held + ", which changes nothing, since it carries every body"));
+  }
+  if (joint.is_mount) {
+    return top.inputs().Warn(
+        joint.place,
+        Declared("held-joint", {joint.name},
+                 held + " where the campaign mounts the robot; if the base moves, give it joints"));
   }
   top.inputs().Warn(
       joint.place,

@@ -12,6 +12,9 @@ struct HeldJoint {
   Place place;
   int link = 0;  ///< Its child, in the cell.
   std::string campaign_line;
+  /// An SRDF's virtual joint that only places the robot: a floating one, which MoveIt's set-ups of
+  /// bolted arms have too, or one of a robot to which the campaign gives a pose.
+  bool is_mount = false;
 };
 
 [[nodiscard]] std::vector<HeldJoint> FindHeldJoints(const Setting& table,
