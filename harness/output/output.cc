@@ -20,6 +20,14 @@ constexpr std::string_view kDraftPrefix = ".nearmiss-draft-";
                    "this is an input, so nearmiss will not overwrite it; choose another --out");
 }
 
+void Require(const Output& output, const std::string& name, Ownership& ownership) {
+  if (output.IsInput(name)) ThrowIsInput(output.folder() / name);
+  if (const std::string why = ownership.Objection(name); !why.empty()) {
+    throw InputError({(output.folder() / name).string()},
+                     why + ", so it will not overwrite it; move it, or choose another --out");
+  }
+}
+
 /// Those of commands that were killed. A living command holds the lock of its own.
 void RemoveAbandonedDrafts(const fs::path& folder) {
   std::error_code ignored;
@@ -65,39 +73,24 @@ bool Output::IsInput(const std::string& name) const {
 }
 
 bool Output::IsFree(const std::string& name) const {
-  const Owner owner = OwnerOf(folder_, name);
-  return owner == Owner::kNobody || (owner == Owner::kNearmiss && !IsInput(name));
-}
-
-void Output::Require(const std::string& name) const {
-  if (IsFree(name)) return;
-  if (IsInput(name)) ThrowIsInput(folder_ / name);
-  throw InputError({(folder_ / name).string()},
-                   std::string(OwnerOf(folder_, name) == Owner::kChanged
-                                   ? "this has been changed since nearmiss wrote it"
-                                   : "nearmiss did not write this") +
-                       ", so it will not overwrite it; move it, or choose another --out");
+  return !IsInput(name) && Ownership(folder_).Objection(name).empty();
 }
 
 void Output::Reserve(const std::vector<std::string>& names) const {
-  for (const std::string& name : names) Require(name);
+  Ownership ownership(folder_);
+  for (const std::string& name : names) Require(*this, name, ownership);
   MakeFolder(folder_);
 }
 
 void Output::Write(const std::string& name, std::string_view text) {
-  Require(name);
   Stream(name, [&](std::ostream& stream) { stream << text; });
   hashes_[name] = Sha256(text);
 }
 
-fs::path Output::DraftLog(const std::string& name) {
-  Require(name);
-  return Draft(name);
-}
-
 bool Output::Retire(const std::string& name) {
   retired_.insert(name);
-  return OwnerOf(folder_, name) != Owner::kNobody;
+  std::error_code absent;
+  return fs::exists(fs::symlink_status(folder_ / name, absent));
 }
 
 std::map<fs::path, fs::path> Output::Drafts() const {
@@ -108,15 +101,20 @@ std::map<fs::path, fs::path> Output::Drafts() const {
 
 void Output::Commit() {
   // The work may have taken hours, in which anything may have been put here.
+  Ownership ownership(folder_);
   for (const std::string& name : names_) {
-    Require(name);
+    Require(*this, name, ownership);
     retired_.erase(name);
     FlushFile(drafts_ / name);
   }
-  std::erase_if(retired_, [&](const std::string& name) { return !IsFree(name); });
+  std::erase_if(retired_, [&](const std::string& name) {
+    return IsInput(name) || !ownership.Objection(name).empty();
+  });
   KeepWork();
   for (const std::string& name : names_) MakeFolder((folder_ / name).parent_path());
-  NoteWritten(folder_, hashes_);
+  const auto list = [&](std::ostream& stream) { stream << ownership.ListWith(hashes_); };
+  CommitFile(Stream(Ownership::kListFile, list), folder_ / Ownership::kListFile);
+  std::erase(names_, Ownership::kListFile);
   for (const std::string& name : std::exchange(names_, {}))
     fs::rename(drafts_ / name, folder_ / name);
   for (const std::string& name : std::exchange(retired_, {})) fs::remove(folder_ / name);

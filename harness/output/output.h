@@ -18,7 +18,8 @@ namespace nearmiss {
 /// crash before that leaves the earlier ones.
 ///
 /// It replaces only files that nearmiss wrote and nobody has changed, and never an input. Where
-/// another is in the way, it throws InputError. A failure to write throws std::runtime_error.
+/// another is in the way, Reserve and Commit throw InputError. A failure to write throws
+/// std::runtime_error.
 class Output {
  public:
   /// It writes nothing yet, and `folder` need not exist.
@@ -38,16 +39,16 @@ class Output {
   // Each name is a path within the folder.
 
   [[nodiscard]] bool IsInput(const std::string& name) const;
-  /// Whether Write would take the name.
+  /// Whether Commit would take the name.
   [[nodiscard]] bool IsFree(const std::string& name) const;
-  /// Refuses these names now, and not after the work, if Write would. It makes the folder.
+  /// Refuses these names now, and not after the work, if Commit would. It makes the folder.
   void Reserve(const std::vector<std::string>& names) const;
 
   void Write(const std::string& name, std::string_view text);
   /// Where to write a log, which is too large to be given as text.
-  [[nodiscard]] std::filesystem::path DraftLog(const std::string& name);
+  [[nodiscard]] std::filesystem::path Draft(const std::string& name);
   /// An earlier result of this name must not pass for part of the new one. Unless it is written
-  /// again, Commit removes it if Write could have replaced it. Returns whether there is such a
+  /// again, Commit removes it if it could have replaced it. Returns whether there is such a
   /// file.
   bool Retire(const std::string& name);
 
@@ -58,8 +59,6 @@ class Output {
   void Commit();
 
  private:
-  void Require(const std::string& name) const;
-  [[nodiscard]] std::filesystem::path Draft(const std::string& name);
   std::filesystem::path Stream(const std::string& name,
                                const std::function<void(std::ostream&)>& write);
 

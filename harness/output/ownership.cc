@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <fstream>
-#include <set>
 
 #include "base/files.h"
 #include "base/quoting.h"
@@ -15,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kListFile = ".nearmiss-files";
 // Bytes. Every mark lies within this many of its file's start.
 constexpr std::size_t kMarkedLength = 1U << 20U;
 
@@ -45,72 +44,71 @@ constexpr std::array<Mark, 16> kMarks = {{
     {"*.xrdf", "# Written by nearmiss fit.", ""},
 }};
 
-std::string Head(const fs::path& file, std::size_t size = kMarkedLength) {
-  std::string head(size, '\0');
+/// Not ReadFile, which gives up after a stop, when the results are still to be written.
+std::string Head(const fs::path& file, std::uintmax_t most_bytes = UINTMAX_MAX) {
+  std::string head(std::min(fs::file_size(file), most_bytes), '\0');
   std::ifstream stream(file, std::ios::binary);
   head.resize(stream.read(head.data(), std::ssize(head)).gcount());
   return head;
 }
 
-/// Every hash that the file has had. Each line is one, two spaces, and a name.
-std::set<std::string> ListedHashes(const fs::path& folder, const std::string& name) {
-  std::set<std::string> hashes;
-  std::ifstream list(folder / kListFile);
-  const std::string listed = Printable(name);
+}  // namespace
+
+Ownership::Ownership(fs::path folder) : folder_(std::move(folder)) {
+  std::ifstream list(folder_ / kListFile);
+  std::error_code absent;
   for (std::string line; std::getline(list, line);) {
-    const std::size_t gap = line.find("  ");
-    if (gap != std::string::npos && line.substr(gap + 2) == listed)
-      hashes.insert(line.substr(0, gap));
+    const std::size_t gap = line.find("  ");  // Between a hash and a name.
+    if (gap == std::string::npos) continue;
+    const std::string name = line.substr(gap + 2);
+    // A name with an escape is not spelt as on the disk.
+    if (fs::exists(folder_ / name, absent) || name.find('\\') != std::string::npos)
+      hashes_[name].insert(line.substr(0, gap));
   }
-  return hashes;
 }
 
-bool HasOurMarks(const fs::path& folder, const std::string& name) {
+std::string Ownership::Objection(const std::string& name) {
+  constexpr const char* kNotOurs = "nearmiss did not write this";
+  std::error_code absent;
+  const fs::file_status status = fs::symlink_status(folder_ / name, absent);
+  if (!fs::is_regular_file(status)) return fs::exists(status) ? kNotOurs : "";
+  const auto listed = hashes_.find(Printable(name));
+  if (listed == hashes_.end()) return HasOurMarks(name) ? "" : kNotOurs;
+  const std::string hash = Sha256(Head(folder_ / name));
+  if (!listed->second.contains(hash)) return "this has been changed since nearmiss wrote it";
+  listed->second = {hash};
+  return "";
+}
+
+std::string Ownership::ListWith(const std::map<std::string, std::string>& new_hashes) {
+  for (const auto& [name, hash] : new_hashes) hashes_[Printable(name)].insert(hash);
+  std::string lines;
+  for (const auto& [name, hashes] : hashes_) {
+    for (const std::string& hash : hashes) lines += hash + "  " + name + "\n";
+  }
+  return lines;
+}
+
+bool Ownership::HasOurMarks(const std::string& name) const {
+  if (std::error_code absent; !fs::is_regular_file(folder_ / name, absent)) return false;
   // Hulls and witnesses have no mark, and go with the unlisted file that an earlier release wrote
   // beside them.
   const auto unlisted_holds = [&](const std::string& other, const std::string& text) {
-    return ListedHashes(folder, other).empty() && HasOurMarks(folder, other) &&
-           Head(folder / other, fs::file_size(folder / other)).find(text) != std::string::npos;
+    return !hashes_.contains(Printable(other)) && HasOurMarks(other) &&
+           Head(folder_ / other).find(text) != std::string::npos;
   };
   if (name == "proof-witnesses.csv") return unlisted_holds("proof.json", "\"status\": \"refuted\"");
   if (MatchesWildcard("meshes/*.obj", name)) {
-    return std::ranges::any_of(fs::directory_iterator(folder), [&](const fs::path& other) {
+    return std::ranges::any_of(fs::directory_iterator(folder_), [&](const fs::path& other) {
       return other.extension() == ".urdf" &&
              unlisted_holds(other.filename(), "filename=\"" + name + "\"");
     });
   }
-  const std::string head = Head(folder / name);
+  const std::string head = Head(folder_ / name, kMarkedLength);
   return std::ranges::any_of(kMarks, [&](const Mark& mark) {
     return MatchesWildcard(mark.pattern, name) && head.starts_with(mark.start) &&
            head.find(mark.within) != std::string::npos;
   });
-}
-
-}  // namespace
-
-Owner OwnerOf(const fs::path& folder, const std::string& name) {
-  std::error_code absent;
-  const fs::file_status status = fs::symlink_status(folder / name, absent);
-  if (!fs::exists(status)) return Owner::kNobody;
-  if (!fs::is_regular_file(status)) return Owner::kUser;
-  const std::set<std::string> hashes = ListedHashes(folder, name);
-  if (hashes.empty()) return HasOurMarks(folder, name) ? Owner::kNearmiss : Owner::kUser;
-  return hashes.contains(Sha256(Head(folder / name, fs::file_size(folder / name))))
-             ? Owner::kNearmiss
-             : Owner::kChanged;
-}
-
-void NoteWritten(const fs::path& folder, const std::map<std::string, std::string>& hashes) {
-  std::string lines;
-  for (const auto& [name, hash] : hashes) {
-    if (!ListedHashes(folder, name).contains(hash)) lines += hash + "  " + Printable(name) + "\n";
-  }
-  if (lines.empty()) return;
-  std::ofstream stream(folder / kListFile, std::ios::app);
-  stream << "\n" + lines;  // A kill may have cut the last line short.
-  stream.close();
-  if (!stream) ThrowUnwritable(folder / kListFile);
-  FlushFile(folder / kListFile);
 }
 
 }  // namespace nearmiss

@@ -134,7 +134,7 @@ RunRecord RunStore::Close(StoredWork work, Ending ending, RunFolder& folder, con
     if (std::ranges::count(heard, warning) == 0) Warn(warning);
   }
 
-  const fs::path draft = folder.output.DraftLog(log_.filename());
+  const fs::path draft = folder.output.Draft(log_.filename());
   try {
     WriteLog(draft, work, state, record);
   } catch (const std::runtime_error& cause) {

@@ -68,6 +68,16 @@ class Ownership(ProgramTest):
         self.assertIn("has been changed", self.call(*COMMANDS["fit"], "--out", "fit", code=2).err)
         self.assertEqual(contents(self.folder / "fit"), before)
 
+    def test_the_list_does_not_grow(self):
+        self.results_of("compare")
+        for file in (self.folder / "compare").glob("compare.*"):
+            file.unlink()
+        for seed in range(4):
+            self.call("run", "cell.toml", "--out", "compare", "--overwrite", "--seed", seed, code=0)
+        listed = (self.folder / "compare/.nearmiss-files").read_text()
+        self.assertNotIn("compare.", listed)
+        self.assertEqual(listed.count("summary.json"), 2)  # The last, and the one before.
+
     def test_only_our_stale_files_go(self):
         self.results_of("spheres")
         (self.folder / "spheres/r.xrdf").write_text("mine")
