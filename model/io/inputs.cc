@@ -59,11 +59,7 @@ std::string Inputs::ReadText(const std::filesystem::path& file, const Place& nam
                              std::uintmax_t most_bytes) {
   std::string bytes = Read(file, named_at, most_bytes);
   if (!IsPlainAscii(bytes)) {
-    EncodingSample sample;
-    sample.Add(bytes);
-    const Encoding encoding = sample.Detect(file.string());
-    if (encoding.is_doubtful) Warn({file.string()}, Declared("encoding", {}, encoding.Doubt()));
-    bytes = TextDecoder(encoding).Decode(bytes, {file.string(), 1});
+    bytes = ToUtf8(bytes, DetectEncoding(bytes, file.string()), {file.string(), 1});
   }
   RequireText(bytes, file.string());
   // Neither toml++ nor yaml-cpp takes a lone CR as the end of a line.

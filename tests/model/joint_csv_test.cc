@@ -185,6 +185,22 @@ TEST(JointTable, AnEncodingThatCannotBeToldIsNamedAsTheCause) {
   EXPECT_THAT(error(AsUtf16(u"q\n1\n") + "2"), HasSubstr("a.csv:3: the file's encoding"));
 }
 
+TEST(JointTable, ABinaryFileIsNamedAsOne) {
+  const auto error = [](const std::string& bytes) {
+    return ErrorOf([&] { JointTable(Scratch().Write("a.csv", bytes), {}, "q"); });
+  };
+  EXPECT_THAT(error(std::string("PK\3\4\x14\0\0\0", 8)), HasSubstr("a workbook"));
+  EXPECT_THAT(error("q\n0.12345678901234567\n0.23456789012345678" + std::string(3, '\0')),
+              HasSubstr("a.csv:3: there is a zero byte"));
+  EXPECT_THAT(error("version https://git-lfs.github.com/spec/v1\n"), HasSubstr("git lfs pull"));
+}
+
+TEST(JointTable, ASpaceInATitleMayStandForAnUnderscore) {
+  const JointTable table(Scratch().Write("a.csv", "id,Body A,Worst Case [mm]\n1,a,2\n"), {}, "id");
+  EXPECT_EQ(table.Find("body_a"), 1);
+  EXPECT_EQ(table.Find("worst_case"), 2);
+}
+
 TEST(JointTable, AnAccentMayBeApartFromItsLetter) {
   Cell cell;
   for (const char* name : {"T\u00FCr", "e\u0301tau"}) cell.bodies.emplace_back().name = name;

@@ -31,7 +31,7 @@ struct MeshContents {
 
 // STL and OBJ have readers of our own, because assimp rounds their text to float and loads damaged
 // STL files in part, or as empty, without a word.
-[[nodiscard]] MeshContents ParseStl(std::string_view bytes, const std::string& file);
+[[nodiscard]] MeshContents ParseStl(std::string bytes, const std::string& file);
 [[nodiscard]] MeshContents ParseObj(std::string_view text, const std::string& file);
 
 /// COLLADA and glTF, through assimp.

@@ -69,7 +69,7 @@ class Words {
   double Number() {
     const std::string_view word = Next();
     const std::optional<double> number = ParseNumber(word);
-    if (!number) Fail(word, "a finite number");
+    if (!number) Fail(word, "a finite number with a decimal point");
     return *number;
   }
 
@@ -132,24 +132,21 @@ TriangleMesh ParseAscii(std::string_view text, const std::string& file) {
 
 }  // namespace
 
-MeshContents ParseStl(std::string_view bytes, const std::string& file) {
+MeshContents ParseStl(std::string bytes, const std::string& file) {
   // The size tells the two forms apart: many binary files begin with "solid" too.
   const std::size_t count =
       bytes.size() >= kHeaderSize ? ReadAt<std::uint32_t>(bytes, kCountOffset) : 0;
   const std::size_t binary_size = kHeaderSize + kRecordSize * count;
   if (bytes.size() == binary_size) return {ParseBinary(bytes, file)};
-  if (bytes.find('\0') == std::string_view::npos) {
-    RequireText(bytes, file);
-    return {ParseAscii(WithoutByteOrderMark(bytes), file)};
-  }
-  EncodingSample sample;
-  sample.Add(bytes.substr(0, kHeaderSize));
-  if (const std::optional<Encoding> encoding = sample.TryDetect(); encoding && encoding->is_wide) {
-    return {ParseAscii(TextDecoder(*encoding).Decode(bytes, {file, 1}), file)};
+  const std::size_t size = bytes.size();
+  const std::string text = WithAsciiSyntax(std::move(bytes), file);
+  if (text.find('\0') == std::string::npos) {
+    RequireText(text, file);
+    return {ParseAscii(text, file)};
   }
   throw InputError({file}, fmt::format("the header announces {} triangles, which take {} bytes, "
                                        "but the file has {}; copy or export it again",
-                                       count, binary_size, bytes.size()));
+                                       count, binary_size, size));
 }
 
 }  // namespace nearmiss

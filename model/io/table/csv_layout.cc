@@ -44,10 +44,12 @@ std::pair<std::string, std::string> SplitUnit(std::string_view title) {
 
 std::string_view WithoutRobot(std::string_view joint) { return joint.substr(joint.find('/') + 1); }
 
+/// "Body A" is "body_a".
 bool SameLetters(std::string_view a, std::string_view b) {
-  if (IsPlainAscii(a) || IsPlainAscii(b))
-    return a.size() == b.size() && Lowercase(a) == Lowercase(b);
-  return Lowercase(Composed(a)) == Lowercase(Composed(b));
+  if (a.size() != b.size() && (IsPlainAscii(a) || IsPlainAscii(b))) return false;
+  const auto underscored = [](char c) { return c == ' ' ? '_' : c; };
+  return std::ranges::equal(Lowercase(Composed(a)), Lowercase(Composed(b)), {}, underscored,
+                            underscored);
 }
 
 }  // namespace
@@ -71,9 +73,6 @@ bool LooksLikeFormula(std::string_view text) {
 CsvLayout::CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints,
                      std::string_view key)
     : source_(CsvSource::Open(file)), joints_(std::move(joints)) {
-  if (source_.encoding.is_doubtful) {
-    warnings_.push_back(Place{file.string()}.Say(source_.encoding.Doubt()));
-  }
   FindHeader(key);
   ReadUnitsRow();
   CheckJointColumns();
@@ -252,8 +251,8 @@ void CsvLayout::CheckWidth(const std::vector<std::string>& fields, const Place& 
 }
 
 std::string CsvLayout::EncodingNote() const {
-  const std::string& name = source_.encoding.name;
-  if (name.starts_with("UTF-") || name == Encoding().name) return "";
+  const std::string& name = source_.encoding;
+  if (name.starts_with("UTF-")) return "";
   return fmt::format(
       " (the file's encoding was taken to be {}; if that is wrong, save it as UTF-8)", name);
 }

@@ -12,6 +12,8 @@
 namespace nearmiss {
 namespace {
 
+constexpr std::uintmax_t kCsvStart = 16U << 20U;  ///< Bytes that tell the encoding.
+
 class TextBuffer : public std::streambuf {
  public:
   TextBuffer(const std::string& text, std::int64_t offset) {
@@ -35,38 +37,30 @@ std::unique_ptr<std::streambuf> OpenAt(const std::filesystem::path& file, std::i
 
 CsvSource CsvSource::Open(const std::filesystem::path& file) {
   const std::unique_ptr<std::streambuf> bytes = OpenAt(file, 0);
-  EncodingSample sample;
-  std::string block(1U << 16U, '\0');
-  for (std::streamsize size = 1; size > 0;) {
-    size = bytes->sgetn(block.data(), std::ssize(block));
-    if (!sample.Add(std::string_view(block).substr(0, size))) break;
-  }
-  const Encoding encoding = sample.Detect(file.string());
-  if (!encoding.is_wide) return {file, encoding};
-  if (std::filesystem::file_size(file) > kLargestMeshFile) {
-    throw InputError(
-        {file.string()},
-        fmt::format("the file is too large to read as {}; save it as UTF-8", encoding.name));
-  }
+  // A list may be larger than the memory.
+  std::string start(std::min(std::filesystem::file_size(file), kCsvStart), '\0');
+  start.resize(bytes->sgetn(start.data(), std::ssize(start)));
+  const std::string encoding = DetectEncoding(start, file.string());
+  if (!IsWideEncoding(encoding)) return {file, encoding};
+  CheckFileSize(file, kLargestMeshFile);
   return {file, encoding,
           std::make_shared<std::string>(
-              TextDecoder(encoding).Decode(ReadFile(file, {file.string()}), {file.string(), 1}))};
+              ToUtf8(ReadFile(file, {file.string()}), encoding, {file.string(), 1}))};
 }
 
 CsvRecords::CsvRecords(const CsvSource& source, CsvPosition start)
     : bytes_(source.decoded ? std::make_unique<TextBuffer>(*source.decoded, start.offset)
                             : OpenAt(source.file, start.offset)),
+      encoding_(source.decoded ? "UTF-8" : source.encoding),
       separator_(source.separator),
       position_(start),
-      place_{source.file.string()} {
-  if (!source.decoded && source.encoding.name != Encoding().name) decoder_.emplace(source.encoding);
-}
+      place_{source.file.string()} {}
 
 bool CsvRecords::Next(std::vector<std::string>& fields) {
   while (bytes_->sgetc() != EOF) {
     Split(fields);
     for (std::string& field : fields) {
-      if (decoder_ && !IsPlainAscii(field)) field = decoder_->Decode(field, place_);
+      if (!IsPlainAscii(field)) field = ToUtf8(field, encoding_, place_);
       const std::string_view trimmed = Trim(WithoutByteOrderMark(field));
       if (trimmed.size() < field.size()) field = std::string(trimmed);
     }

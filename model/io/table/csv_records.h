@@ -14,7 +14,7 @@ namespace nearmiss {
 /// A CSV file, and how its fields are separated.
 struct CsvSource {
   std::filesystem::path file;
-  Encoding encoding = {};
+  std::string encoding = "UTF-8";
   std::shared_ptr<const std::string> decoded = {};  ///< The text as UTF-8, if the encoding is wide.
   char separator = ',';
 
@@ -47,7 +47,7 @@ class CsvRecords {
   bool EndsLine(int c);
 
   std::unique_ptr<std::streambuf> bytes_;
-  std::optional<TextDecoder> decoder_;  ///< Empty if the bytes need none.
+  std::string encoding_;  ///< Of `bytes_`.
   char separator_;
   CsvPosition position_;
   std::int64_t record_start_ = 0;
