@@ -277,6 +277,7 @@ Node ParseToml(std::string_view text, const std::string& name,
   try {
     root.children = Convert(toml::parse(text), root, true).children;
   } catch (const toml::parse_error& error) {
+    RefusePastedText(text, {name, error.source().begin.line});
     throw InputError({name, error.source().begin.line},
                      fmt::format("{}; correct the TOML at column {}", error.description(),
                                  error.source().begin.column));

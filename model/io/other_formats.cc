@@ -128,4 +128,19 @@ void RefuseOtherFormat(const std::filesystem::path& file, WantedFile wanted, con
                                format->remedy));
 }
 
+void RefusePastedText(std::string_view text, const Place& place) {
+  constexpr std::array<std::array<const char*, 2>, 3> kSigns = {{
+      {"```", "a Markdown code fence; remove it"},
+      {"\u00A0", "a no-break space, as in text copied from a web page; type a plain space"},
+      {"\u201C", "a curly quote, as from a word processor; type a straight one"},
+  }};
+  for (std::int64_t number = 1; number <= place.line; ++number) {
+    const std::string_view line = TakeLine(text);
+    for (const auto& [sign, what] : kSigns) {
+      if (number + 1 >= place.line && line.find(sign) < line.find('#'))
+        throw InputError({place.file, number}, fmt::format("this line has {}", what));
+    }
+  }
+}
+
 }  // namespace nearmiss

@@ -12,4 +12,9 @@ enum class WantedFile { kToml, kRobotXml };
 /// @throws InputError that names the format that it has, and says what to do with such a file.
 void RefuseOtherFormat(const std::filesystem::path& file, WantedFile wanted, const Inputs& inputs);
 
+/// For TOML or YAML with a mistake at `place`, which a parser may notice one line late.
+/// @throws InputError if a code fence, a no-break space or a curly quote is there, outside a
+/// comment.
+void RefusePastedText(std::string_view text, const Place& place);
+
 }  // namespace nearmiss

@@ -75,12 +75,14 @@ XmlElement ParseRobotXml(const std::filesystem::path& file, const Place& named_a
   if (Trim(text).empty()) throw InputError({name}, "the file is empty; copy or export it again");
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-    throw InputError(
-        {name, document.ErrorLineNum()},
-        document.ErrorID() == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED
-            ? "elements nest too deep; look for tags that are never closed"
-            : fmt::format("the XML is malformed ({}); look for an unclosed tag or quote",
-                          document.ErrorName()));
+    const Place place{name, document.ErrorLineNum()};
+    if (document.ErrorID() == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED)
+      throw InputError(place, "elements nest too deep; look for tags that are never closed");
+    throw InputError(place,
+                     fmt::format("the XML is malformed ({}); {}", document.ErrorName(),
+                                 document.ErrorID() == tinyxml2::XML_ERROR_PARSING_DECLARATION
+                                     ? "<?xml ... ?> must come first, even before a comment"
+                                     : "look for an unclosed tag or quote"));
   }
   const tinyxml2::XMLElement* root = document.RootElement();
   if (root == nullptr || std::string_view(root->Name()) != "robot") {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/io/limits.h"
+#include "model/io/other_formats.h"
 
 namespace nearmiss {
 namespace {
@@ -65,6 +66,12 @@ class YamlConverter {
                                      "a decimal point",
                                      child.key));
       }
+      // To YAML it is a letter, so the key would be an unknown one, at the wrong depth.
+      if (child.key.find("\u00A0") != std::string::npos) {
+        throw InputError(child.place,
+                         "the key has a no-break space in or before it, as in text copied from a "
+                         "web page; type a plain space");
+      }
       if (child.key == "<<") {
         if (child.kind == Node::Kind::kTable) merged.splice(merged.end(), child.children);
         for (Node& one : child.children) merged.splice(merged.end(), one.children);
@@ -93,6 +100,20 @@ class YamlConverter {
   std::size_t values_ = 0;
 };
 
+/// YAML::Load drops all but the first, and YAML::LoadAll never ends on some malformed files.
+void RefuseSecondDocument(std::string_view text, const Place& first) {
+  bool has_ended = false;
+  for (Place place{first.file, 1}; !text.empty(); ++place.line) {
+    std::string_view line = TakeLine(text);
+    if (place.line > first.line && line.starts_with("---")) {
+      has_ended = true;
+      line.remove_prefix(3);
+    }
+    if (has_ended && !Trim(line.substr(0, line.find('#'))).empty())
+      throw InputError(place, "a second YAML document begins here; keep one, or remove the ---");
+  }
+}
+
 }  // namespace
 
 Node ReadYaml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs) {
@@ -102,11 +123,13 @@ Node ReadYaml(const std::filesystem::path& file, const Place& named_at, Inputs& 
     if (top.kind != Node::Kind::kTable || top.children.empty()) {
       throw InputError({file.string()}, "the file has no keys; expected a YAML map");
     }
+    RefuseSecondDocument(text, top.place);
     return top;
   } catch (const YAML::DeepRecursion& error) {
     throw InputError({file.string(), error.mark.line + 1},
                      fmt::format("values nest more than {} deep; flatten them", kDeepestNesting));
   } catch (const YAML::Exception& error) {
+    RefusePastedText(text, {file.string(), error.mark.line + 1});
     throw InputError(
         {file.string(), error.mark.line + 1},
         fmt::format(

@@ -128,6 +128,52 @@ TEST(OtherFormats, AreNamedAsTheCampaignAndAsTheRobot) {
               HasSubstr("correct the TOML"));
 }
 
+TEST(OtherFormats, WhatPastingLeavesIsNamedAsTheCause) {
+  const auto error = [](const char* toml) { return ErrorOf([&] { Scratch().Load(toml); }); };
+  EXPECT_THAT(error("```toml\nseed = 1\n```"),
+              HasSubstr(":1: this line has a Markdown code fence"));
+  EXPECT_THAT(error("\nseed\u00A0= 1"), HasSubstr(":2: this line has a no-break space"));
+  EXPECT_THAT(error("name = \u201Ca\u201D"), HasSubstr(":1: this line has a curly quote"));
+  EXPECT_THAT(error("seed = x # 1\u00A0mm"), HasSubstr("correct the TOML"));
+}
+
+TEST(OtherFormats, ACommentAboveTheXmlDeclarationIsNamedAsTheCause) {
+  Scratch scratch;
+  scratch.Write("a.urdf", "<!-- Licence -->\n<?xml version='1.0'?>\n<robot name='a'/>");
+  EXPECT_THAT(ErrorOf([&] { scratch.Load("[[robot]]\nname = 'r'\nurdf = 'a.urdf'"); }),
+              AllOf(HasSubstr("a.urdf:2"), HasSubstr("must come first")));
+}
+
+TEST(Encodings, GiveOneTextInShortAndLongFiles) {
+  // By its top match alone, ICU reads the first as Latin-1 from UTF-8, and the second as Latin-2.
+  for (const std::string start : {"the end of the thing and the rest of the", "joint1 joint2"}) {
+    for (const std::string& ascii : {start, start + std::string(20'000, '0')}) {
+      const std::string text = ascii + " è’\n";
+      std::string little;
+      std::string big;
+      for (const char16_t c : std::u16string(ascii.begin(), ascii.end()) + u" è’\n") {
+        little += {static_cast<char>(c), static_cast<char>(c >> 8U)};
+        big += {static_cast<char>(c >> 8U), static_cast<char>(c)};
+      }
+      for (const std::string& bytes : {text, "\xEF\xBB\xBF" + text, ascii + " \xE8\x92\n", little,
+                                       big, "\xFF\xFE" + little, "\xFE\xFF" + big}) {
+        Scratch scratch;
+        EXPECT_EQ(Inputs({}).ReadText(scratch.Write("a.txt", bytes), {}), text);
+      }
+    }
+  }
+}
+
+TEST(Encodings, ShiftJisIsReadWhereThereIsEnoughOfIt) {
+  std::string bytes = "joint\n";
+  std::string text = bytes;
+  for (int line = 0; line < 12; ++line) {
+    bytes += "\x82\xCC\x82\xC6\x82\xC5\n";
+    text += "のとで\n";
+  }
+  EXPECT_EQ(Inputs({}).ReadText(Scratch().Write("a.txt", bytes), {}), text);
+}
+
 TEST(RobotArguments, XacroArgumentsReachTheCampaign) {
   Scratch scratch;
   RobotArguments files{scratch.Write("chain.urdf", ChainUrdf(3))};

@@ -90,7 +90,15 @@ TEST_F(MeshFile, BinaryStlOfTheWrongSizeIsRefused) {
   EXPECT_THAT(Error("long.stl", BinaryStl() + "x"),
               AllOf(HasSubstr("long.stl"), HasSubstr("184 bytes"), HasSubstr("185")));
   EXPECT_THAT(Error("short.stl", BinaryStl().substr(0, 134)), HasSubstr("announces 2 triangles"));
-  EXPECT_THAT(Error("empty.stl", ""), HasSubstr("no triangles"));
+}
+
+TEST_F(MeshFile, AnEmptyFileAndDecimalCommasAreNamedAsTheCause) {
+  for (const char* name : {"a.stl", "a.obj", "a.dae"})
+    EXPECT_THAT(Error(name, ""), HasSubstr("the file is empty"));
+  EXPECT_THAT(Error("b.stl", "solid\nendsolid\n"), HasSubstr("no triangles"));
+  EXPECT_THAT(Error("c.stl", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0,1 0 0"),
+              HasSubstr("decimal point"));
+  EXPECT_THAT(Error("c.obj", "v 0,1 0 0\n"), HasSubstr("decimal point"));
 }
 
 TEST_F(MeshFile, AsciiStlKeepsDoublePrecisionInAnyCaseAndLayout) {

@@ -19,6 +19,8 @@ bool IsStepFile(const std::filesystem::path& file) {
 TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                           double cad_tolerance) {
   const std::string extension = Lowercase(file.extension().string());
+  if (std::error_code unreadable; std::filesystem::file_size(inputs.Source(file), unreadable) == 0)
+    throw InputError({file.string()}, "the file is empty; copy or export it again");
   MeshContents contents;
   if (extension == ".stl") {
     contents = ParseStl(inputs.Read(file, named_at), file.string());

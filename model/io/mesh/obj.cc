@@ -22,7 +22,7 @@ Eigen::Vector3d ParseVertex(std::string_view fields, const Place& place) {
     const std::optional<double> number = ParseNumber(word);
     if (!number) {
       throw InputError(place, fmt::format("a vertex has the coordinate \"{:.40}\"; expected three "
-                                          "finite numbers",
+                                          "finite numbers with decimal points",
                                           word));
     }
     coordinate = *number;
