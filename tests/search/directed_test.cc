@@ -171,10 +171,11 @@ TEST(Hunt, FindsTheWidestFalseAlarmWhateverTheCheckerSays) {
 TEST(HuntPair, RefutesAThinModelInItsEnvelopeOnly) {
   const PreparedCell prepared(
       Scratch().Load(kBallUnderRoof + "deflection.fixed = 0.02", {"checker.envelope=false"}));
-  EXPECT_FALSE(HuntPair(prepared, 0, kNominal, 300));
-  const std::optional<std::vector<double>> q = HuntPair(prepared, 0, kWorstCase, 300);
-  ASSERT_TRUE(q);
-  EXPECT_THAT((*q)[0], testing::AllOf(testing::Ge(0.78), testing::Lt(0.8)));
+  EXPECT_EQ(
+      std::ranges::count(HuntPair(prepared, 0, kNominal, 300), kNominal, &HeardMiss::envelope), 0);
+  const std::vector<HeardMiss> misses = HuntPair(prepared, 0, kWorstCase, 300);
+  ASSERT_FALSE(misses.empty());
+  EXPECT_THAT(misses[0].q[0], testing::AllOf(testing::Ge(0.78), testing::Lt(0.8)));
 }
 
 TEST(Corners, ShowsEveryTwoStopsAndEveryTwoIntervals) {
