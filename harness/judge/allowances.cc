@@ -139,7 +139,8 @@ class AllowanceGauge {
     const bool has_onset = !hits.empty();
     for (const Pose& q : Spread(near, kMostContactsStudied)) {
       bearing_.Pose(q);
-      if (has_onset || (envelope == kNominal && bearing_.OverlapsElsewhere())) hits.push_back(q);
+      if (has_onset || (envelope == kNominal && bearing_.OverlapsElsewhere(false)))
+        hits.push_back(q);
     }
     for (const Pose& hit : hits) {
       if (std::optional<Pose> q = OtherwiseClear(hit, envelope)) return q;
@@ -148,12 +149,12 @@ class AllowanceGauge {
     return std::nullopt;
   }
 
-  /// For bodies that always touch: a pose of an overlap away from the bearing that comes and goes.
+  /// For bodies that always touch: a pose of a separate overlap, which comes and goes.
   std::optional<Pose> FindSecondContact(const std::vector<Pose>& poses) {
     std::vector<Pose> hits = Spread(poses, kPosesForOverlap * bearing_.joints().size() + 1);
     const auto is_apart = [&](const Pose& q) {
       bearing_.Pose(q);
-      return !bearing_.OverlapsElsewhere();
+      return !bearing_.OverlapsElsewhere(true);
     };
     if (std::erase_if(hits, is_apart) == 0) return std::nullopt;
     for (const Pose& hit : Spread(hits, kMostContactsStudied)) {

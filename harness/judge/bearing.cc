@@ -113,13 +113,38 @@ bool Bearing::IsHit(const Eigen::Vector3d& p_WA, const Eigen::Vector3d& p_WB) co
   return !Holds(p_WA, 0) && (links_.empty() || !std::ranges::all_of(links_, runs_along));
 }
 
-bool Bearing::OverlapsElsewhere() const {
+/// Whether both bodies lie all along the way from a point of their overlap to a joint's axis.
+bool Bearing::ReachesBearing(const Eigen::Vector3d& p_W, double radius) const {
+  constexpr int kSteps = 16;
+  constexpr double kSlackShare =
+      0.25;  // Of the bearing's radius, for bodies that are not straight.
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    const Link& link = exact_cell_.cell.links[links_[i]];
+    if (link.motion == Motion::kSlides) continue;
+    const Eigen::Isometry3d& X_WJ = X_WL_[links_[i]];
+    const Eigen::Vector3d p_WAxis = X_WJ * ((X_WJ.inverse() * p_W).dot(link.axis) * link.axis);
+    bool is_unbroken = true;
+    for (int step = 1; step < kSteps && is_unbroken; ++step) {
+      const Eigen::Vector3d on_way_W = p_W + (p_WAxis - p_W) * step / kSteps;
+      const auto is_there = [&](int side) {
+        return fit::IsNear(*exact_cell_.solids[bodies_[side]], X_WB(side).inverse() * on_way_W,
+                           radius + kSlackShare * radii_[i]);
+      };
+      is_unbroken = (on_way_W - p_WAxis).norm() <= radii_[i] || (is_there(0) && is_there(1));
+    }
+    if (is_unbroken) return true;
+  }
+  return false;
+}
+
+bool Bearing::OverlapsElsewhere(bool only_separate) const {
   for (const int side : {0, 1}) {
     const exact::Solid& other = *exact_cell_.solids[bodies_[1 - side]];
     const Eigen::Isometry3d X_OW = X_WB(1 - side).inverse();
     for (const auto& [p_B, radius] : surfaces_[side]) {
       const Eigen::Vector3d p_W = X_WB(side) * p_B;
-      if (!Holds(p_W, radius) && LiesDeepIn(other, X_OW * p_W, radius)) return true;
+      if (Holds(p_W, radius) || !LiesDeepIn(other, X_OW * p_W, radius)) continue;
+      if (!only_separate || !ReachesBearing(p_W, radius)) return true;
     }
   }
   return false;

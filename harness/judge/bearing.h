@@ -22,8 +22,9 @@ class Bearing {
   [[nodiscard]] bool IsHit(const Eigen::Vector3d& p_WA, const Eigen::Vector3d& p_WB) const;
 
   /// Whether one body lies deeper in the other than a graze, away from the bearing. It tries a few
-  /// hundred points of their surfaces.
-  [[nodiscard]] bool OverlapsElsewhere() const;
+  /// hundred points of their surfaces. With `only_separate`, an overlap that reaches without a
+  /// break to the bearing does not count.
+  [[nodiscard]] bool OverlapsElsewhere(bool only_separate) const;
 
  private:
   struct Ball {
@@ -32,6 +33,7 @@ class Bearing {
   };
 
   [[nodiscard]] bool Holds(const Eigen::Vector3d& p_W, double radius) const;
+  [[nodiscard]] bool ReachesBearing(const Eigen::Vector3d& p_W, double radius) const;
   [[nodiscard]] double LeastWidth(int side, const Eigen::Vector3d& axis_W) const;
   [[nodiscard]] const Eigen::Isometry3d& X_WB(int side) const;
 

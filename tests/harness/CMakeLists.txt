@@ -1,8 +1,9 @@
 nearmiss_test(nearmiss_harness_tests
-  SOURCES audit_test.cc ../reports/record/statistics_test.cc ../oracles/external/fcl_test.cc
+  SOURCES audit_test.cc proof_audit_test.cc ../reports/record/statistics_test.cc ../reports/verdict/assessment_test.cc ../oracles/external/fcl_test.cc
           ../base/fork_server_test.cc
   LIBRARIES nearmiss::test_support)
 
+nearmiss_program_test(assumption assumption_test.py)
 foreach(name bad_input includes kill long_run output own_checker regression run shared_robots station stop tutorial)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()

@@ -375,7 +375,8 @@ limits = { "r/lift" = [0.5, 0.7] }
         self.assertTrue(0.5 <= q.min() < 0.501 and 0.699 < q.max() <= 0.7)
         self.assertEqual(run.summary["parts"][2]["nominal"]["false_negatives"],
                          ((q >= 0.65) & (q < 0.66)).sum())
-        self.run_campaign("phase.docking.allow=[['crate', 'roof']]", "acceptance.min_hazards=0",
+        self.run_campaign("phase.docking.allow=[['crate', 'roof']]",
+                          "phase.docking.limits={ 'r/lift' = [0.5, 1] }",
                           campaign=self.CAMPAIGN, code=0)
         self.write("mended.toml", self.CAMPAIGN + 'margin = "11 mm"\n')
         self.call("replay", run.log, code=1)

@@ -116,7 +116,7 @@ class Acceptance(ProgramTest):
 
     def test_too_few_hazards(self):
         self.settle(self.run_campaign("sampler.0.count=200"), "sampler.0.count=200")
-        self.settle(self.run_campaign("obstacle.0.xyz.2=9"), "obstacle.0.xyz.2=9")
+        self.run_campaign("obstacle.0.xyz.2=9", "acceptance.min_hazards=0", code=1)
 
     def test_too_few_samples_for_the_bound(self):
         limit = "acceptance.max_miss_probability=1e-4"
