@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <openssl/evp.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <fstream>
 #include <functional>
 
+#include "base/sha256.h"
 #include "base/supervision.h"
 #include "base/text.h"
 
@@ -54,31 +54,18 @@ void ForEachBlock(const fs::path& file, const Place& named_at,
   if (!stream.eof()) fail(std::generic_category().message(errno));
 }
 
-/// `feed` gives its argument the bytes, in any number of blocks.
-template <class Feed>
-std::string Sha256Of(Feed feed) {
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
-                                                                   EVP_MD_CTX_free);
-  const auto require = [](int status) {
-    if (status != 1) throw std::runtime_error("OpenSSL could not compute a SHA-256 hash");
-  };
-  require(EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr));
-  feed([&](std::string_view block) {
-    require(EVP_DigestUpdate(context.get(), block.data(), block.size()));
-  });
-  std::array<unsigned char, 32> digest{};
-  require(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr));
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
 }  // namespace
 
 std::string Sha256(std::string_view bytes) {
-  return Sha256Of([&](const auto& take) { take(bytes); });
+  Sha256Stream hash;
+  hash.Add(bytes);
+  return hash.Finish();
 }
 
 std::string Sha256OfFile(const fs::path& file, const Place& named_at) {
-  return Sha256Of([&](const auto& take) { ForEachBlock(file, named_at, take); });
+  Sha256Stream hash;
+  ForEachBlock(file, named_at, [&](std::string_view block) { hash.Add(block); });
+  return hash.Finish();
 }
 
 void FlushFile(const fs::path& file) {

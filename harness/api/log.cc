@@ -6,6 +6,7 @@
 #include "harness/run/replay.h"
 #include "harness/run/run_folder.h"
 #include "harness/run/session.h"
+#include "harness/verify/verify.h"
 #include "reports/chapters/documents.h"
 #include "reports/compare/compare.h"
 
@@ -94,7 +95,8 @@ CompareResult Compare(const std::vector<fs::path>& runs, const std::optional<fs:
     BeginStep("Comparing the runs");
     Comparison comparison = nearmiss::Compare(baseline, candidate);
     if (runs.size() > 2) {
-      for (const fs::path& run : runs) comparison.trend.push_back(Summarise(OpenRun(run)));
+      for (const fs::path& run : runs)
+        comparison.trend.push_back(Summarise(OpenRun(run), comparison.part));
     }
     CompareResult result{comparison.regressions, RenderComparisonText(comparison),
                          ComparisonJson(comparison)};
@@ -106,6 +108,19 @@ CompareResult Compare(const std::vector<fs::path>& runs, const std::optional<fs:
       output.Commit();
     }
     return result;
+  });
+}
+
+VerifyResult Verify(const fs::path& run, const VerifyOptions& options, const Control& control) {
+  return Supervised(control, [&]() -> VerifyResult {
+    std::error_code absent;
+    if (options.inputs && !fs::is_directory(*options.inputs, absent)) {
+      throw InputError({options.inputs->string()},
+                       "this is not a folder; give --inputs the one that holds the campaign file");
+    }
+    const Verification verified = VerifyLog(api::LogIn(run), options.inputs, options.sample);
+    return {verified.differences, verified.unchecked, verified.digest,
+            RenderVerification(verified)};
   });
 }
 

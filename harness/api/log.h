@@ -86,4 +86,24 @@ CompareResult Compare(const std::vector<std::filesystem::path>& runs,
                       const std::optional<std::filesystem::path>& out = {},
                       const Control& control = {});
 
+struct VerifyOptions {
+  /// Where the campaign file's folder is now, if it has moved.
+  std::optional<std::filesystem::path> inputs = {};
+  std::size_t sample = 50;  ///< The most rows of each outcome that the auditor gets, in each part.
+};
+
+struct VerifyResult {
+  std::vector<std::string> differences;  ///< A clause for each.
+  std::vector<std::string> unchecked;    ///< The same for what could not be checked.
+  std::string digest;                    ///< The stored one; empty for a log of an earlier release.
+  std::string text;                      ///< The summary that the program prints.
+
+  [[nodiscard]] bool passed() const { return differences.empty(); }
+};
+
+/// Checks a log against its digest, its own rows, the input files that are at hand, and the
+/// auditor, whatever its verdict. It writes nothing, so it leaves a journal as it is.
+[[nodiscard]] VerifyResult Verify(const std::filesystem::path& run,
+                                  const VerifyOptions& options = {}, const Control& control = {});
+
 }  // namespace nearmiss::harness

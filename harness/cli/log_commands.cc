@@ -1,3 +1,5 @@
+#include <charconv>
+
 #include "harness/api/log.h"
 #include "harness/api/run.h"
 #include "harness/cli/command_line.h"
@@ -13,6 +15,28 @@ struct LogArguments {
   bool overwrite = false;
   harness::ReplayOptions options;
 };
+
+struct VerifyArguments {
+  std::filesystem::path log;
+  std::optional<std::string> sample;
+  harness::VerifyOptions options;
+};
+
+ExitCode VerifyCommand(const VerifyArguments& arguments, const Control& control,
+                       std::ostream& out) {
+  harness::VerifyOptions options = arguments.options;
+  if (const std::optional<std::string>& text = arguments.sample) {
+    const char* end = text->data() + text->size();
+    const auto [stop, error] = std::from_chars(text->data(), end, options.sample);
+    if (error != std::errc() || stop != end || options.sample == 0) {
+      throw InputError({"nearmiss verify"},
+                       "--sample is \"" + *text + "\"; expected a whole number, 1 or more");
+    }
+  }
+  const harness::VerifyResult result = harness::Verify(arguments.log, options, control);
+  out << result.text;
+  return ExitIf(result.passed());
+}
 
 ExitCode ReportCommand(const LogArguments& arguments, const Control& control, std::ostream& out) {
   const harness::RunResult result = harness::Report(arguments.log, arguments.out, control);
@@ -72,6 +96,17 @@ void AddLogCommands(CommandLine& line) {
                      compare->logs);
   comparing.Add("--out", "DIR", "Where to write compare.html, compare.md and compare.json",
                 compare->out);
+
+  const auto verify = std::make_shared<VerifyArguments>();
+  Command& verifying =
+      line.Add("verify", "Checks a log against its digest, rows and inputs; exits 1 if any differs",
+               "nearmiss verify runs/tonight/log.h5", Bind(VerifyCommand, verify));
+  verifying.Add("log", "FILE", kLogHelp, verify->log);
+  verifying.Add("--inputs", "DIR", "Where the campaign file's folder is now, if it has moved",
+                verify->options.inputs);
+  verifying.Add("--sample", "N", "The rows of each outcome that the auditor judges; by default 50",
+                verify->sample);
+  verifying.AddThreads();
 
   const auto merge = std::make_shared<LogArguments>();
   Command& merging =

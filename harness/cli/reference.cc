@@ -26,10 +26,10 @@ Results go to stdout; progress and warnings go to stderr.
 constexpr const char* kManualClosing = R"(.SH EXIT STATUS
 .TP
 .B 0
-Accepted, proven, or no regression. Also a finished shard.
+Accepted, proven, verified, or no regression. Also a finished shard.
 .TP
 .B 1
-Rejected, inconclusive, not proven, or a regression.
+Rejected, inconclusive, not proven, not verified, or a regression.
 .TP
 .B 2
 Bad usage or bad input; nothing was run.

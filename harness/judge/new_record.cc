@@ -7,6 +7,7 @@
 #include "harness/judge/describe_cell.h"
 #include "harness/judge/display.h"
 #include "harness/judge/machine.h"
+#include "harness/judge/truth_digests.h"
 #include "model/io/robot/related_files.h"
 #include "oracles/exact/kinematics.h"
 
@@ -61,6 +62,7 @@ void RequireFixedSamples(const Campaign& campaign) {
 PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
   BeginStep("Describing the cell");
   PartRecord record = DescribeCampaign(campaign);
+  record.cell.digests = TruthDigests(campaign);
   RecordEnvironment(record.provenance);
   record.provenance.checker_build = CheckerBuild(campaign);
   std::vector<Eigen::Isometry3d> X_WL;

@@ -7,6 +7,7 @@
 #include "model/io/campaign/proof_tables.h"
 #include "model/io/campaign/run_tables.h"
 #include "model/io/campaign/search_tables.h"
+#include "model/io/defaults.h"
 #include "model/io/memory_estimate.h"
 #include "reports/verdict/criterion_kind.h"
 
@@ -44,7 +45,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   campaign.motion = ReadMotionTables(top, cell);
   campaign.assumptions = std::exchange(inputs.assumptions, of_all_parts);
   DeclareAssumptions(top, campaign.assumptions);
-  campaign.resolved_text = ToToml(document) + "\n";
+  campaign.resolved_text = ToResolvedText(document);
   return campaign;
 }
 

@@ -113,6 +113,7 @@ class Session {
     if (earlier) {
       RequireSameRun(RecordsOf(earlier->plan), earlier->plan.is_shard);
       if (store.IsLogBehind()) store.Repair(*job_);
+      if (!store.IsLogBehind() || earlier->plan.generation > 0) RequireUnedited(store.log());
       done = FindDoneUnits(*job_, earlier->sources);
     } else {
       done = FindDoneUnits(*job_, none);
@@ -224,6 +225,7 @@ StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
     std::optional<StoredWork> work = ReadLogWork(log);
     if (!work || !work->plan.is_shard)
       refuse("this is not the log of a shard; merge takes those of run --shard I/N");
+    RequireUnedited(log);
     if (!whole) whole = StoredWork{work->plan};
     std::optional<std::string> mismatch = FindMismatch(RecordsOf(whole->plan), work->plan);
     const std::int64_t count = whole->plan.first().shard.count;

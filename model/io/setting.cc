@@ -1,4 +1,5 @@
 #include "model/io/setting.h"
+#include "model/io/defaults.h"
 
 #include <fmt/core.h>
 
@@ -34,8 +35,9 @@ Setting Setting::Require(std::string_view key) const {
 Setting Setting::Or(std::string_view key, Node::Scalar fallback) const {
   if (!Find(key)) {
     node_->children.push_back(
-        {Node::Kind::kScalar, std::move(fallback), std::string(key), {}, place(), node_->folder});
+        {Node::Kind::kScalar, fallback, std::string(key), {}, place(), node_->folder});
   }
+  NoteDefault(*node_->Find(key), std::move(fallback));
   return Require(key);
 }
 

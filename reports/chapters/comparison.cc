@@ -45,6 +45,17 @@ Figure TrendFigure(const std::vector<RunSummary>& trend, const char* title, cons
   return {title, plot.Render(), legend, caption};
 }
 
+bool HasWorstCase(std::span<const RunSummary> runs) {
+  return std::ranges::any_of(runs, &RunSummary::worst_case_assessed);
+}
+
+Table WithoutColumn(Table table, std::size_t column) {
+  table.alignment.erase(column, 1);
+  table.headings.erase(table.headings.begin() + column);
+  for (Row& row : table.rows) row.erase(row.begin() + column);
+  return table;
+}
+
 Blocks Trend(const std::vector<RunSummary>& trend) {
   if (trend.empty()) return {};
   const auto misses = [](Envelope envelope) {
@@ -57,11 +68,12 @@ Blocks Trend(const std::vector<RunSummary>& trend) {
   const auto alarms = [](const RunSummary& run) {
     return 100 * run.random_counts[kNominal].FalsePositiveRate().value_or(0);
   };
+  std::vector<Series> envelopes = {{"nominal", kVermilion, misses(kNominal)}};
+  if (std::ranges::all_of(trend, &RunSummary::worst_case_assessed))
+    envelopes.insert(envelopes.begin(), {"worst case", kBlue, misses(kWorstCase)});
   return {SideBySide{
-      {TrendFigure(
-           trend, "Misses", "per million samples",
-           {{"worst case", kBlue, misses(kWorstCase)}, {"nominal", kVermilion, misses(kNominal)}},
-           "Hazards that raised no alarm, over all samplers."),
+      {TrendFigure(trend, "Misses", "per million samples", envelopes,
+                   "Hazards that raised no alarm, over all samplers."),
        TrendFigure(trend, "Findings", "count",
                    {{"findings", kVermilion,
                      [](const RunSummary& run) { return static_cast<double>(run.findings); }}},
@@ -83,13 +95,14 @@ Table RunsTable(const char* id, std::span<const RunSummary> runs) {
     table.Add({run.log, run.started, std::to_string(run.seed), NameOf(run.verdict),
                FormatCount(run.counts[kNominal].Samples()),
                FormatCount(run.counts[kNominal].false_negatives),
-               FormatCount(run.counts[kWorstCase].false_negatives), FormatCount(run.findings),
-               FormatTime(run.latency.mean), FormatTime(run.latency.worst)});
+               run.worst_case_assessed ? FormatCount(run.counts[kWorstCase].false_negatives) : "-",
+               FormatCount(run.findings), FormatTime(run.latency.mean),
+               FormatTime(run.latency.worst)});
   }
-  return table;
+  return HasWorstCase(runs) ? table : WithoutColumn(table, 6);
 }
 
-Table FlipTable(const SharedSamples& shared) {
+Table FlipTable(const SharedSamples& shared, const RunSummary& candidate) {
   Table table("flips", "lrr", {"samples with", Label(kNominal), Label(kWorstCase)});
   if (shared.count == 0) return table;
   for (const auto& [label, count] : {std::pair("a new miss", &Flips::new_misses),
@@ -100,10 +113,11 @@ Table FlipTable(const SharedSamples& shared) {
                                      {"a mended false alarm", &Flips::mended_false_alarms},
                                      {"a new hazard", &Flips::new_hazards},
                                      {"a hazard that is gone", &Flips::lost_hazards}}) {
+    if (count == &Flips::new_masked_misses && !candidate.counts_masked) continue;
     table.Add({label, FormatCount(shared.flips[kNominal].*count),
                FormatCount(shared.flips[kWorstCase].*count)});
   }
-  return table;
+  return candidate.worst_case_assessed ? table : WithoutColumn(table, 2);
 }
 
 Table RateTable(const std::vector<RateTest>& tests) {
@@ -122,9 +136,10 @@ Table RateTable(const std::vector<RateTest>& tests) {
   return table;
 }
 
-Table ChangeTable(const std::vector<FindingChange>& changes, FindingChange::Status status) {
-  Table table(NameOf(status), "lllrrl",
-              {"finding", "envelope", "cause", "misses", "shortfall", "pair"});
+Table ChangeTable(const Comparison& comparison, FindingChange::Status status) {
+  const std::vector<FindingChange>& changes = comparison.findings;
+  Table table(NameOf(status), "lllrrrl",
+              {"finding", "envelope", "cause", "misses", "masked", "shortfall", "pair"});
   const auto moved = [&](int i) { return std::abs(changes[i].counts[1] - changes[i].counts[0]); };
   for (const int i : Ranked(changes.size(), std::greater(), moved)) {
     const FindingChange& change = changes[i];
@@ -132,11 +147,18 @@ Table ChangeTable(const std::vector<FindingChange>& changes, FindingChange::Stat
     const auto shortfall = [&](std::size_t side) {
       return change.shortfalls[side] ? FormatLength(*change.shortfalls[side]) : "-";
     };
+    const auto misses = [&](std::size_t side) {
+      return FormatCount(change.counts[side] - change.masked[side]);
+    };
+    const auto masked = [&](std::size_t side) {
+      return comparison.runs[side].counts_masked ? FormatCount(change.masked[side]) : "-";
+    };
     table.Add({change.id, Label(change.envelope), NameOf(change.cause),
-               FormatCount(change.counts[0]) + " → " + FormatCount(change.counts[1]),
+               misses(0) + " → " + misses(1), masked(0) + " → " + masked(1),
                shortfall(0) + " → " + shortfall(1), change.bodies[0] + " and " + change.bodies[1]});
   }
-  return table;
+  return std::ranges::any_of(comparison.runs, &RunSummary::counts_masked) ? table
+                                                                          : WithoutColumn(table, 4);
 }
 
 Table DifferenceTable(const std::vector<std::string>& differences) {
@@ -169,7 +191,7 @@ Chapter TableChapter(const char* title, const std::string& caption, const Table&
 std::vector<Chapter> ComparisonChapters(const Comparison& comparison) {
   using enum FindingChange::Status;
   const auto changes = [&](const char* title, const char* caption, FindingChange::Status status) {
-    const Table table = ChangeTable(comparison.findings, status);
+    const Table table = ChangeTable(comparison, status);
     return TableChapter(title, Counted(caption, table.rows.size()), table);
   };
   const std::string flipped = fmt::format("Flipped verdicts on the {} that both runs judged",
@@ -178,7 +200,7 @@ std::vector<Chapter> ComparisonChapters(const Comparison& comparison) {
       {"trend", "Trend", {Only(kHtml, Trend(comparison.trend))}},
       TableChapter("Runs", "The baseline and the candidate", RunsTable("runs", comparison.runs)),
       TableChapter("Inputs", "What differs in the inputs", DifferenceTable(comparison.differences)),
-      TableChapter("Flips", flipped, FlipTable(comparison.shared)),
+      TableChapter("Flips", flipped, FlipTable(comparison.shared, comparison.runs[1])),
       TableChapter("Rates", "Rates among the random samples, by Fisher's exact test",
                    RateTable(comparison.rates)),
       changes("New", "New findings", kNew),

@@ -12,6 +12,7 @@ struct FitReport;
 struct Replayed;
 struct PartRecord;
 struct RunRecord;
+struct Verification;
 
 // Of a run. `log_path` is what the replay commands in the report call the log.
 
@@ -37,6 +38,7 @@ struct RunRecord;
 [[nodiscard]] std::string RenderComparisonText(const Comparison& comparison);
 [[nodiscard]] std::string RenderComparisonMarkdown(const Comparison& comparison);
 [[nodiscard]] std::string RenderComparisonHtml(const Comparison& comparison);
+[[nodiscard]] std::string RenderVerification(const Verification& verified);
 [[nodiscard]] std::string RenderFitSummary(const FitReport& report);
 /// What a campaign loads: joints, bodies, open meshes, and allowed and excluded pairs.
 [[nodiscard]] std::string RenderInspection(const PartRecord& record);

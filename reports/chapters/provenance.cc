@@ -13,13 +13,17 @@ std::string CellInWords(const CellRecord& cell) {
       fitted > 0 ? "; nearmiss fitted the model of " + CountOf(fitted, "body", "bodies") : "");
 }
 
-Facts RunFacts(const PartRecord& record, const std::string& log_path) {
+std::string DigestInWords(const RunRecord& run) { return run.digest.empty() ? "none" : run.digest; }
+
+Facts RunFacts(const LoggedRun& logged) {
+  const PartRecord& record = logged.record;
   const Provenance& run = record.provenance;
   return {
       {{"Program", "nearmiss " + run.version},
        {"Checker build", run.checker_build},
        {"Campaign", Literal(run.campaign_file)},
-       {"Log", Literal(log_path)},
+       {"Log", Literal(logged.log_path)},
+       {"Digest", Literal(DigestInWords(logged.whole))},
        {"Seed", std::to_string(run.seed)},
        {"Cell", CellInWords(record.cell)},
        {"Run", fmt::format("started {}, took {} on {}", run.started, FormatTime(run.seconds),
@@ -61,9 +65,12 @@ Folded ResolvedCampaign(const std::string& text) {
 
 Blocks ProvenanceChapter(const LoggedRun& run) {
   const Provenance& provenance = run.record.provenance;
-  return {Only(kHtml, RunFacts(run.record, run.log_path)), Warnings(run.record.warnings),
-          Only(kHtml, Heading{"Inputs"}, Inputs(provenance.inputs),
-               ResolvedCampaign(provenance.campaign_text))};
+  return {
+      Only(kHtml, RunFacts(run)), Warnings(run.record.warnings),
+      Only(kMarkdown, When(!run.whole.digest.empty(),
+                           Paragraph{"The log's digest is " + Literal(run.whole.digest) + "."})),
+      Only(kHtml, Heading{"Inputs"}, Inputs(provenance.inputs),
+           ResolvedCampaign(provenance.campaign_text))};
 }
 
 }  // namespace nearmiss::reports

@@ -67,6 +67,7 @@ Document TestDocument(const RunRecord& run, const std::string& log_path) {
     const std::string name =
         run.name() + (run.parts.size() == 1 ? "" : " (" + part.PartName() + ")");
     TestSuite requirements{name + ".requirements", {VerdictCase(part)}};
+    if (!run.digest.empty()) requirements.cases.front().lines.push_back("Digest: " + run.digest);
     for (const Criterion& criterion : part.assessment.criteria) {
       requirements.cases.push_back(CriterionCase(criterion));
     }

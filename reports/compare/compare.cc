@@ -7,8 +7,11 @@
 
 #include "base/figures.h"
 #include "reports/compare/campaign_changes.h"
+#include "reports/compare/motion_changes.h"
 #include "reports/compare/shared_samples.h"
+#include "reports/compare/weakenings.h"
 #include "reports/record/confidence.h"
+#include "reports/record/proof_record.h"
 #include "reports/verdict/assessment.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
@@ -17,23 +20,22 @@
 namespace nearmiss {
 namespace {
 
-/// One pair's misses in one envelope, whatever their cause: mending one cause may reveal another.
+/// One pair's misses in one envelope, masked or not, and whatever their cause: mending one cause
+/// may reveal another.
 struct PairMisses {
   std::vector<std::int64_t> by_sampler;
   std::int64_t random = 0;
   double shortfall = 0;
   std::string worst = {};  ///< The finding with that shortfall.
 };
-using PairKey = std::pair<Envelope, std::string>;
+using PairInEnvelope = std::pair<Envelope, std::string>;
 
-std::map<PairKey, PairMisses> MissesByPair(const PartRecord& record) {
+std::map<PairInEnvelope, PairMisses> MissesByPair(const PartRecord& record) {
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
-  std::map<PairKey, PairMisses> pairs;
+  std::map<PairInEnvelope, PairMisses> pairs;
   for (const Finding& finding : record.findings) {
-    std::array<std::string, 2> names = record.cell.BodyNames(finding.pair);
-    std::ranges::sort(names);
-    PairMisses& pair = pairs[{
-        finding.envelope, finding.pair < 0 ? "no usable answer" : names[0] + " and " + names[1]}];
+    if (finding.pair < 0) continue;
+    PairMisses& pair = pairs[{finding.envelope, PairKey(record.cell, finding.pair)}];
     pair.by_sampler.resize(samplers.size());
     for (std::size_t i = 0; i < samplers.size(); ++i) {
       pair.by_sampler[i] += finding.count_by_sampler[i];
@@ -61,6 +63,7 @@ std::vector<FindingChange> MatchFindings(const std::array<const PartRecord*, 2>&
       FindingChange& change = changes[place->second];
       if (!is_first) change.status = FindingChange::Status::kPersisting;
       change.counts[side] = finding.count;
+      change.masked[side] = finding.masked;
       change.shortfalls[side] = finding.shortfall;
     }
   }
@@ -89,62 +92,143 @@ void MarkSignificant(std::vector<RateTest>& tests, bool rises) {
   }
 }
 
-RunSummary SummarisePart(const PartReader& log) {
-  const PartRecord& record = log.record();
-  return {log.path().string(),
-          record.name,
-          record.provenance.started,
-          record.provenance.seed,
-          record.assessment.verdict,
-          record.statistics.counts,
-          record.statistics.random_counts,
-          std::ssize(record.findings),
-          record.statistics.latency};
-}
-
+/// Compares one part of each run.
 class Comparer {
  public:
   Comparer(const PartReader& baseline, const PartReader& candidate)
       : before_(baseline.record()),
         after_(candidate.record()),
+        campaign_before_(before_),
         misses_before_(MissesByPair(before_)),
         misses_after_(MissesByPair(after_)) {
-    result_.runs = {SummarisePart(baseline), SummarisePart(candidate)};
+    const LoggedCampaign campaign_after(after_);
+    FindCellChanges(campaign_before_, campaign_after, weakenings_);
+    FindKeyChanges(campaign_before_, campaign_after, weakenings_);
+    FindLostRows({&campaign_before_, &campaign_after}, {&baseline, &candidate}, weakenings_);
     result_.shared = FindSharedSamples(baseline, candidate);
   }
 
   Comparison Run() {
+    result_.findings = MatchFindings({&before_, &after_});
+    result_.differences = FindDifferences(before_.provenance, after_.provenance);
+    JudgeCompleteness();
+    JudgeAssumptions();
+    for (std::string& weakening : weakenings_.Sentences()) Regress(std::move(weakening));
+    JudgeSharedSamples();
+    JudgePairsOnSameSamples();
+    JudgeRates();
+    for (std::string& worse : FindWorseMotions(campaign_before_, after_)) Regress(std::move(worse));
+    JudgeFailures();
+    JudgeProof();
+    JudgeEvidence();
+    JudgeVerdict();
+    if (!SharesAll()) {
+      result_.notes.emplace_back(
+          "Where the samples differ, a rare finding comes and goes by chance, so only rates and "
+          "the verdict are tested there.");
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void Regress(std::string why) { result_.regressions.push_back(std::move(why)); }
+
+  void JudgeCompleteness() {
     if (!after_.complete)
       Regress(fmt::format("The candidate is unfinished: {}.", after_.stop_reason));
     if (after_.shard.count > 1)
       Regress("The candidate is one shard of a run; merge the shards first.");
     if (!before_.complete)
       result_.notes.emplace_back("The baseline is unfinished, so less could be compared.");
-    result_.findings = MatchFindings({&before_, &after_});
-    result_.differences = FindDifferences(before_.provenance, after_.provenance);
-    weakenings_ = FindWeakenings(before_, after_);
-    JudgeSharedSamples();
-    JudgePairsOnSameSamples();
-    JudgeRates();
-    JudgeEvidence();
-    for (std::string& weakening : weakenings_) Regress(std::move(weakening));
-    if (result_.regressions.empty() && before_.assessment.verdict == Verdict::kAccepted &&
-        after_.assessment.verdict == Verdict::kInconclusive) {
-      Regress("The baseline is accepted, and the candidate is inconclusive. " +
-              after_.assessment.reasons.at(0).problem);
+    // Runs with one time limit differ in size from night to night, but not by half.
+    if (after_.time_limited &&
+        (before_.time_limited ? 2 : 1) * after_.Samples() < before_.Samples()) {
+      Regress(fmt::format("The time limit left the candidate {}, and the baseline has {}.",
+                          CountOf(after_.Samples(), "sample"), FormatCount(before_.Samples())));
     }
-    if (after_.Samples() + before_.Samples() > 0 && result_.shared.count == 0 &&
-        result_.rates.empty()) {
+    if (before_.Samples() > 0 && result_.shared.count == 0 &&
+        (before_.statistics.random_counts[kNominal].Samples() == 0 ||
+         after_.statistics.random_counts[kNominal].Samples() == 0)) {
       Regress(
           "The logs share no sample and do not both have random ones, so nothing shows that the "
           "candidate is as good.");
     }
-    AddNotes();
-    return std::move(result_);
   }
 
- private:
-  void Regress(std::string why) { result_.regressions.push_back(std::move(why)); }
+  void JudgeAssumptions() {
+    if (!before_.acceptance || !after_.acceptance) {
+      result_.notes.push_back(fmt::format(
+          "The {} is of an earlier release, which did not record its assumptions, or enough of the "
+          "truth to show that a changed file means the same.",
+          before_.acceptance ? "candidate" : "baseline"));
+      return;
+    }
+    std::set<std::pair<std::string, AssumptionStatus>> known;
+    for (const Assumption& was : before_.assumptions) known.emplace(was.Id(), was.status);
+    for (const Assumption& is : after_.assumptions) {
+      const bool is_open = is.status == AssumptionStatus::kOpen;
+      // How a model is read belongs to the model, which is judged by its results.
+      if (is.status == AssumptionStatus::kChecked || (!is_open && is.kind.starts_with("model-")) ||
+          !known.emplace(is.Id(), is.status).second) {
+        continue;
+      }
+      weakenings_.Add(is_open ? "An assumption is newly open" : "An assumption is newly declared",
+                      is.text.substr(0, is.text.find_last_not_of('.') + 1));
+    }
+  }
+
+  void JudgeVerdict() {
+    const Assessment& is = after_.assessment;
+    if (is.verdict <= before_.assessment.verdict) return;
+    Regress(fmt::format("The baseline is {}, and the candidate is {}.{}",
+                        NameOf(before_.assessment.verdict), NameOf(is.verdict),
+                        is.reasons.empty() ? "" : " " + is.reasons.front().problem));
+  }
+
+  void JudgeFailures() {
+    const auto failure = [](const PartRecord& record) {
+      const auto found = std::ranges::find(record.findings, Cause::kFailure, &Finding::cause);
+      return found == record.findings.end() ? nullptr : &*found;
+    };
+    const Finding* was = failure(before_);
+    const Finding* is = failure(after_);
+    if (is == nullptr) return;
+    if (was == nullptr) return Regress("The checker now crashes, hangs or answers nonsense.");
+    if (HasGrown(was->count_by_sampler, is->count_by_sampler))
+      Regress("On the same samples, the checker crashes, hangs or answers nonsense more often.");
+  }
+
+  /// The criterion on the proof may have failed already, for another pair.
+  void JudgeProof() {
+    if (!before_.proof || !after_.proof) return;
+    const auto status = [](const PartRecord& record, int pair) {
+      return record.proof->pairs[pair][DecidingEnvelope(record.proof->pairs[pair])].status;
+    };
+    std::map<std::string, ProofStatus> earlier;
+    for (int pair = 0; pair < std::ssize(before_.proof->pairs); ++pair)
+      earlier[PairKey(before_.cell, pair)] = status(before_, pair);
+    std::vector<std::string> lost;
+    for (int pair = 0; pair < std::ssize(after_.proof->pairs); ++pair) {
+      const auto was = earlier.find(PairKey(after_.cell, pair));
+      if (was != earlier.end() && was->second == ProofStatus::kProven &&
+          status(after_, pair) != ProofStatus::kProven) {
+        lost.push_back(was->first);
+      }
+    }
+    if (lost.empty()) return;
+    Regress(fmt::format("The proof no longer holds for {}, such as {}.",
+                        CountOf(std::ssize(lost), "pair"), lost.front()));
+  }
+
+  /// For any sampler that drew the same samples in both runs.
+  [[nodiscard]] bool HasGrown(const std::vector<std::int64_t>& was,
+                              const std::vector<std::int64_t>& is) const {
+    for (std::size_t i = 0; i < is.size(); ++i) {
+      const int baseline_sampler = result_.shared.baseline_samplers[i];
+      if (baseline_sampler >= 0 && is[i] > was[baseline_sampler]) return true;
+    }
+    return false;
+  }
 
   /// A search follows the checker, and a log may not keep its samples, so they cannot always be
   /// matched. With one seed and one budget, a pair that is newly missed is still no accident.
@@ -176,7 +260,7 @@ class Comparer {
     const PerEnvelope<Flips>& flips = result_.shared.flips;
     if (const auto lost = std::max(flips[kNominal].lost_hazards, flips[kWorstCase].lost_hazards);
         lost > 0) {
-      weakenings_.push_back(fmt::format(
+      Regress(fmt::format(
           "The truth or its envelope has shrunk: {} of the baseline's hazards are now clear.",
           FormatCount(lost)));
     }
@@ -184,11 +268,6 @@ class Comparer {
 
   /// A candidate that shows nothing has no misses either.
   void JudgeEvidence() {
-    const auto fails = [](const PartRecord& record) {
-      return std::ranges::count(record.findings, Cause::kFailure, &Finding::cause) > 0;
-    };
-    if (fails(after_) && !fails(before_))
-      Regress("The checker now crashes, hangs or answers nonsense.");
     for (const Criterion& was : before_.assessment.criteria) {
       const auto is = std::ranges::find(after_.assessment.criteria, was.id, &Criterion::id);
       const NewFailure new_failure = NewFailureOf(was);
@@ -216,33 +295,35 @@ class Comparer {
   }
 
   void JudgePairsOnSameSamples() {
-    std::vector<std::string> more_often;
-    std::vector<std::pair<double, std::string>> deeper;
+    // By pair, so that one that is worse in both envelopes counts once.
+    std::map<std::string, std::string> more_often;
+    std::map<std::string, std::pair<double, std::string>> deeper;
     const PairMisses none{std::vector<std::int64_t>(before_.statistics.samplers.size())};
     for (const auto& [key, is] : misses_after_) {
       const PairMisses& was = misses_before_.contains(key) ? misses_before_.at(key) : none;
       const std::string label = fmt::format("{} ({})", key.second, Label(key.first));
       const bool witness_is_shared = result_.shared.witnesses.contains(is.worst);
-      bool grew = (witness_is_shared || IsSameSearch()) && &was == &none;
-      for (std::size_t i = 0; i < is.by_sampler.size(); ++i) {
-        const int baseline_sampler = result_.shared.baseline_samplers[i];
-        grew =
-            grew || (baseline_sampler >= 0 && is.by_sampler[i] > was.by_sampler[baseline_sampler]);
+      if (((witness_is_shared || IsSameSearch()) && &was == &none) ||
+          HasGrown(was.by_sampler, is.by_sampler)) {
+        more_often.try_emplace(key.second, label);
       }
-      if (grew) more_often.push_back(label);
       if (&was != &none && witness_is_shared && is.shortfall > was.shortfall + kSameShortfall) {
-        deeper.emplace_back(is.shortfall - was.shortfall,
-                            fmt::format("{}, from {} to {}", label, FormatLength(was.shortfall),
-                                        FormatLength(is.shortfall)));
+        deeper[key.second] =
+            std::max(deeper[key.second],
+                     {is.shortfall - was.shortfall,
+                      fmt::format("{}, from {} to {}", label, FormatLength(was.shortfall),
+                                  FormatLength(is.shortfall))});
       }
     }
     if (!more_often.empty()) {
-      Regress(fmt::format("On the same samples, misses grew in number for {}, such as {}.",
-                          CountOf(std::ssize(more_often), "pair"), more_often.front()));
+      Regress(fmt::format("On the same samples, more hazards go unflagged for {}, such as {}.",
+                          CountOf(std::ssize(more_often), "pair"), more_often.begin()->second));
     }
     if (!deeper.empty()) {
+      const auto most =
+          std::ranges::max_element(deeper, {}, &decltype(deeper)::value_type::second)->second;
       Regress(fmt::format("On the same samples, the shortfall grew for {}; most for {}.",
-                          CountOf(std::ssize(deeper), "pair"), std::ranges::max(deeper).second));
+                          CountOf(std::ssize(deeper), "pair"), most.second));
     }
   }
 
@@ -257,20 +338,28 @@ class Comparer {
     for (const Envelope e : AssessedEnvelopes(after_)) {
       tests.push_back(TestRate(fmt::format("misses, {}", Label(e)),
                                {was[e].false_negatives, is[e].false_negatives}, trials));
-      tests.push_back(TestRate(fmt::format("masked misses, {}", Label(e)),
-                               {was[e].masked_misses, is[e].masked_misses}, trials));
+      if (after_.counts_masked) {
+        tests.push_back(TestRate(fmt::format("masked misses, {}", Label(e)),
+                                 {was[e].masked_misses, is[e].masked_misses}, trials));
+      }
       alarms.push_back(TestRate(fmt::format("false alarms, {}", Label(e)),
                                 {was[e].false_positives, is[e].false_positives},
                                 {was[e].Clear(), is[e].Clear()}));
     }
-    std::map<PairKey, std::array<std::int64_t, 2>> pairs;
+    if (is[kNominal].failures > 0) {
+      tests.push_back(TestRate("failures of the checker",
+                               {was[kNominal].failures, is[kNominal].failures}, trials));
+    }
+    std::map<PairInEnvelope, std::array<std::int64_t, 2>> pairs;
     for (const auto& [key, misses] : misses_before_) pairs[key][0] = misses.random;
     for (const auto& [key, misses] : misses_after_) pairs[key][1] = misses.random;
     for (const auto& [key, events] : pairs) {
-      if (events[0] + events[1] == 0) continue;
+      if (events[0] + events[1] == 0 || (key.first == kWorstCase && !after_.worst_case_assessed))
+        continue;
       tests
-          .emplace_back(TestRate(fmt::format("misses of {}, {}", key.second, Label(key.first)),
-                                 events, trials))
+          .emplace_back(
+              TestRate(fmt::format("unflagged hazards of {}, {}", key.second, Label(key.first)),
+                       events, trials))
           .is_of_pair = true;
     }
     for (const bool rises : {true, false}) {
@@ -283,7 +372,7 @@ class Comparer {
     if (!risen.empty()) {
       const RateTest& clearest = *std::ranges::min_element(risen, {}, &RateTest::p);
       Regress(fmt::format("{} rose by more than chance; most clearly, that of {} (p = {}).",
-                          CountOf(std::ssize(risen), "miss rate"), clearest.name,
+                          CountOf(std::ssize(risen), "rate"), clearest.name,
                           FormatProbability(clearest.p)));
     }
     tests.insert(std::ranges::find(tests, true, &RateTest::is_of_pair), alarms.begin(),
@@ -292,77 +381,107 @@ class Comparer {
       result_.notes.emplace_back("False alarms rose by more than chance.");
   }
 
-  void AddNotes() {
-    if (before_.assessment.verdict == Verdict::kAccepted &&
-        after_.assessment.verdict != Verdict::kAccepted) {
-      result_.notes.push_back(fmt::format("The baseline is accepted, and the candidate is {}.",
-                                          NameOf(after_.assessment.verdict)));
-    }
-    if (2 * after_.Samples() < before_.Samples()) {
-      result_.notes.emplace_back(
-          "The candidate has under half of the baseline's samples, so it would show less.");
-    }
-    if (!SharesAll()) {
-      result_.notes.emplace_back(
-          "Where the samples differ, a rare finding comes and goes by chance, so only rates are "
-          "tested there.");
-    }
-  }
-
   const PartRecord& before_;
   const PartRecord& after_;
-  std::map<PairKey, PairMisses> misses_before_;
-  std::map<PairKey, PairMisses> misses_after_;
-  std::vector<std::string> weakenings_;
+  LoggedCampaign campaign_before_;
+  std::map<PairInEnvelope, PairMisses> misses_before_;
+  std::map<PairInEnvelope, PairMisses> misses_after_;
+  Weakenings weakenings_;
   Comparison result_;
 };
 
+/// For each of the baseline's parts, the candidate's, or -1. Names come first. Then a part without
+/// a phase, or without a checker's name, stands for the first that has one.
+std::vector<int> MatchParts(const std::vector<PartRecord>& before,
+                            const std::vector<PartRecord>& after) {
+  if (before.size() == 1 && after.size() == 1) return {0};
+  std::vector<int> matches(before.size(), -1);
+  for (const bool is_exact : {true, false}) {
+    const auto fits = [&](const std::string& was, const std::string& is) {
+      return was == is || (!is_exact && (was.empty() || is.empty()));
+    };
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      for (int j = 0; matches[i] < 0 && j < std::ssize(after); ++j) {
+        if (fits(before[i].phase, after[j].phase) && fits(before[i].checker, after[j].checker) &&
+            std::ranges::count(matches, j) == 0) {
+          matches[i] = j;
+        }
+      }
+    }
+  }
+  return matches;
+}
+
+std::vector<std::string> FindUnmatchedParts(const std::vector<PartRecord>& before,
+                                            const std::vector<PartRecord>& after,
+                                            const std::vector<int>& matches) {
+  std::vector<std::string> regressions;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (matches[i] < 0)
+      regressions.push_back(fmt::format("The candidate lacks {}.", before[i].PartName()));
+  }
+  for (int j = 0; j < std::ssize(after); ++j) {
+    const Verdict verdict = after[j].assessment.verdict;
+    if (std::ranges::count(matches, j) > 0 || verdict == Verdict::kAccepted) continue;
+    regressions.push_back(
+        fmt::format("The candidate adds {}, which is {}.", after[j].PartName(), NameOf(verdict)));
+  }
+  return regressions;
+}
+
 }  // namespace
 
-RunSummary Summarise(const LogReader& log) {
-  RunSummary summary = SummarisePart(log.Part(0));
-  summary.verdict = VerdictOf(log.run());
-  return summary;
+RunSummary Summarise(const LogReader& log, const std::string& part) {
+  const std::vector<PartRecord>& parts = log.run().parts;
+  const auto named = std::ranges::find(parts, part, &PartRecord::PartName);
+  const PartRecord& record = named != parts.end() ? *named : parts.front();
+  return {log.path().string(),
+          record.name,
+          record.provenance.started,
+          record.provenance.seed,
+          VerdictOf(log.run()),
+          record.statistics.counts,
+          record.statistics.random_counts,
+          std::ssize(record.findings),
+          record.statistics.latency,
+          record.worst_case_assessed,
+          record.counts_masked,
+          log.run().digest};
 }
 
 Comparison Compare(const LogReader& baseline, const LogReader& candidate) {
   const std::vector<PartRecord>& before = baseline.run().parts;
   const std::vector<PartRecord>& after = candidate.run().parts;
-  if (before.size() == 1 && after.size() == 1)
-    return Comparer(baseline.Part(0), candidate.Part(0))
-        .Run();  // A run without parts stands for the other's
-                 // first. The page shows the first two that match.
-  const bool has_plain = before.front().PartName().empty() || after.front().PartName().empty();
-  std::optional<Comparison> whole;
-  std::vector<std::string> regressions;
-  std::vector<bool> is_matched(after.size());
+  const std::vector<int> matches = MatchParts(before, after);
+  std::vector<std::string> regressions = FindUnmatchedParts(before, after, matches);
+  std::vector<std::string> notes;
+  std::optional<Comparison> shown;  // The first part that is worse, or else the first.
+  std::array<std::size_t, 2> shown_parts{};
+  const bool has_parts = before.size() + after.size() > 2;
   for (std::size_t i = 0; i < before.size(); ++i) {
-    const std::string name = before[i].PartName();
-    const std::size_t same =
-        has_plain && i == 0 ? 0
-                            : std::ranges::find(after, name, &PartRecord::PartName) - after.begin();
-    if (same == after.size()) {
-      regressions.push_back(fmt::format("The candidate lacks {}.", name));
-      continue;
+    if (matches[i] < 0) continue;
+    Comparison part = Comparer(baseline.Part(i), candidate.Part(matches[i])).Run();
+    const std::string name = (before.size() > 1 ? before[i] : after[matches[i]]).PartName();
+    for (const std::string& regression : part.regressions)
+      regressions.push_back(has_parts ? fmt::format("For {}: {}", name, regression) : regression);
+    for (const std::string& note : part.notes) {
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
     }
-    is_matched[same] = true;
-    Comparison part = Comparer(baseline.Part(i), candidate.Part(same)).Run();
-    for (const std::string& regression : part.regressions) {
-      regressions.push_back(name.empty() ? regression
-                                         : fmt::format("For {}: {}", name, regression));
-    }
-    if (!whole) whole = std::move(part);
+    if (shown && (part.regressions.empty() || !shown->regressions.empty())) continue;
+    shown = std::move(part);
+    shown_parts = {i, static_cast<std::size_t>(matches[i])};
   }
-  for (std::size_t i = 0; i < after.size(); ++i) {
-    if (is_matched[i] || after[i].assessment.verdict == Verdict::kAccepted) continue;
-    regressions.push_back(fmt::format("The candidate adds {}, which is {}.", after[i].PartName(),
-                                      NameOf(after[i].assessment.verdict)));
+  Comparison whole =
+      shown ? std::move(*shown) : Comparer(baseline.Part(0), candidate.Part(0)).Run();
+  if (after.size() > 1) {
+    whole.part = after[shown_parts[1]].PartName();
+    notes.push_back(fmt::format("Every part was compared. The tables show {}.", whole.part));
   }
-  if (!whole) whole = Comparer(baseline.Part(0), candidate.Part(0)).Run();
-  whole->regressions = std::move(regressions);
-  whole->runs[0].verdict = VerdictOf(baseline.run());
-  whole->runs[1].verdict = VerdictOf(candidate.run());
-  return std::move(*whole);
+  whole.runs = {Summarise(baseline, before[shown_parts[0]].PartName()),
+                Summarise(candidate, whole.part)};
+  whole.regressions = std::move(regressions);
+  whole.notes = std::move(notes);
+  return whole;
 }
 
 }  // namespace nearmiss

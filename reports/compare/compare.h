@@ -5,7 +5,8 @@
 
 namespace nearmiss {
 
-[[nodiscard]] RunSummary Summarise(const LogReader& log);
+/// The run's verdict, with the figures of the part of this name, or else of the first.
+[[nodiscard]] RunSummary Summarise(const LogReader& log, const std::string& part);
 
 /// As docs/regression.md describes. Its memory grows only with the candidate's list rows.
 [[nodiscard]] Comparison Compare(const LogReader& baseline, const LogReader& candidate);

@@ -24,6 +24,9 @@ struct RunSummary {
   PerEnvelope<Counts> random_counts;
   std::int64_t findings = 0;
   Latency latency;
+  bool worst_case_assessed = false;
+  bool counts_masked = true;
+  std::string digest;
 };
 
 struct FindingChange {
@@ -34,6 +37,7 @@ struct FindingChange {
   std::array<std::string, 2> bodies;
   Cause cause = Cause::kModel;
   std::array<std::int64_t, 2> counts{};  ///< In the baseline, then the candidate.
+  std::array<std::int64_t, 2> masked{};  ///< Of those.
   std::array<std::optional<double>, 2> shortfalls = {};
 };
 
@@ -72,6 +76,7 @@ struct RateTest {
 
 struct Comparison {
   std::array<RunSummary, 2> runs;  ///< The baseline, then the candidate.
+  std::string part;  ///< The candidate's whose figures are given; empty if it has no others.
   std::vector<std::string> regressions;
   std::vector<std::string> notes;        ///< What is worth knowing, and fails nothing.
   std::vector<std::string> differences;  ///< In the inputs.

@@ -13,9 +13,13 @@ Json RunJson(const RunSummary& run) {
                {"verdict", NameOf(run.verdict)},
                {"samples", run.counts[kNominal].Samples()},
                {"findings", run.findings},
-               {"latency", LatencyJson(run.latency)}};
-  for (const Envelope envelope : kEnvelopes)
+               {"latency", LatencyJson(run.latency)},
+               {"worst_case_assessed", run.worst_case_assessed},
+               {"digest", run.digest.empty() ? Json() : Json(run.digest)}};
+  for (const Envelope envelope : kEnvelopes) {
     json[NameOf(envelope)] = CountsJson(run.counts[envelope]);
+    if (!run.counts_masked) json[NameOf(envelope)]["masked_misses"] = nullptr;
+  }
   return json;
 }
 
@@ -42,6 +46,7 @@ std::string ComparisonJson(const Comparison& comparison) {
                {"regressions", comparison.regressions},
                {"baseline_accepted", comparison.runs[0].verdict == Verdict::kAccepted},
                {"notes", comparison.notes},
+               {"part", comparison.part},
                {"baseline", RunJson(comparison.runs[0])},
                {"candidate", RunJson(comparison.runs[1])},
                {"differences", comparison.differences},
@@ -56,6 +61,7 @@ std::string ComparisonJson(const Comparison& comparison) {
                                 {"bodies", finding.bodies},
                                 {"cause", NameOf(finding.cause)},
                                 {"counts", finding.counts},
+                                {"masked", finding.masked},
                                 {"shortfalls", finding.shortfalls}});
   }
   for (const RateTest& test : comparison.rates) {

@@ -99,9 +99,12 @@ class Matcher {
   SharedSamples Run() {
     const std::vector<SamplerRecord>& samplers = candidate_.record().statistics.samplers;
     shared_.baseline_samplers.assign(samplers.size(), -1);
-    if (!baseline_.record().keeps_all || !candidate_.record().keeps_all ||
-        !std::ranges::equal(baseline_.record().cell.joints, candidate_.record().cell.joints, {},
+    if (!std::ranges::equal(baseline_.record().cell.joints, candidate_.record().cell.joints, {},
                             &JointRecord::name, &JointRecord::name)) {
+      return shared_;
+    }
+    if (!baseline_.record().keeps_all || !candidate_.record().keeps_all) {
+      MatchWithoutRows();
       return shared_;
     }
     for (std::size_t index = 0; index < samplers.size(); ++index) {
@@ -120,6 +123,29 @@ class Matcher {
   }
 
  private:
+  /// Uniform samples depend on nothing but the seed, the sampler's place and the limits.
+  void MatchWithoutRows() {
+    const PartRecord& before = baseline_.record();
+    const PartRecord& after = candidate_.record();
+    const auto limits = [](const JointRecord& joint) {
+      return std::pair(joint.lower, joint.upper);
+    };
+    if (before.provenance.seed != after.provenance.seed ||
+        !std::ranges::equal(before.cell.joints, after.cell.joints, {}, limits, limits)) {
+      return;
+    }
+    const auto common =
+        std::min(std::ssize(before.statistics.samplers), std::ssize(after.statistics.samplers));
+    for (int i = 0; i < common; ++i) {
+      const SamplerRecord& was = before.statistics.samplers[i];
+      const SamplerRecord& is = after.statistics.samplers[i];
+      if (was.kind == is.kind && TraitsOfSampler(is.kind).is_uniform &&
+          was.counts[kNominal].Samples() == was.planned && is.planned <= was.planned) {
+        shared_.baseline_samplers[i] = i;
+      }
+    }
+  }
+
   /// Returns whether the two drew the very same samples.
   bool Walk(Cursor before, Cursor after, bool counts_flips) {
     bool skipped = false;

@@ -1,7 +1,9 @@
 #include "reports/log/hdf5_file.h"
 
+#include <fmt/core.h>
 #include <hdf5.h>
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 #include <utility>
@@ -163,12 +165,52 @@ Handle WithoutLocking() {
   return access;
 }
 
+std::string_view BytesOf(const void* values, std::size_t count, hid_t type) {
+  return {static_cast<const char*>(values), count * H5Tget_size(type)};
+}
+
+/// As NumPy's kind and size, such as "f8".
+std::string TypeCode(hid_t type) {
+  const H5T_class_t kind = H5Tget_class(type);
+  if (kind == H5T_STRING) return "text";
+  if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM)
+    throw std::runtime_error("it holds neither numbers nor text");
+  const char* whole = kind == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_2 ? "i" : "u";
+  return fmt::format("{}{}", kind == H5T_FLOAT ? "f" : whole, H5Tget_size(type));
+}
+
+void HashNumbers(hid_t dataset, hid_t type, const std::function<void()>& on_block,
+                 Sha256Stream& hash) {
+  constexpr hsize_t kValuesInABlock = 1U << 17U;
+  const auto [rows, columns] = DimensionsOf(dataset);
+  if (columns == 0) return;
+  const hsize_t step = std::max<hsize_t>(kValuesInABlock / columns, 1);
+  std::string block;
+  for (hsize_t first = 0; first < rows; first += step) {
+    if (on_block) on_block();
+    const hsize_t count = std::min(step, rows - first);
+    block.resize(count * columns * H5Tget_size(type));
+    const auto [space, memory] = SelectRows(dataset, first, count);
+    Check(H5Dread(dataset, type, memory, space, H5P_DEFAULT, block.data()));
+    hash.Add(block);
+  }
+}
+
 }  // namespace
 
 Hdf5File Hdf5File::Create(const std::filesystem::path& path) {
   Initialise();
   const Handle access = WithoutLocking();
   return Hdf5File(Check(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access)));
+}
+
+Hdf5File Hdf5File::CreateInMemory() {
+  constexpr std::size_t kGrowth = 1U << 20U;
+  Initialise();
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  Check(H5Pset_fapl_core(access, kGrowth, false));
+  // The driver first looks for a file of that name, and none can be under /dev/null.
+  return Hdf5File(Check(H5Fcreate("/dev/null/log", H5F_ACC_EXCL, H5P_DEFAULT, access)));
 }
 
 Hdf5File Hdf5File::Open(const std::filesystem::path& path) {
@@ -183,7 +225,9 @@ bool Hdf5File::HasSignature(const std::filesystem::path& path) {
 }
 
 Hdf5File::Hdf5File(Hdf5File&& other) noexcept
-    : id_(std::exchange(other.id_, H5I_INVALID_HID)), group_(std::move(other.group_)) {}
+    : id_(std::exchange(other.id_, H5I_INVALID_HID)),
+      group_(std::move(other.group_)),
+      written_(std::move(other.written_)) {}
 
 Hdf5File::~Hdf5File() {
   if (id_ >= 0) H5Fclose(id_);
@@ -195,12 +239,36 @@ Hdf5File Hdf5File::Under(const std::string& group) const {
   Check(H5Iinc_ref(id_));
   Hdf5File view(id_);
   view.group_ = group_ + group;
+  view.written_ = written_;
   return view;
 }
 
 bool Hdf5File::Has(const std::string& dataset) const {
   // It fails, and does not say no, if a group on the way is missing.
   return H5Lexists(id_, (group_ + dataset).c_str(), H5P_DEFAULT) > 0;
+}
+
+std::vector<std::string> Hdf5File::Datasets() const {
+  std::vector<std::string> paths;
+  const auto add = [](hid_t /*root*/, const char* name, const H5L_info_t* /*link*/, void* out) {
+    static_cast<std::vector<std::string>*>(out)->push_back(std::string("/") + name);
+    return herr_t{0};
+  };
+  Check(H5Lvisit(id_, H5_INDEX_NAME, H5_ITER_INC, add, &paths));
+  std::erase_if(paths, [&](const std::string& path) {
+    return H5Iget_type(Handle(H5Oopen(id_, path.c_str(), H5P_DEFAULT))) != H5I_DATASET;
+  });
+  return paths;
+}
+
+std::vector<std::string> Hdf5File::Attributes() const {
+  std::vector<std::string> names;
+  const auto add = [](hid_t /*root*/, const char* name, const H5A_info_t* /*info*/, void* out) {
+    static_cast<std::vector<std::string>*>(out)->emplace_back(name);
+    return herr_t{0};
+  };
+  Check(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names));
+  return names;
 }
 
 void Hdf5File::SetAttribute(const std::string& name, const std::string& text) {
@@ -250,6 +318,7 @@ void Hdf5File::WriteRaw(const std::string& dataset, Type type, const void* value
       CreateDataset(id_, group_ + dataset, stored,
                     Handle(H5Screate_simple(rank, size.data(), most.data())), properties);
   if (count > 0) Check(H5Dwrite(created, stored, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  (*written_)[group_ + dataset].Add(BytesOf(values, count, stored));
   if (!layout.unit.empty()) WriteTextAttribute(created, "unit", layout.unit);
   created.Close();
 }
@@ -269,7 +338,9 @@ void Hdf5File::AppendRaw(const std::string& dataset, Type type, const void* valu
   const auto [rows, columns] = DimensionsOf(opened);
   Check(H5Dset_extent(opened, Dimensions{rows + count / columns, columns}.data()));
   const auto [space, memory] = SelectRows(opened, rows, count / columns);
-  Check(H5Dwrite(opened, MakeType(type), memory, space, H5P_DEFAULT, values));
+  const Handle stored = MakeType(type);
+  Check(H5Dwrite(opened, stored, memory, space, H5P_DEFAULT, values));
+  written_->at(group_ + dataset).Add(BytesOf(values, count, stored));
   opened.Close();
 }
 
@@ -290,10 +361,39 @@ std::size_t Hdf5File::Rows(const std::string& dataset) const { return Extent(dat
 
 std::string Hdf5File::ReadText(const std::string& dataset, std::size_t row) const {
   const Handle opened = OpenDataset(id_, group_ + dataset);
+  if (DimensionsOf(opened)[1] != 1) throw std::runtime_error(dataset + " is no list of texts");
   const auto [space, memory] = SelectRows(opened, row, 1);
   char* text = nullptr;
   Check(H5Dread(opened, TextType(), memory, space, H5P_DEFAULT, &text));
   return TakeText(text);
+}
+
+std::vector<std::string> Hdf5File::ReadTexts(const std::string& dataset) const {
+  const Handle opened = OpenDataset(id_, group_ + dataset);
+  const auto [rows, columns] = DimensionsOf(opened);
+  std::vector<char*> pointers(rows * columns);
+  if (pointers.empty()) return {};
+  Check(H5Dread(opened, TextType(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  std::vector<std::string> texts(pointers.size());
+  std::ranges::transform(pointers, texts.begin(), TakeText);
+  return texts;
+}
+
+std::string Hdf5File::Sha256Of(const std::string& dataset,
+                               const std::function<void()>& on_block) const {
+  const Handle opened = OpenDataset(id_, group_ + dataset);
+  const Handle type(H5Tget_native_type(Handle(H5Dget_type(opened)), H5T_DIR_ASCEND));
+  const std::string code = TypeCode(type);
+  auto written = written_->extract(group_ + dataset);
+  Sha256Stream hash = written ? std::move(written.mapped()) : Sha256Stream();
+  if (code == "text") {
+    for (const std::string& text : ReadTexts(dataset)) hash.Add({text.c_str(), text.size() + 1});
+  } else if (!written) {
+    HashNumbers(opened, type, on_block, hash);
+  }
+  const auto [rows, columns] = DimensionsOf(opened);
+  hash.Add(fmt::format("{} {} {}", code, rows, columns));
+  return hash.Finish();
 }
 
 }  // namespace nearmiss

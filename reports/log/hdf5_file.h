@@ -2,12 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "base/sha256.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -27,6 +31,7 @@ class Hdf5File {
 
   /// Fails if the file exists. HDF5's truncating mode can empty a file that it then fails to open.
   [[nodiscard]] static Hdf5File Create(const std::filesystem::path& path);
+  [[nodiscard]] static Hdf5File CreateInMemory();
   [[nodiscard]] static Hdf5File Open(const std::filesystem::path& path);
   [[nodiscard]] static bool HasSignature(const std::filesystem::path& path);
 
@@ -39,6 +44,10 @@ class Hdf5File {
   /// The same file, with `group` put before each dataset's name.
   [[nodiscard]] Hdf5File Under(const std::string& group) const;
   [[nodiscard]] bool Has(const std::string& dataset) const;
+
+  /// Of the whole file: the paths of all its datasets, and the names of the root's attributes.
+  [[nodiscard]] std::vector<std::string> Datasets() const;
+  [[nodiscard]] std::vector<std::string> Attributes() const;
 
   void SetAttribute(const std::string& name, const std::string& text);
   void SetAttribute(const std::string& name, std::int64_t number);
@@ -70,6 +79,13 @@ class Hdf5File {
     return values;
   }
   [[nodiscard]] std::string ReadText(const std::string& dataset, std::size_t row = 0) const;
+  [[nodiscard]] std::vector<std::string> ReadTexts(const std::string& dataset) const;
+
+  /// Of its values, type and shape, however they are stored. Numbers were hashed as they were
+  /// written, so a new file is not read again; call this once for each, after the last Append.
+  /// `on_block` may be empty.
+  [[nodiscard]] std::string Sha256Of(const std::string& dataset,
+                                     const std::function<void()>& on_block) const;
 
  private:
   explicit Hdf5File(std::int64_t id) : id_(id) {}
@@ -94,6 +110,9 @@ class Hdf5File {
 
   std::int64_t id_;
   std::string group_;
+  /// By path. Views share it.
+  std::shared_ptr<std::map<std::string, Sha256Stream>> written_ =
+      std::make_shared<std::map<std::string, Sha256Stream>>();
 };
 
 }  // namespace nearmiss

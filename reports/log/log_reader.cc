@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/input_error.h"
+#include "base/supervision.h"
+#include "reports/log/log_digest.h"
 #include "reports/log/log_format.h"
 #include "reports/record/record_json.h"
 #include "reports/verdict/assessment.h"
@@ -39,6 +41,14 @@ PartRecord ReadRecord(const Hdf5File& file) {
   }
   Conclude(record);
   return record;
+}
+
+void RefuseEdits(const std::filesystem::path& path, const std::vector<std::string>& edits) {
+  if (edits.empty()) return;
+  throw InputError({path.string()},
+                   fmt::format("the log is edited or damaged ({}); nearmiss verify names all that "
+                               "differs. Copy it again, or repeat the run",
+                               edits.front()));
 }
 
 }  // namespace
@@ -82,13 +92,29 @@ Hdf5File OpenLog(const std::filesystem::path& path) {
   }
 }
 
-LogReader::LogReader(std::filesystem::path path) : path_(std::move(path)), file_(OpenLog(path_)) {
+bool LacksItsDigest(const RunRecord& run) {
+  return run.digest.empty() && !run.parts.front().cell.digests.empty();
+}
+
+void RequireUnedited(const std::filesystem::path& path) {
+  BeginStep("Checking the digest");
+  RefuseEdits(path, FindEdits(OpenLog(path), DigestScope::kAll));
+}
+
+LogReader::LogReader(std::filesystem::path path, Edits edits)
+    : path_(std::move(path)), file_(OpenLog(path_)) {
+  std::vector<std::string> edited;
   try {
     const std::size_t parts = 1 + (file_.Has("/parts") ? file_.Rows("/parts") : 0);
     for (std::size_t part = 0; part < parts; ++part) run_->parts.push_back(ReadRecord(Group(part)));
+    run_->digest = DigestOfLog(file_);
+    if (edits == Edits::kAllowed) return;
+    edited = FindEdits(file_, DigestScope::kRecords);
   } catch (const std::runtime_error& damage) {
     ThrowDamaged(path_, damage.what());
   }
+  if (LacksItsDigest(*run_)) edited.emplace_back(kDigestRemoved);
+  RefuseEdits(path_, edited);
 }
 
 Hdf5File LogReader::Group(std::size_t part) const {
@@ -113,6 +139,7 @@ SampleRows PartReader::ReadSamples(std::size_t first, std::size_t count) const {
         throw std::runtime_error(name + " has the wrong size");
     };
     read(rows.q, "/samples/q", record_->cell.joints.size());
+    read(rows.index, "/samples/index", 1);
     read(rows.boundary, "/samples/boundary", 1);
     for (const Envelope envelope : kEnvelopes) {
       read(rows.outcome[envelope], SamplesPath(envelope, "outcome"), 1);

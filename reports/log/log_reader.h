@@ -11,6 +11,7 @@ namespace nearmiss {
 struct SampleRows {
   std::vector<double> q;
   std::vector<std::int32_t> sampler;
+  std::vector<std::int64_t> index;
   std::vector<std::uint8_t> boundary;
   PerEnvelope<std::vector<Outcome>> outcome;
   PerEnvelope<std::vector<std::uint8_t>> masked_miss;
@@ -45,21 +46,31 @@ class PartReader {
 /// Reads a log. Each part's verdict is derived again from its evidence.
 class LogReader {
  public:
+  /// Whether a record may differ from what the log's digest has.
+  enum class Edits : std::uint8_t { kRefused, kAllowed };
+
   /// @throws InputError if the file is missing, cut short, damaged, foreign or of a newer format.
-  explicit LogReader(std::filesystem::path path);
+  explicit LogReader(std::filesystem::path path, Edits edits = Edits::kRefused);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const RunRecord& run() const { return *run_; }
   /// It may outlive this.
   [[nodiscard]] PartReader Part(std::size_t index) const;
-
- private:
   [[nodiscard]] Hdf5File Group(std::size_t part) const;
 
+ private:
   std::filesystem::path path_;
   Hdf5File file_;
   std::shared_ptr<RunRecord> run_ = std::make_shared<RunRecord>();
 };
+
+/// Whether it has no digest, although it is of a release that writes one.
+[[nodiscard]] bool LacksItsDigest(const RunRecord& run);
+constexpr const char* kDigestRemoved = "the digest has been removed";
+
+/// For a log whose rows go into another, and so under a new digest. It reads them all.
+/// @throws InputError if anything differs from its digest.
+void RequireUnedited(const std::filesystem::path& path);
 
 /// @throws InputError if the file is missing, foreign, or of a newer format.
 [[nodiscard]] Hdf5File OpenLog(const std::filesystem::path& path);

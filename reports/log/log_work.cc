@@ -207,7 +207,7 @@ void WriteLog(const std::filesystem::path& log, StoredWork& work,
   }
   first.file().SetAttribute("run", work.plan.run);
   first.file().SetAttribute("generation", work.plan.generation);
-  first.Finish(run);
+  run.digest = first.Finish(run);
 }
 
 }  // namespace nearmiss

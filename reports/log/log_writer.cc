@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reports/log/log_digest.h"
 #include "reports/log/log_format.h"
 #include "reports/log/motion_log.h"
 #include "reports/log/proof_log.h"
@@ -120,6 +121,23 @@ void WriteCounts(const PartRecord& record, Hdf5File& file) {
   }
 }
 
+void WriteResults(const PartRecord& record, Hdf5File& file) {
+  WriteFindings(record, file);
+  WriteCounts(record, file);
+  WriteSearch(record, file);
+  WriteProof(record, file);
+  WriteMotion(record, file);
+}
+
+void WriteWhole(const RunRecord& run, Hdf5File& file) {
+  file.WriteTexts("/parts", Column(std::span(run.parts).subspan(1), [](const PartRecord& part) {
+                    return PartGroup(part.phase, part.checker);
+                  }));
+  file.SetAttribute("verdict", NameOf(VerdictOf(run)));
+  const bool is_complete = std::ranges::all_of(run.parts, &PartRecord::complete);
+  file.SetAttribute("complete", std::int64_t{is_complete ? 1 : 0});
+}
+
 }  // namespace
 
 LogWriter::LogWriter(const std::filesystem::path& path, const PartRecord& record)
@@ -163,23 +181,29 @@ void LogWriter::Flush() {
 
 void LogWriter::FinishPart(const PartRecord& record, Verdict stated) {
   Flush();
-  WriteFindings(record, file_);
-  WriteCounts(record, file_);
-  WriteSearch(record, file_);
-  WriteProof(record, file_);
-  WriteMotion(record, file_);
+  WriteResults(record, file_);
   file_.WriteTexts("/record", {RecordToJson(record, stated)});
 }
 
-void LogWriter::Finish(const RunRecord& run) {
+std::string LogWriter::Finish(const RunRecord& run) {
   FinishPart(run.parts.front(), VerdictOf(run));
-  file_.WriteTexts("/parts", Column(std::span(run.parts).subspan(1), [](const PartRecord& part) {
-                     return PartGroup(part.phase, part.checker);
-                   }));
-  file_.SetAttribute("verdict", NameOf(VerdictOf(run)));
-  const bool is_complete = std::ranges::all_of(run.parts, &PartRecord::complete);
-  file_.SetAttribute("complete", std::int64_t{is_complete ? 1 : 0});
+  WriteWhole(run, file_);
+  std::string digest = SealLog(file_);
   file_.Close();
+  return digest;
+}
+
+Hdf5File WriteCopiesOfRecord(const RunRecord& run) {
+  Hdf5File file = Hdf5File::CreateInMemory();
+  WriteHeader(run.parts.front(), file);
+  for (const PartRecord& part : run.parts) {
+    Hdf5File group =
+        file.Under(&part == &run.parts.front() ? "" : PartGroup(part.phase, part.checker));
+    WriteCell(part, group);
+    WriteResults(part, group);
+  }
+  WriteWhole(run, file);
+  return file;
 }
 
 }  // namespace nearmiss

@@ -19,8 +19,9 @@ class LogWriter {
   void Append(const JudgedUnit& unit);
   void Append(SampleBlock block);
 
-  /// Adds the first part's findings and statistics, and the run's verdict, and closes the file.
-  void Finish(const RunRecord& run);
+  /// Adds the first part's findings and statistics, the run's verdict and the digest, and closes
+  /// the file. Returns the digest.
+  std::string Finish(const RunRecord& run);
   /// The same for a part other than the first. Its writer must go before the first one finishes.
   void FinishPart(const PartRecord& record, Verdict stated);
 
@@ -33,5 +34,8 @@ class LogWriter {
   std::vector<std::int64_t> next_index_;  ///< For each sampler.
   SampleColumns waiting_;                 ///< For a whole chunk.
 };
+
+/// A file in memory with just those datasets and attributes of a log that repeat its records.
+[[nodiscard]] Hdf5File WriteCopiesOfRecord(const RunRecord& run);
 
 }  // namespace nearmiss

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,7 +49,6 @@ struct BodyRecord {
   std::vector<DisplayShape> model;
   /// How far the truth stands out of the model, at least and at most. Empty if it is not known.
   std::optional<std::array<double, 2>> protrusion;
-  std::string truth_digest;  ///< Of its true shapes, to compare runs by.
 };
 
 struct PairRecord {
@@ -82,7 +82,8 @@ struct CellRecord {
   std::vector<AllowedRecord> allowed;
   std::vector<DeflectionTerm> deflection_terms;
   std::vector<DisplayMesh> meshes;
-  std::string kinematics_digest;  ///< Of how its bodies move, to compare runs by.
+  /// Of each piece of the truth, by its name, to compare runs by. An older log has none.
+  std::map<std::string, std::string> digests;
 
   /// Empty for the pair of a failure.
   [[nodiscard]] std::array<std::string, 2> BodyNames(int pair) const;

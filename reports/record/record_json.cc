@@ -35,7 +35,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DisplayShape, kind, size, mesh, pose)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMesh, source, open_components, components)
 NEARMISS_JSON(BodyRecord, name, kind, moves, fitted, hollow, triangles, open_meshes, pose, truth,
-              model, protrusion, truth_digest)
+              model, protrusion)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin,
                                    clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)
@@ -82,7 +82,7 @@ NEARMISS_JSON(Provenance, version, seed, campaign_file, campaign_text, inputs, c
               last_started)
 NEARMISS_JSON(MeasuredClearance, place, pair, measured, uncertainty, distance, deflection)
 NEARMISS_JSON(Shard, index, count)
-NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms, kinematics_digest)
+NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms, digests)
 NEARMISS_JSON_FLATTENED(PartRecord, cell, name, subject, complete, stop_reason, worst_case_assessed,
                         distance_cap, cylinder_tolerance, provenance, warnings, statistics,
                         findings, assessment, search, proof, motion, counts_masked, keeps_all,
@@ -102,6 +102,10 @@ std::string RecordToJson(const PartRecord& record, Verdict stated) {
   json["own_verdict"] = record.assessment.verdict;
   json["assessment"]["verdict"] = stated;
   return Dump(json);
+}
+
+Verdict StatedVerdict(std::string_view text) {
+  return nlohmann::json::parse(text).at("assessment").at("verdict");
 }
 
 PartRecord RecordFromJson(std::string_view text) {

@@ -14,4 +14,7 @@ namespace nearmiss {
 /// @throws std::runtime_error if the text is no record, or its members are inconsistent.
 [[nodiscard]] PartRecord RecordFromJson(std::string_view text);
 
+/// The `stated` verdict of a text that RecordFromJson takes.
+[[nodiscard]] Verdict StatedVerdict(std::string_view text);
+
 }  // namespace nearmiss

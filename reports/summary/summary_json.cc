@@ -225,6 +225,7 @@ std::string SummaryJson(const RunRecord& run) {
   json["warnings"] = run.Warnings();
   AddProofOfAllParts(run, json);
   json["run"] = RunJson(first);
+  json["run"]["digest"] = run.digest.empty() ? Json() : Json(run.digest);
   for (const PartRecord& part : run.parts) {
     if (first.PartName().empty()) break;
     Json& entry =
