@@ -173,7 +173,8 @@ std::map<std::string, std::string> TruthDigests(const Campaign& campaign) {
     if (scenario.path.times.empty()) continue;
     Figures path = digester.OfConfigurations(scenario.path.values);
     for (const double time : scenario.path.times) path.Add(time);
-    for (const ScenarioEvent& event : scenario.events) path.Add(event.at);
+    // Events are timed by the file's clock, whose start otherwise means nothing.
+    if (!scenario.events.empty()) path.Add(std::to_string(scenario.time_offset));
     digests["the path of scenario " + scenario.name] = path.Digest();
   }
   return digests;

@@ -64,7 +64,7 @@ class Verifier {
       extent = check();
     } catch (const Cancelled&) {
       throw;
-    } catch (const std::runtime_error& damage) {
+    } catch (const std::exception& damage) {
       result_.differences.emplace_back(damage.what());
     }
     result_.checks.push_back({name, std::move(extent), result_.differences.size() - earlier});

@@ -40,6 +40,7 @@ bool HasDigests(const KeyChange& change) { return change.has_digests; }
 bool Rises(const KeyChange& change) { return IsAtMost(change.was, change.is); }
 bool Falls(const KeyChange& change) { return IsAtMost(change.is, change.was); }
 bool IsAdded(const KeyChange& change) { return change.was == nullptr; }
+bool IsAddedToOlder(const KeyChange& change) { return IsAdded(change) && !change.has_digests; }
 bool IsRemoved(const KeyChange& change) { return change.is == nullptr; }
 bool Stays(const KeyChange& change) { return change.is != nullptr; }
 bool WasAny(const KeyChange& change) { return TextIn(change.was) == "any" && Stays(change); }
@@ -127,7 +128,11 @@ const SafeChange kSafeChanges[] = {
     {HasDigests, "payload.*",
      "xyz rpy parts box sphere cylinder capsule mesh scale solid cad_tolerance grasped_by mass "
      "com"},
-    {HasDigests, "scenario.*", "file"},
+    {HasDigests, "scenario.*", "file unwrap"},
+
+    // The reader writes these, to share a motion among phases. An earlier release did not.
+    {IsAddedToOlder, "scenario.*", "judged"},
+    {IsAddedToOlder, "scenario.*.events.*", "judged"},
 
     // They ask for more.
     {IsAdded, "", "monitor"},
