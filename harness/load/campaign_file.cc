@@ -9,6 +9,7 @@
 #include "model/io/campaign/run_tables.h"
 #include "model/io/campaign/search_tables.h"
 #include "model/io/campaign/waiver_scope.h"
+#include "model/io/defaults.h"
 #include "model/io/memory_estimate.h"
 #include "reports/verdict/criterion_kind.h"
 
@@ -48,7 +49,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   std::ranges::move(std::exchange(inputs.assumptions, of_all_parts),
                     std::back_inserter(campaign.assumptions));
   DeclareAssumptions(top, campaign.assumptions);
-  campaign.resolved_text = ToToml(document) + "\n";
+  campaign.resolved_text = ToResolvedText(document);
   return campaign;
 }
 
