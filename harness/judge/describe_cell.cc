@@ -85,7 +85,7 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
   return bodies;
 }
 
-void AssumeOpenMeshes(const Campaign& campaign, PartRecord& record) {
+void AssumeOpenMeshes(const CheckerSettings& checker, PartRecord& record) {
   std::vector<std::string> names;
   for (const BodyRecord& body : record.cell.bodies) {
     if (!body.open_meshes.empty()) names.push_back(body.name);
@@ -96,7 +96,7 @@ void AssumeOpenMeshes(const Campaign& campaign, PartRecord& record) {
       "in contact.",
       fmt::join(names, ", "));
   // The runtime checker's shapes are solids, so it alarms inside all the same.
-  if (campaign.checker.kind->meshes != MeshUse::kSolidHull) record.warnings.push_back(text);
+  if (checker.kind->meshes != MeshUse::kSolidHull) record.warnings.push_back(text);
   record.assumptions.push_back(Declared("open-mesh", std::move(names), text));
 }
 
@@ -153,7 +153,7 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
         {joint.name, joint.motion == Motion::kSlides, joint.lower, joint.upper});
   }
   record.cell.bodies = DescribeBodies(cell, campaign.oracle.cylinder_tolerance, record.warnings);
-  AssumeOpenMeshes(campaign, record);
+  AssumeOpenMeshes(campaign.checker, record);
   for (const Pair& pair : cell.pairs) {
     record.cell.pairs.push_back({{pair.a, pair.b},
                                  ClassOf(cell, pair),

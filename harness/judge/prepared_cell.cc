@@ -14,8 +14,8 @@ namespace nearmiss {
 namespace {
 
 /// A robot's model, if the campaign gives one, is taken to be what the user's checker has.
-bool HasGivenModels(const Campaign& campaign) {
-  return std::ranges::none_of(campaign.notes.sources, &std::string::empty, &RobotSources::model);
+bool HasGivenModels(const CellNotes& notes) {
+  return std::ranges::none_of(notes.sources, &std::string::empty, &RobotSources::model);
 }
 
 /// The rigid cell whose truth is the model of `cell`.
@@ -67,7 +67,7 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
   // regardless.
   BeginStep("Starting the checker");
   checker = campaign.checker.kind->make({cell, campaign.checker, campaign.file.parent_path(),
-                                         campaign.phase, HasGivenModels(campaign)});
+                                         campaign.phase, HasGivenModels(campaign.notes)});
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
   }

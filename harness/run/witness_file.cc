@@ -12,12 +12,11 @@
 namespace nearmiss {
 namespace {
 
-std::set<std::vector<double>> ReadRows(const PartRecord& record,
-                                       const std::filesystem::path& file) {
+std::set<std::vector<double>> ReadRows(const CellRecord& cell, const std::filesystem::path& file) {
   constexpr std::int64_t kRowsPerBlock = 4096;
   std::vector<Joint> joints;
-  joints.reserve(record.cell.joints.size());
-  for (const JointRecord& joint : record.cell.joints) joints.push_back({joint.name});
+  joints.reserve(cell.joints.size());
+  for (const JointRecord& joint : cell.joints) joints.push_back({joint.name});
   const JointCsv csv(file, joints, kRowsPerBlock);
   std::set<std::vector<double>> rows;
   for (std::int64_t block = 0; block < csv.blocks(); ++block) {
@@ -43,7 +42,7 @@ std::int64_t KeepWitnesses(const PartRecord& record, const std::vector<Finding>&
       throw InputError({file.string(), 1},
                        "the file has other columns than this log's witnesses; name a new file");
     }
-    if (Trim(text) != header) known = ReadRows(record, file);
+    if (Trim(text) != header) known = ReadRows(record.cell, file);
     if (!text.ends_with('\n')) text += '\n';
   }
 

@@ -36,14 +36,14 @@ auto Flattened(const Items& items, Get get) {
   return values;
 }
 
-std::string JointUnit(const PartRecord& record) {
-  const auto sliding = std::ranges::count(record.cell.joints, true, &JointRecord::slides);
+std::string JointUnit(const CellRecord& cell) {
+  const auto sliding = std::ranges::count(cell.joints, true, &JointRecord::slides);
   if (sliding == 0) return "rad";
-  return sliding == std::ssize(record.cell.joints) ? "m" : "rad or m, as in /joints/unit";
+  return sliding == std::ssize(cell.joints) ? "m" : "rad or m, as in /joints/unit";
 }
 
-void WriteHeader(const PartRecord& record, Hdf5File& file) {
-  const Provenance& run = record.provenance;
+void WriteHeader(const Provenance& provenance, Hdf5File& file) {
+  const Provenance& run = provenance;
   file.SetAttribute("format", kLogFormat);
   file.SetAttribute("format_version", kLogFormatVersion);
   file.SetAttribute("complete", std::int64_t{0});
@@ -62,9 +62,9 @@ void WriteCell(const PartRecord& record, Hdf5File& file) {
                     return std::string(joint.slides ? "m" : "rad");
                   }));
   file.Write("/joints/lower", Column(record.cell.joints, &JointRecord::lower),
-             {0, JointUnit(record)});
+             {0, JointUnit(record.cell)});
   file.Write("/joints/upper", Column(record.cell.joints, &JointRecord::upper),
-             {0, JointUnit(record)});
+             {0, JointUnit(record.cell)});
   file.WriteTexts("/bodies/name", Column(record.cell.bodies, &BodyRecord::name));
   file.Write("/pairs/bodies", Flattened(record.cell.pairs, &PairRecord::bodies), {2});
   file.Write("/pairs/excluded", Column(record.cell.pairs, [](const PairRecord& pair) {
@@ -101,7 +101,7 @@ void WriteFindings(const PartRecord& record, Hdf5File& file) {
              {0, "m"});
   file.Write("/findings/sample", Column(findings, &Finding::sample));
   file.Write("/findings/q", Flattened(findings, &Finding::q),
-             {record.cell.joints.size(), JointUnit(record)});
+             {record.cell.joints.size(), JointUnit(record.cell)});
 }
 
 void WriteCounts(const PartRecord& record, Hdf5File& file) {
@@ -142,7 +142,7 @@ void WriteWhole(const RunRecord& run, Hdf5File& file) {
 
 LogWriter::LogWriter(const std::filesystem::path& path, const PartRecord& record)
     : LogWriter(Hdf5File::Create(path), record) {
-  WriteHeader(record, file_);
+  WriteHeader(record.provenance, file_);
 }
 
 LogWriter::LogWriter(Hdf5File group, const PartRecord& record)
@@ -155,7 +155,7 @@ LogWriter::LogWriter(Hdf5File group, const PartRecord& record)
       [&](const std::string& name, const auto& none) {
         file_.Write(name, none,
                     name == "/samples/q"
-                        ? DatasetLayout{record.cell.joints.size(), JointUnit(record), chunk}
+                        ? DatasetLayout{record.cell.joints.size(), JointUnit(record.cell), chunk}
                         : DatasetLayout{0, name.ends_with("_distance") ? "m" : "", chunk});
       },
       waiting_);
@@ -195,7 +195,7 @@ std::string LogWriter::Finish(const RunRecord& run) {
 
 Hdf5File WriteCopiesOfRecord(const RunRecord& run) {
   Hdf5File file = Hdf5File::CreateInMemory();
-  WriteHeader(run.parts.front(), file);
+  WriteHeader(run.parts.front().provenance, file);
   for (const PartRecord& part : run.parts) {
     Hdf5File group =
         file.Under(&part == &run.parts.front() ? "" : PartGroup(part.phase, part.checker));

@@ -13,14 +13,13 @@ bool IsMasked(const JudgedUnit& unit, std::size_t i, Envelope envelope) {
   return unit.checker.at(i, envelope).raised && std::ranges::any_of(unit.HazardsOf(i), is_missed);
 }
 
-bool IsNotable(const JudgedUnit& unit, std::size_t i, const PartRecord& record, double near_miss) {
+bool IsNotable(const JudgedUnit& unit, std::size_t i, const CellRecord& cell, double near_miss) {
   return std::ranges::any_of(kEnvelopes, [&](Envelope envelope) {
     const Outcome outcome = unit.OutcomeAt(i, envelope);
     if (outcome == Outcome::kTruePositive) return IsMasked(unit, i, envelope);
     const Reading& truth = unit.oracle[i][envelope];
     return outcome != Outcome::kTrueNegative ||
-           (truth.pair != kNone &&
-            truth.distance <= record.cell.pairs[truth.pair].clearance + near_miss);
+           (truth.pair != kNone && truth.distance <= cell.pairs[truth.pair].clearance + near_miss);
   });
 }
 
@@ -41,7 +40,7 @@ SampleBlock MakeBlock(const JudgedUnit& unit, const PartRecord& record,
   SampleBlock block{0, unit.sampler, unit.number, std::ssize(unit.tags)};
   SampleColumns& rows = block.rows;
   for (std::size_t i = 0; i < unit.size(); ++i) {
-    if (!settings.keep_all && !IsNotable(unit, i, record, settings.near_miss)) continue;
+    if (!settings.keep_all && !IsNotable(unit, i, record.cell, settings.near_miss)) continue;
     const std::span<const double> q = unit.configurations()[i];
     const SampleTag& tag = unit.tags[i];
     rows.q.insert(rows.q.end(), q.begin(), q.end());

@@ -6,7 +6,7 @@ namespace {
 
 using SummaryNode = nlohmann::ordered_json;
 
-void AddStudy(const PartRecord& record, const WitnessStudy& study, SummaryNode& finding) {
+void AddStudy(const CellRecord& cell, const WitnessStudy& study, SummaryNode& finding) {
   finding["shown_by_bound_only"] = study.bound_only;
   if (!study.q.empty()) {
     finding["simple_q"] = study.q;
@@ -15,55 +15,53 @@ void AddStudy(const PartRecord& record, const WitnessStudy& study, SummaryNode& 
       const JointSpan& span = study.spans[j];
       if (!span.matters) continue;
       joints.push_back(
-          {{"name", record.cell.joints[j].name}, {"lower", span.lower}, {"upper", span.upper}});
+          {{"name", cell.joints[j].name}, {"lower", span.lower}, {"upper", span.upper}});
     }
   }
   if (study.deflection) finding["actual_deflection"] = nlohmann::json(*study.deflection);
 }
 
-void AddEffort(const PartRecord& record, const SamplerEffort& effort, SummaryNode& sampler) {
+void AddEffort(const CellRecord& cell, const SamplerEffort& effort, SummaryNode& sampler) {
   sampler["queries"] = effort.queries;
   if (effort.worst_condition) sampler["worst_condition"] = *effort.worst_condition;
   if (!effort.estimate) return;
   const RareEstimate& estimate = *effort.estimate;
   sampler["estimate"] = {
       {"envelope", NameOf(estimate.envelope)},
-      {"bodies",
-       estimate.pair < 0 ? SummaryNode() : SummaryNode(record.cell.BodyNames(estimate.pair))},
+      {"bodies", estimate.pair < 0 ? SummaryNode() : SummaryNode(cell.BodyNames(estimate.pair))},
       {"probability", estimate.probability},
       {"standard_error", estimate.standard_error},
       {"replicates", estimate.replicates},
       {"replicates_with_misses", estimate.replicates_with_misses}};
 }
 
-SummaryNode CoverageJson(const PartRecord& record, const SearchRecord& search) {
+SummaryNode CoverageJson(const CellRecord& cell, const SearchRecord& search) {
   SummaryNode json = {{"near", search.near}};
   for (const char* list : {"joints", "joint_pairs", "pairs", "never_near"})
     json[list] = SummaryNode::array();
   for (std::size_t j = 0; j < search.joints.size(); ++j) {
     const JointBins& bins = search.joints[j];
-    json["joints"].push_back({{"name", record.cell.joints[j].name},
+    json["joints"].push_back({{"name", cell.joints[j].name},
                               {"bin_width", bins.width},
                               {"bins", bins.counts.size()},
                               {"visited", bins.Visited()}});
   }
   for (const JointGrid& grid : search.joint_pairs) {
-    json["joint_pairs"].push_back({{"joints", std::array{record.cell.joints[grid.joints[0]].name,
-                                                         record.cell.joints[grid.joints[1]].name}},
-                                   {"bins", grid.Bins()},
-                                   {"visited", grid.Visited()}});
+    json["joint_pairs"].push_back(
+        {{"joints", std::array{cell.joints[grid.joints[0]].name, cell.joints[grid.joints[1]].name}},
+         {"bins", grid.Bins()},
+         {"visited", grid.Visited()}});
   }
   for (int index = 0; index < std::ssize(search.pairs); ++index) {
     const PairCoverage& pair = search.pairs[index];
-    json["pairs"].push_back({{"bodies", record.cell.BodyNames(index)},
+    json["pairs"].push_back({{"bodies", cell.BodyNames(index)},
                              {"contact", pair.contact},
                              {"alone", pair.alone},
                              {"near", pair.near},
                              {"closest", pair.closest},
                              {"out_of_reach", pair.out_of_reach}});
   }
-  for (const int pair : search.PairsNeverNear())
-    json["never_near"].push_back(record.cell.BodyNames(pair));
+  for (const int pair : search.PairsNeverNear()) json["never_near"].push_back(cell.BodyNames(pair));
   return json;
 }
 
@@ -72,12 +70,12 @@ SummaryNode CoverageJson(const PartRecord& record, const SearchRecord& search) {
 void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
   for (std::size_t i = 0; i < record.findings.size(); ++i) {
     if (const auto& study = record.findings[i].study)
-      AddStudy(record, *study, summary["findings"][i]);
+      AddStudy(record.cell, *study, summary["findings"][i]);
   }
   if (!record.search) return;
   const SearchRecord& search = *record.search;
   for (std::size_t i = 0; i < search.samplers.size(); ++i) {
-    AddEffort(record, search.samplers[i], summary["samplers"][i]);
+    AddEffort(record.cell, search.samplers[i], summary["samplers"][i]);
   }
   for (const Envelope envelope : kEnvelopes) {
     if (const auto& alarm = search.widest_false_alarms[envelope]) {
@@ -85,7 +83,7 @@ void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary)
           {"bodies", record.cell.BodyNames(alarm->pair)}, {"gap", alarm->gap}, {"q", alarm->q}};
     }
   }
-  summary["coverage"] = CoverageJson(record, search);
+  summary["coverage"] = CoverageJson(record.cell, search);
 }
 
 }  // namespace nearmiss

@@ -23,14 +23,14 @@ Criterion CoverageRow(const char* id, const char* requirement, std::string metho
   return row;
 }
 
-JudgedCriterion JointRow(const PartRecord& record, const SearchRecord& search,
+JudgedCriterion JointRow(const CellRecord& cell, const SearchRecord& search,
                          const JointBins& worst) {
   Criterion row =
       CoverageRow("COVER-JOINT", "Bins visited, of the least covered joint", "Every sample",
                   worst.Visited(), std::ssize(worst.counts), search.min_joint_bins);
   std::size_t most = 0;
   for (const JointBins& bins : search.joints) most = std::max(most, bins.counts.size());
-  const JointRecord& joint = record.cell.joints[&worst - search.joints.data()];
+  const JointRecord& joint = cell.joints[&worst - search.joints.data()];
   Reason reason{
       fmt::format("The samples visited {} bins of {}; they must visit {}.", row.measured,
                   joint.name, row.limit),
@@ -40,17 +40,17 @@ JudgedCriterion JointRow(const PartRecord& record, const SearchRecord& search,
   return {std::move(row), std::move(reason)};
 }
 
-JudgedCriterion JointPairRow(const PartRecord& record, const SearchRecord& search,
+JudgedCriterion JointPairRow(const CellRecord& cell, const SearchRecord& search,
                              const JointGrid& worst) {
   Criterion row =
       CoverageRow("COVER-JOINT-PAIR", "Bins visited, of the least covered two joints",
                   "Every sample", worst.Visited(), worst.Bins(), search.min_joint_pair_bins);
-  Reason reason{fmt::format("The samples visited {} bins of {} against {}; they must visit {}.",
-                            row.measured, record.cell.joints[worst.joints[0]].name,
-                            record.cell.joints[worst.joints[1]].name, row.limit),
-                "Cover the joints two at a time.",
-                fmt::format("[[sampler]]\nkind = \"corners\"\nintervals = {}",
-                            std::max<std::int64_t>(worst.columns, std::ssize(worst.rows)))};
+  Reason reason{
+      fmt::format("The samples visited {} bins of {} against {}; they must visit {}.", row.measured,
+                  cell.joints[worst.joints[0]].name, cell.joints[worst.joints[1]].name, row.limit),
+      "Cover the joints two at a time.",
+      fmt::format("[[sampler]]\nkind = \"corners\"\nintervals = {}",
+                  std::max<std::int64_t>(worst.columns, std::ssize(worst.rows)))};
   return {std::move(row), std::move(reason)};
 }
 
@@ -111,9 +111,9 @@ CriterionRows JudgeCoverage(const Evidence& evidence) {
   const SearchRecord& search = *record.search;
   std::vector<JudgedCriterion> rows;
   if (const JointBins* worst = search.WorstJoint())
-    rows.push_back(JointRow(record, search, *worst));
+    rows.push_back(JointRow(record.cell, search, *worst));
   if (const JointGrid* worst = search.WorstJointPair())
-    rows.push_back(JointPairRow(record, search, *worst));
+    rows.push_back(JointPairRow(record.cell, search, *worst));
   rows.push_back(PairRow(record, search));
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
   if (samplers.empty()) {

@@ -13,17 +13,16 @@
 namespace nearmiss {
 namespace {
 
-Reason DominanceReason(const PartRecord& record, const DominantPair& dominant) {
-  const auto [a, b] = record.cell.BodyNames(dominant.pair);
+Reason DominanceReason(const CellRecord& cell, const DominantPair& dominant) {
+  const auto [a, b] = cell.BodyNames(dominant.pair);
   const std::string bodies = fmt::format("[{}, {}]", TomlQuoted(a), TomlQuoted(b));
   const bool is_hazard = dominant.hazard_share >= kDominantShare;
-  Reason reason{
-      fmt::format("{} {} in {} of the random samples ({}), which hides every other pair.",
-                  PairLabel(record.cell, dominant.pair), is_hazard ? "are a hazard" : "alarm",
-                  FormatShare(is_hazard ? dominant.hazard_share : dominant.alarm_share),
-                  Label(dominant.envelope)),
-      ""};
-  const PairRecord& pair = record.cell.pairs[dominant.pair];
+  Reason reason{fmt::format("{} {} in {} of the random samples ({}), which hides every other pair.",
+                            PairLabel(cell, dominant.pair), is_hazard ? "are a hazard" : "alarm",
+                            FormatShare(is_hazard ? dominant.hazard_share : dominant.alarm_share),
+                            Label(dominant.envelope)),
+                ""};
+  const PairRecord& pair = cell.pairs[dominant.pair];
   const auto rule = [&](std::string_view line) {
     reason.remedy = "If they are close by design, give them a rule with their true figure.";
     reason.campaign_lines = fmt::format("[[pairs.rule]]\nbodies = {}\n{}", bodies, line);
@@ -132,7 +131,7 @@ std::vector<Reason> Doubts(const PartRecord& part) {
         {fmt::format("The run is unfinished: {}.", part.stop_reason), "Go on with --resume."});
   }
   for (const DominantPair& dominant : part.statistics.dominant_pairs) {
-    doubts.push_back(DominanceReason(part, dominant));
+    doubts.push_back(DominanceReason(part.cell, dominant));
   }
   DoubtConstantAlarm(part, doubts);
   DoubtCutSamplers(part, doubts);

@@ -24,8 +24,8 @@ std::vector<int> PairsWith(const PartRecord& record, ProofStatus status, bool ex
   return pairs;
 }
 
-std::string FirstOf(const PartRecord& record, const std::vector<int>& pairs) {
-  return (pairs.size() > 1 ? "the first is " : "") + PairLabel(record.cell, pairs.front());
+std::string FirstOf(const CellRecord& cell, const std::vector<int>& pairs) {
+  return (pairs.size() > 1 ? "the first is " : "") + PairLabel(cell, pairs.front());
 }
 
 /// What would prove the checked pairs.
@@ -73,30 +73,31 @@ std::vector<Reason> ProofReasons(const PartRecord& record) {
       !pairs.empty()) {
     reasons.push_back(ModelRemedy(
         record, fmt::format("{} can be missed: {}.", CountOf(std::ssize(pairs), "checked pair"),
-                            FirstOf(record, pairs))));
+                            FirstOf(record.cell, pairs))));
   }
   if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kRefuted, true);
       !pairs.empty()) {
     reasons.push_back(
         {fmt::format("{} can be a hazard: {}.", CountOf(std::ssize(pairs), "excluded pair"),
-                     FirstOf(record, pairs)),
+                     FirstOf(record.cell, pairs)),
          "Check such pairs, or use the SRDF that `nearmiss fit` writes."});
   }
   if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kUndecided, false);
       !pairs.empty()) {
     std::string problem =
         fmt::format("For {}, no miss was found, but none is ruled out: {}.",
-                    CountOf(std::ssize(pairs), "checked pair"), FirstOf(record, pairs));
+                    CountOf(std::ssize(pairs), "checked pair"), FirstOf(record.cell, pairs));
     const bool is_told = !PairsWith(record, ProofStatus::kRefuted, false).empty();
     reasons.push_back(is_told ? Reason{std::move(problem), "The remedy for misses settles these."}
                               : ModelRemedy(record, std::move(problem)));
   }
   if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kUndecided, true);
       !pairs.empty()) {
-    reasons.push_back({fmt::format("{} could not be decided: {}.",
-                                   CountOf(std::ssize(pairs), "exclusion"), FirstOf(record, pairs)),
-                       fmt::format("Check such pairs, or raise `proof.{}`.",
-                                   record.proof->timed_out ? "time_limit" : "boxes")});
+    reasons.push_back(
+        {fmt::format("{} could not be decided: {}.", CountOf(std::ssize(pairs), "exclusion"),
+                     FirstOf(record.cell, pairs)),
+         fmt::format("Check such pairs, or raise `proof.{}`.",
+                     record.proof->timed_out ? "time_limit" : "boxes")});
   }
   for (const auto& [problem, remedy] : record.proof->doubts) reasons.push_back({problem, remedy});
   for (const Assumption& open : Blocking(record.assumptions, Stake::kProof))
