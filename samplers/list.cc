@@ -9,12 +9,11 @@ constexpr std::int64_t kRowsPerUnit = 512;
 
 class ListSampler final : public Sampler {
  public:
-  ListSampler(const std::filesystem::path& file, const SamplerContext& context)
-      : csv_(file, context.cell.joints, kRowsPerUnit), joints_(context.cell.joints.size()) {}
+  ListSampler(JointCsv csv, const SamplerContext& context)
+      : csv_(std::move(csv)), joints_(context.cell.joints.size()) {}
 
   [[nodiscard]] std::int64_t units() const override { return csv_.blocks(); }
   [[nodiscard]] std::int64_t planned_samples() const override { return csv_.rows(); }
-  [[nodiscard]] std::vector<std::string> warnings() const override { return csv_.warnings(); }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     const std::vector<double> values = csv_.ReadBlock(unit);
@@ -27,10 +26,13 @@ class ListSampler final : public Sampler {
   std::size_t joints_;
 };
 
-SamplerFactory ReadList(const Setting& table, const Cell& /*cell*/) {
+SamplerFactory ReadList(const Setting& table, const Cell& cell) {
   table.AllowOnly({"kind", "file"});
 
-  return FactoryOf<ListSampler>(table.Require("file").InputPath());
+  Inputs& inputs = table.inputs();
+  JointCsv csv(table.Require("file").InputPath(), cell.joints, kRowsPerUnit, inputs.tied_joints);
+  AssumeNotes(csv.notes(), inputs);
+  return FactoryOf<ListSampler>(std::move(csv));
 }
 
 }  // namespace

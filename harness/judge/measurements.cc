@@ -37,9 +37,6 @@ void AddMeasurements(const PreparedCell& prepared, PartRecord& record) {
   for (const MeasurementSettings& settings : prepared.campaign.measurements) {
     exact::Oracle oracle(prepared.truth, 0);
     const JointTable table(settings.file, cell.joints, "clearance");
-    if (table.rows() == 0)
-      throw InputError({settings.file.string()}, "the file has no rows; add the measurements");
-    record.warnings.insert(record.warnings.end(), table.warnings().begin(), table.warnings().end());
     for (std::size_t row = 0; row < table.rows(); ++row) {
       const double measured = table.Quantity(row, table.Require("clearance"), Dimension::kLength);
       if (measured < 0)

@@ -1,6 +1,7 @@
 #include "harness/load/campaign_file.h"
 
 #include <utility>
+#include "harness/load/payload_columns.h"
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/motion_tables.h"
 #include "model/io/campaign/phase_tables.h"
@@ -14,7 +15,25 @@ namespace nearmiss {
 
 namespace {
 
-Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs) {
+/// Reads the tables that need not belong to every phase.
+void ReadWork(const Setting& top, PhaseMembers& members, Campaign& campaign) {
+  const Cell& cell = campaign.cell;
+  constexpr auto kMustFit = PhaseMembers::Misfit::kIsError;
+  members.ReadEach(nullptr, "sampler", kMustFit, [&](const Setting& table) {
+    campaign.samplers.push_back(ReadSampler(table, cell));
+  });
+  members.ReadEach(nullptr, "measurement", kMustFit, [&](const Setting& table) {
+    campaign.measurements.push_back(ReadMeasurement(table, cell));
+  });
+  campaign.motion = ReadMotionTables(top, cell, members);
+  if (!campaign.motion) return;
+  for (const ScenarioSettings& scenario : campaign.motion->scenarios) {
+    CheckPayloadColumns(scenario, cell, top.inputs());
+  }
+}
+
+Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs,
+                  PhaseMembers& members) {
   const Setting top(document, "", inputs);
   top.AllowOnly({"extends",    "name",        "seed",      "robot",   "obstacle", "payload",
                  "pairs",      "pose",        "checker",   "oracle",  "fit",      "sampler",
@@ -29,19 +48,15 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   campaign.checker = ReadChecker(top.Section("checker"));
   ReadOracle(top.Section("oracle"), campaign.oracle);
   ReadLog(top.Section("log"), campaign.log);
-  for (const Setting& table : top.ItemsOf("measurement"))
-    campaign.measurements.push_back(ReadMeasurement(table));
   campaign.acceptance = ReadAcceptance(top.Section("acceptance"), LimitKeys());
 
   const Cell& cell = campaign.cell;
   CellDraft draft{campaign.cell, campaign.notes, campaign.oracle, campaign.checker.margin,
                   campaign.checker.IsUsersOwn()};
   ReadCell(top, draft);
-  for (const Setting& table : top.ItemsOf("sampler"))
-    campaign.samplers.push_back(ReadSampler(table, cell));
+  ReadWork(top, members, campaign);
   campaign.search = ReadSearchTables(top, cell);
   ReadProofTables(top, cell, campaign.fit, campaign.proof);
-  campaign.motion = ReadMotionTables(top, cell);
   campaign.assumptions = std::exchange(inputs.assumptions, of_all_parts);
   DeclareAssumptions(top, campaign.assumptions);
   campaign.resolved_text = ToToml(document) + "\n";
@@ -68,7 +83,9 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
   std::optional<std::string> shortage;
   for (const std::string& assignment : changes.overrides) Override(document, assignment);
   CampaignParts parts;
-  for (PartDocument& part : SplitIntoParts(std::move(document), inputs)) {
+  std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);
+  PhaseMembers members(documents, inputs);
+  for (PartDocument& part : documents) {
     if (changes.checker && !parts.empty() && parts.back().phase == part.phase) {
       throw InputError(
           {file.string()},
@@ -76,11 +93,18 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
     }
     if (changes.checker) NameCallable(*changes.checker, part.document, inputs);
     memory.BeginCell();
-    Campaign& campaign = parts.emplace_back(ReadPart(part.document, file, inputs));
+    members.Enter(part);
+    try {
+      parts.push_back(ReadPart(part.document, file, inputs, members));
+    } catch (const InputError& error) {
+      members.Rethrow(error);
+    }
+    Campaign& campaign = parts.back();
     campaign.phase = part.phase;
     campaign.checker.callable = changes.checker;
     if (!shortage) shortage = memory.Warning();
   }
+  members.RequireAllRead();
 
   for (Campaign& part : parts) {
     part.inputs = inputs.files();

@@ -12,6 +12,13 @@
 #include "reports/tally/search_tally.h"
 
 namespace nearmiss {
+namespace {
+
+bool HasWork(const Campaign& campaign) {
+  return !campaign.samplers.empty() || campaign.motion || !campaign.measurements.empty();
+}
+
+}  // namespace
 
 Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(prepared_cells)) {
   const auto phase_of = [](const PreparedCell& prepared) { return prepared.campaign.phase; };
@@ -19,13 +26,14 @@ Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(pr
       std::ranges::count(prepared_cells_, phase_of(prepared_cells_.front()), phase_of));
   for (int index = 0; index < std::ssize(prepared_cells_); ++index) {
     const PreparedCell& prepared = prepared_cells_[index];
+    const int first_part = index - index % checkers;
     parts_.push_back({&prepared, &samplers_.emplace_back(MakeSamplers(prepared.campaign)),
-                      index - index % checkers, checkers});
+                      ScenariosFor(prepared, first_part), first_part, checkers});
     PartRecord record = BeginRecord(prepared.campaign, samplers_.back());
     AddMeasurements(prepared, record);
     PlanPart(std::move(record));
   }
-  PlanScenarios();
+  plan.run = NewRunName();
 }
 
 void Job::PlanPart(PartRecord record) {
@@ -34,6 +42,13 @@ void Job::PlanPart(PartRecord record) {
   const Campaign& campaign = part.prepared->campaign;
   const CheckerAbilities abilities = part.prepared->checker->abilities();
   if (!abilities.is_live) RequireFixedSamples(campaign);
+  if (!HasWork(campaign)) {
+    record.assumptions.push_back(Open(
+        "empty-phase", {campaign.phase},
+        fmt::format("Phase {} has no sampler, scenario or measurement, so nothing in it is judged.",
+                    campaign.phase),
+        "Give it some work, or remove the phase.", "[[sampler]]\nkind = \"random\"", Stake::kRun));
+  }
   record.counts_masked = abilities.flags_pairs;
   for (int i = 0; i < std::ssize(*part.samplers); ++i) {
     SamplerRecord& sampler = record.statistics.samplers[i];
@@ -43,18 +58,16 @@ void Job::PlanPart(PartRecord record) {
   std::string search = SearchTally(campaign.cell, campaign.search, *part.samplers, record).Save();
   const std::int64_t most_studies =
       abilities.is_live ? MostStudies(campaign.search, record) : PlannedPart().most_studies;
-  plan.parts.push_back(
-      {std::move(record), part.prepared->checker_cap, most_studies, std::move(search)});
+  plan.parts.push_back({std::move(record), part.prepared->checker_cap, most_studies,
+                        std::move(search), part.scenarios->units(),
+                        MotionTally(campaign.motion.get()).Save()});
 }
 
-void Job::PlanScenarios() {
-  const PreparedCell& prepared = *parts_.front().prepared;
-  PartRecord& record = plan.parts.front().record;
-  scenarios_ = std::make_unique<Scenarios>(prepared);
-  std::ranges::move(scenarios_->warnings(), std::back_inserter(record.warnings));
-  plan.scenario_units = scenarios_->units();
-  plan.motion = MotionTally(prepared.campaign.motion.get()).Save();
-  plan.run = NewRunName();
+const Scenarios* Job::ScenariosFor(const PreparedCell& prepared, int first_part) {
+  for (const Part& other : std::span(parts_).subspan(first_part)) {
+    if (other.scenarios->HoldFor(prepared.campaign)) return other.scenarios;
+  }
+  return &scenarios_.emplace_back(prepared);
 }
 
 int Job::Repeats(int part, int sampler) const {
@@ -62,13 +75,13 @@ int Job::Repeats(int part, int sampler) const {
   return kind.traits.asks_checker ? parts_[part].checkers : 1;
 }
 
-void RequireWork(const Campaign& campaign) {
-  const Place file{campaign.file.string()};
-  if (campaign.samplers.empty() && !campaign.motion && campaign.measurements.empty()) {
+void RequireWork(const CampaignParts& parts) {
+  const Place file{parts.front().file.string()};
+  if (std::ranges::none_of(parts, HasWork)) {
     throw InputError(file,
                      R"(the file has no sampler; add a [[sampler]] table with kind = "random")");
   }
-  if (campaign.cell.pairs.empty()) {
+  if (std::ranges::any_of(parts, [](const Campaign& part) { return part.cell.pairs.empty(); })) {
     throw InputError(file,
                      "the cell has no pair to check; add an obstacle, or allow fewer pairs (see "
                      "nearmiss inspect)");

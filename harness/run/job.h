@@ -10,21 +10,21 @@
 
 namespace nearmiss {
 
-/// A whole campaign file made ready to run: each checker in each phase, and the scenarios.
+/// A whole campaign file made ready to run: each checker in each phase.
 class Job {
  public:
   struct Part {
     const PreparedCell* prepared;
     const Samplers* samplers;
-    int first_part;  ///< The first part of its phase.
-    int checkers;    ///< In its phase.
+    const Scenarios* scenarios;  ///< Checkers of one phase share them where they can.
+    int first_part;              ///< The first part of its phase.
+    int checkers;                ///< In its phase.
   };
 
   /// @throws InputError if a sampler's or a measurement's file is bad.
   explicit Job(std::deque<PreparedCell> prepared_cells);
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
-  [[nodiscard]] const Scenarios& scenarios() const { return *scenarios_; }
   [[nodiscard]] const LogSettings& log() const { return parts_.front().prepared->campaign.log; }
 
   /// How often each of a sampler's units is run: a search is run against each checker.
@@ -34,15 +34,15 @@ class Job {
 
  private:
   void PlanPart(PartRecord record);
-  void PlanScenarios();
+  [[nodiscard]] const Scenarios* ScenariosFor(const PreparedCell& prepared, int first_part);
 
   std::deque<PreparedCell> prepared_cells_;
   std::deque<Samplers> samplers_;
+  std::deque<Scenarios> scenarios_;
   std::vector<Part> parts_;
-  std::unique_ptr<const Scenarios> scenarios_;
 };
 
-/// @throws InputError if a run of it would have nothing to do.
-void RequireWork(const Campaign& campaign);
+/// @throws InputError if a run of them would have nothing to do.
+void RequireWork(const CampaignParts& parts);
 
 }  // namespace nearmiss

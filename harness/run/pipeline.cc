@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 
 #include "base/figures.h"
@@ -15,6 +16,7 @@
 #include "harness/judge/audit_slice.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/witnesses.h"
+#include "oracles/exact/auditor.h"
 #include "reports/tally/run_tally.h"
 
 namespace nearmiss {
@@ -30,7 +32,8 @@ constexpr double kSecondsToJudgeSize = 3;
 struct Batch {
   Schedule::Assignment assignment;
   std::vector<std::vector<JudgedUnit>> judged = {};  ///< By checker, then unit.
-  std::vector<std::shared_ptr<const MotionUnit>> motions = {};
+  std::vector<std::pair<int, std::shared_ptr<const MotionUnit>>> motions =
+      {};  ///< With their part.
   std::string encoded = {};
   double seconds = 0;
   double oracle_seconds = 0;  ///< Of those.
@@ -109,6 +112,12 @@ class Pipeline {
     Deadline::Expire();
   }
 
+  void NoteAuditFailure(const std::string& failure) {
+    NoteProblem(failure);
+    const std::scoped_lock lock(mutex_);
+    if (audit_failure_.empty()) audit_failure_ = failure;
+  }
+
   ThreadTools& ToolsFor(int part) {
     std::vector<std::unique_ptr<ThreadTools>>& all_tools = tools_.local();
     all_tools.resize(job_.parts().size());
@@ -125,6 +134,9 @@ class Pipeline {
       batch.assignment.stream.sampler == kScenarios ? RunScenarios(batch) : JudgeSamples(batch);
     } catch (const Cancelled&) {
       batch.is_void = true;
+    } catch (const exact::AuditFailure& disagreement) {
+      batch.is_void = true;
+      NoteAuditFailure(disagreement.what());
     } catch (const std::exception& failure) {
       batch.is_void = true;
       NoteProblem(failure.what());
@@ -134,9 +146,15 @@ class Pipeline {
 
   void RunScenarios(Batch& batch) {
     const Stopwatch busy;
+    const int first_part = batch.assignment.stream.part;
     for (const std::int64_t unit : batch.assignment.units) {
-      batch.motions.push_back(job_.scenarios().Run(unit));
-      batch.encoded += JournalWriter::Encode({0, kScenarios, unit, 0});
+      std::map<const Scenarios*, std::shared_ptr<const MotionUnit>> results;
+      for (int part = first_part; part < first_part + job_.parts()[first_part].checkers; ++part) {
+        const Scenarios* scenarios = job_.parts()[part].scenarios;
+        if (!results[scenarios]) results[scenarios] = scenarios->Run(unit);
+        batch.motions.emplace_back(part, results[scenarios]);
+        batch.encoded += JournalWriter::Encode({part, kScenarios, unit, 0});
+      }
     }
     batch.oracle_seconds = busy.Seconds();
     batch.is_void = IsStopped();  // The signal may have reached a user's monitor too.
@@ -205,7 +223,7 @@ class Pipeline {
       for (const JudgedUnit& unit : batch.judged[checker])
         run_tally_.Add(batch.assignment.stream.part + checker, unit);
     }
-    for (const auto& motion : batch.motions) run_tally_.Add(*motion);
+    for (const auto& [part, motion] : batch.motions) run_tally_.Add(part, *motion);
     ReportProgress(batch);
     if (since_checkpoint_.Seconds() >= job_.log().checkpoint) Checkpoint();
     const std::scoped_lock lock(mutex_);
@@ -239,7 +257,6 @@ class Pipeline {
     if (batch.is_void || batch.judged.empty()) return;
     ThreadTools& tools = ToolsFor(batch.assignment.stream.part);
     const std::pair before(tools.audit.samples(), tools.audit.seconds());
-    std::string failure;
     try {
       tbb::this_task_arena::isolate([&] {
         for (const JudgedUnit& unit : batch.judged.front())
@@ -247,11 +264,9 @@ class Pipeline {
       });
     } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the sample stays unaudited.
     } catch (const std::exception& disagreement) {
-      failure = disagreement.what();
-      NoteProblem(failure);
+      NoteAuditFailure(disagreement.what());
     }
     const std::scoped_lock lock(mutex_);
-    if (audit_failure_.empty()) audit_failure_ = failure;
     effort_.audited_samples += tools.audit.samples() - before.first;
     effort_.audit_seconds += tools.audit.seconds() - before.second;
   }

@@ -14,7 +14,7 @@
 #include "harness/load/campaign_file.h"
 #include "harness/run/job.h"
 #include "harness/run/witness_file.h"
-#include "harness/scenario/scenarios.h"
+#include "harness/scenario/motion_replay.h"
 #include "model/io/inputs.h"
 #include "reports/chapters/documents.h"
 #include "reports/record/replayed.h"
@@ -206,7 +206,8 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
     return !request.findings.empty() && std::ranges::count(request.findings, id) == 0;
   };
   const std::vector<Finding> findings = FindingsAmong(record, request.findings);
-  std::vector<std::string> motions = MotionWitnessIds(record);
+  std::vector<std::string> motions =
+      request.findings.empty() ? FaultyMotionIds(record) : MotionWitnessIds(record);
   std::erase_if(motions, is_unwanted);
   const bool has_work = !findings.empty() || !motions.empty();
   if (!has_work && !request.findings.empty()) return false;
@@ -239,13 +240,15 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   }
   const MotionReplay moved =
       motions.empty() ? MotionReplay() : ReplayMotions(*prepared, record, motions);
-  text << moved.text;
+  const MotionReplay unreplayed =
+      request.findings.empty() ? UnreplayedMotionCriteria(record) : MotionReplay();
+  text << moved.text << unreplayed.text;
   if (request.witnesses) {
     const std::int64_t added = KeepWitnesses(record, findings, *request.witnesses);
     text << "Added " << CountOf(added, "witness", "witnesses") << " to "
          << Printable(request.witnesses->string()) << ".\n";
   }
-  return moved.stands || std::ranges::any_of(results, &Replayed::Stands);
+  return moved.stands || unreplayed.stands || std::ranges::any_of(results, &Replayed::Stands);
 }
 
 }  // namespace

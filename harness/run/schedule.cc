@@ -20,8 +20,8 @@ std::vector<Stream> StreamsOf(const Job& job) {
   for (int part = 0; part < std::ssize(job.parts()); part += job.parts()[part].checkers) {
     for (int sampler = 0; sampler < std::ssize(*job.parts()[part].samplers); ++sampler)
       streams.push_back({part, sampler});
+    streams.push_back({part, kScenarios});
   }
-  streams.push_back({0, kScenarios});
   return streams;
 }
 

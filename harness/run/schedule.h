@@ -9,7 +9,7 @@
 
 namespace nearmiss {
 
-/// The units of one sampler in one phase, or of the scenarios.
+/// The units of one sampler, or of the scenarios, in one phase.
 struct Stream {
   int part;  ///< The phase's first.
   int sampler;

@@ -48,7 +48,7 @@ class Session {
     const bool has_worked =
         OnAllRanks([&] {
           CampaignParts parts = read();
-          std::ranges::for_each(parts, RequireWork);
+          RequireWork(parts);
           job_.emplace(PrepareParts(std::move(parts))).plan.SetShard(options_.shard);
         }) &&
         OnAllRanks([&] {

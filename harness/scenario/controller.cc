@@ -51,7 +51,8 @@ void Controller::Enter(Mode mode) {
   in_mode_ = 0;
 }
 
-JointPath Controller::Step(double seconds, const MonitorAnswer& answer, bool waits) {
+JointPath Controller::Step(double seconds, const std::deque<MonitorAnswer>& answers, bool waits) {
+  const MonitorAnswer& answer = answers.front();
   if (answer.level == Level::kStop && mode_ < Mode::kBraking) {
     swing_ = velocity_;
     Enter(Mode::kBraking);
@@ -61,12 +62,14 @@ JointPath Controller::Step(double seconds, const MonitorAnswer& answer, bool wai
   if (mode_ == Mode::kFollowing && !routes_.empty()) {
     if (answer.level < Level::kPause) {
       followed_ += seconds;
-      return Advance(seconds, answer.speed_scale);
+      return Advance(
+          seconds, answer.speed_scale,
+          std::ranges::max_element(answers, {}, &MonitorAnswer::level)->level >= Level::kPause);
     }
     Enter(Mode::kPausing);
   }
   if (mode_ == Mode::kPausing) {
-    JointPath went = Advance(seconds, 0);
+    JointPath went = Advance(seconds, 0, true);
     if (routes_.empty() || routes_.front().IsAtRest()) Enter(Mode::kWaiting);
     return went;
   }
@@ -84,32 +87,44 @@ JointPath Controller::Step(double seconds, const MonitorAnswer& answer, bool wai
   return went;
 }
 
-JointPath Controller::Advance(double seconds, double scale) {
+JointPath Controller::Advance(double seconds, double scale, bool is_stopping) {
   Route& route = routes_.front();
-  JointPath went = route.Advance(seconds, scale);
+  JointPath went = route.Advance(seconds, scale, is_stopping);
+  if (route.IsRecording()) recorded_ = route.last_step();
   q_.assign(went.Last().begin(), went.Last().end());
   velocity_ = route.Velocity();
   if (route.IsDone()) routes_.pop_front();
   return went;
 }
 
+double Controller::SafeSpeed(std::size_t index, double wanted, double seconds) const {
+  const JointDrive& drive = drive_.joints[index];
+  const Joint& joint = joints_[index];
+  double top = drive.speed;
+  if (!joint.is_continuous) {
+    const double next = q_[index] + seconds * velocity_[index] / 2;
+    const double room = std::max(wanted > 0 ? joint.upper - next : next - joint.lower, 0.0);
+    const double change = drive.acceleration * seconds;
+    const double stoppable = std::sqrt(change * change + 2 * drive.acceleration * room) - change;
+    top = std::clamp(stoppable, 0.0, top);
+  }
+  return std::clamp(wanted, -top, top);
+}
+
 bool Controller::Steer(double seconds, const std::vector<double>& wanted,
                        double JointDrive::*limit) {
-  const auto target = [&](std::size_t j) {
-    const double top = drive_.joints[j].speed;
-    return wanted.empty() || passive_[j] ? 0 : std::clamp(wanted[j], -top, top);
-  };
+  std::vector<double> target(q_.size());
   double share = 1;
   for (std::size_t j = 0; j < q_.size(); ++j) {
     if (passive_[j]) velocity_[j] = 0;
-    share = std::min(share, drive_.joints[j].*limit * seconds / std::abs(target(j) - velocity_[j]));
+    if (!passive_[j] && !wanted.empty()) target[j] = SafeSpeed(j, wanted[j], seconds);
+    share = std::min(share, drive_.joints[j].*limit * seconds / std::abs(target[j] - velocity_[j]));
   }
+  // A limit is no wall: a joint that cannot brake in time goes past it.
   for (std::size_t j = 0; j < q_.size(); ++j) {
     const double before = velocity_[j];
-    velocity_[j] = std::lerp(before, target(j), share);
-    const double free = q_[j] + seconds * std::midpoint(before, velocity_[j]);
-    q_[j] = std::clamp(free, std::min(joints_[j].lower, q_[j]), std::max(joints_[j].upper, q_[j]));
-    if (q_[j] != free) velocity_[j] = 0;
+    velocity_[j] = std::lerp(before, target[j], share);
+    q_[j] += seconds * std::midpoint(before, velocity_[j]);
   }
   return std::ranges::all_of(velocity_, [](double value) { return value == 0; });
 }

@@ -33,20 +33,29 @@ class Controller {
   /// Unlocks the joints, and heads for `park` if it is not empty.
   void Reset(const std::vector<double>& park);
 
-  /// Returns where the arms went, in seconds from now. While it `waits`, no pause lasts too long.
-  [[nodiscard]] JointPath Step(double seconds, const MonitorAnswer& answer, bool waits);
+  /// Returns where the arms went, in seconds from now. `answers` are the one in effect, and then
+  /// those on their way. While it `waits`, no pause lasts too long.
+  [[nodiscard]] JointPath Step(double seconds, const std::deque<MonitorAnswer>& answers,
+                               bool waits);
 
+  /// How far along its recording the last step that followed it came.
+  [[nodiscard]] const Passage& recorded() const { return recorded_; }
   [[nodiscard]] const std::vector<double>& q() const { return q_; }
   [[nodiscard]] const std::vector<double>& velocity() const { return velocity_; }
   [[nodiscard]] bool HasArrived() const { return IsIdle() && !gave_up_; }
   [[nodiscard]] bool IsIdle() const { return mode_ == Mode::kFollowing && routes_.empty(); }
   [[nodiscard]] bool IsLocked() const { return mode_ == Mode::kLocked; }
+  [[nodiscard]] bool IsStopping() const {
+    return mode_ == Mode::kPausing || mode_ == Mode::kBraking || mode_ == Mode::kSwinging;
+  }
 
  private:
   enum class Mode : std::uint8_t { kFollowing, kPausing, kWaiting, kBraking, kSwinging, kLocked };
 
   void Enter(Mode mode);
-  [[nodiscard]] JointPath Advance(double seconds, double scale);
+  [[nodiscard]] JointPath Advance(double seconds, double scale, bool is_stopping);
+  /// The nearest to `wanted` from which the joint can still come to rest within its limits.
+  [[nodiscard]] double SafeSpeed(std::size_t index, double wanted, double seconds) const;
   /// Changes the velocity towards `wanted`, or towards rest if that is empty. True at rest.
   bool Steer(double seconds, const std::vector<double>& wanted, double JointDrive::*limit);
   void Wait(double seconds, const MonitorAnswer& answer, bool waits);
@@ -64,6 +73,7 @@ class Controller {
   std::vector<double> q_;
   std::vector<double> velocity_;
   std::deque<Route> routes_;
+  Passage recorded_;
   Mode mode_ = Mode::kFollowing;
   double in_mode_ = 0;   ///< Seconds.
   double followed_ = 0;  ///< Seconds since the last pause.

@@ -47,6 +47,7 @@ class MotionEvaluator {
                           FormatLength(worst.least_clearance.value_or(0)))
             : fmt::format("{} come within {} at {}.", Names(worst.least_pair),
                           FormatLength(worst.least_clearance.value_or(0)), When(worst.least_time));
+    if (!worst.least_clearance) witness_.story = "It never comes into this phase.";
     if (unmonitored != nullptr) CompareWith(*unmonitored);
     if (witness_.outcomes[kNominal].undecided + worst.undecided > 0) {
       const double time =
@@ -54,6 +55,7 @@ class MotionEvaluator {
       Blame(MotionFault::kUndecided, time, worst.least_pair,
             fmt::format("It is proven clear only until {}. {}", When(time), witness_.story));
     }
+    BlameLimits();
     if (unmonitored != nullptr) JudgeResponses();
     for (const Envelope envelope : {kWorstCase, kNominal}) BlameContact(envelope);
     if (unmonitored != nullptr && worst.contacts > 0) ExplainContact();
@@ -70,7 +72,7 @@ class MotionEvaluator {
   [[nodiscard]] static std::string When(double time) { return fmt::format("{:.6f} s", time); }
 
   /// A time on the file's own clock.
-  [[nodiscard]] double Shown(double time) const { return time + scenario_.time_offset; }
+  [[nodiscard]] double Shown(double time) const { return simulated_.clock.Shown(time); }
 
   void Blame(MotionFault fault, double time, int pair, std::string story) {
     witness_.fault = fault;
@@ -79,9 +81,26 @@ class MotionEvaluator {
     witness_.story = std::move(story);
   }
 
+  /// Holds this motion against the limits of `[acceptance.motion]` that each motion must meet.
+  void BlameLimits() {
+    const MotionLimits& limits = motion_.settings.limits;
+    const MotionOutcome& worst = witness_.outcomes[kWorstCase];
+    const std::optional<double>& lead = result_.figures.least_warning_lead;
+    if (lead && limits.min_warning_lead && *lead < *limits.min_warning_lead) {
+      witness_.fault = MotionFault::kShortLead;
+      witness_.story += fmt::format(" The warning comes {} before the contact with no monitor.",
+                                    FormatTime(*lead));
+    }
+    if (worst.least_pair != kNone && worst.least_clearance < limits.min_clearance) {
+      witness_.fault = MotionFault::kTooClose;
+    }
+  }
+
   void MeasureTruth() {
     for (const MotionSegment& segment : simulated_.segments) {
-      const PerEnvelope<exact::MotionTruth> truths = segment.scenario_cell.oracle().Judge(
+      PerEnvelope<exact::MotionTruth>& truths = result_.truths.emplace_back();
+      if (!segment.scenario_cell.is_judged()) continue;
+      truths = segment.scenario_cell.oracle().Judge(
           segment.path, {.limits = segment.scenario_cell.clearances(),
                          .distance_cap = scenario_.clearance_cap.value_or(kLargestLength),
                          .tolerance = scenario_.tolerance,
@@ -111,7 +130,8 @@ class MotionEvaluator {
                                                const std::vector<int>& left_out = {}) const {
     exact::MotionTruth first;
     for (const auto& [scenario_cell, path] : simulated.segments) {
-      if (path.times.back() < from || path.times.front() > to) continue;
+      if (!scenario_cell.is_judged() || path.times.back() < from || path.times.front() > to)
+        continue;
       // At the instant of a change, the monitor already sees the changed cell.
       if (path.times.back() == from && &path != &simulated.At(from).path) continue;
       std::vector<double> limits = level == Level::kClear ? scenario_cell.clearances()
@@ -250,7 +270,7 @@ class MotionEvaluator {
   }
 
   void ExplainContact() {
-    const double time = witness_.critical_time - scenario_.time_offset;
+    const double time = simulated_.clock.Elapsed(witness_.critical_time);
     const std::vector<CycleNote>& cycles = simulated_.cycles;
     const auto next = std::ranges::upper_bound(cycles, time, {}, &CycleNote::time);
     const auto stops = [](const CycleNote& cycle) { return cycle.level >= Level::kPause; };

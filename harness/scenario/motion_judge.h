@@ -7,6 +7,7 @@ namespace nearmiss {
 struct JudgedMotion {
   ScenarioRecord figures;  ///< Of this motion alone, without a witness.
   MotionWitness witness;   ///< Without its frames.
+  std::vector<PerEnvelope<exact::MotionTruth>> truths = {};  ///< For each segment.
 };
 
 /// Judges a simulated motion with the continuous oracle. `unmonitored` is the same motion with no

@@ -161,7 +161,8 @@ void Vary(const MotionCase& motion, const Cell& cell, RandomStream& random, Moti
       if (scenario.steps && scenario.steps->joint == static_cast<int>(index)) {
         q[index] = joint.lower + static_cast<double>(motion.number) * scenario.steps->step;
       }
-      q[index] = std::clamp(q[index] + offset, joint.lower, joint.upper);
+      q[index] += offset;
+      if (!joint.is_continuous) q[index] = std::clamp(q[index], joint.lower, joint.upper);
     }
   }
 }

@@ -17,19 +17,30 @@ constexpr std::size_t kMostLevels = 400;
 // Metres. Finer than a plot shows.
 constexpr double kFrameTolerance = 1e-4;
 
-std::vector<double> FrameTimes(double end, double critical, const MotionWitness& witness,
-                               double offset) {
+/// They lie in the stretches that are judged, if there are any.
+std::vector<double> FrameTimes(const Simulated& simulated, const MotionWitness& witness) {
+  double start = kInfinity;
+  double end = 0;
+  for (const auto& [scenario_cell, path] : simulated.segments) {
+    if (!scenario_cell.is_judged()) continue;
+    start = std::min(start, path.times.front());
+    end = path.times.back();
+  }
+  if (start == kInfinity) return {0};
+  const double critical = simulated.clock.Elapsed(witness.critical_time);
   std::vector<double> times = {critical};
-  for (int i = 0; i <= kEvenFrames; ++i) times.push_back(end * i / kEvenFrames);
+  for (int i = 0; i <= kEvenFrames; ++i) times.push_back(start + (end - start) * i / kEvenFrames);
   for (int i = 0; i < kCloseFrames; ++i) {
-    const double step = std::ldexp(end / kEvenFrames, -i);
+    const double step = std::ldexp((end - start) / kEvenFrames, -i);
     times.insert(times.end(), {critical - step, critical + step});
   }
-  for (const MotionOutcome& outcome : witness.outcomes)
-    times.push_back(outcome.least_time - offset);
-  for (double& time : times) time = std::clamp(time, 0.0, end);
+  for (const MotionOutcome& outcome : witness.outcomes) {
+    times.push_back(simulated.clock.Elapsed(outcome.least_time));
+  }
+  for (double& time : times) time = std::clamp(time, start, end);
   std::ranges::sort(times);
   times.erase(std::unique(times.begin(), times.end()), times.end());
+  std::erase_if(times, [&](double time) { return !simulated.At(time).scenario_cell.is_judged(); });
   return times;
 }
 
@@ -76,25 +87,26 @@ void KeepAround(double critical, std::size_t most, Time time, std::vector<Item>&
   items = {items.begin() + first, items.begin() + first + kept};
 }
 
-void AddResponses(const Simulated& simulated, double offset, MotionWitness& witness) {
+void AddResponses(const Simulated& simulated, MotionWitness& witness) {
+  const FileClock& clock = simulated.clock;
   const std::vector<CycleNote>& cycles = simulated.cycles;
   const std::size_t stride = cycles.size() / kMostReported + 1;
   std::size_t last_bin = cycles.size();
   for (std::size_t i = 0; i < cycles.size(); ++i) {
     const CycleNote& cycle = cycles[i];
     if (i == 0 || cycle.level != cycles[i - 1].level) {
-      witness.levels.emplace_back(cycle.time + offset, cycle.level);
+      witness.levels.emplace_back(clock.Shown(cycle.time), cycle.level);
     }
     if (!std::isfinite(cycle.distance)) continue;
     if (last_bin != i / stride) witness.reported.emplace_back(0, kInfinity);
     last_bin = i / stride;
     if (cycle.distance < witness.reported.back().second) {
-      witness.reported.back() = {cycle.time + offset, cycle.distance};
+      witness.reported.back() = {clock.Shown(cycle.time), cycle.distance};
     }
   }
   KeepAround(witness.critical_time, kMostLevels, &std::pair<double, Level>::first, witness.levels);
   witness.events = simulated.events;
-  for (MotionEvent& event : witness.events) event.time += offset;
+  for (MotionEvent& event : witness.events) event.time = clock.Shown(event.time);
   KeepAround(witness.critical_time, kMostEvents, &MotionEvent::time, witness.events);
   witness.omitted_events = std::ssize(simulated.events) - std::ssize(witness.events);
 }
@@ -103,21 +115,18 @@ void AddResponses(const Simulated& simulated, double offset, MotionWitness& witn
 
 void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell& described,
                MotionWitness& witness) {
-  const double offset = motion.scenario.time_offset;
-  double critical = witness.critical_time - offset;
   const bool seeks_pair = witness.pair == kNone;
   double least = kInfinity;
   std::vector<std::vector<std::int32_t>> frames;
   std::vector<double> q;
-  for (const double time :
-       FrameTimes(simulated.segments.back().path.times.back(), critical, witness, offset)) {
+  for (const double time : FrameTimes(simulated, witness)) {
     const auto& [scenario_cell, path] = simulated.At(time);
     path.At(time, q);
     const PerEnvelope<exact::MotionTruth> truths =
         scenario_cell.oracle().Judge(q, {.limits = scenario_cell.clearances(),
                                          .distance_cap = kLargestLength,
                                          .tolerance = kFrameTolerance});
-    witness.times.push_back(time + offset);
+    witness.times.push_back(simulated.clock.Shown(time));
     witness.q.insert(witness.q.end(), q.begin(), q.end());
     for (const Envelope envelope : kEnvelopes) {
       witness.distances[envelope].push_back(truths[envelope].least);
@@ -125,7 +134,8 @@ void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell&
     if (seeks_pair && truths[kWorstCase].least < least) {
       least = truths[kWorstCase].least;
       witness.pair = truths[kWorstCase].least_pair;
-      if (witness.fault < MotionFault::kUndecided) witness.critical_time = time + offset;
+      if (witness.fault < MotionFault::kUndecided)
+        witness.critical_time = simulated.clock.Shown(time);
     }
     frames.push_back(MoverPoses(described, scenario_cell.cell(), q));
     std::vector<int>& absent = witness.absent.emplace_back();
@@ -134,10 +144,10 @@ void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell&
     }
   }
   KeepMovingPoses(frames, witness);
-  AddResponses(simulated, offset, witness);
+  AddResponses(simulated, witness);
   if (witness.pair == kNone) return;
 
-  critical = witness.critical_time - offset;
+  const double critical = simulated.clock.Elapsed(witness.critical_time);
   const auto& [scenario_cell, path] = simulated.At(critical);
   path.At(critical, q);
   const PairTruth nearest = scenario_cell.oracle().Measure(q, witness.pair);

@@ -11,8 +11,36 @@ namespace {
 
 // Seconds at full speed. Less than this is left only by rounding.
 constexpr double kArrival = 1e-9;
+// Seconds. Between rows that are closer, jitter in the time stamps and the encoder's steps swamp
+// the speed. Over a longer time, a real change of speed would be smoothed away.
+constexpr double kSpeedWindow = 0.04;
+
+/// Of the piece at `time`, or of the last one after the end. That of a piece shorter than `window`
+/// is the mean over the window.
+std::vector<double> VelocityAt(const JointPath& path, double time, double window) {
+  if (path.times.size() == 1) return std::vector<double>(path.joints());
+  const std::size_t knot = std::min(path.KnotBefore(time), path.times.size() - 2);
+  double from = path.times[knot];
+  double to = path.times[knot + 1];
+  if (to - from < window) {
+    from = std::max(std::min(time - window / 2, path.times.back() - window), 0.0);
+    to = std::min(from + window, path.times.back());
+  }
+  std::vector<double> start;
+  std::vector<double> velocity;
+  path.At(from, start);
+  path.At(to, velocity);
+  for (std::size_t j = 0; j < start.size(); ++j)
+    velocity[j] = (velocity[j] - start[j]) / (to - from);
+  return velocity;
+}
 
 }  // namespace
+
+std::optional<double> Passage::TimeOf(double progress) const {
+  if (progress > to + kArrival) return std::nullopt;
+  return rate > 0 ? std::max(std::min(progress, to) - from, 0.0) / rate : 0;
+}
 
 Route::Route(const Points& points, double speed, const DriveSettings& drive)
     : drive_(&drive), speed_(speed) {
@@ -30,15 +58,18 @@ Route::Route(const JointPath& recording, double speed, const DriveSettings& driv
     : drive_(&drive), recording_(&recording), speed_(speed), rate_(speed) {}
 
 std::vector<double> Route::FullVelocity() const {
-  const JointPath& along = path();
-  std::vector<double> velocity(along.joints());
-  if (IsDone()) return velocity;
-  const std::size_t knot = along.KnotBefore(progress_);
-  for (std::size_t j = 0; j < velocity.size(); ++j) {
-    velocity[j] = (along.Knot(knot + 1)[j] - along.Knot(knot)[j]) /
-                  (along.times[knot + 1] - along.times[knot]);
-  }
-  return velocity;
+  if (IsDone()) return std::vector<double>(path().joints());
+  return VelocityAt(path(), progress_, IsRecording() ? kSpeedWindow : 0);
+}
+
+std::vector<double> Route::PoseAt(double progress) const {
+  std::vector<double> q;
+  path().At(progress, q);
+  const double beyond = progress - path().times.back();
+  if (beyond <= 0) return q;
+  const std::vector<double> velocity = VelocityAt(path(), progress, kSpeedWindow);
+  for (std::size_t j = 0; j < q.size(); ++j) q[j] += beyond * velocity[j];
+  return q;
 }
 
 std::vector<double> Route::Velocity() const {
@@ -47,7 +78,7 @@ std::vector<double> Route::Velocity() const {
   return velocity;
 }
 
-JointPath Route::Advance(double seconds, double scale) {
+JointPath Route::Advance(double seconds, double scale, bool is_stopping) {
   const JointPath& along = path();
   const std::vector<double> velocity = FullVelocity();
   double acceleration = kInfinity;
@@ -55,9 +86,11 @@ JointPath Route::Advance(double seconds, double scale) {
     acceleration = std::min(acceleration, drive_->joints[j].acceleration / std::abs(velocity[j]));
   }
   const std::size_t next = along.KnotBefore(progress_) + 1;
-  const double rest_time = IsRecording() || IsDone() ? along.times.back() : along.times[next];
+  const bool is_beyond = progress_ > along.times.back();
+  double rest_time = IsRecording() || IsDone() ? along.times.back() : along.times[next];
+  if (IsRecording() && (is_stopping || is_beyond)) rest_time = kInfinity;
   const double change = acceleration * seconds;
-  double wanted = scale * speed_;
+  double wanted = is_beyond && !is_stopping ? 0 : scale * speed_;
   if (!IsRecording() && !IsDone()) {
     // The most from which, after this step, it can still come to rest at the point.
     const double room = std::max(2 * acceleration * (rest_time - progress_) - change * rate_, 0.0);
@@ -74,9 +107,8 @@ JointPath Route::Advance(double seconds, double scale) {
     if (along.times[knot] > reached) break;
     went.Add(std::min((along.times[knot] - progress_) / mean_rate, seconds), along.Knot(knot));
   }
-  std::vector<double> q;
-  along.At(reached, q);
-  went.Add(seconds, q);
+  went.Add(seconds, PoseAt(reached));
+  last_step_ = {progress_, reached, mean_rate};
   progress_ = reached;
   if (reached == rest_time) rate_ = 0;
   return went;
@@ -84,8 +116,7 @@ JointPath Route::Advance(double seconds, double scale) {
 
 Route::Points Route::Remainder() const {
   const JointPath& along = path();
-  Points points(1);
-  along.At(progress_, points.front());
+  Points points = {PoseAt(progress_)};
   for (std::size_t knot = along.KnotBefore(progress_) + 1; knot < along.times.size(); ++knot) {
     points.emplace_back(along.Knot(knot).begin(), along.Knot(knot).end());
   }

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <ranges>
+#include <utility>
 
 #include "base/figures.h"
+#include "model/geometry/free_payload.h"
 #include "oracles/exact/kinematics.h"
 
 namespace nearmiss {
@@ -14,7 +16,7 @@ using EventKind = ScenarioEvent::Kind;
 
 ScenarioCell::ScenarioCell(std::shared_ptr<exact::ContinuousOracle> described,
                            const ScenarioSettings& scenario)
-    : described_(std::move(described)), oracle_(described_) {
+    : described_(std::move(described)), oracle_(described_), is_judged_(scenario.judged) {
   for (const ScenarioEvent& event : std::views::reverse(scenario.events)) {
     if (event.kind == EventKind::kAdd) state_.Remove(event.body);
     if (event.kind == EventKind::kRemove) state_.Restore(event.body);
@@ -29,6 +31,7 @@ bool ScenarioCell::Is(int body, ChangeKind kind) const {
 }
 
 bool ScenarioCell::Apply(const ScenarioEvent& event, std::vector<double>& q) {
+  if (event.judged) return std::exchange(is_judged_, *event.judged) != *event.judged;
   if (event.body == kNone) return false;
   if (event.kind == EventKind::kGrasp) {
     Grasp(event.body, event.holder, q);
@@ -68,13 +71,8 @@ void ScenarioCell::Release(int index, std::vector<double>& q) {
   const Eigen::Isometry3d X_WB = X_WL[changed.bodies[index].link];
   changed.bodies[index] = described_->cell().bodies[index];
 
-  // Its six joints are x, y, z, roll, pitch and yaw in frame F, and x's link is the outermost.
-  int first_joint = kNone;
-  int link = changed.bodies[index].link;
-  for (; changed.links[link].motion != Motion::kFixed; link = changed.links[link].parent) {
-    first_joint = changed.links[link].joint;
-  }
-  const Eigen::Isometry3d X_FB = X_WL[link].inverse() * X_WB;
+  // Its joints place it in frame F.
+  const Eigen::Isometry3d X_FB = X_WL[FrameLinkOf(changed, index)].inverse() * X_WB;
   const double yaw = std::atan2(X_FB(1, 0), X_FB(0, 0));
   const Eigen::Matrix3d rest = Eigen::AngleAxisd(-yaw, Eigen::Vector3d::UnitZ()) * X_FB.linear();
   const std::array values = {X_FB(0, 3),
@@ -83,7 +81,7 @@ void ScenarioCell::Release(int index, std::vector<double>& q) {
                              std::atan2(-rest(1, 2), rest(1, 1)),
                              std::atan2(-rest(2, 0), rest(0, 0)),
                              yaw};
-  std::ranges::copy(values, q.begin() + first_joint);
+  std::ranges::copy(values, q.begin() + FirstJointOf(changed, index));
   state_.Restore(index);
   oracle_ = state_.changes.empty() ? described_ : oracle_->Rehung(std::move(changed), index);
 }

@@ -23,6 +23,9 @@ class ScenarioCell {
   [[nodiscard]] const Cell& cell() const { return oracle_->cell(); }
   [[nodiscard]] const std::vector<runtime::BodyChange>& changes() const { return state_.changes; }
 
+  /// False in a stretch of the motion that belongs to another phase.
+  [[nodiscard]] bool is_judged() const { return is_judged_; }
+
   /// Each pair's clearance; negative if one body is absent, or holds the other.
   [[nodiscard]] const std::vector<double>& clearances() const { return clearances_; }
   /// The same for a level's thresholds; also negative where the monitor is not asked to look.
@@ -40,6 +43,7 @@ class ScenarioCell {
   std::shared_ptr<exact::ContinuousOracle> oracle_;
   runtime::Snapshot state_;
   std::vector<double> clearances_;
+  bool is_judged_;
 };
 
 /// An interval of a motion in which no event changes the cell.

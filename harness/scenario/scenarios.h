@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "harness/judge/prepared_cell.h"
-#include "reports/record/run_record.h"
 
 namespace nearmiss {
 
+struct MotionTools;
 struct MotionUnit;
 
-/// A campaign's scenarios, cut into units of work that take about a second at most. A unit is a
+/// The scenarios of a part, cut into units of work that take about a second at most. A unit is a
 /// pure function of the campaign and its number, timings apart.
 class Scenarios {
  public:
@@ -18,27 +18,16 @@ class Scenarios {
 
   /// Zero without scenarios.
   [[nodiscard]] std::int64_t units() const;
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  /// Whether the results also hold for `other`, which is another checker in the same phase. A
+  /// monitor's depend on what its checker makes of the model.
+  [[nodiscard]] bool HoldFor(const Campaign& other) const;
 
-  /// Callable from many threads. @throws std::runtime_error if the run cannot go on.
+  /// Callable from many threads. @throws exact::AuditFailure if the auditor disagrees with the
+  /// oracle, and another std::runtime_error if the run cannot go on.
   [[nodiscard]] std::shared_ptr<const MotionUnit> Run(std::int64_t unit) const;
 
-  /// The tables that all units share.
-  struct Shared;
-
  private:
-  std::shared_ptr<const Shared> shared_;  ///< Null without scenarios.
+  std::shared_ptr<const MotionTools> tools_;  ///< Null without scenarios.
 };
-
-/// The identifiers of the motions that `replay` can repeat.
-[[nodiscard]] std::vector<std::string> MotionWitnessIds(const PartRecord& record);
-
-struct MotionReplay {
-  std::string text;
-  bool stands = false;  ///< At least one fault is still there.
-};
-
-[[nodiscard]] MotionReplay ReplayMotions(const PreparedCell& prepared, const PartRecord& record,
-                                         const std::vector<std::string>& ids);
 
 }  // namespace nearmiss

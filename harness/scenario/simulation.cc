@@ -6,6 +6,7 @@
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/scenario/controller.h"
+#include "harness/scenario/free_payloads.h"
 
 namespace nearmiss {
 namespace {
@@ -31,15 +32,16 @@ class Simulation final : public Controller::World {
         q_(plan.waypoints.empty()
                ? std::vector(scenario_.path.Knot(0).begin(), scenario_.path.Knot(0).end())
                : plan.waypoints.front()),
-        drift_(scenario_.drift),
+        payloads_(cell_, scenario_, plan.speed, q_),
         controller_(motion, cell_, plan.speed, q_, *this),
         pending_(plan.events),
         noise_(motion.Random(MotionCase::Use::kNoise)),
         replanning_(motion.Random(MotionCase::Use::kReplanning)) {}
 
   Simulated Run() {
+    result_.clock = {scenario_.time_offset, IsRecording() ? plan_.speed : 1};
     BeginSegment();
-    if (plan_.waypoints.empty()) controller_.Follow(Route(scenario_.path, plan_.speed, Drives()));
+    if (IsRecording()) controller_.Follow(Route(scenario_.path, plan_.speed, Drives()));
     if (monitor_ != nullptr) monitor_->Begin();
     // An answer takes effect this many whole cycles, and then this many seconds, after its cycle.
     const auto delay = static_cast<std::size_t>(Drives().reaction / cycle_ + kSameInstant);
@@ -47,23 +49,21 @@ class Simulation final : public Controller::World {
     pending_answers_.resize(delay + 1);
     for (std::int64_t count = 0;; ++count) {
       ThrowIfCancelled();
-      now_ = static_cast<double>(count) * cycle_;
       Direct();
       pending_answers_.push_back(Ask());
       if (!result_.failure.empty() || (count > 0 && IsOver())) break;
-      const bool splits = lag > kSameInstant * cycle_;
-      if (splits) Move(now_, now_ + lag, pending_answers_[0]);
+      if (lag > kSameInstant * cycle_) Move(now_ + lag);
       pending_answers_.pop_front();
-      Move(splits ? now_ + lag : now_, static_cast<double>(count + 1) * cycle_,
-           pending_answers_[0]);
+      Move(static_cast<double>(count + 1) * cycle_);
     }
     MotionCounts& counts = result_.figures.counts;
     counts.reached_goal = !result_.reset_time && controller_.HasArrived() && IsLastWaypoint();
     // A monitor may rightly hold the arms for as long as a payload drifts by.
-    counts.cut_short =
-        now_ >= scenario_.duration && IsUnderWay() && (monitor_ == nullptr || !HasDrift());
-    counts.skipped_events = std::ranges::any_of(
-        pending_, [](const ScenarioEvent& event) { return event.body != kNone; });
+    counts.cut_short = now_ >= scenario_.duration && IsUnderWay() &&
+                       (monitor_ == nullptr || !payloads_.HasDrift() || IsStillBraking());
+    counts.skipped_events = std::ranges::any_of(pending_, [](const ScenarioEvent& event) {
+      return event.kind != ScenarioEvent::Kind::kPhase || event.judged;
+    });
     return std::move(result_);
   }
 
@@ -105,31 +105,29 @@ class Simulation final : public Controller::World {
   [[nodiscard]] bool IsLastWaypoint() const { return waypoint_ + 1 >= std::ssize(plan_.waypoints); }
   [[nodiscard]] bool IsBlind() const { return now_ < blind_until_; }
 
-  [[nodiscard]] bool HasDrift() const {
-    return std::ranges::any_of(drift_, [](double speed) { return speed != 0; });
-  }
-
-  [[nodiscard]] bool RecordsPayload() const {
-    return plan_.waypoints.empty() && std::ranges::count(passive_, true) > 0 &&
-           now_ * plan_.speed < scenario_.path.times.back();
-  }
+  [[nodiscard]] bool IsRecording() const { return plan_.waypoints.empty(); }
 
   /// Whether a free payload is still to move by itself.
-  [[nodiscard]] bool Drifts() const { return HasDrift() || RecordsPayload(); }
+  [[nodiscard]] bool Drifts() const { return payloads_.HasDrift() || payloads_.HasRowsLeft(now_); }
+
+  [[nodiscard]] bool IsAtRest() const {
+    return std::ranges::all_of(controller_.velocity(), [](double speed) { return speed == 0; });
+  }
+
+  [[nodiscard]] bool IsStillBraking() const { return controller_.IsStopping() && !IsAtRest(); }
 
   [[nodiscard]] bool IsUnderWay() const {
-    return RecordsPayload() || (!controller_.IsIdle() && !controller_.IsLocked());
+    return payloads_.HasRowsLeft(now_) || (!controller_.IsIdle() && !controller_.IsLocked());
   }
 
   [[nodiscard]] bool IsOver() const {
-    const auto is_timed = [](const ScenarioEvent& event) { return event.waypoint == kNone; };
-    const bool is_at_rest =
-        std::ranges::all_of(controller_.velocity(), [](double speed) { return speed == 0; });
     // An overrun is cut short, but the brakes get time to show what they can do.
     if (now_ >= scenario_.duration + scenario_.patience) return true;
-    if (now_ >= scenario_.duration)
-      return is_at_rest || pending_answers_.back().level < Level::kPause;
-    if (Drifts() || std::ranges::any_of(pending_, is_timed)) return false;
+    if (now_ >= scenario_.duration) {
+      return IsAtRest() ||
+             (pending_answers_.back().level < Level::kPause && !controller_.IsStopping());
+    }
+    if (Drifts() || NextEvent(now_, kInfinity)) return false;
     if (controller_.IsLocked()) return !scenario_.reset_after || result_.reset_time;
     return controller_.IsIdle() &&
            (!controller_.HasArrived() || IsLastWaypoint() || result_.reset_time);
@@ -151,32 +149,60 @@ class Simulation final : public Controller::World {
     changed_replanner_.reset();
   }
 
-  void Fire(const ScenarioEvent& event) {
+  void Fire(std::size_t index) {
+    const ScenarioEvent event = pending_[index];
+    pending_.erase(pending_.begin() + static_cast<std::ptrdiff_t>(index));
     if (event.kind == ScenarioEvent::Kind::kPhase) phase_ = event.phase;
     if (event.kind == ScenarioEvent::Kind::kDropout) {
       blind_until_ = std::max(blind_until_, now_ + event.duration - kSameInstant * cycle_);
     }
     Note(DescribeEvent(event, cell_));
-    if (event.kind == ScenarioEvent::Kind::kGrasp) {
-      for (int link = cell_.bodies[event.body].link; link != 0; link = cell_.links[link].parent) {
-        if (cell_.links[link].joint != kNone) drift_[cell_.links[link].joint] = 0;
-      }
-    }
     if (!scenario_cell_.Apply(event, q_)) return;
-    Coast(now_, 0, q_);
+    payloads_.Notice(event, now_, q_);
     BeginSegment();
+  }
+
+  /// When a pending event happens, as far as is known after the step that began at `step_start`;
+  /// infinity if it waits for the arms. What the arms of a recording do, they do at their place in
+  /// the file, however late the monitor has made them. All else happens on time.
+  [[nodiscard]] double DueTime(std::size_t index, double step_start) const {
+    using Kind = ScenarioEvent::Kind;
+    const ScenarioEvent& event = pending_[index];
+    if (event.waypoint != kNone) return kInfinity;
+    if (!IsRecording()) return event.at;
+    const auto comes_first = [&](const ScenarioEvent& other) { return other.body == event.body; };
+    if (event.body != kNone && std::ranges::any_of(std::span(pending_).first(index), comes_first)) {
+      return kInfinity;
+    }
+    const bool is_of_arms =
+        event.kind == Kind::kGrasp || event.kind == Kind::kRelease || event.kind == Kind::kPhase;
+    if (!is_of_arms || event.at > scenario_.path.times.back()) return event.at / plan_.speed;
+    return step_start + controller_.recorded().TimeOf(event.at).value_or(kInfinity);
+  }
+
+  /// The index of the pending event that is due first, if that is before `end`.
+  [[nodiscard]] std::optional<std::size_t> NextEvent(double step_start, double end) const {
+    std::optional<std::size_t> next;
+    for (std::size_t i = 0; i < pending_.size(); ++i) {
+      const double time = DueTime(i, step_start);
+      if (time >= end) continue;
+      end = time;
+      next = i;
+    }
+    return next;
   }
 
   /// The events, the next leg, and the operator.
   void Direct() {
     const bool has_arrived = controller_.HasArrived() && !result_.reset_time;
-    for (auto event = pending_.begin(); event != pending_.end();) {
-      if (event->waypoint == kNone ? event->at <= now_ + kSameInstant * cycle_
-                                   : has_arrived && event->waypoint == waypoint_) {
-        Fire(*event);
-        event = pending_.erase(event);
+    for (std::size_t i = 0; i < pending_.size();) {
+      const bool is_due = pending_[i].waypoint == kNone
+                              ? DueTime(i, now_) <= now_ + kSameInstant * cycle_
+                              : has_arrived && pending_[i].waypoint == waypoint_;
+      if (is_due) {
+        Fire(i);
       } else {
-        ++event;
+        ++i;
       }
     }
     if (has_arrived && !IsLastWaypoint()) {
@@ -207,7 +233,7 @@ class Simulation final : public Controller::World {
     snapshot_.velocity = controller_.velocity();
     snapshot_.changes = scenario_cell_.changes();
     std::vector<double> later = q_;
-    Coast(now_, kVelocityWindow, later);
+    payloads_.Place(now_ + kVelocityWindow, later);
     for (std::size_t j = 0; j < q_.size(); ++j) {
       if (passive_[j]) {
         snapshot_.velocity[j] = (later[j] - q_[j]) / kVelocityWindow;
@@ -253,28 +279,39 @@ class Simulation final : public Controller::World {
     return event;
   }
 
-  /// Sets the free payloads' joints in `q` for `seconds` after `from`, the time of `q_`.
-  void Coast(double from, double seconds, std::vector<double>& q) const {
-    std::vector<double> recorded;
-    if (plan_.waypoints.empty()) scenario_.path.At((from + seconds) * plan_.speed, recorded);
-    for (std::size_t j = 0; j < q.size(); ++j) {
-      if (passive_[j]) q[j] = recorded.empty() ? q_[j] + seconds * drift_[j] : recorded[j];
+  /// Takes one step of the controller, and each event in it at its own time.
+  void Move(double to) {
+    const double from = now_;
+    const JointPath went = controller_.Step(to - from, pending_answers_, IsBlind() || Drifts());
+    JointPath arms;
+    arms.Add(from, q_);
+    for (std::size_t knot = 0; knot + 1 < went.times.size(); ++knot) {
+      const double time = from + went.times[knot];
+      if (time > arms.times.back() && time < to) arms.Add(time, went.Knot(knot));
     }
+    arms.Add(to, went.Last());
+    const double instant = kSameInstant * cycle_;
+    while (const std::optional<std::size_t> index = NextEvent(from, to + instant)) {
+      const double time = DueTime(*index, from);
+      Record(arms, time > to - instant ? to : time);
+      Fire(*index);
+    }
+    Record(arms, to);
   }
 
-  void Move(double from, double to, const MonitorAnswer& answer) {
-    const JointPath went = controller_.Step(to - from, answer, IsBlind() || Drifts());
-    JointPath& path = result_.segments.back().path;
-    std::vector<double> q;
-    for (std::size_t knot = 0; knot < went.times.size(); ++knot) {
-      const bool is_last = knot + 1 == went.times.size();
-      const double time = is_last ? to : from + went.times[knot];
-      if (!is_last && (time <= path.times.back() || time >= to)) continue;
-      q.assign(went.Knot(knot).begin(), went.Knot(knot).end());
-      Coast(from, time - from, q);
-      path.Add(time, q);
+  /// Adds the motion up to `end` to the last segment.
+  void Record(const JointPath& arms, double end) {
+    std::vector<double> times = arms.times;
+    times.push_back(end);
+    payloads_.AddKnots(now_, end, times);
+    std::ranges::sort(times);
+    for (const double time : times) {
+      if (time <= now_ || time > end) continue;
+      now_ = time;
+      arms.At(now_, q_);
+      payloads_.Place(now_, q_);
+      result_.segments.back().path.Add(now_, q_);
     }
-    q_ = q;
   }
 
   const MotionCase& motion_;
@@ -290,7 +327,7 @@ class Simulation final : public Controller::World {
 
   double now_ = 0;
   std::vector<double> q_;
-  std::vector<double> drift_;
+  FreePayloads payloads_;
   Controller controller_;
   std::vector<ScenarioEvent> pending_;
   int waypoint_ = 0;  ///< The one that it is at, or heading for.
@@ -309,7 +346,9 @@ class Simulation final : public Controller::World {
 const MotionSegment& Simulated::At(double time) const {
   std::size_t index = segments.size() - 1;
   while (index > 0 && segments[index].path.times.front() > time) --index;
-  return segments[index];
+  const bool has_just_left = index > 0 && segments[index].path.times.front() == time &&
+                             !segments[index].scenario_cell.is_judged();
+  return segments[has_just_left ? index - 1 : index];
 }
 
 Simulated Simulate(const MotionCase& motion, const MotionPlan& plan,
@@ -322,30 +361,28 @@ Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell scenar
   const JointPath& whole = scenario.path;
   std::vector<ScenarioEvent> events = scenario.events;
   std::ranges::stable_sort(events, {}, &ScenarioEvent::at);
-  Simulated result;
-  std::vector<double> q;
+  Simulated result{{scenario.time_offset, 1}};
+  std::vector<double> q(whole.Knot(0).begin(), whole.Knot(0).end());
+  FreePayloads payloads(scenario_cell.cell(), scenario, 1, q);
   double from = 0;
   const auto add_segment = [&](double to) {
     result.segments.push_back({scenario_cell, {}});
     JointPath& path = result.segments.back().path;
-    whole.At(from, q);
     path.Add(from, q);
-    for (std::size_t knot = whole.KnotBefore(from) + 1;
-         knot < whole.times.size() && whole.times[knot] < to; ++knot) {
-      path.Add(whole.times[knot], whole.Knot(knot));
+    for (std::size_t knot = whole.KnotBefore(from) + 1; from < to; ++knot) {
+      from = std::min(whole.times[knot], to);
+      whole.At(from, q);
+      payloads.Place(from, q);
+      path.Add(from, q);
     }
-    whole.At(to, q);
-    if (to > from) path.Add(to, q);
-    from = to;
   };
   std::string phase;
   for (const ScenarioEvent& event : events) {
     if (event.kind == ScenarioEvent::Kind::kPhase) phase = event.phase;
     if (event.at > from) add_segment(event.at);
-    whole.At(event.at, q);
     result.events.push_back(
         {.time = event.at, .note = DescribeEvent(event, scenario_cell.cell()), .phase = phase});
-    scenario_cell.Apply(event, q);
+    if (scenario_cell.Apply(event, q)) payloads.Notice(event, from, q);
   }
   add_segment(whole.times.back());
   return result;

@@ -14,9 +14,19 @@ struct CycleNote {
   bool is_blind = false;  ///< Its input was not new.
 };
 
+/// From a motion's own seconds to the times of its file, which its events and results use.
+struct FileClock {
+  double start = 0;
+  double rate = 1;
+
+  [[nodiscard]] double Shown(double elapsed) const { return start + rate * elapsed; }
+  [[nodiscard]] double Elapsed(double shown) const { return (shown - start) / rate; }
+};
+
 /// What really happened in one motion.
 struct Simulated {
-  std::vector<MotionSegment> segments;
+  FileClock clock;
+  std::vector<MotionSegment> segments = {};
   std::vector<CycleNote> cycles = {};
   std::vector<MotionEvent> events = {};
   std::optional<double> reset_time = {};
@@ -24,6 +34,7 @@ struct Simulated {
   std::string failure = {};                ///< The monitor's, in its last cycle.
   ScenarioRecord figures = {};             ///< Those of the controller and the clock.
 
+  /// At the instant of a change, the later one, unless only the earlier is judged.
   [[nodiscard]] const MotionSegment& At(double time) const;
 };
 

@@ -12,6 +12,7 @@
 #include "model/cell/shape.h"
 #include "model/io/limits.h"
 #include "model/settings/assumption.h"
+#include "model/settings/tied_joint.h"
 
 namespace nearmiss {
 
@@ -64,7 +65,8 @@ class Inputs {
   [[nodiscard]] const std::vector<InputFile>& files() const { return files_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-  Assumptions assumptions;  ///< Of the part that is being read.
+  Assumptions assumptions;             ///< Of the part that is being read.
+  std::vector<TiedJoint> tied_joints;  ///< Likewise, for the readers of its tables.
   /// Those that were read so far, by file, scale and CAD tolerance.
   std::map<std::tuple<std::string, double, double, double, double>, std::pair<Mesh, Assumptions>>
       meshes;

@@ -217,6 +217,12 @@ void Setting::Warn(Assumption assumption) const {
   inputs_->Warn(place(), std::move(assumption));
 }
 
+void Setting::Assume(Assumption assumption) const {
+  assumption.text = place().Say(Say(assumption.text));
+  if (assumption.about.empty()) assumption.about = {path_};
+  inputs_->Assume(std::move(assumption));
+}
+
 Setting Setting::Child(Node& child) const {
   return {child, path_.empty() ? child.key : path_ + "." + child.key, *inputs_};
 }

@@ -79,6 +79,8 @@ class Setting {
   [[noreturn]] void Fail(std::string_view problem) const;
   /// Its text becomes "KEY ...", and it is about the key if about nothing else.
   void Warn(Assumption assumption) const;
+  /// The same, for one that the reports need only list.
+  void Assume(Assumption assumption) const;
 
  private:
   static constexpr std::int64_t kLargestCount = 1'000'000'000'000'000;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -23,12 +24,13 @@ struct ScenarioEvent {
   enum class Kind : std::uint8_t { kGrasp, kRelease, kAdd, kRemove, kPhase, kDropout };
 
   Kind kind = Kind::kPhase;
-  double at = 0;
+  double at = 0;  ///< Since the start; in a scenario with a file, on that file's clock.
   int waypoint = kNone;
   int body = kNone;
   int holder = kNone;
   std::string phase = {};
   double duration = 0;
+  std::optional<bool> judged = {};  ///< Of a phase: whether what follows is judged in this part.
 };
 
 /// A range from which each motion draws one value.
@@ -65,6 +67,7 @@ struct ScenarioSettings {
   std::vector<std::vector<double>> waypoints;  ///< Of a generated scenario: its base pose.
   GeneratorSettings generator;
   std::vector<ScenarioEvent> events;
+  bool judged = true;         ///< From the start, until an event says otherwise.
   std::vector<double> drift;  ///< For each joint; only a free payload's may be other than 0.
 
   Spread speed = {1, 1};     ///< Of the top speed, or of a recording's.
@@ -103,6 +106,12 @@ struct MotionSettings {
   std::int64_t replan_iterations = 2000;
   std::vector<ScenarioSettings> scenarios;
   MotionLimits limits;
+
+  [[nodiscard]] bool HasMonitoredScenario() const {
+    return std::ranges::any_of(scenarios, [](const ScenarioSettings& scenario) {
+      return scenario.kind != ScenarioKind::kTrajectory;
+    });
+  }
 };
 
 }  // namespace nearmiss

@@ -117,4 +117,19 @@ void AuditPair(const ExactCell& exact_cell, std::span<const double> q, int pair,
   audit.Verify(bodies, implied);
 }
 
+void AuditDistances(const ExactCell& exact_cell, std::span<const double> q,
+                    std::span<const DistanceClaim> claims) {
+  PosedAudit audit(exact_cell, q);
+  for (const DistanceClaim& claim : claims) {
+    const Pair& pair = exact_cell.cell.pairs.at(claim.pair);
+    const PerEnvelope<double> offsets = audit.Offsets(pair);
+    Claim implied;
+    for (const Envelope envelope : kEnvelopes) {
+      implied.Add(false, claim.beyond[envelope] + offsets[envelope]);
+      implied.Add(true, claim.within[envelope] + offsets[envelope]);
+    }
+    audit.Verify(pair, implied);
+  }
+}
+
 }  // namespace nearmiss::exact

@@ -17,7 +17,7 @@ class AuditFailure : public std::runtime_error {
 };
 
 // The auditor re-judges the oracle's claims slowly and plainly. It takes the oracle's poses and δ,
-// and nothing of its geometry code. Both calls may run on many threads, and throw AuditFailure.
+// and nothing of its geometry code. Each call may run on many threads, and throws AuditFailure.
 
 /// Checks every pair's verdict in both envelopes, both least distances, and their pairs.
 void Audit(const ExactCell& exact_cell, std::span<const double> q, const Truth& claim,
@@ -26,5 +26,14 @@ void Audit(const ExactCell& exact_cell, std::span<const double> q, const Truth& 
 /// Checks one pair's verdicts and distance.
 void AuditPair(const ExactCell& exact_cell, std::span<const double> q, int pair,
                const PairTruth& claim);
+
+/// That beyond < d <= within for one pair, and the same of d − δ in the worst case.
+struct DistanceClaim {
+  int pair = 0;
+  PerEnvelope<double> beyond = {-kInfinity, -kInfinity};
+  PerEnvelope<double> within = {kInfinity, kInfinity};
+};
+void AuditDistances(const ExactCell& exact_cell, std::span<const double> q,
+                    std::span<const DistanceClaim> claims);
 
 }  // namespace nearmiss::exact

@@ -31,7 +31,8 @@ bool FitsRecord(const MotionWitness& witness, const PartRecord& record) {
 }  // namespace
 
 const char* NameOf(MotionFault fault) {
-  return std::array{"none",           "needless stop",      "undecided", "missed threshold",
+  return std::array{"none",           "needless stop",      "undecided",
+                    "short lead",     "too close",          "missed threshold",
                     "monitor failed", "worst-case contact", "contact"}
       .at(static_cast<std::size_t>(fault));
 }
@@ -66,7 +67,8 @@ const std::vector<std::pair<const char*, std::int64_t MotionCounts::*>>& MotionC
       {"replans_in_time", &Of::replans_in_time},
       {"replans_refused", &Of::replans_refused},
       {"replans_impossible", &Of::replans_impossible},
-      {"replan_ns", &Of::replan_ns}};
+      {"replan_ns", &Of::replan_ns},
+      {"audited", &Of::audited}};
   return kNames;
 }
 

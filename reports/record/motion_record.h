@@ -13,6 +13,8 @@ enum class MotionFault : std::uint8_t {
   kNoFault,
   kNeedlessStop,
   kUndecided,
+  kShortLead,
+  kTooClose,
   kMissedThreshold,
   kMonitorFailed,
   kWorstCaseContact,
@@ -46,9 +48,8 @@ struct MotionCounts {
   std::int64_t harmless = 0;  ///< With no monitor, they stay beyond the warning distance.
   std::int64_t moved = 0;
   std::int64_t reached_goal = 0;
-  std::int64_t cut_short = 0;  ///< Still under way at the scenario's duration.
-  std::int64_t skipped_events =
-      0;  ///< They ended before a grasp, a release or a change of obstacles.
+  std::int64_t cut_short = 0;       ///< Still under way at the scenario's duration.
+  std::int64_t skipped_events = 0;  ///< They ended before an event that is no mere label.
   std::int64_t paused = 0;
   std::int64_t emergency_stops = 0;
   std::int64_t parked = 0;
@@ -69,6 +70,7 @@ struct MotionCounts {
   std::int64_t replans_refused = 0;  ///< By the oracle.
   std::int64_t replans_impossible = 0;
   std::int64_t replan_ns = 0;
+  std::int64_t audited = 0;
 
   void Merge(const MotionCounts& other);
 };

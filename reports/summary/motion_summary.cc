@@ -54,6 +54,7 @@ void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary)
     json["kind"] = scenario.kind;
     json["planned"] = scenario.planned;
     json["motions"] = scenario.counts.motions;
+    json["audited"] = scenario.counts.audited;
     for (const Envelope envelope : kEnvelopes) {
       json[NameOf(envelope)] = OutcomeSummary(record, scenario.outcomes[envelope]);
     }

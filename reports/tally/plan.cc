@@ -9,8 +9,8 @@
 
 namespace nearmiss {
 
-NEARMISS_JSON(PlannedPart, record, checker_cap, most_studies, search)
-NEARMISS_JSON(Plan, parts, scenario_units, motion, is_shard, run, generation)
+NEARMISS_JSON(PlannedPart, record, checker_cap, most_studies, search, scenario_units, motion)
+NEARMISS_JSON(Plan, parts, is_shard, run, generation)
 
 namespace {
 
@@ -28,7 +28,7 @@ void MoveIntoRecord(const nlohmann::json& older, PartRecord& record) {
 }  // namespace
 
 std::int64_t Plan::Units(int part, int sampler) const {
-  if (sampler == kScenarios) return part == 0 ? scenario_units : 0;
+  if (sampler == kScenarios) return parts.at(part).scenario_units;
   return parts.at(part).record.statistics.samplers.at(sampler).units;
 }
 
@@ -83,6 +83,9 @@ Plan LoadPlan(std::string_view bytes) {
       }
     }
     if (plan.parts.empty() || plan.first().shard.count < 1) throw std::out_of_range("it is empty");
+    // An older plan has the scenarios of its first part alone, beside the parts.
+    ReadMember(json, "scenario_units", plan.parts.front().scenario_units);
+    ReadMember(json, "motion", plan.parts.front().motion);
     return plan;
   } catch (const std::exception& error) {
     throw std::runtime_error(std::string("its plan cannot be read: ") + error.what());

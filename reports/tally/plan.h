@@ -18,13 +18,13 @@ struct PlannedPart {
   double checker_cap = 0;
   std::int64_t most_studies = std::numeric_limits<std::int64_t>::max();  ///< Of its findings.
   std::string search;  ///< The state of an empty SearchTally.
+  std::int64_t scenario_units = 0;
+  std::string motion;  ///< The state of an empty MotionTally.
 };
 
 /// All that it takes to turn stored work into a log and a verdict, without the campaign's files.
 struct Plan {
   std::vector<PlannedPart> parts;
-  std::int64_t scenario_units = 0;
-  std::string motion;  ///< The state of an empty MotionTally.
   bool is_shard = false;
 
   // A journal adds to the log in its folder only if they have one `run`, and it is the later one.

@@ -64,14 +64,17 @@ struct RunTally::Part {
   explicit Part(const PlannedPart& planned)
       : record(planned.record),
         tally(record, record.acceptance.value(), planned.checker_cap),
-        search(planned.search, record) {}
+        search(planned.search, record),
+        motions(planned.motion) {}
 
   PartRecord record;
   Tally tally;
   SearchTally search;
+  MotionTally motions;
+  std::int64_t scenario_units_done = 0;
 };
 
-RunTally::RunTally(const Plan& plan) : plan_(plan), motions_(plan.motion) {
+RunTally::RunTally(const Plan& plan) : plan_(plan) {
   for (const PlannedPart& part : plan.parts) parts_.push_back(std::make_unique<Part>(part));
 }
 
@@ -82,9 +85,9 @@ void RunTally::Add(int part, const JudgedUnit& unit) {
   parts_[part]->search.Add(unit);
 }
 
-void RunTally::Add(const MotionUnit& unit) {
-  motions_.Add(unit);
-  ++scenario_units_done_;
+void RunTally::Add(int part, const MotionUnit& unit) {
+  parts_[part]->motions.Add(unit);
+  ++parts_[part]->scenario_units_done;
 }
 
 void RunTally::AddUnsampledFailure(int part, std::vector<double> q, std::string how) {
@@ -92,13 +95,16 @@ void RunTally::AddUnsampledFailure(int part, std::vector<double> q, std::string 
 }
 
 std::string RunTally::Save() const {
-  nlohmann::json state = {{"effort", effort},           {"audit_failure", audit_failure},
-                          {"lacks_audit", lacks_audit}, {"lacks_studies", lacks_studies},
-                          {"motion", motions_.Save()},  {"scenario_units", scenario_units_done_}};
+  nlohmann::json state = {{"effort", effort},
+                          {"audit_failure", audit_failure},
+                          {"lacks_audit", lacks_audit},
+                          {"lacks_studies", lacks_studies}};
   for (const auto& part : parts_) {
     nlohmann::json& saved = state["parts"].emplace_back();
     part->tally.Save(saved["tally"]);
     saved["search"] = part->search.Save();
+    saved["motion"] = part->motions.Save();
+    saved["scenario_units"] = part->scenario_units_done;
     saved["proof"] = part->record.proof;
   }
   return Pack(state);
@@ -111,12 +117,14 @@ void RunTally::Merge(std::string_view saved) {
     if (audit_failure.empty()) audit_failure = state.at("audit_failure");
     lacks_audit |= state.value("lacks_audit", false);
     lacks_studies |= state.value("lacks_studies", false);
-    motions_.Merge(state.at("motion").get_ref<const std::string&>());
-    scenario_units_done_ += state.at("scenario_units").get<std::int64_t>();
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const nlohmann::json& part = state.at("parts").at(i);
       parts_[i]->tally.Merge(part.at("tally"));
       parts_[i]->search.Merge(part.at("search").get_ref<const std::string&>());
+      // An older state has the scenarios of its first part alone, beside the parts.
+      const nlohmann::json& motions = i == 0 && state.contains("motion") ? state : part;
+      parts_[i]->motions.Merge(motions.value("motion", ""));
+      parts_[i]->scenario_units_done += motions.value("scenario_units", std::int64_t{0});
       if (!parts_[i]->record.proof) part.at("proof").get_to(parts_[i]->record.proof);
     }
   } catch (const std::exception& error) {
@@ -125,7 +133,7 @@ void RunTally::Merge(std::string_view saved) {
 }
 
 std::int64_t RunTally::UnitsDone(int part, int sampler) const {
-  if (sampler == kScenarios) return part == 0 ? scenario_units_done_ : 0;
+  if (sampler == kScenarios) return parts_[part]->scenario_units_done;
   return parts_[part]->record.statistics.samplers[sampler].units_done;
 }
 
@@ -184,7 +192,6 @@ void RunTally::LoadStudies(std::string_view saved) {
 
 RunRecord RunTally::Close(const Ending& ending) {
   const bool has_work_left = HasWorkLeft();
-  motions_.Finish(parts_.front()->record);
   RunRecord run;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     Part& part = *parts_[i];
@@ -194,6 +201,7 @@ RunRecord RunTally::Close(const Ending& ending) {
     record.time_limited = record.complete && has_work_left;
     part.tally.Finish();
     part.search.Finish(record);
+    part.motions.Finish(record);
     RecordEffort(effort, record.provenance);
     LimitStudies(plan_.parts[i].most_studies, record);
     if (lacks_studies && record.complete)
@@ -211,7 +219,8 @@ RunRecord RunTally::Close(const Ending& ending) {
                            record.shard.count),
                "Put the shards' logs together with nearmiss merge.", "", Stake::kRun));
     }
-    if (record.time_limited && i == 0 && scenario_units_done_ < plan_.UnitsOfShard(0, kScenarios)) {
+    if (record.time_limited &&
+        part.scenario_units_done < plan_.UnitsOfShard(static_cast<int>(i), kScenarios)) {
       record.assumptions.push_back(Open("time-limit", {}, "The time limit cut the scenarios short.",
                                         "Go on with --resume.", "", Stake::kRun));
     }

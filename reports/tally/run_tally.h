@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "reports/tally/judged_unit.h"
-#include "reports/tally/motion_tally.h"
 #include "reports/tally/plan.h"
 
 namespace nearmiss {
+
+struct MotionUnit;
 
 /// What the work cost.
 struct Effort {
@@ -39,7 +40,7 @@ class RunTally {
   ~RunTally();
 
   void Add(int part, const JudgedUnit& unit);
-  void Add(const MotionUnit& unit);
+  void Add(int part, const MotionUnit& unit);
   /// A failure of the checker outside the samples, as in the study of a witness.
   void AddUnsampledFailure(int part, std::vector<double> q, std::string how);
 
@@ -76,8 +77,6 @@ class RunTally {
 
   const Plan& plan_;
   std::vector<std::unique_ptr<Part>> parts_;
-  MotionTally motions_;
-  std::int64_t scenario_units_done_ = 0;
 };
 
 }  // namespace nearmiss

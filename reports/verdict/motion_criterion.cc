@@ -146,6 +146,7 @@ class MotionJudge {
                                          : "The continuous oracle",
              FormatLength, true},
             all.least_clearance, limit, "Widen the thresholds, or move the trajectory.");
+    row.reason.problem += ExampleOf(MotionFault::kTooClose);
     const bool is_reached = all.least_pair >= 0 && row.criterion.result == Result::kFailed;
     if (limit && all.least_bound && *all.least_bound < *limit && !is_reached) {
       row.criterion.result = Result::kInconclusive;
@@ -193,7 +194,8 @@ class MotionJudge {
     Add({"LEAD", "Least warning lead", "From the first warning to the contact with no monitor",
          FormatTime, true},
         monitored_.least_warning_lead, limits.min_warning_lead,
-        "Widen the warning distance, or the inflation.");
+        "Widen the warning distance, or the inflation.")
+        .reason.problem += ExampleOf(MotionFault::kShortLead);
   }
 
   /// Keeps the rows whose limits cannot be measured.

@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "model/io/inputs.h"
 #include "model/io/table/joint_table.h"
 #include "tests/support/scratch.h"
 
@@ -18,6 +19,12 @@ using testing::HasSubstr;
 const std::vector<Joint> kJoints = {{"r/a", Motion::kTurns, -1, 1},
                                     {"=r/b,\"c\"", Motion::kTurns, -9, 9}};
 
+std::vector<std::string> Warnings(const TableNotes& notes) {
+  Inputs inputs(".");
+  AssumeNotes(notes, inputs);
+  return inputs.warnings();
+}
+
 TEST(JointCsv, ReadsColumnsByNameInBlocks) {
   Scratch scratch;
   const std::string header = "\xEF\xBB\xBF" + CsvField(kJoints[1].name) + ", note ,r/a\r\n";
@@ -27,7 +34,7 @@ TEST(JointCsv, ReadsColumnsByNameInBlocks) {
   EXPECT_EQ(csv.rows(), 3);
   EXPECT_THAT(csv.ReadBlock(1), ElementsAre(2, 3));
   EXPECT_THAT(csv.ReadBlock(0), ElementsAre(0.5, 1, -0.5, 2));
-  EXPECT_THAT(csv.warnings(), ElementsAre(HasSubstr("r/a is outside its limits in 1 of")));
+  EXPECT_THAT(Warnings(csv.notes()), ElementsAre(HasSubstr("r/a is outside its limits in 1 of")));
   scratch.Write("a.csv", header + "7,\"x,\ny\",0.5\n");
   EXPECT_THROW((void)csv.ReadBlock(0), std::runtime_error);
 }
@@ -79,7 +86,7 @@ TEST(JointTable, EveryWayToSaveAFileGivesTheSameValues) {
     ASSERT_EQ(table.rows(), 1);
     EXPECT_THAT(table.q(0), expected);
     EXPECT_EQ(table.Quantity(0, table.Require("time"), Dimension::kTime), 1.5);
-    EXPECT_THAT(table.warnings(), ElementsAre());
+    EXPECT_THAT(Warnings(table.Notes()), ElementsAre());
     EXPECT_THAT(JointCsv(file, kTurnAndSlide, 8).ReadBlock(0), expected);
   }
 }
@@ -103,7 +110,7 @@ TEST(JointCsv, ANameWithoutItsRobotMustFitOneJoint) {
 
 TEST(JointCsv, WarnsOfOtherUnitsAndOfRowsAboveTheHeader) {
   const auto warnings = [](const char* text) {
-    return JointCsv(Scratch().Write("a.csv", text), kTurnAndSlide, 2).warnings();
+    return Warnings(JointCsv(Scratch().Write("a.csv", text), kTurnAndSlide, 2).notes());
   };
   EXPECT_THAT(warnings("a,b\n90,250\n"),
               ElementsAre(HasSubstr("r/a [deg]"), HasSubstr("r/b [mm]")));
@@ -124,7 +131,7 @@ TEST(JointCsv, AFooterIsNamedAndNeverJudged) {
       const JointCsv csv(file, kTurnAndSlide, block);
       EXPECT_EQ(csv.rows(), 3);
       EXPECT_EQ(csv.ReadBlock(csv.blocks() - 1).size(), block == 2 ? 2 : 6);
-      EXPECT_THAT(csv.warnings(), ElementsAre(HasSubstr("a.csv:6: left out the row")));
+      EXPECT_THAT(Warnings(csv.notes()), ElementsAre(HasSubstr("a.csv:6: left out the row")));
     }
     EXPECT_EQ(JointTable(file, kTurnAndSlide, "").rows(), 3);
     EXPECT_THAT(ErrorOf([&] {
@@ -134,7 +141,7 @@ TEST(JointCsv, AFooterIsNamedAndNeverJudged) {
                 HasSubstr("b.csv:5: the row"));
   }
   EXPECT_THAT(
-      JointCsv(Scratch().Write("a.csv", poses + ",0.75,0.375"), kTurnAndSlide, 2).warnings(),
+      Warnings(JointCsv(Scratch().Write("a.csv", poses + ",0.75,0.375"), kTurnAndSlide, 2).notes()),
       ElementsAre(HasSubstr("is the sum of those above")));
 }
 
@@ -172,7 +179,7 @@ TEST(JointTable, AccentsInAnyRowAndEncodingGiveOneName) {
         AsUtf16(wide), AsUtf16(wide).substr(2)}) {
     const JointTable table(Scratch().Write("a.csv", bytes), {}, "clearance");
     EXPECT_EQ(table.Text(9000, 1), "pièce à côté");
-    EXPECT_THAT(table.warnings(), ElementsAre());
+    EXPECT_THAT(Warnings(table.Notes()), ElementsAre());
   }
 }
 

@@ -26,6 +26,6 @@ add_test(NAME Benchmark.TimesCyclesAndReplans
 set_tests_properties(Benchmark.TimesCyclesAndReplans PROPERTIES
   PASS_REGULAR_EXPRESSION "random poses +2 ")
 
-foreach(name scenario station_motion)
+foreach(name honest_motion motion_phases motion_replay scenario station_motion unused_input)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()

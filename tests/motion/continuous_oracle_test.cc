@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <numbers>
 
+#include "oracles/exact/auditor.h"
+#include "oracles/exact/motion/motion_audit.h"
 #include "oracles/exact/motion/travel_bounds.h"
 #include "oracles/exact/oracle.h"
 #include "tests/support/flexing_arm.h"
@@ -49,6 +52,40 @@ TEST(ContinuousOracle, TimesAnObliqueContactAtEveryClosingSpeed) {
     ExpectContactAt(truths[kWorstCase], 0.0143 / speed);
     EXPECT_EQ(truths[kNominal].least, 0);
     EXPECT_DOUBLE_EQ(truths[kWorstCase].least, -0.003);
+  }
+}
+
+TEST(MotionAudit, PassesTheOracleAndCatchesEachPlantedAnswer) {
+  // A ball sinks towards a floor at 0.1 m/s from 0.1 m, and can deflect by 30 mm.
+  Cell cell = TwoBodies({At(Box{{4, 4, 1}}, {0, 0, -0.5})}, {At(Sphere{0.1})});
+  cell.bodies[1].fixed_deflection = 0.03;
+  ContinuousOracle oracle = OracleOf(cell);
+  const JointPath path = Line({0, 0, 0.2, 0, 0, 0}, {0, 0, 0.11, 0, 0, 0}, 0.9);
+  const std::vector<double> limits = {0};
+  using Truths = PerEnvelope<MotionTruth>;
+  const auto audit = [&](const Truths& truths) {
+    const exact::MotionAudit auditor(oracle, path, limits, truths);
+    auditor.CheckFindings();
+    for (const double share : {0.1, 0.5, 0.95}) auditor.CheckInstant(share);
+  };
+  const Truths right = oracle.Judge(path, kEverything);
+  ExpectContactAt(right[kWorstCase], 0.7);
+  EXPECT_NEAR(right[kNominal].least, 0.01, 1e-9);
+  EXPECT_NO_THROW(audit(right));
+
+  const std::vector<std::function<void(Truths&)>> faults = {
+      [](Truths& truths) { truths[kWorstCase].contact = 0.7 - kMicrosecond; },
+      [](Truths& truths) {
+        truths[kWorstCase].contact = truths[kWorstCase].clear_until = std::nullopt;
+      },
+      [](Truths& truths) { truths[kNominal].least += 1e-8; },
+      [](Truths& truths) { truths[kWorstCase].least -= 1e-8; },
+      [](Truths& truths) { truths[kNominal].least_time = 0.8; },
+      [](Truths& truths) { truths[kNominal].least_bound = 0.02; }};
+  for (std::size_t i = 0; i < faults.size(); ++i) {
+    Truths planted = right;
+    faults[i](planted);
+    EXPECT_THROW(audit(planted), exact::AuditFailure) << "fault " << i;
   }
 }
 

@@ -35,6 +35,7 @@ class Trajectories(ProgramTest):
         self.assertAlmostEqual(scenario["nominal"]["first_contact_time"], 111, delta=1e-6)
         self.assertAlmostEqual(scenario["worst_case"]["first_contact_time"], 109, delta=1e-6)
         self.assertEqual(scenario["nominal"]["least_clearance"], 0)
+        self.assertEqual(scenario["audited"], 1)
         self.assertAlmostEqual(result.read("motion/scenarios/nominal/first_contact_time")[0], 111)
         self.assertIn("STANDS", self.call("replay", result.log, code=1).out)
         self.call("report", result.log, "--out", "again", code=1)

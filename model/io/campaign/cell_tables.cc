@@ -7,6 +7,7 @@
 #include "model/io/campaign/object_table.h"
 #include "model/io/campaign/pair_table.h"
 #include "model/io/campaign/robot_table.h"
+#include "model/io/campaign/tied_joints.h"
 #include "model/io/memory_estimate.h"
 
 namespace nearmiss {
@@ -51,6 +52,7 @@ void AddGroupStates(const Srdf& srdf, const std::string& prefix, Cell& cell) {
 void ReadCell(const Setting& top, CellDraft& draft) {
   Cell& cell = draft.cell;
   std::vector<RobotExtras> robots;
+  top.inputs().tied_joints.clear();
   MemoryEstimate* const memory = top.inputs().memory;
   const auto count_bodies = [&] {
     if (memory != nullptr) memory->AddBodies(cell, draft.oracle.cylinder_tolerance);
@@ -72,6 +74,7 @@ void ReadCell(const Setting& top, CellDraft& draft) {
     for (const HeldJoint& joint : robot.held_joints) ReportHeldJoint(joint, top, cell);
   }
   if (cell.joints.empty()) top.Fail("has no free joint, so there is nothing to sample; unlock one");
+  NoteFixedObstacles(cell, top.inputs());
   ReadPairs(top, robots, draft);
   for (const Setting& table : top.ItemsOf("pose")) ReadPose(table, cell);
   std::vector<NamedPose> own = std::exchange(cell.poses, {});

@@ -7,6 +7,7 @@
 #include "base/named.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "model/io/campaign/unused_keys.h"
 #include "model/io/robot/kinematic_tree.h"
 #include "model/io/robot/robot_description.h"
 
@@ -28,6 +29,10 @@ Thresholds ReadThresholds(const Setting& table, Thresholds thresholds) {
     thresholds = Thresholds::FromBudget(budget->Require("control").Length(),
                                         budget->Require("model").Length(),
                                         budget->Require("numeric").Length());
+  }
+  const auto is_given = [&](const char* key) { return table.Find(key).has_value(); };
+  if (std::ranges::all_of(std::array{"warn", "slow", "danger", "stop"}, is_given)) {
+    NoteUnusedKeys(table, {"budget"}, "all four thresholds are given");
   }
   const char* above = nullptr;
   double ceiling = kLargestLength;
@@ -100,6 +105,18 @@ void ReadSource(const Setting& table, MonitorSource& source) {
   }
 }
 
+void NoteKeysOfOtherKind(const Setting& table, MonitorKind kind) {
+  if (kind == MonitorKind::kRuntime) {
+    NoteUnusedKeys(table, {"timeout"}, "the runtime monitor always answers");
+    return;
+  }
+  NoteUnusedKeys(table,
+                 {"hysteresis", "inflation", "inflation_cycles", "braking", "staleness",
+                  "stale_cycles", "hash_cell", "max_obstacles", "history", "filter_time",
+                  "filter_rate", "singularity", "hold_tool", "zone", "retreat_speed"},
+                 "it sets the runtime monitor, and your own is under test");
+}
+
 void ReadResponses(const Setting& table, const Cell& cell, MonitorSettings& monitor) {
   const Thresholds common = ReadThresholds(table, {});
   for (std::size_t i = 0; i < kCheckClassNames.size(); ++i) {
@@ -108,14 +125,21 @@ void ReadResponses(const Setting& table, const Cell& cell, MonitorSettings& moni
     if (!own) continue;
     own->AllowOnly(WithThresholdKeys({"enabled"}));
     monitor.classes[i] = {own->Or("enabled", true).Flag(), ReadThresholds(*own, common)};
+    if (monitor.classes[i].enabled) continue;
+    own->Assume(Declared("unmonitored-class", {},
+                         "is not enabled, so its pairs are judged for contact, but not against "
+                         "thresholds"));
   }
   for (const Setting& rule : table.ItemsOf("rule")) {
     rule.AllowOnly(WithThresholdKeys({"bodies", "reason"}));
     (void)rule.Or("reason", "").Text();
     const Thresholds thresholds = ReadThresholds(rule, common);
+    bool is_watched = false;
     for (const int pair : MatchCellPairs(rule.Require("bodies"), cell)) {
       monitor.rules[pair] = thresholds;
+      is_watched = is_watched || !cell.pairs[pair].excluded;
     }
+    if (!is_watched) NoteUnusedKeys(rule, {"bodies"}, "the monitor skips those pairs");
   }
   monitor.hysteresis = table.Or("hysteresis", monitor.hysteresis).Length();
   monitor.alarm_only = table.Or("alarm_only", monitor.alarm_only).Flag();
@@ -137,11 +161,17 @@ void ReadJointRates(const Setting& setting, const Cell& cell, std::string_view p
   std::vector<const Setting*> chosen(cell.joints.size());
   for (const Setting& entry : entries) {
     for (const int joint : MatchJoints(setting.IsTable() ? entry.key() : "*", entry, cell)) {
-      chosen[joint] = &entry;
+      if (!passive[joint]) chosen[joint] = &entry;
     }
   }
+  for (const Setting& entry : entries) {
+    if (std::ranges::count(chosen, &entry) > 0) continue;
+    entry.Assume(Checked("unused-key", {},
+                         "is not used, since each of its joints is a free payload's, or fits a "
+                         "longer pattern"));
+  }
   for (std::size_t joint = 0; joint < chosen.size(); ++joint) {
-    if (chosen[joint] == nullptr || passive[joint]) continue;
+    if (chosen[joint] == nullptr) continue;
     drive.joints[joint].*member =
         ReadRate(*chosen[joint], DimensionOf(cell.joints[joint].motion), per, Sign::kPositive);
   }
@@ -249,6 +279,7 @@ void ReadMonitor(const Setting& table, const Cell& cell, MotionSettings& motion)
                                      "zone",        "retreat_speed",
                                      "park",        "replan_iterations"}));
   ReadSource(table, motion.source);
+  NoteKeysOfOtherKind(table, motion.source.kind);
   MonitorSettings& monitor = motion.monitor;
   ReadResponses(table, cell, monitor);
   const auto ratio = [&](std::string_view key, double& value) {

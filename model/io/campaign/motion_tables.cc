@@ -2,15 +2,22 @@
 
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/campaign/scenario_table.h"
+#include "model/io/campaign/unused_keys.h"
 
 namespace nearmiss {
 namespace {
 
+/// The keys of `[acceptance.motion]` that only a monitored scenario can be held against.
+std::vector<std::string> MonitorLimitKeys() {
+  return {"max_missed_thresholds",  "response_cycles",    "min_threats",
+          "max_needless_stop_rate", "min_warning_lead",   "max_mean_cycle_time",
+          "max_worst_cycle_time",   "min_replan_success", "replan_deadline"};
+}
+
 void ReadMotionLimits(const Setting& table, MotionSettings& motion) {
-  table.AllowOnly({"max_missed_thresholds", "response_cycles", "min_threats",
-                   "max_needless_stop_rate", "min_warning_lead", "min_clearance",
-                   "max_mean_cycle_time", "max_worst_cycle_time", "min_replan_success",
-                   "replan_deadline"});
+  std::vector<std::string> keys = MonitorLimitKeys();
+  keys.emplace_back("min_clearance");
+  table.AllowOnly(keys);
   MotionLimits& limits = motion.limits;
   limits.max_missed_thresholds =
       table.Or("max_missed_thresholds", limits.max_missed_thresholds).Count(0);
@@ -30,22 +37,65 @@ void ReadMotionLimits(const Setting& table, MotionSettings& motion) {
   }
 }
 
+/// They are of use in other phases.
+void RemoveMotionTables(PhaseMembers& members) {
+  members.Remove({}, {"monitor"});
+  members.Remove({"acceptance"}, {"motion"});
+}
+
+/// For a phase with only trajectories, where another puts the monitor to the test.
+void RemoveMonitor(MotionSettings& motion, PhaseMembers& members) {
+  const std::optional<double> min_clearance = motion.limits.min_clearance;
+  motion.source = {};
+  motion.limits = {};
+  motion.limits.min_clearance = min_clearance;
+  members.Remove({}, {"monitor"});
+  members.Remove({"acceptance", "motion"}, MonitorLimitKeys());
+}
+
+void NoteUnusedMonitor(const Setting& top) {
+  const char* reason = "no scenario is monitored; a trajectory is followed as given";
+  NoteUnusedKeys(top, {"monitor"}, reason);
+  // The other limits have rows of their own, which say that nothing was measured.
+  NoteUnusedKeys(top.Section("acceptance").Section("motion"),
+                 {"max_missed_thresholds", "response_cycles", "min_threats", "replan_deadline"},
+                 reason);
+}
+
 }  // namespace
 
-std::shared_ptr<const MotionSettings> ReadMotionTables(const Setting& top, const Cell& cell) {
-  const std::vector<Setting> scenarios = top.ItemsOf("scenario");
+std::shared_ptr<const MotionSettings> ReadMotionTables(const Setting& top, const Cell& cell,
+                                                       PhaseMembers& members) {
   const Setting acceptance = top.Section("acceptance");
-  if (scenarios.empty() && !top.Find("monitor")) {
+  const bool has_scenario = !top.ItemsOf("scenario").empty() || members.has_scenario();
+  if (!has_scenario && !top.Find("monitor")) {
     if (const auto misplaced = acceptance.Find("motion")) {
       misplaced->Fail("has nothing to judge; add a [[scenario]], or remove it");
     }
     return nullptr;
   }
+  if (has_scenario && !members.has_monitored_scenario()) NoteUnusedMonitor(top);
   auto motion = std::make_shared<MotionSettings>();
-  ReadMonitor(top.Section("monitor"), cell, *motion);
-  ReadMotionLimits(acceptance.Section("motion"), *motion);
-  for (const Setting& table : scenarios) {
-    motion->scenarios.push_back(ReadScenario(table, cell, *motion));
+  if (!has_scenario || members.ExpectsScenario()) {
+    members.ReadEach("monitor", "rule", PhaseMembers::Misfit::kIsLeftOut, [&](const Setting& rule) {
+      if (const auto bodies = rule.Find("bodies")) (void)MatchCellPairs(*bodies, cell);
+    });
+    ReadMonitor(top.Section("monitor"), cell, *motion);
+    ReadMotionLimits(acceptance.Section("motion"), *motion);
+  }
+  members.ReadScenarios([&](const Setting& table) {
+    return motion->scenarios.emplace_back(ReadScenario(table, cell, *motion)).judged;
+  });
+  if (has_scenario && motion->scenarios.empty()) {
+    RemoveMotionTables(members);
+    return nullptr;
+  }
+  const auto resets = [](const ScenarioSettings& one) { return one.reset_after.has_value(); };
+  if (std::ranges::none_of(motion->scenarios, resets)) {
+    NoteUnusedKeys(top.Section("monitor"), {"park"}, "no scenario has `reset_after`");
+  }
+  if (members.has_monitored_scenario() && !motion->HasMonitoredScenario()) {
+    RemoveMonitor(*motion, members);
   }
   return motion;
 }

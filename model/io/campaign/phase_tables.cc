@@ -99,6 +99,17 @@ void ApplyPhase(Node& phase, const Setting& table, Node& document) {
   for (const Setting& assignment : table.ItemsOf("set")) Override(document, assignment.Text());
 }
 
+/// A measurement is of one cell, so it cannot be held against each phase's.
+void TieMeasurements(const std::string& first_phase, Node& document, Inputs& inputs) {
+  for (const Setting& table : Setting(document, "", inputs).ItemsOf("measurement")) {
+    if (table.Find("phase")) continue;
+    (void)table.Or("phase", first_phase);
+    table.Assume(
+        Declared("first-phase", {},
+                 fmt::format("names no `phase`, so it is judged in the first, {}", first_phase)));
+  }
+}
+
 std::size_t CountValues(const Node& node) {
   std::size_t count = 1;
   for (const Node& child : node.children) count += CountValues(child);
@@ -134,6 +145,7 @@ std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
   if (inputs.memory != nullptr) {
     inputs.memory->SetParts(phases.size(), checkers.size(), CountValues(document));
   }
+  if (phases.size() > 1) TieMeasurements(TextOf(phases.front().Find("name")), document, inputs);
   std::vector<PartDocument> parts;
   auto phase = phases.begin();
   do {
@@ -144,12 +156,6 @@ std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
         part.phase = TextOf(phase->Find("name"));
         ApplyPhase(*phase, Setting(*phase, "phase." + part.phase, inputs), part.document);
       }
-      // These do not depend on the checker, or the phase.
-      for (const char* key : {"scenario", "monitor", "measurement"}) {
-        if (parts.size() > 1) RemoveKey(part.document, key);
-      }
-      Node* acceptance = part.document.Find("acceptance");
-      if (parts.size() > 1 && acceptance != nullptr) RemoveKey(*acceptance, "motion");
     }
   } while (!phases.empty() && ++phase != phases.end());
   return parts;

@@ -8,6 +8,7 @@
 #include "base/named.h"
 #include "base/text.h"
 #include "model/io/campaign/missing_truth.h"
+#include "model/io/campaign/tied_joints.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/dh_table.h"
@@ -236,6 +237,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   if (model) WarnOfScale(table, model->tree, cell);
   HollowLinks(table, tolerance, robot);
   extras.held_joints = FindHeldJoints(table, robot);
+  NoteTiedJoints(robot, inputs);
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);
   }

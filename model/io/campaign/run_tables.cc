@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include "base/named.h"
 #include "base/text.h"
+#include "model/io/table/joint_table.h"
 
 namespace nearmiss {
 namespace {
@@ -71,11 +72,13 @@ void ReadLog(const Setting& table, LogSettings& log) {
       table.Or("checkpoint", log.checkpoint).Quantity(Dimension::kTime, Sign::kNotNegative);
 }
 
-MeasurementSettings ReadMeasurement(const Setting& table) {
-  table.AllowOnly({"file", "uncertainty"});
-
-  return {table.Require("file").InputPath(),
-          table.Or("uncertainty", MeasurementSettings{}.uncertainty).Length()};
+MeasurementSettings ReadMeasurement(const Setting& table, const Cell& cell) {
+  table.AllowOnly({"file", "uncertainty", "phase"});
+  const std::filesystem::path file = table.Require("file").InputPath();
+  const JointTable rows(file, cell.joints, "clearance", table.inputs().tied_joints);
+  for (const char* column : {"clearance", "body_a", "body_b"}) (void)rows.Require(column);
+  AssumeNotes(rows.Notes(), table.inputs());
+  return {file, table.Or("uncertainty", MeasurementSettings{}.uncertainty).Length()};
 }
 
 AcceptanceSettings ReadAcceptance(const Setting& table, const std::vector<LimitKey>& limits) {

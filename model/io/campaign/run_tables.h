@@ -8,7 +8,8 @@ namespace nearmiss {
 
 void ReadOracle(const Setting& table, OracleSettings& oracle);
 void ReadLog(const Setting& table, LogSettings& log);
-[[nodiscard]] MeasurementSettings ReadMeasurement(const Setting& table);
+/// The cell must be complete.
+[[nodiscard]] MeasurementSettings ReadMeasurement(const Setting& table, const Cell& cell);
 
 /// Reads the waivers, and these limits. Its tables `coverage` and `motion` are left to others.
 [[nodiscard]] AcceptanceSettings ReadAcceptance(const Setting& table,

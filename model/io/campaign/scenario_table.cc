@@ -4,14 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <limits>
 
 #include "base/named.h"
 #include "base/suggest.h"
 #include "model/io/campaign/monitor_table.h"
+#include "model/io/campaign/path_file.h"
+#include "model/io/campaign/scenario_events.h"
+#include "model/io/campaign/unused_keys.h"
 #include "model/io/robot/kinematic_tree.h"
 #include "model/io/robot/robot_description.h"
-#include "model/io/table/joint_table.h"
 
 namespace nearmiss {
 namespace {
@@ -24,12 +26,14 @@ constexpr double kSimulatedTolerance = 1e-3;
 constexpr double kSimulatedCapInWarnings = 2;
 
 std::vector<std::string> ScenarioKeys(ScenarioKind kind) {
-  std::vector<std::string> keys = {"name", "kind", "clearance_cap", "tolerance", "max_queries"};
+  std::vector<std::string> keys = {"name",          "kind",      "phase",
+                                   "clearance_cap", "tolerance", "max_queries"};
   const auto add = [&](std::initializer_list<const char*> more) {
     keys.insert(keys.end(), more.begin(), more.end());
   };
-  if (kind != ScenarioKind::kGenerated) add({"events"});
-  if (kind == ScenarioKind::kTrajectory || kind == ScenarioKind::kRecording) add({"file"});
+  if (kind != ScenarioKind::kGenerated) add({"events", "judged"});
+  if (kind == ScenarioKind::kTrajectory || kind == ScenarioKind::kRecording)
+    add({"file", "interpolation", "unwrap"});
   if (kind == ScenarioKind::kTrajectory) return keys;
   add({"count", "speed", "drive", "duration", "patience", "replans", "retries", "reset_after"});
   if (kind == ScenarioKind::kWaypoints) add({"waypoints", "vary", "every", "drift"});
@@ -39,33 +43,24 @@ std::vector<std::string> ScenarioKeys(ScenarioKind kind) {
   return keys;
 }
 
-void ReadPathFile(const Setting& file, const Cell& cell, ScenarioSettings& scenario) {
-  file.inputs().Record(file.Path(), file.place());
-  const JointTable table(file.Path(), cell.joints, "time");
-  for (const std::string& warning : table.warnings())
-    file.Warn(Declared("table", {}, "is doubtful: " + warning));
-  if (table.rows() == 0) file.Fail("has no rows; add at least one");
-  const int column = table.Require("time");
-  JointPath& path = scenario.path;
-  scenario.time_offset = table.Quantity(0, column, Dimension::kTime);
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const double time = table.Quantity(row, column, Dimension::kTime) - scenario.time_offset;
-    const std::vector<double> q = table.q(row);
-    if (row > 0 && time == path.times.back() && std::ranges::equal(q, path.Last())) continue;
-    if (!std::isfinite(time) || (row > 0 && time <= path.times.back())) {
-      throw InputError(table.place(row),
-                       fmt::format("the time is {}, which is not after the row before; times must "
-                                   "rise, since the motion between equal times is unknown",
-                                   table.Text(row, column)));
-    }
-    path.Add(time, q);
-  }
-}
-
 int JointNamed(const Setting& entry, const std::string& name, const Cell& cell) {
   const int joint = IndexOf(cell.joints, name);
   if (joint == kNone) entry.Fail("names no free joint; " + Suggest(name, NamesOf(cell.joints)));
   return joint;
+}
+
+void TakePose(const Setting& name, const Cell& cell, bool is_first, std::vector<double>& q) {
+  const std::vector<bool> passive = PassiveJoints(cell);
+  const std::vector<double>& pose = NamedPoseOf(name, cell);
+  const std::vector<double> unnamed = ZeroPose(cell);
+  for (std::size_t joint = 0; joint < q.size(); ++joint) {
+    if (is_first || !passive[joint]) {
+      q[joint] = pose[joint];
+    } else if (pose[joint] != q[joint] && pose[joint] != unnamed[joint]) {
+      name.Assume(Checked("unused-key", {},
+                          "does not move the free payloads in that pose, which have no drive"));
+    }
+  }
 }
 
 /// Each waypoint is a pose's name, or a table of the joints that differ from the one before.
@@ -75,9 +70,7 @@ void ReadWaypoints(const Setting& list, const Cell& cell, ScenarioSettings& scen
   for (const Setting& item : list.Items()) {
     const bool is_first = scenario.waypoints.empty();
     const std::optional<Setting> pose = item.IsText() ? item : item.Find("pose");
-    for (std::size_t joint = 0; pose && joint < q.size(); ++joint) {
-      if (is_first || !passive[joint]) q[joint] = NamedPoseOf(*pose, cell)[joint];
-    }
+    if (pose) TakePose(*pose, cell, is_first, q);
     for (const Setting& entry : item.IsText() ? std::vector<Setting>() : item.Entries()) {
       if (entry.key() == "pose") continue;
       const int index = JointNamed(entry, entry.key(), cell);
@@ -86,7 +79,8 @@ void ReadWaypoints(const Setting& list, const Cell& cell, ScenarioSettings& scen
         entry.Fail("moves a free payload, which has no drive; use `drift`, or grasp it");
       }
       q[index] = entry.Quantity(DimensionOf(joint.motion), Sign::kAny);
-      if (q[index] < joint.lower || q[index] > joint.upper) {
+      if (joint.is_continuous ? std::abs(q[index]) > kLargestJointValue
+                              : q[index] < joint.lower || q[index] > joint.upper) {
         entry.Expected("a value within the joint's limits");
       }
     }
@@ -95,12 +89,25 @@ void ReadWaypoints(const Setting& list, const Cell& cell, ScenarioSettings& scen
   if (scenario.waypoints.empty()) list.Expected("at least one waypoint");
 }
 
+/// Whether some offset in `vary` takes a waypoint beyond the joint's limits.
+bool IsClipped(const ScenarioSettings& scenario, const Cell& cell, int index) {
+  const Joint& joint = cell.joints[index];
+  return !joint.is_continuous && std::ranges::any_of(scenario.waypoints, [&](const auto& q) {
+    return q[index] + scenario.vary[index].low < joint.lower ||
+           q[index] + scenario.vary[index].high > joint.upper;
+  });
+}
+
 void ReadVariations(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
   const std::vector<bool> passive = PassiveJoints(cell);
   for (const Setting& entry : table.EntriesOf("vary")) {
     for (const int joint : MatchJoints(entry.key(), entry, cell)) {
       const auto [low, high] = entry.Interval(DimensionOf(cell.joints[joint].motion));
       scenario.vary[joint] = {low, high};
+      if (!IsClipped(scenario, cell, joint)) continue;
+      entry.Assume(
+          Checked("clipped-range", {scenario.name, cell.joints[joint].name},
+                  "reaches beyond the joint's limits, so those waypoints lie at the limit"));
     }
   }
   for (const Setting& entry : table.EntriesOf("drift")) {
@@ -122,58 +129,12 @@ void ReadVariations(const Setting& table, const Cell& cell, ScenarioSettings& sc
   const double count = std::ceil((joint.upper - joint.lower) / scenario.steps->step - 1e-9) + 1;
   if (count > kMostMotions) step.Expected("a wider step");
   scenario.count = static_cast<std::int64_t>(count);
-}
-
-int BodyNamed(const Setting& name, const Cell& cell) {
-  return IndexOf(cell.bodies, name.Choice(NamesOf(cell.bodies)));
-}
-
-ScenarioEvent ReadEvent(const Setting& table, const Cell& cell, const ScenarioSettings& scenario) {
-  using Kind = ScenarioEvent::Kind;
-  const std::vector<std::string> actions = {"grasp",  "release", "add",
-                                            "remove", "phase",   "dropout"};
-  const auto is_given = [&](const std::string& key) { return table.Find(key).has_value(); };
-  std::vector<std::string> keys = {"at", "waypoint", "by"};
-  std::ranges::copy(actions, std::back_inserter(keys));
-  table.AllowOnly(keys);
-  if (std::ranges::count_if(actions, is_given) != 1) {
-    table.Fail("needs exactly one of grasp, release, add, remove, phase and dropout");
-  }
-  if (is_given("at") == is_given("waypoint")) table.Fail("needs either `at` or `waypoint`");
-  const auto action = std::ranges::find_if(actions, is_given);
-  const Setting what = table.Require(*action);
-  ScenarioEvent event{static_cast<Kind>(action - actions.begin())};
-  if (const std::optional<Setting> at = table.Find("at")) {
-    event.at = at->Quantity(Dimension::kTime, Sign::kAny) - scenario.time_offset;
-    const double end =
-        scenario.kind == ScenarioKind::kTrajectory ? scenario.path.times.back() : scenario.duration;
-    if (event.at < 0 || event.at > end) at->Expected("a time within the scenario");
-  } else {
-    if (scenario.waypoints.empty()) table.Fail("has no waypoint to wait for; use `at`");
-    event.waypoint =
-        static_cast<int>(table.Require("waypoint").Count(0, std::ssize(scenario.waypoints) - 1));
-  }
-  if (event.kind == Kind::kPhase) {
-    event.phase = what.Text();
-  } else if (event.kind == Kind::kDropout) {
-    if (scenario.kind == ScenarioKind::kTrajectory) what.Fail("needs a monitor; use a recording");
-    event.duration = ReadSeconds(what, Sign::kPositive);
-  } else {
-    event.body = BodyNamed(what, cell);
-    const Body& body = cell.bodies[event.body];
-    const bool changes_hands = event.kind == Kind::kGrasp || event.kind == Kind::kRelease;
-    if (body.robot != kNone || (changes_hands && body.kind != BodyKind::kPayload)) {
-      what.Expected(changes_hands ? "a payload with `free`; one that starts held is grasped at 0"
-                                  : "an obstacle or a free payload");
-    }
-  }
-  if (event.kind == Kind::kGrasp) {
-    event.holder = BodyNamed(table.Require("by"), cell);
-    if (cell.bodies[event.holder].robot == kNone) table.Require("by").Expected("a robot's body");
-  } else if (is_given("by")) {
-    table.Require("by").Fail("applies to a grasp only; remove it");
-  }
-  return event;
+  const auto differs = [&](const auto& q) { return q[index] != scenario.waypoints.front()[index]; };
+  if (std::ranges::none_of(scenario.waypoints, differs)) return;
+  name.Assume(Open("overridden-move", {scenario.name, joint.name},
+                   "holds a joint still that the waypoints move, so that move is not judged.",
+                   "Step through another joint, or give this one the same value at each waypoint.",
+                   "", Stake::kRun));
 }
 
 void ReadGenerator(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
@@ -199,6 +160,7 @@ void ReadGenerator(const Setting& table, const Cell& cell, ScenarioSettings& sce
   }
   generator.lead = ReadSeconds(table.Or("lead", generator.lead), Sign::kPositive);
   generator.dropout_share = table.Or("dropout_share", generator.dropout_share).Share();
+  if (generator.dropout_share == 0) NoteUnusedKeys(table, {"dropout"}, "dropout_share is 0");
   generator.dropout = ReadSeconds(table.Or("dropout", generator.dropout), Sign::kPositive);
 }
 
@@ -232,6 +194,15 @@ void ReadSimulation(const Setting& table, const Cell& cell, const MonitorSetting
   }
   scenario.drive = monitor.drive;
   if (const auto drive = table.Find("drive")) ReadDrive(*drive, cell, scenario.drive);
+  // No drive moves a free payload, so its recorded speed must not hold back the arms' braking.
+  const std::vector<bool> passive = PassiveJoints(cell);
+  for (std::size_t joint = 0; joint < passive.size(); ++joint) {
+    if (passive[joint])
+      scenario.drive.joints[joint].acceleration = std::numeric_limits<double>::infinity();
+  }
+  if (monitor.alarm_only) {
+    NoteUnusedKeys(table, {"replans", "retries", "reset_after"}, "the monitor only raises alarms");
+  }
   scenario.duration += PlannedSeconds(scenario) / scenario.speed.low / monitor.slow_speed;
   if (const auto duration = table.Find("duration")) {
     scenario.duration = ReadSeconds(*duration, Sign::kPositive);
@@ -261,14 +232,14 @@ ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
   ScenarioSettings scenario;
   scenario.kind = ReadNamed<ScenarioKind>(table.Require("kind"), kScenarioKindNames);
   table.AllowOnly(ScenarioKeys(scenario.kind));
-  scenario.name = table.Or("name", fmt::format("scenario{}", motion.scenarios.size() + 1)).Name();
+  scenario.name = table.Require("name").Name();
   if (IndexOf(motion.scenarios, scenario.name) != kNone)
     table.Require("name").Expected("a new name");
   scenario.drift.resize(cell.joints.size());
   scenario.vary.resize(cell.joints.size());
 
   if (scenario.kind == ScenarioKind::kTrajectory || scenario.kind == ScenarioKind::kRecording) {
-    ReadPathFile(table.Require("file"), cell, scenario);
+    ReadPathFile(table, cell, scenario);
   }
   if (scenario.kind == ScenarioKind::kWaypoints) {
     ReadWaypoints(table.Require("waypoints"), cell, scenario);
@@ -278,18 +249,7 @@ ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
   if (scenario.kind != ScenarioKind::kTrajectory) {
     ReadSimulation(table, cell, motion.monitor, scenario);
   }
-  for (const Setting& item : table.ItemsOf("events")) {
-    const ScenarioEvent event = ReadEvent(item, cell, scenario);
-    // The first that is listed says whether the body is there at the start.
-    if (event.body != kNone && std::ranges::any_of(scenario.events, [&](const auto& earlier) {
-          return earlier.body == event.body &&
-                 (earlier.waypoint == kNone) == (event.waypoint == kNone) &&
-                 std::tie(earlier.waypoint, earlier.at) > std::tie(event.waypoint, event.at);
-        })) {
-      item.Fail("happens before an earlier entry for the same body; list them in order");
-    }
-    scenario.events.push_back(event);
-  }
+  ReadEvents(table, cell, scenario);
 
   if (const auto cap = table.Find("clearance_cap")) scenario.clearance_cap = cap->Length();
   const Setting tolerance = table.Or("tolerance", scenario.tolerance);

@@ -5,7 +5,7 @@
 
 namespace nearmiss {
 
-/// Reads one `[[scenario]]`, and its CSV file if it has one.
+/// Reads one `[[scenario]]`, which has been given a name, and its CSV file if it has one.
 [[nodiscard]] ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
                                             const MotionSettings& motion);
 

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kMostFooterRows = 50;
 // Relative. A spreadsheet's sum has 15 digits, and ours gains a rounding with each row.
 constexpr double kSameSum = 1e-9;
+// Relative. A total that is no whole pose may have been printed with only three digits.
+constexpr double kPrintedSum = 5e-3;
 
 constexpr auto kSummaryWords = std::to_array<std::string_view>(
     {"total",      "totals",       "grand total", "subtotal", "sum",           "sums",
@@ -74,7 +76,7 @@ bool CsvFooter::Takes(const std::vector<std::string>& fields, const Place& place
         IsAmong(kSummaryWords, BareLabel(*label)) && fields.size() == layout_.width();
   } else if (label != fields.end() && footer_.size() < kMostFooterRows &&
              (IsSummary(fields, *label, place) || IsNote(fields))) {
-    footer_.push_back({*label, place});
+    footer_.push_back({*label, place, !FollowsFromData(fields)});
     return true;
   }
   if (!footer_.empty()) {
@@ -118,6 +120,28 @@ bool CsvFooter::IsNoPose(std::span<const double> q) const {
   return is_sum || is_mean;
 }
 
+/// Whether its joint values, if it has any, are all the same figure of the rows above.
+bool CsvFooter::FollowsFromData(const std::vector<std::string>& fields) const {
+  const auto rows = static_cast<double>(rows_);
+  std::array<bool, 5> holds = {true, true, true, true, true};
+  for (std::size_t i = 0; i < seen_.size(); ++i) {
+    const int column = layout_.joint_columns()[i];
+    if (column >= std::ssize(fields)) continue;
+    const std::optional<double> value =
+        layout_.JointValue(fields[column], column, layout_.joints()[i].motion);
+    if (!value) continue;
+    const Column& seen = seen_[i];
+    const std::array figures = {seen.sum, seen.sum / rows, seen.range.min()[0],
+                                seen.range.max()[0]};
+    for (std::size_t k = 0; k < figures.size(); ++k) {
+      holds[k] = holds[k] &&
+                 std::abs(*value - figures[k]) <= kPrintedSum * std::abs(figures[k]) + kSameSum;
+    }
+    holds.back() = holds.back() && ParseField(fields[column]) == rows;
+  }
+  return std::ranges::count(holds, true) > 0;
+}
+
 /// Words, with nothing beside them that could be a damaged row's values.
 bool CsvFooter::IsNote(const std::vector<std::string>& fields) const {
   const auto is_filled = [](const std::string& field) { return !field.empty(); };
@@ -153,18 +177,26 @@ void CsvFooter::NoteData(std::span<const double> q, const Place& place) {
   ++rows_;
 }
 
-std::vector<std::string> CsvFooter::Warnings() const {
-  std::vector<std::string> warnings;
+TableNotes CsvFooter::Notes() const {
+  TableNotes notes;
   if (line_of_sums_ > 0) {
-    warnings.push_back(Place{layout_.source().file.string(), line_of_sums_}.Say(
-        "the last row is the sum of those above it, and is judged like them; if it is a total, "
-        "remove it"));
+    notes.push_back({Place{layout_.source().file.string(), line_of_sums_},
+                     Checked("total-row", {},
+                             "the last row is the sum of those above it, and is judged like them; "
+                             "if it is a total, remove it")});
   }
   for (const Row& row : footer_) {
-    warnings.push_back(row.place.Say(fmt::format(
-        "left out the row \"{:.40}\", as a total or a note; if it is data, rename it", row.label)));
+    const std::string label = fmt::format("{:.40}", row.label);
+    const std::string text = fmt::format("left out the row \"{}\", as a total or a note", label);
+    notes.push_back(
+        {row.place,
+         row.may_be_pose
+             ? Open("left-out-row", {label},
+                    text + ", but its values do not follow from those above.",
+                    "If it is a pose, rename it and give every joint a value; otherwise remove it.")
+             : Checked("left-out-row", {label}, text + "; if it is data, rename it")});
   }
-  return warnings;
+  return notes;
 }
 
 }  // namespace nearmiss

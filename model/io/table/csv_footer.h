@@ -20,7 +20,7 @@ class CsvFooter {
   void NoteData(std::span<const double> q, const Place& place);
 
   /// They name each row that was left out.
-  [[nodiscard]] std::vector<std::string> Warnings() const;
+  [[nodiscard]] TableNotes Notes() const;
 
  private:
   struct Column {
@@ -30,11 +30,13 @@ class CsvFooter {
   struct Row {
     std::string label;
     Place place;
+    bool may_be_pose = false;
   };
 
   [[nodiscard]] bool IsSummary(const std::vector<std::string>& fields, const std::string& label,
                                const Place& place) const;
   [[nodiscard]] bool IsNoPose(std::span<const double> q) const;
+  [[nodiscard]] bool FollowsFromData(const std::vector<std::string>& fields) const;
   [[nodiscard]] bool IsNote(const std::vector<std::string>& fields) const;
 
   const CsvLayout& layout_;

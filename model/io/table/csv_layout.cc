@@ -72,11 +72,12 @@ CsvLayout::CsvLayout(const std::filesystem::path& file, std::vector<Joint> joint
                      std::string_view key)
     : source_(CsvSource::Open(file)), joints_(std::move(joints)) {
   if (source_.encoding.is_doubtful) {
-    warnings_.push_back(Place{file.string()}.Say(source_.encoding.Doubt()));
+    notes_.push_back({Place{file.string()}, Declared("encoding", {}, source_.encoding.Doubt())});
   }
   FindHeader(key);
   ReadUnitsRow();
   CheckJointColumns();
+  NoteRowsAboveHeader();
   if (!key.empty()) (void)Require(key);
 }
 
@@ -84,25 +85,20 @@ void CsvLayout::FindHeader(std::string_view key) {
   const std::size_t wanted = joints_.size() + (key.empty() ? 0 : 1);
   std::vector<std::string> best;
   std::size_t most = 0;
-  bool passes_over_data = false;
   CsvSource trial = source_;
   for (const char separator : {',', ';', '\t'}) {
     trial.separator = separator;
     CsvRecords records(trial, {});
     std::vector<std::string> titles;
-    bool met_data = false;
     try {
       for (int row = 0; row <= kMostRowsAboveHeader && records.Next(titles); ++row) {
         const std::size_t named = TryHeader(titles, key);
         if (best.empty() || named > most) {
-          std::tie(best, most, passes_over_data) = std::tuple(titles, named, met_data);
+          std::tie(best, most) = std::tuple(titles, named);
           std::tie(source_, header_, first_row_) =
               std::tuple(trial, records.place(), records.position());
         }
         if (named == wanted) break;
-        met_data = met_data || std::ranges::all_of(titles, [](const std::string& field) {
-                     return ParseField(field).has_value();
-                   });
       }
     } catch (const InputError&) {
       if (best.empty()) throw;  // Otherwise it is met again, if this separator is the right one.
@@ -114,8 +110,30 @@ void CsvLayout::FindHeader(std::string_view key) {
                      "the file is empty; expected a header that names the columns");
   }
   TryHeader(best, key);
-  if (passes_over_data) {
-    warnings_.push_back(header_.Say("this is the header, so the numbers above it are left out"));
+}
+
+void CsvLayout::NoteRowsAboveHeader() {
+  CsvRecords records(source_, {});
+  int rows = 0;
+  bool has_pose = false;
+  for (std::vector<std::string> fields; records.Next(fields) && records.place().line < header_.line;
+       ++rows) {
+    const auto is_number = [&](int column) { return ParseField(fields[column]).has_value(); };
+    has_pose = has_pose || (!joints_.empty() && fields.size() == columns_.size() &&
+                            std::ranges::all_of(joint_columns_, is_number));
+  }
+  if (has_pose) {
+    notes_.push_back(
+        {header_, Open("left-out-row", {"above the header"},
+                       "this is the header, so the numbers above it are left out, though they "
+                       "could be a pose.",
+                       "Move the header to the top, or remove those rows.")});
+  } else if (rows > 0) {
+    notes_.push_back(
+        {header_,
+         Checked("left-out-row", {"above the header"},
+                 "this is the header; the rows above it hold no pose, and are left out"),
+         false});
   }
 }
 
@@ -213,11 +231,23 @@ void CsvLayout::CheckJointColumns() const {
   }
 }
 
+std::vector<int> CsvLayout::OtherColumns() const {
+  std::vector<int> others;
+  for (int i = 0; i < std::ssize(columns_); ++i) {
+    if (std::ranges::count(joint_columns_, i) == 0) others.push_back(i);
+  }
+  return others;
+}
+
+bool CsvLayout::IsNamed(int column, std::string_view name) const {
+  return !name.empty() &&
+         (SameLetters(columns_[column].title, name) || SameLetters(columns_[column].name, name));
+}
+
 int CsvLayout::Find(std::string_view name) const {
   int found = kNone;
-  for (int i = 0; i < std::ssize(columns_); ++i) {
-    if (!SameLetters(columns_[i].title, name) && !SameLetters(columns_[i].name, name)) continue;
-    if (std::ranges::count(joint_columns_, i) > 0) continue;
+  for (const int i : OtherColumns()) {
+    if (!IsNamed(i, name)) continue;
     if (found != kNone) {
       throw InputError(header_, fmt::format("several columns are named \"{}\"; keep one", name));
     }
@@ -277,6 +307,12 @@ double CsvLayout::Quantity(const std::string& field, int column, Dimension dimen
   return *value;
 }
 
+std::optional<double> CsvLayout::JointValue(std::string_view field, int column,
+                                            Motion motion) const {
+  const std::optional<double> number = ParseField(field);
+  return number ? InUnit(*number, columns_[column].unit, JointDimension({"", motion})) : number;
+}
+
 void CsvLayout::AppendJoints(const std::vector<std::string>& fields, const Place& place,
                              std::vector<double>& values) const {
   for (std::size_t i = 0; i < joints_.size(); ++i) {
@@ -322,7 +358,8 @@ void DecimalMarks::Check(char separator) const {
 bool IsOutside(const Joint& joint, double value) {
   // Radians or metres: values printed to six decimals may overstep a limit by half of this.
   constexpr double kPrintedRounding = 1e-6;
-  return std::max(joint.lower - value, value - joint.upper) > kPrintedRounding;
+  return !joint.is_continuous &&
+         std::max(joint.lower - value, value - joint.upper) > kPrintedRounding;
 }
 
 }  // namespace nearmiss

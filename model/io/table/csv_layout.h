@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "model/cell/cell.h"
 #include "model/io/table/csv_records.h"
+#include "model/io/table/table_note.h"
 
 namespace nearmiss {
 
@@ -32,7 +33,15 @@ class CsvLayout {
   [[nodiscard]] double Quantity(const std::string& field, int column, Dimension dimension,
                                 const Place& place) const;
 
-  /// Among the columns that are no joint's.
+  /// Empty if the field is no number, or the column's unit does not suit such a joint.
+  [[nodiscard]] std::optional<double> JointValue(std::string_view field, int column,
+                                                 Motion motion) const;
+
+  /// Those that are no free joint's.
+  [[nodiscard]] std::vector<int> OtherColumns() const;
+  /// Whatever its case and unit. Nothing has the empty name.
+  [[nodiscard]] bool IsNamed(int column, std::string_view name) const;
+  /// Among the other columns.
   [[nodiscard]] int Find(std::string_view name) const;
   [[nodiscard]] int Require(std::string_view name) const;
 
@@ -42,7 +51,11 @@ class CsvLayout {
   [[nodiscard]] const std::vector<int>& joint_columns() const { return joint_columns_; }
   [[nodiscard]] std::size_t width() const { return columns_.size(); }
   [[nodiscard]] bool HasUnit(int column) const { return !columns_[column].unit.empty(); }
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] const std::string& title(int column) const { return columns_[column].title; }
+  [[nodiscard]] const std::string& name(int column) const { return columns_[column].name; }
+  [[nodiscard]] const std::string& unit(int column) const { return columns_[column].unit; }
+  [[nodiscard]] const Place& header() const { return header_; }
+  [[nodiscard]] const TableNotes& notes() const { return notes_; }
 
  private:
   struct Column {
@@ -58,6 +71,7 @@ class CsvLayout {
   void ClaimColumn(std::size_t joint, std::string_view name, bool exactly);
   void CheckJointColumns() const;
   void ReadUnitsRow();
+  void NoteRowsAboveHeader();
   /// For a message about a name or unit, which a wrong guess would garble.
   [[nodiscard]] std::string EncodingNote() const;
 
@@ -67,7 +81,7 @@ class CsvLayout {
   CsvPosition first_row_;
   std::vector<Column> columns_;
   std::vector<int> joint_columns_;
-  std::vector<std::string> warnings_;
+  TableNotes notes_;
 };
 
 /// Refuses numbers in which a comma or a point could be a thousands separator.

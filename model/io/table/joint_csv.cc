@@ -1,6 +1,6 @@
 #include "model/io/table/joint_csv.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>
@@ -12,6 +12,7 @@
 #include "model/io/table/csv_footer.h"
 #include "model/io/table/csv_layout.h"
 #include "model/io/table/joint_table.h"
+#include "model/io/table/tied_columns.h"
 
 namespace nearmiss {
 namespace {
@@ -21,11 +22,27 @@ std::size_t Checksum(const std::vector<double>& values) {
       {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
 }
 
+void NoteUnusedColumns(const CsvLayout& layout, const std::vector<int>& columns,
+                       TableNotes& notes) {
+  std::vector<std::string> titles;
+  titles.reserve(columns.size());
+  for (const int column : columns) {
+    titles.push_back(layout.title(column).empty() ? fmt::format("column {}", column + 1)
+                                                  : fmt::format("{:.80}", layout.title(column)));
+  }
+  if (titles.empty()) return;
+  notes.push_back({layout.header(),
+                   Checked("unused-column", titles,
+                           fmt::format("these columns are no joint's, and are not used: {}",
+                                       fmt::join(titles, ", "))),
+                   false});
+}
+
 /// Reads every row's joints once, and says what is odd about them as a whole.
 class JointValueCheck {
  public:
-  explicit JointValueCheck(const CsvLayout& layout)
-      : layout_(layout), footer_(layout), seen_(layout.joints().size()) {}
+  JointValueCheck(const CsvLayout& layout, const std::vector<TiedJoint>& tied, std::string_view key)
+      : layout_(layout), footer_(layout), tied_(layout, tied, key), seen_(layout.joints().size()) {}
 
   /// The next row of data, checked for its width.
   bool NextRow(CsvRecords& records, std::vector<std::string>& fields) {
@@ -47,36 +64,49 @@ class JointValueCheck {
       seen_[i].range.extend(Eigen::Matrix<double, 1, 1>(q[i]));
     }
     footer_.NoteData(q, place);
+    tied_.Check(fields, q, place);
     ++rows_;
   }
 
-  /// The warnings. @throws InputError if there was no row, or the decimal mark is in doubt.
-  [[nodiscard]] std::vector<std::string> Finish() const {
+  /// Those that are no joint's, whether free or not.
+  [[nodiscard]] std::vector<int> OtherColumns() const {
+    std::vector<int> others = layout_.OtherColumns();
+    for (const int column : tied_.columns()) std::erase(others, column);
+    return others;
+  }
+
+  /// @throws InputError if there was no row, or the decimal mark is in doubt.
+  [[nodiscard]] TableNotes Finish() const {
     const Place file{layout_.source().file.string()};
     if (rows_ == 0) throw InputError(file, "there is no row below the header; add one");
     marks_.Check(layout_.source().separator);
-    std::vector<std::string> warnings = layout_.warnings();
-    std::ranges::move(footer_.Warnings(), std::back_inserter(warnings));
+    TableNotes notes = layout_.notes();
+    std::ranges::move(footer_.Notes(), std::back_inserter(notes));
+    std::ranges::move(tied_.Notes(), std::back_inserter(notes));
     for (const auto& [motion, unit, word, size] :
          {std::tuple(Motion::kTurns, "deg", "degrees", std::numbers::pi / 180),
           std::tuple(Motion::kSlides, "mm", "millimetres", 1e-3)}) {
       if (const Joint* joint = EvidentlyIn(motion, size)) {
-        warnings.push_back(
-            file.Say(fmt::format("the values look like {}, but are judged as radians and metres; "
-                                 "put the unit after each "
-                                 "name in the header, as in \"{} [{}]\"",
-                                 word, joint->name, unit)));
+        notes.push_back(
+            {file, Open("units", {unit},
+                        fmt::format("the values look like {}, but are judged as radians and "
+                                    "metres, with no unit such as in \"{} [{}]\".",
+                                    word, joint->name, unit),
+                        "Put the unit after each name in the header.")});
         continue;
       }
       for (std::size_t i = 0; i < seen_.size(); ++i) {
-        if (seen_[i].outside == 0 || layout_.joints()[i].motion != motion) continue;
-        warnings.push_back(file.Say(
-            fmt::format("{} is outside its limits in {} of the rows, which are judged as given{}",
-                        layout_.joints()[i].name, seen_[i].outside,
-                        HasUnit(i) ? "" : ", in radians or metres")));
+        const Joint& joint = layout_.joints()[i];
+        if (seen_[i].outside == 0 || joint.motion != motion) continue;
+        notes.push_back(
+            {file, Declared("beyond-limits", {joint.name},
+                            fmt::format("{} is outside its limits in {} of the rows, which are "
+                                        "judged as given{}",
+                                        joint.name, seen_[i].outside,
+                                        HasUnit(i) ? "" : ", in radians or metres"))});
       }
     }
-    return warnings;
+    return notes;
   }
 
  private:
@@ -97,6 +127,12 @@ class JointValueCheck {
       if (joint.motion != motion || HasUnit(i)) continue;
       const double least = seen_[i].range.min()[0];
       const double most = seen_[i].range.max()[0];
+      if (joint.is_continuous) {
+        // It may well go round a few times.
+        const double widest = std::max(-least, most);
+        if (widest > 3 * 2 * std::numbers::pi && widest <= 360) example = &joint;
+        continue;
+      }
       // One unit of slack, since people round a limit to whole degrees.
       if (least < joint.lower / unit - 1 || most > joint.upper / unit + 1) return nullptr;
       const double far = motion == Motion::kTurns ? 2 * std::numbers::pi
@@ -108,6 +144,7 @@ class JointValueCheck {
 
   const CsvLayout& layout_;
   CsvFooter footer_;
+  TiedColumns tied_;
   std::vector<Seen> seen_;
   DecimalMarks marks_;
   std::int64_t rows_ = 0;
@@ -122,11 +159,11 @@ std::string CsvField(std::string_view text) {
 }
 
 JointCsv::JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
-                   std::int64_t rows_per_block)
+                   std::int64_t rows_per_block, const std::vector<TiedJoint>& tied)
     : layout_(std::make_shared<CsvLayout>(file, std::move(joints), "")),
       rows_per_block_(rows_per_block) {
   CsvRecords records(layout_->source(), layout_->first_row());
-  JointValueCheck value_check(*layout_);
+  JointValueCheck value_check(*layout_, tied, "");
   std::vector<std::string> fields;
   for (std::int64_t row = rows_per_block_; row == rows_per_block_; rows_ += row) {
     const CsvPosition start = records.position();
@@ -136,7 +173,8 @@ JointCsv::JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
     }
     if (row > 0) blocks_.push_back({start.offset, start.line, Checksum(values)});
   }
-  warnings_ = value_check.Finish();
+  notes_ = value_check.Finish();
+  NoteUnusedColumns(*layout_, value_check.OtherColumns(), notes_);
 }
 
 std::vector<double> JointCsv::ReadBlock(std::int64_t block) const {
@@ -164,15 +202,16 @@ struct JointTable::Contents {
   std::vector<std::int64_t> lines = {};
   std::vector<double> values = {};
   std::vector<DecimalMarks> marks = {};  ///< For each column.
-  std::vector<std::string> warnings = {};
+  TableNotes notes = {};
+  std::vector<int> unused = {};
 };
 
 JointTable::JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
-                       std::string_view key) {
+                       std::string_view key, const std::vector<TiedJoint>& tied) {
   CheckFileSize(file, kLargestMeshFile);
   auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
   CsvRecords records(table->layout.source(), table->layout.first_row());
-  JointValueCheck value_check(table->layout);
+  JointValueCheck value_check(table->layout, tied, key);
   for (std::vector<std::string> fields; value_check.NextRow(records, fields);) {
     value_check.Append(fields, records.place(), table->values);
     table->marks.resize(fields.size());
@@ -183,7 +222,8 @@ JointTable::JointTable(const std::filesystem::path& file, const std::vector<Join
     table->rows.push_back(fields);
     table->lines.push_back(records.place().line);
   }
-  table->warnings = value_check.Finish();
+  table->notes = value_check.Finish();
+  table->unused = value_check.OtherColumns();
   contents_ = std::move(table);
 }
 
@@ -199,11 +239,29 @@ Place JointTable::place(std::size_t row) const {
   return {contents_->layout.source().file.string(), contents_->lines.at(row)};
 }
 
-const std::vector<std::string>& JointTable::warnings() const { return contents_->warnings; }
+const CsvLayout& JointTable::layout() const { return contents_->layout; }
 
-int JointTable::Find(std::string_view name) const { return contents_->layout.Find(name); }
+std::vector<int> JointTable::UnusedColumns() const { return contents_->unused; }
 
-int JointTable::Require(std::string_view name) const { return contents_->layout.Require(name); }
+void JointTable::Use(int column) const { std::erase(contents_->unused, column); }
+
+TableNotes JointTable::Notes() const {
+  TableNotes notes = contents_->notes;
+  NoteUnusedColumns(contents_->layout, contents_->unused, notes);
+  return notes;
+}
+
+int JointTable::Find(std::string_view name) const {
+  const int column = contents_->layout.Find(name);
+  Use(column);
+  return column;
+}
+
+int JointTable::Require(std::string_view name) const {
+  const int column = contents_->layout.Require(name);
+  Use(column);
+  return column;
+}
 
 const std::string& JointTable::Text(std::size_t row, int column) const {
   return contents_->rows.at(row).at(column);

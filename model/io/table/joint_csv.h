@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "model/cell/cell.h"
+#include "model/io/table/table_note.h"
+#include "model/settings/tied_joint.h"
 
 namespace nearmiss {
 
@@ -22,7 +24,7 @@ class JointCsv {
  public:
   /// @throws InputError for the first bad line.
   JointCsv(const std::filesystem::path& file, std::vector<Joint> joints,
-           std::int64_t rows_per_block);
+           std::int64_t rows_per_block, const std::vector<TiedJoint>& tied = {});
 
   /// The block's configurations, one after the other. Callable from many threads.
   /// @throws std::runtime_error if the file has changed since it was opened.
@@ -30,7 +32,8 @@ class JointCsv {
 
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] std::int64_t blocks() const { return std::ssize(blocks_); }
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// They account for every row and column that is not judged.
+  [[nodiscard]] const TableNotes& notes() const { return notes_; }
 
  private:
   struct Block {
@@ -43,7 +46,7 @@ class JointCsv {
   std::int64_t rows_per_block_;
   std::vector<Block> blocks_;
   std::int64_t rows_ = 0;
-  std::vector<std::string> warnings_;
+  TableNotes notes_;
 };
 
 }  // namespace nearmiss

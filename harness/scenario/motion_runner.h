@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "harness/judge/prepared_cell.h"
+#include "harness/scenario/motion_judge.h"
+
+namespace nearmiss {
+
+/// What all the motions of a part share. It is not changed once it is made.
+struct MotionTools {
+  /// The campaign must have motion settings, and `prepared` must outlive this.
+  explicit MotionTools(const PreparedCell& prepared);
+  MotionTools(const MotionTools&) = delete;
+  MotionTools& operator=(const MotionTools&) = delete;
+
+  const Campaign& campaign;
+  const MotionSettings& settings;
+  std::shared_ptr<ForkServer> plugin_server;
+  // To be copied by each thread.
+  exact::ContinuousOracle oracle;
+  std::optional<Replanner> replanner;
+  std::optional<runtime::Monitor> monitor;
+};
+
+struct RunMotion {
+  Simulated simulated;
+  JudgedMotion judged;
+};
+
+/// Simulates and judges the motions of one scenario, on one thread.
+class MotionRunner {
+ public:
+  /// If `is_first_of_run`, a monitor that does not answer at all ends the run.
+  MotionRunner(const MotionTools& tools, const ScenarioSettings& scenario, std::uint64_t seed,
+               bool is_first_of_run);
+
+  /// Empty if it cannot be generated. A replay passes the waypoints that were `generated` before.
+  [[nodiscard]] std::optional<RunMotion> Run(std::int64_t number,
+                                             const Route::Points& generated = {});
+
+  /// Has the auditor check the motion, with about `seconds` for instants that it picks itself, and
+  /// adds the frames of its witness. @throws exact::AuditFailure if the auditor disagrees.
+  void Keep(RunMotion& motion, double seconds) const;
+
+ private:
+  const MotionTools& tools_;
+  const ScenarioSettings& scenario_;
+  std::uint64_t seed_;
+  ScenarioCell scenario_cell_;
+  std::optional<Replanner> replanner_;
+  std::unique_ptr<TestedMonitor> monitor_;
+};
+
+}  // namespace nearmiss
