@@ -108,8 +108,8 @@ class Payloads(MotionTest):
     CARRY = "events = [{at = 0, grasp = 'crate', by = 'hoist/ball'}, {at = 1, release = 'crate'}]"
 
     def lift(self, cell, rows, *overrides, **options):
-        return self.move(cell, "time,lift," + CRATE_COLUMNS,
-                         [(t, lift, 0, 0, z, 0, 0, 0) for t, lift, z in rows], *overrides, **options)
+        rows = [(t, lift, 0, 0, z, 0, 0, 0) for t, lift, z in rows]
+        return self.move(cell, "time,lift," + CRATE_COLUMNS, rows, *overrides, **options)
 
     def test_a_grasp_happens_at_its_place_in_the_file_at_any_speed(self):
         # The crate rides level with the hand, and meets the ledge at lift = 0.7 m.
@@ -124,7 +124,7 @@ class Payloads(MotionTest):
         rows = [(0, 0.7, 0), (2, 0.1, 0), (5, 0.85, 0.75)]
         result = self.lift(self.PICK, rows, kind="recording", code=0, more=(
             "events = [{at = 0.5, dropout = 1}, {at = 2, grasp = 'crate', by = 'hoist/ball'}]"))
-        # Level with the hand, the crate stops short of the ledge at 0.7 m, and was not moved before.
+        # Level with the hand, the crate stops short of the ledge at 0.7 m. It never moves alone.
         q = result.read("motion/witnesses/0/q")
         self.assertAlmostEqual(q[:, 0][len(q) // 2:].max(), 0.69, delta=0.01)
         self.assertEqual(abs(q[:, 1:]).max(), 0)
@@ -225,8 +225,9 @@ class Velocities(MotionTest):
             self.assertEqual(assumptions(result, "velocity-columns"), ["checked"])
 
     def test_other_columns_are_only_listed(self):
-        result = self.move(ROOFED, "time,lift,lift_effort", self.POINTS, code=0)
-        self.assertEqual(assumptions(result, "unused-column"), ["checked"])
+        for title in ("lift_effort", "lift [N]", "tcp_speed"):
+            result = self.move(ROOFED, "time,lift," + title, self.POINTS, code=0)
+            self.assertEqual(assumptions(result, "unused-column"), ["checked"])
 
 
 if __name__ == "__main__":

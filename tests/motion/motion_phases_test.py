@@ -1,9 +1,10 @@
 """Scenarios, measurements and samplers belong to the phases that they name."""
 
 import itertools
+import tarfile
 
 from cells import ROOFED, MotionTest, assumptions, nominal
-from program import main
+from program import ROOT, main
 
 # While the probe is held, it touches the roof at lift = 0.6 m.
 PROBED = ROOFED + """
@@ -103,9 +104,17 @@ class Scenarios(MotionTest):
         shards = [self.rise(**options, flags=["--shard", f"{i}/3"], code=0).log for i in range(3)]
         merged = self.call("merge", *shards, "--out", "merged", out="merged", code=0)
         self.assertEqual(by_part(merged), by_part(whole))
-        cut = self.rise(**options, flags=["--time-limit", "1us"], code=1)
+        cut = self.rise(**options, flags=["--time-limit", "0.000001s"], code=1)
         self.call("run", "cell.toml", "--out", cut.folder, "--resume", code=0)
         self.assertEqual(by_part(cut), by_part(whole))
+
+    def test_shards_with_the_scenarios_in_the_first_part_alone_still_merge(self):
+        # Two shards of BOTH, with RISE and four monitored motions, from before scenario.phase.
+        with tarfile.open(ROOT / "tests/fixtures/first-part-scenarios.tar.xz") as shards:
+            shards.extractall(self.folder)
+        merged = self.call("merge", "s0/log.h5", "s1/log.h5", "--out", "all", out="all", code=0)
+        self.assertEqual(names(merged, member="motions"), [[1, 4], []])
+        self.assertAlmostEqual(nominal(merged, 0)["least_clearance"], 0.1)
 
 
 class PhaseEvents(MotionTest):
@@ -126,6 +135,14 @@ class PhaseEvents(MotionTest):
         self.assertAlmostEqual(nominal(result, 1)["least_clearance"], 0.1)
         self.assertIn("has no fault", self.call("replay", result.log, "--finding", "move:0",
                                                 code=0).out)
+
+    def test_a_stretch_that_no_phase_can_judge_is_not_accepted(self):
+        more = "events = [{at = 0.5, add = 'roof'}, {at = 1, phase = 'carry'}]"
+        floor = "[[obstacle]]\nname = 'floor'\nsphere = 0.2\nxyz = [0, 0, 1.1]\n"
+        result = self.move(BOTH + "without = ['roof']\n" + floor, "time,lift", RISE, more=more)
+        self.assert_open(result, "phase-event")
+        self.assertIn("enters phase carry", self.move(BOTH + "set = ['scenario=[]']\n", "time,lift",
+                                                      RISE, more=more, code=2).err)
 
     def test_another_name_is_a_label(self):
         result = self.switch(RISE, (1.9, "lift off"), code=1)
@@ -153,7 +170,7 @@ class OtherTables(MotionTest):
                          ["accepted", "accepted", "rejected", "rejected"])
 
     def test_a_sampler_must_fit_each_phase_unless_it_names_some(self):
-        cell = BOTH + "[[sampler]]\nkind = 'boundary'\ncount = 500\nbodies = [['probe', 'roof']]\n"
+        cell = BOTH + "[[sampler]]\nkind = 'boundary'\ncount = 500\nbodies = ['probe', 'roof']\n"
         self.assertRegex(self.run_campaign(campaign=cell, code=2).err, "`phase`.*in phase reach")
         result = self.run_campaign(campaign=cell + "phase = 'carry'", code=0)
         self.assertEqual(names(result, "samplers", "kind"), [["random"], ["random", "boundary"]])

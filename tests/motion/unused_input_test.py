@@ -15,7 +15,8 @@ STACK = f"""<robot name='stack'><link name='base'/><link name='a'/><link name='b
 <joint name='mount' type='fixed'><parent link='c'/><child link='ball'/></joint></robot>"""
 STACKED = ("[[robot]]\nname = 'hoist'\nurdf = 'stack.urdf'\nmodel = 'stack.urdf'\n"
            "locked = { trim = 0.05 }\n" + ROOFED[ROOFED.index("[[obstacle]]"):])
-LIST = "[[sampler]]\nkind = 'list'\nfile = 'poses.csv'\n"
+LIST = ("[[sampler]]\nkind = 'list'\nfile = 'poses.csv'\n"
+        "[acceptance]\nmin_hazards = 0\nmin_clear_samples = 1\n")
 
 
 class Columns(MotionTest):
@@ -27,11 +28,12 @@ class Columns(MotionTest):
         for title, agrees, differs in (("hoist/trim", (0.05, 0.05), (0.05, 0.6)),
                                        ("Trim [mm]", (50, ""), (60, 60)),
                                        ("twin", (0.01, 0.11), (0.01, 0.2)),
+                                       ("Lift [mm]", (0, 200), (0, 700)),
                                        ("mount", (0.3, 0.3), (0, 0.6)),
                                        ("roof/z", (1, 1), (1, 0.2))):
             for values, status in ((agrees, "checked"), (differs, "open")):
                 with self.subTest(title, status=status):
-                    result = self.move(STACKED, "time,lift," + title,
+                    result = self.move(STACKED, "time,hoist/lift," + title,
                                        zip((0, 1), (0, 0.2), values), code=int(status == "open"))
                     self.assertEqual(assumptions(result, "tied-column"), [status])
 
@@ -79,7 +81,8 @@ class Rows(MotionTest):
 
     def test_values_in_another_unit_are_open(self):
         rows = [(0, 0), (1, 500)]
-        self.assert_open(self.move(ROOFED, "time,lift", rows, "obstacle.roof.xyz=[2, 0, 1]"), "units")
+        result = self.move(ROOFED, "time,lift", rows, "obstacle.roof.xyz=[2, 0, 1]")
+        self.assert_open(result, "units")
         self.move(ROOFED, "time,lift [mm]", rows, code=0)
 
 
@@ -110,7 +113,8 @@ class Keys(MotionTest):
         self.assert_open(result, "overridden-move")
 
     def test_a_payload_without_weight_is_open_under_gravity(self):
-        self.write("stack.urdf", STACK.replace(BALL, BALL + "<inertial><mass value='1'/></inertial>"))
+        mass = "<inertial><mass value='1'/></inertial>"
+        self.write("stack.urdf", STACK.replace(BALL, BALL + mass))
         gravity = "robot.hoist.deflection={gravity = [0, 0, -9.8], joint_stiffness = {lift = 1e4}}"
         result = self.move(STACKED + crate(0.1, (0.3, 0, 0)), "time,lift," + CRATE_COLUMNS,
                            [(t, 0.1 * t, 0, 0, 0, 0, 0, 0) for t in (0, 1)], gravity, code=1,

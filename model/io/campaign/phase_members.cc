@@ -118,6 +118,26 @@ void PhaseMembers::ReadScenarios(const ReadScenario& read) {
          });
 }
 
+/// Some phase must judge the table's start, and each phase that its events enter must have it.
+void PhaseMembers::Expect(const std::string& origin, const char* key, Node& node) {
+  unread_.try_emplace(
+      origin,
+      InputError(
+          node.place,
+          fmt::format(
+              "this {} starts in no phase that has it and that it fits; name one with `phase`",
+              key)));
+  unread_[origin + " in " + part_->phase].reset();
+  for (Node* event : PhaseEvents(node)) {
+    const std::string phase = TextUnder(*event, "phase");
+    unread_.try_emplace(
+        origin + " in " + phase,
+        InputError(event->place, fmt::format("this event enters phase {}, which does not have its "
+                                             "scenario; give the scenario to both phases",
+                                             phase)));
+  }
+}
+
 void PhaseMembers::Filter(const char* section, const char* key, Misfit misfit,
                           const ReadItem& read) {
   Node* list = Find({section, key});
@@ -130,10 +150,7 @@ void PhaseMembers::Filter(const char* section, const char* key, Misfit misfit,
     const Setting& table = tables[position];
     const Claim claim = ClaimOf(*node, table);
     const std::string origin = table.place().Say(fmt::format("{} {}", key, position));
-    unread_.try_emplace(
-        origin, InputError(table.place(), fmt::format("this {} starts in no phase that has it and "
-                                                      "that it fits; name one with `phase`",
-                                                      key)));
+    if (phases_.size() > 1) Expect(origin, key, *node);
     const bool belongs = claim != Claim::kOtherPhase && TryRead(key, *node, claim, misfit, [&] {
                            if (read(*node, table, position)) unread_[origin].reset();
                          });

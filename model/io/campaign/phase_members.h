@@ -54,6 +54,7 @@ class PhaseMembers {
   [[nodiscard]] std::vector<Node*> PhaseEvents(Node& table) const;
   [[nodiscard]] Claim ClaimOf(Node& node, const Setting& table) const;
   void MarkStretches(Node& scenario, const Setting& table) const;
+  void Expect(const std::string& origin, const char* key, Node& node);
   void Filter(const char* section, const char* key, Misfit misfit, const ReadItem& read);
   bool TryRead(const char* key, Node& node, Claim claim, Misfit misfit,
                const std::function<void()>& read);

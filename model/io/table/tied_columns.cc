@@ -16,16 +16,24 @@ constexpr double kSameTiedLength = 1e-5;
 
 }  // namespace
 
-TiedColumns::TiedColumns(const CsvLayout& layout, const std::vector<TiedJoint>& joints,
+TiedColumns::TiedColumns(const CsvLayout& layout, std::vector<TiedJoint> joints,
                          std::string_view key)
     : layout_(layout) {
+  // A second column for a free joint, under another spelling, is tied to the first.
+  for (int i = 0; i < std::ssize(layout.joints()); ++i) {
+    const Joint& joint = layout.joints()[i];
+    joints.push_back({joint.name, joint.name.substr(joint.name.find('/') + 1), joint.motion, i});
+  }
   for (const int column : layout.OtherColumns()) {
     if (layout.IsNamed(column, key)) continue;
+    const auto suits = [&](Motion motion) {
+      return layout.JointValue("0", column, motion).has_value();
+    };
     for (const TiedJoint& joint : joints) {
-      const bool is_named =
-          layout.IsNamed(column, joint.name) || layout.IsNamed(column, joint.short_name);
-      // A speed may stand under the joint's name too.
-      if (is_named && layout.unit(column).find('/') == std::string::npos) {
+      if (!layout.IsNamed(column, joint.name) && !layout.IsNamed(column, joint.short_name))
+        continue;
+      // A speed or an effort may stand under the joint's name too.
+      if (suits(joint.motion) || (joint.motion == Motion::kFixed && suits(Motion::kSlides))) {
         ties_.push_back({joint, column});
       }
     }
@@ -73,7 +81,10 @@ TableNote TiedColumns::NoteOf(const Tie& tie) const {
   const char* unit = turns ? "rad" : "m";
   std::string rule = "the cell has it fixed";
   const char* remedy = "Make it a free joint, or a free payload, or remove the column.";
-  if (joint.leader != kNone) {
+  if (joint.leader != kNone && layout_.joints()[joint.leader].name == joint.name) {
+    rule = "it has the column " + layout_.title(layout_.joint_columns()[joint.leader]);
+    remedy = "Keep one of the two columns.";
+  } else if (joint.leader != kNone) {
     rule = "it mimics " + layout_.joints()[joint.leader].name;
     remedy = "Correct the joint's <mimic>, or the column.";
   } else if (joint.motion != Motion::kFixed) {

@@ -14,7 +14,7 @@ namespace nearmiss {
 class TiedColumns {
  public:
   /// `layout` must outlive this. The column named `key` is no joint's.
-  TiedColumns(const CsvLayout& layout, const std::vector<TiedJoint>& joints, std::string_view key);
+  TiedColumns(const CsvLayout& layout, std::vector<TiedJoint> joints, std::string_view key);
 
   /// Takes each row of data, with its free joints' values.
   void Check(const std::vector<std::string>& fields, std::span<const double> q, const Place& place);
