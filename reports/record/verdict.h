@@ -46,7 +46,7 @@ struct Reason {
     for (const std::string& more : more_remedies) all += " " + more;
     return all;
   }
-  bool operator==(const Reason&) const = default;
+  auto operator<=>(const Reason&) const = default;
 };
 
 /// A row of the requirements table, and what to say if it does not pass.

@@ -173,16 +173,21 @@ Verdict VerdictOf(const RunRecord& run) {
 }
 
 std::vector<Reason> ReasonsOf(const RunRecord& run) {
+  std::map<Reason, std::set<const PartRecord*>> holders;
+  for (const PartRecord& part : run.parts) {
+    for (const Reason& reason : part.assessment.reasons) holders[reason].insert(&part);
+  }
   std::vector<Reason> reasons;
+  const PartRecord* worst = nullptr;
   for (const Verdict verdict : {Verdict::kRejected, Verdict::kInconclusive}) {
     for (const PartRecord& part : run.parts) {
       if (part.assessment.verdict != verdict) continue;
-      for (Reason reason : part.assessment.reasons) {
-        const bool is_shared = std::ranges::all_of(run.parts, [&](const PartRecord& other) {
-          return std::ranges::count(other.assessment.reasons, reason) > 0;
-        });
-        if (!is_shared) reason.problem.insert(0, ForPart(part));
-        if (std::ranges::count(reasons, reason) == 0) reasons.push_back(std::move(reason));
+      if (worst == nullptr) worst = &part;
+      for (const Reason& reason : part.assessment.reasons) {
+        const bool is_shared = holders[reason].size() == run.parts.size();
+        if (is_shared && &part != worst) continue;
+        reasons.push_back(reason);
+        if (!is_shared) reasons.back().problem.insert(0, ForPart(part));
       }
     }
   }

@@ -334,7 +334,7 @@ class Answers(RobotTest):
         cached = "0.8 - q if q in seen or not 0.8 <= q < 0.80002 else 1e-9"
         for kind in ("hunt", "rare"):
             search = f"sampler=[{{ kind = 'sobol', count = 1024 }}, {{ kind = '{kind}' }}]"
-            few = "sampler.1.count=6000"
+            few = f"sampler.1.count={24000 if kind == 'rare' else 6000}"
             self.ask("0.8 - q", search, few, code=0)
             run = self.ask(cached, search, few, code=1)
             self.assertTrue(0.8 <= run.summary["findings"][0]["q"][0] < 0.80002)

@@ -108,7 +108,8 @@ int Guidance::SingularRobot() {
 bool Guidance::OverrunsLimit(std::size_t index, double value, double velocity) const {
   const Joint& joint = layout_.joints[index];
   const double margin = layout_.settings.soft_limit * (joint.upper - joint.lower);
-  const bool is_endless = joint.lower == -std::numbers::pi && joint.upper == std::numbers::pi;
+  const bool is_endless =
+      joint.is_continuous || (joint.lower == -std::numbers::pi && joint.upper == std::numbers::pi);
   if (margin == 0 || is_endless || layout_.passive[index]) return false;
   return (velocity > 0 && value > joint.upper - margin) ||
          (velocity < 0 && value < joint.lower + margin);
