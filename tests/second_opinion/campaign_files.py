@@ -65,7 +65,7 @@ def by_short_name(table: Table) -> Table | None:
 
 
 def pair_list(pairs: list[Bodies]) -> list[list[str]] | None:
-    return list(map(sorted, pairs)) or None
+    return [sorted(bodies) for bodies in pairs] or None
 
 
 def deflection_table(campaign: Campaign) -> Table | None:
@@ -121,9 +121,8 @@ def scenario_table(scenario: Scenario) -> Table:
 
 
 def phase_table(campaign: Campaign, phase: Phase) -> Table:
-    # The protocol does not tell a process its phase. A lone checker is set without its name.
-    changes = [f"checker{f'.{checker.name}' if len(campaign.checkers) > 1 else ''}.command="
-               + toml(command(checker, phase.name))
+    # The protocol does not tell a process its phase.
+    changes = [f"checker.command={toml(command(checker, phase.name))}"
                for checker in campaign.checkers if checker.kind == "process"]
     changes += [f"scenario.+={toml(scenario_table(scenario))}" for scenario in campaign.scenarios
                 if scenario.is_set_by_phase and scenario.phase == phase.name]

@@ -25,7 +25,8 @@ class Dice(random.Random):
     def some(self, options: Iterable[T], share: float) -> list[T]:
         """Each option with this chance, and at least one if there are any."""
         listed = list(options)
-        return [each for each in listed if self.chance(share)] or self.sample(listed, len(listed[:1]))
+        chosen = [each for each in listed if self.chance(share)]
+        return [self.choice(listed)] if listed and not chosen else chosen
 
     def size(self, low: float, high: float) -> float:
         """Every order of magnitude is as likely as another."""

@@ -28,7 +28,9 @@ def generate(seed: int, index: int, uses_new_keys: bool = True) -> Campaign:
     draw_pair_lists(dice, campaign, has_new_keys)
     draw_checkers(dice, campaign)
     # Without samples, a phase that no scenario runs in has nothing to judge.
-    if all(scenario.phase for scenario in campaign.scenarios) or dice.chance(0.35):
+    is_always_moving = (any(not scenario.phase for scenario in campaign.scenarios)
+                        and (has_new_keys or not campaign.phases))
+    if not is_always_moving or dice.chance(0.3):
         draw_samplers(dice, campaign)
     if has_new_keys:
         narrow_waiver(dice, campaign)

@@ -9,7 +9,7 @@ from cell import Cell
 from dice import Dice
 from geometry import Shape
 from hazards import Hazards, draw
-from pairs import list_pairs
+from pairs import Pair, list_pairs
 
 TRIAL_POSES = 100
 
@@ -17,6 +17,13 @@ TRIAL_POSES = 100
 def bodies_of(campaign: Campaign) -> list[Link | Item]:
     bodies: list[Link | Item] = [*campaign.links.values(), *campaign.items.values()]
     return [body for body in bodies if body.truth]
+
+
+def nameable_pairs(campaign: Campaign) -> dict[Bodies, Pair]:
+    """The pairs of all phases, less those of a link without truth, which is no body."""
+    return {pair.bodies: pair for phase in campaign.phases_run
+            for pair in list_pairs(Cell(campaign, phase))
+            if pair.bodies <= {body.name for body in bodies_of(campaign)}}
 
 
 def grown(shapes: list[Shape], by: float) -> list[Shape]:
@@ -38,6 +45,20 @@ def forget_truth(dice: Dice, campaign: Campaign) -> None:
         link.model, link.truth = link.truth, []
 
 
+def spoil_model(dice: Dice, campaign: Campaign, body: Link | Item) -> None:
+    """Shrinks a model or drops a shape. A waiver, or margins for its pairs, may make up for it."""
+    loss = dice.size(0.004, 0.06)
+    body.model = body.model[:-1] if dice.chance(0.3) else grown(body.truth, -loss)
+    remedy = dice.weighted({"none": 4, "waiver": 4, "rules": 2.5})
+    if remedy == "waiver":
+        most = math.inf if dice.chance(0.2) else dice.size(0.005, 1)
+        campaign.waiver = Waiver(body.name, most, is_expired=dice.chance(0.15))
+    elif remedy == "rules":
+        campaign.rules = {bodies: Rule(margin=loss * dice.uniform(0.8, 2))
+                          for bodies, pair in nameable_pairs(campaign).items()
+                          if body.name in bodies and not pair.is_assumed_allowed}
+
+
 def draw_models(dice: Dice, campaign: Campaign) -> None:
     room = dice.choice((0.0, 0.0, 0.0005, 0.002))
     for body in bodies_of(campaign):
@@ -46,22 +67,13 @@ def draw_models(dice: Dice, campaign: Campaign) -> None:
         campaign.is_model_fitted = True
     elif dice.chance(0.08):
         forget_truth(dice, campaign)
-    if dice.chance(0.35):
-        body = dice.choice(bodies_of(campaign))
-        if dice.chance(0.3):
-            body.model.pop()
-        else:
-            body.model = grown(body.truth, -dice.size(0.004, 0.06))
-        if dice.chance(0.45):
-            campaign.waiver = Waiver(body.name, dice.choice((math.inf, *[dice.size(0.005, 0.3)] * 3)),
-                                     is_expired=dice.chance(0.15))
+    if dice.chance(0.4):
+        spoil_model(dice, campaign, dice.choice(bodies_of(campaign)))
 
 
 def draw_pair_lists(dice: Dice, campaign: Campaign, has_new_keys: bool) -> None:
     """Gives some pairs an entry in the SRDF or in [pairs], true or not."""
-    pairs = {pair.bodies: pair for phase in campaign.phases_run
-             for pair in list_pairs(Cell(campaign, phase))
-             if pair.bodies <= {body.name for body in bodies_of(campaign)}}
+    pairs = nameable_pairs(campaign)
     marks_neighbours = dice.chance(0.5)  # As MoveIt's setup assistant does.
     for bodies, pair in pairs.items():
         of_links = bodies <= campaign.links.keys()
@@ -70,8 +82,8 @@ def draw_pair_lists(dice: Dice, campaign: Campaign, has_new_keys: bool) -> None:
                                    "enable": 0.4 * of_links,
                                    "Adjacent": 20 * (of_links and marks_neighbours)})
         else:
-            entry = dice.weighted({"": 3 * len(pairs) + 2, "allow": 0.4, "exclude": 0.8, "rule": 1.5,
-                                   "phase allow": 0.5 * bool(campaign.phases),
+            entry = dice.weighted({"": 3 * len(pairs) + 2, "allow": 0.4, "exclude": 0.8,
+                                   "rule": 1.5, "phase allow": 0.5 * bool(campaign.phases),
                                    "Never": 2 * of_links, "Adjacent": 3 * of_links,
                                    "Always": 2 * of_links})
         add_entry(dice, campaign, bodies, entry)
@@ -114,8 +126,11 @@ def draw_checkers(dice: Dice, campaign: Campaign) -> None:
         needed = clearance + (0 if checker.envelope else closing * dice.size(0.5, 3))
         return needed + dice.choice((0.0, 0.0001, 0.001, dice.size(0.001, 0.01)))
 
-    kinds = {"runtime": 5.0, "fcl": 1.0, "process": 0.0 if campaign.is_model_fitted else 3.0}
-    for name in ("first", "second")[:dice.weighted({1: 5, 2: 1})]:
+    names = ("first", "second")[:dice.weighted({1: 4, 2: 1})]
+    # A phase tells the process its name through `set`, which cannot pick one of several checkers.
+    allows_process = not (campaign.is_model_fitted or (campaign.phases and len(names) > 1))
+    kinds = {"runtime": 5.0, "fcl": 1.0, "process": 3.0 * allows_process}
+    for name in names:
         checker = Checker(name, dice.weighted(kinds))
         if checker.kind == "process":
             checker.form = dice.choice(("hit", "distance", "nearest", "all"))

@@ -8,8 +8,8 @@ from campaign import Campaign, Event, Item, Phase, Scenario
 from cell import FREE_JOINTS, Cell
 from dice import Dice
 from generate_scene import moving_bodies
-from geometry import ZERO, Pose, add, ball, dot
-from motion import fits, follow, values_at
+from geometry import ZERO, Pose, Vector, add, ball, dot, subtract, unit
+from motion import STEPS, fits, follow, values_at
 from motion_breaks import find_contact
 
 ATTEMPTS = 6
@@ -23,16 +23,16 @@ def on_tick(time: float) -> float:
 
 def draw_columns(dice: Dice, cell: Cell, scenario: Scenario) -> None:
     rows = len(scenario.times)
+    leaders = {link.mimic.leader for link in cell.links.values() if link.mimic}
     for name, (low, high) in cell.ranges.items():
         stride = min(high - low, 3.0) * dice.uniform(0.05, 0.3) * (name in cell.campaign.links)
         column = [dice.uniform(low, high)]
         while len(column) < rows:
             column.append(min(max(column[-1] + dice.uniform(-stride, stride), low), high))
         scenario.columns[name] = column
-        has_followers = any(link.mimic and link.mimic.leader == name for link in cell.links.values())
-        if (low, high) == (-math.pi, math.pi) and not has_followers and dice.chance(0.5):
+        if (low, high) == (-math.pi, math.pi) and name not in leaders and dice.chance(0.5):
             # A log of a steady turn through π, with a row on each side of the step that wraps.
-            step, crossing = dice.sign() * dice.uniform(0.15, 0.4), dice.uniform(1.2, rows - 2.2)
+            step, crossing = dice.sign() * dice.uniform(0.2, 0.6), dice.uniform(1.2, rows - 2.2)
             scenario.columns[name] = [math.copysign(math.pi, step) + step * (row - crossing)
                                       for row in range(rows)]
             scenario.wrapped.append(name)
@@ -100,20 +100,29 @@ def draw_scenario(dice: Dice, campaign: Campaign, phase: Phase, shape: dict[str,
     return scenario
 
 
+def at_step(point: Vector, step: int) -> Vector:
+    x, y, z = (float(np.broadcast_to(values, STEPS)[step]) for values in point)
+    return (x, y, z)
+
+
 def add_grazed_obstacle(dice: Dice, campaign: Campaign, scenario: Scenario) -> None:
     """Puts a ball where some body reaches farthest in some direction, just in or out of reach."""
     stretches = list(follow(campaign, scenario))
-    if not stretches or not (bodies := moving_bodies(dice.choice(stretches).cell)):
+    if not stretches or not (bodies := moving_bodies((some := dice.choice(stretches)).cell)):
         return
     body, direction = bodies[-1] if dice.chance(0.5) else dice.choice(bodies), dice.direction()
+    if dice.chance(0.5):
+        # Most directions are reached farthest at a row. One outwards is often reached between two.
+        tip = some.cell.truths(some.poses)[body][0].end
+        outwards = subtract(tip, next(iter(some.poses.values())).origin)
+        direction = unit(add(at_step(outwards, dice.randrange(STEPS)), direction, 0.01))
     reaches = []
     for stretch in stretches:
         for shape in stretch.cell.truths(stretch.poses).get(body, []):
             for point in (shape.start, shape.end):
-                x, y, z, times = np.broadcast_arrays(*point, stretch.times)
-                row = int(np.argmax(dot((x, y, z), direction)))
-                centre = (float(x[row]), float(y[row]), float(z[row]))
-                reaches.append((dot(centre, direction) + shape.radius, float(times[row]),
+                step = int(np.argmax(dot(point, direction)))
+                centre = at_step(point, step)
+                reaches.append((dot(centre, direction) + shape.radius, float(stretch.times[step]),
                                 add(centre, direction, shape.radius)))
     _, time, surface = max(reaches)
     radius = dice.uniform(0.01, 0.04)
@@ -122,9 +131,9 @@ def add_grazed_obstacle(dice: Dice, campaign: Campaign, scenario: Scenario) -> N
                                  [ball(ZERO, radius)], [])
     if dice.chance(0.7 if scenario.kind == "recording" else 0.2):
         before, after = (dice.size(0.001, dice.choice((0.01, 0.3))) for _ in range(2))
-        times = [min(max(on_tick(at), scenario.times[0]), scenario.times[-1])
-                 for at in (time - before, time + after)]
-        scenario.events += [Event(times[0], "add", "pin"), Event(times[1], "remove", "pin")]
+        start, end = (min(max(on_tick(at), scenario.times[0]), scenario.times[-1])
+                      for at in (time - before, time + after))
+        scenario.events += [Event(start, "add", "pin"), Event(end, "remove", "pin")]
         scenario.events.sort(key=lambda event: event.at)
 
 

@@ -6,7 +6,7 @@ from campaign import Campaign, Item, Phase
 from cell import Cell
 from dice import Dice
 from generate_robot import narrowed
-from geometry import ZERO, Pose, Shape, Vector, add, ball, distance, turn, Z
+from geometry import ZERO, Pose, Shape, Vector, Z, add, distance, turn
 from hazards import Hazards, draw
 
 TRIAL_POSES = 60
@@ -31,14 +31,14 @@ def draw_grasp(dice: Dice, campaign: Campaign) -> tuple[str, Pose]:
     holder = list(campaign.links.values())[-1]
     if "tool" not in holder.name:
         holder = dice.choice(holders)
-    return holder.name, Pose((holder.length + 0.1, 0.0, 0.0)).then(turn(Z, dice.uniform(-1, 1)))
+    return holder.name, Pose((holder.length + 0.1, 0.0, 0.0)).then(turn(Z, dice.uniform(-0.5, 0.5)))
 
 
 def draw_payloads(dice: Dice, campaign: Campaign) -> None:
-    mass = 1.0 if campaign.deflection.gravity != ZERO else 0.0
-    if dice.chance(0.35):
+    if dice.chance(0.8 if "tool" in list(campaign.links)[-1] else 0.2):
+        mass = 1.0 if campaign.deflection.gravity != ZERO else 0.0
         holder, origin = draw_grasp(dice, campaign)
-        shapes = [Shape(ZERO, (dice.uniform(0.1, 0.3), 0.0, 0.0), dice.uniform(0.015, 0.04))]
+        shapes = [Shape(ZERO, (dice.uniform(0.1, 0.4), 0.0, 0.0), dice.uniform(0.015, 0.04))]
         campaign.items["probe"] = Item("probe", origin, shapes, [], holder, mass=mass)
     if dice.chance(0.2):
         free = {key: (-dice.uniform(0.03, 0.3), dice.uniform(0.03, 0.3)) for key in "xyz"}
@@ -46,7 +46,7 @@ def draw_payloads(dice: Dice, campaign: Campaign) -> None:
                  for key in ("roll", "pitch", "yaw")}
         shapes = [Shape(ZERO, (dice.choice((0.0, 0.1)), 0.0, 0.0), dice.uniform(0.04, 0.08))]
         origin = Pose(point_in_reach(dice, Cell(campaign, Phase(""))))
-        campaign.items["crate"] = Item("crate", origin, shapes, [], free=free, mass=mass)
+        campaign.items["crate"] = Item("crate", origin, shapes, [], free=free)
 
 
 def draw_phases(dice: Dice, campaign: Campaign) -> None:
@@ -54,8 +54,10 @@ def draw_phases(dice: Dice, campaign: Campaign) -> None:
     free = [name for name in cell.ranges if name in campaign.links]
     for name in ("reach", "carry", "dock")[:dice.weighted({0: 6, 1: 0.3, 2: 3.5, 3: 0.3})]:
         phase = Phase(name)
-        for payload in campaign.items:
-            change = dice.weighted({"none": 3, "without": 3, "grasp": 2})
+        for payload, item in campaign.items.items():
+            # Under gravity a grasped payload needs a mass, which a free one may not have.
+            can_grasp = bool(item.mass) or campaign.deflection.gravity == ZERO
+            change = dice.weighted({"none": 3, "without": 3, "grasp": 2 * can_grasp})
             if change == "without":
                 phase.without.append(payload)
             elif change == "grasp":

@@ -41,7 +41,7 @@ class Hazards:
         self._distances: dict[tuple[str, str], Number] = {}
 
     def flags(self, condition: Number) -> Flags:
-        return np.zeros(self.count, bool) | np.asarray(condition, bool)
+        return np.full(self.count, condition, bool)
 
     def distance(self, pair: Pair) -> Number:
         if (pair.a, pair.b) not in self._distances:
@@ -83,12 +83,13 @@ class Hazards:
         touches = self.flags(False)
         if not np.any(self.distance(pair) <= -SLACK):
             return touches
+        axes = [(self.poses[name].origin, self.poses[name].direction(self.cell.links[name].axis))
+                for name in pair.joints]
         for shape in self.cell.real_shapes(pair.a):
             for inside in shape.balls(BALLS_ALONG_CAPSULE):
                 sphere = inside.placed(self.poses[pair.a])
-                from_axes = least(norm(cross(subtract(sphere.start, self.poses[name].origin),
-                                             self.poses[name].direction(self.cell.links[name].axis)))
-                                  for name in pair.joints)
+                from_axes = least(norm(cross(subtract(sphere.start, point), direction))
+                                  for point, direction in axes)
                 gap = least(shape_distance(sphere, other) for other in self.truths[pair.b])
                 touches |= (gap <= -SLACK) & (from_axes - sphere.radius >= OFF_BEARING)
         random = np.random.default_rng(self.cell.campaign.seed)

@@ -43,7 +43,8 @@ class Tally:
         for title, counts in (("Relations tried", self.relations), ("Refusals", self.refusals),
                               ("Open assumptions of unbroken campaigns", self.doubts)):
             if counts:
-                lines += ["", title, *(f"{count:>6}  {name}" for name, count in counts.most_common())]
+                lines += ["", title]
+                lines += [f"{count:>6}  {name}" for name, count in counts.most_common()]
         lines += ["", "Disagreements, and their first campaigns" if self.disagreements
                   else "No disagreements."]
         lines += [f"{len(found):>6}  {kind} ({', '.join(map(str, found[:4]))})"

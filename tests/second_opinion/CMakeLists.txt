@@ -1,0 +1,3 @@
+nearmiss_program_test(second_opinion second_opinion_test.py)
+nearmiss_program_test(second_opinion_reference reference_test.py)
+nearmiss_program_test(second_opinion_trial trial_test.py)
