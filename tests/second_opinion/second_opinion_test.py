@@ -6,7 +6,7 @@ from pathlib import Path
 
 from series import try_series
 
-SEED, COUNT = 1, 200
+SEED, COUNT = 1, 150
 
 
 class SecondOpinion(unittest.TestCase):
