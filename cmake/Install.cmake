@@ -60,9 +60,11 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It judges millions of configurations with the checker and an exact mesh oracle,
-nominal and deflected, and reports every miss. With the C++ libraries.")
+nominal and deflected, and reports every miss. With the C++ libraries and
+the Python package.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # So that installing it runs ldconfig.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4), libhwy-dev")  # For the runtime library.
+# For the runtime library, and the Python package.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4), libhwy-dev${nearmiss_python_depends}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, python3-h5py")
 include(CPack)

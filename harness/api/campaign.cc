@@ -14,6 +14,7 @@
 #include "harness/run/export.h"
 #include "model/io/robot/related_files.h"
 #include "reports/chapters/documents.h"
+#include "samplers/random_stream.h"
 
 namespace nearmiss::harness {
 
@@ -27,7 +28,7 @@ LoadedCell LoadCell(const CampaignSource& source, const std::string& phase,
     for (Campaign& part : parts) {
       if (part.phase == phase)
         return {std::move(part.cell), part.oracle.distance_cap, part.oracle.cylinder_tolerance,
-                std::move(part.warnings)};
+                std::move(part.warnings), part.seed};
       if (!part.phase.empty() && (phases.empty() || phases.back() != part.phase))
         phases.push_back(part.phase);
     }
@@ -36,6 +37,17 @@ LoadedCell LoadCell(const CampaignSource& source, const std::string& phase,
                                     : "the campaign has no phase \"" + phase + "\"; ") +
                          Suggest(phase, phases));
   });
+}
+
+std::vector<double> DrawConfigurations(const Cell& cell, std::size_t count, std::uint64_t seed) {
+  std::vector<double> all;
+  all.reserve(count * cell.joints.size());
+  std::vector<double> q;
+  for (std::size_t sample = 0; sample < count; ++sample) {
+    RandomStream(seed, 0, sample).Draw(cell.joints, q);
+    all.insert(all.end(), q.begin(), q.end());
+  }
+  return all;
 }
 
 void Inspect(const CampaignSource& source, std::ostream& text, const Control& control) {
@@ -54,7 +66,7 @@ void Inspect(const CampaignSource& source, std::ostream& text, const Control& co
 
 InitResult Init(const CampaignSource& robot, const InitOptions& options, const Control& control) {
   return Supervised(control, [&]() -> InitResult {
-    if (!robot.overrides.empty() || robot.checker)
+    if (!robot.overrides.empty() || !robot.overlays.empty() || robot.checker)
       throw InputError({"nearmiss init"},
                        "it takes no overrides or checker; change the file that it writes");
     const fs::path out = options.out.value_or(RobotNameOf(robot.file) + ".toml");

@@ -19,6 +19,13 @@ namespace nearmiss::harness {
 // Control hears of progress and warnings, and stops the work. A call replaces only files that
 // nearmiss wrote, never an input, and only when the new ones are whole.
 
+/// Tables that change a campaign, as those of a file that `extends` it would.
+struct CampaignOverlay {
+  std::string name;  ///< What messages call it.
+  std::string toml;
+  std::filesystem::path folder = {};  ///< Its paths lead from here.
+};
+
 /// Where a campaign comes from.
 struct CampaignSource {
   /// A campaign file or, for the default campaign of one robot, its URDF or xacro file.
@@ -32,6 +39,9 @@ struct CampaignSource {
   std::optional<std::filesystem::path> model = {};
   std::optional<std::string> geometry = {};       ///< "collision" or "visual".
   std::vector<std::string> xacro_arguments = {};  ///< Each is NAME:=VALUE.
+
+  /// They apply in turn, before the overrides. Without a file, they are the whole campaign.
+  std::vector<CampaignOverlay> overlays = {};
 };
 
 /// A campaign's cell in one phase, with the settings of its oracle.
@@ -40,12 +50,18 @@ struct LoadedCell {
   double distance_cap = 0;
   double cylinder_tolerance = 0;
   std::vector<std::string> warnings = {};
+  std::uint64_t seed = 0;
 };
 
 /// If the campaign has phases, `phase` must name one. Of several checkers, the first gives the
 /// margins.
 [[nodiscard]] LoadedCell LoadCell(const CampaignSource& source, const std::string& phase = "",
                                   const Control& control = {});
+
+/// Uniform configurations, one after the other: those that a run with this seed draws, if its first
+/// sampler is "random".
+[[nodiscard]] std::vector<double> DrawConfigurations(const Cell& cell, std::size_t count,
+                                                     std::uint64_t seed);
 
 /// Writes the joints, bodies and pairs that a campaign loads, for people.
 void Inspect(const CampaignSource& source, std::ostream& text, const Control& control = {});

@@ -44,10 +44,14 @@ harness::PartResult PublicPart(const PartRecord& record) {
 }  // namespace
 
 CampaignChanges ChangesOf(const harness::CampaignSource& source) {
-  if (!source.checker) return {source.overrides};
-  if (!source.checker->check || source.checker->name.empty())
+  CampaignChanges changes{source.overrides};
+  for (const harness::CampaignOverlay& overlay : source.overlays)
+    changes.overlays.push_back(ParseToml(overlay.toml, overlay.name, overlay.folder));
+  if (!source.checker) return changes;
+  if (!(source.checker->check || source.checker->check_batch) || source.checker->name.empty())
     throw InputError({"the callable checker"}, "it needs a `name` and a `check`");
-  return {source.overrides, std::make_shared<CallableChecker>(*source.checker)};
+  changes.checker = std::make_shared<CallableChecker>(*source.checker);
+  return changes;
 }
 
 harness::RunResult ResultOf(const RunRecord& run, std::filesystem::path folder) {
@@ -77,7 +81,16 @@ RobotArguments FilesOf(const harness::CampaignSource& source) {
 
 CampaignParts ReadSource(const harness::CampaignSource& source) {
   BeginStep("Reading the files");
-  return ReadCampaignOrRobot(FilesOf(source), ChangesOf(source));
+  if (!source.file.empty() || source.overlays.empty())
+    return ReadCampaignOrRobot(FilesOf(source), ChangesOf(source));
+  const harness::CampaignOverlay& first = source.overlays.front();
+  if (source.srdf || source.model || source.geometry || !source.xacro_arguments.empty()) {
+    throw InputError({first.name},
+                     "an SRDF, model, geometry or xacro argument goes with a robot's file; name "
+                     "that, or put it in the robot's table");
+  }
+  return ReadResolvedCampaign("name = \"cell\"", first.name, first.folder / first.name,
+                              ChangesOf(source));
 }
 
 }  // namespace nearmiss::api

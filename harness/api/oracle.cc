@@ -39,7 +39,14 @@ Oracle& Oracle::operator=(const Oracle& other) {
   return *this;
 }
 
+Oracle::Oracle(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
 Oracle::~Oracle() = default;
+
+Oracle Oracle::WithCap(double distance_cap) const {
+  if (!(distance_cap >= 0)) throw std::invalid_argument("the distance cap must be at least 0");
+  return Oracle(std::make_unique<Impl>(impl_->exact_cell, distance_cap));
+}
 
 const Cell& Oracle::cell() const { return impl_->exact_cell->cell; }
 
@@ -57,10 +64,16 @@ std::vector<Truth> Oracle::QueryBatch(std::span<const double> q) const {
   // Each block starts with a new oracle, so its results do not depend on which thread has it.
   tbb::parallel_for(std::size_t{0}, rows.size(), kBlock, [&](std::size_t first) {
     exact::Oracle oracle(impl_->exact_cell, impl_->distance_cap);
-    for (std::size_t i = first; i < std::min(first + kBlock, rows.size()); ++i)
+    for (std::size_t i = first; i < std::min(first + kBlock, rows.size()); ++i) {
+      ThrowIfStopped();
       truths[i] = oracle.Judge(rows[i]);
+    }
   });
   return truths;
+}
+
+std::vector<Truth> Oracle::QueryBatch(std::span<const double> q, const Control& control) const {
+  return Supervised(control, [&] { return QueryBatch(q); });
 }
 
 PairTruth Oracle::Measure(std::span<const double> q, int pair) {

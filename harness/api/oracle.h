@@ -22,6 +22,9 @@ class Oracle {
   Oracle& operator=(const Oracle& other);
   ~Oracle();
 
+  /// A copy with another distance cap, which may be infinite.
+  [[nodiscard]] Oracle WithCap(double distance_cap) const;
+
   /// Pairs in the results are indices into its `pairs`.
   [[nodiscard]] const Cell& cell() const;
 
@@ -30,6 +33,9 @@ class Oracle {
   /// `q` holds the configurations one after the other. It uses all threads, and the results do not
   /// depend on how many there are.
   [[nodiscard]] std::vector<Truth> QueryBatch(std::span<const double> q) const;
+  /// The same, but it can be stopped.
+  [[nodiscard]] std::vector<Truth> QueryBatch(std::span<const double> q,
+                                              const Control& control) const;
 
   /// One pair, without a cap, and its nearest points.
   /// @throws std::out_of_range if there is no such pair.
@@ -37,6 +43,8 @@ class Oracle {
 
  private:
   struct Impl;
+  explicit Oracle(std::unique_ptr<Impl> impl);
+
   std::unique_ptr<Impl> impl_;
 };
 

@@ -10,6 +10,7 @@
 #include "model/io/campaign/search_tables.h"
 #include "model/io/campaign/waiver_scope.h"
 #include "model/io/memory_estimate.h"
+#include "model/io/overlay.h"
 #include "reports/verdict/criterion_kind.h"
 
 namespace nearmiss {
@@ -62,7 +63,7 @@ void NameCallable(const CallableChecker& callable, Node& document, Inputs& input
   static_cast<void>(table.Or("kind", kCallableKind));
   static_cast<void>(table.Or("options", callable.name));
   static_cast<void>(table.Or("all_pairs", callable.names_all_pairs));
-  static_cast<void>(table.Or("envelope", callable.check_worst_case != nullptr));
+  static_cast<void>(table.Or("envelope", callable.HasWorstCase()));
 }
 
 CampaignParts Interpret(Node document, const std::filesystem::path& file,
@@ -70,6 +71,7 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
   MemoryEstimate memory({file.string()});
   inputs.memory = &memory;
   std::optional<std::string> shortage;
+  for (const Node& overlay : changes.overlays) Overlay(document, overlay);
   for (const std::string& assignment : changes.overrides) Override(document, assignment);
   CampaignParts parts;
   std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);

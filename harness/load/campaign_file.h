@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/load/campaign.h"
+#include "model/io/node.h"
 
 namespace nearmiss {
 
@@ -11,6 +12,7 @@ struct CampaignChanges {
   /// From a file's final path to the draft that holds its bytes for now. The file is found, read
   /// and hashed as if it stood at its final path, whose folder need not exist.
   std::map<std::filesystem::path, std::filesystem::path> drafts = {};
+  std::vector<Node> overlays = {};  ///< Laid over the file in turn, before the overrides.
 };
 
 /// Reads a campaign file, and the robots and meshes that it names. Bodies that are marked `fitted`

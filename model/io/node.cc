@@ -11,6 +11,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/io/other_formats.h"
+#include "model/io/overlay.h"
 
 namespace nearmiss {
 namespace {
@@ -155,6 +156,11 @@ void Merge(Node& base, Node overlay) {
   base.children.splice(base.children.end(), added);
   base.place = overlay.place;
   base.folder = overlay.folder;
+}
+
+void DropLines(Node& node) {
+  node.place.line = 0;
+  for (Node& child : node.children) DropLines(child);
 }
 
 Node ReadExtended(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
@@ -304,6 +310,25 @@ void Override(Node& root, std::string_view assignment) {
     value.scalar = text;
   }
   Assign(root, SplitKey(assignment.substr(0, equals)), value);
+}
+
+void Overlay(Node& root, Node overlay) {
+  DropLines(overlay);
+  for (const Node& entry : overlay.children) {
+    if (entry.key == "extends")
+      throw InputError(entry.place, "extends is for files; load the file that it names");
+    // One table would take the place of a whole list, and so of checkers or obstacles.
+    const Node* old = root.Find(entry.key);
+    if (old != nullptr && old->kind == Node::Kind::kArray && entry.kind == Node::Kind::kTable) {
+      throw InputError(entry.place,
+                       fmt::format("{} is one table, and the campaign has a list of them; give a "
+                                   "list, with the name of each entry to change",
+                                   entry.key));
+    }
+  }
+  overlay.place = root.place;
+  overlay.folder = root.folder;
+  Merge(root, std::move(overlay));
 }
 
 std::map<std::string, std::string> Flatten(const Node& root) {

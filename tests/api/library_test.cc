@@ -70,6 +70,19 @@ TEST_F(Library, TheOracleGivesTheClosedFormForOnePoseAndABatch) {
   EXPECT_NEAR(Oracle(oracle).Measure(std::array{0.25}, 0).p_WB.z(), 0.9, 1e-9);
 }
 
+TEST_F(Library, ABatchWithTooFewAnswersIsAFailure) {
+  const auto result_without = [&](std::size_t dropped) {
+    const auto check = [dropped](Configurations q) {
+      std::vector<CheckAnswer> answers;
+      for (std::size_t i = dropped; i < q.size(); ++i) answers.emplace_back(Gap(q[i]));
+      return answers;
+    };
+    return RunWith({.name = "batch", .check = {}, .check_batch = check});
+  };
+  EXPECT_TRUE(result_without(0).accepted());
+  EXPECT_EQ(result_without(1).parts[0].counts[kNominal].checker_failures, 2000);
+}
+
 TEST_F(Library, BadArgumentsThrow) {
   Oracle oracle(LoadCell(Source()));
   EXPECT_THROW((void)oracle.Query(std::array{0.1, 0.2}), std::invalid_argument);

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "base/tool.h"
@@ -26,19 +27,28 @@ void RefuseUnreadable(std::string_view text, const Place& place) {
   }
 }
 
+/// Beside the program, or beside the Python module or library that holds this code, or on the PATH.
+fs::path StepProgram() {
+  std::error_code unknown;
+  std::vector<fs::path> hosts = {fs::read_symlink("/proc/self/exe", unknown)};
+  if (Dl_info library{}; dladdr(&kStepSeconds, &library) != 0)
+    hosts.emplace_back(library.dli_fname);
+  for (const fs::path& host : hosts) {
+    const fs::path beside = host.parent_path() / "nearmiss-step";
+    if (host.is_absolute() && fs::exists(beside, unknown)) return beside;
+  }
+  return "nearmiss-step";
+}
+
 }  // namespace
 
 MeshContents ImportStep(const fs::path& file, double tolerance, const Place& named_at,
                         Inputs& inputs) {
   const Place place{file.string()};
   RefuseUnreadable(inputs.Read(file, named_at), place);
-  std::error_code unknown;
-  const fs::path beside =
-      fs::read_symlink("/proc/self/exe", unknown).parent_path() / "nearmiss-step";
   const std::optional<ToolOutput> output =
-      RunTool({fs::exists(beside, unknown) ? beside : beside.filename(), fs::absolute(file),
-               fmt::format("{}", tolerance)},
-              place, kStepSeconds, kLargestMeshFile);
+      RunTool({StepProgram(), fs::absolute(file), fmt::format("{}", tolerance)}, place,
+              kStepSeconds, kLargestMeshFile);
   if (!output) {
     throw InputError(
         place,
