@@ -19,6 +19,8 @@ target_link_options(nearmiss_python PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/bindings/exported.map)
 set_target_properties(nearmiss_python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} CXX_VISIBILITY_PRESET hidden)
+# With a search path of its own, it would load Debian's libcrypto beside a conda Python's libssl.
+set_target_properties(nearmiss_python PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 # Links make the build folder a whole package, in which an edit shows at once.
 file(GLOB files CONFIGURE_DEPENDS nearmiss/*.py nearmiss/*.pyi nearmiss/py.typed)

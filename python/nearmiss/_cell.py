@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._display import html_table
 from ._oracle import Oracle
-from ._source import PathLike, Source, absolute
+from ._source import PathLike, Source, absolute, refuse_misspelt
 from ._supervision import Listener, supervised
 
 
@@ -102,10 +102,11 @@ def load(file: PathLike | None = None, *, srdf: PathLike | None = None,
     Raises:
         InputError: For the first fault in the input.
     """
+    refuse_misspelt(load, tables)
+    if file is None and "robot" not in tables:
+        raise TypeError("load needs a campaign file or a robot's file as its first argument, or "
+                        "else robot=[{...}]")
     arguments = tuple(f"{name}:={str(value).lower() if isinstance(value, bool) else value}"
                       for name, value in (xacro_args or {}).items())
-    source = Source(absolute(file), absolute(srdf), absolute(model), geometry,
-                    arguments).changed(tables)
-    if source.file is None and not source.overlays:
-        raise TypeError("load needs a campaign file, a robot's file, or robot=[{...}]")
-    return Cell(source, phase)
+    source = Source(absolute(file), absolute(srdf), absolute(model), geometry, arguments)
+    return Cell(source.changed(tables), phase)

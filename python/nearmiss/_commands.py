@@ -8,17 +8,17 @@ from ._cell import Cell
 from ._checker import Check, Checker
 from ._results import Fit, Proof, Result
 from ._samples import LOG_LOCK
-from ._source import PathLike, Source, absolute
+from ._source import PathLike, Source, absolute, refuse_misspelt
 from ._supervision import supervised
 
 
 def run(cell: Cell | PathLike, check: Check | None = None, *,
         random: int | None = None, hunt: int | None = None, boundary: int | None = None,
         corners: int | None = None, singular: int | None = None, sobol: int | None = None,
-        batch: bool = False, all_pairs: bool = False, worst_case: Check | None = None,
-        checker_name: str | None = None, out: PathLike | None = None, overwrite: bool = False,
-        resume: bool = False, time_limit: float | None = None, threads: int | None = None,
-        **tables: object) -> Result:
+        margin: float | str | None = None, batch: bool = False, all_pairs: bool = False,
+        worst_case: Check | None = None, checker_name: str | None = None,
+        out: PathLike | None = None, overwrite: bool = False, resume: bool = False,
+        time_limit: float | None = None, threads: int | None = None, **tables: object) -> Result:
     """Judges a checker against the exact oracle, and writes the log and the reports.
 
     Args:
@@ -29,6 +29,7 @@ def run(cell: Cell | PathLike, check: Check | None = None, *,
             from it ends the run and is raised here.
         random, hunt, boundary, corners, singular, sobol: Each is the count of a sampler of that
             kind. Those that are given take the place of the campaign's samplers.
+        margin: Short for `checker={"margin": ...}`, as in 0.005 or "5 mm".
         batch: `check` gets N × J values, and returns N answers.
         all_pairs: `check` lists every pair that alarms, so masked misses can be counted.
         worst_case: Like `check`, with an allowance for deflection. By default `check` is judged
@@ -45,6 +46,7 @@ def run(cell: Cell | PathLike, check: Check | None = None, *,
         InputError: For bad input; nothing was run.
         KeyboardInterrupt: After Ctrl-C, once what was done is written.
     """
+    refuse_misspelt(run, tables)
     counts = {"random": random, "sobol": sobol, "corners": corners, "singular": singular,
               "boundary": boundary, "hunt": hunt}
     if any(count is not None for count in counts.values()):
@@ -61,9 +63,11 @@ def run(cell: Cell | PathLike, check: Check | None = None, *,
         checker = Checker(check, worst_case, batch=batch, all_pairs=all_pairs, name=checker_name)
     elif batch or all_pairs or worst_case is not None or checker_name is not None:
         raise TypeError("batch, all_pairs, worst_case and checker_name go with a function to check")
+    source = _source(cell, tables, {} if margin is None else {"checker": {"margin": margin}})
+    seconds = None if time_limit is None else float(time_limit)
     with LOG_LOCK, supervised(threads) as supervisor:
-        return Result(_native.run(_source(cell, tables), checker, _path(out), overwrite, resume,
-                                  time_limit, supervisor))
+        return Result(_native.run(source, checker, _path(out), overwrite, resume, seconds,
+                                  supervisor))
 
 
 def prove(cell: Cell | PathLike, *, out: PathLike | None = None, threads: int | None = None,
@@ -73,6 +77,7 @@ def prove(cell: Cell | PathLike, *, out: PathLike | None = None, threads: int | 
     It writes proof.json and proof.html into `out`, by default runs/NAME-proof. The other
     arguments are as for `run`.
     """
+    refuse_misspelt(prove, tables)
     with supervised(threads) as supervisor:
         return Proof(_native.prove(_source(cell, tables), _path(out), supervisor))
 
@@ -90,6 +95,7 @@ def fit(cell: Cell | PathLike, out: PathLike, *, shapes: str | None = None,
 
     The other arguments are as for `run`.
     """
+    refuse_misspelt(fit, tables)
     own = {"fit": {"shapes": shapes, "tolerance": tolerance, "budget": budget}}
     with supervised(threads) as supervisor:
         return Fit(_native.fit(_source(cell, tables, own), Path(out), repair, supervisor))

@@ -80,7 +80,7 @@ class _Conclusion(ABC):
 
     def explain(self) -> str:
         """The summary that the program prints."""
-        return f"{self._text}\nReport: {self.report}"
+        return self._text + (f"\nReport: {self.report}" if self.report.exists() else "")
 
     def __str__(self) -> str:
         return self.explain()

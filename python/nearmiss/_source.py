@@ -1,9 +1,10 @@
 """Where a campaign comes from: a file, and keyword arguments laid over it."""
 
 import datetime
+import difflib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -36,6 +37,13 @@ class Source:
 
 def absolute(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path).absolute()
+
+
+def refuse_misspelt(function: Callable[..., object], keys: Iterable[str]) -> None:
+    """Any other keyword is taken for a campaign's key, whose error would suggest only those."""
+    for key in keys:
+        for meant in difflib.get_close_matches(key, function.__kwdefaults__ or {}, 1, 0.8):
+            raise TypeError(f"{function.__name__} has no argument {key}; did you mean {meant}?")
 
 
 def _entries(table: Mapping[str, object], prefix: str) -> list[str]:

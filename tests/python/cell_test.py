@@ -82,7 +82,9 @@ def test_bad_files_and_values_are_named(slider):
     with pytest.raises(TypeError, match="checker is a function.*second argument"):
         nearmiss.load(**slider, checker=lambda q: True)
     with pytest.raises(TypeError, match="needs a campaign file"):
-        nearmiss.load()
+        nearmiss.load(urdf="arm.urdf")
+    with pytest.raises(TypeError, match="did you mean random"):
+        nearmiss.run("bad.toml", randon=10)
 
 
 def test_samples_are_those_of_a_run(cell):
@@ -100,6 +102,17 @@ def test_warnings_point_at_the_caller():
     with pytest.warns(nearmiss.NearmissWarning, match="nowhere") as caught:
         nearmiss.load("arm.urdf", srdf="arm.srdf")
     assert caught[0].filename == __file__
+
+
+@pytest.mark.skipif(not Path(nearmiss.__file__).with_name("nearmiss-step").exists(),
+                    reason="it was built without Open CASCADE")
+def test_the_step_reader_need_not_be_on_the_path(slider, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    Path("empty.step").write_text("ISO-10303-21;\nHEADER;\nENDSEC;\nDATA;\nENDSEC;\n"
+                                  "END-ISO-10303-21;\n")
+    slider["obstacle"] = [{"name": "part", "mesh": "empty.step"}]
+    with pytest.raises(nearmiss.InputError, match="cannot read the whole part"):
+        nearmiss.load(**slider)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

@@ -39,6 +39,12 @@ def test_each_form_of_answer_is_judged(cell, batch, make):
     assert late.nominal.false_negatives == ((0.8 <= z) & (z < 0.85)).sum() > 0
 
 
+def test_a_margin_mends_a_late_distance(cell):
+    for margin, verdict in [("5 mm", "rejected"), (0.021, "accepted")]:
+        result = nearmiss.run(cell, lambda q: gap(q) + 0.02, margin=margin, random=1000)
+        assert result.verdict == verdict
+
+
 def test_a_hunt_finds_what_chance_does_not(cell):
     result = nearmiss.run(cell, lambda q: gap(q) + 1e-5, random=1000, hunt=2000)
     by_chance, hunted = (one["nominal"]["false_negatives"] for one in result.summary["samplers"])
