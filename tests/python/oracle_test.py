@@ -78,7 +78,7 @@ def test_bad_queries_are_named(cell, q, options, message):
 
 def test_a_query_releases_the_gil_and_stops_at_a_signal():
     cell = nearmiss.load(TUTORIAL)
-    oracle, q = cell.oracle, cell.sample(500_000)  # Uncapped, that is minutes of work.
+    oracle, q = cell.oracle, cell.sample(500_000)
     main, seen = threading.get_ident(), []
 
     def interrupt():
