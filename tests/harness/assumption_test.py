@@ -96,7 +96,8 @@ class Allowances(RobotTest):
     def test_a_contact_between_two_steps_is_found(self):
         pins = self.robot({"upper": ball(0.001, 0.4 * math.cos(2.015), 0.4 * math.sin(2.015)),
                            "hand": ball(0.001, 0.4)}, [joint("elbow", "revolute", "upper", "hand")])
-        self.assertAlmostEqual(self.doubted(pins + POST, "allowed-pair")["q"][0], 2.015, delta=0.006)
+        doubt = self.doubted(pins + POST, "allowed-pair")
+        self.assertAlmostEqual(doubt["q"][0], 2.015, delta=0.006)
 
     def test_links_that_fold_about_their_bearing_touch_by_design(self):
         def capsule(x):
@@ -138,7 +139,8 @@ class Allowances(RobotTest):
     def test_a_payload_beyond_a_bare_wrist(self):
         campaign = POST + self.robot({"upper": ball(0.05, -0.4), "tool": ""},
                                      [joint("wrist", "revolute", "upper", "tool")])
-        probe = '[[payload]]\nname = "probe"\ngrasped_by = "r/tool"\nsphere = 0.05\nxyz = [0.4, 0, 0]\n'
+        probe = ('[[payload]]\nname = "probe"\ngrasped_by = "r/tool"\n'
+                 'sphere = 0.05\nxyz = [0.4, 0, 0]\n')
         self.assertIn("probe", self.doubted(campaign + probe, "allowed-pair")["about"])
 
 
@@ -168,7 +170,8 @@ class Deflection(RobotTest):
         self.run_campaign(campaign=self.crane(0.3, "boom"), code=0)
 
     def test_bodies_that_touch_at_rest_are_fastened(self):
-        self.assertEqual(len(self.run_campaign(campaign=self.crane(0), code=0).read("pairs/bodies")), 2)
+        run = self.run_campaign(campaign=self.crane(0), code=0)
+        self.assertEqual(len(run.read("pairs/bodies")), 2)
 
     def test_a_rail_that_grows_into_a_wall(self):
         def rail(kelvin):  # 2 m of it grow by 0.04 mm for each.
@@ -279,15 +282,18 @@ f 2 6 8 4
 class Shapes(RobotTest):
     def test_a_stray_triangle_leaves_a_solid_solid(self):
         self.write("block.obj", CUBE + "v -0.3 -0.3 0\nf 1 2 9\n")
-        run = self.run_campaign("obstacle=[{ name = 'block', mesh = 'block.obj', xyz = [0, 0, 0.5] }]")
+        run = self.run_campaign(
+            "obstacle=[{ name = 'block', mesh = 'block.obj', xyz = [0, 0, 0.5] }]")
         self.assertEqual(run.summary["nominal"]["true_positives"],
                          (abs(run.read("samples/q") - 0.5) <= 0.3).sum())
 
     def test_a_protrusion_is_told_though_no_sample_meets_it(self):
-        run = self.run_campaign("robot.r.dh.0.parts.+={ sphere = 0.02, xyz = [0, 0, -0.15] }", code=0)
+        run = self.run_campaign("robot.r.dh.0.parts.+={ sphere = 0.02, xyz = [0, 0, -0.15] }",
+                                code=0)
         self.assertRegex(run.out, r"beyond the margins: r/ball by (70|69\.9) mm")
         bounds = run.summary["protrusions"][0]
-        self.assertTrue(0.0697 < bounds["at_least"] <= 0.07 + 1e-9 and 0.07 <= bounds["at_most"] < 0.0703)
+        self.assertTrue(0.0697 < bounds["at_least"] <= 0.07 + 1e-9)
+        self.assertTrue(0.07 <= bounds["at_most"] < 0.0703)
         self.assertNotIn("stands out", self.run_campaign(code=0).out)
 
     def test_collision_primitives_beside_visual_meshes_are_pointed_out(self):
@@ -376,7 +382,8 @@ class Answers(RobotTest):
         few = ("sampler=[{ kind = 'list', file = 'poses.csv' }]", "acceptance.min_hazards=1",
                "acceptance.min_clear_samples=1", SHRUNK)
         finding = self.run_campaign(*few, code=1).summary["findings"][0]["id"]
-        self.assertIn("no waiver covers", self.run_campaign(*few, self.waiver(finding, "1 mm"), code=1).out)
+        run = self.run_campaign(*few, self.waiver(finding, "1 mm"), code=1)
+        self.assertIn("no waiver covers", run.out)
         self.run_campaign(*few, self.waiver(finding, "10.1 mm"), code=0)
 
     PHASES = SLIDER + '[[phase]]\nname = "wide"\nmargin = 0.02\n[[phase]]\nname = "tight"\n'
@@ -391,7 +398,8 @@ class Answers(RobotTest):
 
     def test_every_page_states_the_verdict_of_the_whole_run(self):
         run = self.run_campaign(SHRUNK, campaign=self.PHASES, code=1)
-        self.assertEqual([part["verdict"] for part in run.summary["parts"]], ["accepted", "rejected"])
+        self.assertEqual([part["verdict"] for part in run.summary["parts"]],
+                         ["accepted", "rejected"])
         for name in ("report.html", "report-part-1.html"):
             page = (run.folder / name).read_text()
             self.assertRegex(re.search("<title>.*</title>", page)[0], "rejected")
