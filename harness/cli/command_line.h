@@ -51,9 +51,9 @@ class Command {
   }
   /// What goes with a robot's file in place of a campaign's.
   void AddRobotFlags(harness::CampaignSource& campaign) {
-    Add("--srdf", "FILE", "With a URDF: its SRDF", campaign.srdf);
-    Add("--model", "FILE", "With a URDF: the checker's shapes; by default fitted", campaign.model);
-    Add("--geometry", "KIND", "With a URDF: collision or visual, as the truth", campaign.geometry);
+    Add("--srdf", "FILE", "With a robot: its SRDF", campaign.srdf);
+    Add("--model", "FILE", "With a robot: the checker's shapes; by default fitted", campaign.model);
+    Add("--geometry", "KIND", "With a robot: collision or visual, as the truth", campaign.geometry);
     AddXacroArguments(campaign);
   }
   void AddXacroArguments(harness::CampaignSource& campaign) {
@@ -62,7 +62,7 @@ class Command {
   }
   /// The campaign's or the robot's file, --set, and the robot's flags.
   void AddCampaign(harness::CampaignSource& campaign) {
-    Add("campaign", "FILE", "The campaign file, or a robot's URDF", campaign.file);
+    Add("campaign", "FILE", "The campaign file, or a robot's URDF or MJCF", campaign.file);
     AddOverrides(campaign.overrides);
     AddRobotFlags(campaign);
   }

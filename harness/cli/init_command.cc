@@ -30,7 +30,7 @@ void AddInitCommand(CommandLine& line) {
   Command& command =
       line.Add("init", "Writes a commented campaign file for a robot",
                "nearmiss init urdf/arm.urdf --out arm.toml", Bind(InitCommand, init));
-  command.Add("robot", "FILE", "The robot's URDF or xacro file", init->robot.file);
+  command.Add("robot", "FILE", "The robot's URDF, xacro or MJCF file", init->robot.file);
   command.Add("--out", "FILE", "Where to write; by default ROBOT.toml here, and - prints",
               init->options.out);
   command.AddFlag("--overwrite", "Replaces that file", init->options.overwrite);

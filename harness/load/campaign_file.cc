@@ -1,6 +1,7 @@
 #include "harness/load/campaign_file.h"
 
 #include <utility>
+#include "harness/load/implicit_shapes.h"
 #include "harness/load/joined_pairs.h"
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/motion_tables.h"
@@ -39,6 +40,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   CellDraft draft{campaign.cell, campaign.notes, campaign.oracle, campaign.checker.margin,
                   campaign.checker.IsUsersOwn()};
   ReadCell(top, draft);
+  FormImplicitShapes(campaign);
   SettleJoinedPairs(campaign);
   for (const Setting& table : top.ItemsOf("sampler"))
     campaign.samplers.push_back(ReadSampler(table, cell));

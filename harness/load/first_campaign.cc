@@ -86,17 +86,17 @@ std::string RobotTable(const RobotArguments& files, const RelatedFiles& related,
   std::string text = fmt::format(
       R"([[robot]]
 name = {}
-urdf = {}
-{}# The URDF elements that are the robot's real shape: "collision" or "visual".
+{} = {}
+{}# The elements that are the robot's real shape: "collision" or "visual".
 geometry = {}
 # Which pairs touch by design, and which the checker skips. The oracle still checks the latter.
-{}# The shapes that the checker uses: a URDF, cuRobo, XRDF or Lula file. Without one, nearmiss
-# fits its own, and the run is a self-test.
+{}# The shapes that the checker uses: a URDF, MJCF, cuRobo, XRDF or Lula file. Without one,
+# nearmiss fits its own, and the run is a self-test.
 {}# How far the real links may depart from these. Without it, no worst case is assessed.
 # deflection = {{ fixed = "2 mm", joint_error = "0.02 deg" }}
 )",
-      TomlQuoted(campaign.cell.robots.front()), path(files.urdf), XacroArgumentsLine(files),
-      TomlQuoted(files.geometry.value_or("collision")),
+      TomlQuoted(campaign.cell.robots.front()), RobotFileKey(files), path(files.urdf),
+      XacroArgumentsLine(files), TomlQuoted(files.geometry.value_or("collision")),
       choice("srdf", files.srdf, related.srdfs, "robot.srdf") + foreign,
       choice("model", files.model, related.models, "spheres.yml"));
   for (const Assumption& open : campaign.Doubts()) {
@@ -171,9 +171,10 @@ CampaignParts ReadCampaignOrRobot(const RobotArguments& files, const CampaignCha
     RefuseOtherFormat(files.urdf, WantedFile::kToml, Inputs({}, changes.drafts));
   }
   if (files.srdf || files.model || files.geometry) {
-    throw InputError({files.urdf.string()},
-                     "--srdf, --model and --geometry go with a URDF; in a campaign they are keys "
-                     "of [[robot]], as in --set robot.0.model=FILE");
+    throw InputError(
+        {files.urdf.string()},
+        "--srdf, --model and --geometry go with a URDF or MJCF; in a campaign they are keys "
+        "of [[robot]], as in --set robot.0.model=FILE");
   }
   if (!files.xacro_arguments.empty()) {
     (void)XacroArgumentsLine(files);  // A stray word has its own message.
@@ -187,7 +188,9 @@ CampaignParts ReadCampaignOrRobot(const RobotArguments& files, const CampaignCha
 ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
                                  const std::function<void(const std::string&)>& warn) {
   (void)XacroArgumentsLine(files);  // Before xacro meets a bad word.
-  const RelatedFiles related = FindRelatedFiles(files.urdf, files.xacro_arguments);
+  const RelatedFiles related = RobotFileKey(files) == "mjcf"
+                                   ? RelatedFiles()
+                                   : FindRelatedFiles(files.urdf, files.xacro_arguments);
   if (related.truth_is_visual)
     ChooseFirstThatLoads<std::string>({"visual"}, files.geometry, files, warn);
   (void)ReadRobotCampaign(files,

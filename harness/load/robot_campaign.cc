@@ -6,6 +6,7 @@
 
 #include "base/quoting.h"
 #include "model/io/node.h"
+#include "model/io/other_formats.h"
 #include "model/io/robot/related_files.h"
 
 namespace nearmiss {
@@ -19,6 +20,10 @@ std::string PathFrom(const fs::path& folder, const fs::path& file) {
   return (fs::path(Inputs(fs::absolute(folder / ".")).Relative(parent)) / file.filename())
       .lexically_normal()
       .string();
+}
+
+std::string RobotFileKey(const RobotArguments& files) {
+  return IsMjcfFile(files.urdf, Inputs({})) ? "mjcf" : "urdf";
 }
 
 std::string XacroArgumentsLine(const RobotArguments& files) {
@@ -48,7 +53,8 @@ CampaignParts ReadRobotCampaign(const RobotArguments& files, const CampaignChang
   };
   const std::string name = RobotNameOf(files.urdf);
   std::string text = line("name", name) + "[[robot]]\n" + line("name", name);
-  for (const auto& [key, file] : {std::pair("urdf", std::optional(files.urdf)),
+  const std::string robot_key = RobotFileKey(files);
+  for (const auto& [key, file] : {std::pair(robot_key.c_str(), std::optional(files.urdf)),
                                   std::pair("srdf", files.srdf), std::pair("model", files.model)}) {
     if (!file) continue;
     if (std::error_code error; !fs::is_regular_file(*file, error)) {

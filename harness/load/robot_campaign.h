@@ -37,6 +37,9 @@ constexpr std::array<FirstSampler, 4> kFirstSamplers = {{
 [[nodiscard]] std::string PathFrom(const std::filesystem::path& folder,
                                    const std::filesystem::path& file);
 
+/// The key that names the robot's file in its table: "urdf" or "mjcf".
+[[nodiscard]] std::string RobotFileKey(const RobotArguments& files);
+
 /// The `xacro_args` line of the robot's table; empty without arguments.
 /// @throws InputError for a word that is not NAME:=VALUE.
 [[nodiscard]] std::string XacroArgumentsLine(const RobotArguments& files);

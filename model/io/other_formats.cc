@@ -27,6 +27,9 @@ constexpr std::string_view kCheck = "check that it is the right file";
 constexpr OtherFormat kUrdfFormat = {"a URDF or SRDF file",
                                      "end a robot's name in .urdf, and give an SRDF with --srdf",
                                      ".urdf .srdf", "robot"};
+constexpr OtherFormat kMjcfFormat = {
+    "an MJCF file", "end its name in .xml, and in a campaign give it as `mjcf` or `model`", ".mjcf",
+    "mujoco"};
 constexpr OtherFormat kTomlFormat = {"a TOML file",
                                      "give it as the campaign, or as `dh` or `model`", ".toml"};
 constexpr OtherFormat kYamlFormat = {
@@ -36,7 +39,9 @@ constexpr OtherFormat kXmlFormat = {"an XML file of another kind", kCheck, ""};
 
 constexpr std::array kOtherFormats = {
     OtherFormat{"an SDFormat file", kConvert, ".sdf .world", "sdf gazebo"},
-    OtherFormat{"an MJCF file", kConvert, ".mjcf .mjb", "mujoco mujocoinclude"},
+    kMjcfFormat,
+    OtherFormat{"a part of an MJCF file", "give the file that includes it", "", "mujocoinclude"},
+    OtherFormat{"a compiled MuJoCo model", "give the MJCF file that it came from", ".mjb"},
     OtherFormat{"a USD file", kConvert, ".usd .usda .usdc .usdz", "", "#usda PXR-USDC"},
     OtherFormat{"a mesh", "name it in a URDF, or as an obstacle's `mesh`",
                 ".stl .obj .dae .gltf .glb .step .stp", "COLLADA", "glTF ISO-10303-21"},
@@ -106,26 +111,37 @@ const OtherFormat* RecogniseFormat(std::string_view start, const std::string& ex
   return root.empty() ? nullptr : &kXmlFormat;
 }
 
-}  // namespace
-
-void RefuseOtherFormat(const std::filesystem::path& file, WantedFile wanted, const Inputs& inputs) {
-  if (std::error_code error; !std::filesystem::is_regular_file(inputs.Source(file), error)) return;
+const OtherFormat* FormatOfFile(const std::filesystem::path& file, const Inputs& inputs) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(inputs.Source(file), error)) return nullptr;
   std::ifstream stream(inputs.Source(file), std::ios::binary);
   std::string start(1U << 16U, '\0');
   stream.read(start.data(), std::ssize(start));
   start.resize(stream.gcount());
-  if (start.empty()) return;
-  const OtherFormat* format = RecogniseFormat(WithAsciiSyntax(std::move(start), file.string()),
-                                              Lowercase(file.extension().string()));
+  if (start.empty()) return nullptr;
+  return RecogniseFormat(WithAsciiSyntax(std::move(start), file.string()),
+                         Lowercase(file.extension().string()));
+}
+
+}  // namespace
+
+void RefuseOtherFormat(const std::filesystem::path& file, WantedFile wanted, const Inputs& inputs) {
+  const OtherFormat* format = FormatOfFile(file, inputs);
   const bool is_toml = wanted == WantedFile::kToml;
-  if (format == nullptr || format->name == (is_toml ? kTomlFormat : kUrdfFormat).name ||
-      (!is_toml && format == &kXmlFormat)) {
-    return;
-  }
+  const OtherFormat& own = is_toml                       ? kTomlFormat
+                           : wanted == WantedFile::kMjcf ? kMjcfFormat
+                                                         : kUrdfFormat;
+  if (format == nullptr || format->name == own.name || (!is_toml && format == &kXmlFormat)) return;
+  const bool is_misfiled = wanted == WantedFile::kMjcf && format->name == kUrdfFormat.name;
   throw InputError({file.string()},
                    fmt::format("this is {}, not {}; {}", format->name,
-                               is_toml ? "a campaign or other TOML file" : "a URDF or SRDF file",
-                               format->remedy));
+                               is_toml ? "a campaign or other TOML file" : own.name,
+                               is_misfiled ? "give it as `urdf` or `srdf`" : format->remedy));
+}
+
+bool IsMjcfFile(const std::filesystem::path& file, const Inputs& inputs) {
+  const OtherFormat* format = FormatOfFile(file, inputs);
+  return format != nullptr && format->name == kMjcfFormat.name;
 }
 
 void RefusePastedText(std::string_view text, const Place& place) {

@@ -62,16 +62,7 @@ std::optional<std::string> ExpandXacro(const std::filesystem::path& file, std::s
   return output->out;
 }
 
-XmlElement ParseRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
-                         const std::vector<std::string>& xacro_arguments) {
-  std::string text = inputs.ReadText(file, named_at);
-  std::string name = file.string();
-  if (Lowercase(file.extension().string()) == ".xacro") {
-    if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
-      text = std::move(*expanded);
-      name += " (expanded)";
-    }
-  }
+XmlElement ParseXml(const std::string& text, const std::string& name, bool wants_robot) {
   if (Trim(text).empty()) throw InputError({name}, "the file is empty; copy or export it again");
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
@@ -85,15 +76,30 @@ XmlElement ParseRobotXml(const std::filesystem::path& file, const Place& named_a
                                      : "look for an unclosed tag or quote"));
   }
   const tinyxml2::XMLElement* root = document.RootElement();
-  if (root == nullptr || std::string_view(root->Name()) != "robot") {
+  if (wants_robot && (root == nullptr || std::string_view(root->Name()) != "robot")) {
     throw InputError({name, root != nullptr ? root->GetLineNum() : 0},
                      "the top element is not <robot>; expected a URDF or SRDF file");
   }
+  if (root == nullptr) throw InputError({name}, "the file has no element; copy it again");
   if (const tinyxml2::XMLElement* misplaced = root->NextSiblingElement()) {
-    throw InputError({name, misplaced->GetLineNum()},
-                     fmt::format("<{}> stands after </robot>; move it inside", misplaced->Name()));
+    throw InputError(
+        {name, misplaced->GetLineNum()},
+        fmt::format("<{}> stands after </{}>; move it inside", misplaced->Name(), root->Name()));
   }
   return Convert(*root, name);
+}
+
+XmlElement ParseRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
+                         const std::vector<std::string>& xacro_arguments) {
+  std::string text = inputs.ReadText(file, named_at);
+  std::string name = file.string();
+  if (Lowercase(file.extension().string()) == ".xacro") {
+    if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
+      text = std::move(*expanded);
+      name += " (expanded)";
+    }
+  }
+  return ParseXml(text, name, true);
 }
 
 }  // namespace
@@ -163,6 +169,10 @@ void XmlElement::Expected(std::string_view attribute, std::string_view what) con
 
 void XmlElement::Fail(std::string_view problem) const {
   throw InputError(place, fmt::format("<{}> {}", tag, problem));
+}
+
+XmlElement ReadXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs) {
+  return ParseXml(inputs.ReadText(file, named_at), file.string(), false);
 }
 
 XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,

@@ -41,4 +41,8 @@ struct XmlElement {
                                       Inputs& inputs,
                                       const std::vector<std::string>& xacro_arguments = {});
 
+/// The top element of any XML file.
+[[nodiscard]] XmlElement ReadXml(const std::filesystem::path& file, const Place& named_at,
+                                 Inputs& inputs);
+
 }  // namespace nearmiss

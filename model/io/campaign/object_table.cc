@@ -24,13 +24,6 @@ std::string NewName(const Setting& table, const Cell& cell) {
   return name.Name();
 }
 
-/// Primitives are their own model, and meshes get a fitted one.
-void GiveOwnModel(Body& body) {
-  body.fitted = std::ranges::any_of(
-      body.truth, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
-  if (!body.fitted) body.model = body.truth;
-}
-
 Body ReadBody(const Setting& table, std::vector<std::string> keys, const CellDraft& draft) {
   keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model"});
   const std::optional<Setting> shape_list = table.Find("parts");
@@ -141,6 +134,12 @@ void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
 }
 
 }  // namespace
+
+void GiveOwnModel(Body& body) {
+  body.fitted = std::ranges::any_of(
+      body.truth, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
+  if (!body.fitted) body.model = body.truth;
+}
 
 void ReadObstacle(const Setting& table, CellDraft& draft) {
   if (const std::optional<Setting> file = table.Find("scene"))

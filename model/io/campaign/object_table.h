@@ -12,4 +12,7 @@ void ReadObstacle(const Setting& table, CellDraft& draft);
 /// Adds the body of one [[payload]] table and, if it is free, its six joints.
 void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, CellDraft& draft);
 
+/// Primitives are their own model, and meshes get a fitted one.
+void GiveOwnModel(Body& body);
+
 }  // namespace nearmiss

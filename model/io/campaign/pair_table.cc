@@ -11,6 +11,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/geometry/rigid_groups.h"
+#include "model/io/campaign/mjcf_robot.h"
 #include "model/io/campaign/robot_filter.h"
 #include "model/io/memory_estimate.h"
 
@@ -73,9 +74,10 @@ void DoubtPartlySkipped(const std::set<BodyPair>& partly, const Cell& cell, Stak
       Open("partly-skipped", {},
            fmt::format(
                "In {} of the pairs, the real checker skips shapes that joined a body from a link "
-               "without truth, and nearmiss credits it with them.",
+               "without truth, or some of a body's geoms, and nearmiss credits it with them.",
                pairs.size()),
-           "Give those links true geometry, or exclude the pairs; the oracle will check that.",
+           "Give those links true geometry, or those geoms one contype and conaffinity. Or exclude "
+           "the pairs; the oracle will check that.",
            fmt::format("[pairs]\nexclude = [{}]", fmt::join(pairs, ", ")), stake));
 }
 
@@ -212,6 +214,7 @@ void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellD
   AllowAncestors(cell, filter.allowed);
   for (int robot = 0; robot < std::ssize(robots); ++robot)
     AddRobotFilter(robots[robot], robot, cell, filter);
+  AddMjcfFilters(robots, cell, filter);
   ApplyLists(table, draft, filter);
 
   if (MemoryEstimate* memory = top.inputs().memory) memory->SetAllowedPairs(allowed.size());

@@ -8,9 +8,12 @@
 #include "base/named.h"
 #include "base/text.h"
 #include "model/io/campaign/missing_truth.h"
+#include "model/io/campaign/mjcf_robot.h"
 #include "model/io/mesh/mesh_file.h"
+#include "model/io/other_formats.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/dh_table.h"
+#include "model/io/robot/mjcf_geom.h"
 #include "model/io/robot/shape_list.h"
 #include "model/io/robot/sphere_files.h"
 #include "model/io/robot/urdf.h"
@@ -67,6 +70,7 @@ RobotDescription ReadDh(const Setting& dh, std::string_view shapes_key, double t
 }
 
 RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources& sources) {
+  if (table.Find("mjcf")) return ReadMjcfTruth(table, sources);
   if (const std::optional<Setting> dh = table.Find("dh")) {
     if (const auto packages = table.Find("packages"); packages && !table.Find("model")) {
       packages->Fail("applies to URDF files only; remove it");
@@ -102,6 +106,7 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
     sources.model = file->Path().filename().string();
     const std::string extension = Lowercase(file->Path().extension().string());
     if (extension == ".toml") return ReadShapeListModel(*file, truth, tolerance);
+    if (IsMjcfFile(file->Path(), table.inputs())) return ReadMjcfModel(*file, truth);
     if (extension == ".yml" || extension == ".yaml" || extension == ".xrdf") {
       return ReadSphereFile(table, truth);
     }
@@ -109,7 +114,7 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
   }
   const std::optional<Setting> dh = table.Find("dh");
   if (!dh) {
-    if (!HasSelfCollisionLinks(truth)) return std::nullopt;
+    if (truth.mjcf || !HasSelfCollisionLinks(truth)) return std::nullopt;
     const Setting urdf = table.Require("urdf");
     sources.model = "the _sc links of " + urdf.Path().filename().string();
     return ModelFromUrdf(ReadUrdfOf(table, urdf, "collision"));
@@ -123,6 +128,7 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
 
 /// A NAME_sc link's shapes are a model of its parent, where that has a truth of its own.
 void DropSelfCollisionLinks(const Setting& table, RobotDescription& truth) {
+  if (truth.mjcf) return;
   std::vector<std::string> dropped;
   for (int link = 0; link < std::ssize(truth.links); ++link) {
     if (!IsSelfCollisionLink(truth, link) ||
@@ -156,7 +162,7 @@ void WarnOfFinerVisuals(const Setting& table, const RobotDescription& truth) {
       fmt::format(
           "has collision primitives as the truth of {} of its {} links, beside visual meshes; to "
           "judge the primitives "
-          "against the meshes, set geometry = \"visual\" and give the URDF as the model too",
+          "against the meshes, set geometry = \"visual\" and give the file as the model too",
           simplified, shaped));
   if (2 * simplified >= shaped) return table.Warn(std::move(assumption));
   assumption.text.insert(0, fmt::format("Robot \"{}\" ", assumption.about.front()));
@@ -176,7 +182,7 @@ void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
   const std::optional<Setting> solid = table.Find("solid");
   if (!solid) return;
   const auto apply = [&](const Setting& flag, LinkDescription& link) {
-    if (flag.Flag() || link.shapes.empty()) return;
+    if (flag.Flag() || link.shapes.empty() || IsHalfSpace(link.shapes.front())) return;
     const std::string name = robot.name + "/" + link.name;
     table.inputs().Assume(
         Declared("hollow", {name}, fmt::format("Nothing inside {} is in contact with it.", name)));
@@ -194,7 +200,7 @@ void HollowLinks(const Setting& table, double tolerance, MountedRobot& robot) {
 void AddBodies(const MountedRobot& robot, double fixed_deflection, Cell& cell) {
   for (int link = 0; link < std::ssize(robot.links); ++link) {
     const std::vector<Shape>& shapes = robot.description.links[link].shapes;
-    if (shapes.empty()) continue;
+    if (shapes.empty() || IsScenery(robot.description, robot.description.links[link])) continue;
     cell.bodies.push_back({.name = cell.links[robot.links[link]].name,
                            .link = robot.links[link],
                            .robot = static_cast<int>(cell.robots.size()) - 1,
@@ -209,7 +215,7 @@ void AddBodies(const MountedRobot& robot, double fixed_deflection, Cell& cell) {
 RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
                    "locked", "limits", "deflection", "no_truth", "solid", "xacro_args",
-                   "cad_tolerance", "assume_same_joints", "model_for"});
+                   "cad_tolerance", "assume_same_joints", "model_for", "mjcf"});
   Cell& cell = draft.cell;
   const Setting name = table.Require("name");
   if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");
@@ -252,6 +258,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
     extras.model.filter.ignored = robot.description.filtered;
     for (Body& body : std::span(cell.bodies).subspan(first_body)) body.fitted = true;
   }
+  AddMjcfScenery(table, robot, model, extras, cell);
   return extras;
 }
 

@@ -18,6 +18,7 @@ struct RobotExtras {
   std::vector<HeldJoint> held_joints = {};
   std::vector<int> links = {};  ///< In the cell.
   std::vector<Gearing> gearings = {};
+  std::shared_ptr<const MjcfFacts> mjcf = {};  ///< The file whose contact rules the checker has.
 };
 
 /// Adds the robot of one [[robot]] table to the campaign's cell.

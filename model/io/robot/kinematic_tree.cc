@@ -170,7 +170,7 @@ class Mounter {
     if (joint.parent != kNone) NumberJoints(robot_.description.JointAbove(joint.parent));
     if (!IsFree(joint)) return;
     if (std::max(-joint.lower, joint.upper) > kLargestJointValue) {
-      throw InputError(joint.place, fmt::format("joint \"{}\" has limits beyond ±{}; give the "
+      throw InputError(joint.place, fmt::format("joint \"{}\" has no limits within ±{}; give the "
                                                 "range to sample in the robot's `limits`",
                                                 joint.name, kLargestJointValue));
     }

@@ -208,7 +208,8 @@ std::string RobotNameOf(const fs::path& urdf) {
 
 bool IsRobotFile(const fs::path& file) {
   const std::string extension = Lowercase(file.extension().string());
-  return extension == ".urdf" || extension == ".xacro" || extension == ".xml";
+  return extension == ".urdf" || extension == ".xacro" || extension == ".xml" ||
+         extension == ".mjcf";
 }
 
 }  // namespace nearmiss

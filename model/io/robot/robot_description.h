@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,12 +49,15 @@ struct DisabledPair {
   std::string reason;
 };
 
-/// A tree of links as a URDF file or a DH table gives it, in document order. Every link is the
-/// child of exactly one joint.
+struct MjcfFacts;
+
+/// A tree of links as a URDF or MJCF file or a DH table gives it, in document order. Every link is
+/// the child of exactly one joint.
 struct RobotDescription {
   std::vector<LinkDescription> links;
   std::vector<JointDescription> joints;
-  std::vector<DisabledPair> filtered = {};  ///< By Drake's collision filter groups.
+  std::vector<DisabledPair> filtered = {};     ///< By Drake's collision filter groups.
+  std::shared_ptr<const MjcfFacts> mjcf = {};  ///< Null for any other kind of file.
 
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
 };
