@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/input_error.h"
 #include "harness/prove/proof_files.h"
+#include "model/export/mjcf_writer.h"
 #include "model/export/robot_export.h"
 #include "model/io/node.h"
 
@@ -47,6 +48,21 @@ void RebaseInputs(Node& node, bool is_package, const Campaign& campaign, const f
   }
 }
 
+/// `table` is the robot's, with paths that lead from `folder`.
+std::string MjcfOf(const RobotExport& robot, Node& table, const std::string& urdf,
+                   const fs::path& folder, std::vector<std::string>& warnings) {
+  if (table.Find("mjcf") == nullptr) return ExportNewMjcf(robot, urdf);
+  const auto text = [&](const char* key) {
+    return std::get<std::string>(EntryOf(table, key).scalar);
+  };
+  const fs::path file =
+      (fs::weakly_canonical(fs::absolute(folder)) / text("mjcf")).lexically_normal();
+  const MjcfUse use =
+      text("geometry") == "visual" ? MjcfUse::kVisualTruth : MjcfUse::kCollisionTruth;
+  Inputs inputs(file.parent_path());
+  return ExportMjcfCopy(robot, ReadMjcf(file, {file.string()}, use, inputs), folder, warnings);
+}
+
 }  // namespace
 
 std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
@@ -64,6 +80,8 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
     UrdfExport urdf = ExportUrdf(robot, folder, job.urdf_capsules);
     ExportedFiles files = std::move(urdf.files);
     files[robot.name + ".srdf"] = ExportSrdf(robot, urdf);
+    files[robot.name + ".xml"] =
+        MjcfOf(robot, *table, files.at(robot.name + ".urdf"), folder, warnings);
     if (HasOnlySpheres(robot)) {
       files[robot.name + ".yml"] = ExportCurobo(robot, urdf);
       files[robot.name + ".xrdf"] = ExportXrdf(robot, urdf);
@@ -71,7 +89,8 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
     // An earlier fit's spheres must not pass for this one's.
     for (const char* extension : kRobotExtensions) output.Retire(robot.name + extension);
     for (const auto& [path, content] : files) output.Write(path, content);
-    SetEntry(*table, "model", ValueNode(robot.name + ".urdf"));
+    SetEntry(*table, "model",
+             ValueNode(robot.name + (table->Find("mjcf") != nullptr ? ".xml" : ".urdf")));
     SetEntry(*table, "srdf", ValueNode(robot.name + ".srdf"));
     // The earlier model may have been what locked them.
     for (const auto& [joint, value] : urdf.locks) {
@@ -101,7 +120,7 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
 std::vector<std::string> FittedFileNames(const Cell& cell) {
   std::vector<std::string> names = {kFittedCampaignFile};
   for (const std::string& robot : cell.robots)
-    names.insert(names.end(), {robot + ".urdf", robot + ".srdf"});
+    names.insert(names.end(), {robot + ".urdf", robot + ".srdf", robot + ".xml"});
   return names;
 }
 

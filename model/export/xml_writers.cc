@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "base/named.h"
+#include "model/export/mujoco_paths.h"
 #include "model/export/robot_export.h"
 #include "model/geometry/pose.h"
 #include "model/io/robot/robot_description.h"
@@ -265,6 +266,7 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   if (is_copy) {
     urdf.locks = FindLocks(robot, top);
     TakeLimits(robot, top);
+    UndoMujocoMeshFolder(top, robot.files.urdf.parent_path());
     RebasePaths(top, robot.files.urdf.parent_path(), folder);
     RemoveChildren(top, {"drake:collision_filter_group"});
   } else {

@@ -12,3 +12,11 @@ if(TARGET nearmiss-step)
 endif()
 
 nearmiss_program_test(first_run first_run_test.py)
+
+nearmiss_program_test(mjcf mjcf_test.py)
+nearmiss_test_program(nearmiss_print_shapes print_shapes.cc)
+target_link_libraries(nearmiss_print_shapes PRIVATE nearmiss::load)
+foreach(suite OwnFiles SharedRobots)
+  nearmiss_program_test(mjcf_in_mujoco_${suite} mjcf_in_mujoco_test.py
+                        $<TARGET_FILE:nearmiss_print_shapes> ${suite})
+endforeach()

@@ -100,7 +100,7 @@ TEST(OtherFormats, AreNamedAsTheCampaignAndAsTheRobot) {
            {"a.sdf", "<?xml version='1.0'?>\n<!-- a > b -->\n<sdf version='1.7'/>", "SDFormat"},
            {"a.world", "<sdf><world>", "SDFormat"},
            {"a.urdf", "<sdf version='1.7'/>", "SDFormat"},
-           {"a.xml", "<mujoco model='a'/>", "MJCF"},
+           {"a.xml", "<mujocoinclude/>", "MJCF"},
            {"a.usda", "#usda 1.0\ndef Xform \"a\" {}", "USD"},
            {"a.usd", std::string("PXR-USDC\0\0", 10), "USD"},
            {"a.STL", std::string(84, '\0'), "a mesh"},
