@@ -87,7 +87,8 @@ class MjcfWriter {
       Put(body, link.parent == 0 ? robot_.files.X_WM.inverse() * link.X_PJ : link.X_PJ);
       bodies_[own.body] = &body;
       links_[name] = written[index] = own;
-      if (link.motion != Motion::kFixed) AddJoint(link, joint_above.at(name), body);
+      if (link.motion == Motion::kFixed) continue;
+      AddJoint(link, joint_above.contains(name) ? joint_above.at(name) : name + "_joint", body);
     }
   }
 
@@ -142,7 +143,7 @@ class MjcfWriter {
     const std::string& tag = source.tag;
     for (auto [name, value] : source.attributes) {
       if (tag == "compiler" && (name.ends_with("dir") || name == "strippath")) continue;
-      if (tag == "flag" && name == "contact") continue;
+      if (tag == "flag" && (name == "contact" || name == "constraint")) continue;
       if (name == "name" || name == "class") names_.insert(value);
       if (name.starts_with("file"))
         value = std::filesystem::proximate(std::filesystem::absolute(value), folder).string();

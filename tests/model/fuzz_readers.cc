@@ -28,13 +28,22 @@ constexpr std::string_view kFuzzUrdf = R"(<robot name="r">
 <drake:collision_filter_group name="g"><drake:member link="a"/><drake:member link="c"/>
 <drake:ignored_collision_filter_group name="g"/></drake:collision_filter_group></robot>)";
 
+constexpr std::string_view kFuzzMjcf = R"(<mujoco><compiler eulerseq="zYx"/>
+<default><geom size="0.1 0.2"/><default class="x"><joint range="-9 9" ref="3"/></default></default>
+<asset><mesh name="m" vertex="0 0 0 1 0 0 0 1 0 0 0 1" face="0 2 1 0 1 3 0 3 2 1 2 3" scale="1 2 1"/></asset>
+<worldbody><geom name="f" type="plane" zaxis="0 1 9"/><body name="a" childclass="x"><geom type="box" mesh="m"/>
+<frame euler="1 2 3"><body name="b" pos="0 0 1"><joint name="j" pos="0 1 0"/><joint name="k" type="slide"/>
+<geom name="g" type="capsule" fromto="0 0 0 1 0 0" contype="2" margin="0.1"/></body></frame></body></worldbody>
+<contact><exclude body1="a" body2="b"/><pair geom1="f" geom2="g"/></contact>
+<equality><joint joint1="k" joint2="j" polycoef="0 2"/></equality><keyframe><key qpos="1 2"/></keyframe></mujoco>)";
+
 struct FuzzTarget {
   const char* file;
   const char* keys;  ///< Follow a robot's; null if the file is no part of a campaign.
   std::string_view seed;
 };
 
-constexpr std::array<FuzzTarget, 11> kFuzzTargets = {{
+constexpr std::array<FuzzTarget, 12> kFuzzTargets = {{
     {"f.urdf", "[[robot]]\nname = 's'\nurdf = 'f.urdf'", kFuzzUrdf},
     {"f.urdf", "model = 'f.urdf'", kFuzzUrdf},
     {"f.srdf", "srdf = 'f.srdf'",
@@ -72,6 +81,7 @@ collision_spheres:
      "a = [{ parts = [{ sphere = '5 mm' }], repeat = { count = 3, rpy = [0, 0, '9 deg'] } }]\n"
      "[[b]]\nbox = [1, 2, 3]\nsolid = false\n"},
     {"f.csv", nullptr, "Run\n\"time\";a [deg];r/b\ns;;mm\n0,5;-90;1e2\r\n\n1;\"2\";3\n"},
+    {"f.xml", "[[robot]]\nname = 's'\nmjcf = 'f.xml'\nmodel = 'f.xml'", kFuzzMjcf},
 }};
 
 /// Removes itself when the program ends.

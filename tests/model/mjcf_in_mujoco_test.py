@@ -18,6 +18,7 @@ ROBOTS = ROOT.parent / "shared/robots"
 PROGRAM = os.environ.get("NEARMISS", str(ROOT / "build/nearmiss"))
 PYTHON = os.environ.get("NEARMISS_ENGINES_PYTHON", str(ROOT / "build/engines/bin/python"))
 MICROMETRE = 1e-6
+EVERY_PAIR = '[pairs]\ncheck = [["*", "*"]]'
 
 
 def skip(reason):
@@ -35,6 +36,7 @@ except ImportError:
         skip("MuJoCo is not installed")
     os.execv(PYTHON, [PYTHON, "-B", *sys.argv])
 
+mujoco.set_mju_user_warning(print)  # Otherwise it writes a log file.
 PRINT_SHAPES = sys.argv.pop(1)
 TYPES = {0: "plane", 2: "sphere", 3: "capsule", 4: "sphere", 5: "cylinder", 6: "box", 7: "mesh"}
 
@@ -131,6 +133,9 @@ class MujocoTest(unittest.TestCase):
         if kind == "mesh":
             mesh, points = model.geom_dataid[geom], np.array(shape["vertices"])
             others = model.mesh_vert[model.mesh_vertadr[mesh]:][:model.mesh_vertnum[mesh]]
+            # A vertex that is in no face has no surface.
+            others = others[np.unique(
+                model.mesh_face[model.mesh_faceadr[mesh]:][:model.mesh_facenum[mesh]])]
             # The vertices are matched in the first pose, and both sets are rigid.
             here, there = moved(ours[0], points), moved(theirs[0], others.astype(float))
             box = corners(points.min(axis=0), points.max(axis=0))
@@ -174,7 +179,7 @@ class MujocoTest(unittest.TestCase):
             expected = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.pi, np.pi)
             np.testing.assert_allclose((lower, upper), expected, rtol=1e-15)
 
-    def check_pairs(self, file, cell):
+    def check_pairs(self, file, cell, lone_geoms=()):
         """With a margin that reaches everything, MuJoCo reports each pair that it checks."""
         spec = mujoco.MjSpec.from_file(str(file))
         spec.memory = 1 << 27
@@ -187,7 +192,8 @@ class MujocoTest(unittest.TestCase):
         checked, names = engine.touching(), [body["name"] for body in cell["bodies"]]
         self.assertTrue(cell["pairs"])
         for a, b, excluded in cell["pairs"]:
-            self.assertNotEqual({names[a], names[b]} in checked, excluded, (names[a], names[b]))
+            if not excluded or names[b] not in lone_geoms:
+                self.assertNotEqual({names[a], names[b]} in checked, excluded, (names[a], names[b]))
 
 
 class OwnFiles(MujocoTest):
@@ -201,15 +207,18 @@ class OwnFiles(MujocoTest):
 
     def test_every_geom_is_where_mujoco_has_it(self):
         self.compare(self.variant(), 100)
-        self.compare(self.variant(('eulerseq="zYx"', 'fitaabb="true" angle="radian"')), 100)
+        self.compare(self.variant(('eulerseq="zYx"', 'angle="radian"')), 100)
         self.compare(self.variant(('assetdir="meshes"', 'meshdir="meshes" strippath="true"'),
                                   ('file="wedge', 'file="elsewhere/wedge')), 100)
 
+    @unittest.skipIf(mujoco.mj_version() < 337, "fitaabb had another meaning, and a bug")
+    def test_primitives_fit_a_meshs_extent_as_in_mujoco(self):
+        self.compare(self.variant(('eulerseq="zYx"', 'fitaabb="true"')), 100)
+
     def test_the_excluded_pairs_are_those_that_mujoco_skips(self):
-        every_pair = '[pairs]\ncheck = [["*", "*"]]'
         for flags in ("", 'filterparent="disable"', 'contact="disable"'):
             file = self.variant(("<asset>", f"<option><flag {flags}/></option><asset>"))
-            self.check_pairs(file, self.read(self.campaign(file, every_pair), 1))
+            self.check_pairs(file, self.read(self.campaign(file, EVERY_PAIR), 1))
 
     def fit(self, file, lines, *flags):
         out = self.folder / "deep/er/fitted"
@@ -220,16 +229,20 @@ class OwnFiles(MujocoTest):
     def test_a_fitted_copy_loads_and_keeps_its_masses_and_pairs(self):
         file = self.variant()
         out = self.fit(file, 'limits.elbow = [-1, 0.5]\n[pairs]\ncheck = [["r/upper", "r/fore"]]\n'
-                       'allow = [["r/fore", "r/thumb"], ["r/fore", "r/finger"]]')
+                       'allow = [["r/body2", "r/upper"], ["r/hand", "r/thumb"], '
+                       '["r/hand", "r/finger"]]')
         before, after = Engine(file).model, Engine(out / "r.xml").model
         np.testing.assert_allclose(after.body_mass, before.body_mass, rtol=1e-12)
         np.testing.assert_allclose(after.joint("elbow").range, (-1, 0.5), rtol=1e-15)
-        self.check_pairs(out / "r.xml", self.read(out / "campaign.toml", 1))
+        # An <exclude> names a body, and cannot single out one of its geoms.
+        self.check_pairs(out / "r.xml", self.read(out / "campaign.toml", 1),
+                         ("r/floor", "r/geom1", "r/base:geom1"))
 
     def test_a_urdf_robot_is_written_with_its_mimics_and_meshes(self):
         shutil.copytree(ROOT / "tests/model/mjcf/meshes", self.folder / "assets")
         wedge = '<geometry><mesh filename="assets/wedge.obj"/></geometry>'
-        links = "".join(f'<link name="{name}"><visual>{wedge}</visual><collision>{wedge}</collision>'
+        shapes = f"<visual>{wedge}</visual><collision>{wedge}</collision>"
+        links = "".join(f'<link name="{name}">{shapes}'
                         '<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" '
                         'ixz="0" iyz="0"/></inertial></link>' for name in "abcd")
         joints = "".join(
@@ -242,8 +255,8 @@ class OwnFiles(MujocoTest):
         file.write_text('<robot name="arm"><mujoco><compiler meshdir="assets" strippath="true" '
                         f'discardvisual="false"/></mujoco>{links}{joints}</robot>')
         original = Engine(file)
-        for shapes in ("hybrid", "spheres", "capsules"):
-            out = self.fit(file, '[pairs]\ncheck = [["*", "*"]]', "--shapes", shapes)
+        for family in ("hybrid", "spheres", "capsules"):
+            out = self.fit(file, EVERY_PAIR, "--shapes", family)
             self.assertEqual(np.count_nonzero(Engine(out / "r.urdf").model.geom_contype == 0), 4)
             cell, fitted = self.read(out / "campaign.toml", 300), Engine(out / "r.xml")
             self.check_pairs(out / "r.xml", cell)
@@ -260,7 +273,7 @@ class SharedRobots(MujocoTest):
     def test_every_geom_is_where_mujoco_has_it(self):
         for file in (ROBOTS / "aloha/scene.xml", ROBOTS / "iiwa14/mjcf/scene.xml"):
             self.compare(file)
-            self.check_pairs(file, self.read(self.campaign(file, '[pairs]\ncheck = [["*", "*"]]'), 1))
+            self.check_pairs(file, self.read(self.campaign(file, EVERY_PAIR), 1))
 
 
 if __name__ == "__main__":

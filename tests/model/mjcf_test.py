@@ -55,7 +55,8 @@ class Mjcf(ProgramTest):
 
     def test_a_plane_is_a_half_space_whatever_its_size(self):
         self.assert_distances(self.judge(code=0), lambda q: q + 0.4)
-        self.assert_distances(self.judge(lines="solid.floor = false\nxyz = [500, 0, 9]"), lambda q: q + 0.4)
+        self.assert_distances(self.judge(lines="solid.floor = false\nxyz = [500, 0, 9]"),
+                              lambda q: q + 0.4)
         tilted = mjcf(world='<geom type="plane" size="1 1 1" zaxis="1 0 1" pos="-30 7 30"/>')
         self.assert_distances(self.judge(tilted), lambda q: q / math.sqrt(2) - 0.1)
 
@@ -80,7 +81,8 @@ class Mjcf(ProgramTest):
         self.assertEqual(self.causes(visual), {("r/ball", "r/floor", "model")})
 
     def test_a_mesh_without_faces_is_its_hull(self):
-        cloud = '<asset><mesh name="m" vertex="0 0 -.2  .1 0 0  0 .1 0  -.1 -.1 0  0 0 -.1"/></asset>'
+        cloud = ('<asset><mesh name="m" vertex="0 0 -.2  .1 0 0  0 .1 0  -.1 -.1 0  0 0 -.1"/>'
+                 '</asset>')
         self.assert_distances(self.judge(mjcf('<geom type="mesh" mesh="m"/>', rest=cloud)),
                               lambda q: q + 0.3)
 
@@ -91,7 +93,8 @@ class Mjcf(ProgramTest):
                 (mjcf(world=""), "model"),
                 (mjcf(world=FLOOR.replace("-0.5", "-0.55")), "model"),
                 (mjcf('<geom size="0.1" contype="2" conaffinity="2"/>'), "exclusion"),
-                (mjcf(rest='<contact><exclude body1="ball" body2="world"/></contact>'), "exclusion"),
+                (mjcf(rest='<contact><exclude body1="ball" body2="world"/></contact>'),
+                 "exclusion"),
                 (mjcf(rest='<option><flag contact="disable"/></option>'), "exclusion")):
             with self.subTest(model):
                 self.assertEqual(self.causes(self.judge(model=model, code=1)), {(*missed, cause)})
@@ -99,11 +102,17 @@ class Mjcf(ProgramTest):
 
     def test_a_pair_makes_geoms_collide_and_replaces_their_margin(self):
         pair = '<contact><pair geom1="ball" geom2="floor"/></contact>'
-        self.judge(model=mjcf(BALL.replace("/>", ' contype="0" conaffinity="0"/>'), rest=pair), code=0)
+        self.judge(model=mjcf(BALL.replace("/>", ' contype="0" conaffinity="0"/>'), rest=pair),
+                   code=0)
         padded = '<geom name="ball" size="0.05" margin="0.051"/>'
         self.judge(model=mjcf(padded), code=0)
         self.assertEqual(self.causes(self.judge(model=mjcf(padded, rest=pair))),
                          {("r/ball", "r/floor", "model")})
+
+    def test_two_margins_add_up(self):
+        model = mjcf('<geom size="0.05"/>', rest='<default><geom margin="0.026"/></default>')
+        self.assertIn("mujoco-version", self.kinds(self.judge(model=model, code=0), "declared"))
+        self.judge(model=model.replace("0.026", "0.02"), code=1)
 
     def test_masks_count_against_the_campaigns_obstacles(self):
         apart = mjcf(rest='<default><geom contype="2" conaffinity="2"/></default>')
@@ -114,7 +123,8 @@ class Mjcf(ProgramTest):
     def test_what_the_checker_is_credited_with_is_a_doubt(self):
         mixed = mjcf('<geom size="0.01"/><geom size="0.1" contype="2" conaffinity="2"/>')
         self.assertEqual(self.kinds(self.judge(model=mixed, code=1), "open"), {"partly-skipped"})
-        cut = mjcf(BALL + '<geom type="mesh" mesh="m"/>', rest='<asset><mesh name="m" maxhullvert="4" '
+        cut = mjcf(BALL + '<geom type="mesh" mesh="m"/>',
+                   rest='<asset><mesh name="m" maxhullvert="4" '
                    'vertex="0 0 -.1  .1 0 0  0 .1 0  -.1 -.1 0  0 0 .1"/></asset>')
         self.assertEqual(self.kinds(self.judge(model=cut, code=1), "open"), {"model-shapes"})
 
@@ -122,7 +132,8 @@ class Mjcf(ProgramTest):
         for body in ('<body name="b" pos="3 0 0"><freejoint/><geom size="0.1"/></body>',
                      '<body name="b" pos="3 0 0" mocap="true"><geom size="0.1"/></body>'):
             result = self.judge(mjcf(world=FLOOR + body), code=1)
-            [doubt] = [entry for entry in result.summary["assumptions"] if entry["status"] == "open"]
+            [doubt] = [entry for entry in result.summary["assumptions"]
+                       if entry["status"] == "open"]
             self.assertEqual(doubt["kind"], "held-joint")
             self.judge(mjcf(world=FLOOR + body), lines=doubt["campaign_lines"], code=0)
 
@@ -146,7 +157,7 @@ class Mjcf(ProgramTest):
                 (mjcf('<geom size="1" class="x"/>'), 'the class "x"'),
                 (mjcf('<geom type="mesh" mesh="x"/>'), 'the mesh "x"'),
                 (mjcf(FLOOR, world=""), "r.xml:7: <geom> is a plane on a body that moves"),
-                (mjcf(f'<replicate count="2">{BALL}</replicate>'), "r.xml:7: <replicate> generates"),
+                (mjcf(f'<replicate count="2">{BALL}</replicate>'), "r.xml:7: <replicate> gen"),
                 (mjcf('<attach model="a" prefix="b"/>'), "<attach> generates"),
                 (mjcf(joint='<joint type="ball"/>'), "r.xml:6: <joint> is a ball joint"),
                 (mjcf(joint='<joint type="slide"/>'), "r.xml:6: joint \"joint0\" has no limits"),
@@ -169,6 +180,7 @@ class Mjcf(ProgramTest):
         self.assertIn('mjcf = "scene.xml"', (self.folder / "scene.toml").read_text())
         self.call("fit", "scene.toml", "--out", "fitted", "--set", "fit.samples=100", code=0)
         self.assertIn('model = "scene.xml"', (self.folder / "fitted/campaign.toml").read_text())
+        self.call("prove", "scene.xml", "--model", "fitted/scene.urdf", "--out", "proof", code=0)
         self.call("fit", "fitted/scene.xml", "--out", "again", "--set", "fit.samples=100", code=0)
 
     def test_the_mjcf_of_a_urdf_robot_is_proven_too(self):
@@ -182,7 +194,8 @@ class Mjcf(ProgramTest):
         self.assertAlmostEqual(first["protrusion"], second["protrusion"], delta=1e-4)
 
     def test_a_fitted_urdf_does_not_send_mujoco_to_the_old_meshes(self):
-        self.write("m.obj", "v 0 0 0\nv .3 0 0\nv 0 .2 0\nv 0 0 .1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4")
+        self.write("m.obj", "v 0 0 0\nv .3 0 0\nv 0 .2 0\nv 0 0 .1\n"
+                   "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4")
         self.write("r.urdf", URDF.format(
             '<mujoco><compiler meshdir="." strippath="true" balanceinertia="true"/></mujoco>',
             '<mesh filename="m.obj"/>'))

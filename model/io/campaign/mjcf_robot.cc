@@ -69,6 +69,12 @@ ModelDescription ReadMjcfModel(const Setting& file, const RobotDescription& trut
   model.filter.ignored = model.tree.filtered;
   for (const auto& [link, margin] : model.tree.mjcf->contacts.margins)
     model.buffers[link] = {margin, margin};
+  const auto is_padded = [](const auto& entry) { return entry.second.self > 0; };
+  if (std::ranges::count_if(model.buffers, is_padded) > 1) {
+    file.Warn(Declared("mujoco-version", {},
+                       "has margins, which are added up for a pair as by MuJoCo 3.5 and later; "
+                       "older versions take only the greater"));
+  }
   for (LinkDescription& link : model.tree.links) {
     if (!IsScenery(model.tree, link)) continue;
     const int same = IndexOf(truth.links, link.name);

@@ -29,7 +29,7 @@ class ContactReader {
   ContactReader(const MjcfDocument& document, const std::map<std::string, ContactLink>& links)
       : document_(document),
         links_(links),
-        is_off_(document.IsDisabled("contact") || document.IsDisabled("constraint")),
+        is_off_(document.IsDisabled("contact")),
         filters_parents_(!document.IsDisabled("filterparent")) {}
 
   ContactRules Run() {

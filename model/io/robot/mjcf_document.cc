@@ -248,7 +248,10 @@ std::vector<const XmlElement*> MjcfDocument::Items(std::string_view section) con
 }
 
 bool MjcfDocument::IsDisabled(std::string_view flag) const {
-  return ChoiceOf(option_, flag, "enable disable") == "disable";
+  const auto is_off = [&](std::string_view name) {
+    return ChoiceOf(option_, name, "enable disable") == "disable";
+  };
+  return is_off(flag) || (flag != "filterparent" && is_off("constraint"));
 }
 
 XmlElement MjcfDocument::WithDefaults(const XmlElement& element, const std::string& kind,

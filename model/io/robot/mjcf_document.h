@@ -26,6 +26,7 @@ class MjcfDocument {
   [[nodiscard]] const XmlElement& compiler() const { return compiler_; }
   /// The same for <option> and its <flag>.
   [[nodiscard]] const XmlElement& option() const { return option_; }
+  /// `flag` is "filterparent", or a kind of constraint: "contact", "equality" or "limit".
   [[nodiscard]] bool IsDisabled(std::string_view flag) const;
 
   /// The element's attributes, over those that its class gives to elements of `kind`.

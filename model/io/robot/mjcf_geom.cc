@@ -152,6 +152,10 @@ void GeomReader::FitToMesh(const XmlElement& geom, const std::string& type, Eige
   Eigen::Vector3d half = box->half_size;
   const bool by_extent = ChoiceOf(document_.compiler(), "fitaabb", "false true") == "true";
   if (by_extent) {
+    inputs_.Warn(document_.compiler().place,
+                 Declared("mujoco-version", {"fitaabb"},
+                          "fitaabb is read as by MuJoCo 3.3.7 and later; older versions give those "
+                          "geoms other sizes and places"));
     Eigen::AlignedBox3d extent;
     const Eigen::Isometry3d X_IM = box->X_MI.inverse();
     for (const Eigen::Vector3d& p_M : mesh.data->vertices) extent.extend(X_IM * p_M);
