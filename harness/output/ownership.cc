@@ -25,7 +25,7 @@ struct Mark {
   const char* within;
 };
 
-constexpr std::array<Mark, 16> kMarks = {{
+constexpr std::array<Mark, 17> kMarks = {{
     {"*.h5", "\x89HDF", "nearmiss"},
     {"summary.json", "{\n  \"accepted\": ", "\"worst_case_assessed\""},
     {"report.md", "## ", "The full evidence is in report.html."},
@@ -40,6 +40,7 @@ constexpr std::array<Mark, 16> kMarks = {{
     {"campaign.toml", "# The campaign, with the model and the exclusions that nearmiss fit", ""},
     {"*.urdf", "<", "<!-- The collision elements were written by nearmiss fit."},
     {"*.srdf", "<", "<!-- Written by nearmiss fit."},
+    {"*.xml", "<mujoco", "<!-- Written by nearmiss fit."},
     {"*.yml", "# Written by nearmiss fit.", ""},
     {"*.xrdf", "# Written by nearmiss fit.", ""},
 }};
