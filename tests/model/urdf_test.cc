@@ -252,10 +252,11 @@ TEST_F(Urdf, ExtensionsInALinkAreNamedAndSlipsAreRefused) {
 
 TEST_F(Urdf, AFreeRootIsHeldStillAndDoubtedWhereItCouldMatter) {
   for (const std::string type : {"floating", "planar"}) {
-    const std::string arm =
-        LinkXml("a", kBall + R"(<inertial><mass value="1"/></inertial>)") + LinkXml("b") +
-        LinkXml("c") + JointXml("free", type, "w", "a", R"(<origin xyz="0 0 2"/>)") +
-        JointXml("1", "revolute", "a", "b") + JointXml("2", "revolute", "b", "c");
+    const std::string arm = LinkXml("a") + LinkXml("b") +
+                            LinkXml("c", kBall + R"(<inertial><mass value="1"/></inertial>)") +
+                            JointXml("free", type, "w", "a", R"(<origin xyz="0 0 2"/>)") +
+                            JointXml("1", "revolute", "a", "b") +
+                            JointXml("2", "revolute", "b", "c");
     const std::string alone = LinkXml("w", "") + arm;
     const Campaign held = Load(alone);
     EXPECT_EQ(held.cell.joints.size(), 2);
