@@ -7,6 +7,7 @@
 
 #include "base/supervision.h"
 #include "harness/judge/allowances.h"
+#include "harness/judge/self_models.h"
 #include "oracles/external/padding.h"
 #include "oracles/fit/fit.h"
 
@@ -56,17 +57,19 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
       truth(std::move(shared_truth)),
       checker_cap(campaign.oracle.distance_cap) {
   CompleteModels(campaign);
-  const Cell& cell = campaign.cell;
+  AddSelfModels(campaign, with_copies);
+  const Cell& cell = checked_cell();
   const double tolerance = campaign.oracle.cylinder_tolerance;
   tbb::parallel_invoke(
       [&] {
-        if (!truth) truth = exact::MakeExactCell(cell, tolerance);
+        if (!truth) truth = exact::MakeExactCell(campaign.cell, tolerance);
       },
       [&] { model = exact::MakeExactCell(ModelAsTruth(cell, model_pairs), tolerance); });
   // Not in parallel with them: if it threw, TBB would cut their loops short, and they would go on
   // regardless.
   BeginStep("Starting the checker");
-  checker = campaign.checker.kind->make({cell, campaign.checker, campaign.file.parent_path(),
+  checker = campaign.checker.kind->make({campaign.checker.IsUsersOwn() ? campaign.cell : cell,
+                                         campaign.checker, campaign.file.parent_path(),
                                          campaign.phase, HasGivenModels(campaign)});
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);

@@ -1,6 +1,7 @@
 #include "harness/load/campaign_file.h"
 
 #include <utility>
+#include "harness/load/convex_meshes.h"
 #include "harness/load/joined_pairs.h"
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/motion_tables.h"
@@ -40,6 +41,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
                   campaign.checker.IsUsersOwn()};
   ReadCell(top, draft);
   SettleJoinedPairs(campaign);
+  TakeMarkedHulls(campaign);
   for (const Setting& table : top.ItemsOf("sampler"))
     campaign.samplers.push_back(ReadSampler(table, cell));
   campaign.search = ReadSearchTables(top, cell);

@@ -88,7 +88,7 @@ void Refine(LikeBodies& alike, std::int64_t patches) {
 
 std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
                                         std::span<const PerEnvelope<double>> rooms) {
-  const Cell& cell = prepared.campaign.cell;
+  const Cell& cell = prepared.checked_cell();
   std::vector<LikeBodies> groups;
   std::vector<std::size_t> group_of;
   for (const Body& body : cell.bodies) {
@@ -153,6 +153,9 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
     records[index].least_protrusion = first.least_protrusion;
     records[index].most_protrusion = first.most_protrusion;
   }
+  // That bound says nothing of a body's second model.
+  for (const auto& entry : prepared.campaign.notes.self_models)
+    records[entry.first].most_protrusion.reset();
 }
 
 }  // namespace nearmiss

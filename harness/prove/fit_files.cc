@@ -6,6 +6,7 @@
 #include "base/input_error.h"
 #include "harness/prove/proof_files.h"
 #include "model/export/robot_export.h"
+#include "model/export/urdf_variants.h"
 #include "model/io/node.h"
 
 namespace nearmiss {
@@ -13,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kRobotExtensions = {".urdf", ".srdf", ".yml", ".xrdf"};
+constexpr std::array kRobotExtensions = {".urdf", ".srdf", ".yml", ".xrdf", kCuroboUrdfExtension};
 
 Node ValueNode(Node::Scalar value) {
   return {.kind = Node::Kind::kScalar, .scalar = std::move(value)};
@@ -62,19 +63,17 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
   for (int index = 0; index < std::ssize(cell.robots); ++index, ++table) {
     const RobotExport robot(cell, campaign.notes, index, job.robots.at(index));
     UrdfExport urdf = ExportUrdf(robot, folder, job.urdf_capsules);
-    ExportedFiles files = std::move(urdf.files);
+    AddFilterGroups(robot, urdf);
+    ExportedFiles& files = urdf.files;
     files[robot.name + ".srdf"] = ExportSrdf(robot, urdf);
-    if (HasOnlySpheres(robot)) {
-      files[robot.name + ".yml"] = ExportCurobo(robot, urdf);
-      files[robot.name + ".xrdf"] = ExportXrdf(robot, urdf);
-    }
+    if (HasOnlySpheres(robot)) ExportSpheres(robot, folder, urdf);
     // An earlier fit's spheres must not pass for this one's.
     for (const char* extension : kRobotExtensions) output.Retire(robot.name + extension);
     for (const auto& [path, content] : files) output.Write(path, content);
     SetEntry(*table, "model", ValueNode(robot.name + ".urdf"));
     SetEntry(*table, "srdf", ValueNode(robot.name + ".srdf"));
     // The earlier model may have been what locked them.
-    for (const auto& [joint, value] : urdf.locks) {
+    for (const auto& [joint, value] : robot.locks) {
       Node& locked = EntryOf(*table, "locked");
       if (locked.Find(joint) == nullptr) SetEntry(locked, joint, ValueNode(value));
     }

@@ -47,12 +47,6 @@ std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t s
   return values;
 }
 
-bool IsWithinOneRobot(const Cell& cell, const Pair& pair) {
-  const Body& a = cell.bodies[pair.a];
-  const Body& b = cell.bodies[pair.b];
-  return a.kind == BodyKind::kLink && b.kind == BodyKind::kLink && a.robot == b.robot;
-}
-
 /// Random configurations with the oracle's verdicts, to try models on.
 class Trial {
  public:
@@ -217,7 +211,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
       [&](int pair) -> std::int64_t {
         if (given[pair].excluded) return settings.boxes;
         // A repair adds no exclusion that it can do without.
-        if (request.repair || !IsWithinOneRobot(cell, given[pair])) return 0;
+        if (request.repair || !IsSelfPair(cell, given[pair])) return 0;
         return settings.boxes / kOptionalExclusionDivisor;
       },
       cell);
@@ -244,7 +238,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
   for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
     if (!cell.pairs[pair].excluded) {
       if (given[pair].excluded) report.exclusions_dropped.push_back(pair);
-    } else if (!IsWithinOneRobot(cell, given[pair])) {
+    } else if (!IsSelfPair(cell, given[pair])) {
       report.exclusions_beyond_srdf.push_back(pair);
     }
   }

@@ -5,7 +5,11 @@
 namespace nearmiss {
 
 RobotExport::RobotExport(const Cell& whole, const CellNotes& notes, int robot, RobotFiles read_from)
-    : cell(whole), name(whole.robots[robot]), files(std::move(read_from)) {
+    : cell(whole),
+      name(whole.robots[robot]),
+      files(std::move(read_from)),
+      locks(notes.sources.at(robot).locks),
+      has_filter_groups(notes.sources.at(robot).has_filter_groups) {
   const auto is_own = [&](const std::string& full_name) {
     return full_name.starts_with(name + "/");
   };

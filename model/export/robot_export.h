@@ -36,6 +36,8 @@ struct RobotExport {
   std::vector<SkippedLinks> skipped;
   /// Links that are a pair, though they would be taken to touch by design.
   std::vector<std::pair<std::string, std::string>> enabled;
+  std::map<std::string, double> locks;  ///< By joint.
+  bool has_filter_groups;               ///< Drake's, in the files that it was read from.
 };
 
 /// Text, by the path within the output folder.
@@ -58,8 +60,8 @@ struct UrdfExport {
 [[nodiscard]] std::string ExportSrdf(const RobotExport& robot, UrdfExport& urdf);
 
 [[nodiscard]] bool HasOnlySpheres(const RobotExport& robot);
-// For a robot that has only spheres.
-[[nodiscard]] std::string ExportCurobo(const RobotExport& robot, const UrdfExport& urdf);
-[[nodiscard]] std::string ExportXrdf(const RobotExport& robot, const UrdfExport& urdf);
+/// For a robot that has only spheres: adds NAME.yml for cuRobo and NAME.xrdf for cuMotion to the
+/// files, and a URDF for them if they would misread NAME.urdf.
+void ExportSpheres(const RobotExport& robot, const std::filesystem::path& folder, UrdfExport& urdf);
 
 }  // namespace nearmiss

@@ -2,14 +2,11 @@
 #include <tinyxml2.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <set>
-#include <sstream>
 
 #include "base/named.h"
 #include "model/export/robot_export.h"
-#include "model/geometry/pose.h"
+#include "model/export/xml_editing.h"
 #include "model/io/robot/robot_description.h"
 
 namespace nearmiss {
@@ -20,18 +17,7 @@ using tinyxml2::XMLDocument;
 using tinyxml2::XMLElement;
 using Attributes = std::vector<std::pair<const char*, std::string>>;
 
-std::string Triple(const Eigen::Vector3d& v) {
-  return fmt::format("{} {} {}", v.x() + 0.0, v.y() + 0.0, v.z() + 0.0);
-}
-
 std::string Figure(double value) { return fmt::to_string(value); }
-
-/// Right to rounding even at a pitch of 90°, since the roll makes up for whatever the yaw is.
-Eigen::Vector3d RollPitchYaw(const Eigen::Matrix3d& R) {
-  const double yaw = std::atan2(R(1, 0), R(0, 0));
-  const Eigen::Matrix3d rest = Eigen::AngleAxisd(-yaw, Eigen::Vector3d::UnitZ()).matrix() * R;
-  return {std::atan2(-rest(1, 2), rest(1, 1)), std::atan2(-rest(2, 0), rest(0, 0)), yaw};
-}
 
 XMLElement& AddChild(XMLElement& parent, const char* tag, const Attributes& attributes = {}) {
   XMLElement& child = *parent.InsertNewChildElement(tag);
@@ -44,30 +30,10 @@ void AddOrigin(XMLElement& parent, const Eigen::Isometry3d& X) {
            {{"xyz", Triple(X.translation())}, {"rpy", Triple(RollPitchYaw(X.linear()))}});
 }
 
-std::vector<XMLElement*> ChildrenOf(XMLElement& parent, const char* tag = nullptr) {
-  std::vector<XMLElement*> children;
-  for (XMLElement* child = parent.FirstChildElement(tag); child != nullptr;
-       child = child->NextSiblingElement(tag)) {
-    children.push_back(child);
-  }
-  return children;
-}
-
 void RemoveChildren(XMLElement& parent, std::initializer_list<const char*> tags) {
   for (const char* tag : tags) {
     for (XMLElement* child : ChildrenOf(parent, tag)) parent.DeleteChild(child);
   }
-}
-
-std::string TextOf(const XMLElement* element, const char* attribute) {
-  const char* text = element != nullptr ? element->Attribute(attribute) : nullptr;
-  return text != nullptr ? text : "";
-}
-
-Eigen::Vector3d VectorOf(const XMLElement* element, const char* attribute, Eigen::Vector3d value) {
-  std::istringstream text(TextOf(element, attribute));
-  if (!text.str().empty()) text >> value.x() >> value.y() >> value.z();
-  return value;
 }
 
 bool HoldsMacro(XMLElement& element) {
@@ -147,38 +113,6 @@ void AddTree(const RobotExport& robot, XMLElement& top) {
   }
 }
 
-/// The cell has folded each locked joint's value into its link's pose.
-std::map<std::string, double> FindLocks(const RobotExport& robot, XMLElement& top) {
-  std::map<std::string, double> locks;
-  for (const XMLElement* joint : ChildrenOf(top, "joint")) {
-    const std::string type = TextOf(joint, "type");
-    const int link = IndexOf(robot.cell.links,
-                             robot.name + "/" + TextOf(joint->FirstChildElement("child"), "link"));
-    if (type == "fixed" || link == kNone || robot.cell.links[link].motion != Motion::kFixed)
-      continue;
-    if (joint->FirstChildElement("mimic") != nullptr) continue;
-    const XMLElement* origin = joint->FirstChildElement("origin");
-    const Eigen::Vector3d none = Eigen::Vector3d::Zero();
-    const Eigen::Isometry3d X_JL =
-        MakePose(VectorOf(origin, "xyz", none), VectorOf(origin, "rpy", none)).inverse() *
-        robot.cell.links[link].X_PJ;
-    const Eigen::Vector3d axis =
-        VectorOf(joint->FirstChildElement("axis"), "xyz", Eigen::Vector3d::UnitX()).normalized();
-    const Eigen::Vector3d across = axis.unitOrthogonal();
-    const Eigen::Vector3d turned = X_JL.linear() * across;
-    double value = type == "prismatic"
-                       ? X_JL.translation().dot(axis)
-                       : std::atan2(across.cross(turned).dot(axis), across.dot(turned));
-    if (const XMLElement* limit = joint->FirstChildElement("limit");
-        limit != nullptr && type == "revolute") {
-      const double middle = (limit->DoubleAttribute("lower") + limit->DoubleAttribute("upper")) / 2;
-      value = middle + std::remainder(value - middle, 2 * std::numbers::pi);
-    }
-    locks[TextOf(joint, "name")] = std::round(value * 1e12) / 1e12 + 0.0;
-  }
-  return locks;
-}
-
 /// The exclusions are proven within the campaign's limits, so the URDF gets those.
 void TakeLimits(const RobotExport& robot, XMLElement& top) {
   for (XMLElement* element : ChildrenOf(top, "joint")) {
@@ -187,7 +121,7 @@ void TakeLimits(const RobotExport& robot, XMLElement& top) {
     if (index == kNone) continue;
     const Joint& joint = robot.cell.joints[index];
     if (TextOf(element, "type") == "continuous") {
-      if (joint.upper - joint.lower >= 2 * std::numbers::pi) continue;
+      if (joint.is_continuous) continue;
       element->SetAttribute("type", "revolute");
     }
     // URDF wants an effort and a velocity too, and 0 stands for unknown.
@@ -263,7 +197,7 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   const bool is_copy = LoadOrStart(robot.files.urdf, robot.name, document);
   XMLElement& top = *document.RootElement();
   if (is_copy) {
-    urdf.locks = FindLocks(robot, top);
+    urdf.locks = robot.locks;
     TakeLimits(robot, top);
     RebasePaths(top, robot.files.urdf.parent_path(), folder);
     RemoveChildren(top, {"drake:collision_filter_group"});

@@ -7,12 +7,16 @@
 #include <utility>
 #include <vector>
 
+#include "model/cell/cell.h"
+
 namespace nearmiss {
 
 /// Where one robot's shapes came from, in words.
 struct RobotSources {
   std::string truth;
-  std::string model;  ///< Empty if it is fitted.
+  std::string model;                         ///< Empty if it is fitted.
+  std::map<std::string, double> locks = {};  ///< Joints that its campaign or its model locks.
+  bool has_filter_groups = false;            ///< Drake's, in the truth or in the model.
 };
 
 /// What made two bodies allowed or excluded.
@@ -25,6 +29,13 @@ enum class PairSource : std::uint8_t {
   kOther
 };
 
+/// Whether both bodies are links of one robot.
+[[nodiscard]] inline bool IsSelfPair(const Cell& cell, const Pair& pair) {
+  const Body& a = cell.bodies[pair.a];
+  const Body& b = cell.bodies[pair.b];
+  return a.kind == BodyKind::kLink && b.kind == BodyKind::kLink && a.robot == b.robot;
+}
+
 /// What reading a cell found out, beside the cell.
 struct CellNotes {
   std::vector<RobotSources> sources;
@@ -35,6 +46,10 @@ struct CellNotes {
   std::set<std::pair<int, int>> enabled;
   /// Pairs that `pairs.check` names.
   std::set<std::pair<int, int>> checked;
+  /// By body: its model against its robot's own links, where that is not `Body::model`.
+  std::map<int, std::vector<Shape>> self_models;
+  /// Each body and mesh file that the model marks as convex.
+  std::set<std::pair<int, std::string>> convex_meshes;
 };
 
 }  // namespace nearmiss

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "reports/chapters/chapters.h"
+#include "reports/record/quirks.h"
 #include "reports/render/assets.h"
 
 namespace nearmiss::reports {
@@ -60,7 +61,7 @@ std::string Distances(const CellRecord& cell, const Finding& finding) {
 Blocks FindingInFull(const LoggedRun& run, const Finding& finding, bool is_open) {
   const CellRecord& cell = run.record.cell;
   const auto [a, b] = cell.pairs[finding.pair].bodies;
-  const Facts facts{
+  Facts facts{
       {{"Cause", Explain(finding.cause)},
        {"Misses",
         fmt::format("{} with no alarm, {} masked ({})", FormatCount(finding.count - finding.masked),
@@ -68,6 +69,8 @@ Blocks FindingInFull(const LoggedRun& run, const Finding& finding, bool is_open)
        {"Witness", fmt::format("sample {}{}", finding.sample,
                                finding.witness_masked ? ", masked by another pair's alarm" : "")},
        {"Distance", Distances(cell, finding)}}};
+  for (const Assumption* quirk : QuirksOf(run.record, finding))
+    facts.entries.emplace_back("Quirk", quirk->text);
   return {
       Element{"details",
               Fill(R"(class="finding" id="{}" data-bodies="{} {}" data-witness="{}"{})", finding.id,
@@ -104,6 +107,27 @@ Row FindingRow(const CellRecord& cell, const Finding& finding, const Text& name,
           ShortfallLabel(finding)};
 }
 
+/// Each quirk of the findings in a table, once, after the identifiers of those that it bears on.
+Blocks QuirksBeside(const PartRecord& record, const std::vector<const Finding*>& shown) {
+  std::map<const Assumption*, std::string> ids;
+  for (const Finding* finding : shown) {
+    for (const Assumption* quirk : QuirksOf(record, *finding)) {
+      std::string& list = ids[quirk];
+      list += (list.empty() ? "" : ", ") + finding->id;
+    }
+  }
+  List quirks;
+  for (const auto& [quirk, list] : ids)
+    quirks.items.push_back({fmt::format("Quirk in {}: {}", list, quirk->text)});
+  return ids.empty() ? Blocks() : Blocks{quirks};
+}
+
+std::vector<const Finding*> AddressesOf(std::span<const Finding> findings) {
+  std::vector<const Finding*> addresses;
+  for (const Finding& finding : findings) addresses.push_back(&finding);
+  return addresses;
+}
+
 /// The findings after the first `in_full`, for which the page has only a row each.
 Blocks OtherFindings(const PartRecord& record, std::int64_t in_full) {
   Table table = FindingsTable();
@@ -117,7 +141,10 @@ Blocks OtherFindings(const PartRecord& record, std::int64_t in_full) {
           "For size, this page shows only the gravest {} in full{}. All are in summary.json and "
           "the log's /findings, and nearmiss replay takes any.",
           FormatCount(in_full), left > 0 ? ", and leaves out " + FormatCount(left) : "")},
-      Folded{CountOf(std::ssize(table.rows), "more finding"), {table}}};
+      Folded{CountOf(std::ssize(table.rows), "more finding"),
+             {table,
+              QuirksBeside(
+                  record, AddressesOf(After(in_full, record.findings).first(table.rows.size())))}}};
 }
 
 Blocks FindingsOnPage(const LoggedRun& run) {
@@ -164,7 +191,9 @@ Blocks FindingsInMarkdown(const LoggedRun& run) {
   std::string title = CountOf(std::ssize(findings), "finding");
   if (table.rows.size() < findings.size())
     title = fmt::format("The gravest {} of {}", table.rows.size(), title);
-  return {Heading{title}, table, Code{ReplayCommand(run.log_path, findings.front().id), "sh"}};
+  return {Heading{title}, table,
+          QuirksBeside(run.record, AddressesOf(First(kFindingsInMarkdown, findings))),
+          Code{ReplayCommand(run.log_path, findings.front().id), "sh"}};
 }
 
 Blocks FindingsInTerminal(const PartRecord& record) {
@@ -173,10 +202,12 @@ Blocks FindingsInTerminal(const PartRecord& record) {
   Table table("", "lllrrrl",
               {"finding", "envelope", "cause", "misses", "masked", "shortfall", "pair"});
   std::map<std::pair<Envelope, Cause>, int> seen;
+  std::vector<const Finding*> shown;
   for (const Finding& finding : record.findings) {
     // A cause's first envelope says the most; the worst case mostly repeats it.
     const bool repeats = finding.envelope == kWorstCase && seen.contains({kNominal, finding.cause});
     if (repeats || ++seen[{finding.envelope, finding.cause}] > kFindingsOfEachCause) continue;
+    shown.push_back(&finding);
     table.Add({finding.id, Label(finding.envelope), NameOf(finding.cause),
                FormatCount(finding.count - finding.masked),
                record.counts_masked ? FormatCount(finding.masked) : "-",
@@ -186,7 +217,7 @@ Blocks FindingsInTerminal(const PartRecord& record) {
   const bool shows_all = table.rows.size() == record.findings.size();
   return {Line{CountOf(std::ssize(record.findings), "finding") +
                (shows_all ? ":" : ", of which the gravest of each cause are:")},
-          table};
+          table, QuirksBeside(record, shown)};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "reports/chapters/chapters.h"
+#include "reports/record/quirks.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -48,6 +49,8 @@ TestCase FindingCase(const PartRecord& record, const Finding& finding,
                   FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
                   Explain(finding.cause), ShortfallLabel(finding)),
       {ReplayCommand(log_path, finding.id)}};
+  for (const Assumption* quirk : QuirksOf(record, finding))
+    test.lines.push_back("Quirk: " + quirk->text);
   if (finding.cause == Cause::kFailure) {
     test.message =
         fmt::format("no usable answer {}; there it {}", WhereItFailed(finding), finding.failure);

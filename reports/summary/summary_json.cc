@@ -2,6 +2,7 @@
 
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
+#include "reports/record/quirks.h"
 #include "reports/summary/topics.h"
 #include "reports/verdict/assessment.h"
 #include "samplers/sampler_kind.h"
@@ -52,6 +53,9 @@ Json FindingsJson(const PartRecord& record) {
          {"deflection", finding.deflection},
          {"checker_distance", finding.checker_distance},
          {"points", finding.points}});
+    Json& quirks = list.back()["quirks"] = Json::array();
+    for (const Assumption* quirk : QuirksOf(record, finding))
+      quirks.push_back({{"id", quirk->Id()}, {"text", quirk->text}});
     if (!record.counts_masked) list.back()["masked"] = nullptr;
     if (finding.cause == Cause::kFailure) list.back()["failure"] = finding.failure;
   }

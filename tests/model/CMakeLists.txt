@@ -12,3 +12,4 @@ if(TARGET nearmiss-step)
 endif()
 
 nearmiss_program_test(first_run first_run_test.py)
+nearmiss_program_test(consumers consumers_test.py)

@@ -53,7 +53,7 @@ std::string Arm(const std::string& more = "") {
 
 const std::string kSpheres =
     "{a: &s [{center: [0, 0, 0], radius: 0.1}], b: *s, c: *s, "
-    "d: [{center: [0, 0, 0], radius: 0.1}, {center: [9, 0, 0], radius: -0.01}]}";
+    "d: [{center: [0, 0, 0], radius: 0.1}, {center: [9, 0, 0], radius: -10}]}";
 
 std::string Curobo(const std::string& more) {
   return "robot_cfg:\n kinematics:\n  collision_link_names: [a, b, c, d]\n  collision_spheres: " +
@@ -202,7 +202,8 @@ TEST_F(ModelFiles, PairsThatAnXrdfHasNoSpheresForAreExcluded) {
   EXPECT_EQ(Excluded(Load("m.xrdf", Xrdf("world_collision: {geometry: one}"))), "ac ad bd ");
   EXPECT_EQ(Excluded(Load("m.xrdf", Xrdf("self_collision: {geometry: one}"))), "bw cw dw ");
   const std::string both = Xrdf("collision: {geometry: two}\nself_collision: {geometry: one}");
-  EXPECT_EQ(Excluded(Load("m.xrdf", both)), "bw cw dw ");
+  EXPECT_EQ(Excluded(Load("m.xrdf", both)), "");
+  EXPECT_EQ(Excluded(Load("m.xrdf", both, "model_for = 'self'")), "bw cw dw ");
   const Campaign world = Load("m.xrdf", both, "model_for = 'world'");
   EXPECT_EQ(Excluded(world), "ac ad bd ");
   EXPECT_EQ(world.cell.bodies[kA].model.at(0).geometry, Geometry(Sphere{0.3}));
@@ -325,11 +326,16 @@ TEST_F(ModelFiles, FrankasSelfCollisionLinksAreTheModelAndNotTheTruth) {
     <disable_collisions link1="a" link2="c" reason="Default"/></robot>)");
   const Campaign campaign = Load("", "", "srdf = 'r.srdf'");
   EXPECT_THAT(NamesOf(campaign.cell.bodies), ElementsAre("r/a", "r/b", "r/c", "r/d", "w"));
-  EXPECT_THAT(campaign.cell.bodies[kC].model, ElementsAre(Shape{Capsule{0.2, 1}}));
-  EXPECT_THAT(campaign.cell.bodies[kB].model, IsEmpty());
+  EXPECT_THAT(campaign.notes.self_models.at(kC), ElementsAre(Shape{Capsule{0.2, 1}}));
+  EXPECT_THAT(campaign.cell.bodies[kC].model,
+              ElementsAre(Shape{Sphere{0.1}}, Shape{Capsule{0.2, 1}}));
+  EXPECT_THAT(campaign.notes.self_models.at(kB), IsEmpty());
   EXPECT_EQ(Excluded(campaign), "ad ");
   scratch.Write("r.srdf", "<robot><disable_default_collisions link='d_sc'/></robot>");
-  EXPECT_EQ(Excluded(Load("", "", "srdf = 'r.srdf'")), "ad dw ");
+  const Campaign off = Load("", "", "srdf = 'r.srdf'");
+  EXPECT_EQ(Excluded(off), "ad ");
+  EXPECT_THAT(off.cell.bodies[kD].model, ElementsAre(Shape{Sphere{0.1}}));
+  EXPECT_THAT(Load("", "").cell.bodies[kD].model, ElementsAre(Shape{Capsule{0.2, 1}}));
 }
 
 TEST_F(ModelFiles, SkippingPartOfABodyIsADoubt) {

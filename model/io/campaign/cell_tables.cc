@@ -4,6 +4,7 @@
 
 #include "base/named.h"
 #include "base/suggest.h"
+#include "model/io/campaign/model_pairs.h"
 #include "model/io/campaign/object_table.h"
 #include "model/io/campaign/pair_table.h"
 #include "model/io/campaign/robot_table.h"
@@ -77,6 +78,9 @@ void ReadCell(const Setting& top, CellDraft& draft) {
   }
   if (cell.joints.empty()) top.Fail("has no free joint, so there is nothing to sample; unlock one");
   ReadPairs(top, robots, draft);
+  DropIdleModels(draft);
+  for (int robot = 0; robot < std::ssize(robots) && !draft.is_users_checker; ++robot)
+    ReportUnlistedLinks(top, robots[robot], robot, cell);
   for (const Setting& table : top.ItemsOf("pose")) ReadPose(table, cell);
   std::vector<NamedPose> own = std::exchange(cell.poses, {});
   for (std::size_t robot = 0; robot < robots.size(); ++robot) {

@@ -23,7 +23,7 @@ bool HasMassAndLength(const RobotDescription& robot, int link) {
 }
 
 /// What shows a link without truth to be real; null if nothing does.
-const char* SignOfBody(const MountedRobot& robot, int link, const RobotDescription* model,
+const char* SignOfBody(const MountedRobot& robot, int link, const ModelDescription* model,
                        const Cell& cell) {
   const LinkDescription& described = robot.description.links[link];
   if (described.has_visual) return "visual geometry";
@@ -34,8 +34,10 @@ const char* SignOfBody(const MountedRobot& robot, int link, const RobotDescripti
     return body.robot + 1 == std::ssize(cell.robots) && RigidRoot(cell, body.link) == root;
   };
   if (std::ranges::any_of(cell.bodies, moves_with_it)) return nullptr;
-  const int modelled = model != nullptr ? IndexOf(model->links, described.name) : kNone;
-  if (modelled != kNone && !model->links[modelled].shapes.empty()) return "shapes in the model";
+  const int modelled = model != nullptr ? IndexOf(model->tree.links, described.name) : kNone;
+  if (modelled != kNone &&
+      (!model->tree.links[modelled].shapes.empty() || model->self_shapes.contains(described.name)))
+    return "shapes in the model";
   return root != 0 && HasMassAndLength(robot.description, link) ? "a mass and a length" : nullptr;
 }
 
@@ -63,7 +65,7 @@ void WarnOfIdleJoints(const MountedRobot& robot, const Cell& cell, Inputs& input
 }  // namespace
 
 void ReportMissingTruth(const Setting& table, const MountedRobot& robot,
-                        const RobotDescription* model, const Cell& cell) {
+                        const ModelDescription* model, const Cell& cell) {
   std::vector<std::string> names;
   for (const Setting& name : table.ItemsOf("no_truth")) {
     const int link = robot.FindLink(name.Text(), name);

@@ -8,6 +8,6 @@ namespace nearmiss {
 /// by a visual, a collision shape, a shape of the model, or a mass and a length. It is open unless
 /// the robot's `no_truth` lists them. The robot's bodies must be in the cell; `model` may be null.
 void ReportMissingTruth(const Setting& table, const MountedRobot& robot,
-                        const RobotDescription* model, const Cell& cell);
+                        const ModelDescription* model, const Cell& cell);
 
 }  // namespace nearmiss

@@ -77,10 +77,11 @@ class RobotFilter {
     for (const auto& [link, body] : own_) {
       const auto effects = extras_.model.bodies.find(body);
       const auto carriers = effects == extras_.model.bodies.end() ? std::vector<std::string>()
-                                                                  : effects->second.carriers;
+                                                                  : effects->second.world_carriers;
       const bool is_partly_off = std::ranges::any_of(carriers, is_off);
       std::string skips_world = filter.skips_world;
-      if (is_off(link) || (is_partly_off && std::ranges::all_of(carriers, is_off))) {
+      const bool has_twin = filter.on_self_collision_links && !carriers.empty();
+      if ((is_off(link) && !has_twin) || (is_partly_off && std::ranges::all_of(carriers, is_off))) {
         skips_world = "SRDF: disable_default_collisions";
       }
       for (int other = 0; other < std::ssize(cell_.bodies); ++other) {

@@ -7,6 +7,7 @@
 
 #include "base/named.h"
 #include "base/suggest.h"
+#include "model/io/plausibility.h"
 #include "model/io/robot/model_placement.h"
 
 namespace nearmiss {
@@ -16,6 +17,18 @@ namespace {
 constexpr double kSamePose = 2e-5;
 // Metres: two chains of equal joints round differently by far less.
 constexpr double kChainRounding = 1e-9;
+
+// A model in millimetres is 1,000 times its truth. One around a token shape may be 100 times, but
+// is not also this many metres, and this many times the robot's reach.
+constexpr double kSuspectRatio = 100;
+constexpr double kSuspectExtent = 2;
+constexpr double kSuspectReaches = 5;
+
+/// Meshes have a warning of their own.
+double PrimitiveExtent(std::vector<Shape> shapes) {
+  std::erase_if(shapes, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
+  return ExtentFromOrigin(shapes);
+}
 
 /// Where a link lies in its rigid root R, and how many links below it.
 struct RigidOffset {
@@ -91,8 +104,13 @@ class Attacher {
   ModelEffects Run() {
     for (const LinkDescription& unplaced : model_.unplaced_links) WarnOfUnplaced(unplaced);
     for (int link = 0; link < std::ssize(model_.tree.links); ++link) {
-      if (!model_.tree.links[link].shapes.empty()) Attach(link);
+      if (!AllShapes(link).empty()) Attach(link);
     }
+    for (const auto& [body, shapes] : self_models_) {
+      DoubtUnits(cell_.bodies[body], shapes);
+      if (shapes != cell_.bodies[body].model) draft_.notes.self_models[body] = shapes;
+    }
+    for (const ModelQuirk& quirk : model_.quirks) Report(quirk);
     for (const JointLock& lock : model_.locks) CheckLock(lock);
     if (!adrift_.empty()) {
       AddDoubt(fmt::format("its joints put {} up to {:.3g} mm from where the robot's do",
@@ -122,6 +140,46 @@ class Attacher {
     table_.inputs().Warn(link.place,
                          Checked("model-shapes", {robot_.name + "/" + link.name},
                                  fmt::format("the model's link \"{}\" {}", link.name, problem)));
+  }
+
+  [[nodiscard]] const std::vector<Shape>& SelfShapes(const LinkDescription& link) const {
+    const auto found = model_.self_shapes.find(link.name);
+    return found != model_.self_shapes.end() ? found->second : link.shapes;
+  }
+
+  [[nodiscard]] std::vector<Shape> AllShapes(int link) const {
+    const LinkDescription& described = model_.tree.links[link];
+    std::vector<Shape> shapes = described.shapes;
+    if (model_.self_shapes.contains(described.name))
+      std::ranges::copy(SelfShapes(described), std::back_inserter(shapes));
+    return shapes;
+  }
+
+  void Report(const ModelQuirk& quirk) const {
+    std::vector<std::string> bodies;
+    for (const std::string& name : quirk.links) {
+      const int link = IndexOf(model_.tree.links, name);
+      const int anchor = link != kNone ? FindAnchor(model_.tree, link, robot_).first : kNone;
+      const Body* body = anchor != kNone ? NearestRigidBody(cell_, robot_index_, anchor) : nullptr;
+      if (body != nullptr && std::ranges::count(bodies, body->name) == 0)
+        bodies.push_back(body->name);
+    }
+    table_.inputs().Warn(quirk.place, Checked("model-quirk", bodies, quirk.text));
+  }
+
+  void DoubtUnits(const Body& body, const std::vector<Shape>& self) const {
+    const double extent = std::max(PrimitiveExtent(body.model), PrimitiveExtent(self));
+    const double real = ExtentFromOrigin(body.truth);
+    if (extent < kSuspectRatio * real ||
+        extent < std::max(kSuspectExtent, kSuspectReaches * LongestReach(cell_)))
+      return;
+    table_.inputs().Warn(
+        ModelPlace(),
+        Open("units", {body.name},
+             fmt::format("the model of {} reaches {:.3g} m from its frame, and its truth {:.3g} m, "
+                         "so the model looks like millimetres.",
+                         body.name, extent, real),
+             "Give the model's centres and sizes in metres.", "", Stake::kRun));
   }
 
   void WarnOfUnplaced(const LinkDescription& link) {
@@ -157,18 +215,31 @@ class Attacher {
     for (const Shape& shape : described.shapes) {
       body->model.push_back({shape.geometry, X_BL * shape.X_BG});
     }
-    NoteCarrier(described, effects_.bodies[static_cast<int>(body - cell_.bodies.data())]);
+    const auto index = static_cast<int>(body - cell_.bodies.data());
+    std::vector<Shape>& self_model = self_models_[index];
+    for (const Shape& shape : SelfShapes(described)) {
+      self_model.push_back({shape.geometry, X_BL * shape.X_BG});
+      if (model_.filter.only_list.empty()) continue;
+      LinkSpheres& own = effects_.spheres[described.name];
+      own.link = body->link;
+      own.Add(self_model.back(), BuffersOf(described).self);
+    }
+    for (const auto& [name, file] : model_.tree.convex_meshes) {
+      if (name == described.name) draft_.notes.convex_meshes.emplace(index, file);
+    }
+    NoteCarrier(described, effects_.bodies[index]);
   }
 
   /// `X_BL` is where the robot's joints put the model's link.
   Eigen::Isometry3d AsTheCheckerPlaces(int link, int owner, const Eigen::Isometry3d& X_BL) {
     const LinkDescription& described = model_.tree.links[link];
     const std::vector<Eigen::Isometry3d> poses = side_by_side_.X_BL(owner, link);
+    const std::vector<Shape> shapes = AllShapes(link);
     double drift = 0;
     double shift = 0;
     for (const Eigen::Isometry3d& pose : poses) {
-      drift = std::max(drift, Displacement(described.shapes, pose, poses.front()));
-      shift = std::max(shift, Displacement(described.shapes, pose, X_BL));
+      drift = std::max(drift, Displacement(shapes, pose, poses.front()));
+      shift = std::max(shift, Displacement(shapes, pose, X_BL));
     }
     if (drift > kSamePose && shift > kSamePose) {
       adrift_.push_back(described.name);
@@ -183,17 +254,24 @@ class Attacher {
     return shift > std::max(2 * drift, kChainRounding) || shift > kSamePose ? poses.front() : X_BL;
   }
 
+  [[nodiscard]] Buffers BuffersOf(const LinkDescription& link) const {
+    const auto found = model_.buffers.find(link.name);
+    return found != model_.buffers.end() ? found->second : Buffers();
+  }
+
   /// A body has one buffer for all its shapes, so it gets the least of its links'.
   void NoteCarrier(const LinkDescription& link, ModelEffects::OfBody& body) const {
-    const auto found = model_.buffers.find(link.name);
-    const Buffers own = found != model_.buffers.end() ? found->second : Buffers();
-    if (body.carriers.empty()) body.buffers = own;
-    if (own.self != body.buffers.self || own.world != body.buffers.world) {
-      Warn(link, fmt::format("shares a body with \"{}\" but not its buffers, so the lesser count",
-                             body.carriers.front()));
-    }
-    body.buffers = {std::min(own.self, body.buffers.self), std::min(own.world, body.buffers.world)};
-    body.carriers.push_back(link.name);
+    const auto add = [&](double own, double& shared, std::vector<std::string>& carriers) {
+      if (carriers.empty()) shared = own;
+      if (own != shared) {
+        Warn(link, fmt::format("shares a body with \"{}\" but not its buffers, so the lesser count",
+                               carriers.front()));
+      }
+      shared = std::min(shared, own);
+      carriers.push_back(link.name);
+    };
+    if (!SelfShapes(link).empty()) add(BuffersOf(link).self, body.buffers.self, body.carriers);
+    if (!link.shapes.empty()) add(BuffersOf(link).world, body.buffers.world, body.world_carriers);
   }
 
   void CheckLock(const JointLock& lock) {
@@ -222,7 +300,7 @@ class Attacher {
   }
 
   [[nodiscard]] bool CarriesShapes(int link) const {
-    return !model_.tree.links[link].shapes.empty() ||
+    return !AllShapes(link).empty() ||
            std::ranges::any_of(model_.tree.joints, [&](const JointDescription& joint) {
              return joint.parent == link && CarriesShapes(joint.child);
            });
@@ -242,7 +320,9 @@ class Attacher {
   void WarnOfInvisible() const {
     std::vector<std::string> invisible;
     for (const Body& body : cell_.bodies) {
-      if (body.robot != robot_index_ || !body.model.empty()) continue;
+      if (body.robot != robot_index_ || !body.model.empty() ||
+          self_models_.contains(static_cast<int>(&body - cell_.bodies.data())))
+        continue;
       invisible.push_back(body.name);
       if (unplaced_names_.empty()) continue;
       invisible.back() +=
@@ -266,6 +346,7 @@ class Attacher {
   SideBySide side_by_side_;
   bool trusted_;
   ModelEffects effects_;
+  std::map<int, std::vector<Shape>> self_models_;  ///< Of each body that has any shapes.
   std::vector<std::string> unplaced_names_;
   std::vector<std::string> adrift_;    ///< Links that the model's joints move differently.
   std::vector<std::string> unplaced_;  ///< Locked joints whose axis is not known.

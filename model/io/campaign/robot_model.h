@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "model/geometry/link_spheres.h"
 #include "model/io/campaign/cell_draft.h"
 #include "model/io/robot/kinematic_tree.h"
 #include "model/io/robot/model_description.h"
@@ -11,11 +12,16 @@ namespace nearmiss {
 /// What a robot's model means for its pairs.
 struct ModelEffects {
   struct OfBody {
-    std::vector<std::string> carriers;  ///< The model's links whose shapes the body has.
+    /// The model's links whose shapes the body has against the robot's own links, and against all
+    /// else.
+    std::vector<std::string> carriers;
+    std::vector<std::string> world_carriers;
     Buffers buffers;
   };
   std::map<int, OfBody> bodies;  ///< By index in the cell.
   ModelFilter filter;
+  /// By link: its shapes against the robot's own links, with all their buffer.
+  std::map<std::string, LinkSpheres> spheres;
 };
 
 void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& truth,

@@ -219,7 +219,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   RobotSources& sources = draft.notes.sources.emplace_back();
   Inputs& inputs = table.inputs();
   RobotDescription truth = ReadTruth(table, tolerance, sources);
-  const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
+  std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
   if (!model) WarnOfFinerVisuals(table, truth);
   if (model) WarnOfOtherJoints(model->tree, truth, inputs);
   WarnOfIdleXacroArguments(table);
@@ -230,11 +230,18 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
                            model ? NamesOf(model->tree.links) : std::vector<std::string>(),
                            XacroArguments(table));
   }
+  if (model) RestoreRealLinks(extras.srdf.off_by_default, *model);
   MountedRobot robot =
       MountRobot(table, std::move(truth), cell, model ? model->locks : std::vector<JointLock>());
   WarnOfScale(table, robot.description, cell);
   if (model) WarnOfScale(table, model->tree, cell);
   HollowLinks(table, tolerance, robot);
+  for (std::size_t i = 0; i < robot.drives.size(); ++i) {
+    if (robot.drives[i].locked)
+      sources.locks[robot.description.joints[i].name] = robot.drives[i].offset;
+  }
+  sources.has_filter_groups =
+      !robot.description.filtered.empty() || (model && !model->tree.filtered.empty());
   extras.links = robot.links;
   extras.gearings = FindGearings(robot, cell);
   extras.held_joints = FindHeldJoints(table, robot);
@@ -244,7 +251,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
 
   const auto first_body = std::ssize(cell.bodies);
   AddBodies(robot, extras.carried.fixed, cell);
-  ReportMissingTruth(table, robot, model ? &model->tree : nullptr, cell);
+  ReportMissingTruth(table, robot, model ? &*model : nullptr, cell);
   CheckBodyCount(cell.bodies.size(), table.place());
   if (model) {
     extras.model = AttachModel(*model, table, robot, draft);

@@ -26,6 +26,15 @@ struct ModelFilter {
   std::string skips_self;   ///< Why it checks none of the robot's own pairs; empty if it does.
   std::string skips_world;  ///< The same for every other pair.
   bool on_self_collision_links = false;  ///< Its shapes are those of NAME_sc links.
+  /// The file's list of pairs to skip, if its tool checks all other links, even neighbours.
+  std::string only_list;
+};
+
+/// Something that a tool makes of the file, and that its author would not expect.
+struct ModelQuirk {
+  std::vector<std::string> links;  ///< Those that it affects.
+  std::string text;
+  Place place = {};
 };
 
 /// A checker's idea of a robot, whatever file it came from.
@@ -36,6 +45,12 @@ struct ModelDescription {
   ModelFilter filter = {};
   std::vector<LinkDescription> unplaced_links =
       {};  ///< Links with shapes that have no place in the tree.
+  /// By link: the shapes that count against the robot's own links, where those are not its
+  /// `shapes`.
+  std::map<std::string, std::vector<Shape>> self_shapes = {};
+  /// By link: the collision shapes that NAME_sc links stand in for.
+  std::map<std::string, std::vector<Shape>> beside_twins = {};
+  std::vector<ModelQuirk> quirks = {};
 
   /// A model without shapes, on the joints of `robot`.
   [[nodiscard]] static ModelDescription On(RobotDescription robot);

@@ -133,6 +133,17 @@ std::vector<Eigen::Isometry3d> SideBySide::X_BL(int robot_link, int model_link) 
   return poses;
 }
 
+double ExtentFromOrigin(const std::vector<Shape>& shapes) {
+  double most = 0;
+  for (const Shape& shape : shapes) {
+    double radius = OuterRadius(shape.geometry);
+    if (const auto* sphere = std::get_if<Sphere>(&shape.geometry)) radius += sphere->radius;
+    if (const auto* capsule = std::get_if<Capsule>(&shape.geometry)) radius += capsule->radius;
+    most = std::max(most, shape.X_BG.translation().norm() + radius);
+  }
+  return most;
+}
+
 double Displacement(const std::vector<Shape>& shapes, const Eigen::Isometry3d& X_AL,
                     const Eigen::Isometry3d& X_BL) {
   // The difference of two rotations has two equal singular values, and a third of zero.

@@ -21,6 +21,9 @@ class SideBySide {
   std::vector<std::vector<Eigen::Isometry3d>> X_RL_;
 };
 
+/// No point of `shapes` lies further than this from their link's origin.
+[[nodiscard]] double ExtentFromOrigin(const std::vector<Shape>& shapes);
+
 /// No point of `shapes` lies further apart than this when their link has the two poses.
 [[nodiscard]] double Displacement(const std::vector<Shape>& shapes, const Eigen::Isometry3d& X_AL,
                                   const Eigen::Isometry3d& X_BL);

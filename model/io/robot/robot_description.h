@@ -54,6 +54,8 @@ struct RobotDescription {
   std::vector<LinkDescription> links;
   std::vector<JointDescription> joints;
   std::vector<DisabledPair> filtered = {};  ///< By Drake's collision filter groups.
+  /// Each link and mesh file that the URDF marks as convex, for Drake or Tesseract.
+  std::vector<std::pair<std::string, std::string>> convex_meshes = {};
 
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
 };

@@ -6,7 +6,7 @@
 namespace nearmiss {
 
 /// Reads the cuRobo, XRDF or Lula file that the `model` of a [[robot]] table names; its contents
-/// tell which it is. Where versions of a tool differ, the smaller spheres count.
+/// tell which it is.
 [[nodiscard]] ModelDescription ReadSphereFile(const Setting& table, const RobotDescription& robot);
 
 }  // namespace nearmiss

@@ -314,6 +314,7 @@ RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
   AddMount(top, robot);
   CheckHeldJoints(robot);
   robot.filtered = ReadFilterGroups(top, robot, inputs);
+  if (request.geometry == "collision") robot.convex_meshes = ReadConvexMeshes(top, robot);
   return robot;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "base/named.h"
 #include "base/suggest.h"
@@ -49,6 +50,16 @@ std::set<int> MembersOf(const XmlElement* group, const FilterGroups& groups,
     }
   }
   return members;
+}
+
+/// `tesseract:make_convex`, of the robot or of one mesh.
+bool MakesConvex(const XmlElement& element, bool otherwise) {
+  constexpr std::string_view kMark = "tesseract:make_convex";
+  if (element.Find(kMark) == nullptr) return otherwise;
+  const std::string word = Lowercase(element.Text(kMark));
+  if (word != "true" && word != "1" && word != "false" && word != "0")
+    element.Expected(kMark, "true or false");
+  return word == "true" || word == "1";
 }
 
 void JoinCapsules(std::vector<Shape>& shapes) {
@@ -98,7 +109,32 @@ std::vector<DisabledPair> ReadFilterGroups(const XmlElement& top, const RobotDes
       }
     }
   }
+  for (const JointDescription& joint : robot.joints) {
+    if (groups.empty() || joint.parent == kNone || !joint.held_type.empty()) continue;
+    const std::string& parent = robot.links[joint.parent].name;
+    if (parent == "world") continue;
+    filtered.push_back(
+        {parent, robot.links[joint.child].name, "Drake skips a parent and its child"});
+  }
   return filtered;
+}
+
+std::vector<std::pair<std::string, std::string>> ReadConvexMeshes(const XmlElement& top,
+                                                                  const RobotDescription& robot) {
+  std::vector<std::pair<std::string, std::string>> marked;
+  const bool are_all_marked = MakesConvex(top, false);
+  for (const XmlElement* element : top.All("link")) {
+    const LinkDescription& link = robot.links[IndexOf(robot.links, element->Text("name"))];
+    const std::vector<const XmlElement*> collisions = element->All("collision");
+    for (std::size_t i = 0; i < link.shapes.size(); ++i) {
+      const auto* mesh = std::get_if<Mesh>(&link.shapes[i].geometry);
+      if (mesh == nullptr) continue;
+      const XmlElement& shape = collisions.at(i)->Only("geometry").children.front();
+      if (!shape.All("drake:declare_convex").empty() || MakesConvex(shape, are_all_marked))
+        marked.emplace_back(link.name, mesh->source);
+    }
+  }
+  return marked;
 }
 
 bool IsNamedCapsule(const XmlElement& link, const XmlElement& collision) {
@@ -133,11 +169,30 @@ ModelDescription ModelFromUrdf(RobotDescription urdf) {
   model.filter.on_self_collision_links = HasSelfCollisionLinks(model.tree);
   for (int link = 0; link < std::ssize(model.tree.links); ++link) {
     std::vector<Shape>& shapes = model.tree.links[link].shapes;
-    if (model.filter.on_self_collision_links && !IsSelfCollisionLink(model.tree, link))
-      shapes.clear();
     JoinCapsules(shapes);
+    if (model.filter.on_self_collision_links && !IsSelfCollisionLink(model.tree, link) &&
+        !shapes.empty())
+      model.beside_twins[model.tree.links[link].name] = std::exchange(shapes, {});
   }
   return model;
+}
+
+void RestoreRealLinks(const std::vector<std::string>& off_by_default, ModelDescription& model) {
+  std::vector<LinkDescription>& links = model.tree.links;
+  const auto is_off = [&](const std::string& name) {
+    return std::ranges::count(off_by_default, name) > 0;
+  };
+  const auto is_twin_off = [&](const LinkDescription& link) {
+    return !link.shapes.empty() && is_off(link.name);
+  };
+  if (std::ranges::none_of(links, is_twin_off)) return;
+  for (const auto& [name, shapes] : model.beside_twins) {
+    if (is_off(name)) continue;
+    links[IndexOf(links, name)].shapes = shapes;
+    model.self_shapes[name] = {};
+    if (const int twin = IndexOf(links, name + "_sc"); twin != kNone && is_twin_off(links[twin]))
+      model.self_shapes[links[twin].name] = std::exchange(links[twin].shapes, {});
+  }
 }
 
 }  // namespace nearmiss

@@ -5,10 +5,15 @@
 
 namespace nearmiss {
 
-/// The pairs of links that Drake's collision filter groups switch off.
+/// The pairs of links that Drake skips, if the file has collision filter groups.
 [[nodiscard]] std::vector<DisabledPair> ReadFilterGroups(const XmlElement& top,
                                                          const RobotDescription& robot,
                                                          Inputs& inputs);
+
+/// Each link and mesh file that Drake or Tesseract is told to take as convex. The links' shapes
+/// must be those of the collision elements.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> ReadConvexMeshes(
+    const XmlElement& top, const RobotDescription& robot);
 
 /// Whether the link's <collision_checking> makes a capsule of this cylinder, as Pinocchio reads it.
 [[nodiscard]] bool IsNamedCapsule(const XmlElement& link, const XmlElement& collision);
@@ -21,5 +26,9 @@ namespace nearmiss {
 /// The model in a URDF's collision elements: those of its NAME_sc links alone, if it has any. A
 /// cylinder with a sphere on each end becomes the capsule that they make.
 [[nodiscard]] ModelDescription ModelFromUrdf(RobotDescription urdf);
+
+/// An SRDF that switches NAME_sc links off by default is MoveIt's, which checks the real links
+/// against the world with their own shapes.
+void RestoreRealLinks(const std::vector<std::string>& off_by_default, ModelDescription& model);
 
 }  // namespace nearmiss

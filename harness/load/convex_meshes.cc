@@ -1,0 +1,55 @@
+#include "harness/load/convex_meshes.h"
+
+#include <fmt/core.h>
+
+#include "oracles/exact/cgal/convex_hull.h"
+
+namespace nearmiss {
+namespace {
+
+// Of its area. A convex mesh that was saved in single precision differs from its hull by less.
+constexpr double kSameArea = 1e-4;
+
+double SurfaceAreaOf(const TriangleMesh& mesh) {
+  double area = 0;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    const std::vector<Eigen::Vector3d>& p = mesh.vertices;
+    area += (p[b] - p[a]).cross(p[c] - p[a]).norm() / 2;
+  }
+  return area;
+}
+
+/// Returns whether that is news to the file's author.
+bool TakeHullsOf(const std::string& file, std::vector<Shape>& shapes) {
+  bool differs = false;
+  for (Shape& shape : shapes) {
+    auto* mesh = std::get_if<Mesh>(&shape.geometry);
+    if (mesh == nullptr || mesh->source != file) continue;
+    std::optional<TriangleMesh> hull = exact::ConvexHull(mesh->data->vertices);
+    if (!hull) continue;
+    const double area = SurfaceAreaOf(*hull);
+    differs = differs || std::abs(SurfaceAreaOf(*mesh->data) - area) > kSameArea * area;
+    mesh->data = std::make_shared<TriangleMesh>(std::move(*hull));
+  }
+  return differs;
+}
+
+}  // namespace
+
+void TakeMarkedHulls(Campaign& campaign) {
+  if (campaign.checker.IsUsersOwn()) return;
+  for (const auto& [index, file] : campaign.notes.convex_meshes) {
+    Body& body = campaign.cell.bodies[index];
+    bool differs = TakeHullsOf(file, body.model);
+    if (campaign.notes.self_models.contains(index))
+      differs = TakeHullsOf(file, campaign.notes.self_models[index]) || differs;
+    if (!differs) continue;
+    campaign.assumptions.push_back(
+        Checked("model-quirk", {body.name},
+                fmt::format("\"{}\" is not convex, but is marked with drake:declare_convex or "
+                            "tesseract:make_convex, so {} has its hull, as in those tools",
+                            file, body.name)));
+  }
+}
+
+}  // namespace nearmiss
