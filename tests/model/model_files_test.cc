@@ -119,12 +119,12 @@ Eigen::Vector3d CentreOf(const Campaign& campaign, int body) {
 TEST_F(ModelFiles, CuroboBuffersActOnTheirOwnKindOfPair) {
   const std::string file = Curobo(
       "collision_sphere_buffer: 0.02\n  self_collision_buffer: {a: 0.05, d: -0.03}\n  "
-      "lock_joints:");
+      "self_collision_ignore: {c: [d]}\n  lock_joints:");
   const Campaign campaign = Load("m.yml", file, "[checker]\nmargin = 0.001");
   EXPECT_NEAR(AlarmRange(campaign, kA, kC), 0.15 + 0.1 + 0.001, 1e-15);
   EXPECT_NEAR(AlarmRange(campaign, kB, kD), 0.1 + 0.07 + 0.001, 1e-15);
   EXPECT_NEAR(AlarmRange(campaign, kD, kW), 0.12 + 1 + 0.001, 1e-15);
-  EXPECT_THAT(campaign.warnings, IsEmpty());
+  EXPECT_THAT(campaign.warnings, ElementsAre(HasSubstr("cuRobo 0.7 takes")));
   const Campaign shrunk = Load("m.yml", Curobo("collision_sphere_buffer: {c: -0.04}"));
   EXPECT_NEAR(AlarmRange(shrunk, kA, kC), 0.1 + 0.06, 1e-15);
   EXPECT_NEAR(AlarmRange(shrunk, kC, kW), 0.06 + 1, 1e-15);
@@ -149,7 +149,7 @@ TEST_F(ModelFiles, CuroboCountsListedLinksAndIgnoresEitherWay) {
   EXPECT_EQ(Excluded(campaign), "ad ");
   EXPECT_THAT(campaign.cell.bodies[kC].model, IsEmpty());
   EXPECT_THAT(campaign.warnings,
-              ElementsAre(HasSubstr("do not count"), HasSubstr("did you mean \"b\""),
+              ElementsAre(HasSubstr("did you mean \"b\""), HasSubstr("do not count"),
                           HasSubstr("no shapes for r/c")));
 }
 
