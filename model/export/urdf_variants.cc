@@ -244,6 +244,7 @@ std::string AddCuroboUrdf(const RobotExport& robot, UrdfExport& urdf) {
   std::string file = robot.name + kCuroboUrdfExtension;
   urdf.files[file] = mended.Text();
   std::vector<std::string> changes;
+  changes.reserve(mended.changes.size());
   for (const auto& [change, joints] : mended.changes)
     changes.push_back(fmt::format("for {}, {}", fmt::join(joints, ", "), change));
   urdf.warnings.push_back(fmt::format(
