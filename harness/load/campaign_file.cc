@@ -1,6 +1,7 @@
 #include "harness/load/campaign_file.h"
 
 #include <utility>
+#include "harness/load/convex_meshes.h"
 #include "harness/load/implicit_shapes.h"
 #include "harness/load/joined_pairs.h"
 #include "harness/load/payload_columns.h"
@@ -61,6 +62,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   ReadCell(top, draft);
   FormImplicitShapes(campaign);
   SettleJoinedPairs(campaign);
+  TakeMarkedHulls(campaign);
   ReadWork(top, members, campaign);
   campaign.search = ReadSearchTables(top, cell);
   ReadProofTables(top, cell, campaign.fit, campaign.proof);

@@ -20,3 +20,4 @@ foreach(suite OwnFiles SharedRobots)
   nearmiss_program_test(mjcf_in_mujoco_${suite} mjcf_in_mujoco_test.py
                         $<TARGET_FILE:nearmiss_print_shapes> ${suite})
 endforeach()
+nearmiss_program_test(consumers consumers_test.py)

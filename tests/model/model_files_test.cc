@@ -53,7 +53,7 @@ std::string Arm(const std::string& more = "") {
 
 const std::string kSpheres =
     "{a: &s [{center: [0, 0, 0], radius: 0.1}], b: *s, c: *s, "
-    "d: [{center: [0, 0, 0], radius: 0.1}, {center: [9, 0, 0], radius: -0.01}]}";
+    "d: [{center: [0, 0, 0], radius: 0.1}, {center: [9, 0, 0], radius: -10}]}";
 
 std::string Curobo(const std::string& more) {
   return "robot_cfg:\n kinematics:\n  collision_link_names: [a, b, c, d]\n  collision_spheres: " +
@@ -119,12 +119,12 @@ Eigen::Vector3d CentreOf(const Campaign& campaign, int body) {
 TEST_F(ModelFiles, CuroboBuffersActOnTheirOwnKindOfPair) {
   const std::string file = Curobo(
       "collision_sphere_buffer: 0.02\n  self_collision_buffer: {a: 0.05, d: -0.03}\n  "
-      "lock_joints:");
+      "self_collision_ignore: {c: [d]}\n  lock_joints:");
   const Campaign campaign = Load("m.yml", file, "[checker]\nmargin = 0.001");
   EXPECT_NEAR(AlarmRange(campaign, kA, kC), 0.15 + 0.1 + 0.001, 1e-15);
   EXPECT_NEAR(AlarmRange(campaign, kB, kD), 0.1 + 0.07 + 0.001, 1e-15);
   EXPECT_NEAR(AlarmRange(campaign, kD, kW), 0.12 + 1 + 0.001, 1e-15);
-  EXPECT_THAT(campaign.warnings, IsEmpty());
+  EXPECT_THAT(campaign.warnings, ElementsAre(HasSubstr("cuRobo 0.7 takes")));
   const Campaign shrunk = Load("m.yml", Curobo("collision_sphere_buffer: {c: -0.04}"));
   EXPECT_NEAR(AlarmRange(shrunk, kA, kC), 0.1 + 0.06, 1e-15);
   EXPECT_NEAR(AlarmRange(shrunk, kC, kW), 0.06 + 1, 1e-15);
@@ -149,7 +149,7 @@ TEST_F(ModelFiles, CuroboCountsListedLinksAndIgnoresEitherWay) {
   EXPECT_EQ(Excluded(campaign), "ad ");
   EXPECT_THAT(campaign.cell.bodies[kC].model, IsEmpty());
   EXPECT_THAT(campaign.warnings,
-              ElementsAre(HasSubstr("do not count"), HasSubstr("did you mean \"b\""),
+              ElementsAre(HasSubstr("did you mean \"b\""), HasSubstr("do not count"),
                           HasSubstr("no shapes for r/c")));
 }
 
@@ -202,7 +202,8 @@ TEST_F(ModelFiles, PairsThatAnXrdfHasNoSpheresForAreExcluded) {
   EXPECT_EQ(Excluded(Load("m.xrdf", Xrdf("world_collision: {geometry: one}"))), "ac ad bd ");
   EXPECT_EQ(Excluded(Load("m.xrdf", Xrdf("self_collision: {geometry: one}"))), "bw cw dw ");
   const std::string both = Xrdf("collision: {geometry: two}\nself_collision: {geometry: one}");
-  EXPECT_EQ(Excluded(Load("m.xrdf", both)), "bw cw dw ");
+  EXPECT_EQ(Excluded(Load("m.xrdf", both)), "");
+  EXPECT_EQ(Excluded(Load("m.xrdf", both, "model_for = 'self'")), "bw cw dw ");
   const Campaign world = Load("m.xrdf", both, "model_for = 'world'");
   EXPECT_EQ(Excluded(world), "ac ad bd ");
   EXPECT_EQ(world.cell.bodies[kA].model.at(0).geometry, Geometry(Sphere{0.3}));
@@ -325,11 +326,16 @@ TEST_F(ModelFiles, FrankasSelfCollisionLinksAreTheModelAndNotTheTruth) {
     <disable_collisions link1="a" link2="c" reason="Default"/></robot>)");
   const Campaign campaign = Load("", "", "srdf = 'r.srdf'");
   EXPECT_THAT(NamesOf(campaign.cell.bodies), ElementsAre("r/a", "r/b", "r/c", "r/d", "w"));
-  EXPECT_THAT(campaign.cell.bodies[kC].model, ElementsAre(Shape{Capsule{0.2, 1}}));
-  EXPECT_THAT(campaign.cell.bodies[kB].model, IsEmpty());
+  EXPECT_THAT(campaign.notes.self_models.at(kC), ElementsAre(Shape{Capsule{0.2, 1}}));
+  EXPECT_THAT(campaign.cell.bodies[kC].model,
+              ElementsAre(Shape{Sphere{0.1}}, Shape{Capsule{0.2, 1}}));
+  EXPECT_THAT(campaign.notes.self_models.at(kB), IsEmpty());
   EXPECT_EQ(Excluded(campaign), "ad ");
   scratch.Write("r.srdf", "<robot><disable_default_collisions link='d_sc'/></robot>");
-  EXPECT_EQ(Excluded(Load("", "", "srdf = 'r.srdf'")), "ad dw ");
+  const Campaign off = Load("", "", "srdf = 'r.srdf'");
+  EXPECT_EQ(Excluded(off), "ad ");
+  EXPECT_THAT(off.cell.bodies[kD].model, ElementsAre(Shape{Sphere{0.1}}));
+  EXPECT_THAT(Load("", "").cell.bodies[kD].model, ElementsAre(Shape{Capsule{0.2, 1}}));
 }
 
 TEST_F(ModelFiles, SkippingPartOfABodyIsADoubt) {

@@ -58,6 +58,8 @@ struct RobotDescription {
   std::vector<JointDescription> joints;
   std::vector<DisabledPair> filtered = {};     ///< By Drake's collision filter groups.
   std::shared_ptr<const MjcfFacts> mjcf = {};  ///< Null for any other kind of file.
+  /// Each link and mesh file that the URDF marks as convex, for Drake or Tesseract.
+  std::vector<std::pair<std::string, std::string>> convex_meshes = {};
 
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
 };
