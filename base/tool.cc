@@ -1,5 +1,6 @@
 #include "base/tool.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
@@ -11,6 +12,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -86,6 +88,20 @@ bool Drain(std::array<pollfd, 2> streams, int seconds, std::size_t most_bytes, T
 }
 
 }  // namespace
+
+std::string OwnProgram(const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  std::vector<fs::path> folders = {fs::read_symlink("/proc/self/exe", unknown).parent_path()};
+  if (Dl_info library{}; dladdr(&kLongestComplaint, &library) != 0) {
+    const fs::path folder = fs::path(library.dli_fname).parent_path();
+    folders.insert(folders.end(), {folder, folder / "../bin"});
+  }
+  for (const fs::path& folder : folders) {
+    if (folder.is_absolute() && fs::exists(folder / name, unknown)) return folder / name;
+  }
+  return name;
+}
 
 int Reap(int child) {
   int status = 0;

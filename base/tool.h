@@ -20,6 +20,10 @@ struct ToolOutput {
                                                 const Place& input, int seconds,
                                                 std::size_t most_bytes);
 
+/// One of the programs that are installed with nearmiss: beside this program, or beside the library
+/// that holds this code, or in that library's ../bin. Failing those, its name, for the PATH.
+[[nodiscard]] std::string OwnProgram(const std::string& name);
+
 /// Waits for a child of this process to end, and returns its wait status.
 int Reap(int child);
 

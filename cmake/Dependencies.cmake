@@ -28,6 +28,11 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 # Debian's OMPL package defines no target, and its CMake file asks for packages that we do not use.
 find_path(OMPL_INCLUDE_DIR ompl/config.h PATH_SUFFIXES ompl-1.5 ompl-1.6 REQUIRED)
 find_library(OMPL_LIBRARY ompl REQUIRED)
+# The CMake files of these ask for packages that we do not use, or link all their libraries.
+find_path(GEOMETRIC_SHAPES_INCLUDE_DIR geometric_shapes/mesh_operations.h REQUIRED)
+find_library(GEOMETRIC_SHAPES_LIBRARY geometric_shapes REQUIRED)
+find_library(URDFDOM_LIBRARY urdfdom_model REQUIRED)
+find_library(CONSOLE_BRIDGE_LIBRARY console_bridge REQUIRED)
 
 # Optional. CMAKE_REQUIRE_FIND_PACKAGE_MPI and CMAKE_DISABLE_FIND_PACKAGE_MPI settle it.
 find_package(MPI COMPONENTS C)

@@ -33,15 +33,16 @@ Cell ModelAsTruth(Cell cell, std::vector<int>& new_indices) {
 
 }  // namespace
 
-void CompleteModels(Campaign& campaign) {
+std::optional<Cell> CompleteModels(Campaign& campaign) {
   // The monitor of a scenario is ours, and needs the whole model, whatever the checker.
-  if (campaign.checker.IsUsersOwn() && !campaign.motion) return;
+  if (campaign.checker.IsUsersOwn() && !campaign.motion) return std::nullopt;
   fit::FitModels(campaign.fit, campaign.cell);
   if (campaign.checker.kind->meshes == MeshUse::kSurface) {
-    external::PadModels(campaign.checker.padding, campaign.cell);
-  } else {
-    fit::TakeHulls(campaign.cell);
+    return external::PadModels(campaign.checker.padding, campaign.checker.reading, campaign.cell,
+                               campaign.assumptions);
   }
+  fit::TakeHulls(campaign.cell);
+  return std::nullopt;
 }
 
 int FindPair(const Cell& cell, int body, int other) {
@@ -55,12 +56,12 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
     : campaign(std::move(read)),
       truth(std::move(shared_truth)),
       checker_cap(campaign.oracle.distance_cap) {
-  CompleteModels(campaign);
-  const Cell& cell = campaign.cell;
+  with_copies = CompleteModels(campaign);
+  const Cell& cell = checked_cell();
   const double tolerance = campaign.oracle.cylinder_tolerance;
   tbb::parallel_invoke(
       [&] {
-        if (!truth) truth = exact::MakeExactCell(cell, tolerance);
+        if (!truth) truth = exact::MakeExactCell(campaign.cell, tolerance);
       },
       [&] { model = exact::MakeExactCell(ModelAsTruth(cell, model_pairs), tolerance); });
   // Not in parallel with them: if it threw, TBB would cut their loops short, and they would go on

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "harness/load/campaign.h"
@@ -12,7 +13,8 @@ namespace nearmiss {
 
 /// Gives the cell the model that its checker will see: fitted where none is given, padded for FCL,
 /// and with hulls for meshes for the runtime checker. A user's own checker gets no fitted model.
-void CompleteModels(Campaign& campaign);
+/// It returns a cell where the checker needs two models of one body; see PadModels.
+std::optional<Cell> CompleteModels(Campaign& campaign);
 
 /// The index of the pair of two bodies, in either order; kNone if they are no pair.
 [[nodiscard]] int FindPair(const Cell& cell, int body, int other);
@@ -24,7 +26,14 @@ struct PreparedCell {
   explicit PreparedCell(Campaign read,
                         std::shared_ptr<const exact::ExactCell> shared_truth = nullptr);
 
+  /// The cell as the checker has it. It has the campaign's pairs and bodies by the same indices,
+  /// but some pairs may be between further bodies: copies of those, with padded models.
+  [[nodiscard]] const Cell& checked_cell() const {
+    return with_copies ? *with_copies : campaign.cell;
+  }
+
   Campaign campaign;
+  std::optional<Cell> with_copies;
   std::shared_ptr<const exact::ExactCell> truth;
   std::unique_ptr<const Checker> checker;  ///< To be cloned.
   double checker_cap;                      ///< The distance cap, beyond the widest margin.

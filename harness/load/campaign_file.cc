@@ -38,6 +38,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   const Cell& cell = campaign.cell;
   CellDraft draft{campaign.cell, campaign.notes, campaign.oracle, campaign.checker.margin,
                   campaign.checker.IsUsersOwn()};
+  draft.is_moveit = campaign.checker.IsMoveit();
   ReadCell(top, draft);
   SettleJoinedPairs(campaign);
   for (const Setting& table : top.ItemsOf("sampler"))

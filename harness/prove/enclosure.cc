@@ -88,7 +88,7 @@ void Refine(LikeBodies& alike, std::int64_t patches) {
 
 std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
                                         std::span<const PerEnvelope<double>> rooms) {
-  const Cell& cell = prepared.campaign.cell;
+  const Cell& cell = prepared.checked_cell();
   std::vector<LikeBodies> groups;
   std::vector<std::size_t> group_of;
   for (const Body& body : cell.bodies) {

@@ -10,7 +10,7 @@ namespace nearmiss {
 
 /// Bounds each body's protrusion from the shapes that the checker is known to treat as solids, on
 /// all threads. A pair is proven if its two bounds sum to at most one of its `rooms`; bounds are
-/// made as fine as it takes to show that.
+/// made as fine as it takes to show that. The bodies are those of `checked_cell()`.
 [[nodiscard]] std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
                                                       std::span<const PerEnvelope<double>> rooms);
 

@@ -70,8 +70,11 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
     }
     // An earlier fit's spheres must not pass for this one's.
     for (const char* extension : kRobotExtensions) output.Retire(robot.name + extension);
+    const std::string for_moveit = MoveitUrdfName(robot.name);
+    output.Retire(for_moveit);
     for (const auto& [path, content] : files) output.Write(path, content);
-    SetEntry(*table, "model", ValueNode(robot.name + ".urdf"));
+    const bool needs_addresses = campaign.checker.IsMoveit() && files.contains(for_moveit);
+    SetEntry(*table, "model", ValueNode(needs_addresses ? for_moveit : robot.name + ".urdf"));
     SetEntry(*table, "srdf", ValueNode(robot.name + ".srdf"));
     // The earlier model may have been what locked them.
     for (const auto& [joint, value] : urdf.locks) {

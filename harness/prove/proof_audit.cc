@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include "base/named.h"
 #include "base/supervision.h"
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/exact_cell.h"
@@ -48,10 +49,14 @@ void AuditClaims(const PreparedCell& prepared, int pair, const PerEnvelope<Claim
   }
 }
 
-void AuditProtrusion(const PreparedCell& prepared, int body, double bound) {
-  const Body& described = prepared.campaign.cell.bodies[body];
+}  // namespace
+
+void AuditProtrusion(const PreparedCell& prepared, std::size_t body, double bound) {
+  const Body& described = prepared.checked_cell().bodies[body];
+  const std::vector<Body>& originals = prepared.campaign.cell.bodies;
+  const std::size_t original = body < originals.size() ? body : IndexOf(originals, described.name);
   const std::shared_ptr<const exact::Solid>& model = prepared.model->solids[body];
-  const std::vector<exact::Element>& elements = prepared.truth->solids[body]->tree.elements;
+  const std::vector<exact::Element>& elements = prepared.truth->solids[original]->tree.elements;
   const double most = std::max(bound, 0.0) + prepared.truth->cylinder_tolerance + kOracleAccuracy;
   for (std::size_t i = 0; model && i < elements.size();
        i += 1 + elements.size() / kAuditedVertices) {
@@ -63,17 +68,11 @@ void AuditProtrusion(const PreparedCell& prepared, int body, double bound) {
   }
 }
 
-}  // namespace
-
 void AuditProof(const PreparedCell& prepared, const ProofRecord& proof,
                 const std::vector<std::vector<double>>& nearest) {
   BeginStep("Auditing the proof");
   tbb::parallel_for(0, static_cast<int>(proof.pairs.size()), [&](int pair) {
     AuditClaims(prepared, pair, proof.pairs[pair], nearest[pair]);
-  });
-  tbb::parallel_for(0, static_cast<int>(proof.bodies.size()), [&](int body) {
-    if (const std::optional<double>& bound = proof.bodies[body].protrusion)
-      AuditProtrusion(prepared, body, *bound);
   });
 }
 

@@ -82,12 +82,16 @@ class Prover {
       rooms[index] = {margins[index] - needs[index][kNominal],
                       margins[index] - needs[index][kWorstCase]};
     });
-    proof_.bodies = BoundProtrusions(prepared_, rooms);
+    const std::vector<BodyProof> bodies = BoundProtrusions(prepared_, rooms);
+    tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t body) {
+      if (bodies[body].protrusion) AuditProtrusion(prepared_, body, *bodies[body].protrusion);
+    });
+    std::copy_n(bodies.begin(), proof_.bodies.size(), proof_.bodies.begin());
 
     for (std::size_t index = 0; index < cell_.pairs.size(); ++index) {
-      const Pair& pair = cell_.pairs[index];
-      const std::optional<double>& a = proof_.bodies[pair.a].protrusion;
-      const std::optional<double>& b = proof_.bodies[pair.b].protrusion;
+      const Pair& pair = prepared_.checked_cell().pairs[index];
+      const std::optional<double>& a = bodies[pair.a].protrusion;
+      const std::optional<double>& b = bodies[pair.b].protrusion;
       if (pair.excluded || !a || !b) continue;
       for (const Envelope envelope : kEnvelopes) {
         Claim& claim = proof_.pairs[index][envelope];

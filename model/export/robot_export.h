@@ -48,6 +48,11 @@ struct UrdfExport {
   std::vector<std::string> warnings;
 };
 
+/// Among a URDF export's files if it has hulls: the same URDF, with addresses for its paths.
+[[nodiscard]] inline std::string MoveitUrdfName(const std::string& robot) {
+  return "moveit/" + robot + ".urdf";
+}
+
 /// The robot's own URDF with the model in place of its collision elements or, if it has none that
 /// is plain XML, a URDF of its joints. Figures keep all their digits. `folder` is where it will be.
 [[nodiscard]] UrdfExport ExportUrdf(const RobotExport& robot, const std::filesystem::path& folder,

@@ -9,6 +9,8 @@
 
 #include "base/named.h"
 #include "model/export/robot_export.h"
+#include "model/export/urdf_repair.h"
+#include "model/export/xml_editing.h"
 #include "model/geometry/pose.h"
 #include "model/io/robot/robot_description.h"
 
@@ -20,18 +22,7 @@ using tinyxml2::XMLDocument;
 using tinyxml2::XMLElement;
 using Attributes = std::vector<std::pair<const char*, std::string>>;
 
-std::string Triple(const Eigen::Vector3d& v) {
-  return fmt::format("{} {} {}", v.x() + 0.0, v.y() + 0.0, v.z() + 0.0);
-}
-
 std::string Figure(double value) { return fmt::to_string(value); }
-
-/// Right to rounding even at a pitch of 90°, since the roll makes up for whatever the yaw is.
-Eigen::Vector3d RollPitchYaw(const Eigen::Matrix3d& R) {
-  const double yaw = std::atan2(R(1, 0), R(0, 0));
-  const Eigen::Matrix3d rest = Eigen::AngleAxisd(-yaw, Eigen::Vector3d::UnitZ()).matrix() * R;
-  return {std::atan2(-rest(1, 2), rest(1, 1)), std::atan2(-rest(2, 0), rest(0, 0)), yaw};
-}
 
 XMLElement& AddChild(XMLElement& parent, const char* tag, const Attributes& attributes = {}) {
   XMLElement& child = *parent.InsertNewChildElement(tag);
@@ -44,24 +35,10 @@ void AddOrigin(XMLElement& parent, const Eigen::Isometry3d& X) {
            {{"xyz", Triple(X.translation())}, {"rpy", Triple(RollPitchYaw(X.linear()))}});
 }
 
-std::vector<XMLElement*> ChildrenOf(XMLElement& parent, const char* tag = nullptr) {
-  std::vector<XMLElement*> children;
-  for (XMLElement* child = parent.FirstChildElement(tag); child != nullptr;
-       child = child->NextSiblingElement(tag)) {
-    children.push_back(child);
-  }
-  return children;
-}
-
 void RemoveChildren(XMLElement& parent, std::initializer_list<const char*> tags) {
   for (const char* tag : tags) {
     for (XMLElement* child : ChildrenOf(parent, tag)) parent.DeleteChild(child);
   }
-}
-
-std::string TextOf(const XMLElement* element, const char* attribute) {
-  const char* text = element != nullptr ? element->Attribute(attribute) : nullptr;
-  return text != nullptr ? text : "";
 }
 
 Eigen::Vector3d VectorOf(const XMLElement* element, const char* attribute, Eigen::Vector3d value) {
@@ -209,6 +186,33 @@ void RebasePaths(XMLElement& element, const fs::path& from, const fs::path& to) 
   for (XMLElement* child : ChildrenOf(element)) RebasePaths(*child, from, to);
 }
 
+/// Names each file that has a bare path by its file:// address, as seen from `folder`.
+void MakeAddresses(XMLElement& element, const fs::path& folder) {
+  const std::string file = TextOf(&element, "filename");
+  const std::string_view tag = element.Name();
+  if ((tag == "mesh" || tag == "texture") && !file.empty() &&
+      file.find("://") == std::string::npos) {
+    std::string address = "file://";
+    for (const unsigned char c : fs::weakly_canonical(fs::absolute(folder / file)).string()) {
+      const bool is_plain = std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
+      address += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    }
+    element.SetAttribute("filename", address.c_str());
+  }
+  for (XMLElement* child : ChildrenOf(element)) MakeAddresses(*child, folder);
+}
+
+/// Unless it is told otherwise, MuJoCo looks for a URDF's meshes by their bare names.
+void KeepPathsInMujoco(XMLElement& top) {
+  XMLElement* compiler = &top;
+  for (const char* tag : {"mujoco", "compiler"}) {
+    XMLElement* given = compiler->FirstChildElement(tag);
+    compiler = given != nullptr ? given : &AddChild(*compiler, tag);
+  }
+  compiler->SetAttribute("strippath", "false");
+  for (const char* folder : {"meshdir", "assetdir"}) compiler->DeleteAttribute(folder);
+}
+
 std::string ObjText(const TriangleMesh& mesh) {
   std::string text;
   for (const Eigen::Vector3d& p : mesh.vertices) text += "v " + Triple(p) + "\n";
@@ -263,6 +267,7 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   const bool is_copy = LoadOrStart(robot.files.urdf, robot.name, document);
   XMLElement& top = *document.RootElement();
   if (is_copy) {
+    RepairForUrdfdom(top, robot.name, urdf.warnings);
     urdf.locks = FindLocks(robot, top);
     TakeLimits(robot, top);
     RebasePaths(top, robot.files.urdf.parent_path(), folder);
@@ -303,7 +308,21 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   }
   top.InsertFirstChild(
       document.NewComment(" The collision elements were written by nearmiss fit. "));
+  CheckWithUrdfdom(top, robot.name, urdf.warnings);
+  const bool has_hulls = std::ranges::any_of(
+      urdf.files, [](const auto& file) { return file.first.extension() == ".obj"; });
+  if (has_hulls) KeepPathsInMujoco(top);
   urdf.files[robot.name + ".urdf"] = Printed(document);
+  if (!has_hulls) return urdf;
+  // A copy, since addresses tie a file to this folder, and MuJoCo cannot open them.
+  MakeAddresses(top, folder);
+  urdf.files[MoveitUrdfName(robot.name)] = Printed(document);
+  urdf.warnings.push_back(fmt::format(
+      "give MoveIt {1}, which names the hulls by file:// address, since it cannot open the paths "
+      "in {0}.urdf. MoveIt and Pinocchio take hulls for surfaces, and so miss a body that is "
+      "wholly "
+      "inside one; for a proof that holds there, fit spheres or capsules",
+      robot.name, MoveitUrdfName(robot.name)));
   return urdf;
 }
 
@@ -313,7 +332,8 @@ std::string ExportSrdf(const RobotExport& robot, UrdfExport& exported) {
   XMLDocument urdf;
   LoadOrStart(robot.files.urdf, robot.name, urdf);
   XMLDocument document;
-  if (!LoadOrStart(robot.files.srdf, TextOf(urdf.RootElement(), "name"), document) &&
+  const char* const name = urdf.RootElement()->Attribute("name");
+  if (!LoadOrStart(robot.files.srdf, name != nullptr ? name : robot.name, document) &&
       !robot.files.srdf.empty()) {
     warnings.push_back(
         fmt::format("{} holds macros or is not UTF-8, so {}.srdf lacks its groups and poses; "

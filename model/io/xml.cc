@@ -27,6 +27,29 @@ XmlElement Convert(const tinyxml2::XMLElement& source, const std::string& file) 
   return element;
 }
 
+/// xacro lists its includes with spaces between them and no quotes, though a path may hold spaces
+/// too. So each is the longest run of words that names a file.
+void RecordIncludes(std::string_view list, const Place& place, Inputs& inputs) {
+  constexpr std::ptrdiff_t kLongestPath = 4096;
+  for (list = Trim(list); !list.empty(); list = Trim(list)) {
+    std::string_view name;
+    for (std::string_view rest = list;
+         !TakeWord(rest).empty() && rest.begin() - list.begin() < kLongestPath;) {
+      const std::string_view words(list.begin(), rest.begin());
+      if (std::error_code absent; std::filesystem::is_regular_file(words, absent)) name = words;
+    }
+    if (name.empty()) {
+      inputs.Warn(place, Declared("xacro", {},
+                                  fmt::format("xacro lists \"{}\" among its includes, but that is "
+                                              "no file, so it is not hashed",
+                                              TakeWord(list))));
+    } else {
+      inputs.Record(name, place);
+      list.remove_prefix(name.size());
+    }
+  }
+}
+
 /// Empty if xacro is not installed, and the file does not need it.
 std::optional<std::string> ExpandXacro(const std::filesystem::path& file, std::string_view source,
                                        const std::vector<std::string>& arguments, Inputs& inputs) {
@@ -54,11 +77,13 @@ std::optional<std::string> ExpandXacro(const std::filesystem::path& file, std::s
   command.emplace_back("--deps");
   const ToolOutput included =
       RunTool(command, place, kSeconds, kLargestTextFile).value_or(ToolOutput());
-  for (std::string_view rest = included.out; !rest.empty();) {
-    const std::filesystem::path name = TakeWord(rest);
-    std::error_code unreadable;
-    if (std::filesystem::is_regular_file(name, unreadable)) inputs.Record(name, place);
+  if (!included.succeeded) {
+    inputs.Warn(place, Declared("xacro", {},
+                                fmt::format("xacro --deps failed ({}), so the files that this one "
+                                            "includes are not hashed",
+                                            included.err)));
   }
+  RecordIncludes(included.out, place, inputs);
   return output->out;
 }
 

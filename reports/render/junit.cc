@@ -20,9 +20,8 @@ Markup CaseElement(const TestCase& test, std::string_view suite) {
 }
 
 Markup Totals(const std::vector<TestCase>& cases) {
-  return Fill(R"(tests="{}" failures="{}" errors="0" skipped="{}")", cases.size(),
-              std::ranges::count(cases, TestCase::Status::kFailed, &TestCase::status),
-              std::ranges::count(cases, TestCase::Status::kSkipped, &TestCase::status));
+  return Fill(R"(tests="{}" failures="{}" errors="0")", cases.size(),
+              std::ranges::count(cases, TestCase::Status::kFailed, &TestCase::status));
 }
 
 }  // namespace
@@ -32,7 +31,9 @@ std::string DrawJunit(const Document& document) {
   Markup suites;
   for (const auto& [name, cases] : document.suites) {
     if (cases.empty()) continue;
-    suites += Fill("  <testsuite name=\"{}\" {}>\n", name, Totals(cases));
+    // The schema of Jenkins' xUnit plugin allows `skipped` here, and not on <testsuites>.
+    suites += Fill("  <testsuite name=\"{}\" {} skipped=\"{}\">\n", name, Totals(cases),
+                   std::ranges::count(cases, TestCase::Status::kSkipped, &TestCase::status));
     for (const TestCase& test : cases) suites += CaseElement(test, name);
     suites += Fill("  </testsuite>\n");
     all.insert(all.end(), cases.begin(), cases.end());

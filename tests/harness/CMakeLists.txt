@@ -6,6 +6,7 @@ nearmiss_test(nearmiss_harness_tests
 foreach(name bad_input includes kill long_run output own_checker regression run shared_robots station stop tutorial)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+nearmiss_program_test(moveit moveit_test.py)
 if(MPI_C_FOUND)
   set_property(TEST Program.long_run APPEND PROPERTY ENVIRONMENT NEARMISS_MPI=1)
 endif()

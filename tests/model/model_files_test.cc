@@ -446,12 +446,16 @@ TEST_F(ModelFiles, XacroRunsIfItIsOnThePath) {
   const std::string script = fmt::format(
       "#!/bin/sh\n[ $# = 1 ] && echo 'no size' >&2 && exit 2\n[ \"$3\" = --deps ] && echo '{}' && "
       "exit\necho \"{}\"",
-      scratch.Write("part.xacro", "").string(), Replaced(Arm(), "0.1", "${2#size:=}"));
+      scratch.Write("part.xacro", "").string() + " " +
+          scratch.Write("my  parts/a b.xacro", "").string() + " /lost.xacro",
+      Replaced(Arm(), "0.1", "${2#size:=}"));
   fs::permissions(scratch.Write("bin/xacro", script), fs::perms::owner_all);
   EXPECT_THAT(ErrorOf([&] { Load("m.urdf.xacro", macros); }), HasSubstr("xacro failed (no size)"));
   const Campaign campaign = Load("a; b.XACRO", macros, "xacro_args = { size = 0.25 }");
   EXPECT_EQ(campaign.cell.bodies[kA].model.at(0).geometry, Geometry(Sphere{0.25}));
   EXPECT_THAT(campaign.inputs, Contains(Field(&InputFile::path, "part.xacro")));
+  EXPECT_THAT(campaign.inputs, Contains(Field(&InputFile::path, "my  parts/a b.xacro")));
+  EXPECT_THAT(campaign.warnings, Contains(HasSubstr("\"/lost.xacro\" among its includes")));
 }
 
 TEST_F(ModelFiles, ScenesOldAndNewGiveTheSameDistances) {

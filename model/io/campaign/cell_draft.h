@@ -13,6 +13,7 @@ struct CellDraft {
   const OracleSettings& oracle;
   double margin;  ///< The checker's.
   bool is_users_checker;
+  bool is_moveit = false;  ///< A URDF model is to be read as MoveIt reads it.
 };
 
 }  // namespace nearmiss

@@ -8,9 +8,11 @@
 #include "base/named.h"
 #include "base/text.h"
 #include "model/io/campaign/missing_truth.h"
+#include "model/io/campaign/up_axis.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/dh_table.h"
+#include "model/io/robot/moveit_model.h"
 #include "model/io/robot/shape_list.h"
 #include "model/io/robot/sphere_files.h"
 #include "model/io/robot/urdf.h"
@@ -45,16 +47,28 @@ bool HasCadShapes(const LinkDescription& link) {
   });
 }
 
-RobotDescription ReadUrdfOf(const Setting& table, const Setting& file, std::string geometry) {
+UrdfRequest UrdfRequestOf(const Setting& table, const Setting& file, std::string geometry) {
   UrdfRequest request{file.Path(), file.place(), std::move(geometry), {}, XacroArguments(table)};
   if (const std::optional<Setting> packages = table.Find("packages")) {
     for (const Setting& root : packages->OneOrMany()) request.packages.push_back(root.Path());
   }
   if (table.Find("cad_tolerance")) request.cad_tolerance = ReadCadTolerance(table);
-  RobotDescription robot = ReadUrdf(request, table.inputs());
+  return request;
+}
+
+RobotDescription ReadUrdfOf(const Setting& table, const Setting& file, std::string geometry) {
+  RobotDescription robot =
+      ReadUrdf(UrdfRequestOf(table, file, std::move(geometry)), table.inputs());
   // So that the resolved campaign states it.
   if (std::ranges::any_of(robot.links, HasCadShapes)) (void)ReadCadTolerance(table);
   return robot;
+}
+
+ModelDescription ReadUrdfModel(const Setting& table, const Setting& file,
+                               const RobotDescription& truth, bool is_moveit) {
+  if (!is_moveit) return ModelFromUrdf(ReadUrdfOf(table, file, "collision"));
+  return ReadUrdfAsMoveit(UrdfRequestOf(table, file, "collision"), table.Require("name").Name(),
+                          truth, table.inputs());
 }
 
 /// `dh` holds the rows, or names a file whose own `dh` does.
@@ -97,7 +111,7 @@ ModelDescription ReadShapeListModel(const Setting& file, const RobotDescription&
 
 /// Empty if the model is to be fitted.
 std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescription& truth,
-                                          double tolerance, RobotSources& sources) {
+                                          double tolerance, RobotSources& sources, bool is_moveit) {
   if (const std::optional<Setting> file = table.Find("model")) {
     sources.model = file->Path().filename().string();
     const std::string extension = Lowercase(file->Path().extension().string());
@@ -105,14 +119,14 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
     if (extension == ".yml" || extension == ".yaml" || extension == ".xrdf") {
       return ReadSphereFile(table, truth);
     }
-    return ModelFromUrdf(ReadUrdfOf(table, *file, "collision"));
+    return ReadUrdfModel(table, *file, truth, is_moveit);
   }
   const std::optional<Setting> dh = table.Find("dh");
   if (!dh) {
     if (!HasSelfCollisionLinks(truth)) return std::nullopt;
     const Setting urdf = table.Require("urdf");
     sources.model = "the _sc links of " + urdf.Path().filename().string();
-    return ModelFromUrdf(ReadUrdfOf(table, urdf, "collision"));
+    return ReadUrdfModel(table, urdf, truth, is_moveit);
   }
   RobotDescription model = ReadDh(*dh, "model", tolerance);
   const auto is_bare = [](const LinkDescription& link) { return link.shapes.empty(); };
@@ -219,9 +233,11 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   RobotSources& sources = draft.notes.sources.emplace_back();
   Inputs& inputs = table.inputs();
   RobotDescription truth = ReadTruth(table, tolerance, sources);
-  const std::optional<ModelDescription> model = ReadModel(table, truth, tolerance, sources);
+  const std::optional<ModelDescription> model =
+      ReadModel(table, truth, tolerance, sources, draft.is_moveit);
   if (!model) WarnOfFinerVisuals(table, truth);
   if (model) WarnOfOtherJoints(model->tree, truth, inputs);
+  if (model) DoubtUpAxis(name.Name(), truth, model->tree, inputs);
   WarnOfIdleXacroArguments(table);
   DropSelfCollisionLinks(table, truth);
   RobotExtras extras;

@@ -16,6 +16,11 @@ bool IsStepFile(const std::filesystem::path& file) {
   return extension == ".step" || extension == ".stp";
 }
 
+bool IsGltfFile(const std::filesystem::path& file) {
+  const std::string extension = Lowercase(file.extension().string());
+  return extension == ".gltf" || extension == ".glb";
+}
+
 TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                           double cad_tolerance) {
   const std::string extension = Lowercase(file.extension().string());
@@ -28,10 +33,16 @@ TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_
     const std::string text = WithAsciiSyntax(inputs.Read(file, named_at), file.string());
     RequireText(text, file.string());
     contents = ParseObj(text, file.string());
-  } else if (extension == ".dae" || extension == ".gltf" || extension == ".glb") {
+  } else if (extension == ".dae" || IsGltfFile(file)) {
     CheckFileSize(file, kLargestMeshFile);
     inputs.Record(file, named_at);
-    contents = ImportWithAssimp(file, extension != ".dae", inputs);
+    contents = ImportWithAssimp(file, IsGltfFile(file), inputs);
+    if (IsGltfFile(file)) {
+      inputs.Assume(Declared("up-axis", {inputs.Relative(file)},
+                             fmt::format("{} has y up, as the glTF format says, and is turned so "
+                                         "that z is up. MoveIt and Pinocchio do not turn it.",
+                                         file.filename().string())));
+    }
   } else if (IsStepFile(file)) {
     contents = ImportStep(file, cad_tolerance, named_at, inputs);
   } else {

@@ -9,8 +9,8 @@
 
 namespace nearmiss {
 
-/// Reads every triangle of an STL, OBJ, COLLADA, glTF or STEP file, in metres with z up, as ROS
-/// would. Lines and points have no surface: they are left out, with a warning.
+/// Reads every triangle of an STL, OBJ, COLLADA, glTF or STEP file, in metres with z up.
+/// Lines and points have no surface: they are left out, with a warning.
 /// @throws InputError if the file is cut short, malformed or without triangles.
 [[nodiscard]] TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at,
                                         Inputs& inputs,
@@ -22,6 +22,7 @@ namespace nearmiss {
                             double cad_tolerance = kDefaultCadTolerance);
 
 [[nodiscard]] bool IsStepFile(const std::filesystem::path& file);
+[[nodiscard]] bool IsGltfFile(const std::filesystem::path& file);
 
 /// What one format's reader found.
 struct MeshContents {

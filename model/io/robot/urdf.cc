@@ -75,6 +75,8 @@ std::string PlainSpelling(std::string_view name) {
   return plain;
 }
 
+}  // namespace
+
 fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request, const Inputs& inputs) {
   const std::string_view name = Trim(mesh.Text("filename"));
   const std::size_t scheme_end = name.find("://");
@@ -104,6 +106,8 @@ fs::path ResolveMesh(const XmlElement& mesh, const UrdfRequest& request, const I
                   "that holds \"{}\" to the robot's `packages`, or to ROS_PACKAGE_PATH",
                   name, path.begin()->string()));
 }
+
+namespace {
 
 double ReadSize(const XmlElement& shape, std::string_view attribute) {
   const double size = shape.Number(attribute);
@@ -289,8 +293,11 @@ void CheckHeldJoints(const RobotDescription& robot) {
 }  // namespace
 
 RobotDescription ReadUrdf(const UrdfRequest& request, Inputs& inputs) {
-  const XmlElement top =
-      ReadRobotXml(request.file, request.named_at, inputs, request.xacro_arguments);
+  return ReadUrdf(ReadRobotXml(request.file, request.named_at, inputs, request.xacro_arguments),
+                  request, inputs);
+}
+
+RobotDescription ReadUrdf(const XmlElement& top, const UrdfRequest& request, Inputs& inputs) {
   CheckLinkCount(std::max(top.All("link").size(), top.All("joint").size()), top.place);
   CheckPlacement(top, inputs, request.geometry);
   RobotDescription robot;

@@ -127,7 +127,7 @@ bool HasSelfCollisionLinks(const RobotDescription& robot) {
   return false;
 }
 
-ModelDescription ModelFromUrdf(RobotDescription urdf) {
+ModelDescription ModelFromUrdf(RobotDescription urdf, bool joins_capsules) {
   ModelDescription model{std::move(urdf)};
   model.filter.ignored = model.tree.filtered;
   model.filter.on_self_collision_links = HasSelfCollisionLinks(model.tree);
@@ -135,7 +135,7 @@ ModelDescription ModelFromUrdf(RobotDescription urdf) {
     std::vector<Shape>& shapes = model.tree.links[link].shapes;
     if (model.filter.on_self_collision_links && !IsSelfCollisionLink(model.tree, link))
       shapes.clear();
-    JoinCapsules(shapes);
+    if (joins_capsules) JoinCapsules(shapes);
   }
   return model;
 }

@@ -19,7 +19,7 @@ namespace nearmiss {
 [[nodiscard]] bool HasSelfCollisionLinks(const RobotDescription& robot);
 
 /// The model in a URDF's collision elements: those of its NAME_sc links alone, if it has any. A
-/// cylinder with a sphere on each end becomes the capsule that they make.
-[[nodiscard]] ModelDescription ModelFromUrdf(RobotDescription urdf);
+/// cylinder with a sphere on each end becomes the capsule that they make, if `joins_capsules`.
+[[nodiscard]] ModelDescription ModelFromUrdf(RobotDescription urdf, bool joins_capsules = true);
 
 }  // namespace nearmiss

@@ -129,7 +129,7 @@ TEST(Formats, TheTerminalWrapsParagraphsButNotLines) {
 
 TEST(Formats, DrawsJunit) {
   EXPECT_EQ(DrawJunit(SmallDocument()), R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="&lt;b&gt;|&quot;[x]\x0a\x1b" tests="3" failures="1" errors="0" skipped="1" time="1.500">
+<testsuites name="&lt;b&gt;|&quot;[x]\x0a\x1b" tests="3" failures="1" errors="0" time="1.500">
   <testsuite name="s" tests="3" failures="1" errors="0" skipped="1">
     <testcase classname="s" name="a">
       <system-out>fine</system-out>

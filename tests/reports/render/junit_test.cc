@@ -33,7 +33,8 @@ void ExpectTotals(const XMLElement& element, const std::vector<std::string>& cas
   };
   EXPECT_EQ(element.IntAttribute("tests", -1), count(""));
   EXPECT_EQ(element.IntAttribute("failures", -1), count("fails"));
-  EXPECT_EQ(element.IntAttribute("skipped", -1), count("skipped"));
+  const bool is_suite = element.Name() == std::string_view("testsuite");
+  EXPECT_EQ(element.IntAttribute("skipped", -1), is_suite ? count("skipped") : -1);
 }
 
 /// Each case as "IDENTIFIER outcome". It also checks the totals that the file states.

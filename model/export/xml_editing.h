@@ -1,0 +1,42 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <tinyxml2.h>
+
+#include <Eigen/Geometry>
+#include <cmath>
+#include <string>
+#include <vector>
+
+namespace nearmiss {
+
+/// With all its digits.
+[[nodiscard]] inline std::string Triple(const Eigen::Vector3d& v) {
+  return fmt::format("{} {} {}", v.x() + 0.0, v.y() + 0.0, v.z() + 0.0);
+}
+
+/// Right to rounding even at a pitch of 90°, since the roll makes up for whatever the yaw is.
+[[nodiscard]] inline Eigen::Vector3d RollPitchYaw(const Eigen::Matrix3d& R) {
+  const double yaw = std::atan2(R(1, 0), R(0, 0));
+  const Eigen::Matrix3d rest = Eigen::AngleAxisd(-yaw, Eigen::Vector3d::UnitZ()).matrix() * R;
+  return {std::atan2(-rest(1, 2), rest(1, 1)), std::atan2(-rest(2, 0), rest(0, 0)), yaw};
+}
+
+[[nodiscard]] inline std::vector<tinyxml2::XMLElement*> ChildrenOf(tinyxml2::XMLElement& parent,
+                                                                   const char* tag = nullptr) {
+  std::vector<tinyxml2::XMLElement*> children;
+  for (auto* child = parent.FirstChildElement(tag); child != nullptr;
+       child = child->NextSiblingElement(tag)) {
+    children.push_back(child);
+  }
+  return children;
+}
+
+/// Empty if the element or the attribute is absent.
+[[nodiscard]] inline std::string TextOf(const tinyxml2::XMLElement* element,
+                                        const char* attribute) {
+  const char* text = element != nullptr ? element->Attribute(attribute) : nullptr;
+  return text != nullptr ? text : "";
+}
+
+}  // namespace nearmiss

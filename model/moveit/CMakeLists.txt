@@ -1,0 +1,6 @@
+add_executable(nearmiss-moveit main.cc)
+target_compile_options(nearmiss-moveit PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<CONFIG:Release>:-O1>)
+set_target_properties(nearmiss-moveit PROPERTIES COMPILE_WARNING_AS_ERROR ${NEARMISS_WARNINGS_AS_ERRORS})
+target_include_directories(nearmiss-moveit SYSTEM PRIVATE ${GEOMETRIC_SHAPES_INCLUDE_DIR})
+target_link_libraries(nearmiss-moveit PRIVATE ${GEOMETRIC_SHAPES_LIBRARY} Eigen3::Eigen fmt::fmt)
+install(TARGETS nearmiss-moveit)
