@@ -4,6 +4,7 @@
 #include <tinyxml2.h>
 
 #include <set>
+#include <utility>
 
 #include "base/figures.h"
 #include "base/named.h"
