@@ -189,7 +189,9 @@ class Loading(MoveitTest):
 
     def test_a_mesh_without_an_address_is_left_out(self):
         self.write("p/a.obj", obj(0.11, 0.11, 0.11))
-        for name in ("p/a.obj", self.folder / "p/a.obj", "file://p/a.obj", "package://p\\a.obj"):
+        self.write("p/a b.obj", obj(0.11, 0.11, 0.11))
+        for name in ("p/a.obj", self.folder / "p/a.obj", "file://p/a.obj", "package://p\\a.obj",
+                     "package://p/a b.obj"):
             self.give(ball(0.05), mesh(name))
             self.misses(0.05, quirk="address")
         self.misses(0, PLAIN)

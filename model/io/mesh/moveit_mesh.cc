@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
 #include "base/tool.h"
 #include "model/cell/cell.h"
 #include "model/io/memory_estimate.h"
@@ -37,7 +36,7 @@ TriangleMesh ImportWithGeometricShapes(const std::filesystem::path& file, const 
 bool MoveitOpens(std::string_view name) {
   const bool is_address = name.starts_with("file:///") ||
                           (name.starts_with("package://") && !name.starts_with("package:///"));
-  return is_address && name == Trim(name) && name.find('\\') == std::string_view::npos;
+  return is_address && name.find_first_of(" \t\r\n\\") == std::string_view::npos;
 }
 
 std::optional<Mesh> LoadMeshAsMoveit(const std::filesystem::path& file,

@@ -119,7 +119,8 @@ class MoveitReader {
     if (!unopened_.empty()) {
       Quirk(first_unopened_->place, unopened_,
             fmt::format(
-                "MoveIt opens a mesh only by a package:// or file:// address, so it leaves "
+                "MoveIt opens a mesh only by a package:// or file:// address, with %20 for a "
+                "space, so it leaves "
                 "out \"{}\"{}; name each so or, if your checker is not MoveIt, set "
                 "checker.reading = \"plain\"",
                 first_unopened_->Text("filename"),
