@@ -218,7 +218,7 @@ class Loading(MoveitTest):
             self.write("p/a.gltf", gltf(*size))
             self.give(mesh("p/a.gltf"), box(0.05, 0.05, 0.41))
             run = self.run_campaign("checker.kind=runtime", campaign=CELL, code=len(statuses) - 1)
-            self.assertEqual(sorted(one["status"] for one in self.assumed(run, "up-axis")), statuses)
+            self.assertCountEqual([one["status"] for one in self.assumed(run, "up-axis")], statuses)
 
 
 class Padding(MoveitTest):
