@@ -34,15 +34,16 @@ Cell ModelAsTruth(Cell cell, std::vector<int>& new_indices) {
 
 }  // namespace
 
-void CompleteModels(Campaign& campaign) {
+std::optional<Cell> CompleteModels(Campaign& campaign) {
   // The monitor of a scenario is ours, and needs the whole model, whatever the checker.
-  if (campaign.checker.IsUsersOwn() && !campaign.motion) return;
+  if (campaign.checker.IsUsersOwn() && !campaign.motion) return std::nullopt;
   fit::FitModels(campaign.fit, campaign.cell);
   if (campaign.checker.kind->meshes == MeshUse::kSurface) {
-    external::PadModels(campaign.checker.padding, campaign.cell);
-  } else {
-    fit::TakeHulls(campaign.cell);
+    return external::PadModels(campaign.checker.padding, campaign.checker.reading, campaign.cell,
+                               campaign.assumptions);
   }
+  fit::TakeHulls(campaign.cell);
+  return std::nullopt;
 }
 
 int FindPair(const Cell& cell, int body, int other) {
@@ -56,7 +57,7 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
     : campaign(std::move(read)),
       truth(std::move(shared_truth)),
       checker_cap(campaign.oracle.distance_cap) {
-  CompleteModels(campaign);
+  with_copies = CompleteModels(campaign);
   AddSelfModels(campaign, with_copies);
   const Cell& cell = checked_cell();
   const double tolerance = campaign.oracle.cylinder_tolerance;

@@ -13,7 +13,8 @@ namespace nearmiss {
 
 /// Gives the cell the model that its checker will see: fitted where none is given, padded for FCL,
 /// and with hulls for meshes for the runtime checker. A user's own checker gets no fitted model.
-void CompleteModels(Campaign& campaign);
+/// It returns a cell where the checker needs two models of one body; see PadModels.
+std::optional<Cell> CompleteModels(Campaign& campaign);
 
 /// The index of the pair of two bodies, in either order; kNone if they are no pair.
 [[nodiscard]] int FindPair(const Cell& cell, int body, int other);

@@ -7,6 +7,7 @@
 #include "base/named.h"
 #include "model/export/mujoco_paths.h"
 #include "model/export/robot_export.h"
+#include "model/export/urdf_repair.h"
 #include "model/export/xml_editing.h"
 #include "model/io/robot/robot_description.h"
 
@@ -144,6 +145,33 @@ void RebasePaths(XMLElement& element, const fs::path& from, const fs::path& to) 
   for (XMLElement* child : ChildrenOf(element)) RebasePaths(*child, from, to);
 }
 
+/// Names each file that has a bare path by its file:// address, as seen from `folder`.
+void MakeAddresses(XMLElement& element, const fs::path& folder) {
+  const std::string file = TextOf(&element, "filename");
+  const std::string_view tag = element.Name();
+  if ((tag == "mesh" || tag == "texture") && !file.empty() &&
+      file.find("://") == std::string::npos) {
+    std::string address = "file://";
+    for (const unsigned char c : fs::weakly_canonical(fs::absolute(folder / file)).string()) {
+      const bool is_plain = std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
+      address += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    }
+    element.SetAttribute("filename", address.c_str());
+  }
+  for (XMLElement* child : ChildrenOf(element)) MakeAddresses(*child, folder);
+}
+
+/// Unless it is told otherwise, MuJoCo looks for a URDF's meshes by their bare names.
+void KeepPathsInMujoco(XMLElement& top) {
+  XMLElement* compiler = &top;
+  for (const char* tag : {"mujoco", "compiler"}) {
+    XMLElement* given = compiler->FirstChildElement(tag);
+    compiler = given != nullptr ? given : &AddChild(*compiler, tag);
+  }
+  compiler->SetAttribute("strippath", "false");
+  for (const char* folder : {"meshdir", "assetdir"}) compiler->DeleteAttribute(folder);
+}
+
 std::string ObjText(const TriangleMesh& mesh) {
   std::string text;
   for (const Eigen::Vector3d& p : mesh.vertices) text += "v " + Triple(p) + "\n";
@@ -198,6 +226,7 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   const bool is_copy = LoadOrStart(robot.files.urdf, robot.name, document);
   XMLElement& top = *document.RootElement();
   if (is_copy) {
+    RepairForUrdfdom(top, robot.name, urdf.warnings);
     urdf.locks = robot.locks;
     TakeLimits(robot, top);
     UndoMujocoMeshFolder(top, robot.files.urdf.parent_path());
@@ -239,7 +268,21 @@ UrdfExport ExportUrdf(const RobotExport& robot, const fs::path& folder, bool wri
   }
   top.InsertFirstChild(
       document.NewComment(" The collision elements were written by nearmiss fit. "));
+  CheckWithUrdfdom(top, robot.name, urdf.warnings);
+  const bool has_hulls = std::ranges::any_of(
+      urdf.files, [](const auto& file) { return file.first.extension() == ".obj"; });
+  if (has_hulls) KeepPathsInMujoco(top);
   urdf.files[robot.name + ".urdf"] = Printed(document);
+  if (!has_hulls) return urdf;
+  // A copy, since addresses tie a file to this folder, and MuJoCo cannot open them.
+  MakeAddresses(top, folder);
+  urdf.files[MoveitUrdfName(robot.name)] = Printed(document);
+  urdf.warnings.push_back(fmt::format(
+      "give MoveIt {1}, which names the hulls by file:// address, since it cannot open the paths "
+      "in {0}.urdf. MoveIt and Pinocchio take hulls for surfaces, and so miss a body that is "
+      "wholly "
+      "inside one; for a proof that holds there, fit spheres or capsules",
+      robot.name, MoveitUrdfName(robot.name)));
   return urdf;
 }
 
@@ -249,7 +292,8 @@ std::string ExportSrdf(const RobotExport& robot, UrdfExport& exported) {
   XMLDocument urdf;
   LoadOrStart(robot.files.urdf, robot.name, urdf);
   XMLDocument document;
-  if (!LoadOrStart(robot.files.srdf, TextOf(urdf.RootElement(), "name"), document) &&
+  const char* const name = urdf.RootElement()->Attribute("name");
+  if (!LoadOrStart(robot.files.srdf, name != nullptr ? name : robot.name, document) &&
       !robot.files.srdf.empty()) {
     warnings.push_back(
         fmt::format("{} holds macros or is not UTF-8, so {}.srdf lacks its groups and poses; "

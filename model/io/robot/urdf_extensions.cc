@@ -163,13 +163,13 @@ bool HasSelfCollisionLinks(const RobotDescription& robot) {
   return false;
 }
 
-ModelDescription ModelFromUrdf(RobotDescription urdf) {
+ModelDescription ModelFromUrdf(RobotDescription urdf, bool joins_capsules) {
   ModelDescription model{std::move(urdf)};
   model.filter.ignored = model.tree.filtered;
   model.filter.on_self_collision_links = HasSelfCollisionLinks(model.tree);
   for (int link = 0; link < std::ssize(model.tree.links); ++link) {
     std::vector<Shape>& shapes = model.tree.links[link].shapes;
-    JoinCapsules(shapes);
+    if (joins_capsules) JoinCapsules(shapes);
     if (model.filter.on_self_collision_links && !IsSelfCollisionLink(model.tree, link) &&
         !shapes.empty())
       model.beside_twins[model.tree.links[link].name] = std::exchange(shapes, {});
