@@ -83,7 +83,7 @@ ssize_t SendSome(int descriptor, std::string_view bytes) {
 }  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command,
-                           const std::filesystem::path& folder) {
+                           const std::filesystem::path& folder, int channel) {
   StartGuard();
   Link input(false);
   std::swap(input.ours, input.theirs);
@@ -92,8 +92,9 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.theirs, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.theirs, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.theirs, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.theirs, STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.theirs, channel);
   if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

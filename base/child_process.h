@@ -18,8 +18,11 @@ namespace nearmiss {
 class ChildProcess {
  public:
   /// Runs a command in `folder`, without a shell, and talks to its stdin and stdout.
+  /// If `channel` is another descriptor than stdout, it answers there, and its stdout goes with its
+  /// stderr.
   /// @throws std::runtime_error if it cannot be started.
-  ChildProcess(const std::vector<std::string>& command, const std::filesystem::path& folder);
+  ChildProcess(const std::vector<std::string>& command, const std::filesystem::path& folder,
+               int channel = 1);
 
   /// Talks to a new child of the server. Its stdout goes with its stderr.
   explicit ChildProcess(std::shared_ptr<ForkServer> server);

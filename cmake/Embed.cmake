@@ -9,7 +9,8 @@ if(CMAKE_SCRIPT_MODE_FILE)
     endif()
     string(APPEND text "${part}\n")
   endforeach()
-  file(WRITE ${OUTPUT} "#include \"reports/render/assets.h\"
+  file(WRITE ${OUTPUT} "#include <string_view>
+namespace nearmiss { std::string_view ${NAME}(); }
 #pragma GCC diagnostic ignored \"-Woverlength-strings\"
 std::string_view nearmiss::${NAME}() {
   static constexpr char kText[] = R\"embedded(${text})embedded\";
@@ -19,8 +20,7 @@ std::string_view nearmiss::${NAME}() {
   return()
 endif()
 
-# Defines `std::string_view nearmiss::NAME()`, which reports/render/assets.h declares,
-# as the text of the files.
+# Defines `std::string_view nearmiss::NAME()` as the text of the files.
 function(nearmiss_embed target name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cc)
   add_custom_command(

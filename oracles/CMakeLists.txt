@@ -18,3 +18,13 @@ nearmiss_folder(exact_motion exact/motion USES exact)
 nearmiss_folder(fit fit USES exact runtime settings LINKS TBB::tbb)
 nearmiss_folder(external external USES io_table runtime LINKS fcl ${CMAKE_DL_LIBS})
 target_compile_definitions(nearmiss_external PRIVATE NEARMISS_FCL_VERSION="${fcl_VERSION}")
+target_link_libraries(nearmiss_external PUBLIC nearmiss_exact PRIVATE nlohmann_json::nlohmann_json)
+
+# The engines' adapters travel inside the program, so that the user's Python needs only the engine.
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+set(adapters ${PROJECT_SOURCE_DIR}/python/engines)
+nearmiss_embed(nearmiss_external EngineCellModule ${adapters}/nearmiss_cell.py)
+nearmiss_embed(nearmiss_external EngineServerModule ${adapters}/nearmiss_server.py)
+nearmiss_embed(nearmiss_external MujocoModule ${adapters}/mujoco_adapter.py)
+nearmiss_embed(nearmiss_external PybulletModule ${adapters}/pybullet_adapter.py)
+nearmiss_embed(nearmiss_external PinocchioModule ${adapters}/pinocchio_adapter.py)

@@ -56,6 +56,7 @@ double ParseTimeLimit(const std::string& text) {
 struct RunArguments {
   harness::CampaignSource campaign;
   std::optional<std::string> seed;
+  std::optional<std::string> checker;
   std::optional<std::filesystem::path> out;
   bool overwrite = false;
   bool resume = false;
@@ -72,6 +73,7 @@ struct RunArguments {
   [[nodiscard]] harness::CampaignSource Seeded() const {
     harness::CampaignSource source = campaign;
     if (seed) source.overrides.push_back("seed=" + *seed);
+    if (checker) source.overrides.push_back("checker.kind=" + *checker);
     return source;
   }
 };
@@ -113,6 +115,8 @@ void AddRunCommands(CommandLine& line) {
                "         nearmiss run robot.urdf --srdf robot.srdf --model spheres.yml",
                Bind(RunCommand, run));
   run->AddTo(running);
+  running.Add("--checker", "KIND", "Overrides the checker's kind: fcl, mujoco, pybullet, pinocchio",
+              run->checker);
   running.Add("--out", "DIR", "Where to write; by default a new folder under runs/", run->out);
   running.AddFlag("--overwrite", "Replaces an earlier run in that folder", run->overwrite);
   running.AddFlag("--resume", "Goes on with the run in that folder, if there is one", run->resume);

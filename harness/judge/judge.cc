@@ -10,6 +10,21 @@
 
 namespace nearmiss {
 
+namespace {
+
+/// The least that an answer gives for the pair.
+std::optional<double> ListedDistance(std::span<const CheckerAnswers::Aside> asides,
+                                     const Pair& pair) {
+  std::optional<double> least;
+  for (const CheckerAnswers::Aside& aside : asides) {
+    if (aside.a == pair.a && aside.b == pair.b && !std::isnan(aside.distance))
+      least = std::min(least.value_or(kInfinity), aside.distance);
+  }
+  return least;
+}
+
+}  // namespace
+
 Judge::Judge(const PreparedCell& prepared)
     : prepared_(prepared),
       cell_(prepared.campaign.cell),
@@ -244,7 +259,9 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       // Without deflection the worst case would repeat the nominal findings.
       if (envelope == kWorstCase && !flexes_) continue;
       const Stopwatch checking;
-      double distance = checker_->PairDistance(q, hazard.pair)[envelope];
+      const std::optional<double> listed =
+          ListedDistance(unit.checker.AsidesOf(i, envelope), cell_.pairs[hazard.pair]);
+      double distance = listed ? *listed : checker_->PairDistance(q, hazard.pair)[envelope];
       if (std::isnan(distance) && abilities_.flags_pairs &&
           !prepared_.campaign.checker.IsUsersOwn()) {
         std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
@@ -259,8 +276,10 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
           is_bare ? prepared_.campaign.checker.margin : cell_.pairs[hazard.pair].margin;
       checker_seconds_ += checking.Seconds();
       const Stopwatch explaining;
-      unit.misses.push_back(
-          {i, envelope, hazard.pair, CauseOf(q, hazard, envelope), distance, margin});
+      // A checker that measures a pair does not skip it, whatever the campaign says.
+      const bool is_skipped = cell_.pairs[hazard.pair].excluded && !listed;
+      const Cause cause = is_skipped ? Cause::kExclusion : CauseOf(q, hazard, envelope);
+      unit.misses.push_back({i, envelope, hazard.pair, cause, distance, margin});
       oracle_seconds_ += explaining.Seconds();
     }
   }
@@ -268,7 +287,6 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
 
 Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope) {
   const Pair& pair = cell_.pairs[hazard.pair];
-  if (pair.excluded) return Cause::kExclusion;
   const CheckerSettings& settings = prepared_.campaign.checker;
   const bool has_our_shapes = cell_.bodies[pair.a].fitted || cell_.bodies[pair.b].fitted;
   if (settings.IsUsersOwn() && (!abilities_.uses_model || has_our_shapes)) {

@@ -16,6 +16,7 @@ namespace {
 
 /// Its library, or else the files that it is known by, with their hashes.
 std::string CheckerBuild(const Campaign& campaign) {
+  if (!campaign.checker.build.empty()) return campaign.checker.build;
   if (!campaign.checker.kind->build.empty()) return campaign.checker.kind->build;
   namespace fs = std::filesystem;
   const fs::path folder = campaign.file.parent_path();

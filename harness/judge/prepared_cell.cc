@@ -31,15 +31,37 @@ Cell ModelAsTruth(Cell cell, std::vector<int>& new_indices) {
   return cell;
 }
 
+void Learn(CheckerFacts facts, Campaign& campaign) {
+  campaign.checker.build = std::move(facts.build);
+  for (auto& [index, reason] : facts.skipped) {
+    Pair& pair = campaign.cell.pairs.at(index);
+    pair.excluded = true;
+    pair.reason = std::move(reason);
+    campaign.notes.pair_sources[{pair.a, pair.b}] = PairSource::kOther;
+  }
+  for (const int index : facts.unskipped) {
+    Pair& pair = campaign.cell.pairs.at(index);
+    pair.excluded = false;
+    campaign.notes.pair_sources.erase({pair.a, pair.b});
+  }
+  std::ranges::move(facts.assumptions, std::back_inserter(campaign.assumptions));
+  std::ranges::move(facts.warnings, std::back_inserter(campaign.warnings));
+}
+
 }  // namespace
 
 void CompleteModels(Campaign& campaign) {
+  if (campaign.checker.loads_models) {
+    for (Body& body : campaign.cell.bodies) {
+      if (std::exchange(body.fitted, false)) body.model = body.truth;
+    }
+  }
   // The monitor of a scenario is ours, and needs the whole model, whatever the checker.
-  if (campaign.checker.IsUsersOwn() && !campaign.motion) return;
-  fit::FitModels(campaign.fit, campaign.cell);
+  const bool runs_ours = !campaign.checker.IsUsersOwn() || campaign.motion;
+  if (runs_ours) fit::FitModels(campaign.fit, campaign.cell);
   if (campaign.checker.kind->meshes == MeshUse::kSurface) {
     external::PadModels(campaign.checker.padding, campaign.cell);
-  } else {
+  } else if (runs_ours || campaign.checker.kind->meshes == MeshUse::kSolidHull) {
     fit::TakeHulls(campaign.cell);
   }
 }
@@ -66,8 +88,11 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
   // Not in parallel with them: if it threw, TBB would cut their loops short, and they would go on
   // regardless.
   BeginStep("Starting the checker");
+  CheckerFacts facts;
   checker = campaign.checker.kind->make({cell, campaign.checker, campaign.file.parent_path(),
-                                         campaign.phase, HasGivenModels(campaign)});
+                                         campaign.phase, HasGivenModels(campaign), campaign.notes,
+                                         facts});
+  Learn(std::move(facts), campaign);
   for (const Pair& pair : cell.pairs) {
     checker_cap = std::max(checker_cap, pair.margin + campaign.oracle.distance_cap);
   }

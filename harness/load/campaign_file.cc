@@ -16,6 +16,19 @@ namespace nearmiss {
 
 namespace {
 
+/// Without a `model`, an engine loads the robot's own file.
+void NameOwnFilesAsModels(Node& document) {
+  Node* const robots = document.Find("robot");
+  if (robots == nullptr) return;
+  for (Node& robot : robots->children) {
+    for (const char* key : {"urdf", "mjcf"}) {
+      const Node* const file = robot.Find(key);
+      if (file != nullptr && robot.Find("model") == nullptr)
+        robot.children.emplace_back(*file).key = "model";
+    }
+  }
+}
+
 Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs) {
   const Setting top(document, "", inputs);
   top.AllowOnly({"extends",    "name",        "seed",      "robot",   "obstacle", "payload",
@@ -29,6 +42,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   campaign.seed = top.Or("seed", static_cast<std::int64_t>(campaign.seed))
                       .Count(0, std::numeric_limits<std::int64_t>::max());
   campaign.checker = ReadChecker(top.Section("checker"));
+  if (campaign.checker.loads_models) NameOwnFilesAsModels(document);
   ReadOracle(top.Section("oracle"), campaign.oracle);
   ReadLog(top.Section("log"), campaign.log);
   for (const Setting& table : top.ItemsOf("measurement"))

@@ -1,6 +1,7 @@
 #include "harness/run/closing.h"
 
 #include "base/supervision.h"
+#include "harness/judge/depth.h"
 #include "harness/judge/witnesses.h"
 #include "harness/prove/prove.h"
 #include "harness/search/witness_study.h"
@@ -47,6 +48,7 @@ bool AuditAllWitnesses(const Job& job, RunTally& run_tally) {
     for (int part = 0; part < std::ssize(job.parts()); ++part) {
       PartRecord draft = run_tally.Draft(part);
       AuditWitnesses(*job.parts()[part].prepared, draft);
+      BoundDepths(*job.parts()[part].prepared, run_tally.Findings(part));
     }
   } catch (const Cancelled&) {
     return false;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -25,6 +26,8 @@ enum class PairSource : std::uint8_t {
   kOther
 };
 
+struct ModelLayout;
+
 /// What reading a cell found out, beside the cell.
 struct CellNotes {
   std::vector<RobotSources> sources;
@@ -35,6 +38,7 @@ struct CellNotes {
   std::set<std::pair<int, int>> enabled;
   /// Pairs that `pairs.check` names.
   std::set<std::pair<int, int>> checked;
+  std::vector<std::shared_ptr<const ModelLayout>> layouts;  ///< For each robot.
 };
 
 }  // namespace nearmiss

@@ -44,12 +44,14 @@ class CheckerAnswers {
     flags_.assign(configurations * kEnvelopes.size() * words_, 0);
     failures_.clear();
     latencies.clear();
+    for (Asides& asides : asides_) asides.clear();
   }
 
   /// Notes that the checker gave no usable answer, and how.
   void Fail(std::size_t i, std::string how) {
     readings_[i].fill({false, std::numeric_limits<double>::quiet_NaN(), kNone, true});
     std::fill_n(flags_.data() + Row(i, kNominal), kEnvelopes.size() * words_, 0);
+    for (const Envelope envelope : kEnvelopes) SetAsides(i, envelope, {});
     failures_[i] = std::move(how);
   }
   [[nodiscard]] const std::map<std::size_t, std::string>& failures() const { return failures_; }
@@ -60,6 +62,7 @@ class CheckerAnswers {
     at(i, envelope) = other.at(row, from);
     std::copy_n(other.flags_.data() + other.Row(row, from), words_,
                 flags_.data() + Row(i, envelope));
+    SetAsides(i, envelope, other.AsidesOf(row, from));
     if (const auto failure = other.failures_.find(row); failure != other.failures_.end()) {
       failures_[i] = failure->second;
     }
@@ -90,20 +93,52 @@ class CheckerAnswers {
     }
   }
 
+  /// What an answer says of two bodies, a <= b, without flagging a pair. If they are a pair, it is
+  /// their distance. If not, it is an alarm that is on no pair.
+  struct Aside {
+    int a;
+    int b;
+    double distance;
+    bool is_alarm;
+  };
+
+  void AddAside(std::size_t i, Envelope envelope, const Aside& aside) {
+    if (asides_.size() <= Slot(i, envelope)) asides_.resize(Slot(i, envelope) + 1);
+    asides_[Slot(i, envelope)].push_back(aside);
+  }
+
+  [[nodiscard]] std::span<const Aside> AsidesOf(std::size_t i, Envelope envelope) const {
+    if (asides_.size() <= Slot(i, envelope)) return {};
+    return asides_[Slot(i, envelope)];
+  }
+
   /// The seconds that one-configuration calls took, from a checker that times itself.
   std::vector<double> latencies;
 
  private:
   static constexpr std::size_t kWordBits = 64;
 
+  using Asides = std::vector<Aside>;
+
+  [[nodiscard]] static std::size_t Slot(std::size_t i, Envelope envelope) {
+    return i * kEnvelopes.size() + envelope;
+  }
   [[nodiscard]] std::size_t Row(std::size_t i, Envelope envelope) const {
-    return (i * kEnvelopes.size() + envelope) * words_;
+    return Slot(i, envelope) * words_;
+  }
+
+  void SetAsides(std::size_t i, Envelope envelope, std::span<const Aside> asides) {
+    if (asides.empty() && asides_.size() <= Slot(i, envelope)) return;
+    Asides copy(asides.begin(), asides.end());  // They may be our own.
+    asides_.resize(std::max(asides_.size(), Slot(i, envelope) + 1));
+    asides_[Slot(i, envelope)] = std::move(copy);
   }
 
   std::size_t words_ = 0;
   std::vector<PerEnvelope<Reading>> readings_;
   std::vector<std::uint64_t> flags_;
   std::map<std::size_t, std::string> failures_;
+  std::vector<Asides> asides_;  ///< By slot, as far as the last that has had any.
 };
 
 }  // namespace nearmiss

@@ -46,9 +46,14 @@ std::string FoundBy(const Statistics& statistics, const Finding& finding) {
   return samplers;
 }
 
+std::string DepthLabel(const Finding& finding) {
+  return finding.depth.value_or(0) > 0 ? "≥ " + FormatLength(*finding.depth) : "-";
+}
+
 std::string Distances(const CellRecord& cell, const Finding& finding) {
   std::string text = finding.true_distance > 0 ? "true " + FormatLength(finding.true_distance)
                                                : "truly in contact";
+  if (finding.depth.value_or(0) > 0) text += ", at least " + FormatLength(*finding.depth) + " deep";
   if (finding.envelope == kWorstCase) text += ", δ " + FormatLength(finding.deflection);
   if (!finding.checker_distance)
     return text + (finding.distance_unknown ? "; the checker gives none" : "; no model");
@@ -170,8 +175,8 @@ Blocks FindingsInMarkdown(const LoggedRun& run) {
 Blocks FindingsInTerminal(const PartRecord& record) {
   if (record.statistics.samplers.empty()) return {};
   if (record.findings.empty()) return {Line{"No findings."}};
-  Table table("", "lllrrrl",
-              {"finding", "envelope", "cause", "misses", "masked", "shortfall", "pair"});
+  Table table("", "lllrrrrl",
+              {"finding", "envelope", "cause", "misses", "masked", "shortfall", "depth", "pair"});
   std::map<std::pair<Envelope, Cause>, int> seen;
   for (const Finding& finding : record.findings) {
     // A cause's first envelope says the most; the worst case mostly repeats it.
@@ -180,7 +185,7 @@ Blocks FindingsInTerminal(const PartRecord& record) {
     table.Add({finding.id, Label(finding.envelope), NameOf(finding.cause),
                FormatCount(finding.count - finding.masked),
                record.counts_masked ? FormatCount(finding.masked) : "-",
-               finding.shortfall ? FormatLength(*finding.shortfall) : "-",
+               finding.shortfall ? FormatLength(*finding.shortfall) : "-", DepthLabel(finding),
                PairLabel(record.cell, finding.pair) + (finding.waived ? " (waived)" : "")});
   }
   const bool shows_all = table.rows.size() == record.findings.size();

@@ -50,10 +50,10 @@ NEARMISS_JSON(DistanceGrid, true_range, checker_range, columns)
 NEARMISS_JSON(Latency, calls, mean, p999, worst, histogram)
 NEARMISS_JSON(Statistics, counts, random_counts, alarms_inside_margin, overstatement, samplers,
               classes, pairs, dominant_pairs, random_counts_without_dominant, sweeps, margin_curves,
-              distances, latency)
+              distances, latency, stray_alarms)
 NEARMISS_JSON(Finding, id, envelope, pair, cause, count, masked, count_by_sampler, shortfall,
               waived, q, sample, witness_masked, true_distance, deflection, checker_distance,
-              points, poses, study, origin, distance_unknown, failure)
+              points, poses, study, origin, distance_unknown, failure, depth)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
                                    limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)

@@ -52,6 +52,8 @@ struct Finding {
   std::array<std::int64_t, 3> origin{};
   bool distance_unknown = false;  ///< The checker does not say how far apart it has the pair.
   std::string failure;            ///< How the checker failed there.
+  /// In contact, a proven lower bound on how far one body must be shifted to come free.
+  std::optional<double> depth;
 };
 
 /// A clearance that was measured on the real arms, beside the envelope's.

@@ -100,6 +100,8 @@ struct Statistics {
   PerEnvelope<MarginCurve> margin_curves;
   DistanceGrid distances;
   Latency latency;
+  /// Nominal samples with an alarm on two bodies that are no pair, by those bodies.
+  std::map<std::array<int, 2>, std::int64_t> stray_alarms;
 };
 
 /// Samples whose missed pairs are all named by waivers, by the set of those findings. Whether each

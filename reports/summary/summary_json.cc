@@ -49,6 +49,7 @@ Json FindingsJson(const PartRecord& record) {
          {"q", finding.q},
          {"sample", finding.sample},
          {"true_distance", finding.true_distance},
+         {"depth", finding.depth},
          {"deflection", finding.deflection},
          {"checker_distance", finding.checker_distance},
          {"points", finding.points}});

@@ -1,8 +1,11 @@
 #include "reports/tally/tally.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "base/figures.h"
 #include "samplers/sampler_kind.h"
 
 namespace nearmiss {
@@ -28,6 +31,45 @@ struct Events {
   }
 };
 
+void CountStrayAlarms(const JudgedUnit& unit, Statistics& statistics) {
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    std::set<std::array<int, 2>> named;
+    for (const CheckerAnswers::Aside& aside : unit.checker.AsidesOf(i, kNominal)) {
+      if (aside.is_alarm) named.insert({aside.a, aside.b});
+    }
+    for (const std::array<int, 2>& bodies : named) ++statistics.stray_alarms[bodies];
+  }
+}
+
+/// A user's checker has its own list of pairs, which need not be the campaign's.
+void WarnOfOtherPairs(PartRecord& record) {
+  const auto label = [&](const std::array<int, 2>& bodies, std::int64_t samples) {
+    return fmt::format("{} and {} in {}", record.cell.bodies[bodies[0]].name,
+                       record.cell.bodies[bodies[1]].name, CountOf(samples, "sample"));
+  };
+  std::vector<std::string> strays;
+  for (const auto& [bodies, samples] : record.statistics.stray_alarms)
+    strays.push_back(label(bodies, samples));
+  if (!strays.empty()) {
+    record.warnings.push_back(
+        fmt::format("the checker alarms on bodies that are allowed to touch, or rigidly joined: {}",
+                    fmt::join(strays, "; ")));
+  }
+  std::vector<std::string> unskipped;
+  for (std::size_t i = 0; i < record.cell.pairs.size(); ++i) {
+    const Counts& counts = record.statistics.pairs[i].counts[kNominal];
+    const std::int64_t flagged = counts.true_positives + counts.false_positives;
+    if (record.counts_masked && record.cell.pairs[i].excluded && flagged > 0)
+      unskipped.push_back(label(record.cell.pairs[i].bodies, flagged));
+  }
+  if (!unskipped.empty()) {
+    record.warnings.push_back(fmt::format(
+        "the checker flags pairs that the campaign excludes, so it does not skip them, and their "
+        "misses have another cause than the exclusion: {}",
+        fmt::join(unskipped, "; ")));
+  }
+}
+
 }  // namespace
 
 Tally::Tally(PartRecord& record, const AcceptanceSettings& acceptance, double checker_cap)
@@ -43,6 +85,7 @@ Tally::Tally(PartRecord& record, const AcceptanceSettings& acceptance, double ch
 void Tally::Add(const JudgedUnit& unit) {
   findings_.Add(unit, record_.Samples());
   distributions_.Add(unit);
+  CountStrayAlarms(unit, statistics_);
   SamplerRecord& sampler = statistics_.samplers[unit.sampler];
   const bool is_random = TraitsOfSampler(sampler.kind).is_uniform;
   if (is_random) {
@@ -119,6 +162,7 @@ void Tally::Finish() {
   dominance_.Finish(statistics_);
   distributions_.Finish(statistics_);
   record_.findings = findings_.Findings();
+  WarnOfOtherPairs(record_);
 }
 
 }  // namespace nearmiss

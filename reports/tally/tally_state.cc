@@ -123,6 +123,8 @@ void Tally::Merge(const Json& state) {
   AddUp(statistics_.random_counts, more.random_counts);
   AddUp(statistics_.classes, more.classes);
   statistics_.alarms_inside_margin += more.alarms_inside_margin;
+  for (const auto& [bodies, samples] : more.stray_alarms)
+    statistics_.stray_alarms[bodies] += samples;
   for (std::size_t i = 0; i < statistics_.samplers.size(); ++i) {
     SamplerRecord& sampler = statistics_.samplers[i];
     AddUp(sampler.counts, more.samplers.at(i).counts);

@@ -43,6 +43,18 @@ Reason DominanceReason(const PartRecord& record, const DominantPair& dominant) {
   return reason;
 }
 
+/// The two bodies on which the checker alarms most though they are no pair, if that is most of the
+/// time.
+std::optional<std::string> StrayRemedy(const PartRecord& record) {
+  const auto& strays = record.statistics.stray_alarms;
+  const auto most = std::ranges::max_element(strays, {}, [](const auto& of) { return of.second; });
+  if (most == strays.end() || 2 * most->second < record.Samples()) return std::nullopt;
+  return fmt::format(
+      "Have it skip {} and {}, which are allowed to touch or rigidly joined; it names them in {}.",
+      record.cell.bodies.at(most->first[0]).name, record.cell.bodies.at(most->first[1]).name,
+      CountOf(most->second, "sample"));
+}
+
 /// Pairs can alarm by turns, and a checker need not name them.
 void DoubtConstantAlarm(const PartRecord& record, std::vector<Reason>& doubts) {
   const Statistics& statistics = record.statistics;
@@ -62,6 +74,7 @@ void DoubtConstantAlarm(const PartRecord& record, std::vector<Reason>& doubts) {
         record.counts_masked
             ? "Look at its margin, whose unit is the metre if none is given, and at its model."
             : "Have it name its pairs, to see which one does that."});
+    reason.remedy = StrayRemedy(record).value_or(reason.remedy);
     if (!has_random) {
       reason.more_remedies = {"Draw samples far from contact, too."};
       reason.campaign_lines = SamplerLines("random", kSamplesToAdd);

@@ -16,3 +16,7 @@ add_test(NAME Benchmark.AgreesAndPrintsRatios
                  --benchmark_filter=oracle|fcl|runtime --benchmark_min_time=0.001)
 set_tests_properties(Benchmark.AgreesAndPrintsRatios PROPERTIES
   PASS_REGULAR_EXPRESSION "capped mesh distance / oracle +[0-9]")
+
+add_executable(nearmiss_oracle_alone oracle_alone.cc)
+nearmiss_configure(nearmiss_oracle_alone COLD)
+target_link_libraries(nearmiss_oracle_alone PRIVATE nearmiss::harness)

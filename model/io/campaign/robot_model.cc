@@ -157,6 +157,7 @@ class Attacher {
     for (const Shape& shape : described.shapes) {
       body->model.push_back({shape.geometry, X_BL * shape.X_BG});
     }
+    effects_.placed[described.name] = {static_cast<int>(body - cell_.bodies.data()), X_BL};
     NoteCarrier(described, effects_.bodies[static_cast<int>(body - cell_.bodies.data())]);
   }
 

@@ -16,6 +16,8 @@ struct ModelEffects {
   };
   std::map<int, OfBody> bodies;  ///< By index in the cell.
   ModelFilter filter;
+  /// For each link L of the model, the body B that has its shapes, and X_BL.
+  std::map<std::string, std::pair<int, Eigen::Isometry3d>> placed;
 };
 
 void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& truth,

@@ -8,6 +8,7 @@
 #include "base/named.h"
 #include "base/text.h"
 #include "model/io/campaign/missing_truth.h"
+#include "model/io/campaign/robot_layout.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/dh_table.h"
@@ -252,6 +253,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
     extras.model.filter.ignored = robot.description.filtered;
     for (Body& body : std::span(cell.bodies).subspan(first_body)) body.fitted = true;
   }
+  draft.notes.layouts.push_back(LayoutOf(table, robot, model, extras.model));
   return extras;
 }
 

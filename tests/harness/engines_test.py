@@ -1,0 +1,209 @@
+"""One engine, named by the first argument, on a cell whose model is its truth.
+
+NEARMISS_ENGINES names the Python that has the engines; by default it is that of
+scripts/setup-engines.
+"""
+
+import os
+import re
+import sys
+
+import numpy as np
+
+from program import FALSE_NEGATIVE, FALSE_POSITIVE, ROOT, SHRUNK, ProgramTest, main, skip
+
+ENGINE = sys.argv.pop(1)
+PYTHON = os.environ.get("NEARMISS_ENGINES", str(ROOT / "build/engines/bin/python"))
+KEYS = (f"checker.kind={ENGINE}", f"checker.python={PYTHON}")
+# Metres. PyBullet grows a mesh by 1 mm and rounds a box's corners by as much; both bodies count.
+BAND = 2.5e-3 if ENGINE == "pybullet" else 1e-5
+
+WEDGE = """v 0 0 0\nv 0.16 0 0\nv 0 0.1 0\nv 0 0 0.12\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"""
+BALL = '<sphere radius="0.05"/>'
+
+
+def link(name, shape=None, xyz="0 0 0"):
+    shapes = f'<origin xyz="{xyz}" rpy="0.3 0 0.2"/><geometry>{shape}</geometry>'
+    return f'<link name="{name}">{f"<collision>{shapes}</collision>" if shape else ""}</link>'
+
+
+def joint(name, kind, parent, child, xyz, axis="0 1 0", limits=(-2, 2), more=""):
+    limit = f'<limit lower="{limits[0]}" upper="{limits[1]}" effort="1" velocity="1"/>'
+    return (f'<joint name="{name}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>'
+            f'<origin xyz="{xyz}"/><axis xyz="{axis}"/>{limit}{more}</joint>')
+
+
+ARM = "".join([
+    '<robot name="arm">', link("base", '<box size="0.2 0.2 0.1"/>'),
+    link("upper", '<box size="0.06 0.08 0.3"/>', "0 0 0.15"),
+    link("fore", '<mesh filename="package://arm/meshes/wedge.obj"/>', "0 0 0.05"),
+    link("flange"), link("finger", BALL), link("thumb", BALL),
+    joint("turn", "continuous", "base", "upper", "0 0 0.04", "0 0.6 0.8"),
+    joint("elbow", "revolute", "upper", "fore", "0 0 0.35"),
+    joint("wrist", "revolute", "fore", "flange", "0 0 0.3"),
+    joint("grip", "prismatic", "flange", "finger", "0 0.06 0", limits=(0, 0.1)),
+    joint("echo", "prismatic", "flange", "thumb", "0 -0.06 0", limits=(-1, 1),
+          more='<mimic joint="grip" multiplier="-2" offset="-0.01"/>'), "</robot>"])
+CELL = """
+[[robot]]
+name = "left"
+urdf = "arm/arm.urdf"
+xyz = [0, 0.25, 0]
+locked = { wrist = 0.7 }
+
+[[robot]]
+name = "right"
+urdf = "arm/arm.urdf"
+xyz = [0.1, -0.25, 0.02]
+rpy = [0, 0.1, 2.5]
+
+[[obstacle]]
+name = "table"
+box = [2, 2, 0.3]
+xyz = [0, 0, -0.17]
+
+[[obstacle]]
+name = "post"
+capsule = [0.04, 0.5]
+xyz = [0.4, 0, 0.4]
+rpy = [0.3, "90 deg", 0]
+
+[[obstacle]]
+name = "rock"
+mesh = "arm/meshes/wedge.obj"
+xyz = [-0.45, 0.3, 0.3]
+
+[[payload]]
+name = "cup"
+sphere = 0.06
+grasped_by = "left/flange"
+xyz = [0.05, 0, 0.15]
+
+[[payload]]
+name = "ball"
+sphere = 0.08
+free = { x = [-0.5, 0.5], y = [-0.5, 0.5], z = [0.2, 0.9] }
+
+[pairs]
+allow = [["*/base", "table"], ["*/base", "*/upper"], ["*/upper", "*/fore"], ["cup", "left/f*"],
+         ["cup", "left/thumb"], ["*/fore", "*/finger"], ["*/fore", "*/thumb"]]
+
+[search]
+shrink = false
+
+[[sampler]]
+kind = "random"
+count = 1500
+"""
+
+# The slider, with its roof where the script puts it.
+SLIDER_URDF = "".join(['<robot name="r">', link("foot"), link("ball", '<sphere radius="0.1"/>'),
+                       joint("lift", "prismatic", "foot", "ball", "0 0 0", "0 0 1", (0, 1)),
+                       "</robot>"])
+SCENES = {
+    "mujoco": """
+import mujoco
+def build(cell):
+    return mujoco.MjModel.from_xml_string('''<mujoco><worldbody>
+        <geom name="ROOF" type="box" size=".5 .5 .5" pos="0 0 1.4"/>
+        <body name="ball" pos="0 0 BASE"><joint name="lift" type="slide"/><geom size=".1"/></body>
+        </worldbody></mujoco>''')
+""",
+    "pybullet": """
+import pybullet as p
+def build(cell):
+    box = p.createCollisionShape(p.GEOM_BOX, halfExtents=[.5] * 3)
+    return {"r": p.loadURDF("slider.urdf", [0, 0, BASE], useFixedBase=True),
+            "ROOF": p.createMultiBody(0, box, basePosition=[0, 0, 1.4])}
+""",
+    "pinocchio": """
+import coal, numpy, pinocchio as pin
+def build(cell):
+    at = lambda z: pin.SE3(numpy.eye(3), numpy.array([0, 0, z], float))
+    model = pin.buildModelFromUrdf("slider.urdf")
+    model.jointPlacements[1] = at(BASE)
+    shapes = pin.buildGeomFromUrdf(model, "slider.urdf", pin.GeometryType.COLLISION)
+    shapes.addGeometryObject(pin.GeometryObject("ROOF", 0, 0, at(1.4), coal.Box(1, 1, 1)))
+    shapes.addAllCollisionPairs()
+    return model, shapes
+"""}
+
+
+class Engine(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "arm/meshes").mkdir(parents=True)
+        self.write("arm/arm.urdf", ARM)
+        self.write("arm/meshes/wedge.obj", WEDGE)
+
+    def run_engine(self, *overrides, **options):
+        return self.run_campaign(*KEYS, *overrides, flags=("--threads", 1), **options)
+
+    def test_whole_cell_agrees_with_the_oracle(self):
+        margin = 0.01
+        run = self.run_engine(f"checker.margin={margin}", f"oracle.clearance={margin}",
+                              campaign=CELL)
+        summary = run.summary
+        self.assertEqual(summary["checker_failures"], 0)
+        self.assertGreater(min(summary["nominal"][key]
+                               for key in ("true_positives", "true_negatives")), 200)
+        outcome = run.read("samples/nominal/outcome")
+        wrong = (outcome == FALSE_POSITIVE) | (outcome == FALSE_NEGATIVE)
+        np.testing.assert_array_less(
+            abs(run.read("samples/nominal/oracle_distance")[wrong] - margin), BAND)
+        for finding in summary["findings"]:
+            self.assertLess(margin - finding["true_distance"], BAND, finding)
+        self.assertIn("checker-poses", [a["kind"] for a in summary["assumptions"]])
+        self.assertRegex((run.folder / "report.html").read_text(),
+                         re.compile(rf"{ENGINE} [\d.]+,.* Python 3", re.I))
+
+    def test_small_model_is_the_cause_with_its_shortfall(self):
+        run = self.run_engine(SHRUNK, code=1)
+        (finding,) = run.summary["findings"]
+        self.assertEqual(finding["cause"], "model")
+        self.assertAlmostEqual(finding["shortfall"], 0.81 - finding["q"][0], delta=1e-5)
+        self.assertIn("still missed", self.call("replay", run.log, code=1).out)
+        self.run_engine(SHRUNK, "checker.margin=10.1mm", code=0)
+
+    def test_one_line_run_takes_the_robots_own_file(self):
+        run = self.call("run", "arm/arm.urdf", "--checker", ENGINE, "--set", KEYS[1], "--set",
+                        "sampler=[{kind='random', count=300}]", "--threads", 1, "--out", "out",
+                        out="out")
+        self.assertRegex(run.summary["subject"], f"(?i)^{ENGINE} with arm.urdf, against")
+        self.assertEqual(run.summary["checker_failures"], 0)
+
+    def test_own_scene_is_judged_and_its_mistakes_are_named(self):
+        self.write("slider.urdf", SLIDER_URDF)
+
+        def run_scene(code, base="0", roof="roof"):
+            self.write("scene.py", SCENES[ENGINE].replace("BASE", base).replace("ROOF", roof))
+            return self.run_engine("checker.scene=scene.py", "checker.margin=10um", code=code)
+        self.assertGreater(run_scene(0).summary["nominal"]["true_positives"], 500)
+        self.assertRegex(run_scene(2, base="0.02").err, "r/ball up to 20 mm")
+        self.assertRegex(run_scene(2, roof="lid").err, 'lid.*", which is no body of the cell')
+
+    def test_python_without_the_engine_is_named(self):
+        for python, words in ((sys.executable, "has no module"), ("./none", "checker.python")):
+            self.assertIn(words, self.run_engine(f"checker.python={python}", code=2).err)
+
+    def test_what_the_engine_passes_over_is_named(self):
+        """The ball, a child of the roof, lies wholly inside it in every pose."""
+        self.write("arm/meshes/wedge.obj", WEDGE.replace("0.1", "1.1"))
+        self.write("arm/arm.urdf", "".join([
+            '<robot name="arm">', link("base"), link("ball", BALL),
+            link("shell", '<mesh filename="meshes/wedge.obj"/>'),
+            joint("a", "revolute", "base", "shell", "0 0 0"),
+            joint("b", "prismatic", "shell", "ball", "0.2 0.2 0.3", limits=(0, 0.01)), "</robot>"]))
+        summary = self.run_engine(
+            "pairs.check=[['r/ball', 'r/shell']]", "sampler=[{kind='random', count=50}]", code=1,
+            campaign='[[robot]]\nname = "r"\nurdf = "arm/arm.urdf"').summary
+        causes = [finding["cause"] for finding in summary["findings"]]
+        self.assertEqual(causes, {"mujoco": ["exclusion"], "pybullet": [],
+                                  "pinocchio": ["checker"]}[ENGINE])
+        self.assertEqual("wholly inside" in str(summary["warnings"]), ENGINE == "pinocchio")
+
+
+if __name__ == "__main__":
+    if not os.access(PYTHON, os.X_OK):
+        skip("the engines are not installed; scripts/setup-engines does that")
+    main()
