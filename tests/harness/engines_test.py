@@ -187,7 +187,7 @@ class Engine(ProgramTest):
             self.assertIn(words, self.run_engine(f"checker.python={python}", code=2).err)
 
     def test_what_the_engine_passes_over_is_named(self):
-        """The ball, a child of the roof, lies wholly inside it in every pose."""
+        """The ball, a child of the shell, lies wholly inside it in every pose."""
         self.write("arm/meshes/wedge.obj", WEDGE.replace("0.1", "1.1"))
         self.write("arm/arm.urdf", "".join([
             '<robot name="arm">', link("base"), link("ball", BALL),

@@ -39,6 +39,9 @@ name = "wall"
 box = [1, 1, 1]
 xyz = [1.3, 0, 0]
 
+[pairs]
+allow = [["r/track", "r/ball"]]
+
 [checker]
 kind = "process"
 command = ["{sys.executable}", "-S", "checker.py"]
