@@ -38,6 +38,19 @@ void ReadWork(const Setting& top, PhaseMembers& members, Campaign& campaign) {
   }
 }
 
+/// Without a `model`, an engine loads the robot's own file.
+void NameOwnFilesAsModels(Node& document) {
+  Node* const robots = document.Find("robot");
+  if (robots == nullptr) return;
+  for (Node& robot : robots->children) {
+    for (const char* key : {"urdf", "mjcf"}) {
+      const Node* const file = robot.Find(key);
+      if (file != nullptr && robot.Find("model") == nullptr)
+        robot.children.emplace_back(*file).key = "model";
+    }
+  }
+}
+
 Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs,
                   PhaseMembers& members) {
   const Setting top(document, "", inputs);
@@ -52,6 +65,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   campaign.seed = top.Or("seed", static_cast<std::int64_t>(campaign.seed))
                       .Count(0, std::numeric_limits<std::int64_t>::max());
   campaign.checker = ReadChecker(top.Section("checker"));
+  if (campaign.checker.loads_models) NameOwnFilesAsModels(document);
   ReadOracle(top.Section("oracle"), campaign.oracle);
   ReadLog(top.Section("log"), campaign.log);
   campaign.acceptance = ReadAcceptance(top.Section("acceptance"), LimitKeys());

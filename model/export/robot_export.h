@@ -62,7 +62,7 @@ struct UrdfExport {
 
 /// The robot's own SRDF, if it has one, with only the skipped pairs disabled. It names the
 /// locks that they rest on, and adds to the URDF's warnings.
-[[nodiscard]] std::string ExportSrdf(const RobotExport& robot, UrdfExport& urdf);
+[[nodiscard]] std::string ExportSrdf(const RobotExport& robot, UrdfExport& exported);
 
 [[nodiscard]] bool HasOnlySpheres(const RobotExport& robot);
 /// For a robot that has only spheres: adds NAME.yml for cuRobo and NAME.xrdf for cuMotion to the

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -36,6 +37,8 @@ enum class PairSource : std::uint8_t {
   return a.kind == BodyKind::kLink && b.kind == BodyKind::kLink && a.robot == b.robot;
 }
 
+struct ModelLayout;
+
 /// What reading a cell found out, beside the cell.
 struct CellNotes {
   std::vector<RobotSources> sources;
@@ -50,6 +53,7 @@ struct CellNotes {
   std::map<int, std::vector<Shape>> self_models;
   /// Each body and mesh file that the model marks as convex.
   std::set<std::pair<int, std::string>> convex_meshes;
+  std::vector<std::shared_ptr<const ModelLayout>> layouts;  ///< For each robot.
 };
 
 }  // namespace nearmiss

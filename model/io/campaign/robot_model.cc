@@ -228,6 +228,7 @@ class Attacher {
       if (name == described.name) draft_.notes.convex_meshes.emplace(index, file);
     }
     NoteCarrier(described, effects_.bodies[index]);
+    effects_.placed[described.name] = {index, X_BL};
   }
 
   /// `X_BL` is where the robot's joints put the model's link.

@@ -22,6 +22,8 @@ struct ModelEffects {
   ModelFilter filter;
   /// By link: its shapes against the robot's own links, with all their buffer.
   std::map<std::string, LinkSpheres> spheres;
+  /// For each link L of the model, the body B that has its shapes, and X_BL.
+  std::map<std::string, std::pair<int, Eigen::Isometry3d>> placed;
 };
 
 void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& truth,

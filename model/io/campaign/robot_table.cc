@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "model/io/campaign/missing_truth.h"
 #include "model/io/campaign/mjcf_robot.h"
+#include "model/io/campaign/robot_layout.h"
 #include "model/io/campaign/tied_joints.h"
 #include "model/io/campaign/up_axis.h"
 #include "model/io/mesh/mesh_file.h"
@@ -283,6 +284,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
     extras.model.filter.ignored = robot.description.filtered;
     for (Body& body : std::span(cell.bodies).subspan(first_body)) body.fitted = true;
   }
+  draft.notes.layouts.push_back(LayoutOf(table, robot, model, extras.model));
   AddMjcfScenery(table, robot, model, extras, cell);
   return extras;
 }
