@@ -36,7 +36,7 @@ std::vector<Item> Spread(const std::vector<Item>& items, std::size_t count) {
 }
 
 Pose NearestTo(const Pose& q, const std::vector<Pose>& poses) {
-  return std::ranges::min(poses, {}, [&](const Pose& other) {
+  return *std::ranges::min_element(poses, {}, [&](const Pose& other) {
     double sum = 0;
     for (std::size_t j = 0; j < q.size(); ++j) sum += std::abs(q[j] - other[j]);
     return sum;

@@ -51,7 +51,8 @@ Bearing::Bearing(const exact::ExactCell& exact_cell, const Pair& pair)
     double due = 0;
     for (const exact::Element& element : elements) {
       const auto& [a, b, c] = element.core;
-      for (due += total > 0 ? kSurfacePoints * AreaOf(element) / total : 0; due > 0; --due) {
+      due += total > 0 ? kSurfacePoints * AreaOf(element) / total : 0;
+      while (static_cast<double>(surfaces_[side].size()) < due) {
         const double along = element.radius > 0 ? random.Next() : std::sqrt(random.Next());
         surfaces_[side].push_back({a + along * (b - a + random.Next() * (c - b)), element.radius});
       }

@@ -135,7 +135,7 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
 
   for (Campaign& part : parts) {
     part.inputs = inputs.files();
-    part.warnings = inputs.warnings();
+    part.warnings.insert(part.warnings.begin(), inputs.warnings().begin(), inputs.warnings().end());
     if (shortage) part.warnings.push_back(Place{file.string()}.Say(*shortage));
   }
   return parts;

@@ -40,6 +40,16 @@ void TakeMarkedHulls(Campaign& campaign) {
   if (campaign.checker.IsUsersOwn()) return;
   for (const auto& [index, file] : campaign.notes.convex_meshes) {
     Body& body = campaign.cell.bodies[index];
+    if (campaign.checker.IsMoveit()) {
+      const std::string text = fmt::format(
+          "MoveIt ignores drake:declare_convex and tesseract:make_convex, so \"{}\" stays as it "
+          "is; "
+          "for those tools, set checker.reading = \"plain\"",
+          file);
+      campaign.assumptions.push_back(Checked("model-quirk", {body.name}, text));
+      campaign.warnings.push_back(text);
+      continue;
+    }
     bool differs = TakeHullsOf(file, body.model);
     if (campaign.notes.self_models.contains(index))
       differs = TakeHullsOf(file, campaign.notes.self_models[index]) || differs;

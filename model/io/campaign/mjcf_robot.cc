@@ -121,8 +121,8 @@ void AddMjcfScenery(const Setting& table, const MountedRobot& robot,
     if (has_mjcf_model && body.model.empty()) {
       unseen.push_back(body.name);
     } else if (has_mjcf_model) {
-      extras.model.bodies[static_cast<int>(cell.bodies.size())] = {{link.name},
-                                                                   model->buffers.at(link.name)};
+      extras.model.bodies[static_cast<int>(cell.bodies.size())] = {
+          {link.name}, {link.name}, model->buffers.at(link.name)};
     }
     cell.bodies.push_back(std::move(body));
   }

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "base/tool.h"
@@ -27,19 +26,6 @@ void RefuseUnreadable(std::string_view text, const Place& place) {
   }
 }
 
-/// Beside the program, or beside the Python module or library that holds this code, or on the PATH.
-fs::path StepProgram() {
-  std::error_code unknown;
-  std::vector<fs::path> hosts = {fs::read_symlink("/proc/self/exe", unknown)};
-  if (Dl_info library{}; dladdr(&kStepSeconds, &library) != 0)
-    hosts.emplace_back(library.dli_fname);
-  for (const fs::path& host : hosts) {
-    const fs::path beside = host.parent_path() / "nearmiss-step";
-    if (host.is_absolute() && fs::exists(beside, unknown)) return beside;
-  }
-  return "nearmiss-step";
-}
-
 }  // namespace
 
 MeshContents ImportStep(const fs::path& file, double tolerance, const Place& named_at,
@@ -47,8 +33,8 @@ MeshContents ImportStep(const fs::path& file, double tolerance, const Place& nam
   const Place place{file.string()};
   RefuseUnreadable(inputs.Read(file, named_at), place);
   const std::optional<ToolOutput> output =
-      RunTool({StepProgram(), fs::absolute(file), fmt::format("{}", tolerance)}, place,
-              kStepSeconds, kLargestMeshFile);
+      RunTool({OwnProgram("nearmiss-step"), fs::absolute(file), fmt::format("{}", tolerance)},
+              place, kStepSeconds, kLargestMeshFile);
   if (!output) {
     throw InputError(
         place,
