@@ -198,9 +198,26 @@ void TakeLimits(const RobotExport& robot, XMLElement& top) {
   }
 }
 
+/// A package:// address that names no ROS package, but a folder above the URDF, leads nowhere from
+/// another place, and PyBullet then refuses the whole file. This gives the path for it.
+std::string AsPathIfNoPackage(const std::string& address, const fs::path& from) {
+  constexpr std::string_view kScheme = "package://";
+  if (!address.starts_with(kScheme)) return address;
+  const fs::path rest = fs::path(address.substr(kScheme.size())).relative_path();
+  const fs::path start = fs::absolute(from / ".").lexically_normal();
+  std::error_code absent;
+  for (fs::path root = start; !rest.empty() && root.has_relative_path();
+       root = root.parent_path()) {
+    if (!fs::is_regular_file(root / rest, absent)) continue;
+    if (fs::exists(root / *rest.begin() / "package.xml", absent)) break;
+    return (root / rest).lexically_relative(start).string();
+  }
+  return address;
+}
+
 /// Keeps the visuals' relative paths pointing at their files.
 void RebasePaths(XMLElement& element, const fs::path& from, const fs::path& to) {
-  const std::string file = TextOf(&element, "filename");
+  const std::string file = AsPathIfNoPackage(TextOf(&element, "filename"), from);
   const std::string_view tag = element.Name();
   if ((tag == "mesh" || tag == "texture") && !file.empty() &&
       file.find("://") == std::string::npos && fs::path(file).is_relative()) {

@@ -26,7 +26,7 @@ def fresh(name: str, taken: set[str]) -> str:
 
 
 def link_names(mujoco: Any, spec: Any) -> list[tuple[Any, str]]:
-    """Each geom of an MJCF file with its link, as docs/mjcf.md names those. It also gives the
+    """Each geom of an MJCF file with its link, as nearmiss names those. It also gives the
     bodies and joints that have no name the one that nearmiss gives them."""
     for stem, elements in (("body", spec.bodies), ("joint", spec.joints)):
         taken = {element.name for element in elements}

@@ -9,7 +9,7 @@ from importlib import metadata
 from itertools import product
 from typing import Any, Iterable, Sequence
 
-from nearmiss_cell import IDENTITY, Cell, Drive, Frame, Names, Pose, SetupError, compose, invert
+from nearmiss_cell import Cell, Drive, Frame, Names, Pose, SetupError, compose, invert
 from nearmiss_server import Scene, build_own, serve
 
 # Metres: getClosestPoints looks no further for a pair's distance.
@@ -57,6 +57,7 @@ class PybulletScene(Scene):
         for index, part in enumerate(self.cell.parts(folder, "PyBullet")):
             assert part.urdf is not None
             file = os.path.join(folder, f"part{index}.urdf")
+            ET.indent(part.urdf)  # PyBullet breaks a long line wherever its buffer ends.
             ET.ElementTree(part.urdf).write(file, encoding="utf-8")
             try:
                 body = self.bullet.loadURDF(file, *to_bullet(part.pose), useFixedBase=True)
@@ -126,9 +127,8 @@ class PybulletScene(Scene):
             self.bullet.resetJointStatesMultiDof(
                 body, indices, [[factor * q[joint] + offset] for joint, factor, offset in drives])
         for body, holder, pose in self.held:
-            X_WH = self.pose_of(holder)
             self.bullet.resetBasePositionAndOrientation(
-                body, *to_bullet(X_WH if pose is IDENTITY else compose(X_WH, pose)))
+                body, *to_bullet(compose(self.pose_of(holder), pose)))
 
     def contacts(self, state: Any) -> dict[tuple[int, int], float]:
         self.place(state)

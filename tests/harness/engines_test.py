@@ -182,6 +182,22 @@ class Engine(ProgramTest):
         self.assertRegex(run_scene(2, base="0.02").err, "r/ball up to 20 mm")
         self.assertRegex(run_scene(2, roof="lid").err, 'lid.*", which is no body of the cell')
 
+    def test_fitted_files_load_as_written_and_miss_nothing(self):
+        visual = ('<visual><geometry><mesh filename="package://meshes/wedge.obj"/></geometry>'
+                  '</visual>')
+        mass = ('<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" '
+                'iyz="0"/></inertial>')
+        self.write("arm/arm.urdf", ARM.replace('"flange">', '"flange">' + mass)
+                   .replace('"fore">', '"fore">' + visual).replace("continuous", "revolute"))
+        self.write("cell.toml", CELL.replace("mesh = ", "sphere = 0.1 # "))
+        self.call("fit", "cell.toml", "--shapes", "spheres", "--budget", 60, "--out", "fitted",
+                  "--threads", 1, "--set", "fit.samples=200", "--set", "proof.time_limit=1")
+        self.call(ROOT / "scripts/engine-alone", ENGINE, "fitted/left.urdf", "--as-written",
+                  program=PYTHON, code=0)
+        summary = self.run_engine(campaign=self.folder / "fitted/campaign.toml").summary
+        self.assertGreater(summary["nominal"]["true_positives"], 200)
+        self.assertEqual([f for f in summary["findings"] if f["cause"] == "model"], [])
+
     def test_python_without_the_engine_is_named(self):
         for python, words in ((sys.executable, "has no module"), ("./none", "checker.python")):
             self.assertIn(words, self.run_engine(f"checker.python={python}", code=2).err)
@@ -201,6 +217,25 @@ class Engine(ProgramTest):
         self.assertEqual(causes, {"mujoco": ["exclusion"], "pybullet": [],
                                   "pinocchio": ["checker"]}[ENGINE])
         self.assertEqual("wholly inside" in str(summary["warnings"]), ENGINE == "pinocchio")
+
+
+class Mjcf(ProgramTest):
+    SCENE = """<mujoco><worldbody><geom type="plane" size="1 1 1"/><geom size=".2" pos=".4 0 .5"/>
+        <body pos="0 0 .3"><joint axis="0 1 0" ref="20"/>
+          <geom type="capsule" fromto="0 0 0 0 0 .4" size=".04" group="3"/>
+          <geom type="capsule" fromto="0 0 0 0 0 .4" size=".05" contype="0" conaffinity="0"/></body>
+        </worldbody></mujoco>"""
+
+    def test_whole_scene_with_unnamed_parts(self):
+        self.write("scene.xml", self.SCENE)
+        run = self.call("run", "scene.xml", "--geometry", "visual", "--checker", ENGINE, "--set",
+                        KEYS[1], "--set", "sampler=[{kind='random', count=2000}]", "--threads", 1,
+                        "--out", "out", out="out", code=1)
+        findings = run.summary["findings"]
+        self.assertEqual(sorted((f["cause"], f["bodies"][1]) for f in findings),
+                         [("model", "scene/geom0"), ("model", "scene/geom1")])
+        for finding in findings:
+            self.assertTrue(0.008 < finding["shortfall"] < 0.01 + BAND, finding)
 
 
 if __name__ == "__main__":
