@@ -68,6 +68,7 @@ class DepthField {
     }
     if (corners.size() <= kMostSeeds) return corners;
     std::vector<Eigen::Vector3d> spread;
+    spread.reserve(kMostSeeds);
     for (std::size_t i = 0; i < kMostSeeds; ++i)
       spread.push_back(corners[i * corners.size() / kMostSeeds]);
     return spread;
