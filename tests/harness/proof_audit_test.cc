@@ -34,9 +34,8 @@ TEST(ProofAudit, CatchesAWrongClearanceWitnessOrProtrusion) {
                        .share_left = {},
                        .q = {0.5}});
   EXPECT_THROW(AuditProof(prepared, wrong, nearest), exact::AuditFailure);
-  wrong = sound;
-  wrong.bodies[0].protrusion = 0.049;
-  EXPECT_THROW(AuditProof(prepared, wrong, nearest), exact::AuditFailure);
+  EXPECT_NO_THROW(AuditProtrusion(prepared, 0, 0.05));
+  EXPECT_THROW(AuditProtrusion(prepared, 0, 0.049), exact::AuditFailure);
 }
 
 }  // namespace

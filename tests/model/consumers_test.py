@@ -208,7 +208,7 @@ class Consumers(ProgramTest):
             f"v {x} {y} {z}\n" for y in (-0.1, 0.1) for x, z in ((-.1, -.1), (-.1, .1), (.1, 0)))
             + "f 1 2 3\nf 4 5 6\n")
         pole = ('[[obstacle]]\nname = "pole"\nbox = [0.02, 0.02, 1]\nxyz = [0.15, 0, 0]\n'
-                '[checker]\nkind = "fcl"')
+                '[checker]\nkind = "fcl"\n')
 
         def fork(attribute="", child="", marks=""):
             return robot(joint("slide", "tool"), link("tool", (
@@ -219,9 +219,10 @@ class Consumers(ProgramTest):
                               (fork(child="<drake:declare_convex/>"), [[40, 260]]),
                               (fork(marks=every), [[40, 260]]),
                               (fork(every, marks=none), [[40, 260]])):
-            run = self.judge(fork(), model, pole)
-            self.assertEqual(self.where(FALSE_POSITIVE), alarms)
-            self.assertEqual("declare_convex" in json.dumps(run.summary), bool(alarms))
+            for reading, found in (("plain", alarms), ("moveit", [])):
+                run = self.judge(fork(), model, f'{pole}reading = "{reading}"')
+                self.assertEqual(self.where(FALSE_POSITIVE), found)
+                self.assertEqual("declare_convex" in json.dumps(run.summary), bool(alarms))
 
     def test_drake_skips_a_parent_and_its_child_even_if_they_are_to_be_checked(self):
         parts = (POST, link("tool"), joint("slide", "tool", "post"))

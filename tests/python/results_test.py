@@ -31,9 +31,14 @@ def test_a_result_is_the_programs():
     assert result.explain() == str(result) == printed.strip()
     assert result.summary == json.loads((result.folder / "summary.json").read_text())
     assert not result and result.report.exists()
-    opened = [one for one in result.assumptions if one.status == "open"]
-    assert [one.about for one in opened] == [("arm/upper_arm", "arm/forearm")]
-    assert opened[0].campaign_lines and "hit each other away" in result._repr_html_()
+    assert ("arm/upper_arm", "arm/forearm") in [one.about for one in result.assumptions]
+
+
+def test_an_open_assumption_shows(shrunk):
+    shrunk["robot"][0]["dh"].append({"link": "tool", "limits": [-1, 1], "model": [{"sphere": 0.1}]})
+    result = nearmiss.run(nearmiss.load(**shrunk), random=3000)
+    (opened,) = [one for one in result.assumptions if one.status == "open"]
+    assert opened.campaign_lines == 'no_truth = ["tool"]' and "no truth" in result._repr_html_()
 
 
 def test_findings_and_rows(shrunk):
