@@ -24,6 +24,7 @@ class Stretch(NamedTuple):
     poses: Poses
     absent: set[str]
     handled: set[str]  # Payloads that events have placed, whatever their joints say.
+    held: list[set[str]]  # Each payload with the body that holds it, which is then no pair.
 
 
 def wrap(angle: Number) -> Number:
@@ -140,7 +141,8 @@ class Playback:
                 # The instant of an event belongs to neither side.
                 times = start + (np.arange(STEPS) + 0.5) / STEPS * (end - start)
                 yield Stretch(self.cell, times, *self._at(times), set(self.absent),
-                              set(self.handled))
+                              set(self.handled),
+                              [{name, by} for name, (by, _) in self.handled.items() if by])
             if event:
                 self._apply(event)
             start = end
