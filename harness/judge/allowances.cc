@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include <numeric>
 #include "base/figures.h"
 #include "base/supervision.h"
 #include "harness/judge/bearing.h"
 #include "model/io/node.h"
 #include "oracles/fit/separation.h"
+#include "reports/record/run_record.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss {
@@ -24,6 +26,9 @@ constexpr int kOnsetHalvings = 18;
 // A cell that is clear in 1% of its configurations passes for never clear with a chance of 1e-4.
 constexpr int kTriesForClearPose = 1000;
 
+constexpr const char* kHit = "hit each other";
+constexpr const char* kNear = "come within their clearance and deflection";
+
 /// At most `count` of the items, evenly spread, with the first and the last.
 template <class Item>
 std::vector<Item> Spread(const std::vector<Item>& items, std::size_t count) {
@@ -37,9 +42,8 @@ std::vector<Item> Spread(const std::vector<Item>& items, std::size_t count) {
 
 Pose NearestTo(const Pose& q, const std::vector<Pose>& poses) {
   return *std::ranges::min_element(poses, {}, [&](const Pose& other) {
-    double sum = 0;
-    for (std::size_t j = 0; j < q.size(); ++j) sum += std::abs(q[j] - other[j]);
-    return sum;
+    return std::transform_reduce(q.begin(), q.end(), other.begin(), 0.0, std::plus(),
+                                 [](double a, double b) { return std::abs(a - b); });
   });
 }
 
@@ -61,11 +65,7 @@ class AllowanceGauge {
     std::vector<Pose> poses = Poses();
     const auto touches = [&](const Pose& q) { return oracle_.IsWithin(q, pair_, 0); };
     auto touching = std::ranges::count_if(poses, touches);
-    if (touching == std::ssize(poses)) {
-      if (const std::optional<Pose> q = FindSecondContact(poses))
-        return Fails("hit each other", *q);
-      return Holds("touch through their whole range");
-    }
+    if (touching == std::ssize(poses)) return MeasureAlwaysTouching(poses);
     bool is_proven = false;
     if (touching == 0) {
       const fit::Separation found = separator_.Separate(pair_, kNominal, {kSeparationBoxes});
@@ -78,15 +78,18 @@ class AllowanceGauge {
         touching = touches(found.q) ? 1 : 0;
       }
     }
-    if (const std::optional<Pose> q = FindHit(poses, touches, kNominal))
-      return Fails("hit each other", *q);
+    if (const std::optional<Pose> q = FindHit(poses, touches, kNominal)) return Fails(kHit, *q);
 
-    if (HasDeflection(cell_) || cell_.pairs[pair_].clearance > 0) {
+    if (HasWorstCase()) {
       const auto is_hazard = [&](const Pose& q) {
         return oracle_.Measure(q, pair_).hazard[kWorstCase];
       };
       if (const std::optional<Pose> q = FindHit(poses, is_hazard, kWorstCase))
-        return Fails("come within their clearance and deflection", *q);
+        return Fails(kNear, *q);
+      // A bearing whose gap is under δ is a hazard throughout, and would hide where the bodies pass
+      // close.
+      if (const std::optional<Pose> q = FindSecondContact(poses, kWorstCase))
+        return Fails(kNear, *q);
     }
     if (is_shadowed_)
       return Holds("hit each other only where a pair that is judged is a hazard already");
@@ -97,6 +100,26 @@ class AllowanceGauge {
   }
 
  private:
+  [[nodiscard]] bool HasWorstCase() const {
+    return HasDeflection(cell_) || cell_.pairs[pair_].clearance > 0;
+  }
+
+  Assumption MeasureAlwaysTouching(const std::vector<Pose>& poses) {
+    for (const Envelope envelope : kEnvelopes) {
+      if (envelope == kWorstCase && !HasWorstCase()) continue;
+      const std::optional<Pose> q = FindSecondContact(poses, envelope);
+      if (!q) continue;
+      Assumption open = Fails(envelope == kNominal ? kHit : kNear, *q);
+      // As a pair they would be a hazard in every configuration.
+      open.remedy =
+          "They always touch at the joint, so no checker can test them. Narrow the joint's limits "
+          "or, if that contact does no harm, say so.";
+      open.campaign_lines = fmt::format("[pairs]\nallow = [{}]", ToTomlList(names_));
+      return open;
+    }
+    return Holds("touch through their whole range");
+  }
+
   /// In order along the first joint. The others are drawn at random, often at a limit.
   [[nodiscard]] std::vector<Pose> Poses() const {
     const std::vector<int>& joints = bearing_.joints();
@@ -150,15 +173,18 @@ class AllowanceGauge {
   }
 
   /// For bodies that always touch: a pose of a separate overlap, which comes and goes.
-  std::optional<Pose> FindSecondContact(const std::vector<Pose>& poses) {
+  std::optional<Pose> FindSecondContact(const std::vector<Pose>& poses, Envelope envelope) {
     std::vector<Pose> hits = Spread(poses, kPosesForOverlap * bearing_.joints().size() + 1);
     const auto is_apart = [&](const Pose& q) {
       bearing_.Pose(q);
-      return !bearing_.OverlapsElsewhere(true);
+      const double gap = envelope == kNominal
+                             ? 0
+                             : cell_.pairs[pair_].clearance + oracle_.Measure(q, pair_).deflection;
+      return !bearing_.OverlapsElsewhere(true, gap);
     };
     if (std::erase_if(hits, is_apart) == 0) return std::nullopt;
     for (const Pose& hit : Spread(hits, kMostContactsStudied)) {
-      if (std::optional<Pose> q = OtherwiseClear(hit, kNominal)) return q;
+      if (std::optional<Pose> q = OtherwiseClear(hit, envelope)) return q;
     }
     return std::nullopt;
   }
@@ -232,6 +258,49 @@ class AllowanceGauge {
   bool is_shadowed_ = false;  ///< They hit each other, but only where a judged pair is a hazard.
 };
 
+/// The pairs that count in every sample and throughout every motion: none that a waiver names, and
+/// none with a body that an event takes away.
+std::vector<Pair> PairsThatAlwaysCount(const Campaign& campaign) {
+  std::set<int> absent;
+  for (const ScenarioSettings& scenario :
+       campaign.motion ? campaign.motion->scenarios : std::vector<ScenarioSettings>()) {
+    for (const ScenarioEvent& event : scenario.events) {
+      if (event.kind == ScenarioEvent::Kind::kAdd || event.kind == ScenarioEvent::Kind::kRemove)
+        absent.insert(event.body);
+    }
+  }
+  const auto is_waived = [&](const Pair& pair, const Waiver& waiver) {
+    for (int cause = 0; cause <= static_cast<int>(Cause::kUnknown); ++cause) {
+      for (const Envelope envelope : kEnvelopes) {
+        if (waiver.finding ==
+            FindingId(envelope,
+                      {campaign.cell.bodies[pair.a].name, campaign.cell.bodies[pair.b].name},
+                      static_cast<Cause>(cause)))
+          return true;
+      }
+    }
+    return false;
+  };
+  std::vector<Pair> pairs = campaign.cell.pairs;
+  std::erase_if(pairs, [&](const Pair& pair) {
+    return absent.contains(pair.a) || absent.contains(pair.b) ||
+           std::ranges::any_of(campaign.acceptance.waivers,
+                               [&](const Waiver& waiver) { return is_waived(pair, waiver); });
+  });
+  return pairs;
+}
+
+/// Lists and motions are judged as given, even beyond the limits.
+void WidenToRows(const Assumptions& assumptions, std::vector<Joint>& joints) {
+  for (const Assumption& assumption : assumptions) {
+    if (assumption.kind != "beyond-limits" || assumption.q.size() != joints.size()) continue;
+    for (std::size_t j = 0; j < joints.size(); ++j) {
+      joints[j].lower = std::min(joints[j].lower, assumption.q[j]);
+      joints[j].upper = std::max(joints[j].upper, assumption.q[j]);
+    }
+  }
+}
+
 }  // namespace
 
 Assumptions MeasureAllowances(const PreparedCell& prepared) {
@@ -244,11 +313,13 @@ Assumptions MeasureAllowances(const PreparedCell& prepared) {
   Assumptions assumptions(pairs.size());
   if (pairs.empty()) return assumptions;
   BeginStep("Measuring the pairs that may touch");
-  const auto exact_cell =
-      std::make_shared<const exact::ExactCell>(*prepared.truth, std::move(pairs));
+  const auto exact_cell = std::make_shared<exact::ExactCell>(*prepared.truth, std::move(pairs));
+  WidenToRows(campaign.assumptions, exact_cell->cell.joints);
+  const auto judged =
+      std::make_shared<exact::ExactCell>(*prepared.truth, PairsThatAlwaysCount(campaign));
   const fit::Separator separator(exact_cell);
   tbb::parallel_for(0, static_cast<int>(assumptions.size()), [&](int pair) {
-    assumptions[pair] = AllowanceGauge(exact_cell, prepared.truth, separator, pair).Measure();
+    assumptions[pair] = AllowanceGauge(exact_cell, judged, separator, pair).Measure();
   });
   return assumptions;
 }

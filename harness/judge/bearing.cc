@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kSurfacePoints = 300;
 constexpr int kWidthDirections = 12;
+// In girths. It takes in the rim of a disc, and not the space between a branched link's arms.
+constexpr double kWidestBearing = 1.25;
 // Metres. The meshes of a guide and its slider often overlap by as much.
 constexpr double kGraze = 1e-3;
 // The cosine between a slide and the direction of an approach, above which it is head-on.
@@ -37,6 +39,7 @@ Bearing::Bearing(const exact::ExactCell& exact_cell, const Pair& pair)
   const Cell& cell = exact_cell.cell;
   const int top = CommonAncestor(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link);
   RandomStream random(0, 0, 0);
+  double girth = kInfinity;  // The diameter of a rod with the lesser body's length and area.
   for (const int side : {0, 1}) {
     for (int link = cell.bodies[bodies_[side]].link; link != top; link = cell.links[link].parent) {
       mount_ = std::max(mount_, cell.bodies[bodies_[side]].link);
@@ -48,6 +51,8 @@ Bearing::Bearing(const exact::ExactCell& exact_cell, const Pair& pair)
     const std::vector<exact::Element>& elements = exact_cell.solids[bodies_[side]]->tree.elements;
     double total = 0;
     for (const exact::Element& element : elements) total += AreaOf(element);
+    girth = std::min(
+        girth, total / (2 * std::numbers::pi * exact_cell.solids[bodies_[side]]->tree.radius));
     double due = 0;
     for (const exact::Element& element : elements) {
       const auto& [a, b, c] = element.core;
@@ -60,7 +65,7 @@ Bearing::Bearing(const exact::ExactCell& exact_cell, const Pair& pair)
   }
   Pose(ZeroPose(cell));
   const auto radius_about = [&](const Eigen::Vector3d& axis_W) {
-    return std::min(LeastWidth(0, axis_W), LeastWidth(1, axis_W));
+    return std::min({LeastWidth(0, axis_W), LeastWidth(1, axis_W), kWidestBearing * girth});
   };
   for (const int link : links_)
     radii_.push_back(radius_about(X_WL_[link].linear() * cell.links[link].axis));
@@ -138,14 +143,16 @@ bool Bearing::ReachesBearing(const Eigen::Vector3d& p_W, double radius) const {
   return false;
 }
 
-bool Bearing::OverlapsElsewhere(bool only_separate) const {
+bool Bearing::OverlapsElsewhere(bool only_separate, double gap) const {
   for (const int side : {0, 1}) {
     const exact::Solid& other = *exact_cell_.solids[bodies_[1 - side]];
     const Eigen::Isometry3d X_OW = X_WB(1 - side).inverse();
     for (const auto& [p_B, radius] : surfaces_[side]) {
       const Eigen::Vector3d p_W = X_WB(side) * p_B;
-      if (Holds(p_W, radius) || !LiesDeepIn(other, X_OW * p_W, radius)) continue;
-      if (!only_separate || !ReachesBearing(p_W, radius)) return true;
+      if (Holds(p_W, radius)) continue;
+      const bool meets = gap > 0 ? fit::IsNear(other, X_OW * p_W, radius + gap)
+                                 : LiesDeepIn(other, X_OW * p_W, radius);
+      if (meets && (!only_separate || !ReachesBearing(p_W, radius + gap))) return true;
     }
   }
   return false;

@@ -23,8 +23,8 @@ class Bearing {
 
   /// Whether one body lies deeper in the other than a graze, away from the bearing. It tries a few
   /// hundred points of their surfaces. With `only_separate`, an overlap that reaches without a
-  /// break to the bearing does not count.
-  [[nodiscard]] bool OverlapsElsewhere(bool only_separate) const;
+  /// break to the bearing does not count. With a `gap`, coming that near counts as an overlap.
+  [[nodiscard]] bool OverlapsElsewhere(bool only_separate, double gap = 0) const;
 
  private:
   struct Ball {

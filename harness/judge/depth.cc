@@ -93,10 +93,12 @@ double BoundDepth(const DepthField& a, const DepthField& b, const Eigen::Isometr
     p_ABest = p_A;
     return true;
   };
-  improves(p_ACommon);
+  // The seeds lie on a surface, where a distance takes exact arithmetic, so they are moved off it.
+  const Eigen::Vector3d off(1e-7, 2e-7, 3e-7);
+  improves(p_ACommon + off);
   const Eigen::Isometry3d X_AB = X_BA.inverse();
-  for (const Eigen::Vector3d& p_A : b.CornersNear(a, X_AB)) improves(p_A);
-  for (const Eigen::Vector3d& p_B : a.CornersNear(b, X_BA)) improves(X_AB * p_B);
+  for (const Eigen::Vector3d& p_A : b.CornersNear(a, X_AB)) improves(p_A + off);
+  for (const Eigen::Vector3d& p_B : a.CornersNear(b, X_BA)) improves(X_AB * p_B + off);
 
   RandomStream random(0, 0, 0);
   const std::vector<Joint> cube(3, {"", Motion::kSlides, -1, 1});

@@ -101,13 +101,27 @@ void NameCallable(const CallableChecker& callable, Node& document, Inputs& input
   static_cast<void>(table.Or("envelope", callable.HasWorstCase()));
 }
 
+/// The reader writes `judged` into a part's resolved campaign, where another part judges the rest.
+/// In a campaign of the user's, none does.
+void DoubtUnjudgedStretches(const Node& node, Inputs& inputs) {
+  const auto* text = std::get_if<std::string>(&node.scalar);
+  const bool is_unjudged = node.key == "judged" && node.scalar == Node::Scalar(false);
+  if (is_unjudged || (text != nullptr && text->find("judged=") != std::string::npos)) {
+    inputs.Warn(node.place, Open("unjudged-motion", {"judged"},
+                                 "with judged = false, a stretch of a motion is judged nowhere.",
+                                 "Remove that key.", "", Stake::kRun));
+  }
+  for (const Node& child : node.children) DoubtUnjudgedStretches(child, inputs);
+}
+
 CampaignParts Interpret(Node document, const std::filesystem::path& file,
-                        const CampaignChanges& changes, Inputs inputs) {
+                        const CampaignChanges& changes, Inputs inputs, bool is_resolved) {
   MemoryEstimate memory({file.string()});
   inputs.memory = &memory;
   std::optional<std::string> shortage;
   for (const Node& overlay : changes.overlays) Overlay(document, overlay);
   for (const std::string& assignment : changes.overrides) Override(document, assignment);
+  if (!is_resolved) DoubtUnjudgedStretches(document, inputs);
   CampaignParts parts;
   std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);
   SelectWaivers(documents, inputs);
@@ -146,14 +160,14 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
 CampaignParts ReadCampaign(const std::filesystem::path& file, const CampaignChanges& changes) {
   Inputs inputs(file.parent_path(), changes.drafts);
   Node document = ReadToml(file, {"nearmiss"}, inputs);
-  return Interpret(std::move(document), file, changes, std::move(inputs));
+  return Interpret(std::move(document), file, changes, std::move(inputs), false);
 }
 
 CampaignParts ReadResolvedCampaign(std::string_view text, const std::string& name,
                                    const std::filesystem::path& file,
                                    const CampaignChanges& changes) {
   return Interpret(ParseToml(text, name, file.parent_path()), file, changes,
-                   Inputs(file.parent_path(), changes.drafts));
+                   Inputs(file.parent_path(), changes.drafts), true);
 }
 
 }  // namespace nearmiss

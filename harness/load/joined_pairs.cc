@@ -56,6 +56,11 @@ void SettleJoinedPairs(Campaign& campaign) {
                   fmt::format("{} and {} touch at rest, with no joint between them.",
                               cell.bodies[a].name, cell.bodies[b].name)));
     } else if (truth.hazard[kWorstCase] || BendAgainstEachOther(cell, a, b)) {
+      campaign.assumptions.push_back(Checked(
+          "joined-pair", {cell.bodies[a].name, cell.bodies[b].name},
+          fmt::format(
+              "{} and {} are {} apart, with no joint between them, and are judged as a pair.",
+              cell.bodies[a].name, cell.bodies[b].name, FormatLength(truth.distance))));
       continue;
     } else {
       ++beyond_heat;

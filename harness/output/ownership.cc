@@ -85,7 +85,8 @@ std::string Ownership::ListWith(const std::map<std::string, std::string>& new_ha
   for (const auto& [name, hash] : new_hashes) hashes_[Printable(name)].insert(hash);
   std::string lines;
   for (const auto& [name, hashes] : hashes_) {
-    for (const std::string& hash : hashes) lines += hash + "  " + name + "\n";
+    for (const std::string& hash : hashes)
+      lines.append(hash).append("  ").append(name).append("\n");
   }
   return lines;
 }

@@ -8,6 +8,7 @@
 #include <tbb/parallel_for.h>
 #include "base/supervision.h"
 #include "model/settings/proof_settings.h"
+#include "oracles/exact/exact_cell.h"
 #include "oracles/fit/protrusion.h"
 
 namespace nearmiss {
@@ -143,7 +144,8 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
       return;
     const fit::Protrusion found =
         body.model == body.truth ? fit::Protrusion()
-                                 : fit::ProtrusionGauge(body.truth).Measure(body.model, kCoarse);
+                                 : fit::ProtrusionGauge(body.truth, prepared.truth->solids[index])
+                                       .Measure(body.model, kCoarse);
     records[index].least_protrusion = found.lower;
     if (SolidsOf(prepared, body).size() == body.model.size())
       records[index].most_protrusion = found.upper;

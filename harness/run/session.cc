@@ -248,6 +248,16 @@ StoredWork GatherShards(const std::vector<fs::path>& logs, Ending& ending) {
       run.started = std::max(run.started, record.provenance.started);
       run.last_started = std::max(run.last_started, record.provenance.last_started);
     }
+    // A shard of an older release lacks some.
+    for (std::size_t i = 0; i < whole->plan.parts.size(); ++i) {
+      Assumptions& all = whole->plan.parts[i].record.assumptions;
+      for (const Assumption& own : work->plan.parts[i].record.assumptions) {
+        const auto is_same = [&](const Assumption& other) {
+          return other.Id() == own.Id() && other.status == own.status;
+        };
+        if (std::ranges::none_of(all, is_same)) all.push_back(own);
+      }
+    }
     whole->sources.push_back(std::move(work->sources.front()));
   }
   const std::int64_t count = whole->plan.first().shard.count;

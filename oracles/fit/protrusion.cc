@@ -277,7 +277,12 @@ class PeakSearch {
 
 }  // namespace
 
-ProtrusionGauge::ProtrusionGauge(std::span<const Shape> truth) {
+ProtrusionGauge::ProtrusionGauge(std::span<const Shape> truth,
+                                 const std::shared_ptr<const exact::Solid>& whole) {
+  if (whole && truth.size() == 1 && std::holds_alternative<Mesh>(truth.front().geometry)) {
+    truth_shapes_.push_back({truth.front(), whole});
+    return;
+  }
   truth_shapes_.reserve(truth.size());
   for (const Shape& shape : truth) {
     Shape around = shape;

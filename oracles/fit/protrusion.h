@@ -44,7 +44,9 @@ class ProtrusionGauge {
     std::shared_ptr<const exact::Solid> solid;  ///< Null for a sphere or a capsule.
   };
 
-  explicit ProtrusionGauge(std::span<const Shape> truth);
+  /// `whole`, the oracle's solid of these shapes, may save building another.
+  explicit ProtrusionGauge(std::span<const Shape> truth,
+                           const std::shared_ptr<const exact::Solid>& whole = nullptr);
 
   /// `model` is not empty. Its meshes count as their convex hulls.
   [[nodiscard]] Protrusion Measure(std::span<const Shape> model,

@@ -102,7 +102,7 @@ const SafeChange kSafeChanges[] = {
 
     // They are judged by what they come to: in the cell, the assumptions, the lists' rows, the
     // ground tests and the motions.
-    {AnyChange, "assumption.*", "id reason"},
+    {AnyChange, "assumption.*", "id reason sha256"},
     {AnyChange, "robot.*", "srdf limits packages no_truth"},
     {AnyChange, "robot.*.dh.*", "limits"},
     {AnyChange, "robot.*.deflection",

@@ -48,6 +48,7 @@ void WarnOfOtherPairs(PartRecord& record) {
                        record.cell.bodies[bodies[1]].name, CountOf(samples, "sample"));
   };
   std::vector<std::string> strays;
+  strays.reserve(record.statistics.stray_alarms.size());
   for (const auto& [bodies, samples] : record.statistics.stray_alarms)
     strays.push_back(label(bodies, samples));
   if (!strays.empty()) {

@@ -13,7 +13,8 @@
 namespace nearmiss {
 namespace {
 
-Reason DominanceReason(const CellRecord& cell, const DominantPair& dominant) {
+Reason DominanceReason(const CellRecord& cell, const Assumptions& assumptions,
+                       const DominantPair& dominant) {
   const auto [a, b] = cell.BodyNames(dominant.pair);
   const std::string bodies = fmt::format("[{}, {}]", TomlQuoted(a), TomlQuoted(b));
   const bool is_hazard = dominant.hazard_share >= kDominantShare;
@@ -27,12 +28,21 @@ Reason DominanceReason(const CellRecord& cell, const DominantPair& dominant) {
     reason.remedy = "If they are close by design, give them a rule with their true figure.";
     reason.campaign_lines = fmt::format("[[pairs.rule]]\nbodies = {}\n{}", bodies, line);
   };
-  if (dominant.envelope == kWorstCase) {
+  const std::string joined = Checked("joined-pair", {a, b}, "").Id();
+  if (dominant.envelope == kWorstCase &&
+      std::ranges::count(assumptions, joined, &Assumption::Id) > 0) {
+    reason.remedy =
+        "No joint lies between them, so the deflection can close their gap in any pose. Widen the "
+        "gap, or stiffen what bends.";
+  } else if (dominant.envelope == kWorstCase) {
     rule(pair.margin > 0 ? "margin = 0\ndeflection = \"0.1 mm\"" : "deflection = \"0.1 mm\"");
+    reason.more_remedies = {
+        "The 0.1 mm below only shows the form; put in how far they really deflect against each "
+        "other."};
   } else if (is_hazard && pair.clearance > 0) {
     rule("clearance = 0\nmargin = 0");
   } else if (is_hazard) {
-    reason.remedy = "If they touch by design, allow them.";
+    reason.remedy = "If they touch by design, allow them, and keep them out of pairs.check.";
     reason.campaign_lines = fmt::format("[pairs]\nallow = [{}]", bodies);
   } else {
     reason.remedy =
@@ -144,7 +154,7 @@ std::vector<Reason> Doubts(const PartRecord& part) {
         {fmt::format("The run is unfinished: {}.", part.stop_reason), "Go on with --resume."});
   }
   for (const DominantPair& dominant : part.statistics.dominant_pairs) {
-    doubts.push_back(DominanceReason(part.cell, dominant));
+    doubts.push_back(DominanceReason(part.cell, part.assumptions, dominant));
   }
   DoubtConstantAlarm(part, doubts);
   DoubtCutSamplers(part, doubts);

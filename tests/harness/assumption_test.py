@@ -112,6 +112,39 @@ class Allowances(RobotTest):
         guard = '[[obstacle]]\nname = "guard"\nsphere = 0.2\nxyz = [-0.4, 0, 0]\n'
         self.run_campaign(campaign=self.arm() + guard, code=0)
 
+    def test_but_not_behind_one_that_is_waived_or_taken_away(self):
+        campaign = self.arm() + '[[obstacle]]\nname = "guard"\nsphere = 0.2\nxyz = [-0.4, 0, 0]\n'
+        skip = "pairs.exclude=[['r/hand', 'guard']]"
+        finding = self.run_campaign(skip, campaign=campaign, code=1).summary["findings"][0]["id"]
+        waiver = (f"acceptance.waiver=[{{ finding = '{finding}', max_shortfall = 'any', "
+                  "reason = 'Soft.', expires = 2099-01-01 }]")
+        self.write("fold.csv", "time,r/elbow\n0,1\n1,1\n2,3\n")
+        removal = ("scenario=[{ name = 'fold', kind = 'trajectory', file = 'fold.csv', "
+                   "events = [{ at = 0.5, remove = 'guard' }] }]")
+        for overrides in ((skip, waiver), (removal,)):
+            run = self.run_campaign(*overrides, campaign=campaign, code=1)
+            self.assertEqual([one["kind"] for one in self.opened(run)], ["allowed-pair"])
+
+    def test_a_row_beyond_the_limits_widens_what_is_measured(self):
+        rows = "sampler.+={ kind = 'list', file = 'rows.csv' }"
+        for values, code in (("2.1\n-2.2", 0), ("2.95\n-2.1", 1), ("2.1\n-2.95", 1)):
+            self.write("rows.csv", f"r/elbow\n{values}\n")
+            self.run_campaign(rows, campaign=self.arm(reach=2), code=code)
+
+    def test_links_that_touch_at_the_bearing_can_still_pass_too_close(self):
+        for fixed_deflection, code in ((0.001, 0), (0.01, 1)):  # The gap is 8 mm.
+            self.run_campaign(code=code, campaign=self.arm(
+                ball(0.03), self.ONSET - 0.02, keys=f"deflection.fixed = {fixed_deflection}"))
+
+    def test_a_wide_link_does_not_make_a_wide_bearing(self):
+        disc = ('<collision><geometry><cylinder radius="0.25" length="0.02"/></geometry>'
+                '</collision>')
+        pillar = ('<collision><origin xyz="0 0 -0.2"/><geometry><box size="1 1 0.1"/></geometry>'
+                  '</collision>')
+        self.doubted(POST + self.robot(
+            {"upper": pillar + ball(0.05, -0.4), "hand": disc + ball(0.05, 0.4)},
+            [joint("elbow", "revolute", "upper", "hand")]), "allowed-pair")
+
     def test_a_slider_that_runs_into_its_guide(self):
         def slider(end):
             return wall(0.9) + self.robot(
@@ -164,6 +197,7 @@ class Deflection(RobotTest):
         self.call("prove", "cell.toml", "--set", "pairs.exclude=[['r/boom', 'r/camera']]", code=0)
         run = self.run_campaign(every, campaign=self.crane(0.02), code=1)
         self.assertEqual(run.summary["worst_case"]["true_negatives"], 0)
+        self.assertNotIn("[[pairs.rule]]", run.out)
 
     def test_so_are_a_boom_and_what_is_mounted_at_its_root(self):
         self.doubted(self.crane(0.02, "boom"), "allowed-pair")
@@ -405,6 +439,21 @@ class Answers(RobotTest):
             self.assertRegex(re.search("<title>.*</title>", page)[0], "rejected")
             self.assertIn("is <b>rejected</b>", page)
         self.assertIn(run.summary["parts"][1]["findings"][0]["id"], run.out)
+
+    def test_a_declaration_lapses_with_its_file(self):
+        campaign = SLIDER + '[[sampler]]\nkind = "list"\nfile = "rows.csv"\n'
+        self.write("rows.csv", "r/lift\n200\n500\n900\n")
+        (doubt,) = self.opened(self.run_campaign(campaign=campaign, code=1))
+        self.run_campaign(campaign=campaign + doubt["campaign_lines"], code=0)
+        self.write("rows.csv", "r/lift\n200\n500\n901\n")
+        self.run_campaign(campaign=campaign + doubt["campaign_lines"], code=1)
+
+    def test_a_stretch_that_the_user_marks_unjudged_is_in_doubt(self):
+        self.write("rise.csv", "time,r/lift\n0,0\n2,1\n")
+        run = self.run_campaign("scenario=[{ name = 'rise', kind = 'trajectory', "
+                                "file = 'rise.csv', "
+                                "events = [{ at = 1, phase = 'up', judged = false }] }]", code=1)
+        self.assertEqual([one["kind"] for one in self.opened(run)], ["unjudged-motion"])
 
     def test_a_stored_verdict_is_not_believed(self):
         run = self.run_campaign(SHRUNK, code=1)

@@ -131,7 +131,7 @@ void PhaseMembers::Expect(const std::string& origin, const char* key, Node& node
   for (Node* event : PhaseEvents(node)) {
     const std::string phase = TextUnder(*event, "phase");
     unread_.try_emplace(
-        origin + " in " + phase,
+        fmt::format("{} in {}", origin, phase),
         InputError(event->place, fmt::format("this event enters phase {}, which does not have its "
                                              "scenario; give the scenario to both phases",
                                              phase)));

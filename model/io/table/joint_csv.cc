@@ -104,6 +104,16 @@ class JointValueCheck {
                                         "judged as given{}",
                                         joint.name, seen_[i].outside,
                                         HasUnit(i) ? "" : ", in radians or metres"))});
+        // Each end of the range goes with one, so that allowed pairs are measured that far.
+        const double least = seen_[i].range.min()[0];
+        const double most = seen_[i].range.max()[0];
+        notes.back().assumption.q = PoseWith(i, most > joint.upper ? most : least);
+        if (most <= joint.upper || least >= joint.lower) continue;
+        notes.push_back({file,
+                         Declared("beyond-limits", {joint.name, "below"},
+                                  joint.name + " is outside its limits on both sides"),
+                         false});
+        notes.back().assumption.q = PoseWith(i, least);
       }
     }
     return notes;
@@ -114,6 +124,15 @@ class JointValueCheck {
     std::int64_t outside = 0;
     Eigen::AlignedBox1d range;
   };
+
+  [[nodiscard]] std::vector<double> PoseWith(std::size_t i, double value) const {
+    std::vector<double> q;
+    q.reserve(seen_.size());
+    for (const Joint& joint : layout_.joints())
+      q.push_back(std::clamp(0.0, joint.lower, joint.upper));
+    q[i] = value;
+    return q;
+  }
 
   [[nodiscard]] bool HasUnit(std::size_t i) const {
     return layout_.HasUnit(layout_.joint_columns()[i]);
