@@ -7,6 +7,7 @@
 
 #include "base/figures.h"
 #include "model/geometry/free_payload.h"
+#include "model/geometry/rigid_groups.h"
 #include "oracles/exact/kinematics.h"
 
 namespace nearmiss {
@@ -89,10 +90,16 @@ void ScenarioCell::Release(int index, std::vector<double>& q) {
 void ScenarioCell::FindClearances() {
   const Cell& now = cell();
   clearances_.clear();
+  const auto is_fastened = [&](int payload, int other) {
+    const int link = now.bodies[payload].link;
+    return Is(payload, ChangeKind::kHeld) &&
+           RigidRoot(now, link) == RigidRoot(now, now.bodies[other].link) &&
+           (now.links[link].parent == now.bodies[other].link ||
+            !BendAgainstEachOther(now, payload, other));
+  };
   for (const Pair& pair : now.pairs) {
-    const bool is_left_out =
-        Is(pair.a, ChangeKind::kAbsent) || Is(pair.b, ChangeKind::kAbsent) ||
-        RigidRoot(now, now.bodies[pair.a].link) == RigidRoot(now, now.bodies[pair.b].link);
+    const bool is_left_out = Is(pair.a, ChangeKind::kAbsent) || Is(pair.b, ChangeKind::kAbsent) ||
+                             is_fastened(pair.a, pair.b) || is_fastened(pair.b, pair.a);
     clearances_.push_back(is_left_out ? -1 : pair.clearance);
   }
 }

@@ -16,7 +16,8 @@ def ball(radius, x=0, y=0, z=0):
 
 
 def joint(name, kind, parent, child, xyz="0 0 0", axis="0 0 1", limits=(-3, 3), more=""):
-    limit = "" if limits is None else '<limit lower="{}" upper="{}"/>'.format(*limits)
+    limit = ('<limit lower="{}" upper="{}" effort="1" velocity="1"/>'.format(*limits)
+             if limits else "")
     return (f'<joint name="{name}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>'
             f'<origin xyz="{xyz}"/><axis xyz="{axis}"/>{limit}{more}</joint>')
 
@@ -199,6 +200,13 @@ class Deflection(RobotTest):
         self.assertEqual(run.summary["worst_case"]["true_negatives"], 0)
         self.assertNotIn("[[pairs.rule]]", run.out)
 
+    def test_they_are_judged_in_a_motion_too(self):
+        self.write("move.csv", "time,r/x\n0,0\n1,0.1\n")
+        move = ("sampler=[]", "scenario=[{ name = 'm', kind = 'trajectory', file = 'move.csv' }]")
+        self.run_campaign(*move, campaign=self.crane(0.3), code=0)
+        run = self.run_campaign(*move, campaign=self.crane(0.02), code=1)
+        self.assertEqual(run.summary["scenarios"][0]["worst_case"]["first_contact_time"], 0)
+
     def test_so_are_a_boom_and_what_is_mounted_at_its_root(self):
         self.doubted(self.crane(0.02, "boom"), "allowed-pair")
         self.run_campaign(campaign=self.crane(0.3, "boom"), code=0)
@@ -261,6 +269,14 @@ class JointsAndLinks(RobotTest):
     def test_a_row_with_a_model_but_no_parts(self):
         row = "robot.r.dh.+={ link = 'fore', limits = [-1, 1], model = [{ sphere = 0.1 }] }"
         self.assertEqual(self.doubted(SLIDER, "no-truth", row)["about"], ["r/fore"])
+
+    def test_a_shape_that_moveit_drops_from_the_model_still_shows_a_body(self):
+        capsule = '<collision><geometry><capsule radius="0.05" length="1"/></geometry></collision>'
+        self.arm(fore=capsule)
+        (self.folder / "r.urdf").rename(self.folder / "model.urdf")
+        run = self.run_campaign("robot.r.model=model.urdf", "checker.kind=fcl",
+                                campaign=self.arm(fore=""), code=1)
+        self.assertIn(["r/fore"], [one["about"] for one in self.opened(run)])
 
     def test_a_joint_with_equal_limits(self):
         campaign = self.arm(limits=(0.5, 0.5))

@@ -36,7 +36,8 @@ const char* SignOfBody(const MountedRobot& robot, int link, const ModelDescripti
   if (std::ranges::any_of(cell.bodies, moves_with_it)) return nullptr;
   const int modelled = model != nullptr ? IndexOf(model->tree.links, described.name) : kNone;
   if (modelled != kNone &&
-      (!model->tree.links[modelled].shapes.empty() || model->self_shapes.contains(described.name)))
+      (model->tree.links[modelled].has_collision || !model->tree.links[modelled].shapes.empty() ||
+       model->self_shapes.contains(described.name)))
     return "shapes in the model";
   return root != 0 && HasMassAndLength(robot.description, link) ? "a mass and a length" : nullptr;
 }

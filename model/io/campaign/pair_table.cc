@@ -159,10 +159,11 @@ void ApplyRule(const Setting& rule, const CellDraft& draft) {
   if (!applied) return ReportIdleRule(rule, matches, draft);
   if (!deflection) return;
   const std::vector<Setting> sides = rule.Require("bodies").Items(2);
-  rule.inputs().Assume(Declared(
-      "pair-deflection", {sides[0].Text(), sides[1].Text()},
-      fmt::format("{} and {} deflect by at most {} against each other{}{}.", sides[0].Text(),
-                  sides[1].Text(), FormatLength(*deflection), reason.empty() ? "" : ": ", reason)));
+  rule.inputs().Assume(
+      Declared("pair-deflection", {sides[0].Text(), sides[1].Text()},
+               fmt::format("{} and {} deflect by at most {} against each other{}{}",
+                           sides[0].Text(), sides[1].Text(), FormatLength(*deflection),
+                           reason.empty() ? "." : ": ", reason)));
 }
 
 /// Lays the campaign's lists over what the robots' files say. An allowance that it does not repeat
