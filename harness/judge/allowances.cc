@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <numeric>
+#include <ranges>
 #include "base/figures.h"
 #include "base/supervision.h"
 #include "harness/judge/bearing.h"
@@ -290,6 +291,25 @@ std::vector<Pair> PairsThatAlwaysCount(const Campaign& campaign) {
   return pairs;
 }
 
+/// Less those that are a hazard everywhere, behind which any contact would seem to hide.
+std::vector<Pair> WithoutConstantHazards(const exact::ExactCell& truth, std::vector<Pair> pairs) {
+  constexpr int kPoses = 200;
+  exact::Oracle oracle(std::make_shared<exact::ExactCell>(truth, pairs), 0);
+  std::vector<int> constant(pairs.size());
+  std::iota(constant.begin(), constant.end(), 0);
+  RandomStream random(0, 2, 0);
+  Pose q(truth.cell.joints.size());
+  for (int pose = 0; pose < kPoses && !constant.empty(); ++pose) {
+    random.Draw(truth.cell.joints, q);
+    const std::vector<Hazard>& hazards = oracle.Judge(q).hazards;
+    std::erase_if(constant, [&](int pair) {
+      return !std::ranges::binary_search(hazards, pair, {}, &Hazard::pair);
+    });
+  }
+  for (const int pair : std::views::reverse(constant)) pairs.erase(pairs.begin() + pair);
+  return pairs;
+}
+
 /// Lists and motions are judged as given, even beyond the limits.
 void WidenToRows(const Assumptions& assumptions, std::vector<Joint>& joints) {
   for (const Assumption& assumption : assumptions) {
@@ -315,8 +335,8 @@ Assumptions MeasureAllowances(const PreparedCell& prepared) {
   BeginStep("Measuring the pairs that may touch");
   const auto exact_cell = std::make_shared<exact::ExactCell>(*prepared.truth, std::move(pairs));
   WidenToRows(campaign.assumptions, exact_cell->cell.joints);
-  const auto judged =
-      std::make_shared<exact::ExactCell>(*prepared.truth, PairsThatAlwaysCount(campaign));
+  const auto judged = std::make_shared<exact::ExactCell>(
+      *prepared.truth, WithoutConstantHazards(*prepared.truth, PairsThatAlwaysCount(campaign)));
   const fit::Separator separator(exact_cell);
   tbb::parallel_for(0, static_cast<int>(assumptions.size()), [&](int pair) {
     assumptions[pair] = AllowanceGauge(exact_cell, judged, separator, pair).Measure();

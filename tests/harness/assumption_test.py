@@ -126,6 +126,11 @@ class Allowances(RobotTest):
             run = self.run_campaign(*overrides, campaign=campaign, code=1)
             self.assertEqual([one["kind"] for one in self.opened(run)], ["allowed-pair"])
 
+    def test_nor_behind_one_that_never_ends(self):
+        floor = '[[obstacle]]\nname = "floor"\nbox = [2, 2, 0.1]\nxyz = [0, 0, -0.09]\n'
+        self.write("cell.toml", self.arm() + floor)
+        self.assertIn("r/upper and r/hand", self.call("prove", "cell.toml", code=1).out)
+
     def test_a_row_beyond_the_limits_widens_what_is_measured(self):
         rows = "sampler.+={ kind = 'list', file = 'rows.csv' }"
         for values, code in (("2.1\n-2.2", 0), ("2.95\n-2.1", 1), ("2.1\n-2.95", 1)):

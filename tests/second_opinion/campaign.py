@@ -115,6 +115,7 @@ class Checker:
     form: str = "all"
     conduct: str = "honest"
     band: float = 0.0
+    reading: str | None = None
 
 
 @dataclass

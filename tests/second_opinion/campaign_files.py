@@ -102,7 +102,8 @@ def command(checker: Checker, *phase: str) -> list[str]:
 
 def checker_table(checker: Checker) -> Table:
     table = {"name": checker.name, "kind": checker.kind, "margin": checker.margin,
-             "body_margins": checker.body_margins or None, "envelope": checker.envelope}
+             "body_margins": checker.body_margins or None, "envelope": checker.envelope,
+             "reading": checker.reading}
     if checker.kind == "process":
         table |= {"command": command(checker), "all_pairs": checker.form == "all"}
     return table

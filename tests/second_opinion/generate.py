@@ -34,4 +34,7 @@ def generate(seed: int, index: int, uses_new_keys: bool = True) -> Campaign:
         draw_samplers(dice, campaign)
     if has_new_keys:
         narrow_waiver(dice, campaign)
+    for checker in campaign.checkers:
+        if checker.kind == "fcl" and uses_new_keys:
+            checker.reading = "plain"  # MoveIt would drop the model's capsules.
     return campaign
