@@ -62,7 +62,8 @@ class AllowanceGauge {
         bearing_(*exact_cell, cell_.pairs[pair]),
         names_{cell_.bodies[cell_.pairs[pair].a].name, cell_.bodies[cell_.pairs[pair].b].name} {}
 
-  Assumption Measure() {
+  Assumption Measure(bool are_neighbours) {
+    are_neighbours_ = are_neighbours;
     std::vector<Pose> poses = Poses();
     const auto touches = [&](const Pose& q) { return oracle_.IsWithin(q, pair_, 0); };
     auto touching = std::ranges::count_if(poses, touches);
@@ -92,8 +93,7 @@ class AllowanceGauge {
       if (const std::optional<Pose> q = FindSecondContact(poses, kWorstCase))
         return Fails(kNear, *q);
     }
-    if (is_shadowed_)
-      return Holds("hit each other only where a pair that is judged is a hazard already");
+    if (is_shadowed_) return Shadowed();
     if (touching > 0) return Holds("touch only at their bearing");
     return Holds(is_proven
                      ? "are proven never to touch"
@@ -227,6 +227,14 @@ class AllowanceGauge {
     return Checked("allowed-pair", names_, fmt::format("{} {}.", Bodies(), how));
   }
 
+  [[nodiscard]] Assumption Shadowed() const {
+    Assumption held = Holds("hit each other only where a pair that is judged is a hazard already");
+    if (are_neighbours_) return held;
+    // Only the SRDF makes the checker skip them, so that is a masked miss, which a proof counts.
+    return Open(held.kind, names_, held.text, "Have them judged, or list them in pairs.allow.",
+                fmt::format("[pairs]\ncheck = [{}]", ToTomlList(names_)), Stake::kProof);
+  }
+
   [[nodiscard]] Assumption Fails(std::string_view how, Pose q) const {
     std::vector<std::string> values;
     for (const int index : bearing_.joints()) {
@@ -256,6 +264,7 @@ class AllowanceGauge {
   exact::Oracle judged_;
   Bearing bearing_;
   std::vector<std::string> names_;
+  bool are_neighbours_ = true;
   bool is_shadowed_ = false;  ///< They hit each other, but only where a judged pair is a hazard.
 };
 
@@ -339,7 +348,10 @@ Assumptions MeasureAllowances(const PreparedCell& prepared) {
       *prepared.truth, WithoutConstantHazards(*prepared.truth, PairsThatAlwaysCount(campaign)));
   const fit::Separator separator(exact_cell);
   tbb::parallel_for(0, static_cast<int>(assumptions.size()), [&](int pair) {
-    assumptions[pair] = AllowanceGauge(exact_cell, judged, separator, pair).Measure();
+    const Pair& bodies = exact_cell->cell.pairs[pair];
+    const PairSource source = campaign.notes.pair_sources.at({bodies.a, bodies.b});
+    assumptions[pair] =
+        AllowanceGauge(exact_cell, judged, separator, pair).Measure(source == PairSource::kTree);
   });
   return assumptions;
 }

@@ -126,6 +126,15 @@ class Allowances(RobotTest):
             run = self.run_campaign(*overrides, campaign=campaign, code=1)
             self.assertEqual([one["kind"] for one in self.opened(run)], ["allowed-pair"])
 
+    def test_a_proof_does_not_let_an_srdf_hide_one_there(self):
+        campaign = POST + self.robot(
+            {"upper": ball(0.05, -0.4), "hub": ball(0.01, 0, 0, 1), "hand": ball(0.05, 0.4)},
+            [fixed("upper", "hub"), joint("elbow", "revolute", "hub", "hand")],
+            srdf='<disable_collisions link1="upper" link2="hand" reason="Always"/>')
+        guard = '[[obstacle]]\nname = "guard"\nsphere = 0.2\nxyz = [-0.4, 0, 0]\n'
+        self.run_campaign(campaign=campaign + guard, code=0)
+        self.assertIn("UNDECIDED", self.call("prove", "cell.toml", code=1).out)
+
     def test_nor_behind_one_that_never_ends(self):
         floor = '[[obstacle]]\nname = "floor"\nbox = [2, 2, 0.1]\nxyz = [0, 0, -0.09]\n'
         self.write("cell.toml", self.arm() + floor)
