@@ -142,6 +142,7 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
   record.warnings = campaign.warnings;
   record.assumptions = campaign.assumptions;
   record.acceptance = campaign.acceptance;
+  record.document = campaign.document;
   record.provenance.seed = campaign.seed;
   record.provenance.campaign_file = std::filesystem::absolute(campaign.file).string();
   record.provenance.campaign_text = campaign.resolved_text;

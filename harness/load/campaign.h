@@ -15,6 +15,8 @@
 
 namespace nearmiss {
 
+struct DocumentSettings;
+
 /// Everything that a campaign file says of one checker in one phase, with its inputs read and
 /// checked. Only the harness sees the whole; the other folders get the members that they need.
 struct Campaign {
@@ -33,6 +35,7 @@ struct Campaign {
   std::vector<MeasurementSettings> measurements;
   AcceptanceSettings acceptance;
   LogSettings log;
+  std::shared_ptr<const DocumentSettings> document;  ///< Null if the file gives none.
 
   std::filesystem::path file;
   std::string resolved_text;  ///< The campaign file with overrides and defaults written in.

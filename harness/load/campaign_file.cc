@@ -6,6 +6,7 @@
 #include "harness/load/joined_pairs.h"
 #include "harness/load/payload_columns.h"
 #include "model/io/campaign/cell_tables.h"
+#include "model/io/campaign/document_table.h"
 #include "model/io/campaign/motion_tables.h"
 #include "model/io/campaign/phase_tables.h"
 #include "model/io/campaign/proof_tables.h"
@@ -54,10 +55,10 @@ void NameOwnFilesAsModels(Node& document) {
 Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inputs,
                   PhaseMembers& members) {
   const Setting top(document, "", inputs);
-  top.AllowOnly({"extends",    "name",        "seed",      "robot",   "obstacle", "payload",
-                 "pairs",      "pose",        "checker",   "oracle",  "fit",      "sampler",
-                 "acceptance", "search",      "proof",     "monitor", "scenario", "phase",
-                 "log",        "measurement", "assumption"});
+  top.AllowOnly({"extends",    "name",        "seed",       "robot",   "obstacle", "payload",
+                 "pairs",      "pose",        "checker",    "oracle",  "fit",      "sampler",
+                 "acceptance", "search",      "proof",      "monitor", "scenario", "phase",
+                 "log",        "measurement", "assumption", "document"});
   const Assumptions of_all_parts = inputs.assumptions;
   Campaign campaign;
   campaign.file = file;
@@ -69,6 +70,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   ReadOracle(top.Section("oracle"), campaign.oracle);
   ReadLog(top.Section("log"), campaign.log);
   campaign.acceptance = ReadAcceptance(top.Section("acceptance"), LimitKeys());
+  campaign.document = ReadDocumentTable(top);
 
   const Cell& cell = campaign.cell;
   CellDraft draft{campaign.cell, campaign.notes, campaign.oracle, campaign.checker.margin,

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "model/settings/document_settings.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/proof_record.h"
 #include "reports/record/search_record.h"
@@ -45,7 +46,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairStatistics, counts, least_deflection, mea
                                    most_deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DominantPair, pair, envelope, hazard_share, alarm_share)
 NEARMISS_JSON(SweepStrip, joint, bins)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MarginCurve, margins, misses, false_alarms, least_safe_margin)
+NEARMISS_JSON(MarginCurve, margins, misses, false_alarms, least_safe_margin, masked_misses,
+              counted_to)
 NEARMISS_JSON(DistanceGrid, true_range, checker_range, columns)
 NEARMISS_JSON(Latency, calls, mean, p999, worst, histogram)
 NEARMISS_JSON(Statistics, counts, random_counts, alarms_inside_margin, overstatement, samplers,
@@ -53,7 +55,7 @@ NEARMISS_JSON(Statistics, counts, random_counts, alarms_inside_margin, overstate
               distances, latency, stray_alarms)
 NEARMISS_JSON(Finding, id, envelope, pair, cause, count, masked, count_by_sampler, shortfall,
               waived, q, sample, witness_masked, true_distance, deflection, checker_distance,
-              points, poses, study, origin, distance_unknown, failure, depth)
+              points, poses, study, origin, distance_unknown, failure, depth, former_id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
                                    limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)
@@ -87,7 +89,7 @@ NEARMISS_JSON_FLATTENED(PartRecord, cell, name, subject, complete, stop_reason, 
                         distance_cap, cylinder_tolerance, provenance, warnings, statistics,
                         findings, assessment, search, proof, motion, counts_masked, keeps_all,
                         time_limited, shard, measurements, phase, checker, assumptions, acceptance,
-                        waivable)
+                        waivable, document)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;

@@ -18,6 +18,8 @@
 
 namespace nearmiss {
 
+struct Diagnosis;
+struct DocumentSettings;
 struct MotionRecord;
 struct ProofRecord;
 struct SearchRecord;
@@ -54,6 +56,12 @@ struct Finding {
   std::string failure;            ///< How the checker failed there.
   /// In contact, a proven lower bound on how far one body must be shifted to come free.
   std::optional<double> depth;
+  /// The identifier that earlier releases gave to all of its misses, if they gave another.
+  std::string former_id;
+
+  [[nodiscard]] bool IsCalled(const std::string& name) const {
+    return name == id || (!former_id.empty() && name == former_id);
+  }
 };
 
 /// A clearance that was measured on the real arms, beside the envelope's.
@@ -125,6 +133,8 @@ struct PartRecord {
   std::shared_ptr<const SearchRecord> search;
   std::shared_ptr<const ProofRecord> proof;
   std::shared_ptr<const MotionRecord> motion;
+  std::shared_ptr<const Diagnosis> diagnosis;
+  std::shared_ptr<const DocumentSettings> document;
 
   bool counts_masked = true;  ///< The checker names all its pairs; otherwise those counts are void.
   bool keeps_all = true;      ///< /samples has a row for every sample.

@@ -51,11 +51,15 @@ struct SweepStrip {
 
 /// What other margins would have given, were one margin used for every pair.
 struct MarginCurve {
-  std::vector<double> margins;             ///< Ascending, from 0 to the checker's cap.
+  std::vector<double> margins;             ///< Ascending, from 0 to where no miss is left.
   std::vector<std::int64_t> misses;        ///< Over all samples.
   std::vector<std::int64_t> false_alarms;  ///< Over all samples.
-  /// The least margin with no miss. Empty if none would do, or there was no hazard.
+  /// The least margin with no miss, masked or not. Empty if none would do, or there was no hazard.
   std::optional<double> least_safe_margin;
+  /// Over all samples. Empty in an older log, and if the checker does not name all its pairs.
+  std::vector<std::int64_t> masked_misses = {};
+  /// Beyond this margin, the false alarms are estimated from a share of the samples.
+  std::optional<double> counted_to = {};
 };
 
 /// Nominal samples whose true distance is below the cap, by true and checker distance. Column 0 is

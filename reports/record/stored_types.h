@@ -9,6 +9,8 @@ namespace nearmiss {
 void from_json(const nlohmann::json&, AcceptanceSettings&);
 void to_json(nlohmann::json&, const DistanceGrid&);
 void from_json(const nlohmann::json&, DistanceGrid&);
+void to_json(nlohmann::json&, const DocumentSettings&);
+void from_json(const nlohmann::json&, DocumentSettings&);
 void to_json(nlohmann::json&, const Finding&);
 void from_json(const nlohmann::json&, Finding&);
 void to_json(nlohmann::json&, const Latency&);
