@@ -60,6 +60,16 @@ int ClassOf(const Cell& cell, const Pair& pair) {
   return a.robot == b.robot ? 0 : 1;
 }
 
+/// The nearest earlier body on the way to the world, which carries none.
+int ParentOf(const Cell& cell, std::size_t body) {
+  const std::span earlier = std::span(cell.bodies).first(body);
+  for (int link = cell.bodies[body].link; link != 0; link = cell.links[link].parent) {
+    const auto found = std::ranges::find(earlier, link, &Body::link);
+    if (found != earlier.end()) return static_cast<int>(found - earlier.begin());
+  }
+  return kNone;
+}
+
 std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_tolerance,
                                        std::vector<std::string>& warnings) {
   constexpr std::array kKinds = {"link", "obstacle", "payload"};
@@ -73,6 +83,7 @@ std::vector<BodyRecord> DescribeBodies(const Cell& cell, double cylinder_toleran
     bodies[i].fitted = body.fitted && !body.model.empty();
     bodies[i].hollow = !std::ranges::all_of(body.truth, IsSolid, &Shape::geometry);
     bodies[i].triangles = statistics[i].triangles;
+    bodies[i].parent = ParentOf(cell, i);
     bodies[i].open_meshes = statistics[i].open_meshes;
     if (statistics[i].fragments.empty()) continue;
     const DetachedFragment& fragment = statistics[i].fragments.front();

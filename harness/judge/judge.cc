@@ -7,10 +7,15 @@
 #include <set>
 #include "base/stopwatch.h"
 #include "base/supervision.h"
+#include "harness/judge/diagnoser.h"
 
 namespace nearmiss {
 
 namespace {
+
+constexpr std::size_t kFarSampleStride = 4;
+// Metres. A checker in floats may take off this much less than δ, and mean all of it.
+constexpr double kAllowanceRounding = 1e-6;
 
 /// The least that an answer gives for the pair.
 std::optional<double> ListedDistance(std::span<const CheckerAnswers::Aside> asides,
@@ -36,6 +41,8 @@ Judge::Judge(const PreparedCell& prepared)
       abilities_(checker_->abilities()),
       watched_(*checker_),
       probe_(prepared, oracle_, watched_) {}
+
+Judge::~Judge() = default;
 
 JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   JudgedUnit judged = Sample(sampler, sampler_index, unit);
@@ -64,6 +71,7 @@ JudgedUnit Judge::JudgeEarlierAnswers() {
 JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   Begin(sampler_index);
   unit_.number = unit;
+  unit_.is_sampled = true;
   const Stopwatch generating;
   ForgetEarlierAnswers();
   sampler.Generate(unit, *this);
@@ -78,16 +86,21 @@ void Judge::Check(std::span<JudgedUnit> units) {
   AskChecker(units);
   for (JudgedUnit& unit : units) {
     if (!prepared_.campaign.checker.IsUsersOwn()) UncapDistances(unit);
+    if (unit.SurveyWeight() > 0) MeasureFarSamples(unit);
     if (abilities_.is_live) CheckSingly(unit);
     for (const auto& [i, earlier] : unit.earlier_answers) KeepWorse(unit, i, earlier);
   }
   checker_seconds_ += checking.Seconds();
   for (JudgedUnit& unit : units) {
+    unit.margins_needed.assign(unit.size(), {});
     for (std::size_t i = 0; i < unit.size(); ++i) {
       if (unit.checker.at(i, kNominal).failed) continue;
       if (IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
       FindMisses(unit, i);
     }
+    if (!unit.is_sampled) continue;
+    if (!diagnoser_) diagnoser_ = std::make_unique<Diagnoser>(prepared_);
+    unit.diagnosis = std::make_shared<Diagnosis>(diagnoser_->Diagnose(unit));
   }
 }
 
@@ -209,14 +222,10 @@ void Judge::UncapDistances(JudgedUnit& unit) {
     return unit.oracle[i][envelope].pair != kNone && answer.pair == kNone && !answer.failed;
   };
   std::vector<std::size_t> samples;
-  std::vector<double> q;
   for (std::size_t i = 0; i < unit.size(); ++i) {
-    if (!needs_it(i, kNominal) && !needs_it(i, kWorstCase)) continue;
-    samples.push_back(i);
-    const std::span<const double> values = unit.configurations()[i];
-    q.insert(q.end(), values.begin(), values.end());
+    if (needs_it(i, kNominal) || needs_it(i, kWorstCase)) samples.push_back(i);
   }
-  checker_->Check({q, unit.joints}, kInfinity, scratch_);
+  checker_->Check({unit.ValuesOf(samples), unit.joints}, kInfinity, scratch_);
   for (const auto& [row, how] : scratch_.failures()) unit.checker.Fail(samples[row], how);
   for (std::size_t row = 0; row < samples.size(); ++row) {
     for (const Envelope envelope : kEnvelopes) {
@@ -224,6 +233,33 @@ void Judge::UncapDistances(JudgedUnit& unit) {
       Reading& reading = unit.checker.at(samples[row], envelope);
       reading.distance = scratch_.at(row, envelope).distance;
       reading.pair = scratch_.at(row, envelope).pair;
+    }
+  }
+}
+
+/// So that the margin curves can go on beyond the cap. A user's checker is given none.
+void Judge::MeasureFarSamples(JudgedUnit& unit) {
+  const auto is_far = [&](std::size_t i, Envelope envelope) {
+    return !unit.oracle[i][envelope].raised &&
+           IsBeyondCap(unit.checker.at(i, envelope), prepared_.checker_cap);
+  };
+  std::vector<std::size_t> samples;
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    if (is_far(i, kNominal)) samples.push_back(i);
+  }
+  const bool is_capped = !prepared_.campaign.checker.IsUsersOwn();
+  if (is_capped) {
+    std::erase_if(
+        samples, [n = std::size_t{0}](std::size_t) mutable { return n++ % kFarSampleStride != 0; });
+    checker_->Check({unit.ValuesOf(samples), unit.joints}, kInfinity, scratch_);
+    for (const auto& [row, how] : scratch_.failures()) unit.checker.Fail(samples[row], how);
+  }
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    for (const Envelope envelope : kEnvelopes) {
+      if (!is_far(samples[row], envelope)) continue;
+      unit.far_distances[envelope].push_back(
+          (is_capped ? scratch_.at(row, envelope) : unit.checker.at(samples[row], envelope))
+              .distance);
     }
   }
 }
@@ -250,18 +286,27 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
   const std::span<const double> q = unit.configurations()[i];
   for (const Envelope envelope : kEnvelopes) {
     const Reading& answer = unit.checker.at(i, envelope);
+    // Without deflection the worst case would repeat the nominal findings.
+    const bool is_repeat = envelope == kWorstCase && !flexes_;
+    double& needed = unit.margins_needed[i][envelope];
+    if (is_repeat) needed = unit.margins_needed[i][kNominal];
     for (const Hazard& hazard : unit.HazardsOf(i)) {
-      if (!hazard.In(envelope) || unit.checker.IsFlagged(i, envelope, hazard.pair)) continue;
+      if (!hazard.In(envelope)) continue;
       if (answer.raised && !abilities_.flags_pairs) {
         unit.checker.Flag(i, envelope, hazard.pair);  // The alarm may be for any pair.
         continue;
       }
-      // Without deflection the worst case would repeat the nominal findings.
-      if (envelope == kWorstCase && !flexes_) continue;
+      if (is_repeat) continue;
+      if (unit.checker.IsFlagged(i, envelope, hazard.pair)) {
+        needed = std::max(needed, MarginOfFlagged(unit, i, envelope, hazard.pair));
+        continue;
+      }
       const Stopwatch checking;
       const std::optional<double> listed =
           ListedDistance(unit.checker.AsidesOf(i, envelope), cell_.pairs[hazard.pair]);
-      double distance = listed ? *listed : checker_->PairDistance(q, hazard.pair)[envelope];
+      const PerEnvelope<double> asked =
+          listed ? PerEnvelope<double>{*listed, *listed} : checker_->PairDistance(q, hazard.pair);
+      double distance = asked[envelope];
       if (std::isnan(distance) && abilities_.flags_pairs &&
           !prepared_.campaign.checker.IsUsersOwn()) {
         std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
@@ -278,26 +323,56 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       const Stopwatch explaining;
       // A checker that measures a pair does not skip it, whatever the campaign says.
       const bool is_skipped = cell_.pairs[hazard.pair].excluded && !listed;
-      const Cause cause = is_skipped ? Cause::kExclusion : CauseOf(q, hazard, envelope);
-      unit.misses.push_back({i, envelope, hazard.pair, cause, distance, margin});
+      Miss miss{i, envelope, hazard.pair, Cause::kExclusion, distance, margin};
+      const Reading& nominal = unit.checker.at(i, kNominal);
+      double allowance = asked[kNominal] - asked[kWorstCase];
+      if (listed || std::isnan(allowance))
+        allowance = nominal.pair == answer.pair ? nominal.distance - answer.distance : kInfinity;
+      miss.short_allowance = envelope == kWorstCase &&
+                             allowance < hazard.deflection - kAllowanceRounding &&
+                             distance + allowance - hazard.deflection <= margin;
+      if (!is_skipped) miss.cause = CauseOf(q, hazard, miss);
+      const bool is_invisible =
+          miss.cause == Cause::kModel && prepared_.model_pairs[hazard.pair] == kNone;
+      miss.is_renamed = !hazard.nominal && !is_invisible &&
+                        (miss.cause == Cause::kModel || miss.cause == Cause::kUnknown);
+      // No margin mends a pair that is left unflagged within the present one.
+      if (abilities_.flags_pairs)
+        needed = std::max(needed, miss.Shortfall() > 0.0 ? distance : kInfinity);
+      unit.misses.push_back(miss);
       oracle_seconds_ += explaining.Seconds();
     }
   }
 }
 
-Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope) {
+/// The least margin at which a flagged pair still would be, or the present one if that is not
+/// known.
+double Judge::MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope envelope, int pair) {
+  const Reading& answer = unit.checker.at(i, envelope);
+  const double margin = cell_.pairs[pair].margin;
+  if (answer.pair == pair) return std::fmin(answer.distance, margin);
+  if (margin <= 0 || prepared_.campaign.checker.IsUsersOwn()) return margin;
+  return std::fmin(checker_->PairDistance(unit.configurations()[i], pair)[envelope], margin);
+}
+
+Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, const Miss& miss) {
   const Pair& pair = cell_.pairs[hazard.pair];
   const CheckerSettings& settings = prepared_.campaign.checker;
   const bool has_our_shapes = cell_.bodies[pair.a].fitted || cell_.bodies[pair.b].fitted;
   if (settings.IsUsersOwn() && (!abilities_.uses_model || has_our_shapes)) {
-    return hazard.nominal ? Cause::kUnknown : Cause::kDeflection;
+    const bool allows = settings.envelope && !miss.short_allowance;
+    return hazard.nominal || allows ? Cause::kUnknown : Cause::kDeflection;
   }
   const int model_pair = prepared_.model_pairs[hazard.pair];
   if (model_pair == kNone) return Cause::kModel;
-  const double allowance = envelope == kWorstCase && settings.envelope ? hazard.deflection : 0;
+  const double allowance = miss.envelope == kWorstCase && settings.envelope ? hazard.deflection : 0;
   if (model_oracle_.IsWithin(q, model_pair, pair.margin + settings.skin + allowance))
     return Cause::kChecker;
-  return hazard.nominal ? Cause::kModel : Cause::kDeflection;
+  // The deflection is at fault only if the checker does not allow for it, and needs to.
+  return hazard.nominal || settings.envelope ||
+                 oracle_.IsWithin(q, hazard.pair, pair.margin + settings.skin)
+             ? Cause::kModel
+             : Cause::kDeflection;
 }
 
 bool Judge::IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i) {

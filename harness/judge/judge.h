@@ -8,12 +8,15 @@
 
 namespace nearmiss {
 
+class Diagnoser;
+
 /// Puts configurations to the oracle and the checker, and explains each miss. An instance serves
 /// one thread.
 class Judge final : private SampleSink {
  public:
   /// `prepared` must outlive this.
   explicit Judge(const PreparedCell& prepared);
+  ~Judge() override;
 
   /// The result depends on the arguments alone, latencies apart.
   [[nodiscard]] JudgedUnit JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit);
@@ -47,9 +50,12 @@ class Judge final : private SampleSink {
   void KeepWorse(JudgedUnit& unit, std::size_t i, const CheckerAnswers& other) const;
   void AskChecker(std::span<JudgedUnit> units);
   void UncapDistances(JudgedUnit& unit);
+  void MeasureFarSamples(JudgedUnit& unit);
   void CheckSingly(JudgedUnit& unit);
   void FindMisses(JudgedUnit& unit, std::size_t i);
-  [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope);
+  [[nodiscard]] double MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope envelope,
+                                       int pair);
+  [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, const Miss& miss);
   [[nodiscard]] bool IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i);
 
   const PreparedCell& prepared_;
@@ -62,6 +68,7 @@ class Judge final : private SampleSink {
   CheckerAbilities abilities_;
   WatchedChecker watched_;
   OracleProbe probe_;
+  std::unique_ptr<Diagnoser> diagnoser_;  ///< Made for the first sampled unit.
   CheckerAnswers scratch_;
   JudgedUnit unit_;  ///< The one being sampled.
   double oracle_seconds_ = 0;

@@ -10,6 +10,7 @@
 #include "model/settings/proof_settings.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/fit/protrusion.h"
+#include "oracles/fit/shape_distance.h"
 
 namespace nearmiss {
 namespace {
@@ -147,6 +148,10 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
                                  : fit::ProtrusionGauge(body.truth, prepared.truth->solids[index])
                                        .Measure(body.model, kCoarse);
     records[index].least_protrusion = found.lower;
+    if (found.lower >= kLeastProtrusion) {
+      records[index].p_BFarthest = {found.p_B.x(), found.p_B.y(), found.p_B.z()};
+      records[index].nearest_shape = fit::ModelDistance(body.model).Nearest(found.p_B).second;
+    }
     if (SolidsOf(prepared, body).size() == body.model.size())
       records[index].most_protrusion = found.upper;
   });
@@ -154,6 +159,8 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
     const BodyRecord& first = records[first_like(index)];
     records[index].least_protrusion = first.least_protrusion;
     records[index].most_protrusion = first.most_protrusion;
+    records[index].p_BFarthest = first.p_BFarthest;
+    records[index].nearest_shape = first.nearest_shape;
   }
   // That bound says nothing of a body's second model.
   for (const auto& entry : prepared.campaign.notes.self_models)

@@ -4,6 +4,7 @@
 #include "harness/judge/depth.h"
 #include "harness/judge/witnesses.h"
 #include "harness/prove/prove.h"
+#include "harness/prove/untested_pairs.h"
 #include "harness/search/witness_study.h"
 #include "oracles/exact/auditor.h"
 #include "reports/record/proof_record.h"
@@ -57,6 +58,20 @@ bool AuditAllWitnesses(const Job& job, RunTally& run_tally) {
 }
 
 /// The same.
+bool SearchAllUntestedPairs(const Job& job, RunTally& run_tally) {
+  try {
+    for (int part = 0; part < std::ssize(job.parts()); ++part) {
+      run_tally.AddSearchedPairs(
+          part, SearchUntestedPairs(*job.parts()[part].prepared, job.plan.parts[part].record,
+                                    run_tally.PairsToSearch(part)));
+    }
+  } catch (const Cancelled&) {
+    return false;
+  }
+  return true;
+}
+
+/// The same.
 bool StudyAllWitnesses(const Job& job, const Journal& journal, RunTally& run_tally) {
   run_tally.LoadStudies(journal.ReadStudies());
   bool is_whole = true;
@@ -101,8 +116,10 @@ bool DoClosingSteps(const Job& job, const Journal& journal, const TimeLimit& lim
     const Deadline deadline(limit.SecondsLeft());
     run_tally.lacks_audit = !AuditAllWitnesses(job, run_tally);
     ending.audited_witnesses = !run_tally.lacks_audit;
-    if (ending.problem.empty())
-      run_tally.lacks_studies = !StudyAllWitnesses(job, journal, run_tally);
+    if (ending.problem.empty()) {
+      run_tally.lacks_studies =
+          !StudyAllWitnesses(job, journal, run_tally) || !SearchAllUntestedPairs(job, run_tally);
+    }
   } catch (const exact::AuditFailure& disagreement) {
     run_tally.audit_failure = disagreement.what();
   } catch (const std::exception& failure) {

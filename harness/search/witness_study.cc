@@ -104,24 +104,26 @@ class WitnessAnalysis {
       study.bound_only = !study.deflection->makes_contact;
     }
     // Any other finding fails the run, or is counted in samples.
-    const std::vector<Waiver>& waivers = prepared_.campaign.acceptance.waivers;
-    if (!has_failed_ && std::ranges::count(waivers, finding_.id, &Waiver::finding) > 0)
+    if (!has_failed_ && (HasWaiver(finding_.id) || HasWaiver(finding_.former_id)))
       study.misses = MissesMet();
     return has_failed_ ? nullptr : std::make_shared<WitnessStudy>(std::move(study));
   }
 
  private:
+  [[nodiscard]] bool HasWaiver(const std::string& id) const {
+    return std::ranges::count(prepared_.campaign.acceptance.waivers, id, &Waiver::finding) > 0;
+  }
+
   [[nodiscard]] std::vector<MissInStudy> MissesMet() {
     const JudgedUnit unit = judge_.JudgeEarlierAnswers();
     std::map<std::string, MissInStudy> worst;
     for (const Miss& miss : unit.misses) {
       const Pair& pair = cell_.pairs[miss.pair];
       const std::span<const double> q = unit.configurations()[miss.sample];
-      const MissInStudy met{
-          FindingId(miss.envelope, {cell_.bodies[pair.a].name, cell_.bodies[pair.b].name},
-                    miss.cause),
-          miss.Shortfall(),
-          {q.begin(), q.end()}};
+      const std::array names = {cell_.bodies[pair.a].name, cell_.bodies[pair.b].name};
+      std::string id = FindingId(miss.envelope, names, Cause::kDeflection);
+      if (!miss.is_renamed || !HasWaiver(id)) id = FindingId(miss.envelope, names, miss.cause);
+      const MissInStudy met{id, miss.Shortfall(), {q.begin(), q.end()}};
       MissInStudy& kept = worst.emplace(met.finding, met).first->second;
       if (met.shortfall.value_or(kInfinity) > kept.shortfall.value_or(kInfinity)) kept = met;
     }

@@ -34,6 +34,10 @@ struct SearchSettings {
   std::int64_t study_queries = 1500;
   double study_queries_per_sample = 2;
   double study_time = 60;  ///< The most seconds of a time limit that sampling leaves for it.
+  // The same for the boxes of joint values that go to proving apart the pairs that no sample came
+  // near. Each pair of the cell has an equal share.
+  std::int64_t apart_boxes = 20'000;
+  double apart_boxes_per_sample = 0.1;
   CoverageLimits coverage;
 };
 

@@ -13,13 +13,13 @@ from ._cell import Cell, load
 from ._commands import fit, prove, read_log, run
 from ._native import InputError
 from ._oracle import EnvelopeTruth, Measurement, Oracle, Truth
-from ._results import Assumption, Counts, Finding, Fit, PairProof, Part, Proof, Result
+from ._results import Assumption, Counts, Finding, Fit, Fix, PairProof, Part, Proof, Result
 from ._samples import EnvelopeSamples, Outcome, Samples
 from ._supervision import NearmissWarning
 
 __version__: str = _native.version
 __all__ = [
-    "Assumption", "Cell", "Counts", "EnvelopeSamples", "EnvelopeTruth", "Finding", "Fit",
+    "Assumption", "Cell", "Counts", "EnvelopeSamples", "EnvelopeTruth", "Finding", "Fit", "Fix",
     "InputError", "Measurement", "NearmissWarning", "Oracle", "Outcome", "PairProof", "Part",
     "Proof", "Result", "Samples", "Truth", "fit", "load", "prove", "read_log", "run",
 ]

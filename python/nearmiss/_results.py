@@ -50,6 +50,26 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Fix:
+    """One change that mends a group of findings."""
+
+    action: str
+    about: tuple[str, ...]
+    """Names of bodies or joints."""
+    amount: float | None
+    findings: tuple[str, ...] = field(repr=False)
+    """Their identifiers."""
+    misses: int
+    """Those that it removes, in both envelopes, masked ones included."""
+    false_alarms: float | None
+    """The share of the clear samples that would newly alarm; None if it is not known."""
+    title: str
+    detail: str = field(repr=False)
+    command: str | None = field(repr=False)
+    """The shell command that applies it, if one does."""
+
+
+@dataclass(frozen=True)
 class Assumption:
     """Something that narrows what is judged, or takes one reading of an input out of two."""
 
@@ -116,6 +136,8 @@ class Part:
     worst_case: Counts
     findings: list[Finding]
     """The most severe first."""
+    fixes: list[Fix]
+    """The one that removes the most misses first."""
 
     def __init__(self, summary: Json, log: LogFile, index: int) -> None:
         self.phase, self.checker = summary.get("phase", ""), summary.get("checker", "")
@@ -125,6 +147,10 @@ class Part:
             Finding(one["id"], one["envelope"], tuple(one["bodies"]), one["cause"], one["count"],
                     one["masked"], one["shortfall"], one["waived"], np.array(one["q"]), one)
             for one in summary["findings"]]
+        self.fixes = [
+            Fix(one["action"], tuple(one["about"]), one["amount"], tuple(one["findings"]),
+                one["misses"], one["false_alarms"], one["title"], one["detail"], one["command"])
+            for one in summary["fixes"]]
         self._log, self._index = log, index
 
     def samples(self, start: int = 0, stop: int | None = None) -> Samples:
@@ -150,6 +176,8 @@ class Result(_Conclusion):
     parts: list[Part]
     findings: list[Finding]
     """Those of all the parts."""
+    fixes: list[Fix]
+    """Those of all the parts, part by part."""
     warnings: list[str]
     folder: Path
     log: Path
@@ -164,6 +192,7 @@ class Result(_Conclusion):
         self.parts = [Part(part, log, index)
                       for index, part in enumerate(self.summary.get("parts") or [self.summary])]
         self.findings = [finding for part in self.parts for finding in part.findings]
+        self.fixes = [fix for part in self.parts for fix in part.fixes]
         self.assumptions = _assumptions([self.summary])
         self.warnings = self.summary["warnings"]
 

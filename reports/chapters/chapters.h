@@ -41,6 +41,7 @@ Blocks CountsChapter(const LoggedRun& run);
 Blocks PlotsChapter(const LoggedRun& run);
 Blocks FindingsChapter(const LoggedRun& run);
 Blocks CoverageChapter(const LoggedRun& run);
+Blocks DesignChapter(const LoggedRun& run);
 Blocks ProofChapter(const LoggedRun& run);
 Blocks ScenariosChapter(const LoggedRun& run);
 Blocks ScopeChapter(const LoggedRun& run);
@@ -57,6 +58,7 @@ inline const ChapterRow kChapters[] = {
     {"findings", "Findings", FindingsChapter, kEveryFormat, kHtml, Placement{.last_in = kTerminal}},
     {"protrusion", "Protrusions", ProtrusionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
     {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
+    {"design", "Design", DesignChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
     {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder},
     {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder},
     {"assumptions", "Assumptions", AssumptionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},

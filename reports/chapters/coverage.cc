@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "reports/chapters/chapters.h"
+#include "reports/record/diagnosis.h"
 #include "reports/record/search_record.h"
 #include "samplers/sampler_kind.h"
 
@@ -20,6 +21,32 @@ constexpr std::size_t kLongestJointName = 28;
 
 std::string Closest(const PairCoverage& pair) {
   return pair.closest ? FormatLength(*pair.closest) : "not measured";
+}
+
+/// Null if the pair was not searched.
+const UntestedPair* SearchOf(const PartRecord& record, int pair) {
+  if (!record.diagnosis || !record.diagnosis->untested.contains(pair)) return nullptr;
+  return &record.diagnosis->untested.at(pair);
+}
+
+bool IsProvenApart(const PartRecord& record, int pair) {
+  const UntestedPair* found = SearchOf(record, pair);
+  return found != nullptr && found->clearance;
+}
+
+const char* Standing(const PartRecord& record, int pair) {
+  if (IsProvenApart(record, pair)) return "proven apart";
+  const UntestedPair* found = SearchOf(record, pair);
+  return found != nullptr && !found->q.empty() ? "untested, and can touch" : "untested";
+}
+
+std::string UntestedSentence(const PartRecord& record, const SearchRecord& search) {
+  const std::vector<int> never = search.PairsNeverNear();
+  if (never.empty()) return "";
+  const std::int64_t apart =
+      std::ranges::count_if(never, [&](int pair) { return IsProvenApart(record, pair); });
+  return fmt::format(" Of those, {} proven apart, and {} merely untested.",
+                     CountOf(apart, "is", "are"), CountOf(std::ssize(never) - apart, "is", "are"));
 }
 
 std::string JointSentence(const CellRecord& cell, const SearchRecord& search) {
@@ -150,11 +177,17 @@ Folded FoldedTable(std::string_view title, std::size_t all, const Table& table) 
   return {Counted(title, all), {table, LeftOut(left, "row", "summary.json has them all")}};
 }
 
-Blocks PairTables(const CellRecord& cell, const SearchRecord& search) {
+Blocks PairTables(const PartRecord& record, const SearchRecord& search) {
+  const CellRecord& cell = record.cell;
   const auto row = [&](int index) {
     const PairCoverage& pair = search.pairs[index];
     Text badges = cell.pairs[index].excluded ? Badge(Tone::kPlain, "excluded") : Text();
     if (pair.exempt) badges = badges + " " + Badge(Tone::kDoubt, "exempt");
+    if (pair.IsNeverNear() && !pair.out_of_reach) {
+      badges = badges + " " +
+               Badge(IsProvenApart(record, index) ? Tone::kPlain : Tone::kDoubt,
+                     Standing(record, index));
+    }
     return Row{PairLabel(cell, index),  FormatCount(pair.contact),
                FormatCount(pair.alone), FormatCount(pair.near),
                Closest(pair),           badges};
@@ -214,23 +247,26 @@ Table EffortTable(const PartRecord& record, const SearchRecord& search) {
 }
 
 /// For Markdown and the terminal.
-Blocks NeverNearInBrief(const CellRecord& cell, const SearchRecord& search) {
-  const std::vector<int> never = search.PairsNeverNear();
+Blocks NeverNearInBrief(const PartRecord& record, const SearchRecord& search) {
+  std::vector<int> never = search.PairsNeverNear();
+  std::ranges::stable_partition(never, [&](int pair) { return !IsProvenApart(record, pair); });
   if (never.empty()) return {};
   const auto table = [&](std::size_t most, const Row& headings) {
-    Table first("", "lr", headings);
+    Table first("", "lrl", headings);
     for (const int pair : First(most, never))
-      first.Add({PairLabel(cell, pair), Closest(search.pairs[pair])});
+      first.Add(
+          {PairLabel(record.cell, pair), Closest(search.pairs[pair]), Standing(record, pair)});
     return first;
   };
-  Table longer = table(kPairsListedInMarkdown, {"Never brought near", "Closest approach"});
+  Table longer =
+      table(kPairsListedInMarkdown, {"Never brought near", "Closest approach", "Status"});
   if (const std::size_t left = never.size() - longer.rows.size(); left > 0) {
-    longer.Add({fmt::format("{} more, in summary.json", left), ""});
+    longer.Add({fmt::format("{} more, in summary.json", left), "", ""});
   }
   const char* heading =
       never.size() > kPairsListedInTerminal ? "never near, among others" : "never near";
   return {Only(kMarkdown, longer),
-          Only(kTerminal, table(kPairsListedInTerminal, {heading, "closest approach"}))};
+          Only(kTerminal, table(kPairsListedInTerminal, {heading, "closest approach", "status"}))};
 }
 
 }  // namespace
@@ -241,16 +277,16 @@ Blocks CoverageChapter(const LoggedRun& run) {
   const CellRecord& cell = record.cell;
   const SearchRecord& search = *record.search;
   const Paragraph joints{JointSentence(cell, search)};
-  const Paragraph pairs{PairSentence(search)};
+  const Paragraph pairs{PairSentence(search) + UntestedSentence(record, search)};
   const std::vector<std::string> others = SearchSentences(record, search);
   List all = ListOf(others);
   all.items.insert(all.items.begin(), {{joints.text}, {pairs.text}});
-  const Blocks never_near = NeverNearInBrief(cell, search);
+  const Blocks never_near = NeverNearInBrief(record, search);
   const Note terms{
       "Counts are of samples, nominally. A sample is near if the pair is no hazard, and is the "
       "nearest of all or was just measured by a directed sampler. The checker has not been tested "
       "on a pair that never came near."};
-  return {Only(kHtml, Heading{"Pairs"}, pairs, terms, PairTables(cell, search),
+  return {Only(kHtml, Heading{"Pairs"}, pairs, terms, PairTables(record, search),
                JointFigure(cell, search), joints, JointPairTable(cell, search), Heading{"Search"},
                EffortTable(record, search), Paragraphs(others)),
           Only(kMarkdown, all, never_near),

@@ -1,38 +1,92 @@
 #include "reports/fixes/fixes.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/figures.h"
 #include "base/quoting.h"
+#include "reports/fixes/topics.h"
+#include "reports/record/diagnosis.h"
 #include "reports/verdict/words.h"
 
 namespace nearmiss {
+namespace {
+
+Fix DeflectionFix(const PartRecord& part, const std::vector<int>& findings) {
+  Fix fix = FixOfAll(part, "allow_deflection", findings);
+  double most = 0;
+  for (const int index : findings)
+    most = std::max(most, part.statistics.pairs[part.findings[index].pair].most_deflection);
+  fix.amount = most;
+  fix.title = fmt::format("Allow for the deflection, of up to {}", FormatLength(most));
+  fix.detail =
+      "The checker must take each pair's deflection off its distance, or have that much more "
+      "margin. The built-in checkers do so with checker.envelope = true.";
+  if (part.diagnosis) {
+    if (const auto space = SpaceGivenAwayIn(*part.diagnosis)) fix.false_alarms = space->deflection;
+  }
+  return fix;
+}
+
+Fix FailureFix(const PartRecord& part, const std::vector<int>& findings) {
+  const Finding& failure = part.findings[findings.front()];
+  Fix fix = FixOfAll(part, "fix_failure", findings);
+  fix.title = "Make the checker answer every query";
+  fix.detail = fmt::format("It {}, {}.", FailureInBrief(failure), WhereItFailed(failure));
+  return fix;
+}
+
+std::vector<Fix> FixesOfCause(const PartRecord& part, Cause cause,
+                              const std::vector<int>& findings) {
+  switch (cause) {
+    case Cause::kExclusion:
+      return ExclusionFixes(part, findings);
+    case Cause::kModel:
+      return ModelFixes(part, findings);
+    case Cause::kDeflection:
+      return {DeflectionFix(part, findings)};
+    case Cause::kChecker:
+    case Cause::kUnknown:
+      return CheckerFixes(part, findings);
+    case Cause::kFailure:
+      return {FailureFix(part, findings)};
+  }
+  return {};
+}
+
+}  // namespace
+
+Fix FixOfAll(const PartRecord& part, std::string action, std::vector<int> findings) {
+  Fix fix;
+  fix.action = std::move(action);
+  fix.findings = std::move(findings);
+  for (const int index : fix.findings) fix.misses += part.findings[index].count;
+  return fix;
+}
+
+std::optional<double> LargestShortfall(const PartRecord& part, const std::vector<int>& findings) {
+  double largest = 0;
+  for (const int index : findings)
+    largest = std::max(largest, part.findings[index].shortfall.value_or(kInfinity));
+  return largest < kInfinity ? std::optional(largest) : std::nullopt;
+}
 
 std::vector<Fix> FixesOf(const PartRecord& part) {
-  std::map<std::pair<Cause, int>, Fix> groups;
-  for (int index = 0; index < std::ssize(part.findings); ++index) {
-    const Finding& finding = part.findings[index];
-    int body = -1;
-    if (finding.cause == Cause::kModel) {
-      body = std::ranges::max(part.cell.pairs[finding.pair].bodies, {},
-                              [&](int one) { return part.cell.bodies[one].most_protrusion; });
-    }
-    Fix& fix = groups[{finding.cause, body}];
-    fix.findings.push_back(index);
-    fix.misses += finding.count;
-    fix.action = NameOf(finding.cause);
-    fix.title = "Mend the " + fix.action;
-    fix.detail = Explain(finding.cause);
-    if (body < 0) continue;
-    fix.about = {part.cell.bodies[body].name};
-    fix.amount = part.cell.bodies[body].most_protrusion;
-    fix.title = "Enlarge " + fix.about.front() + " by " + FormatLength(fix.amount.value_or(0));
-    fix.is_repairable = true;
-  }
+  std::map<Cause, std::vector<int>> by_cause;
+  for (int index = 0; index < std::ssize(part.findings); ++index)
+    by_cause[part.findings[index].cause].push_back(index);
   std::vector<Fix> fixes;
-  for (auto& entry : groups) fixes.push_back(std::move(entry.second));
-  std::ranges::stable_sort(fixes, std::greater(), &Fix::misses);
+  for (const auto& [cause, findings] : by_cause)
+    std::ranges::move(FixesOfCause(part, cause, findings), std::back_inserter(fixes));
+  // A checker that fails hides its misses, and what is waived can wait.
+  std::ranges::stable_sort(fixes, {}, [&](const Fix& fix) {
+    return std::tuple(
+        part.findings[fix.findings.front()].cause != Cause::kFailure,
+        std::ranges::all_of(fix.findings, [&](int index) { return part.findings[index].waived; }),
+        -fix.misses);
+  });
   return fixes;
 }
 

@@ -15,7 +15,7 @@ struct Fix {
   std::optional<double> amount;    ///< Metres.
   /// Into the part's findings, the most severe first. The first one's witness stands for the fix.
   std::vector<int> findings;
-  std::int64_t misses = 0;  ///< Of its findings, masked ones included.
+  std::int64_t misses = 0;  ///< That it removes, in both envelopes, masked ones included.
   /// The share of the clear samples that would newly alarm. Empty if it is not known.
   std::optional<double> false_alarms;
 
@@ -23,6 +23,8 @@ struct Fix {
   std::string detail = {};          ///< Where, why, or what the misses share, in sentences.
   std::string campaign_lines = {};  ///< TOML that applies it, if any does.
   bool is_repairable = false;       ///< RepairCommand applies it.
+  /// What the misses of a faulty checker have in common; docs/fixes.md lists the words.
+  std::vector<std::string> shared = {};
 };
 
 /// The fewest changes that mend the part's findings, the one with the most misses first. Every

@@ -50,7 +50,13 @@ struct BodyRecord {
   // How far the truth stands out of the model. Each is empty if it is not known.
   std::optional<double> least_protrusion;
   std::optional<double> most_protrusion;
+  std::array<double, 3> p_BFarthest{};  ///< The point that stands out furthest.
+  int nearest_shape = -1;               ///< Of the model, to that point; -1 if it is not known.
+  int parent = -1;                      ///< The body that carries it, which is an earlier one.
 };
+
+/// Metres. Less than this is the rounding of a file's figures.
+constexpr double kLeastProtrusion = 1e-6;
 
 struct PairRecord {
   std::array<int, 2> bodies{};

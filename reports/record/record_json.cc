@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "model/settings/document_settings.h"
+#include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/proof_record.h"
 #include "reports/record/search_record.h"
@@ -36,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JointRecord, name, slides, lower, upper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DisplayShape, kind, size, mesh, pose)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenMesh, source, open_components, components)
 NEARMISS_JSON(BodyRecord, name, kind, moves, fitted, hollow, triangles, open_meshes, pose, truth,
-              model, least_protrusion, most_protrusion)
+              model, least_protrusion, most_protrusion, p_BFarthest, nearest_shape, parent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PairRecord, bodies, pair_class, excluded, reason, margin,
                                    clearance, deflection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AllowedRecord, bodies, reason)
@@ -55,7 +56,8 @@ NEARMISS_JSON(Statistics, counts, random_counts, alarms_inside_margin, overstate
               distances, latency, stray_alarms)
 NEARMISS_JSON(Finding, id, envelope, pair, cause, count, masked, count_by_sampler, shortfall,
               waived, q, sample, witness_masked, true_distance, deflection, checker_distance,
-              points, poses, study, origin, distance_unknown, failure, depth, former_id)
+              points, poses, study, origin, distance_unknown, failure, depth, former_id,
+              renamed_shortfall, kept_shortfall)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, id, requirement, method, limit, measured, result,
                                    limit_value, measured_value, is_minimum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaiverRecord, finding, max_shortfall, reason, expires, status)
@@ -89,7 +91,7 @@ NEARMISS_JSON_FLATTENED(PartRecord, cell, name, subject, complete, stop_reason, 
                         distance_cap, cylinder_tolerance, provenance, warnings, statistics,
                         findings, assessment, search, proof, motion, counts_masked, keeps_all,
                         time_limited, shard, measurements, phase, checker, assumptions, acceptance,
-                        waivable, document)
+                        waivable, document, diagnosis)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;

@@ -56,8 +56,13 @@ struct Finding {
   std::string failure;            ///< How the checker failed there.
   /// In contact, a proven lower bound on how far one body must be shifted to come free.
   std::optional<double> depth;
-  /// The identifier that earlier releases gave to all of its misses, if they gave another.
+  /// Earlier releases gave some of its misses the cause `deflection`, and so this identifier.
   std::string former_id;
+  /// The worst shortfall of those misses, and of the others. kNoMargin if none would do.
+  double renamed_shortfall = kNoMiss;
+  double kept_shortfall = kNoMiss;
+  static constexpr double kNoMiss = -1;
+  static constexpr double kNoMargin = std::numeric_limits<double>::max();
 
   [[nodiscard]] bool IsCalled(const std::string& name) const {
     return name == id || (!former_id.empty() && name == former_id);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/proof_record.h"
 #include "reports/record/search_record.h"
@@ -45,7 +46,8 @@ void Validate(const PartRecord& record) {
   });
   RequireAll(statistics.margin_curves, "margin curves", [](const MarginCurve& curve) {
     return curve.misses.size() == curve.margins.size() &&
-           curve.false_alarms.size() == curve.margins.size();
+           curve.false_alarms.size() == curve.margins.size() &&
+           (curve.masked_misses.empty() || curve.masked_misses.size() == curve.margins.size());
   });
   RequireAll(record.measurements, "measurements",
              [&](const MeasuredClearance& m) { return Indexes(m.pair, record.cell.pairs); });
@@ -57,6 +59,11 @@ void Validate(const PartRecord& record) {
            finding.count_by_sampler.size() == statistics.samplers.size() &&
            std::ssize(finding.poses) == movers;
   });
+  RequireAll(record.cell.bodies, "bodies", [&](const BodyRecord& body) {
+    return body.parent < &body - record.cell.bodies.data() &&
+           body.nearest_shape < std::ssize(body.model);
+  });
+  ValidateDiagnosis(record);
   ValidateSearch(record);
   ValidateProof(record);
   ValidateMotion(record);

@@ -54,6 +54,7 @@ Json FindingsJson(const PartRecord& record) {
          {"deflection", finding.deflection},
          {"checker_distance", finding.checker_distance},
          {"points", finding.points}});
+    if (!finding.former_id.empty()) list.back()["former_id"] = finding.former_id;
     Json& quirks = list.back()["quirks"] = Json::array();
     for (const Assumption* quirk : QuirksOf(record, finding))
       quirks.push_back({{"id", quirk->Id()}, {"text", quirk->text}});
@@ -211,6 +212,7 @@ Json PartJson(const PartRecord& record, Verdict verdict) {
   AddAssessment(record, json);
   AddDominance(record, json);
   json["findings"] = FindingsJson(record);
+  AddDesignSummary(record, json);
   AddSearchSummary(record, json);
   AddProofSummary(record, json);
   AddMotionSummary(record, json);

@@ -8,6 +8,7 @@ namespace nearmiss {
 
 /// Adds to its findings and samplers too.
 void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary);
+void AddDesignSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 void AddProofSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 namespace nearmiss {
 namespace {
 
-constexpr int kMarginSteps = 100;
 constexpr int kGridColumns = 40;
 constexpr int kGridRows = 80;
 constexpr int kMostStripBins = 720;
@@ -32,8 +30,6 @@ DistributionTally::DistributionTally(std::vector<JointRecord> joints, double ora
       checker_cap_(checker_cap),
       strips_(joints_.size()),
       grid_{oracle_cap, checker_cap, {1 + kGridColumns, std::vector<std::int64_t>(kGridRows)}} {
-  hazards_by_margin_.fill(std::vector<std::int64_t>(kMarginSteps + 2));
-  clear_by_margin_ = hazards_by_margin_;
   latency_.histogram.resize(Latency::kBins);
 }
 
@@ -42,18 +38,6 @@ void DistributionTally::Add(const JudgedUnit& unit) {
     if (unit.checker.at(i, kNominal).failed) continue;
     if (unit.tags[i].swept_joint != kNone) AddToStrip(unit, i);
     AddDistances(unit.oracle[i][kNominal], unit.checker.at(i, kNominal));
-    for (const Envelope envelope : kEnvelopes) {
-      const Reading& answer = unit.checker.at(i, envelope);
-      double step = kMarginSteps + 1;
-      lacks_distances_ = lacks_distances_ || std::isnan(answer.distance);
-      if (answer.pair != kNone ? !std::isnan(answer.distance) : answer.distance < checker_cap_) {
-        step = answer.distance <= 0 ? 0 : std::ceil(answer.distance / checker_cap_ * kMarginSteps);
-      }
-      const bool is_hazard = unit.oracle[i][envelope].raised;
-      ++(is_hazard ? hazards_by_margin_ : clear_by_margin_)[envelope][Bin(step, kMarginSteps + 2)];
-      if (is_hazard)
-        farthest_hazard_[envelope] = std::max(farthest_hazard_[envelope], answer.distance);
-    }
   }
   for (const double seconds : unit.latencies) AddLatency(seconds);
 }
@@ -96,29 +80,12 @@ void DistributionTally::AddLatency(double seconds) {
   ++latency_.histogram[Bin(decades * Latency::kBinsPerDecade, Latency::kBins)];
 }
 
-MarginCurve DistributionTally::Curve(Envelope envelope) const {
-  const std::vector<std::int64_t>& hazards = hazards_by_margin_[envelope];
-  std::int64_t misses = std::accumulate(hazards.begin(), hazards.end(), std::int64_t{0});
-  std::int64_t false_alarms = 0;
-  MarginCurve curve;
-  for (int step = 0; step <= (checker_cap_ > 0 ? kMarginSteps : 0); ++step) {
-    curve.margins.push_back(checker_cap_ * step / kMarginSteps);
-    curve.misses.push_back(misses -= hazards[step]);
-    curve.false_alarms.push_back(false_alarms += clear_by_margin_[envelope][step]);
-  }
-  if (std::isfinite(farthest_hazard_[envelope])) {
-    curve.least_safe_margin = std::max(farthest_hazard_[envelope], 0.0);
-  }
-  return curve;
-}
-
 void DistributionTally::Finish(Statistics& statistics) const {
   for (const SweepStrip& strip : strips_) {
     if (!strip.bins[kNominal].empty()) statistics.sweeps.push_back(strip);
   }
   statistics.distances = grid_;
   statistics.overstatement = overstatement_;
-  if (!lacks_distances_) statistics.margin_curves = {Curve(kNominal), Curve(kWorstCase)};
 
   Latency& latency = statistics.latency = latency_;
   if (latency.calls == 0) return;

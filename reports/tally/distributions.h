@@ -23,7 +23,6 @@ class DistributionTally {
   void AddToStrip(const JudgedUnit& unit, std::size_t i);
   void AddDistances(const Reading& truth, const Reading& answer);
   void AddLatency(double seconds);
-  [[nodiscard]] MarginCurve Curve(Envelope envelope) const;
 
   std::vector<JointRecord> joints_;
   double oracle_cap_;
@@ -31,11 +30,6 @@ class DistributionTally {
   std::vector<SweepStrip> strips_;
   DistanceGrid grid_;
   std::optional<double> overstatement_;
-  /// Samples by the first margin on the curve that would alarm; the last bin is for none.
-  PerEnvelope<std::vector<std::int64_t>> hazards_by_margin_;
-  PerEnvelope<std::vector<std::int64_t>> clear_by_margin_;
-  PerEnvelope<double> farthest_hazard_ = {-kInfinity, -kInfinity};
-  bool lacks_distances_ = false;  ///< Some answer was a bare yes or no.
   Latency latency_;
   double total_latency_ = 0;
 };

@@ -33,9 +33,10 @@ void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {
     for (; miss != unit.misses.end() && miss->sample == first.sample &&
            miss->envelope == first.envelope;
          ++miss) {
-      const std::string& id = AddMiss(unit, *miss, first_row).id;
-      all_waived = all_waived && waived_.contains(id);
-      if (all_waived) ids.insert(id);
+      const Finding& finding = AddMiss(unit, *miss, first_row);
+      all_waived = all_waived && (waived_.contains(finding.id) ||
+                                  (miss->is_renamed && waived_.contains(finding.former_id)));
+      if (all_waived) ids.insert(finding.id);
     }
     if (!all_waived) continue;
     Counts& counts = waivable_[first.envelope][ids];
@@ -54,6 +55,7 @@ const Finding& FindingTally::AddMiss(const JudgedUnit& unit, const Miss& miss,
   one.distance_unknown = std::isnan(miss.checker_distance);
   if (std::isfinite(miss.checker_distance)) one.checker_distance = miss.checker_distance;
   one.shortfall = miss.Shortfall();
+  if (miss.is_renamed) one.renamed_shortfall = one.shortfall.value_or(Finding::kNoMargin);
   one.origin = {unit.sampler, unit.number, static_cast<std::int64_t>(miss.sample)};
   one.sample = first_row + one.origin[2];
   one.count = 1;
@@ -84,6 +86,8 @@ void FindingTally::AddUnsampledFailure(std::vector<double> q, std::string how) {
 }
 
 Finding& FindingTally::Absorb(Finding more) {
+  if (more.renamed_shortfall == Finding::kNoMiss)
+    more.kept_shortfall = more.shortfall.value_or(Finding::kNoMargin);
   Finding& finding = findings_[{more.envelope, more.pair, more.cause}];
   const bool is_new = finding.id.empty();
   if (is_new) {
@@ -93,7 +97,14 @@ Finding& FindingTally::Absorb(Finding more) {
   if (is_new || IsWorse(more, finding)) {
     std::swap(finding, more);
     std::swap(finding.id, more.id);
+    std::swap(finding.former_id, more.former_id);
     std::swap(finding.count_by_sampler, more.count_by_sampler);
+  }
+  finding.renamed_shortfall = std::max(finding.renamed_shortfall, more.renamed_shortfall);
+  finding.kept_shortfall = std::max(finding.kept_shortfall, more.kept_shortfall);
+  if (finding.renamed_shortfall != Finding::kNoMiss && finding.former_id.empty()) {
+    finding.former_id =
+        FindingId(finding.envelope, record_.cell.BodyNames(finding.pair), Cause::kDeflection);
   }
   finding.count += more.count;
   finding.masked += more.masked;

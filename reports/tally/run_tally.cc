@@ -10,6 +10,7 @@
 #include "reports/tally/search_tally.h"
 #include "reports/tally/tally.h"
 #include "reports/verdict/assessment.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 
@@ -43,6 +44,27 @@ void LimitStudies(std::int64_t most, PartRecord& record) {
   record.warnings.push_back(fmt::format(
       "only the first {} of the {} findings were studied; raise search.study_queries for more",
       most, findings));
+}
+
+/// No sample showed these contacts, so no criterion counts them. Lists alone make no claim on
+/// other poses.
+void DoubtExclusionsThatTouch(PartRecord& record) {
+  const auto is_list = [](const SamplerRecord& one) -> bool {
+    return TraitsOfSampler(one.kind).is_list;
+  };
+  if (std::ranges::all_of(record.statistics.samplers, is_list)) return;
+  for (const auto& [pair, found] : record.diagnosis->untested) {
+    if (found.q.empty() || !record.cell.pairs[pair].excluded) continue;
+    const auto [a, b] = record.cell.BodyNames(pair);
+    Assumption doubt = Open(
+        "false-exclusion", {a, b},
+        fmt::format("{} and {} are excluded, and no sample came near them, but they are a hazard "
+                    "at q = {}.",
+                    a, b, fmt::join(found.q, ", ")),
+        "Remove the exclusion, or add that pose to a list and waive its finding.", "", Stake::kRun);
+    doubt.q = found.q;
+    record.assumptions.push_back(std::move(doubt));
+  }
 }
 
 void RecordEffort(const Effort& effort, Provenance& run) {
@@ -171,6 +193,17 @@ void RunTally::Adopt(int part, const PartRecord& draft) {
   for (Finding* finding : Findings(part)) finding->study = drafted.at(finding->id)->study;
 }
 
+std::vector<int> RunTally::PairsToSearch(int part) const {
+  std::vector<int> pairs = parts_[part]->search.PairsNeverNear();
+  std::erase_if(pairs,
+                [&](int pair) { return parts_[part]->tally.diagnosis().untested.contains(pair); });
+  return pairs;
+}
+
+void RunTally::AddSearchedPairs(int part, const std::map<int, UntestedPair>& results) {
+  parts_[part]->tally.diagnosis().untested.insert(results.begin(), results.end());
+}
+
 std::string RunTally::SaveStudies() {
   nlohmann::json studies = nlohmann::json::object();
   for (int part = 0; part < std::ssize(parts_); ++part) {
@@ -199,6 +232,12 @@ RunRecord RunTally::Close(const Ending& ending) {
     record.stop_reason = audit_failure.empty() ? ending.problem : audit_failure;
     record.complete = record.stop_reason.empty();
     record.time_limited = record.complete && has_work_left;
+    // A shard may have searched pairs that another's samples came near.
+    const std::vector<int> never_near = part.search.PairsNeverNear();
+    std::erase_if(part.tally.diagnosis().untested,
+                  [kept = std::set(never_near.begin(), never_near.end())](const auto& entry) {
+                    return !kept.contains(entry.first);
+                  });
     part.tally.Finish();
     part.search.Finish(record);
     part.motions.Finish(record);
@@ -224,6 +263,7 @@ RunRecord RunTally::Close(const Ending& ending) {
       record.assumptions.push_back(Open("time-limit", {}, "The time limit cut the scenarios short.",
                                         "Go on with --resume.", "", Stake::kRun));
     }
+    DoubtExclusionsThatTouch(record);
     record.waivable = part.tally.waivable();
     Conclude(run.parts.emplace_back(record));
   }

@@ -12,6 +12,7 @@
 namespace nearmiss {
 
 struct MotionUnit;
+struct UntestedPair;
 
 /// What the work cost.
 struct Effort {
@@ -58,6 +59,9 @@ class RunTally {
   [[nodiscard]] PartRecord Draft(int part) const;
   /// Keeps the studies and the proof that those steps added.
   void Adopt(int part, const PartRecord& draft);
+  /// The pairs that no sample came near, and that have not been searched.
+  [[nodiscard]] std::vector<int> PairsToSearch(int part) const;
+  void AddSearchedPairs(int part, const std::map<int, UntestedPair>& results);
   /// The studies alone, for the journal. Loading passes over those whose witness has changed.
   [[nodiscard]] std::string SaveStudies();
   void LoadStudies(std::string_view saved);

@@ -27,6 +27,8 @@ class SearchTally {
   /// Adds another tally's saved state.
   void Merge(std::string_view saved);
 
+  [[nodiscard]] std::vector<int> PairsNeverNear() const { return search_.PairsNeverNear(); }
+
   /// Sets `record.search`, also if only some of the units were added.
   void Finish(PartRecord& record) const;
 

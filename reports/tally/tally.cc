@@ -79,6 +79,7 @@ Tally::Tally(PartRecord& record, const AcceptanceSettings& acceptance, double ch
       findings_(record, WaivedIds(acceptance)),
       dominance_(record.cell.pairs.size()),
       distributions_(record.cell.joints, record.distance_cap, checker_cap),
+      margins_(checker_cap),
       deflections_(record.cell.pairs.size()) {
   statistics_.pairs.resize(record.cell.pairs.size());
 }
@@ -86,6 +87,8 @@ Tally::Tally(PartRecord& record, const AcceptanceSettings& acceptance, double ch
 void Tally::Add(const JudgedUnit& unit) {
   findings_.Add(unit, record_.Samples());
   distributions_.Add(unit);
+  margins_.Add(unit);
+  if (unit.diagnosis) diagnosis_ += *unit.diagnosis;
   CountStrayAlarms(unit, statistics_);
   SamplerRecord& sampler = statistics_.samplers[unit.sampler];
   const bool is_random = TraitsOfSampler(sampler.kind).is_uniform;
@@ -162,6 +165,8 @@ void Tally::Finish() {
   }
   dominance_.Finish(statistics_);
   distributions_.Finish(statistics_);
+  margins_.Finish(record_.counts_masked, statistics_);
+  record_.diagnosis = std::make_shared<Diagnosis>(diagnosis_);
   record_.findings = findings_.Findings();
   WarnOfOtherPairs(record_);
 }

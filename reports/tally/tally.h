@@ -1,9 +1,11 @@
 #pragma once
 
 #include "model/settings/acceptance_settings.h"
+#include "reports/record/diagnosis.h"
 #include "reports/tally/distributions.h"
 #include "reports/tally/dominance.h"
 #include "reports/tally/finding_tally.h"
+#include "reports/tally/margin_tally.h"
 
 namespace nearmiss {
 
@@ -26,6 +28,7 @@ class Tally {
 
   [[nodiscard]] const WaivableCounts& waivable() const { return findings_.waivable(); }
   [[nodiscard]] FindingTally& findings() { return findings_; }
+  [[nodiscard]] Diagnosis& diagnosis() { return diagnosis_; }
 
  private:
   /// Whole metres and picometres. Unlike a sum of doubles, it does not depend on the order.
@@ -40,6 +43,8 @@ class Tally {
   FindingTally findings_;
   DominanceTally dominance_;
   DistributionTally distributions_;
+  MarginTally margins_;
+  Diagnosis diagnosis_;
   std::vector<ExactSum> deflections_;  ///< For each pair.
 };
 

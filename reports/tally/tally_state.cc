@@ -1,12 +1,12 @@
 #include <algorithm>
+#include <utility>
 
 #include "reports/record/stored_types.h"
 #include "reports/tally/tally.h"
 
 namespace nearmiss {
 
-// How each tally is saved, and added to another. The states are read only by the version that wrote
-// them.
+// How each tally is saved, and added to another. A later release may merge these states.
 namespace {
 
 using Json = nlohmann::json;
@@ -66,10 +66,6 @@ void DistributionTally::Save(Json& state) const {
   state = {{"strips", strips_},
            {"grid", grid_},
            {"overstatement", overstatement_},
-           {"hazards", hazards_by_margin_},
-           {"clear", clear_by_margin_},
-           {"farthest", farthest_hazard_},
-           {"lacks_distances", lacks_distances_},
            {"latency", latency_},
            {"total_latency", total_latency_}};
 }
@@ -84,18 +80,39 @@ void DistributionTally::Merge(const Json& state) {
   }
   AddUp(grid_.columns, state.at("grid").get<DistanceGrid>().columns);
   overstatement_ = std::max(overstatement_, state.at("overstatement").get<std::optional<double>>());
-  AddSaved(hazards_by_margin_, state.at("hazards"));
-  AddSaved(clear_by_margin_, state.at("clear"));
-  for (const Envelope envelope : kEnvelopes) {
-    farthest_hazard_[envelope] = std::max(
-        farthest_hazard_[envelope], state.at("farthest").at(std::size_t{envelope}).get<double>());
-  }
-  lacks_distances_ = lacks_distances_ || state.at("lacks_distances").get<bool>();
   const Latency latency = state.at("latency");
   latency_.calls += latency.calls;
   latency_.worst = std::max(latency_.worst, latency.worst);
   AddUp(latency_.histogram, latency.histogram);
   total_latency_ += state.at("total_latency").get<double>();
+}
+
+void MarginTally::Save(Json& state) const {
+  state.update({{"hazards", hazards_},
+                {"every_pair", every_pair_},
+                {"clear", clear_},
+                {"far_clear", far_clear_},
+                {"farthest", safe_margin_},
+                {"lacks_distances", lacks_distances_},
+                {"is_partly_older", is_partly_older_}});
+}
+
+void MarginTally::Merge(const Json& state) {
+  is_partly_older_ = is_partly_older_ || state.value("is_partly_older", true);
+  lacks_distances_ = lacks_distances_ || state.at("lacks_distances").get<bool>();
+  for (const Envelope envelope : kEnvelopes) {
+    for (const auto& [key, sums] :
+         {std::pair("hazards", &hazards_), std::pair("clear", &clear_),
+          std::pair("every_pair", &every_pair_), std::pair("far_clear", &far_clear_)}) {
+      if (!state.contains(key)) continue;
+      Bins more = state[key].at(std::size_t{envelope});
+      // An earlier release has fewer bins, but its last is for no margin too.
+      (*sums)[envelope].back() += std::exchange(more.at(more.size() - 1), 0);
+      AddUp((*sums)[envelope], more);
+    }
+    safe_margin_[envelope] = std::max(safe_margin_[envelope],
+                                      state.at("farthest").at(std::size_t{envelope}).get<double>());
+  }
 }
 
 void FindingTally::Save(Json& state) const {
@@ -115,6 +132,8 @@ void Tally::Save(Json& state) const {
   findings_.Save(state["findings"]);
   dominance_.Save(state["dominance"]);
   distributions_.Save(state["distributions"]);
+  margins_.Save(state["distributions"]);
+  state["diagnosis"] = diagnosis_;
 }
 
 void Tally::Merge(const Json& state) {
@@ -138,6 +157,8 @@ void Tally::Merge(const Json& state) {
   findings_.Merge(state.at("findings"));
   dominance_.Merge(state.at("dominance"));
   distributions_.Merge(state.at("distributions"));
+  margins_.Merge(state.at("distributions"));
+  diagnosis_ += state.value("diagnosis", Diagnosis());
 }
 
 }  // namespace nearmiss

@@ -4,30 +4,59 @@
 
 #include <algorithm>
 
-#include "base/figures.h"
 #include "reports/record/search_record.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/doubts.h"
-#include "reports/verdict/words.h"
 
 namespace nearmiss {
 namespace {
 
-WaiverStatus JudgeWaiver(const Waiver& waiver, const PartRecord& record) {
+constexpr const char* kSeeFixes = "Make the fixes, in their order.";
+
+bool HasExpired(const Waiver& waiver, const PartRecord& record) {
   const std::string day = std::max(record.provenance.started, record.provenance.last_started);
-  if (day.substr(0, waiver.expires.size()) > waiver.expires) return WaiverStatus::kExpired;
-  const auto finding = std::ranges::find(record.findings, waiver.finding, &Finding::id);
-  if (finding == record.findings.end() || finding->cause == Cause::kFailure)
-    return WaiverStatus::kUnused;
-  return finding->shortfall.value_or(kInfinity) <= waiver.max_shortfall.value_or(kInfinity)
-             ? WaiverStatus::kApplied
-             : WaiverStatus::kExceeded;
+  return day.substr(0, waiver.expires.size()) > waiver.expires;
 }
 
-std::set<std::string> WaivedFindings(const Assessment& assessment) {
-  std::set<std::string> ids;
+bool Covers(const Waiver& waiver, double shortfall) {
+  return shortfall <= waiver.max_shortfall.value_or(kInfinity);
+}
+
+/// The shortfall that a waiver under this name must cover. Misses whose cause was corrected stay
+/// with the waiver that names their former identifier.
+double ShortfallUnder(const std::string& name, const Finding& finding, const PartRecord& record) {
+  if (name != finding.id) return finding.renamed_shortfall;
+  const bool are_renamed_waived =
+      std::ranges::any_of(record.acceptance->waivers, [&](const Waiver& waiver) {
+        return waiver.finding != name && finding.IsCalled(waiver.finding) &&
+               !HasExpired(waiver, record) && Covers(waiver, finding.renamed_shortfall);
+      });
+  return are_renamed_waived ? finding.kept_shortfall : finding.shortfall.value_or(kInfinity);
+}
+
+WaiverStatus JudgeWaiver(const Waiver& waiver, const PartRecord& record) {
+  if (HasExpired(waiver, record)) return WaiverStatus::kExpired;
+  WaiverStatus status = WaiverStatus::kUnused;
+  for (const Finding& finding : record.findings) {
+    if (!finding.IsCalled(waiver.finding) || finding.cause == Cause::kFailure) continue;
+    if (!Covers(waiver, ShortfallUnder(waiver.finding, finding, record)))
+      return WaiverStatus::kExceeded;
+    status = WaiverStatus::kApplied;
+  }
+  return status;
+}
+
+std::set<std::string> WaivedFindings(const PartRecord& record, const Assessment& assessment) {
+  std::set<std::string> applied;
   for (const WaiverRecord& waiver : assessment.waivers) {
-    if (waiver.status == WaiverStatus::kApplied) ids.insert(waiver.finding);
+    if (waiver.status == WaiverStatus::kApplied) applied.insert(waiver.finding);
+  }
+  std::set<std::string> ids;
+  for (const Finding& finding : record.findings) {
+    const bool is_all_renamed =
+        !finding.former_id.empty() && finding.kept_shortfall == Finding::kNoMiss;
+    if (applied.contains(finding.id) || (is_all_renamed && applied.contains(finding.former_id)))
+      ids.insert(finding.id);
   }
   return ids;
 }
@@ -41,48 +70,6 @@ PerEnvelope<Counts> WaivedMisses(const WaivableCounts& waivable,
     }
   }
   return misses;
-}
-
-using Findings = std::vector<const Finding*>;
-
-/// Adds what would mend the findings, a sentence for each cause.
-void AddMissRemedies(const CellRecord& cell, const Findings& standing, Reason& reason) {
-  std::map<Cause, Findings> by_cause;
-  for (const Finding* finding : standing) {
-    if (finding->cause != Cause::kFailure) by_cause[finding->cause].push_back(finding);
-  }
-  std::vector<std::string>& steps = reason.more_remedies;
-  for (const auto& [cause, findings] : by_cause) {
-    std::set<int> pairs;
-    double worst = 0;
-    for (const Finding* finding : findings) {
-      pairs.insert(finding->pair);
-      worst = std::max(worst, finding->shortfall.value_or(kInfinity));
-    }
-    std::string which = PairLabel(cell, findings.front()->pair);
-    if (pairs.size() > 1)
-      which += fmt::format(" (and {})", CountOf(std::ssize(pairs) - 1, "more pair"));
-    const std::string margin =
-        worst < kInfinity ? fmt::format("; the largest shortfall is {}", FormatLength(worst)) : "";
-    if (cause == Cause::kExclusion) {
-      steps.push_back(fmt::format("Remove the exclusion of {}.", which));
-    } else if (cause == Cause::kModel) {
-      steps.push_back(fmt::format("Make the model enclose {}{}.", which, margin));
-    } else if (cause == Cause::kDeflection) {
-      steps.push_back(fmt::format("Allow for the deflection of {}{}.", which, margin));
-    } else if (cause == Cause::kUnknown) {
-      steps.push_back(
-          fmt::format("Look at how the checker treats {}{}; with its shapes as the `model`, a run "
-                      "can tell them from its code.",
-                      which, margin));
-    } else {
-      steps.push_back(
-          fmt::format("Fix the checker, whose own shapes would have caught {}.", which));
-    }
-  }
-  if (!reason.remedy.empty() || steps.empty()) return;
-  reason.remedy = steps.front();
-  steps.erase(steps.begin());
 }
 
 Verdict VerdictFrom(const Assessment& assessment) {
@@ -121,8 +108,8 @@ Assessment Assess(const PartRecord& part) {
     assessment.waivers.push_back({waiver.finding, waiver.max_shortfall, waiver.reason,
                                   waiver.expires, JudgeWaiver(waiver, part)});
   }
-  const std::set<std::string> waived = WaivedFindings(assessment);
-  Findings standing;
+  const std::set<std::string> waived = WaivedFindings(part, assessment);
+  std::vector<const Finding*> standing;
   for (const Finding& finding : part.findings) {
     if (!waived.contains(finding.id)) standing.push_back(&finding);
   }
@@ -143,7 +130,7 @@ Assessment Assess(const PartRecord& part) {
           reason.remedy =
               "The bound on the deflection allows these contacts, but no deflection was found that "
               "makes one.";
-          AddMissRemedies(part.cell, standing, reason);
+          reason.more_remedies = {kSeeFixes};
         } else if (reason.remedy.empty()) {
           last_miss = reasons.size();
         }
@@ -154,7 +141,7 @@ Assessment Assess(const PartRecord& part) {
     }
   }
   // The criteria on misses share one remedy, which follows the last of them.
-  if (last_miss) AddMissRemedies(part.cell, standing, reasons[*last_miss]);
+  if (last_miss) reasons[*last_miss].remedy = kSeeFixes;
   reasons.insert(reasons.end(), doubts.begin(), doubts.end());
   assessment.verdict = VerdictFrom(assessment);
   return assessment;
@@ -162,7 +149,7 @@ Assessment Assess(const PartRecord& part) {
 
 void Conclude(PartRecord& part) {
   part.assessment = Assess(part);
-  const std::set<std::string> waived = WaivedFindings(part.assessment);
+  const std::set<std::string> waived = WaivedFindings(part, part.assessment);
   for (Finding& finding : part.findings) finding.waived = waived.contains(finding.id);
 }
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
+#include <numbers>
 
 #include "base/child_process.h"
 #include "base/figures.h"
@@ -41,6 +42,11 @@ std::string PairLabel(const CellRecord& cell, int pair) {
   if (pair < 0) return "no pair";
   const auto [a, b] = cell.BodyNames(pair);
   return a + " and " + b;
+}
+
+std::string JointValueLabel(const JointRecord& joint, double value) {
+  return joint.slides ? fmt::format("{:.2f} mm", value * 1e3)
+                      : fmt::format("{:.2f}°", value * 180 / std::numbers::pi);
 }
 
 std::string ShortfallLabel(const Finding& finding) {

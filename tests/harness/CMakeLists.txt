@@ -3,8 +3,8 @@ nearmiss_test(nearmiss_harness_tests
           ../base/fork_server_test.cc
   LIBRARIES nearmiss::test_support)
 
-foreach(name bad_input includes kill long_run output own_checker regression run shared_robots station stop tutorial
-             verify)
+foreach(name bad_input fixes includes kill long_run output own_checker regression run shared_robots station stop
+             tutorial verify)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
 nearmiss_program_test(moveit moveit_test.py)

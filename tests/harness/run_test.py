@@ -42,7 +42,7 @@ class Outcomes(ProgramTest):
                              np.bincount(expected, minlength=4).tolist())
             self.assertAlmostEqual(counts["least_safe_margin"], model[hazard].max(), delta=1e-6)
         nominal, worst = run.summary["findings"]
-        self.assertEqual((nominal["cause"], worst["cause"]), ("model", "deflection"))
+        self.assertEqual((nominal["cause"], worst["cause"]), ("model", "model"))
         self.assertEqual(nominal["bodies"], ["r/ball", "roof"])
         self.assertAlmostEqual(nominal["shortfall"], gap[gap <= 0].max() + 0.006, delta=1e-6)
         self.assertEqual(nominal["q"], run.read("samples/q")[nominal["sample"]].tolist())

@@ -1,4 +1,4 @@
-nearmiss_folder(planted planted_faults USES test_support)
+nearmiss_folder(planted planted_faults USES fixes prove test_support)
 
 nearmiss_test_program(nearmiss_planted_faults planted_faults_main.cc)
 target_link_libraries(nearmiss_planted_faults PRIVATE nearmiss::planted CLI11::CLI11 fmt::fmt)

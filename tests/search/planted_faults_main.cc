@@ -7,6 +7,7 @@
 #include "base/figures.h"
 #include "reports/record/confidence.h"
 #include "samplers/subset_simulation.h"
+#include "tests/search/planted_faults/expected_fixes.h"
 #include "tests/search/planted_faults/trials.h"
 #include "tests/support/scratch.h"
 
@@ -146,6 +147,20 @@ int Benchmark(std::uint64_t seed, bool mix_only) {
   return std::ranges::count(columns.back().second, Caught()) == 0 ? 0 : 1;
 }
 
+void PrintFirstFixes(const std::vector<Fault>& faults, std::uint64_t seed) {
+  const Campaign sound = SoundCampaign(seed);
+  fmt::print("| Fault | Fixes | The first | As expected |\n|---|--:|---|---|\n");
+  int met = 0;
+  for (const Fault& fault : faults) {
+    const std::vector<Fix> fixes = FixesOfTheMix(Plant(fault, sound), 1);
+    const bool is_met = !fixes.empty() && ExpectedFixOf(fault).IsMetBy(fixes[0], sound.cell);
+    met += is_met ? 1 : 0;
+    fmt::print("| {} | {} | {} | {} |\n", fault.name, fixes.size(),
+               fixes.empty() ? "" : fixes[0].title + ". " + fixes[0].detail, is_met ? "yes" : "no");
+  }
+  fmt::print("\nThe first fix is as expected for {} of {} faults.\n\n", met, faults.size());
+}
+
 }  // namespace
 }  // namespace nearmiss::test
 
@@ -156,7 +171,13 @@ int main(int argc, char** argv) {
     bool mix_only = false;
     app.add_option("--seed", seed, "Of every sampler");
     app.add_flag("--mix-only", mix_only, "Try the default mix alone, which is quick");
+    bool fixes = false;
+    app.add_flag("--fixes", fixes, "Print the first fix that each fault gets");
     CLI11_PARSE(app, argc, argv);
+    if (fixes) {
+      nearmiss::test::PrintFirstFixes(nearmiss::test::PlantedFaults(), seed);
+      return 0;
+    }
     return nearmiss::test::Benchmark(seed, mix_only);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

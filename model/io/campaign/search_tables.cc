@@ -10,7 +10,8 @@ namespace {
 
 SearchSettings ReadSearch(const Setting& table) {
   table.AllowOnly({"near", "joint_bin", "linear_bin", "pair_bins", "shrink", "study_queries",
-                   "study_queries_per_sample", "study_time"});
+                   "study_queries_per_sample", "study_time", "apart_boxes",
+                   "apart_boxes_per_sample"});
   SearchSettings search;
   search.near = table.Or("near", search.near).Length();
   search.joint_bin = table.Or("joint_bin", search.joint_bin).Step(Dimension::kAngle);
@@ -24,6 +25,9 @@ SearchSettings ReadSearch(const Setting& table) {
     search.study_queries_per_sample = queries->Quantity(Dimension::kRatio, Sign::kNotNegative);
   if (const auto time = table.Find("study_time"))
     search.study_time = time->Quantity(Dimension::kTime, Sign::kNotNegative);
+  if (const auto boxes = table.Find("apart_boxes")) search.apart_boxes = boxes->Count(0);
+  if (const auto boxes = table.Find("apart_boxes_per_sample"))
+    search.apart_boxes_per_sample = boxes->Share();
   return search;
 }
 

@@ -1,0 +1,36 @@
+#include "harness/prove/untested_pairs.h"
+
+#include <tbb/parallel_for_each.h>
+
+#include "base/supervision.h"
+#include "oracles/fit/separation.h"
+
+namespace nearmiss {
+
+std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
+                                                const PartRecord& record,
+                                                const std::vector<int>& pairs) {
+  const Campaign& campaign = prepared.campaign;
+  std::int64_t planned = 0;
+  for (const SamplerRecord& sampler : record.statistics.samplers) planned += sampler.planned;
+  const auto boxes = static_cast<std::int64_t>(static_cast<double>(campaign.search.apart_boxes) +
+                                               campaign.search.apart_boxes_per_sample *
+                                                   static_cast<double>(planned));
+  if (planned == 0 || boxes == 0 || pairs.empty()) return {};
+
+  BeginStep("Proving apart the pairs that no sample came near");
+  const fit::Separator separator(prepared.truth);
+  const fit::SeparationBudget budget{1 + boxes / std::ssize(campaign.cell.pairs), IsCancelled};
+  std::map<int, UntestedPair> results;
+  for (const int pair : pairs) results[pair];
+  tbb::parallel_for_each(results, [&](auto& entry) {
+    const fit::Separation found =
+        separator.Separate(entry.first, record.worst_case_assessed ? kWorstCase : kNominal, budget);
+    if (found.outcome == fit::Separation::Outcome::kApart) entry.second.clearance = found.clearance;
+    if (found.outcome == fit::Separation::Outcome::kHazard) entry.second.q = found.q;
+  });
+  ThrowIfCancelled();
+  return results;
+}
+
+}  // namespace nearmiss

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "harness/judge/prepared_cell.h"
+#include "reports/record/diagnosis.h"
+
+namespace nearmiss {
+
+/// Tries to prove each of these pairs apart, or else to find a hazard of it, on all threads. The
+/// effort for a pair depends on the campaign alone.
+[[nodiscard]] std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
+                                                              const PartRecord& record,
+                                                              const std::vector<int>& pairs);
+
+}  // namespace nearmiss
