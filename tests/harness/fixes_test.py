@@ -112,7 +112,7 @@ class CorrectedCauses(ProgramTest):
         self.assertEqual(self.causes(SHRUNK)["model"]["former_id"], former)
         self.write("poses.csv", "r/lift\n0.5\n0.771\n0.79\n")
         listed = ("sampler=[{ kind = 'list', file = 'poses.csv' }]", "acceptance.min_hazards=0",
-                  "acceptance.min_clear_samples=0", FLEXES)
+                  "acceptance.min_clear_samples=0", FLEXES, "search.study_queries=0")
         run = self.run_campaign(*listed, SHRUNK, waiver(former, 0.0095), code=0)
         self.assertEqual([one["waived"] for one in run.summary["findings"]], [True])
         self.run_campaign(*listed, SHRUNK, waiver(former, 0.0085), code=1)
