@@ -15,6 +15,9 @@ namespace {
 
 // Of a body's truth. The growth is an estimate, which no verdict rests on.
 constexpr std::size_t kGrowthPoints = 4000;
+constexpr int kMostAddedSpheres = 24;
+constexpr double kMostGrowth =
+    0.5;  // Of a shape's radius. Beyond it, a new sphere takes less room.
 
 /// Whether the runtime checker sees the body as the checker under test does.
 bool CanStandIn(const PreparedCell& prepared, const Body& body) {
@@ -27,26 +30,67 @@ bool CanStandIn(const PreparedCell& prepared, const Body& body) {
                                  }));
 }
 
-/// Each shape grows to reach the points of the truth that are nearest to it. Empty if none has to.
-std::vector<Shape> EnlargedModel(const exact::Solid& truth, const std::vector<Shape>& model) {
-  const fit::ModelDistance distance(model);
+struct Ball {
+  Eigen::Vector3d center;
+  double radius;
+  double beyond;  ///< How far it stands out of the model.
+};
+
+/// Balls spread over the truth, of those that stand out of the model.
+std::vector<Ball> ExposedBalls(const exact::Solid& truth, const fit::ModelDistance& distance) {
   const std::vector<exact::Element>& elements = truth.tree.elements;
   const int cuts = std::max(1, static_cast<int>(std::sqrt(kGrowthPoints / elements.size())));
-  std::vector<double> growth(model.size());
+  std::vector<Ball> balls;
   for (std::size_t i = 0; i < elements.size(); i += 1 + 3 * elements.size() / kGrowthPoints) {
     ThrowIfCancelled();
     const auto& [a, b, c] = elements[i].core;
     for (int u = 0; u <= cuts; ++u) {
       for (int v = 0; u + v <= cuts; ++v) {
-        const auto [beyond, shape] = distance.Nearest(a + ((b - a) * u + (c - a) * v) / cuts);
-        growth[shape] = std::max(growth[shape], beyond + elements[i].radius);
+        const Eigen::Vector3d p = a + ((b - a) * u + (c - a) * v) / cuts;
+        const double beyond = distance.At(p) + elements[i].radius;
+        if (beyond >= kLeastProtrusion) balls.push_back({p, elements[i].radius, beyond});
       }
     }
   }
-  if (std::ranges::max(growth) < kLeastProtrusion) return {};
-  std::vector<Shape> enlarged;
-  std::ranges::transform(model, growth, std::back_inserter(enlarged), fit::Grown);
-  return enlarged;
+  return balls;
+}
+
+/// A sphere around the exposed balls near one of them. It takes those that it holds off the list.
+Shape SphereAround(const Ball seed, std::vector<Ball>& balls) {
+  Eigen::AlignedBox3d extent;
+  for (const Ball& ball : balls) {
+    if ((ball.center - seed.center).norm() <= seed.beyond) extent.extend(ball.center);
+  }
+  const Eigen::Vector3d center = extent.center();
+  const auto reach = [&](const Ball& ball) { return (ball.center - center).norm() + ball.radius; };
+  double radius = kLeastProtrusion;
+  for (const Ball& ball : balls) {
+    if ((ball.center - seed.center).norm() <= seed.beyond) radius = std::max(radius, reach(ball));
+  }
+  std::erase_if(balls, [&](const Ball& ball) { return reach(ball) <= radius; });
+  return {Sphere{radius}, Eigen::Isometry3d(Eigen::Translation3d(center))};
+}
+
+/// A quick likeness of `fit --repair`: what sticks far out gets spheres of its own, and each shape
+/// grows to reach the rest that is nearest to it. Empty if nothing stands out.
+std::vector<Shape> EnlargedModel(const exact::Solid& truth, std::vector<Shape> model) {
+  const fit::ModelDistance distance(model);
+  std::vector<Ball> balls = ExposedBalls(truth, distance);
+  if (balls.empty()) return {};
+  std::vector<double> growth(model.size());
+  for (int added = 0; added < kMostAddedSpheres && !balls.empty(); ++added) {
+    const Ball worst = std::ranges::max(balls, {}, &Ball::beyond);
+    const int nearest = distance.Nearest(worst.center).second;
+    const double thickness = -distance.shapes()[nearest].At(model[nearest].X_BG.translation());
+    if (thickness <= 0 || worst.beyond <= kMostGrowth * thickness) break;
+    model.push_back(SphereAround(worst, balls));
+  }
+  for (const Ball& ball : balls) {
+    double& amount = growth[distance.Nearest(ball.center).second];
+    amount = std::max(amount, ball.beyond);
+  }
+  for (std::size_t i = 0; i < growth.size(); ++i) model[i] = fit::Grown(model[i], growth[i]);
+  return model;
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace nearmiss {
 
-/// Tries each change that a fix may propose, by itself, with the runtime checker: a body's shapes
-/// grown until they hold its truth, or an excluded pair checked. An instance serves one thread.
+/// Tries each change that a fix may propose, by itself, with the runtime checker: a body's model
+/// enlarged until it holds the truth, or an excluded pair checked. An instance serves one thread.
 class FixTrial {
  public:
   explicit FixTrial(const PreparedCell& prepared);

@@ -13,9 +13,11 @@ std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
   const Campaign& campaign = prepared.campaign;
   std::int64_t planned = 0;
   for (const SamplerRecord& sampler : record.statistics.samplers) planned += sampler.planned;
-  const auto boxes = static_cast<std::int64_t>(static_cast<double>(campaign.search.apart_boxes) +
-                                               campaign.search.apart_boxes_per_sample *
-                                                   static_cast<double>(planned));
+  constexpr double kMostBoxes = 1e15;
+  const SearchSettings& search = campaign.search;
+  const auto boxes = static_cast<std::int64_t>(
+      std::min(kMostBoxes, static_cast<double>(search.apart_boxes) +
+                               search.apart_boxes_per_sample * static_cast<double>(planned)));
   if (planned == 0 || boxes == 0 || pairs.empty()) return {};
 
   BeginStep("Proving apart the pairs that no sample came near");

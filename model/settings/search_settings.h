@@ -36,8 +36,8 @@ struct SearchSettings {
   double study_time = 60;  ///< The most seconds of a time limit that sampling leaves for it.
   // The same for the boxes of joint values that go to proving apart the pairs that no sample came
   // near. Each pair of the cell has an equal share.
-  std::int64_t apart_boxes = 20'000;
-  double apart_boxes_per_sample = 0.1;
+  std::int64_t apart_boxes = 100'000;
+  double apart_boxes_per_sample = 2;
   CoverageLimits coverage;
 };
 

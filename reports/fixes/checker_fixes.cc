@@ -22,6 +22,18 @@ bool IsNeverFlagged(const PartRecord& part, int pair) {
          counts.false_negatives >= kMissesOfASkippedPair;
 }
 
+std::string OffsetInWords(const CellRecord& cell, const FaultScope& scope) {
+  std::vector<std::string> others;
+  for (const int body : scope.places) {
+    if (body != scope.index) others.push_back(cell.bodies[body].name);
+  }
+  return fmt::format(
+      "In every missed pair, just one body is at or beyond {}, as if that link or its joint had an "
+      "offset{}{}. ",
+      cell.bodies[scope.index].name, others.empty() ? "" : "; the pairs also fit one at ",
+      fmt::join(others, " or "));
+}
+
 /// Names the scope in `about` and `shared`, and returns it as the end of a title.
 std::string NameScope(const CellRecord& cell, const FaultScope& scope, Fix& fix) {
   switch (scope.kind) {
@@ -37,10 +49,7 @@ std::string NameScope(const CellRecord& cell, const FaultScope& scope, Fix& fix)
     case FaultScope::Kind::kOffset:
       fix.about = {cell.bodies[scope.index].name};
       fix.shared = {"offset"};
-      fix.detail = fmt::format(
-          "Every missed pair has just one body at or beyond {}, as an offset in that link or its "
-          "joint would give. ",
-          fix.about.front());
+      fix.detail = OffsetInWords(cell, scope);
       return ", at " + fix.about.front();
     case FaultScope::Kind::kCell:
       break;

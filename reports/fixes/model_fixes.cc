@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -94,11 +95,13 @@ std::vector<int> BodiesAtFault(const CellRecord& cell, const PairRecord& pair) {
 
 std::string WhereItStandsOut(const BodyRecord& body) {
   if (body.nearest_shape < 0) return "";
-  const auto [x, y, z] = body.p_BFarthest;
+  std::array<long, 3> millimetres{};
+  std::ranges::transform(body.p_BFarthest, millimetres.begin(),
+                         [](double metres) { return std::lround(1e3 * metres); });
   return fmt::format(
-      "It stands out furthest at ({:.0f}, {:.0f}, {:.0f}) mm in its own frame, beside "
+      "It stands out furthest at ({}) mm in its own frame, beside "
       "shape {} of {}, a {}.",
-      1e3 * x, 1e3 * y, 1e3 * z, body.nearest_shape + 1, body.model.size(),
+      fmt::join(millimetres, ", "), body.nearest_shape + 1, body.model.size(),
       body.model[body.nearest_shape].kind);
 }
 

@@ -50,12 +50,22 @@ std::vector<Candidate> Candidates(const PartRecord& part, const std::set<int>& m
   return candidates;
 }
 
+FaultScope WithPlaces(FaultScope scope, const std::vector<Candidate>& all) {
+  for (const Candidate& other : all) {
+    if (other.scope.kind == FaultScope::Kind::kOffset &&
+        std::ranges::includes(other.scope.pairs, scope.pairs))
+      scope.places.push_back(other.scope.index);
+  }
+  return scope;
+}
+
 }  // namespace
 
 // The length of an account is the logarithm of the ways to choose each scope, and to choose the
 // missed pairs among its tested ones.
 std::vector<FaultScope> ScopesOf(const PartRecord& part, const std::set<int>& missed) {
-  std::vector<Candidate> candidates = Candidates(part, missed);
+  const std::vector<Candidate> all = Candidates(part, missed);
+  std::vector<Candidate> candidates = all;
   const double choice =
       std::log(static_cast<double>(part.cell.pairs.size() + part.cell.bodies.size()));
   const auto length = [&](const Candidate& candidate) {
@@ -75,8 +85,8 @@ std::vector<FaultScope> ScopesOf(const PartRecord& part, const std::set<int>& mi
       return length(candidate) / static_cast<double>(candidate.scope.pairs.size());
     });
     total += length(best);
-    if (total >= kWorthSplitting * length(one)) return {one.scope};
-    several.push_back(best.scope);
+    if (total >= kWorthSplitting * length(one)) return {WithPlaces(one.scope, all)};
+    several.push_back(WithPlaces(best.scope, all));
     for (Candidate& other : candidates) {
       for (const int pair : best.scope.pairs)
         other.tested -= static_cast<std::int64_t>(other.scope.pairs.erase(pair));

@@ -19,6 +19,8 @@ struct FaultScope {
   Kind kind = Kind::kCell;
   int index = -1;            ///< Of the pair or the body.
   std::set<int> pairs = {};  ///< The missed pairs that it accounts for.
+  /// For an offset: every body at which one would account for them, each after its carrier.
+  std::vector<int> places = {};
 };
 
 /// The simplest account of why these pairs were missed and the other hazardous ones were not.

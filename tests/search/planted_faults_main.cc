@@ -171,11 +171,13 @@ int main(int argc, char** argv) {
     bool mix_only = false;
     app.add_option("--seed", seed, "Of every sampler");
     app.add_flag("--mix-only", mix_only, "Try the default mix alone, which is quick");
-    bool fixes = false;
-    app.add_flag("--fixes", fixes, "Print the first fix that each fault gets");
+    std::string fixes;
+    app.add_option("--fixes", fixes, "Print the first fix that each fault of one set gets")
+        ->check(CLI::IsMember({"planted", "held-out"}));
     CLI11_PARSE(app, argc, argv);
-    if (fixes) {
-      nearmiss::test::PrintFirstFixes(nearmiss::test::PlantedFaults(), seed);
+    if (!fixes.empty()) {
+      using namespace nearmiss::test;
+      PrintFirstFixes(fixes == "planted" ? PlantedFaults() : HeldOutFaults(), seed);
       return 0;
     }
     return nearmiss::test::Benchmark(seed, mix_only);

@@ -27,7 +27,7 @@ SearchSettings ReadSearch(const Setting& table) {
     search.study_time = time->Quantity(Dimension::kTime, Sign::kNotNegative);
   if (const auto boxes = table.Find("apart_boxes")) search.apart_boxes = boxes->Count(0);
   if (const auto boxes = table.Find("apart_boxes_per_sample"))
-    search.apart_boxes_per_sample = boxes->Share();
+    search.apart_boxes_per_sample = boxes->Quantity(Dimension::kRatio, Sign::kNotNegative);
   return search;
 }
 

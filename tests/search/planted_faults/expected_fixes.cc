@@ -42,7 +42,7 @@ ExpectedFix ExpectedFixOf(const Fault& fault) {
       {"Angles looked up", {"fix_code"}},
       {"A joint clamped", {"fix_code", {}, {1}}},
       {"No envelope", {"allow_deflection"}},
-      {"An envelope without", {"allow_deflection", {"left/shoulder"}}},
+      {"An envelope without one", {"allow_deflection", {"left/shoulder"}}},
       {"One pair is never", {"check_pair", {"left/wrist", "right/shoulder"}}},
       {"A bead wholly", {"fix_code", {"payload", "bead"}}},
       {"Segments within", {"fix_code", {"left/forearm", "right/forearm"}}},
@@ -51,7 +51,18 @@ ExpectedFix ExpectedFixOf(const Fault& fault) {
       {"The same, for one pair", {"fix_code", {"right/wrist", "table"}}},
       {"No answer within 1 µrad", {"fix_code", {}, {9}}},
       {"No answer with three", {"fix_code", {}, {0, 3, 12}}},
-      {"No answer with elbow", {"fix_code", {}, {10, 12}}}};
+      {"No answer with elbow", {"fix_code", {}, {10, 12}}},
+
+      {"A wrist's sphere", {"enlarge", {"right/wrist"}}},
+      {"A table 3 mm", {"enlarge", {"table"}}},
+      {"A forearm excluded", {"check_pair", {"left/forearm", "post"}}},
+      {"A grasp 3 mm", {"fix_code", {"payload"}}},
+      {"An elbow's zero", {"fix_code", {"right/forearm"}}},
+      {"An envelope without an elbow's", {"allow_deflection", {"right/forearm"}}},
+      {"Two lone capsules", {"fix_code"}},
+      {"The broad phase", {"fix_code", {"post"}}},
+      {"No answer with one joint", {"fix_code", {}, {4}}},
+      {"A table of sines", {"fix_code", {}, {7}}}};
   const auto found = std::ranges::find_if(
       expected, [&](const auto& entry) { return fault.name.starts_with(entry.first); });
   if (found == expected.end()) throw std::logic_error("no fix is expected of: " + fault.name);

@@ -228,6 +228,45 @@ std::vector<Fault> PlantedFaults() {
   return faults;
 }
 
+std::vector<Fault> HeldOutFaults() {
+  const auto blind_to = [](std::string name, const std::function<bool(const Pair&)>& is_skipped) {
+    const auto is_blind = [=](Values, int pair) { return is_skipped(SoundCell().pairs[pair]); };
+    return Fault{.name = std::move(name),
+                 .wrap = [=](CheckerPointer inner) { return Blinded(std::move(inner), is_blind); }};
+  };
+  const auto is_one_capsule = [](int body) {
+    const std::vector<Shape>& model = SoundCell().bodies[body].model;
+    return model.size() == 1 && std::holds_alternative<Capsule>(model[0].geometry);
+  };
+  return {
+      {"A wrist's sphere 2 mm too small",
+       [](Cell& cell) {
+         std::get<Sphere>(ModelOf(cell, "right/wrist")[0].geometry).radius = 0.048;
+       }},
+      {"A table 3 mm too low",
+       [](Cell& cell) { ModelOf(cell, "table")[0].X_BG.translation().z() -= 0.003; }},
+      Excluded("A forearm excluded against the post", "left/forearm", "post"),
+      {"A grasp 3 mm out", nullptr,
+       [](Cell& cell) { ModelOf(cell, "payload")[0].X_BG.translation().y() += 0.003; }},
+      {"An elbow's zero 0.3° out", nullptr,
+       [](Cell& cell) {
+         cell.links[LinkOf(cell, "right/forearm").parent].offset += 0.3 * kOneDegree;
+       }},
+      {"An envelope without an elbow's error", nullptr,
+       [](Cell& cell) { cell.links[LinkOf(cell, "right/forearm").parent].flex = {}; }},
+      blind_to("Two lone capsules never meet",
+               [=](const Pair& pair) { return is_one_capsule(pair.a) && is_one_capsule(pair.b); }),
+      blind_to("The broad phase has lost the post",
+               [post = BodyIndex("post")](const Pair& pair) {
+                 return pair.a == post || pair.b == post;
+               }),
+      Blind("No answer with one joint between 20° and 35°", kNone,
+            [](Values q) { return std::abs(q[4] / kOneDegree - 27.5) - 7.5; }),
+      Misheard("A table of sines ends at 150°", [](std::span<double> q, Values) {
+        q[kRight] = std::min(q[kRight], 150 * kOneDegree);
+      })};
+}
+
 PreparedCell Plant(const Fault& fault, Campaign sound) {
   if (fault.declare) fault.declare(sound.cell);
   PreparedCell prepared(std::move(sound));

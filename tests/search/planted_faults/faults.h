@@ -23,6 +23,9 @@ struct Fault {
 
 [[nodiscard]] std::vector<Fault> PlantedFaults();
 
+/// Written after the diagnosis of fixes was finished, as a test set for it. Do not tune to them.
+[[nodiscard]] std::vector<Fault> HeldOutFaults();
+
 [[nodiscard]] PreparedCell Plant(const Fault& fault, Campaign sound);
 
 }  // namespace nearmiss::test
