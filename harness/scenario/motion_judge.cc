@@ -116,10 +116,25 @@ class MotionEvaluator {
                                            truth.least_bound, Shown(truth.least_time),
                                            truth.least_pair, motion_.number});
       }
+      MeasureFastened(segment);
     }
     for (MotionOutcome& outcome : witness_.outcomes) {
       outcome.contacts = outcome.first_contact_time ? 1 : 0;
       outcome.undecided = outcome.clear_until && !outcome.first_contact_time ? 1 : 0;
+    }
+  }
+
+  /// The motion before a grasp need not show an overlap that the grasp makes last: there may be
+  /// none, or it may lack one of the bodies, or belong to another phase.
+  void MeasureFastened(const MotionSegment& segment) {
+    const double time = Shown(segment.path.times.front());
+    for (const int pair : segment.scenario_cell.fastened()) {
+      const PairTruth truth = segment.scenario_cell.oracle().Measure(segment.path.Knot(0), pair);
+      if (!truth.hazard[kNominal]) continue;
+      for (MotionOutcome& outcome : witness_.outcomes) {
+        outcome.Merge({0, 0, time, time, pair, motion_.number, truth.distance, truth.distance, time,
+                       pair, motion_.number});
+      }
     }
   }
 
@@ -267,6 +282,15 @@ class MotionEvaluator {
                     clearance > 0 ? "come within " + FormatLength(clearance) : "touch",
                     is_graze ? fmt::format("between {} and {}", earliest, When(time))
                              : "at " + When(time)));
+    if (IsFastened(outcome.contact_pair, time))
+      witness_.story += " A grasp holds them so; if that is by design, list them in pairs.allow.";
+  }
+
+  [[nodiscard]] bool IsFastened(int pair, double shown_time) const {
+    return std::ranges::any_of(simulated_.segments, [&](const MotionSegment& segment) {
+      return Shown(segment.path.times.front()) == shown_time &&
+             std::ranges::count(segment.scenario_cell.fastened(), pair) > 0;
+    });
   }
 
   void ExplainContact() {

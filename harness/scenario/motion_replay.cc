@@ -127,7 +127,9 @@ class MotionReplayer {
     return std::ranges::any_of(
         std::array{time - kClockRounding, time + kClockRounding}, [&](double near) {
           const ScenarioCell& then = simulated.At(near).scenario_cell;
-          return then.is_judged() && then.clearances()[pair] >= 0 &&
+          const bool is_held_clear = logged.fault == MotionFault::kContact &&
+                                     std::ranges::count(then.fastened(), pair) > 0;
+          return then.is_judged() && (then.clearances()[pair] >= 0 || is_held_clear) &&
                  (logged.fault != MotionFault::kMissedThreshold ||
                   then.ThresholdsOf(campaign_.motion->monitor, pair) != nullptr);
         });

@@ -90,6 +90,7 @@ void ScenarioCell::Release(int index, std::vector<double>& q) {
 void ScenarioCell::FindClearances() {
   const Cell& now = cell();
   clearances_.clear();
+  fastened_.clear();
   const auto is_fastened = [&](int payload, int other) {
     const int link = now.bodies[payload].link;
     return Is(payload, ChangeKind::kHeld) &&
@@ -98,9 +99,10 @@ void ScenarioCell::FindClearances() {
             !BendAgainstEachOther(now, payload, other));
   };
   for (const Pair& pair : now.pairs) {
-    const bool is_left_out = Is(pair.a, ChangeKind::kAbsent) || Is(pair.b, ChangeKind::kAbsent) ||
-                             is_fastened(pair.a, pair.b) || is_fastened(pair.b, pair.a);
-    clearances_.push_back(is_left_out ? -1 : pair.clearance);
+    const bool is_absent = Is(pair.a, ChangeKind::kAbsent) || Is(pair.b, ChangeKind::kAbsent);
+    const bool is_one = !is_absent && (is_fastened(pair.a, pair.b) || is_fastened(pair.b, pair.a));
+    if (is_one) fastened_.push_back(static_cast<int>(clearances_.size()));
+    clearances_.push_back(is_absent || is_one ? -1 : pair.clearance);
   }
 }
 

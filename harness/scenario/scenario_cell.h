@@ -26,12 +26,15 @@ class ScenarioCell {
   /// False in a stretch of the motion that belongs to another phase.
   [[nodiscard]] bool is_judged() const { return is_judged_; }
 
-  /// Each pair's clearance; negative if one body is absent, or holds the other.
+  /// Each pair's clearance; negative if one body is absent, or the pair is fastened.
   [[nodiscard]] const std::vector<double>& clearances() const { return clearances_; }
   /// The same for a level's thresholds; also negative where the monitor is not asked to look.
   [[nodiscard]] std::vector<double> LimitsOf(const MonitorSettings& monitor, Level level) const;
   [[nodiscard]] const Thresholds* ThresholdsOf(const MonitorSettings& monitor,
                                                int pair_index) const;
+
+  /// The pairs that a grasp has made one rigid whole. They keep their distance, and have no δ.
+  [[nodiscard]] const std::vector<int>& fastened() const { return fastened_; }
 
  private:
   [[nodiscard]] bool Is(int body, runtime::BodyChange::Kind kind) const;
@@ -43,6 +46,7 @@ class ScenarioCell {
   std::shared_ptr<exact::ContinuousOracle> oracle_;
   runtime::Snapshot state_;
   std::vector<double> clearances_;
+  std::vector<int> fastened_;
   bool is_judged_;
 };
 

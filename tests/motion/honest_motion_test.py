@@ -90,15 +90,32 @@ class Events(MotionTest):
         for events, status in (("{at = 3, add = 'blade'}", "open"),
                                ("{at = 1, release = 'crate'}", "open"),
                                ("{at = 1, add = 'blade'}, {at = 1, remove = 'blade'}", "open"),
+                               ("{at = 1, add = 'crate'}, {at = 1, grasp = 'crate', by = "
+                                "'hoist/ball'}, {at = 1, remove = 'crate'}", "open"),
                                ("{at = 3, remove = 'blade'}", "checked"),
                                ("{at = 1, add = 'blade'}, {at = 2, add = 'blade'}", "checked")):
             result = self.move(cell, "time,lift," + CRATE_COLUMNS, rows, kind="recording",
                                more=f"events = [{events}]", code=int(status == "open"))
             self.assertEqual(assumptions(result, "idle-event"), [status], events)
 
+    def test_a_body_that_is_removed_at_the_start_is_declared_absent(self):
+        result = self.move(self.BLADE, "time,lift", [(0, 0.45), (1, 0.5)], code=0,
+                           more="events = [{at = 0, remove = 'blade'}]")
+        self.assertEqual(assumptions(result, "absent-body"), ["declared"])
+
     def test_an_event_at_the_last_row_is_within_the_motion_in_any_unit(self):
         self.move(self.BLADE, "time [ms],lift", [(1700000000100, 0), (1700000000400, 0.45)],
                   more="events = [{at = 1700000000.4, add = 'blade'}]", code=1)
+
+
+class Remedies(MotionTest):
+    def test_a_monitor_that_met_no_threat_is_not_accepted_by_the_printed_lines(self):
+        # This monitor never stops the ball, which reaches the roof at 0.8 m.
+        cell, rows = ROOFED + "[monitor]\nalarm_only = true\n", [(0, 0), (1, 0.3)]
+        (reason,) = self.move(cell, "time,lift", rows, kind="recording", code=1).summary["reasons"]
+        result = self.move(cell + reason["campaign_lines"] + "\n", "time,lift", rows,
+                           "scenario.0.count=4", kind="recording", code=1)
+        self.assertEqual(nominal(result)["contacts"], 4)
 
 
 class Payloads(MotionTest):
@@ -128,6 +145,32 @@ class Payloads(MotionTest):
         q = result.read("motion/witnesses/0/q")
         self.assertAlmostEqual(q[:, 0][len(q) // 2:].max(), 0.69, delta=0.01)
         self.assertEqual(abs(q[:, 1:]).max(), 0)
+
+    def test_no_grasp_hides_an_overlap_with_the_holder(self):
+        # The crate is 10 mm above the hand at lift = 0, and 10 mm deep in it at 0.02 m.
+        grasp = "{{at = {}, grasp = 'crate', by = 'hoist/ball'}}".format
+        for kind in ("trajectory", "recording"):
+            for events, time in ((grasp(0), 0), ("{at = 1, add = 'crate'}, " + grasp(1), 1),
+                                 ("{at = 0, remove = 'crate'}, " + grasp(1), 1)):
+                with self.subTest(kind=kind, events=events):
+                    result = self.lift(self.PLACE + ALARMS_ONLY, [(0, 0.02, 0), (2, 0.02, 0)],
+                                       kind=kind, more=f"events = [{events}]", code=1)
+                    self.assert_contact(result, time)
+                    self.assertIn("pairs.allow", result.out)
+        self.assertIn("STANDS", self.call("replay", result.log, code=1).out)
+        self.assertIn("mended", self.call("replay", result.log, "--set",
+                                          "payload.crate.xyz.2=0.13", code=0).out)
+
+    def test_nor_a_lack_of_clearance_to_what_moves_with_the_holder(self):
+        # The probe is 5 mm from the crate, and the hand 10 mm. Held, they deflect as one.
+        cell = self.PLACE + ("[[payload]]\nname = 'probe'\nsphere = 0.01\nxyz = [0.065, 0, 0.11]\n"
+                             "grasped_by = 'hoist/ball'\n")
+        for clearance, code in ((0.0049, 0), (0.0051, 1)):
+            result = self.lift(cell, [(0, 0, 0), (1, 0.5, 0)], f"oracle.clearance={clearance}",
+                               "robot.hoist.deflection.fixed=0.02", code=code,
+                               more="events = [{at = 0, grasp = 'crate', by = 'hoist/ball'}]")
+        self.assertEqual(sorted(nominal(result)["contact_bodies"]), ["crate", "probe"])
+        self.assertAlmostEqual(nominal(result)["least_clearance"], 0.005)
 
     def test_a_released_payload_stays_where_it_is_let_go(self):
         for kind in ("trajectory", "recording"):

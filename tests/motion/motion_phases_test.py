@@ -3,7 +3,7 @@
 import itertools
 import tarfile
 
-from cells import ROOFED, MotionTest, assumptions, nominal
+from cells import CRATE_COLUMNS, ROOFED, MotionTest, assumptions, crate, nominal
 from program import ROOT, main
 
 # While the probe is held, it touches the roof at lift = 0.6 m.
@@ -37,6 +37,21 @@ def names(result, key="scenarios", member="name"):
 class Scenarios(MotionTest):
     def rise(self, *overrides, cell=BOTH, rows=RISE, **options):
         return self.move(cell, "time,lift", rows, *overrides, **options)
+
+    def test_a_phase_that_is_left_as_it_is_entered_is_in_doubt(self):
+        result = self.rise(code=1, more="events = [{at = 0, phase = 'reach'}, "
+                           "{at = 1.9, phase = 'carry'}, {at = 1.9, phase = 'reach'}]")
+        self.assertEqual(result.summary["verdict"], "inconclusive")
+        self.assertIn("at the instant that it is entered", " ".join(result.out.split()))
+
+    def test_a_grasp_in_one_phase_is_judged_against_the_bodies_of_the_next(self):
+        # The crate lies 10 mm deep in the probe, which only the second phase has.
+        rows = [(t, lift, 0, 0, 0, 0, 0, 0) for t, lift in ((0, 0), (0.5, 0), (2, 0.2))]
+        result = self.move(BOTH + crate(0.05, (0.09, 0, 0.25)), "time,lift," + CRATE_COLUMNS, rows,
+                           "sampler=[]", code=1, more="events = [{at = 0, phase = 'reach'}, "
+                           "{at = 0.5, grasp = 'crate', by = 'hoist/ball'}, "
+                           "{at = 1, phase = 'carry'}]")
+        self.assert_contact(result, 1, part=1)
 
     def test_one_that_names_no_phase_runs_in_each_whatever_their_order(self):
         checkers = ["[[checker]]\nname = 'a'\n", "[[checker]]\nname = 'b'\nmargin = 0.001\n"]

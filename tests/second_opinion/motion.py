@@ -24,7 +24,6 @@ class Stretch(NamedTuple):
     poses: Poses
     absent: set[str]
     handled: set[str]  # Payloads that events have placed, whatever their joints say.
-    held: list[set[str]]  # Each held payload with each body that moves as one with it.
 
 
 def wrap(angle: Number) -> Number:
@@ -133,11 +132,6 @@ class Playback:
                 if phase.name == name:
                     self.cell = cell_for(self.campaign, phase, self.scenario, self.overlooked)
 
-    def _held(self) -> list[set[str]]:
-        return [{name, other} for name, (holder, _) in self.handled.items() if holder
-                for other in self.cell.links
-                if not any(map(self.cell.moves, self.cell.between(holder, other)))]
-
     def stretches(self) -> Iterator[Stretch]:
         start = self.scenario.times[0]
         for event in [*self.events, None]:
@@ -146,8 +140,7 @@ class Playback:
                 # The instant of an event belongs to neither side.
                 times = start + (np.arange(STEPS) + 0.5) / STEPS * (end - start)
                 yield Stretch(self.cell, times, *self._at(times), set(self.absent),
-                              set(self.handled),
-                              self._held())
+                              set(self.handled))
             if event:
                 self._apply(event)
             start = end

@@ -12,7 +12,7 @@ def find_contact(campaign: Campaign, scenario: Scenario,
     for stretch in follow(campaign, scenario, overlooked):
         hazards = Hazards(stretch.cell, stretch.q, len(stretch.times), stretch.poses)
         for pair in list_pairs(stretch.cell):
-            if pair.bodies & stretch.absent or pair.bodies in stretch.held:
+            if pair.bodies & stretch.absent:
                 continue
             found = hazards.nominal(pair)
             # A deflected state places a payload by its joints, and so knows nothing of events.

@@ -95,6 +95,21 @@ void RequireOrder(const Setting& item, const ScenarioEvent& event,
   }
 }
 
+/// The first waypoint is reached at the start.
+bool AreAtOneInstant(const ScenarioEvent& event, const ScenarioEvent& other) {
+  return event.at == other.at && std::max(event.waypoint, 0) == std::max(other.waypoint, 0);
+}
+
+/// Whether the event takes away a body, or leaves a phase, at the instant that another brings it.
+bool EndsAtOnce(const ScenarioEvent& event, const ScenarioSettings& scenario) {
+  return (event.kind == Action::kRemove || event.judged == false) &&
+         std::ranges::any_of(scenario.events, [&](const ScenarioEvent& earlier) {
+           return AreRelated(event, earlier) && AreAtOneInstant(event, earlier) &&
+                  (earlier.kind == Action::kAdd || earlier.kind == Action::kGrasp ||
+                   earlier.judged == true);
+         });
+}
+
 /// Reports an event that changes nothing. That is open if the user must have meant a motion with
 /// more in it than is judged.
 void NoteIdleEvent(const Setting& item, const ScenarioEvent& event,
@@ -116,10 +131,15 @@ void NoteIdleEvent(const Setting& item, const ScenarioEvent& event,
   } else if (event.kind == Action::kRelease && !follows(Action::kGrasp)) {
     doubt("releases a payload that is not held, and so was never carried.",
           "Grasp it first, at the start if it is held from there.");
-  } else if (event.kind == Action::kRemove && follows(Action::kAdd) &&
-             std::tie(before->waypoint, before->at) == std::tie(event.waypoint, event.at)) {
-    doubt("removes a body at the instant that it appears, so it is never there.",
+  } else if (EndsAtOnce(event, scenario)) {
+    doubt(event.judged ? "leaves a phase at the instant that it is entered, so nothing is judged "
+                         "in it there."
+                       : "removes a body at the instant that it appears or is grasped, so it is "
+                         "never judged there.",
           "Give it some time.");
+  } else if (event.kind == Action::kRemove && AreAtOneInstant(event, {})) {
+    item.Assume(Declared("absent-body", about,
+                         "removes a body at the start, so the motion is judged without it"));
   } else if (is_late) {
     item.Assume(Checked("idle-event", about, "comes after the file's last row"));
   } else if ((event.kind == Action::kAdd && before != nullptr && !follows(Action::kRemove)) ||
