@@ -5,11 +5,8 @@
 #include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
-#include <unicode/ustring.h>
 
 #include <algorithm>
-#include <array>
-#include <span>
 
 #include "base/text.h"
 
@@ -18,51 +15,54 @@ namespace {
 
 // Bytes. ICU's converters take no more at once.
 constexpr std::size_t kLongestText = (1U << 30U) - 1;
-// The confidence that ICU gives UTF-16 and the Asian encodings on any bytes that they can hold.
-constexpr int kNoEvidence = 10;
-// ICU tells these apart by the language of the words, which a file of names and numbers lacks.
-constexpr std::array<std::string_view, 6> kLatin = {"ISO-8859-1",   "ISO-8859-2",   "ISO-8859-9",
-                                                    "windows-1250", "windows-1252", "windows-1254"};
 
 void RequireSuccess(UErrorCode status) {
   if (status > U_ZERO_ERROR) throw std::runtime_error(fmt::format("ICU: {}", u_errorName(status)));
 }
 
-/// ICU's best match, or empty if it has none.
-std::string BestEncoding(std::string_view bytes) {
-  const auto length = static_cast<std::int32_t>(std::min(bytes.size(), kLongestText));
-  UErrorCode status = U_ZERO_ERROR;
-  if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), length, nullptr, &status))
-    return marked;
-  // The detector alone may take English in UTF-8 for Latin-1, if it has under four accents, and it
-  // ignores ucsdet_setDetectableCharset.
-  UErrorCode as_utf8 = U_ZERO_ERROR;
-  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), length, &as_utf8);
-
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), length, &status);
-  RequireSuccess(status);
-  std::int32_t count = 0;
-  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  for (const UCharsetMatch* match : std::span(matches, count)) {
-    std::string name = ucsdet_getName(match, &status);
-    if (as_utf8 != U_INVALID_CHAR_FOUND && !name.starts_with("UTF-")) continue;
-    if (std::ranges::count(kLatin, name) > 0) return "windows-1252";
-    if (ucsdet_getConfidence(match, &status) > kNoEvidence) return name;
+/// What ICU's detector is shown. It goes by the language of the first 8 KiB, and our files are
+/// mostly numbers and identifiers, which are in none. So each stretch of plain ASCII shrinks to one
+/// English word, and a short sample is repeated, since ICU is sure of UTF-8 from four letters on.
+std::string DetectorSample(std::string_view bytes) {
+  constexpr std::size_t kShort = 1024;
+  constexpr std::string_view kWord = " the ";
+  const auto is_plain = [&](std::size_t i) {
+    return i >= bytes.size() || IsPlainAscii(bytes.substr(i, 1));
+  };
+  std::string sample;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (!is_plain(i - 1) || !is_plain(i) || !is_plain(i + 1)) {
+      sample += bytes[i];
+    } else if (!sample.ends_with(kWord)) {
+      sample += kWord;
+    }
   }
-  return "";
+  return sample.size() < kShort ? sample + sample + sample + sample : sample;
+}
+
+/// ICU's answer. It has one for all but binary files, for which this is empty.
+std::string BestEncoding(std::string_view bytes) {
+  const auto length = [](std::string_view some) {
+    return static_cast<std::int32_t>(std::min(some.size(), kLongestText));
+  };
+  UErrorCode status = U_ZERO_ERROR;
+  if (const char* marked =
+          ucnv_detectUnicodeSignature(bytes.data(), length(bytes), nullptr, &status))
+    return marked;
+  const std::string sample = DetectorSample(bytes);
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), sample.data(), length(sample), &status);
+  RequireSuccess(status);
+  const UCharsetMatch* const match = ucsdet_detect(detector.getAlias(), &status);
+  return match != nullptr ? ucsdet_getName(match, &status) : "";
 }
 
 }  // namespace
 
 std::string DetectEncoding(std::string_view bytes, const std::string& file) {
+  // A large table may have its first accent beyond these bytes.
   std::string encoding = IsPlainAscii(bytes) ? "UTF-8" : BestEncoding(bytes);
   if (!IsWideEncoding(encoding)) RequireText(bytes, file);
-  if (encoding.empty()) {
-    throw InputError({file},
-                     "the file is not UTF-8, and has too little text to tell its encoding; save it "
-                     "as UTF-8");
-  }
   return encoding;
 }
 
@@ -78,6 +78,8 @@ std::string ToUtf8(std::string_view bytes, const std::string& encoding, Place st
   }
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer from(ucnv_open(encoding.c_str(), &status));
+  if (status > U_ZERO_ERROR)
+    throw InputError(start, "ICU cannot tell the file's encoding; save it as UTF-8");
   ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
   RequireSuccess(status);
   std::u16string units(bytes.size(), 0);

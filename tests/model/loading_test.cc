@@ -145,7 +145,7 @@ TEST(OtherFormats, ACommentAboveTheXmlDeclarationIsNamedAsTheCause) {
 }
 
 TEST(Encodings, GiveOneTextInShortAndLongFiles) {
-  // By its top match alone, ICU reads the first as Latin-1 from UTF-8, and the second as Latin-2.
+  // Shown the whole file, ICU reads the first as Latin-1 from UTF-8, and the second as Latin-2.
   for (const std::string start : {"the end of the thing and the rest of the", "joint1 joint2"}) {
     for (const std::string& ascii : {start, start + std::string(20'000, '0')}) {
       const std::string text = ascii + " è’\n";
@@ -161,6 +161,16 @@ TEST(Encodings, GiveOneTextInShortAndLongFiles) {
         EXPECT_EQ(Inputs({}).ReadText(scratch.Write("a.txt", bytes), {}), text);
       }
     }
+  }
+}
+
+TEST(Encodings, Latin1NeedsNoWords) {
+  for (const auto& [bytes, text] : std::map<std::string, std::string>{
+           {"q1 [\xB0]\n1\n", "q1 [°]\n1\n"},
+           {"joint1 [\xB5m],joint2\n1,2\n", "joint1 [µm],joint2\n1,2\n"},
+           {"S\xFCss,Gr\xF6\xDF,mu\xF1\n0.1\n", "Süss,Größ,muñ\n0.1\n"}}) {
+    EXPECT_EQ(Inputs({}).ReadText(Scratch().Write("a.txt", bytes), {}), text);
+    EXPECT_EQ(Inputs({}).ReadText(Scratch().Write("a.txt", text), {}), text);
   }
 }
 
