@@ -2,33 +2,26 @@
 
 #include <fmt/core.h>
 
-#include "base/tool.h"
 #include "model/cell/cell.h"
 #include "model/io/memory_estimate.h"
 #include "model/io/mesh/mesh_file.h"
+#include "model/io/mesh/mesh_program.h"
 
 namespace nearmiss {
 namespace {
 
+constexpr MeshProgram kMoveitLoader = {
+    .name = "nearmiss-moveit",
+    .seconds = 600,
+    .task = "reading a mesh as MoveIt does",
+    .if_missing = "install it, or set checker.reading = \"plain\"",
+    .failure = "MoveIt's mesh loader fails on it",
+    .if_failed = "export it again, or set checker.reading = \"plain\""};
+
 TriangleMesh ImportWithGeometricShapes(const std::filesystem::path& file, const Inputs& inputs) {
-  constexpr int kSeconds = 600;
-  const Place place{file.string()};
-  const std::optional<ToolOutput> output =
-      RunTool({OwnProgram("nearmiss-moveit"), std::filesystem::absolute(inputs.Source(file)),
-               file.filename()},
-              place, kSeconds, kLargestMeshFile);
-  if (!output) {
-    throw InputError(place,
-                     "reading a mesh as MoveIt does needs the program nearmiss-moveit, which is "
-                     "neither beside nearmiss nor on the PATH; install it, or set "
-                     "checker.reading = \"plain\"");
-  }
-  if (!output->succeeded) {
-    throw InputError(place, fmt::format("MoveIt's mesh loader fails on it ({}); export it again, "
-                                        "or set checker.reading = \"plain\"",
-                                        output->err));
-  }
-  return ParseObj(output->out, file.string() + " (as MoveIt reads it)").mesh;
+  const ToolOutput output = kMoveitLoader.Run(
+      {std::filesystem::absolute(inputs.Source(file)), file.filename()}, {file.string()});
+  return ParseObj(output.out, file.string() + " (as MoveIt reads it)").mesh;
 }
 
 }  // namespace

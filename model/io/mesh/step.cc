@@ -1,15 +1,22 @@
 #include <fmt/core.h>
 
-#include "base/tool.h"
 #include "model/io/limits.h"
 #include "model/io/mesh/mesh_file.h"
+#include "model/io/mesh/mesh_program.h"
 
 namespace nearmiss {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kStepSeconds = 3600;
+constexpr MeshProgram kStepReader = {
+    .name = "nearmiss-step",
+    .seconds = 3600,
+    .task = "STEP",
+    .if_missing =
+        "install Open CASCADE and build with -DNEARMISS_STEP=ON, or convert the file to STL",
+    .failure = "cannot read the whole part",
+    .if_failed = "export it again, as one STEP file or as STL"};
 
 /// Open CASCADE 7.6 would pass over these without a word.
 void RefuseUnreadable(std::string_view text, const Place& place) {
@@ -32,28 +39,15 @@ MeshContents ImportStep(const fs::path& file, double tolerance, const Place& nam
                         Inputs& inputs) {
   const Place place{file.string()};
   RefuseUnreadable(inputs.Read(file, named_at), place);
-  const std::optional<ToolOutput> output =
-      RunTool({OwnProgram("nearmiss-step"), fs::absolute(file), fmt::format("{}", tolerance)},
-              place, kStepSeconds, kLargestMeshFile);
-  if (!output) {
-    throw InputError(
-        place,
-        "STEP needs the program nearmiss-step, which is neither beside nearmiss nor on "
-        "the PATH; install Open CASCADE and build with -DNEARMISS_STEP=ON, or convert "
-        "the file to STL");
-  }
-  if (!output->succeeded) {
-    throw InputError(place, fmt::format("cannot read the whole part ({}); export it again, as one "
-                                        "STEP file or as STL",
-                                        output->err));
-  }
-  if (!output->err.empty()) inputs.Warn(place, Declared("open-mesh", {}, output->err));
+  const ToolOutput output =
+      kStepReader.Run({fs::absolute(file), fmt::format("{}", tolerance)}, place);
+  if (!output.err.empty()) inputs.Warn(place, Declared("open-mesh", {}, output.err));
   inputs.Assume(Declared(
       "tessellation", {inputs.Relative(file)},
       fmt::format(
           "The triangles of {} stand for its surfaces, and may lie `cad_tolerance` inside them.",
           file.filename().string())));
-  return ParseObj(output->out, file.string());
+  return ParseObj(output.out, file.string());
 }
 
 }  // namespace nearmiss
