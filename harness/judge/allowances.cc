@@ -21,18 +21,15 @@ using Pose = std::vector<double>;
 constexpr int kPosesPerJoint = 180;
 constexpr std::int64_t kSeparationBoxes = 400;
 constexpr std::size_t kMostContactsStudied = 16;
-constexpr std::size_t kPosesForOverlap = 60;
+constexpr std::size_t kStepsPerOverlapCount = 3;
 // Brings the bodies nearer than any gap in a bearing, so that the nearest points are the contact's.
 constexpr int kOnsetHalvings = 18;
 // A cell that is clear in 1% of its configurations passes for never clear with a chance of 1e-4.
 constexpr int kTriesForClearPose = 1000;
 
-constexpr const char* kHit = "hit each other";
-constexpr const char* kNear = "come within their clearance and deflection";
-
 /// At most `count` of the items, evenly spread, with the first and the last.
 template <class Item>
-std::vector<Item> Spread(const std::vector<Item>& items, std::size_t count) {
+std::vector<Item> Thinned(const std::vector<Item>& items, std::size_t count) {
   if (items.size() <= count) return items;
   std::vector<Item> some;
   some.reserve(count);
@@ -41,153 +38,150 @@ std::vector<Item> Spread(const std::vector<Item>& items, std::size_t count) {
   return some;
 }
 
-Pose NearestTo(const Pose& q, const std::vector<Pose>& poses) {
-  return *std::ranges::min_element(poses, {}, [&](const Pose& other) {
-    return std::transform_reduce(q.begin(), q.end(), other.begin(), 0.0, std::plus(),
-                                 [](double a, double b) { return std::abs(a - b); });
-  });
+double JointDistance(const Pose& q, const Pose& other) {
+  return std::transform_reduce(q.begin(), q.end(), other.begin(), 0.0, std::plus(),
+                               [](double a, double b) { return std::abs(a - b); });
 }
 
 class AllowanceGauge {
  public:
-  /// `exact_cell` has the allowed pairs, and `judged` the others.
+  /// `exact_cell` has the allowed pairs, with each joint's range as wide as any row takes it, and
+  /// `judged` has the others.
   AllowanceGauge(const std::shared_ptr<const exact::ExactCell>& exact_cell,
-                 std::shared_ptr<const exact::ExactCell> judged, const fit::Separator& separator,
-                 int pair)
+                 const std::shared_ptr<const exact::ExactCell>& judged,
+                 const fit::Separator& separator, int pair, bool are_neighbours)
       : cell_(exact_cell->cell),
+        limits_(judged->cell.joints),
         pair_(pair),
+        are_neighbours_(are_neighbours),
         separator_(separator),
         oracle_(exact_cell, 0),
-        judged_(std::move(judged), 0),
+        judged_(judged, 0),
         bearing_(*exact_cell, cell_.pairs[pair]),
         names_{cell_.bodies[cell_.pairs[pair].a].name, cell_.bodies[cell_.pairs[pair].b].name} {}
 
-  Assumption Measure(bool are_neighbours) {
-    are_neighbours_ = are_neighbours;
-    std::vector<Pose> poses = Poses();
-    const auto touches = [&](const Pose& q) { return oracle_.IsWithin(q, pair_, 0); };
-    auto touching = std::ranges::count_if(poses, touches);
-    if (touching == std::ssize(poses)) return MeasureAlwaysTouching(poses);
-    bool is_proven = false;
-    if (touching == 0) {
-      const fit::Separation found = separator_.Separate(pair_, kNominal, {kSeparationBoxes});
-      is_proven = found.outcome == fit::Separation::Outcome::kApart;
-      if (found.outcome == fit::Separation::Outcome::kHazard) {
-        // After a clear pose nearby, so that the way in is found.
-        Pose q = ZeroPose(cell_);
-        for (const int joint : bearing_.joints()) q[joint] = found.q[joint];
-        poses.insert(poses.end(), {NearestTo(q, poses), q});
-        touching = touches(found.q) ? 1 : 0;
+  Assumption Measure() {
+    AddSweep(limits_);
+    const auto is_widened = [&](int j) {
+      return cell_.joints[j].lower < limits_[j].lower || cell_.joints[j].upper > limits_[j].upper;
+    };
+    // A sweep of its own, since a far row must not make the steps within the limits coarser.
+    if (std::ranges::any_of(bearing_.joints(), is_widened)) AddSweep(cell_.joints);
+    always_touch_ = std::ranges::all_of(probes_, &Probe::touches);
+    const bool is_proven = std::ranges::none_of(probes_, &Probe::touches) && SearchBetweenSteps();
+
+    bool is_covered = false;
+    for (const Envelope envelope : kEnvelopes) {
+      if (envelope == kWorstCase && !HasDeflection(cell_) && cell_.pairs[pair_].clearance == 0)
+        continue;
+      for (const Pose& hit : FindHits(envelope)) {
+        if (std::optional<Pose> q = OtherwiseClear(hit, envelope)) return Fails(envelope, *q);
+        is_covered = true;
       }
     }
-    if (const std::optional<Pose> q = FindHit(poses, touches, kNominal)) return Fails(kHit, *q);
-
-    if (HasWorstCase()) {
-      const auto is_hazard = [&](const Pose& q) {
-        return oracle_.Measure(q, pair_).hazard[kWorstCase];
-      };
-      if (const std::optional<Pose> q = FindHit(poses, is_hazard, kWorstCase))
-        return Fails(kNear, *q);
-      // A bearing whose gap is under δ is a hazard throughout, and would hide where the bodies pass
-      // close.
-      if (const std::optional<Pose> q = FindSecondContact(poses, kWorstCase))
-        return Fails(kNear, *q);
-    }
-    if (is_shadowed_) return Shadowed();
-    if (touching > 0) return Holds("touch only at their bearing");
+    if (is_covered) return Covered();
+    if (always_touch_) return Holds("touch through their whole range");
+    if (std::ranges::any_of(probes_, &Probe::touches)) return Holds("touch only at their bearing");
     return Holds(is_proven
                      ? "are proven never to touch"
-                     : fmt::format("touch in none of {}", CountOf(std::ssize(poses), "pose")));
+                     : fmt::format("touch in none of {}", CountOf(std::ssize(probes_), "pose")));
   }
 
  private:
-  [[nodiscard]] bool HasWorstCase() const {
-    return HasDeflection(cell_) || cell_.pairs[pair_].clearance > 0;
+  struct Probe {
+    Pose q;
+    bool touches;
+  };
+
+  bool IsNear(const Pose& q, Envelope envelope) {
+    ThrowIfCancelled();
+    return envelope == kNominal ? oracle_.IsWithin(q, pair_, 0)
+                                : oracle_.Measure(q, pair_).hazard[kWorstCase];
   }
 
-  Assumption MeasureAlwaysTouching(const std::vector<Pose>& poses) {
-    for (const Envelope envelope : kEnvelopes) {
-      if (envelope == kWorstCase && !HasWorstCase()) continue;
-      const std::optional<Pose> q = FindSecondContact(poses, envelope);
-      if (!q) continue;
-      Assumption open = Fails(envelope == kNominal ? kHit : kNear, *q);
-      // As a pair they would be a hazard in every configuration.
-      open.remedy =
-          "They always touch at the joint, so no checker can test them. Narrow the joint's limits "
-          "or, if that contact does no harm, say so.";
-      open.campaign_lines = fmt::format("[pairs]\nallow = [{}]", ToTomlList(names_));
-      return open;
-    }
-    return Holds("touch through their whole range");
-  }
+  void AddProbe(const Pose& q) { probes_.push_back({q, IsNear(q, kNominal)}); }
 
   /// In order along the first joint. The others are drawn at random, often at a limit.
-  [[nodiscard]] std::vector<Pose> Poses() const {
+  void AddSweep(const std::vector<Joint>& ranges) {
     const std::vector<int>& joints = bearing_.joints();
     const auto steps = kPosesPerJoint * std::ssize(joints);
-    std::vector<Pose> poses(steps + 1, ZeroPose(cell_));
     RandomStream random(0, 0, 0);
+    Pose q = ZeroPose(cell_);
     for (std::int64_t step = 0; step <= steps; ++step) {
       for (const int joint : joints) {
         const double share = joint == joints.front()
                                  ? static_cast<double>(step) / static_cast<double>(steps)
                                  : std::clamp(random.Between(-0.1, 1.1), 0.0, 1.0);
-        poses[step][joint] = ValueAt(cell_.joints[joint], share);
+        q[joint] = ValueAt(ranges[joint], share);
       }
+      AddProbe(q);
     }
-    return poses;
   }
 
-  /// A configuration in which `is_near` holds, not by the bearing, and no judged pair is a hazard.
-  template <class IsNear>
-  std::optional<Pose> FindHit(const std::vector<Pose>& poses, IsNear is_near, Envelope envelope) {
+  /// True if the bodies are proven apart. A contact that it finds joins the probes.
+  bool SearchBetweenSteps() {
+    const fit::Separation found = separator_.Separate(pair_, kNominal, {kSeparationBoxes});
+    if (found.outcome == fit::Separation::Outcome::kHazard) {
+      Pose q = ZeroPose(cell_);
+      for (const int joint : bearing_.joints()) q[joint] = found.q[joint];
+      // After a clear pose nearby, so that the way in is found.
+      probes_.push_back(std::ranges::min(
+          probes_, {}, [&](const Probe& probe) { return JointDistance(probe.q, q); }));
+      AddProbe(q);
+    }
+    return found.outcome == fit::Separation::Outcome::kApart;
+  }
+
+  /// Poses in which one body hits the other, by the rules of docs/assumptions.md.
+  std::vector<Pose> FindHits(Envelope envelope) {
+    std::vector<Pose> hits;
+    if (!always_touch_) AddPassingContacts(envelope, hits);
+    // A contact that lasts, as across a bearing whose gap is under δ, would hide a second one.
+    if (always_touch_ || envelope == kWorstCase) AddSecondContacts(envelope, hits);
+    return hits;
+  }
+
+  /// Contacts that begin, or lie, outside the bearing.
+  void AddPassingContacts(Envelope envelope, std::vector<Pose>& hits) {
     std::vector<Pose> near;
     std::vector<std::pair<Pose, Pose>> onsets;  // Each with a near pose first.
     bool was_near = false;
-    for (std::size_t i = 0; i < poses.size(); ++i) {
-      ThrowIfCancelled();
-      const bool is = is_near(poses[i]);
-      if (is) near.push_back(poses[i]);
+    for (std::size_t i = 0; i < probes_.size(); ++i) {
+      const auto& [q, touches] = probes_[i];
+      const bool is = touches || (envelope == kWorstCase && IsNear(q, envelope));
+      if (is) near.push_back(q);
       if (i > 0 && is != was_near)
-        onsets.emplace_back(poses[is ? i : i - 1], poses[is ? i - 1 : i]);
+        onsets.emplace_back(probes_[is ? i : i - 1].q, probes_[is ? i - 1 : i].q);
       was_near = is;
     }
     // With no joint there is no range, and only a contact at rest shows the design.
     if (bearing_.joints().empty() && !near.empty()) onsets.emplace_back(near.front(), near.front());
-    std::vector<Pose> hits;
-    for (auto [inside, outside] : Spread(onsets, kMostContactsStudied)) {
+    for (auto [inside, outside] : Thinned(onsets, kMostContactsStudied)) {
       const Pose deep = inside;
-      Narrow(inside, outside, is_near);
+      Narrow(inside, outside, envelope);
       if (IsHitAt(outside)) hits.insert(hits.end(), {deep, inside});
     }
     const bool has_onset = !hits.empty();
-    for (const Pose& q : Spread(near, kMostContactsStudied)) {
+    for (const Pose& q : Thinned(near, kMostContactsStudied)) {
       bearing_.Pose(q);
-      if (has_onset || (envelope == kNominal && bearing_.OverlapsElsewhere(false)))
-        hits.push_back(q);
+      if (has_onset || (envelope == kNominal && bearing_.OverlapsElsewhere())) hits.push_back(q);
     }
-    for (const Pose& hit : hits) {
-      if (std::optional<Pose> q = OtherwiseClear(hit, envelope)) return q;
-      is_shadowed_ = true;
-    }
-    return std::nullopt;
   }
 
-  /// For bodies that always touch: a pose of a separate overlap, which comes and goes.
-  std::optional<Pose> FindSecondContact(const std::vector<Pose>& poses, Envelope envelope) {
-    std::vector<Pose> hits = Spread(poses, kPosesForOverlap * bearing_.joints().size() + 1);
-    const auto is_apart = [&](const Pose& q) {
-      bearing_.Pose(q);
-      const double gap = envelope == kNominal
-                             ? 0
-                             : cell_.pairs[pair_].clearance + oracle_.Measure(q, pair_).deflection;
-      return !bearing_.OverlapsElsewhere(true, gap);
-    };
-    if (std::erase_if(hits, is_apart) == 0) return std::nullopt;
-    for (const Pose& hit : Spread(hits, kMostContactsStudied)) {
-      if (std::optional<Pose> q = OtherwiseClear(hit, envelope)) return q;
+  /// Poses with more separate overlaps than the fewest in any: one of those comes and goes.
+  void AddSecondContacts(Envelope envelope, std::vector<Pose>& hits) {
+    std::vector<std::pair<int, Pose>> counted;
+    for (const Probe& probe : Thinned(probes_, probes_.size() / kStepsPerOverlapCount + 1)) {
+      ThrowIfCancelled();
+      const double gap = envelope == kNominal ? 0
+                                              : cell_.pairs[pair_].clearance +
+                                                    oracle_.Measure(probe.q, pair_).deflection;
+      bearing_.Pose(probe.q);
+      counted.emplace_back(bearing_.CountSeparateOverlaps(gap), probe.q);
     }
-    return std::nullopt;
+    const int lasting = std::ranges::min(counted).first;
+    std::erase_if(counted, [&](const auto& one) { return one.first == lasting; });
+    for (const auto& one : Thinned(counted, kMostContactsStudied)) hits.push_back(one.second);
   }
 
   /// Moves the other joints until no judged pair is a hazard.
@@ -203,13 +197,12 @@ class AllowanceGauge {
     return std::nullopt;
   }
 
-  /// Closes in on where `is_near` begins to hold.
-  template <class IsNear>
-  static void Narrow(Pose& inside, Pose& outside, IsNear is_near) {
+  /// Closes in on where the bodies begin to be near.
+  void Narrow(Pose& inside, Pose& outside, Envelope envelope) {
     for (int halving = 0; halving < kOnsetHalvings; ++halving) {
       Pose middle = inside;
       for (std::size_t j = 0; j < middle.size(); ++j) middle[j] = (inside[j] + outside[j]) / 2;
-      (is_near(middle) ? inside : outside) = middle;
+      (IsNear(middle, envelope) ? inside : outside) = middle;
     }
   }
 
@@ -227,15 +220,26 @@ class AllowanceGauge {
     return Checked("allowed-pair", names_, fmt::format("{} {}.", Bodies(), how));
   }
 
-  [[nodiscard]] Assumption Shadowed() const {
-    Assumption held = Holds("hit each other only where a pair that is judged is a hazard already");
-    if (are_neighbours_) return held;
-    // Only the SRDF makes the checker skip them, so that is a masked miss, which a proof counts.
-    return Open(held.kind, names_, held.text, "Have them judged, or list them in pairs.allow.",
-                fmt::format("[pairs]\ncheck = [{}]", ToTomlList(names_)), Stake::kProof);
+  [[nodiscard]] Assumption Doubt(std::string text, Stake stake) const {
+    // As a pair, bodies that always touch would be a hazard in every configuration.
+    const char* remedy =
+        always_touch_ ? "They always touch at the joint, so no checker can test them. Narrow the "
+                        "joint's limits or, if that contact does no harm, say so."
+                      : "Narrow the joint's limits, or list the two in pairs.allow if that contact "
+                        "does no harm. Or else have them judged.";
+    return Open("allowed-pair", names_, std::move(text), remedy,
+                fmt::format("[[pairs.also]]\n{} = [{}]", always_touch_ ? "allow" : "check",
+                            ToTomlList(names_)),
+                stake);
   }
 
-  [[nodiscard]] Assumption Fails(std::string_view how, Pose q) const {
+  [[nodiscard]] Assumption Covered() const {
+    Assumption held = Holds("hit each other only where a pair that is judged is a hazard already");
+    // If only the SRDF makes the checker skip them, that is a masked miss, which a proof counts.
+    return are_neighbours_ ? held : Doubt(held.text, Stake::kProof);
+  }
+
+  [[nodiscard]] Assumption Fails(Envelope envelope, Pose q) const {
     std::vector<std::string> values;
     for (const int index : bearing_.joints()) {
       const Joint& joint = cell_.joints[index];
@@ -245,40 +249,47 @@ class AllowanceGauge {
                           ? FormatLength(q[index])
                           : fmt::format("{:.1f} deg", q[index] * 180 / std::numbers::pi)));
     }
-    Assumption open =
-        Open("allowed-pair", names_,
-             fmt::format("{} are taken to touch by design, so they were not judged. But they {} "
-                         "away from where they are joined{}{}.",
-                         Bodies(), how, values.empty() ? "" : ", at ", fmt::join(values, ", ")),
-             "Narrow the joint's limits, or list the two in pairs.allow if that contact does no "
-             "harm. Or else have them judged.",
-             fmt::format("[pairs]\ncheck = [{}]", ToTomlList(names_)));
+    Assumption open = Doubt(
+        fmt::format(
+            "{} are taken to touch by design, so they were not judged. But they {} away "
+            "from where they are joined{}{}.",
+            Bodies(),
+            envelope == kNominal ? "hit each other" : "come within their clearance and deflection",
+            values.empty() ? "" : ", at ", fmt::join(values, ", ")),
+        Stake::kRunAndProof);
     open.q = std::move(q);
     return open;
   }
 
   const Cell& cell_;
+  const std::vector<Joint>& limits_;
   int pair_;
+  bool are_neighbours_;
   const fit::Separator& separator_;
   exact::Oracle oracle_;
   exact::Oracle judged_;
   Bearing bearing_;
   std::vector<std::string> names_;
-  bool are_neighbours_ = true;
-  bool is_shadowed_ = false;  ///< They hit each other, but only where a judged pair is a hazard.
+  std::vector<Probe> probes_;
+  bool always_touch_ = false;
 };
+
+std::set<int> BodiesThatComeOrGo(const MotionSettings& motion) {
+  std::set<int> bodies;
+  for (const ScenarioSettings& scenario : motion.scenarios) {
+    for (const ScenarioEvent& event : scenario.events) {
+      if (event.kind == ScenarioEvent::Kind::kAdd || event.kind == ScenarioEvent::Kind::kRemove)
+        bodies.insert(event.body);
+    }
+  }
+  return bodies;
+}
 
 /// The pairs that count in every sample and throughout every motion: none that a waiver names, and
 /// none with a body that an event takes away.
 std::vector<Pair> PairsThatAlwaysCount(const Campaign& campaign) {
-  std::set<int> absent;
-  for (const ScenarioSettings& scenario :
-       campaign.motion ? campaign.motion->scenarios : std::vector<ScenarioSettings>()) {
-    for (const ScenarioEvent& event : scenario.events) {
-      if (event.kind == ScenarioEvent::Kind::kAdd || event.kind == ScenarioEvent::Kind::kRemove)
-        absent.insert(event.body);
-    }
-  }
+  const std::set<int> absent =
+      campaign.motion ? BodiesThatComeOrGo(*campaign.motion) : std::set<int>();
   const auto is_waived = [&](const Pair& pair, const Waiver& waiver) {
     for (int cause = 0; cause <= static_cast<int>(Cause::kUnknown); ++cause) {
       for (const Envelope envelope : kEnvelopes) {
@@ -323,6 +334,12 @@ std::vector<Pair> WithoutConstantHazards(const exact::ExactCell& truth, std::vec
 void WidenToRows(const Assumptions& assumptions, std::vector<Joint>& joints) {
   for (const Assumption& assumption : assumptions) {
     if (assumption.kind != "beyond-limits" || assumption.q.size() != joints.size()) continue;
+    // While a table's units are in doubt no run is accepted, and its rows would only add doubts.
+    const auto is_misread = [&](const Assumption& other) {
+      return other.kind == "units" && other.Blocks(Stake::kRun) &&
+             other.about.front() == assumption.about.front();
+    };
+    if (std::ranges::any_of(assumptions, is_misread)) continue;
     for (std::size_t j = 0; j < joints.size(); ++j) {
       joints[j].lower = std::min(joints[j].lower, assumption.q[j]);
       joints[j].upper = std::max(joints[j].upper, assumption.q[j]);
@@ -351,7 +368,7 @@ Assumptions MeasureAllowances(const PreparedCell& prepared) {
     const Pair& bodies = exact_cell->cell.pairs[pair];
     const PairSource source = campaign.notes.pair_sources.at({bodies.a, bodies.b});
     assumptions[pair] =
-        AllowanceGauge(exact_cell, judged, separator, pair).Measure(source == PairSource::kTree);
+        AllowanceGauge(exact_cell, judged, separator, pair, source == PairSource::kTree).Measure();
   });
   return assumptions;
 }

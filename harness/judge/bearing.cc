@@ -91,8 +91,8 @@ double Bearing::LeastWidth(int side, const Eigen::Vector3d& axis_W) const {
     double low = kInfinity;
     double high = -kInfinity;
     for (const Ball& ball : surfaces_[side]) {
-      low = std::min(low, ball.p_B.dot(across_B) - ball.radius);
-      high = std::max(high, ball.p_B.dot(across_B) + ball.radius);
+      low = std::min(low, ball.centre.dot(across_B) - ball.radius);
+      high = std::max(high, ball.centre.dot(across_B) + ball.radius);
     }
     least = std::min(least, std::max(high - low, 0.0));
   }
@@ -119,31 +119,10 @@ bool Bearing::IsHit(const Eigen::Vector3d& p_WA, const Eigen::Vector3d& p_WB) co
   return !Holds(p_WA, 0) && (links_.empty() || !std::ranges::all_of(links_, runs_along));
 }
 
-/// Whether both bodies lie all along the way from a point of their overlap to a joint's axis.
-bool Bearing::ReachesBearing(const Eigen::Vector3d& p_W, double radius) const {
-  constexpr int kSteps = 16;
-  constexpr double kSlackShare =
-      0.25;  // Of the bearing's radius, for bodies that are not straight.
-  for (std::size_t i = 0; i < links_.size(); ++i) {
-    const Link& link = exact_cell_.cell.links[links_[i]];
-    if (link.motion == Motion::kSlides) continue;
-    const Eigen::Isometry3d& X_WJ = X_WL_[links_[i]];
-    const Eigen::Vector3d p_WAxis = X_WJ * ((X_WJ.inverse() * p_W).dot(link.axis) * link.axis);
-    bool is_unbroken = true;
-    for (int step = 1; step < kSteps && is_unbroken; ++step) {
-      const Eigen::Vector3d on_way_W = p_W + (p_WAxis - p_W) * step / kSteps;
-      const auto is_there = [&](int side) {
-        return fit::IsNear(*exact_cell_.solids[bodies_[side]], X_WB(side).inverse() * on_way_W,
-                           radius + kSlackShare * radii_[i]);
-      };
-      is_unbroken = (on_way_W - p_WAxis).norm() <= radii_[i] || (is_there(0) && is_there(1));
-    }
-    if (is_unbroken) return true;
-  }
-  return false;
-}
-
-bool Bearing::OverlapsElsewhere(bool only_separate, double gap) const {
+/// The balls of either surface that lie in the other body, outside the bearing. They are in the
+/// world, and grown by the gap.
+std::vector<Bearing::Ball> Bearing::OverlapElsewhere(double gap) const {
+  std::vector<Ball> overlap;
   for (const int side : {0, 1}) {
     const exact::Solid& other = *exact_cell_.solids[bodies_[1 - side]];
     const Eigen::Isometry3d X_OW = X_WB(1 - side).inverse();
@@ -152,10 +131,65 @@ bool Bearing::OverlapsElsewhere(bool only_separate, double gap) const {
       if (Holds(p_W, radius)) continue;
       const bool meets = gap > 0 ? fit::IsNear(other, X_OW * p_W, radius + gap)
                                  : LiesDeepIn(other, X_OW * p_W, radius);
-      if (meets && (!only_separate || !ReachesBearing(p_W, radius + gap))) return true;
+      if (meets) overlap.push_back({p_W, radius + gap});
     }
   }
+  return overlap;
+}
+
+/// Whether both bodies lie all along the way from a ball to a point, but for the last `spared`.
+bool Bearing::IsUnbroken(const Ball& from_W, const Eigen::Vector3d& to_W, double bearing_radius,
+                         double spared) const {
+  constexpr int kSteps = 16;
+  constexpr double kSlackShare = 0.25;  // Of that radius, for bodies that are not straight.
+  for (int step = 1; step < kSteps; ++step) {
+    const Eigen::Vector3d on_way_W = from_W.centre + (to_W - from_W.centre) * step / kSteps;
+    const auto is_there = [&](int side) {
+      return fit::IsNear(*exact_cell_.solids[bodies_[side]], X_WB(side).inverse() * on_way_W,
+                         from_W.radius + kSlackShare * bearing_radius);
+    };
+    if ((on_way_W - to_W).norm() > spared && !(is_there(0) && is_there(1))) return false;
+  }
+  return true;
+}
+
+bool Bearing::ReachesBearing(const Ball& ball_W) const {
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    const Link& link = exact_cell_.cell.links[links_[i]];
+    if (link.motion == Motion::kSlides) continue;
+    const Eigen::Isometry3d& X_WJ = X_WL_[links_[i]];
+    const double along = (X_WJ.inverse() * ball_W.centre).dot(link.axis);
+    if (IsUnbroken(ball_W, X_WJ * (along * link.axis), radii_[i], radii_[i])) return true;
+  }
   return false;
+}
+
+bool Bearing::OverlapsElsewhere() const { return !OverlapElsewhere(0).empty(); }
+
+int Bearing::CountSeparateOverlaps(double gap) const {
+  std::vector<Ball> rest = OverlapElsewhere(gap);
+  std::erase_if(rest, [&](const Ball& ball) { return ReachesBearing(ball); });
+  if (rest.empty()) return 0;
+  // Prim's shortest tree through the balls. Each broken edge leads to another overlap.
+  const double slack_radius = std::ranges::min(radii_);
+  std::vector<std::pair<Ball, Ball>>
+      edges;  // From each ball outside the tree, to its nearest in it.
+  for (const Ball& ball : std::span(rest).subspan(1)) edges.emplace_back(ball, rest.front());
+  const auto length_sq = [](const std::pair<Ball, Ball>& edge) {
+    return (edge.first.centre - edge.second.centre).squaredNorm();
+  };
+  int count = 1;
+  while (!edges.empty()) {
+    std::iter_swap(std::ranges::min_element(edges, {}, length_sq), edges.end() - 1);
+    const auto [added, nearest] = edges.back();
+    edges.pop_back();
+    const Ball wider{added.centre, std::max(added.radius, nearest.radius)};
+    count += IsUnbroken(wider, nearest.centre, slack_radius, wider.radius) ? 0 : 1;
+    for (auto& edge : edges) {
+      if (length_sq({edge.first, added}) < length_sq(edge)) edge.second = added;
+    }
+  }
+  return count;
 }
 
 }  // namespace nearmiss

@@ -22,18 +22,24 @@ class Bearing {
   [[nodiscard]] bool IsHit(const Eigen::Vector3d& p_WA, const Eigen::Vector3d& p_WB) const;
 
   /// Whether one body lies deeper in the other than a graze, away from the bearing. It tries a few
-  /// hundred points of their surfaces. With `only_separate`, an overlap that reaches without a
-  /// break to the bearing does not count. With a `gap`, coming that near counts as an overlap.
-  [[nodiscard]] bool OverlapsElsewhere(bool only_separate, double gap = 0) const;
+  /// hundred points of their surfaces.
+  [[nodiscard]] bool OverlapsElsewhere() const;
+
+  /// The number of such overlaps that reach neither the bearing nor each other without a break.
+  /// With a `gap`, coming that near counts as an overlap.
+  [[nodiscard]] int CountSeparateOverlaps(double gap) const;
 
  private:
   struct Ball {
-    Eigen::Vector3d p_B;
+    Eigen::Vector3d centre;
     double radius;
   };
 
   [[nodiscard]] bool Holds(const Eigen::Vector3d& p_W, double radius) const;
-  [[nodiscard]] bool ReachesBearing(const Eigen::Vector3d& p_W, double radius) const;
+  [[nodiscard]] std::vector<Ball> OverlapElsewhere(double gap) const;
+  [[nodiscard]] bool IsUnbroken(const Ball& from_W, const Eigen::Vector3d& to_W,
+                                double bearing_radius, double spared) const;
+  [[nodiscard]] bool ReachesBearing(const Ball& ball_W) const;
   [[nodiscard]] double LeastWidth(int side, const Eigen::Vector3d& axis_W) const;
   [[nodiscard]] const Eigen::Isometry3d& X_WB(int side) const;
 
@@ -43,7 +49,7 @@ class Bearing {
   std::vector<int> links_;     ///< Those between the bodies that a joint moves.
   std::vector<double> radii_;  ///< For each of them.
   int mount_ = kNone;  ///< With no joint between them, the link by which one hangs from the other.
-  std::array<std::vector<Ball>, 2> surfaces_;
+  std::array<std::vector<Ball>, 2> surfaces_;  ///< Each in its body's frame.
   std::vector<Eigen::Isometry3d> X_WL_;
 };
 

@@ -106,14 +106,15 @@ PreparedCell::PreparedCell(Campaign read, std::shared_ptr<const exact::ExactCell
 std::deque<PreparedCell> PrepareParts(CampaignParts parts) {
   std::deque<PreparedCell> prepared;
   Assumptions allowances;
-  bool had_waivers = false;
   for (Campaign& part : parts) {
     const bool shares_truth = !prepared.empty() && prepared.back().campaign.phase == part.phase;
+    // The checkers of a phase differ in their allowances only by their waivers.
+    const bool shares_allowances =
+        shares_truth &&
+        std::ranges::equal(part.acceptance.waivers, prepared.back().campaign.acceptance.waivers, {},
+                           &Waiver::finding, &Waiver::finding);
     prepared.emplace_back(std::move(part), shares_truth ? prepared.back().truth : nullptr);
-    // The checkers of a phase differ in this only by their waivers.
-    const bool has_waivers = !prepared.back().campaign.acceptance.waivers.empty();
-    if (std::exchange(had_waivers, has_waivers) || has_waivers || !shares_truth)
-      allowances = MeasureAllowances(prepared.back());
+    if (!shares_allowances) allowances = MeasureAllowances(prepared.back());
     std::ranges::copy(allowances, std::back_inserter(prepared.back().campaign.assumptions));
   }
   return prepared;

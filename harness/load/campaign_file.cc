@@ -1,12 +1,15 @@
 #include "harness/load/campaign_file.h"
 
 #include <utility>
+#include "base/named.h"
 #include "harness/load/convex_meshes.h"
 #include "harness/load/implicit_shapes.h"
 #include "harness/load/joined_pairs.h"
 #include "harness/load/payload_columns.h"
+#include "model/io/campaign/assumption_table.h"
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/motion_tables.h"
+#include "model/io/campaign/pair_table.h"
 #include "model/io/campaign/phase_tables.h"
 #include "model/io/campaign/proof_tables.h"
 #include "model/io/campaign/run_tables.h"
@@ -33,8 +36,12 @@ void ReadWork(const Setting& top, PhaseMembers& members, Campaign& campaign) {
   });
   campaign.motion = ReadMotionTables(top, cell, members);
   if (!campaign.motion) return;
-  for (const ScenarioSettings& scenario : campaign.motion->scenarios) {
-    CheckPayloadColumns(scenario, cell, top.inputs());
+  for (const Setting& table : top.ItemsOf("scenario")) {
+    const std::optional<Setting> file = table.Find("file");
+    if (!file) continue;
+    const std::vector<ScenarioSettings>& scenarios = campaign.motion->scenarios;
+    CheckPayloadColumns(scenarios.at(IndexOf(scenarios, table.Require("name").Text())),
+                        file->InputPath(), cell, top.inputs());
   }
 }
 
@@ -83,7 +90,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   ReadProofTables(top, cell, campaign.fit, campaign.proof);
   std::ranges::move(std::exchange(inputs.assumptions, of_all_parts),
                     std::back_inserter(campaign.assumptions));
-  DeclareAssumptions(top, campaign.assumptions);
+  ApplyAssumptionTables(top, campaign.assumptions);
   campaign.resolved_text = ToResolvedText(document);
   return campaign;
 }
@@ -121,6 +128,7 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
   std::optional<std::string> shortage;
   for (const Node& overlay : changes.overlays) Overlay(document, overlay);
   for (const std::string& assignment : changes.overrides) Override(document, assignment);
+  JoinPairLists(document, inputs);
   if (!is_resolved) DoubtUnjudgedStretches(document, inputs);
   CampaignParts parts;
   std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);

@@ -156,7 +156,7 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
            fmt::format("{} in all of {} random configurations, and so went unchecked.",
                        CountOf(std::ssize(touching), "pair touches", "pairs touch"), kTouchSamples),
            "If that is by design, say so in the SRDF, or in the file that nearmiss init writes.",
-           fmt::format("[pairs]\nallow = [{}]", fmt::join(touching, ", ")));
+           fmt::format("[[pairs.also]]\nallow = [{}]", fmt::join(touching, ", ")));
   for (Campaign& part : parts) {
     part.assumptions.push_back(doubt);
     part.warnings.push_back(fmt::format("{}: {} They are: {}", files.urdf.string(), doubt.text,

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/figures.h"
-#include "base/quoting.h"
 #include "reports/record/search_record.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
@@ -69,20 +68,13 @@ JudgedCriterion PairRow(const PartRecord& record, const SearchRecord& search) {
                   CountOf(search.samples_per_pair, "sample"), FormatLength(search.near)),
       asked - std::ssize(lacking), asked, search.min_pairs_near);
   if (lacking.empty()) return {std::move(row), {}};
-  const auto [a, b] = record.cell.BodyNames(lacking.front());
-  const std::string exemption =
-      fmt::format("[acceptance.coverage]\nexempt = [[{}, {}]]", TomlQuoted(a), TomlQuoted(b));
   Reason reason{
       fmt::format("The samples brought {} pairs into or near contact often enough; they must "
                   "bring {}. One that they did not is {}.",
                   row.measured, row.limit, PairLabel(record.cell, lacking.front())),
-      "Drive the pairs together or, if they cannot come near, exempt them.",
-      "[[sampler]]\nkind = \"boundary\"\n\n" + exemption};
-  if (std::ranges::count(record.statistics.samplers, "boundary", &SamplerRecord::kind) > 0) {
-    reason.remedy =
-        "Raise the count of the boundary sampler or, if they cannot come near, exempt them.";
-    reason.campaign_lines = exemption;
-  }
+      "Drive the pairs together or, if they cannot come near, list them in "
+      "acceptance.coverage.exempt.",
+      "[[sampler]]\nkind = \"boundary\""};
   return {std::move(row), std::move(reason)};
 }
 

@@ -24,9 +24,12 @@ Reason DominanceReason(const CellRecord& cell, const Assumptions& assumptions,
                             Label(dominant.envelope)),
                 ""};
   const PairRecord& pair = cell.pairs[dominant.pair];
-  const auto rule = [&](std::string_view line) {
-    reason.remedy = "If they are close by design, give them a rule with their true figure.";
-    reason.campaign_lines = fmt::format("[[pairs.rule]]\nbodies = {}\n{}", bodies, line);
+  // Only the user knows the figure, and any that we gave could be pasted into an acceptance.
+  const auto rule = [&](const char* key, const char* figure) {
+    reason.remedy = fmt::format(
+        "If they are close by design, give them a rule. In place of the ?, put {}.", figure);
+    reason.campaign_lines = fmt::format("[[pairs.rule]]\nbodies = {}\n{}{} = \"? mm\"", bodies,
+                                        pair.margin > 0 ? "margin = 0\n" : "", key);
   };
   const std::string joined = Checked("joined-pair", {a, b}, "").Id();
   if (dominant.envelope == kWorstCase &&
@@ -35,19 +38,16 @@ Reason DominanceReason(const CellRecord& cell, const Assumptions& assumptions,
         "No joint lies between them, so the deflection can close their gap in any pose. Widen the "
         "gap, or stiffen what bends.";
   } else if (dominant.envelope == kWorstCase) {
-    rule(pair.margin > 0 ? "margin = 0\ndeflection = \"0.1 mm\"" : "deflection = \"0.1 mm\"");
-    reason.more_remedies = {
-        "The 0.1 mm below only shows the form; put in how far they really deflect against each "
-        "other."};
+    rule("deflection", "how far they really deflect against each other");
   } else if (is_hazard && pair.clearance > 0) {
-    rule("clearance = 0\nmargin = 0");
+    rule("clearance", "the distance that they must keep");
   } else if (is_hazard) {
     reason.remedy = "If they touch by design, allow them, and keep them out of pairs.check.";
-    reason.campaign_lines = fmt::format("[pairs]\nallow = [{}]", bodies);
+    reason.campaign_lines = fmt::format("[[pairs.also]]\nallow = [{}]", bodies);
   } else {
     reason.remedy =
         "Model them more finely or, if they never touch, exclude them; the oracle will check that.";
-    reason.campaign_lines = fmt::format("[pairs]\nexclude = [{}]", bodies);
+    reason.campaign_lines = fmt::format("[[pairs.also]]\nexclude = [{}]", bodies);
   }
   return reason;
 }

@@ -20,6 +20,10 @@ std::optional<double> RatioOf(std::int64_t part, std::int64_t whole, double unit
   return unit * static_cast<double>(part) / static_cast<double>(whole);
 }
 
+std::string GeneratedScenarioLines(std::string_view name) {
+  return fmt::format("[[scenario]]\nname = \"{}\"\nkind = \"generated\"\ncount = 1000", name);
+}
+
 class MotionJudge {
  public:
   explicit MotionJudge(const PartRecord& record)
@@ -97,8 +101,7 @@ class MotionJudge {
     if (planned == 0 || (motion_.users_monitor && !monitored_.monitored)) {
       row.criterion.result = Result::kInconclusive;
       row.reason = {"No scenario puts the monitor to the test.",
-                    "Add one, or remove the [monitor] table.",
-                    "[[scenario]]\nname = \"generated\"\nkind = \"generated\"\ncount = 1000"};
+                    "Add one, or remove the [monitor] table.", GeneratedScenarioLines("generated")};
     }
   }
 
@@ -188,8 +191,8 @@ class MotionJudge {
         rate >= kAlwaysStopsShare) {
       needless.criterion.result = Result::kInconclusive;
       needless.reason = {"The monitor stops every harmless motion too, so its stops show nothing.",
-                         "Find what it stops for or, if that is intended, say so.",
-                         "[acceptance.motion]\nmax_needless_stop_rate = 1"};
+                         "Find what it stops for or, if that is intended, set "
+                         "acceptance.motion.max_needless_stop_rate."};
     }
     Add({"LEAD", "Least warning lead", "From the first warning to the contact with no monitor",
          FormatTime, true},
@@ -219,8 +222,9 @@ class MotionJudge {
         Add({"THREATS", "Motions that end in contact with no monitor",
              "Each motion again, unmonitored", FormatWhole, true, Result::kInconclusive},
             counts.threats, motion_.limits.min_threats,
-            "Aim a scenario at a contact or, if only harmless motions are meant, say so.");
-    row.reason.campaign_lines = "[acceptance.motion]\nmin_threats = 0";
+            "Aim a scenario at a contact or, if only harmless motions are meant, lower "
+            "acceptance.motion.min_threats.");
+    row.reason.campaign_lines = GeneratedScenarioLines("aimed") + "\nfamily = \"collide\"";
     if (counts.motions > 0 && counts.moved == 0) {
       row.criterion.result = Result::kInconclusive;
       row.reason = {"The monitor stopped every motion at or near its start.",

@@ -45,8 +45,9 @@ JudgedCriterion SortRow(const Evidence& evidence, const SampleSort& sort, Envelo
         SamplerLines("random", 2 * least * static_cast<double>(random.Samples()) /
                                    static_cast<double>((random.*sort.count)()));
   } else if (met > 0) {
-    reason.remedy = "Sample where they are or, if the cell has no more, ask for fewer.";
-    reason.campaign_lines = fmt::format("[acceptance]\n{} = {}", sort.key.name, met);
+    reason.remedy = fmt::format("Search for more or, if the cell has no more, lower acceptance.{}.",
+                                sort.key.name);
+    reason.campaign_lines = SamplerLines("boundary", std::max<double>(kSamplesToAdd, 4 * least));
   } else if (std::ranges::count(statistics.samplers, "boundary", &SamplerRecord::kind) == 0) {
     reason.more_remedies = {"Search for them."};
     reason.campaign_lines = SamplerLines("boundary", kSamplesToAdd);

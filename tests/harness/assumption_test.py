@@ -127,13 +127,28 @@ class Allowances(RobotTest):
             self.assertEqual([one["kind"] for one in self.opened(run)], ["allowed-pair"])
 
     def test_a_proof_does_not_let_an_srdf_hide_one_there(self):
-        campaign = POST + self.robot(
-            {"upper": ball(0.05, -0.4), "hub": ball(0.01, 0, 0, 1), "hand": ball(0.05, 0.4)},
-            [fixed("upper", "hub"), joint("elbow", "revolute", "hub", "hand")],
-            srdf='<disable_collisions link1="upper" link2="hand" reason="Always"/>')
         guard = '[[obstacle]]\nname = "guard"\nsphere = 0.2\nxyz = [-0.4, 0, 0]\n'
-        self.run_campaign(campaign=campaign + guard, code=0)
-        self.assertIn("UNDECIDED", self.call("prove", "cell.toml", code=1).out)
+        for bearing in ("", ball(0.03)):  # With it, the two always touch.
+            campaign = POST + self.robot(
+                {"upper": bearing + ball(0.05, -0.4), "hub": ball(0.01, 0, 0, 1),
+                 "hand": bearing + ball(0.05, 0.4)},
+                [fixed("upper", "hub"), joint("elbow", "revolute", "hub", "hand")],
+                srdf='<disable_collisions link1="upper" link2="hand" reason="Always"/>')
+            self.run_campaign(campaign=campaign + guard, code=0)
+            self.assertIn("UNDECIDED", self.call("prove", "cell.toml", code=1).out)
+
+    def test_a_lasting_overlap_away_from_the_bearing_does_not_excuse_another(self):
+        # A roller of the hand runs 10 mm deep in a plate, all the way round.
+        plate = ('<collision><origin xyz="0 0 -0.3"/><geometry><box size="1 1 0.02"/></geometry>'
+                 '</collision>')
+
+        def arm(reach):
+            return POST + self.robot(
+                {"upper": plate + ball(0.05, -0.4),
+                 "hand": ball(0.05, 0.4) + ball(0.05, 0.4, 0, -0.25)},
+                [joint("elbow", "revolute", "upper", "hand", limits=(-reach, reach))])
+        self.assertGreaterEqual(abs(self.doubted(arm(3), "allowed-pair")["q"][0]), self.ONSET)
+        self.run_campaign(campaign=arm(self.ONSET - 0.01), code=0)
 
     def test_nor_behind_one_that_never_ends(self):
         floor = '[[obstacle]]\nname = "floor"\nbox = [2, 2, 0.1]\nxyz = [0, 0, -0.09]\n'
@@ -145,6 +160,29 @@ class Allowances(RobotTest):
         for values, code in (("2.1\n-2.2", 0), ("2.95\n-2.1", 1), ("2.1\n-2.95", 1)):
             self.write("rows.csv", f"r/elbow\n{values}\n")
             self.run_campaign(rows, campaign=self.arm(reach=2), code=code)
+
+    def test_so_does_a_row_whose_units_are_declared(self):
+        campaign = self.arm(reach=2) + '[[sampler]]\nkind = "list"\nfile = "rows.csv"\n'
+        self.write("rows.csv", "r/elbow\n-100\n-45\n22\n90\n")  # 22 rad is 7 half turns.
+        (units,) = self.opened(self.run_campaign(campaign=campaign, code=1))
+        (doubt,) = self.opened(self.run_campaign(campaign=campaign + units["campaign_lines"],
+                                                 code=1))
+        self.assertEqual((units["kind"], doubt["kind"]), ("units", "allowed-pair"))
+        self.assertGreaterEqual(abs(math.remainder(doubt["q"][0], math.tau)), self.ONSET - 1e-6)
+
+    def test_the_lines_of_two_doubts_can_be_pasted_together_below_a_pairs_table(self):
+        campaign = POST + self.robot(
+            {"upper": ball(0.05, -0.4), "hand": ball(0.05, 0.4), "twin": ball(0.05, 0.4)},
+            [joint("left", "revolute", "upper", "hand"),
+             joint("right", "revolute", "upper", "twin")])
+        campaign += '[pairs]\ncheck = [["r/twin", "post"]]\nallow = [["r/hand", "r/twin"]]\n'
+        lines = [one["campaign_lines"] for one in self.opened(self.run_campaign(campaign=campaign))]
+        self.assertEqual(len(lines), 2)
+        run = self.run_campaign(campaign=campaign + "\n".join(lines), code=0)
+        self.assertEqual(len(run.read("pairs/bodies")), 4)
+        for bad in ("chek = []", "check = 1"):
+            run = self.run_campaign(campaign=f"{campaign}[[pairs.also]]\n{bad}", code=2)
+            self.assertIn(f"cell.toml:{campaign.count(chr(10)) + 2}:", run.err)
 
     def test_links_that_touch_at_the_bearing_can_still_pass_too_close(self):
         for fixed_deflection, code in ((0.001, 0), (0.01, 1)):  # The gap is 8 mm.
@@ -426,6 +464,28 @@ class Answers(RobotTest):
                 run = self.run_campaign(setting, campaign=campaign, code=1)
                 campaign += "\n" + run.summary["reasons"][0]["campaign_lines"] + "\n"
 
+    def test_a_figure_that_only_the_user_knows_cannot_be_pasted(self):
+        # The rail is always 2 mm from the ball.
+        cell = SLIDER + '[[obstacle]]\nname = "rail"\nbox = [0.1, 0.1, 9]\nxyz = [0.152, 0, 0]\n'
+        for key, setting in (("deflection", "robot.r.deflection.fixed=3mm"),
+                             ("clearance", "oracle.clearance=3mm")):
+            overrides = (setting, "checker.margin=3mm") if key == "clearance" else (setting,)
+            reasons = self.run_campaign(*overrides, campaign=cell, code=1).summary["reasons"]
+            pasted = cell + reasons[0]["campaign_lines"]
+            self.assertIn(key, self.run_campaign(*overrides, campaign=pasted, code=2).err)
+            run = self.run_campaign(*overrides, campaign=pasted.replace("?", "0"), code=0)
+            self.assertEqual(run.summary["worst_case"]["true_negatives"],
+                             (run.read("samples/q") < 0.797).sum())
+
+    def test_a_few_hazards_are_not_made_enough_by_the_printed_lines(self):
+        # The one listed hazard is too deep to show that the model is 10 mm short.
+        self.write("poses.csv", "r/lift\n0.2\n0.9\n")
+        cell = SLIDER.replace('"random"\ncount = 4000', '"list"\nfile = "poses.csv"')
+        few = (SHRUNK, "acceptance.min_clear_samples=1")
+        (reason,) = self.run_campaign(*few, campaign=cell, code=1).summary["reasons"]
+        run = self.run_campaign(*few, campaign=cell + reason["campaign_lines"], code=1)
+        self.assertAlmostEqual(run.summary["findings"][0]["shortfall"], 0.01, delta=1e-4)
+
     def test_another_pair_s_distance_is_no_shortfall(self):
         rail = "obstacle.+={ name = 'rail', sphere = 0.1, xyz = [5, 0, 0] }"
         for more in ((), ("pairs.allow=[['*', 'rail']]",)):
@@ -475,8 +535,22 @@ class Answers(RobotTest):
         self.write("rows.csv", "r/lift\n200\n500\n900\n")
         (doubt,) = self.opened(self.run_campaign(campaign=campaign, code=1))
         self.run_campaign(campaign=campaign + doubt["campaign_lines"], code=0)
+        for weak in ("", 'sha256 = ""'):
+            lines = re.sub("sha256.*", weak, doubt["campaign_lines"])
+            (again,) = self.opened(self.run_campaign(campaign=campaign + lines, code=1))
+            self.assertEqual(again["campaign_lines"], doubt["campaign_lines"])
         self.write("rows.csv", "r/lift\n200\n500\n901\n")
         self.run_campaign(campaign=campaign + doubt["campaign_lines"], code=1)
+
+    def test_so_does_one_about_a_mesh_in_another_folder(self):
+        (self.folder / "parts").mkdir()
+        self.write("parts/screw.obj", CUBE)
+        screw = ("obstacle.+={ name = 'screw', mesh = 'parts/screw.obj', scale = 0.001, "
+                 "xyz = [1, 0, 0] }")
+        (doubt,) = self.opened(self.run_campaign(screw, code=1))
+        self.run_campaign(screw, campaign=SLIDER + doubt["campaign_lines"], code=0)
+        self.write("parts/screw.obj", CUBE.replace("0.2", "0.3"))
+        self.run_campaign(screw, campaign=SLIDER + doubt["campaign_lines"], code=1)
 
     def test_a_stretch_that_the_user_marks_unjudged_is_in_doubt(self):
         self.write("rise.csv", "time,r/lift\n0,0\n2,1\n")

@@ -71,6 +71,10 @@ class Coverage(ProgramTest):
                 remedy = run.summary["reasons"][0]["campaign_lines"]
                 text += re.sub('"(corners|boundary)"', r"\g<0>\ncount = 3000", remedy) + "\n"
             self.assertNotEqual(text, cell, key)
+            if key == "min_pairs_near":  # The lid stays 50 mm away, and only the user may say so.
+                self.assertIn("acceptance.coverage.exempt", run.out)
+                run = self.run_campaign(*limit, "acceptance.coverage.exempt=[['r/ball', 'lid']]",
+                                        campaign=text)
             self.assertEqual(run.code, 0, key)
 
 

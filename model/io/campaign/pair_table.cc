@@ -78,7 +78,7 @@ void DoubtPartlySkipped(const std::set<BodyPair>& partly, const Cell& cell, Stak
                pairs.size()),
            "Give those links true geometry, or those geoms one contype and conaffinity. Or exclude "
            "the pairs; the oracle will check that.",
-           fmt::format("[pairs]\nexclude = [{}]", fmt::join(pairs, ", ")), stake));
+           fmt::format("[[pairs.also]]\nexclude = [{}]", fmt::join(pairs, ", ")), stake));
 }
 
 /// Growing every sphere of a body is the same as widening the margins of its pairs.
@@ -130,7 +130,7 @@ void ReportIdleRule(const Setting& rule, const std::set<BodyPair>& matches,
       Open("idle-rule", {},
            "gives a clearance to bodies that are taken to touch by design, so it was not judged.",
            "Have them checked, or remove the rule.",
-           fmt::format("[pairs]\ncheck = [{}]", fmt::join(assumed, ", "))));
+           fmt::format("[[pairs.also]]\ncheck = [{}]", fmt::join(assumed, ", "))));
 }
 
 void ApplyRule(const Setting& rule, const CellDraft& draft) {
@@ -205,6 +205,28 @@ void ApplyLists(const Setting& table, const CellDraft& draft, PairFilter& filter
 }
 
 }  // namespace
+
+void JoinPairLists(Node& document, Inputs& inputs) {
+  Node* const pairs = document.Find("pairs");
+  if (pairs == nullptr || pairs->Find("also") == nullptr) return;
+  const Setting table(*pairs, "pairs", inputs);
+  const std::vector<std::string> keys = {"allow", "exclude", "check"};
+  for (const Setting& more : table.ItemsOf("also")) {
+    more.AllowOnly(keys);
+    // For the errors, if one is no list.
+    for (const std::string& key : keys) (void)std::pair(more.ItemsOf(key), table.ItemsOf(key));
+  }
+  for (Node& more : pairs->Find("also")->children) {
+    for (Node& list : more.children) {
+      if (Node* const first = pairs->Find(list.key)) {
+        first->children.splice(first->children.end(), list.children);
+      } else {
+        pairs->children.push_back(std::move(list));
+      }
+    }
+  }
+  pairs->children.remove_if([](const Node& child) { return child.key == "also"; });
+}
 
 void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellDraft& draft) {
   Cell& cell = draft.cell;

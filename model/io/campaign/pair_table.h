@@ -10,4 +10,8 @@ namespace nearmiss {
 /// table and the margins in [checker].
 void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellDraft& draft);
 
+/// Moves the entries of the `[[pairs.also]]` tables into the lists of `[pairs]`. TOML allows one
+/// `[pairs]` in a file, so the lines that we print for pasting have that other form.
+void JoinPairLists(Node& document, Inputs& inputs);
+
 }  // namespace nearmiss

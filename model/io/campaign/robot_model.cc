@@ -175,7 +175,7 @@ class Attacher {
       return;
     table_.inputs().Warn(
         ModelPlace(),
-        Open("units", {body.name},
+        Open("units", {body.name, table_.inputs().Relative(ModelPlace().file)},
              fmt::format("the model of {} reaches {:.3g} m from its frame, and its truth {:.3g} m, "
                          "so the model looks like millimetres.",
                          body.name, extent, real),

@@ -68,7 +68,7 @@ void DoubtUpAxis(const std::string& robot, const RobotDescription& truth,
       continue;
     inputs.Warn(
         link.place,
-        Open("up-axis", {robot + "/" + link.name},
+        Open("up-axis", {robot + "/" + link.name, GltfOf(*gltf)->source},
              fmt::format("the true mesh \"{}\" was turned from y up to z up, as glTF has it, but "
                          "may have been saved with z up: its bounds are {} from the model's, and "
                          "would be {} unturned.",

@@ -89,7 +89,7 @@ Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
   if (const double extent = ExtentOf(*mesh.data); scale.cwiseAbs().maxCoeff() <= kMillimetre &&
                                                   (extent < 3 * kMillimetre || IsStepFile(file))) {
     inputs.Warn(named_at,
-                Open("units", {mesh.source},
+                Open("units", {inputs.Relative(file)},
                      fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "
                                  "metres already; if it is, remove the scale",
                                  mesh.source, extent / kMillimetre),

@@ -143,7 +143,7 @@ class Mounter {
                                           "its followers do not repeat after that.",
                                           leader.name),
                               "Give the range that it really has, in the robot's table.",
-                              fmt::format("limits.{} = [-100, 100]",
+                              fmt::format(R"(limits.{} = ["? rad", "? rad"])",
                                           TomlQuoted(leader.name.substr(robot_.name.size() + 1)))));
   }
 

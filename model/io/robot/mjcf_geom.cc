@@ -186,12 +186,13 @@ Shape GeomReader::Read(const XmlElement& geom) {
     const auto& [element, mesh] = AssetOf(geom);
     const double most = element.Number("maxhullvert", -1);
     if (is_model_ && most > 0 && most < static_cast<double>(mesh.data->vertices.size())) {
-      inputs_.Warn(element.place,
-                   Open("model-shapes", {element.Text("name")},
-                        fmt::format("MuJoCo cuts the hull of \"{}\" down to {} vertices, and "
-                                    "nearmiss credits the model with the whole hull.",
-                                    element.Text("name"), most),
-                        "Remove maxhullvert, or give a mesh with no more vertices than that."));
+      inputs_.Warn(
+          element.place,
+          Open("model-shapes", {element.Text("name"), inputs_.Relative(element.place.file)},
+               fmt::format("MuJoCo cuts the hull of \"{}\" down to {} vertices, and "
+                           "nearmiss credits the model with the whole hull.",
+                           element.Text("name"), most),
+               "Remove maxhullvert, or give a mesh with no more vertices than that."));
     }
     return {mesh, X_BG};
   }

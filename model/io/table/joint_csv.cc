@@ -86,24 +86,26 @@ class JointValueCheck {
     for (const auto& [motion, unit, word, size] :
          {std::tuple(Motion::kTurns, "deg", "degrees", std::numbers::pi / 180),
           std::tuple(Motion::kSlides, "mm", "millimetres", 1e-3)}) {
-      if (const Joint* joint = EvidentlyIn(motion, size)) {
+      const Joint* const misread = EvidentlyIn(motion, size);
+      if (misread != nullptr) {
         notes.push_back(
             {file, Open("units", {unit},
                         fmt::format("the values look like {}, but are judged as radians and "
                                     "metres, with no unit such as in \"{} [{}]\".",
-                                    word, joint->name, unit),
+                                    word, misread->name, unit),
                         "Put the unit after each name in the header.")});
-        continue;
       }
       for (std::size_t i = 0; i < seen_.size(); ++i) {
         const Joint& joint = layout_.joints()[i];
         if (seen_[i].outside == 0 || joint.motion != motion) continue;
         notes.push_back(
-            {file, Declared("beyond-limits", {joint.name},
-                            fmt::format("{} is outside its limits in {} of the rows, which are "
-                                        "judged as given{}",
-                                        joint.name, seen_[i].outside,
-                                        HasUnit(i) ? "" : ", in radians or metres"))});
+            {file,
+             Declared("beyond-limits", {joint.name},
+                      fmt::format("{} is outside its limits in {} of the rows, which are "
+                                  "judged as given{}",
+                                  joint.name, seen_[i].outside,
+                                  HasUnit(i) ? "" : ", in radians or metres")),
+             misread == nullptr});
         // Each end of the range goes with one, so that allowed pairs are measured that far.
         const double least = seen_[i].range.min()[0];
         const double most = seen_[i].range.max()[0];
