@@ -64,7 +64,8 @@ nominal and deflected, and reports every miss. With the C++ libraries and
 the Python package.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # So that installing it runs ldconfig.
-# For the runtime library, and the Python package.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4), libhwy-dev${nearmiss_python_depends}")
+# For the PDF, the runtime library, and the Python package.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "fonts-dejavu-core, libeigen3-dev (>= 3.4), libhwy-dev${nearmiss_python_depends}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, python3-h5py")
 include(CPack)

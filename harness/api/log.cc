@@ -23,6 +23,23 @@ LogReader OpenRun(const fs::path& run) {
   return LogReader(log);
 }
 
+RunResult WriteReportsAgain(const fs::path& run, const std::optional<fs::path>& out,
+                            bool with_pdf) {
+  BeginStep("Reading the log");
+  const fs::path log = api::LogIn(run);
+  const RunRecord record = RecoverRecord(log);
+  const fs::path folder = out.value_or(FolderOf(log));
+  RunFolder written(folder, InputsOf(record.provenance()));
+  if (with_pdf) written.output.Reserve({kReportPdf});
+  written.WriteReports(record, log);
+  if (with_pdf) {
+    BeginStep("Drawing the PDF");
+    written.output.Write(kReportPdf, RenderPdf(record, log.string()));
+  }
+  written.output.Commit();
+  return api::ResultOf(record, folder);
+}
+
 }  // namespace
 
 struct Log::Impl {
@@ -58,16 +75,12 @@ Samples Log::ReadSamples(std::size_t first, std::size_t count, std::size_t part)
 }
 
 RunResult Report(const fs::path& run, const std::optional<fs::path>& out, const Control& control) {
-  return Supervised(control, [&]() -> RunResult {
-    BeginStep("Reading the log");
-    const fs::path log = api::LogIn(run);
-    const RunRecord record = RecoverRecord(log);
-    const fs::path folder = out.value_or(FolderOf(log));
-    RunFolder written(folder, InputsOf(record.provenance()));
-    written.WriteReports(record, log);
-    written.output.Commit();
-    return api::ResultOf(record, folder);
-  });
+  return Supervised(control, [&] { return WriteReportsAgain(run, out, /*with_pdf=*/false); });
+}
+
+RunResult ReportWithPdf(const fs::path& run, const std::optional<fs::path>& out,
+                        const Control& control) {
+  return Supervised(control, [&] { return WriteReportsAgain(run, out, /*with_pdf=*/true); });
 }
 
 bool Replay(const fs::path& run, const ReplayOptions& options, std::ostream& text,

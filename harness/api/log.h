@@ -61,6 +61,11 @@ class Log {
 RunResult Report(const std::filesystem::path& run,
                  const std::optional<std::filesystem::path>& out = {}, const Control& control = {});
 
+/// The same, and report.pdf with them. That needs the program nearmiss-pdf.
+RunResult ReportWithPdf(const std::filesystem::path& run,
+                        const std::optional<std::filesystem::path>& out = {},
+                        const Control& control = {});
+
 struct ReplayOptions {
   std::vector<std::string> findings = {};  ///< None means all.
   CampaignSource campaign = {};            ///< Without a file, it changes the log's own campaign.

@@ -13,6 +13,7 @@ struct LogArguments {
   std::vector<std::filesystem::path> logs;
   std::optional<std::filesystem::path> out;
   bool overwrite = false;
+  bool pdf = false;
   harness::ReplayOptions options;
 };
 
@@ -39,9 +40,10 @@ ExitCode VerifyCommand(const VerifyArguments& arguments, const Control& control,
 }
 
 ExitCode ReportCommand(const LogArguments& arguments, const Control& control, std::ostream& out) {
-  const harness::RunResult result = harness::Report(arguments.log, arguments.out, control);
+  const auto report = arguments.pdf ? harness::ReportWithPdf : harness::Report;
+  const harness::RunResult result = report(arguments.log, arguments.out, control);
   out << result.text;
-  PrintPage(result.folder / "report.html", out);
+  PrintPage(result.folder / (arguments.pdf ? "report.pdf" : "report.html"), out);
   return ExitIf(result.accepted());
 }
 
@@ -68,11 +70,12 @@ ExitCode MergeCommand(const LogArguments& arguments, const Control& control, std
 void AddLogCommands(CommandLine& line) {
   constexpr const char* kLogHelp = "A run's log.h5, or its folder";
   const auto report = std::make_shared<LogArguments>();
-  Command& reporting =
-      line.Add("report", "Writes a run's reports again, from its log or its journal",
-               "nearmiss report runs/tonight/log.h5 --out review", Bind(ReportCommand, report));
+  Command& reporting = line.Add(
+      "report", "Writes a run's reports again, from its log or its journal",
+      "nearmiss report runs/tonight/log.h5 --pdf --out review", Bind(ReportCommand, report));
   reporting.Add("log", "FILE", kLogHelp, report->log);
   reporting.Add("--out", "DIR", "Where to write; by default beside the log", report->out);
+  reporting.AddFlag("--pdf", "Also writes report.pdf, for a review board", report->pdf);
 
   const auto replay = std::make_shared<LogArguments>();
   Command& replaying = line.Add(

@@ -17,7 +17,7 @@
 #include "harness/scenario/motion_replay.h"
 #include "model/io/inputs.h"
 #include "reports/chapters/documents.h"
-#include "reports/record/replayed.h"
+#include "reports/chapters/replayed_witness.h"
 
 namespace nearmiss {
 namespace {
@@ -44,9 +44,11 @@ std::vector<int> MatchJoints(const Campaign& campaign, const PartRecord& record)
   return columns;
 }
 
-Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string, 2>& names,
-                   const Finding& finding, const std::vector<double>& q) {
-  Replayed result{finding};
+ReplayedWitness ReplayOne(const Campaign& campaign, Judge& judge,
+                          const std::array<std::string, 2>& names, const Finding& finding,
+                          const std::vector<double>& q) {
+  ReplayedWitness result{{finding}};
+  const Cell& cell = campaign.cell;
   const int a = IndexOf(cell.bodies, names[0]);
   const int b = IndexOf(cell.bodies, names[1]);
   const int index = FindPair(cell, a, b);
@@ -69,8 +71,21 @@ Replayed ReplayOne(const Cell& cell, Judge& judge, const std::array<std::string,
   result.points[a < b ? 1 : 0] = {truth.p_WB.x(), truth.p_WB.y(), truth.p_WB.z()};
   result.checker_distance = judge.checker().PairDistance(q, index)[finding.envelope];
   result.margin = cell.pairs[index].margin;
-  if (std::isnan(result.checker_distance))
-    result.checker_distance = unit.checker.at(0, finding.envelope).distance;
+  for (const CheckerAnswers::Aside& aside : unit.checker.AsidesOf(0, finding.envelope)) {
+    if (FindPair(cell, aside.a, aside.b) == index && std::isnan(result.checker_distance))
+      result.checker_distance = aside.distance;
+  }
+  if (std::isnan(result.checker_distance)) {
+    const Reading& least = unit.checker.at(0, finding.envelope);
+    result.checker_distance = least.distance;
+    if (least.pair == kNone) {
+      result.distance_of = "";
+      result.margin = campaign.checker.margin;
+    } else if (least.pair != index) {
+      const Pair& other = cell.pairs[least.pair];
+      result.distance_of = cell.bodies[other.a].name + " and " + cell.bodies[other.b].name;
+    }
+  }
 
   // A campaign without deflection reports its misses as nominal ones only.
   const Envelope envelope = HasDeflection(cell) ? finding.envelope : kNominal;
@@ -90,7 +105,10 @@ void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& 
   std::vector<std::string> known;
   for (const PartRecord& part : log.run().parts) {
     std::ranges::move(MotionWitnessIds(part), std::back_inserter(known));
-    std::ranges::transform(part.findings, std::back_inserter(known), &Finding::id);
+    for (const Finding& finding : part.findings) {
+      known.push_back(finding.id);
+      if (!finding.former_id.empty()) known.push_back(finding.former_id);
+    }
   }
   for (const std::string& id : ids) {
     if (std::ranges::count(known, id) > 0) continue;
@@ -103,8 +121,9 @@ std::vector<Finding> FindingsAmong(const PartRecord& record, const std::vector<s
   if (ids.empty()) return record.findings;
   std::vector<Finding> chosen;
   for (const std::string& id : ids) {
-    const auto found = std::ranges::find(record.findings, id, &Finding::id);
-    if (found != record.findings.end()) chosen.push_back(*found);
+    std::ranges::copy_if(record.findings, std::back_inserter(chosen), [&](const Finding& finding) {
+      return finding.IsCalled(id) && std::ranges::count(chosen, finding.id, &Finding::id) == 0;
+    });
   }
   return chosen;
 }
@@ -174,18 +193,18 @@ std::vector<std::string> ChangedInputs(const PartRecord& record, const Campaign&
   return changes;
 }
 
-std::vector<Replayed> Replay(const PreparedCell& prepared, const PartRecord& record,
-                             const std::vector<Finding>& findings) {
+std::vector<ReplayedWitness> Replay(const PreparedCell& prepared, const PartRecord& record,
+                                    const std::vector<Finding>& findings) {
   const std::vector<int> columns = MatchJoints(prepared.campaign, record);
   BeginStep("Judging the witnesses again");
   Judge judge(prepared);
-  std::vector<Replayed> results;
+  std::vector<ReplayedWitness> results;
   results.reserve(findings.size());
   std::vector<double> q(columns.size());
   for (const Finding& finding : findings) {
     std::ranges::transform(columns, q.begin(), [&](int column) { return finding.q[column]; });
     results.push_back(
-        ReplayOne(prepared.campaign.cell, judge, record.cell.BodyNames(finding.pair), finding, q));
+        ReplayOne(prepared.campaign, judge, record.cell.BodyNames(finding.pair), finding, q));
   }
   return results;
 }
@@ -219,14 +238,14 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   unread.file = record.provenance.campaign_file;
   if (has_work || has_own_campaign)
     prepared.emplace(ReadReplayCampaign(log, request.campaign, request.changes));
-  std::vector<Replayed> results =
-      prepared ? Replay(*prepared, record, findings) : std::vector<Replayed>();
+  std::vector<ReplayedWitness> results =
+      prepared ? Replay(*prepared, record, findings) : std::vector<ReplayedWitness>();
   const std::vector<std::string> changes =
       ChangedInputs(record, prepared ? prepared->campaign : unread, has_own_campaign);
   // A fault that depends on what a checker was asked before does not show alone.
   if (changes.empty() && !has_own_campaign && request.changes.overrides.empty() &&
       !IsOtherFunction(request.changes, record.provenance)) {
-    for (Replayed& result : results) {
+    for (ReplayedWitness& result : results) {
       const bool may_have_state =
           prepared->campaign.checker.IsUsersOwn() || result.logged.cause == Cause::kFailure;
       if (may_have_state && result.status == Replayed::Status::kFixed)

@@ -17,6 +17,9 @@ constexpr const char* kSummaryName = "summary.json";
 constexpr const char* kMarkdownName = "report.md";
 constexpr const char* kJunitName = "junit.xml";
 
+/// Only one of several parts has a page of its own.
+std::size_t PartPages(std::size_t parts) { return parts > 1 ? parts : 0; }
+
 }  // namespace
 
 RunFolder::RunFolder(const fs::path& path, std::vector<fs::path> inputs)
@@ -41,8 +44,8 @@ fs::path RunFolder::MakeFresh(std::string_view name) {
 }
 
 void RunFolder::Reserve(std::size_t parts, bool may_replace) const {
-  std::vector<std::string> names = {kLogName, kSummaryName, kMarkdownName, kJunitName};
-  for (std::size_t part = 0; part < parts; ++part) names.push_back(PartPage(part));
+  std::vector<std::string> names = {kLogName, kSummaryName, kReportPage, kMarkdownName, kJunitName};
+  for (std::size_t part = 0; part < PartPages(parts); ++part) names.push_back(PartPage(part));
   output.Reserve(names);
   const Journal journal = Journal::Beside(log());
   if (may_replace || (!fs::exists(log()) && !journal.Exists())) return;
@@ -54,10 +57,13 @@ void RunFolder::Reserve(std::size_t parts, bool may_replace) const {
 void RunFolder::WriteReports(const RunRecord& record, const fs::path& log) {
   BeginStep("Writing the reports");
   output.Write(kSummaryName, SummaryJson(record));
+  output.Write(kReportPage, RenderHtml(record, std::nullopt, log.string()));
   std::size_t pages = 0;
-  for (; pages < record.parts.size(); ++pages)
+  for (; pages < PartPages(record.parts.size()); ++pages)
     output.Write(PartPage(pages), RenderHtml(record, pages, log.string()));
-  while (output.Retire(PartPage(pages))) ++pages;
+  // Earlier releases wrote no page 0.
+  while (output.Retire(PartPage(pages)) || pages == 0) ++pages;
+  output.Retire(kReportPdf);
   output.Write(kMarkdownName, RenderMarkdown(record, log.string()));
   output.Write(kJunitName, RenderJunit(record, log.string()));
 }

@@ -242,6 +242,11 @@ void BindCommands(py::module_& module) {
     return py::make_tuple(ToText(fit->text), ToText(fit->json), fit->campaign, fit->succeeded(),
                           ToPython(fit->proof));
   });
+  module.def("report",
+             [](const Path& run, const std::optional<Path>& out, bool pdf, Supervisor& by) {
+               const auto report = pdf ? harness::ReportWithPdf : harness::Report;
+               return ToPython(*Made(by, [&](const Control& c) { return report(run, out, c); }));
+             });
   py::class_<harness::Log>(module, "Log")
       .def(py::init<const Path&>(), py::call_guard<py::gil_scoped_release>())
       .def("result", [](const harness::Log& log) { return ToPython(log.result()); })

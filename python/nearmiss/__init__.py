@@ -10,7 +10,7 @@ Lengths are in metres and angles in radians. docs/python.md is the manual.
 
 from . import _native
 from ._cell import Cell, load
-from ._commands import fit, prove, read_log, run
+from ._commands import fit, prove, read_log, report, run
 from ._native import InputError
 from ._oracle import EnvelopeTruth, Measurement, Oracle, Truth
 from ._results import Assumption, Counts, Finding, Fit, PairProof, Part, Proof, Result
@@ -21,5 +21,5 @@ __version__: str = _native.version
 __all__ = [
     "Assumption", "Cell", "Counts", "EnvelopeSamples", "EnvelopeTruth", "Finding", "Fit",
     "InputError", "Measurement", "NearmissWarning", "Oracle", "Outcome", "PairProof", "Part",
-    "Proof", "Result", "Samples", "Truth", "fit", "load", "prove", "read_log", "run",
+    "Proof", "Result", "Samples", "Truth", "fit", "load", "prove", "read_log", "report", "run",
 ]

@@ -108,6 +108,16 @@ def read_log(path: PathLike) -> Result:
         return Result(_native.Log(path).result(), "log.h5" if path.is_dir() else path.name)
 
 
+def report(log: PathLike, *, out: PathLike | None = None, pdf: bool = False) -> Path:
+    """Writes a run's reports again, from its log or its folder, by default beside the log.
+
+    Returns the path of report.html or, with `pdf`, that of report.pdf, which it writes too.
+    """
+    with LOG_LOCK, supervised(None) as supervisor:
+        folder = _native.report(Path(log), _path(out), pdf, supervisor)[3]
+    return folder.absolute() / ("report.pdf" if pdf else "report.html")
+
+
 def _source(cell: Cell | PathLike, *changes: Mapping[str, object]) -> _native.Source:
     source = cell._source if isinstance(cell, Cell) else Source(absolute(cell))
     for tables in changes:

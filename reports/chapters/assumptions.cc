@@ -6,7 +6,7 @@ namespace {
 Row AssumptionRow(const Assumption& assumption) {
   const Tone tone = std::array{Tone::kGood, Tone::kPlain, Tone::kDoubt}.at(
       static_cast<std::size_t>(assumption.status));
-  return {Badge(tone, NameOf(assumption.status)), assumption.kind, assumption.text,
+  return {Badge(tone, NameOf(assumption.status)), assumption.kind, Message(assumption.text),
           Literal(assumption.Id())};
 }
 
@@ -23,7 +23,7 @@ std::string AssumptionCounts(const Assumptions& assumptions) {
 Blocks AssumptionsChapter(const LoggedRun& run) {
   if (!run.record.acceptance)
     return {Paragraph{"This log is from an older release, so its assumptions were not recorded."}};
-  Assumptions own = run.record.assumptions;
+  Assumptions own = run.IsOfSeveralParts() ? run.whole.AllAssumptions() : run.record.assumptions;
   std::ranges::stable_sort(own, std::greater(), &Assumption::status);
   Table table("assumption-list", "llll", {"Status", "Kind", "Assumption", "Identifier"});
   const std::int64_t left = AddWithin(budget::kList, table, own, AssumptionRow);
@@ -36,7 +36,8 @@ Blocks AssumptionsChapter(const LoggedRun& run) {
   const Assumptions all = run.whole.AllAssumptions();
   List others;
   for (const Assumption& open : Blocking(all, Stake::kProof)) {
-    if (!open.Blocks(Stake::kRun)) others.items.push_back({"For a proof only: " + open.text});
+    if (!open.Blocks(Stake::kRun))
+      others.items.push_back({"For a proof only: " + Message(open.text)});
   }
   const Paragraph counts{
       fmt::format("Assumptions: {}. The report lists them.", AssumptionCounts(all)), 2};

@@ -10,8 +10,10 @@ namespace budget {
 
 constexpr std::size_t kPage = 9'800'000;
 constexpr std::size_t kReasons = 100'000;
-constexpr std::size_t kList = 150'000;   ///< Warnings, and a proof's inputs.
-constexpr std::size_t kTable = 150'001;  ///< Samplers, inputs and measurements, each.
+constexpr std::size_t kFixes = 300'000;
+constexpr std::size_t kParts = 2'500'000;  ///< The chapters of all the parts, if there are several.
+constexpr std::size_t kList = 150'000;     ///< Warnings, and a proof's inputs.
+constexpr std::size_t kTable = 150'001;    ///< Samplers, inputs and measurements, each.
 constexpr std::size_t kPairRows = 500'001;
 constexpr std::size_t kSweeps = 700'000;
 constexpr std::size_t kFindingsInFull = 2'500'000;

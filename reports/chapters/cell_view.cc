@@ -1,5 +1,5 @@
-
 #include <bit>
+#include <map>
 #include <set>
 
 #include "reports/chapters/budget.h"
@@ -49,11 +49,10 @@ std::string EncodeShapes(const std::vector<DisplayShape>& shapes) {
   return Base64(floats);
 }
 
-std::string EncodeMesh(int index, const DisplayMesh& mesh) {
+std::string EncodeMesh(const DisplayMesh& mesh) {
   const bool is_wide = mesh.vertices.size() / 3 >= kMostShortIndexVertices;
   return fmt::format(
-      R"("{}":{{"wide":{},"vertices":"{}","triangles":"{}"}},)", index, is_wide,
-      Base64(mesh.vertices),
+      R"({{"wide":{},"vertices":"{}","triangles":"{}"}})", is_wide, Base64(mesh.vertices),
       is_wide ? Base64(mesh.triangles)
               : Base64(std::vector<std::uint16_t>(mesh.triangles.begin(), mesh.triangles.end())));
 }
@@ -90,8 +89,12 @@ std::string_view WithoutLastComma(std::string_view members) {
   return members.substr(0, members.rfind(','));
 }
 
-Markup CellViewData(const CellRecord& cell, const std::vector<Finding>& findings,
-                    std::size_t most_bytes) {
+/// Each mesh that an earlier scene holds, with what refers to it: that scene, and its index there.
+using SharedMeshes = std::map<std::string, std::string>;
+
+Markup CellViewData(const PartRecord& part, std::size_t scene, std::size_t most_bytes,
+                    SharedMeshes& shared) {
+  const CellRecord& cell = part.cell;
   std::vector<std::int64_t> places(cell.bodies.size(), -1);  // Among the bodies that move.
   for (std::int64_t i = 0, next = 0; i < std::ssize(places); ++i) {
     if (cell.bodies[i].moves) places[i] = next++;
@@ -100,12 +103,18 @@ Markup CellViewData(const CellRecord& cell, const std::vector<Finding>& findings
   std::string meshes;
   std::set<int> written;
   int omitted = 0;
-  for (const int index : BodiesByImportance(cell, findings)) {
+  for (const int index : BodiesByImportance(cell, part.findings)) {
     const std::string body = EncodeBody(index, cell.bodies[index], places[index]);
     std::set<int> needed = MeshesOf(cell, cell.bodies[index]);
     std::string new_meshes;
+    SharedMeshes added;
     for (const int mesh : needed) {
-      if (!written.contains(mesh)) new_meshes += EncodeMesh(mesh, cell.meshes[mesh]);
+      if (written.contains(mesh)) continue;
+      std::string data = EncodeMesh(cell.meshes[mesh]);
+      const auto earlier = shared.find(data);
+      new_meshes +=
+          fmt::format(R"("{}":{},)", mesh, earlier == shared.end() ? data : earlier->second);
+      added.emplace(std::move(data), fmt::format("[{},{}]", scene, mesh));
     }
     if (bodies.size() + meshes.size() + body.size() + new_meshes.size() > most_bytes) {
       ++omitted;
@@ -114,10 +123,12 @@ Markup CellViewData(const CellRecord& cell, const std::vector<Finding>& findings
     bodies += body;
     meshes += new_meshes;
     written.merge(needed);
+    shared.merge(added);
   }
-  return Markup::Trusted(fmt::format(R"(<script type="application/json" id="scene">)"
+  return Markup::Trusted(fmt::format(R"(<script type="application/json" id="scene-{}">)"
                                      R"({{"omitted":{},"bodies":{{{}}},"meshes":{{{}}}}}</script>)",
-                                     omitted, WithoutLastComma(bodies), WithoutLastComma(meshes)));
+                                     scene, omitted, WithoutLastComma(bodies),
+                                     WithoutLastComma(meshes)));
 }
 
 }  // namespace
@@ -129,10 +140,18 @@ std::string EncodeWitness(const Finding& finding) {
   return Base64(floats);
 }
 
-std::string DrawHtmlWithCellView(Document document, const CellRecord& cell,
-                                 const std::vector<Finding>& findings) {
-  const std::size_t room = budget::kPage - std::min(budget::kPage, DrawHtml(document).size());
-  document.script_data = CellViewData(cell, findings, room);
+std::string DrawHtmlWithCellView(Document document, const std::vector<const PartRecord*>& parts) {
+  std::size_t room = budget::kPage - std::min(budget::kPage, DrawHtml(document).size());
+  const bool has_findings =
+      std::ranges::any_of(parts, [](const PartRecord* part) { return !part->findings.empty(); });
+  SharedMeshes shared;
+  for (std::size_t scene = 0; scene < parts.size(); ++scene) {
+    // Without any finding, the view shows the first part.
+    if (parts.size() > 1 && (has_findings ? parts[scene]->findings.empty() : scene > 0)) continue;
+    const Markup data = CellViewData(*parts[scene], scene, room, shared);
+    room -= std::min(room, data.size());
+    document.script_data += data;
+  }
   return DrawHtml(document);
 }
 

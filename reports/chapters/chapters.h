@@ -21,6 +21,13 @@ struct Placement {
   Formats last_in = 0;
 };
 constexpr Placement kInOrder;
+constexpr Placement kLeads = {.first_in = kMarkdown | kTerminal};
+
+/// What a chapter is about, in a run of several parts.
+enum class Extent : std::uint8_t {
+  kOnePart,   ///< `LoggedRun::record`. The whole run's report has it for each part.
+  kAllParts,  ///< `LoggedRun::Parts`.
+};
 
 struct ChapterRow {
   Required<const char*> id;  ///< Its anchor on the page.
@@ -29,9 +36,12 @@ struct ChapterRow {
   Required<Formats> shown_in;
   Required<Formats> titled_in;  ///< In the other formats, the blocks bring any heading.
   Required<Placement> placement;
+  Required<Extent> extent;
 };
 
 Blocks PartsChapter(const LoggedRun& run);
+Blocks FixesChapter(const LoggedRun& run);
+Blocks ComplianceChapter(const LoggedRun& run);
 Blocks RequirementsChapter(const LoggedRun& run);
 Blocks AssumptionsChapter(const LoggedRun& run);
 Blocks ProtrusionsChapter(const LoggedRun& run);
@@ -48,21 +58,31 @@ Blocks ProvenanceChapter(const LoggedRun& run);
 Blocks SignOffChapter(const LoggedRun& run);
 
 inline const ChapterRow kChapters[] = {
-    {"parts", "Side by side", PartsChapter, kEveryFormat, kHtml, Placement{.first_in = kMarkdown}},
-    {"requirements", "Requirements", RequirementsChapter, kHtml | kMarkdown, kHtml, kInOrder},
-    {"waivers", "Waivers", WaiversChapter, kHtml | kMarkdown, kHtml, kInOrder},
-    {"ground-test", "Ground test", MeasurementsChapter, kHtml, kHtml, kInOrder},
-    {"counts", "Counts", CountsChapter, kEveryFormat, kHtml, Placement{.first_in = kMarkdown}},
-    {"plots", "Plots", PlotsChapter, kHtml, kHtml, kInOrder},
-    {"findings", "Findings", FindingsChapter, kEveryFormat, kHtml, Placement{.last_in = kTerminal}},
-    {"protrusion", "Protrusions", ProtrusionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
-    {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
-    {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder},
-    {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder},
-    {"assumptions", "Assumptions", AssumptionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder},
-    {"scope", "Scope", ScopeChapter, kHtml, kHtml, kInOrder},
-    {"provenance", "Provenance", ProvenanceChapter, kHtml | kMarkdown, kHtml, kInOrder},
-    {"sign-off", "Sign-off", SignOffChapter, kHtml, kHtml, kInOrder},
+    {"parts", "Parts", PartsChapter, kEveryFormat, kHtml, kInOrder, Extent::kAllParts},
+    {"fixes", "Fixes", FixesChapter, kEveryFormat, kHtml, kLeads, Extent::kAllParts},
+    {"findings", "Findings", FindingsChapter, kEveryFormat, kHtml, Placement{.last_in = kTerminal},
+     Extent::kAllParts},
+    {"compliance", "Compliance", ComplianceChapter, kEveryFormat, kHtml, kInOrder,
+     Extent::kAllParts},
+    {"requirements", "Requirements", RequirementsChapter, kHtml | kMarkdown, kHtml, kInOrder,
+     Extent::kAllParts},
+    {"waivers", "Waivers", WaiversChapter, kHtml | kMarkdown, kHtml, kInOrder, Extent::kAllParts},
+    {"ground-test", "Ground test", MeasurementsChapter, kHtml, kHtml, kInOrder, Extent::kOnePart},
+    {"counts", "Counts", CountsChapter, kEveryFormat, kHtml, kInOrder, Extent::kOnePart},
+    {"plots", "Plots", PlotsChapter, kHtml, kHtml, kInOrder, Extent::kOnePart},
+    {"protrusion", "Protrusions", ProtrusionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder,
+     Extent::kOnePart},
+    {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder,
+     Extent::kOnePart},
+    {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder, Extent::kOnePart},
+    {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder,
+     Extent::kOnePart},
+    {"assumptions", "Assumptions", AssumptionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder,
+     Extent::kAllParts},
+    {"scope", "Scope", ScopeChapter, kHtml, kHtml, kInOrder, Extent::kAllParts},
+    {"provenance", "Provenance", ProvenanceChapter, kHtml | kMarkdown, kHtml, kInOrder,
+     Extent::kAllParts},
+    {"sign-off", "Sign-off", SignOffChapter, kHtml, kHtml, kInOrder, Extent::kAllParts},
 };
 
 }  // namespace nearmiss::reports

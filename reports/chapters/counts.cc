@@ -13,9 +13,19 @@ Markup MatrixCell(std::int64_t count, const char* name, const char* tone) {
 
 Blocks Matrix(const PartRecord& record, std::string_view id, Envelope envelope, const Counts& c) {
   if (envelope == kWorstCase && !record.worst_case_assessed) {
-    return {Fill(R"(<p class="empty">Not assessed, since no deflection is given.</p>)")};
+    constexpr const char* kWhy = "Not assessed, since no deflection is given.";
+    return {Fill(R"(<p class="empty">{}</p>)", kWhy), Only(kPaper, Note{kWhy})};
   }
-  return {Fill(R"(<table class="matrix" id="{}-{}"><thead><tr><th></th><th>Alarm</th>)"
+  const auto cell = [](std::int64_t count, const char* name, Tone tone) {
+    return Badge(count > 0 ? tone : Tone::kPlain, FormatCount(count)) + " " + name;
+  };
+  Table plain("", "lll", {"", "Alarm", "No alarm"});
+  plain.Add({"Hazard", cell(c.true_positives, "caught", Tone::kGood),
+             cell(c.false_negatives, "missed", Tone::kBad)});
+  plain.Add({"Clear", cell(c.false_positives, "false alarms", Tone::kDoubt),
+             cell(c.true_negatives, "rightly passed", Tone::kGood)});
+  return {Only(kPaper, plain),
+          Fill(R"(<table class="matrix" id="{}-{}"><thead><tr><th></th><th>Alarm</th>)"
                "<th>No alarm</th></tr></thead><tbody><tr><th>Hazard</th>{}{}</tr>"
                "<tr><th>Clear</th>{}{}</tr></tbody></table>",
                id, NameOf(envelope), MatrixCell(c.true_positives, "caught", "good"),
@@ -260,6 +270,7 @@ Blocks CountsInTerminal(const PartRecord& record, const Blocks& matrices) {
 
 Blocks CountsChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
+  if (HasOnlyScenarios(record)) return {};
   const Blocks matrices = {Matrices(record, "matrix", record.statistics.counts),
                            WithoutDominantPairs(record)};
   return {Only(kHtml, CountsOnPage(record, matrices)), Only(kMarkdown, ByEnvelope(record)),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,22 +10,28 @@ namespace nearmiss {
 
 struct Comparison;
 struct FitReport;
-struct Replayed;
+struct ReplayedWitness;
 struct PartRecord;
 struct RunRecord;
 struct Verification;
 
 // Of a run. `log_path` is what the replay commands in the report call the log.
 
-[[nodiscard]] std::string RenderHtml(const RunRecord& run, std::size_t part,
+/// The page of one part or, without `part`, of the whole run.
+[[nodiscard]] std::string RenderHtml(const RunRecord& run, std::optional<std::size_t> part,
                                      const std::string& log_path);
+/// The whole run's page on paper. @throws As DrawPdf does.
+[[nodiscard]] std::string RenderPdf(const RunRecord& run, const std::string& log_path);
 /// Short enough for a CI job's summary.
 [[nodiscard]] std::string RenderMarkdown(const RunRecord& run, const std::string& log_path);
-/// One test case for the verdict, and one for each criterion and finding.
+/// One test case for the verdict, and one for each criterion, finding and user's requirement.
 [[nodiscard]] std::string RenderJunit(const RunRecord& run, const std::string& log_path);
-/// For the terminal: verdict, reasons, counts and findings.
+/// For the terminal: verdict, reasons, fixes and counts.
 [[nodiscard]] std::string RenderSummary(const RunRecord& run);
-/// The file name of the page for one part.
+
+constexpr const char* kReportPage = "report.html";
+constexpr const char* kReportPdf = "report.pdf";
+/// The file name of the page for one of several parts.
 [[nodiscard]] std::string PartPage(std::size_t part);
 
 // Of `prove`. Each part of the record must have a proof.
@@ -45,6 +52,6 @@ struct Verification;
 /// Findings judged again, after the input files that have changed since.
 [[nodiscard]] std::string RenderReplay(const PartRecord& record,
                                        const std::vector<std::string>& changed_inputs,
-                                       const std::vector<Replayed>& results);
+                                       const std::vector<ReplayedWitness>& results);
 
 }  // namespace nearmiss

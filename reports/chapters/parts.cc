@@ -3,22 +3,83 @@
 namespace nearmiss::reports {
 namespace {
 
+/// One margin serves both envelopes, so it is the larger of theirs.
+std::string SafeMarginOf(const PartRecord& part) {
+  std::optional<double> margin;
+  for (const Envelope envelope : AssessedEnvelopes(part)) {
+    const MarginCurve& curve = part.statistics.margin_curves[envelope];
+    if (curve.margins.empty()) return "-";
+    if (!curve.least_safe_margin && part.statistics.counts[envelope].Hazards() > 0) return "none";
+    margin = std::max(margin, curve.least_safe_margin);
+  }
+  // An older log's curves leave out masked misses, and no margin mends an exclusion.
+  for (const Finding& finding : part.findings) {
+    if (finding.cause == Cause::kExclusion) return "none";
+    if (finding.shortfall && finding.masked > 0 &&
+        part.statistics.margin_curves[finding.envelope].masked_misses.empty()) {
+      margin =
+          std::max(margin.value_or(0), part.cell.pairs[finding.pair].margin + *finding.shortfall);
+    }
+  }
+  return margin ? FormatLeastMargin(*margin) : "-";
+}
+
 Row PartRow(const PartRecord& part, const Text& name) {
   const Statistics& statistics = part.statistics;
   const Counts& nominal = statistics.counts[kNominal];
   const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate();
-  const std::optional<double> margin =
-      statistics.margin_curves[AssessedEnvelopes(part).back()].least_safe_margin;
-  return {
+  Row row = {
       name,
-      Badge(ToneOf(part.assessment.verdict), NameOf(part.assessment.verdict)),
+      VerdictBadge(part.assessment.verdict),
       FormatCount(nominal.false_negatives),
       part.worst_case_assessed ? FormatCount(statistics.counts[kWorstCase].false_negatives) : "-",
       MaskedLabel(part, nominal.masked_misses),
       FormatCount(nominal.failures),
       rate ? FormatShare(*rate) : "-",
-      margin ? FormatLength(*margin) : "-",
+      SafeMarginOf(part),
       statistics.latency.calls > 0 ? FormatTime(statistics.latency.mean) : "-"};
+  if (part.Samples() == 0) std::fill(row.begin() + 2, row.end(), "-");
+  return row;
+}
+
+Text LinkToPart(const LoggedRun& run, const PartRecord& part, const std::string& text) {
+  if (run.covers_all) return LinkTo("#" + PartAnchor(run.whole, part), text);
+  return &part == &run.record ? Strong(text) : LinkTo(PartPage(IndexOf(run.whole, part)), text);
+}
+
+/// The verdict, and the criteria that stand in its way.
+Text PartInMatrix(const LoggedRun& run, const PartRecord& part) {
+  std::string ids;
+  for (const Criterion& row : part.assessment.criteria) {
+    if (row.result == Result::kFailed || row.result == Result::kInconclusive)
+      ids += (ids.empty() ? "" : ", ") + row.id;
+  }
+  const Text verdict =
+      VerdictBadge(part.assessment.verdict) + " " + LinkToPart(run, part, "results");
+  return ids.empty() ? verdict : verdict + Break() + Quiet(ids);
+}
+
+/// A row for each phase, and a column for each checker.
+Table PartMatrix(const LoggedRun& run) {
+  std::vector<std::string> phases;
+  std::vector<std::string> checkers;
+  const auto place = [](std::vector<std::string>& names, const std::string& name) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    return std::ranges::find(names, name) - names.begin();
+  };
+  Table table("part-matrix", "l", {"Phase"});
+  for (const PartRecord& part : run.whole.parts) {
+    const auto column = place(checkers, part.checker) + 1;
+    if (column == std::ssize(table.headings)) {
+      table.alignment += 'L';
+      table.headings.emplace_back(part.checker.empty() ? "Verdict" : "Checker " + part.checker);
+    }
+    const auto row = place(phases, part.phase);
+    if (row == std::ssize(table.rows)) table.Add({Strong(part.phase.empty() ? "all" : part.phase)});
+    table.rows[row].resize(table.headings.size());
+    table.rows[row][column] = PartInMatrix(run, part);
+  }
+  return table;
 }
 
 }  // namespace
@@ -28,24 +89,19 @@ Blocks PartsChapter(const LoggedRun& run) {
   Table table("part-list", "llrrrrrrr",
               {"Part", "Verdict", "Missed", "Missed, worst case", "Masked", "No answer",
                "False-positive rate", "Least safe margin", "Mean latency"});
-  List subjects;
-  for (const PartRecord& part : run.whole.parts) {
-    const std::string name =
-        part.phase + (part.phase.empty() || part.checker.empty() ? "" : ", ") + part.checker;
-    const std::size_t index = table.rows.size();
-    table.Add(PartRow(part, &part != &run.record ? LinkTo(PartPage(index), name) : name));
-    subjects.items.push_back({Strong(name + ":") + " " + part.subject});
-  }
+  for (const PartRecord& part : run.whole.parts)
+    table.Add(PartRow(part, LinkToPart(run, part, ShortName(part))));
   Table narrow = table;
   narrow.headings = {"part",   "verdict",      "missed",      "worst case", "masked",
                      "failed", "false alarms", "safe margin", "latency"};
-  const std::string whose =
-      fmt::format("The worst of these verdicts is the run's. The figures below are those of {}.",
-                  run.record.PartName());
-  const Note note{"The checkers of one phase are judged on the same samples. " + whose +
-                  " Each other part has a page of its own."};
-  return {Only(kHtml, table, subjects, note),
-          Only(kMarkdown | kTerminal, narrow, Gap{}, Paragraph{whose})};
+  const Note note{
+      "The worst of these verdicts is the run's. Under each stand the criteria that did not pass. "
+      "The checkers of one phase are judged on the same samples."};
+  const Paragraph whose{fmt::format(
+      "The worst of these verdicts is the run's. Below, figures that name no part are those of {}.",
+      run.record.PartName())};
+  return {Only(kHtml, PartMatrix(run), note, table),
+          Only(kMarkdown | kTerminal, narrow, Gap{}, whose)};
 }
 
 }  // namespace nearmiss::reports

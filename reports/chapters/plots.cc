@@ -31,11 +31,14 @@ void DrawGrid(const DistanceGrid& grid, const CountColours& colours, Plot& plot)
   }
 }
 
+/// The curve's points with margins from `from` to `to`, and the one that leads up to them.
 std::vector<PlotPoint> AgainstMargin(const MarginCurve& curve,
-                                     const std::vector<std::int64_t>& counts) {
+                                     const std::vector<std::int64_t>& counts, double from = 0,
+                                     double to = kInfinity) {
   std::vector<PlotPoint> points;
-  points.reserve(counts.size());
-  for (std::size_t i = 0; i < counts.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(counts.size(), curve.margins.size()); ++i) {
+    if (curve.margins[i] <= from) points.clear();
+    if (curve.margins[i] > to) break;
     points.push_back({curve.margins[i] * kMillimetres, static_cast<double>(counts[i])});
   }
   return points;
@@ -49,7 +52,7 @@ std::string MarkSafeMargin(const Statistics& statistics, Envelope envelope, Plot
     return fmt::format("{} ({})", had_hazard ? "none would do" : "no hazard met", Label(envelope));
   }
   std::string margin =
-      fmt::format("{} ({})", FormatLength(*curve.least_safe_margin), Label(envelope));
+      fmt::format("{} ({})", FormatLeastMargin(*curve.least_safe_margin), Label(envelope));
   plot.Rule(*curve.least_safe_margin * kMillimetres, "no miss from " + margin);
   return margin;
 }
@@ -100,30 +103,52 @@ Figure MarginFigure(const PartRecord& record) {
   if (curves[kNominal].margins.size() < 2 || record.Samples() == 0) {
     return EmptyFigure(kTitle, "No distances were kept from which to try other margins.");
   }
+  constexpr double kRoomBeyond = 1.04;  // So that the safe margin's line is not the frame.
   std::int64_t most = 0;
-  for (const MarginCurve& curve : curves) {
-    most = std::max({most, Most(curve.misses), Most(curve.false_alarms)});
+  double counted = 0;
+  double safe = 0;
+  for (const Envelope envelope : AssessedEnvelopes(record)) {
+    const MarginCurve& curve = curves[envelope];
+    most =
+        std::max({most, Most(curve.misses), Most(curve.masked_misses), Most(curve.false_alarms)});
+    if (!curve.margins.empty()) counted = std::max(counted, curve.margins.back());
+    safe = std::max(safe, curve.least_safe_margin.value_or(0));
   }
-  Plot plot(Axis::Linear("margin (mm)", 0, curves[kNominal].margins.back() * kMillimetres),
+  Plot plot(Axis::Linear("margin (mm)", 0, std::max(counted, kRoomBeyond * safe) * kMillimetres),
             Axis::Counts("samples", kHeadroom * most));
-  std::vector<LegendEntry> legend;
+  std::optional<double> estimated_from;
   std::string safe_margins;
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     const MarginCurve& curve = curves[envelope];
     const Mark mark = envelope == kNominal ? Mark::kLine : Mark::kDashes;
-    plot.Line(AgainstMargin(curve, curve.false_alarms), kBlue, mark);
+    const double exact_to = curve.counted_to.value_or(kInfinity);
+    if (!curve.margins.empty() && exact_to < curve.margins.back()) {
+      plot.Line(AgainstMargin(curve, curve.false_alarms, exact_to), kSky, mark);
+      estimated_from = std::min(estimated_from.value_or(exact_to), exact_to);
+    }
+    plot.Line(AgainstMargin(curve, curve.false_alarms, 0, exact_to), kBlue, mark);
+    if (!curve.masked_misses.empty())
+      plot.Line(AgainstMargin(curve, curve.masked_misses), kOrange, mark);
     plot.Line(AgainstMargin(curve, curve.misses), kVermilion, mark);
-    legend.push_back({fmt::format("misses, {}", Label(envelope)), kVermilion, mark});
-    legend.push_back({fmt::format("false alarms, {}", Label(envelope)), kBlue, mark});
-  }
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
     safe_margins +=
         (envelope == kNominal ? "" : ", ") + MarkSafeMargin(record.statistics, envelope, plot);
   }
-  return {kTitle, plot.Render(), legend,
-          fmt::format("What one margin for every pair would have given, masked misses aside. "
-                      "The least with no miss: {}.",
-                      safe_margins)};
+  const bool has_masked = !curves[kNominal].masked_misses.empty();
+  std::vector<LegendEntry> legend = {{"misses", kVermilion, Mark::kLine}};
+  if (has_masked) legend.push_back({"masked misses", kOrange, Mark::kLine});
+  legend.push_back({"false alarms", kBlue, Mark::kLine});
+  std::string caption =
+      fmt::format("What one margin for every pair would have given{}. The least with no miss: {}.",
+                  has_masked ? "" : ", masked misses aside", safe_margins);
+  if (estimated_from) {
+    legend.push_back({"false alarms, estimated", kSky, Mark::kLine});
+    caption += fmt::format(" Beyond {}, false alarms are estimated from a share of the samples.",
+                           FormatLength(*estimated_from));
+  }
+  if (safe > counted)
+    caption += fmt::format(" The log has counts up to {} only.", FormatLength(counted));
+  if (record.worst_case_assessed) legend.push_back({"worst case", kInk, Mark::kDashes});
+  return {kTitle, plot.Render(), legend, caption};
 }
 
 Figure DeflectionFigure(const PartRecord& record) {
@@ -191,6 +216,7 @@ Figure LatencyFigure(const Latency& latency) {
 
 Blocks PlotsChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
+  if (HasOnlyScenarios(record)) return {};
   return {SideBySide{{DistanceFigure(record.statistics.distances), MarginFigure(record)}},
           PairMapFigures(record), SweepFigures(record),
           SideBySide{{DeflectionFigure(record), LatencyFigure(record.statistics.latency)}}};

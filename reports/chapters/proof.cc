@@ -19,8 +19,7 @@ constexpr const char* kProofScope =
 constexpr const char* kProtrusionViewer = R"(<div id="protrusions" hidden><div class="tools">
 <b id="protrusion-title"></b><label><input type="checkbox" id="protrusion-model"> Model</label>
 <button id="protrusion-cell">Whole cell</button></div>
-<canvas role="img" aria-labelledby="protrusion-title" style="display:block;width:100%;cursor:grab;
-border:1px solid var(--rule);border-radius:4px"></canvas><ul class="legend"></ul>
+<canvas role="img" aria-labelledby="protrusion-title"></canvas><ul class="legend"></ul>
 <p class="note">The truth, coloured by how far it lies outside its model. The colours are drawn on
 simplified meshes; the table has the proven bounds.
 <span class="on-screen">Choose a body in the table, drag to orbit, scroll to zoom.</span></p></div>)";
@@ -51,7 +50,7 @@ Table ProofCounts(const PartRecord& record) {
     };
     const std::optional<double> margin = LeastMargin(record, envelope);
     table.Add({Label(envelope), count(ProofStatus::kProven), count(ProofStatus::kRefuted),
-               count(ProofStatus::kUndecided), margin ? FormatLength(*margin) : "none"});
+               count(ProofStatus::kUndecided), margin ? FormatLeastMargin(*margin) : "none"});
   }
   return table;
 }
@@ -86,8 +85,9 @@ std::string Evidence(const CellRecord& cell, const ProofRecord& proof, int pair)
   if (claim.clearance) return text + "always over " + FormatLength(*claim.clearance) + " apart";
   if (claim.status == ProofStatus::kProven) return text + "enclosed";
   if (!cell.pairs[pair].excluded) {
-    return text + (claim.least_margin ? "needs a margin of " + FormatLength(*claim.least_margin)
-                                      : "no margin is proven");
+    return text + (claim.least_margin
+                       ? "needs a margin of " + FormatLeastMargin(*claim.least_margin)
+                       : "no margin is proven");
   }
   if (claim.status == ProofStatus::kRefuted) {
     return text + (claim.true_distance > 0
@@ -129,15 +129,16 @@ Blocks ProofTable(std::size_t bytes, Table table, const Items& items, const Make
 Element Protrusions(const CellRecord& cell, const ProofRecord& proof) {
   const auto row = [&](int index) {
     const BodyProof& body = proof.bodies[index];
-    return Row{Inline(Fill(R"(<a href="#proof" data-body="{}" data-protrusion="{}">{}</a>)", index,
-                           body.protrusion ? fmt::format("{}", *body.protrusion) : "",
-                           cell.bodies[index].name)),
-               Inline(Fill(R"(<span class="{}">{}</span>)",
-                           body.protrusion.value_or(1) > 0 ? "missed" : "", ProtrusionLabel(body))),
-               body.note};
+    return Row{
+        Inline(Fill(R"(<a href="#proof" data-body="{}" data-protrusion="{}">{}</a>)", index,
+                    body.protrusion ? fmt::format("{}", *body.protrusion) : "",
+                    cell.bodies[index].name),
+               cell.bodies[index].name),
+        body.protrusion.value_or(1) > 0 ? Alert(ProtrusionLabel(body)) : ProtrusionLabel(body),
+        Message(body.note)};
   };
   const Element list{
-      "div", Fill(R"(style="max-height:38rem;overflow-y:auto")"),
+      "div", Fill(R"(class="scrolls")"),
       ProofTable(budget::kProofBodies, {"proof-bodies", "lrl", {"Body", "Protrusion, at most", ""}},
                  BodiesByProtrusion(proof), row)};
   return {"div", Fill(R"(class="explorer")"), {Markup::Trusted(kProtrusionViewer), list}};
@@ -187,7 +188,7 @@ Blocks ProofOpening(const RunRecord& run, const PartRecord& shown) {
 
 Blocks ProofInputs(const std::vector<std::string>& warnings,
                    const std::vector<InputRecord>& inputs) {
-  const auto warning_row = [](const std::string& warning) { return Row{warning}; };
+  const auto warning_row = [](const std::string& warning) { return Row{Message(warning)}; };
   return {When(!warnings.empty(),
                ProofTable(budget::kList, {"warnings", "l", {"Warning"}}, warnings, warning_row)),
           ProofTable(budget::kList, {"inputs", "ll", {"File", "SHA-256"}}, inputs, InputRow)};
@@ -211,7 +212,7 @@ Blocks ProofSummaryOf(const PartRecord& part) {
                    Indented{{Paragraph{ProofSentence(part)}}}, Gap{}, ProofCounts(part),
                    ProofFlaws(part.cell, *part.proof)};
   for (const Reason& reason : ProofReasons(part)) {
-    const ListItem item{reason.problem, {Remedy{{reason.remedy}, reason.campaign_lines}}};
+    const ListItem item{Message(reason.problem), {Remedy{{reason.remedy}, reason.campaign_lines}}};
     blocks.emplace_back(Indented{{Gap{}, List{{item}}}});
   }
   return blocks;
@@ -254,7 +255,7 @@ std::string nearmiss::ProofPageName(std::size_t part) {
 
 std::string nearmiss::RenderProofPage(const RunRecord& run, std::size_t part) {
   const PartRecord& shown = run.parts.at(part);
-  return DrawHtmlWithCellView(reports::ProofPage(run, shown), shown.cell, shown.findings);
+  return DrawHtmlWithCellView(reports::ProofPage(run, shown), {&shown});
 }
 
 std::string nearmiss::RenderProofSummary(const RunRecord& run) {

@@ -1,3 +1,4 @@
+#include "model/settings/document_settings.h"
 #include "reports/chapters/chapters.h"
 
 namespace nearmiss::reports {
@@ -13,45 +14,63 @@ std::string CellInWords(const CellRecord& cell) {
       fitted > 0 ? "; nearmiss fitted the model of " + CountOf(fitted, "body", "bodies") : "");
 }
 
-std::string DigestInWords(const RunRecord& run) { return run.digest.empty() ? "none" : run.digest; }
+/// A line for each answer, with the names of its parts if they differ.
+Text LinesOfParts(const LoggedRun& run, std::string (*say)(const PartRecord&)) {
+  Text lines;
+  const auto one = [&](const PartRecord& part) { return std::vector{say(part)}; };
+  for (const std::string& line : SaidOfParts(run, one))
+    lines = lines + (lines.spans.empty() ? Text() : Break()) + line;
+  return lines;
+}
+
+std::string TolerancesInWords(const PartRecord& part) {
+  return fmt::format("true distances are capped at {}; cylinders are tessellated to {}",
+                     FormatLength(part.distance_cap), FormatLength(part.cylinder_tolerance));
+}
+
+std::string AuditInWords(const PartRecord& part) {
+  return fmt::format("a second, plain oracle confirmed {} and {}",
+                     CountOf(part.provenance.audited_samples, "sample"),
+                     CountOf(part.provenance.audited_witnesses, "witness", "witnesses"));
+}
 
 Facts RunFacts(const LoggedRun& logged) {
-  const PartRecord& record = logged.record;
-  const Provenance& run = record.provenance;
+  const Provenance& run = logged.record.provenance;
   return {
       {{"Program", "nearmiss " + run.version},
-       {"Checker build", run.checker_build},
+       {"Checker build",
+        LinesOfParts(logged, [](const PartRecord& part) { return part.provenance.checker_build; })},
        {"Campaign", Literal(run.campaign_file)},
        {"Log", Literal(logged.log_path)},
-       {"Digest", Literal(DigestInWords(logged.whole))},
+       {"Digest", DigestOf(logged.whole)},
        {"Seed", std::to_string(run.seed)},
-       {"Cell", CellInWords(record.cell)},
+       {"Cell",
+        LinesOfParts(logged, [](const PartRecord& part) { return CellInWords(part.cell); })},
        {"Run", fmt::format("started {}, took {} on {}", run.started, FormatTime(run.seconds),
                            ThreadsInWords(run))},
        {"Machine", run.machine},
-       {"Tolerances",
-        fmt::format("true distances are capped at {}; cylinders are tessellated to {}",
-                    FormatLength(record.distance_cap), FormatLength(record.cylinder_tolerance))},
-       {"Audit", fmt::format("a second, plain oracle confirmed {} and {}",
-                             CountOf(run.audited_samples, "sample"),
-                             CountOf(run.audited_witnesses, "witness", "witnesses"))}}};
+       {"Tolerances", LinesOfParts(logged, TolerancesInWords)},
+       {"Audit", LinesOfParts(logged, AuditInWords)}}};
 }
 
 Blocks Warnings(const std::vector<std::string>& warnings) {
   const Heading heading{Counted("Warnings", warnings.size())};
   if (warnings.empty()) return {Only(kHtml, heading, Note{"There are none."})};
   List list;
-  const std::int64_t left = AddWithin(budget::kList, list, warnings,
-                                      [](const std::string& text) { return ListItem{text}; });
+  const std::int64_t left = AddWithin(budget::kList, list, warnings, [](const std::string& text) {
+    return ListItem{Message(text)};
+  });
   return {Only(kHtml, heading, list, LeftOut(left, "warning", "see the log's /record")),
           Only(kMarkdown, Heading{"Warnings"}, Shortened(ListOf(warnings), "report.html"))};
 }
 
-Folded Inputs(const std::vector<InputRecord>& inputs) {
+Blocks Inputs(const std::vector<InputRecord>& inputs) {
   Table table("inputs", "ll", {"File, from the campaign's folder", "SHA-256"});
   const std::int64_t left = AddWithin(budget::kTable, table, inputs, InputRow);
-  return {CountOf(std::ssize(inputs), "file and its hash", "files and their hashes"),
-          {table, LeftOut(left, "file", "see the log's attribute input_sha256")}};
+  const Blocks all = {table, LeftOut(left, "file", "see the log's attribute input_sha256")};
+  const std::string count =
+      CountOf(std::ssize(inputs), "file and its hash", "files and their hashes");
+  return {Only(kScreen, Folded{count, all}), Only(kPaper, all)};
 }
 
 Folded ResolvedCampaign(const std::string& text) {
@@ -63,14 +82,38 @@ Folded ResolvedCampaign(const std::string& text) {
 
 }  // namespace
 
+Imprint ImprintOf(const RunRecord& run) {
+  Imprint imprint{.title = "Collision checker acceptance report",
+                  .reference = "",
+                  .footer = fmt::format("{} · {}{}", run.name(), NameOf(VerdictOf(run)),
+                                        run.digest.empty() ? "" : " · log " + run.digest),
+                  .date = run.provenance().started};
+  if (const auto& document = run.parts.front().document) {
+    if (!document->title.empty()) imprint.title = document->title;
+    imprint.reference = document->number;
+    if (!document->issue.empty())
+      imprint.reference += (document->number.empty() ? "Issue " : ", issue ") + document->issue;
+  }
+  return imprint;
+}
+
+Text DigestOf(const RunRecord& run) {
+  return run.digest.empty() ? "none: the log is unfinished, or of an earlier release"
+                            : Literal(run.digest);
+}
+
 Blocks ProvenanceChapter(const LoggedRun& run) {
   const Provenance& provenance = run.record.provenance;
   return {
-      Only(kHtml, RunFacts(run)), Warnings(run.record.warnings),
+      Only(kHtml, RunFacts(run)),
+      Warnings(run.covers_all ? run.whole.Warnings() : run.record.warnings),
       Only(kMarkdown, When(!run.whole.digest.empty(),
                            Paragraph{"The log's digest is " + Literal(run.whole.digest) + "."})),
-      Only(kHtml, Heading{"Inputs"}, Inputs(provenance.inputs),
-           ResolvedCampaign(provenance.campaign_text))};
+      Only(kHtml, Heading{"Inputs"}, Inputs(provenance.inputs)),
+      Only(kScreen, run.IsOfSeveralParts()
+                        ? Block(Note{"Each part's page has its resolved campaign."})
+                        : ResolvedCampaign(provenance.campaign_text)),
+      Only(kPaper, Note{"The log holds the resolved campaign, with every default written in."})};
 }
 
 }  // namespace nearmiss::reports

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "reports/chapters/chapters.h"
-#include "reports/record/replayed.h"
+#include "reports/chapters/replayed_witness.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -25,14 +25,18 @@ Indented WitnessJoints(const CellRecord& cell, const Finding& finding) {
   return {{Line{"witness"}, table}};
 }
 
-std::string CheckerDistance(const Replayed& result) {
+std::string CheckerDistance(const ReplayedWitness& result) {
   if (std::isnan(result.checker_distance)) return "it gives none";
   if (std::isinf(result.checker_distance)) return "none: it sees nothing there";
-  return fmt::format("{}, against a margin of {}", FormatLength(result.checker_distance),
-                     FormatLength(result.margin));
+  const std::string distance = FormatLength(result.checker_distance);
+  if (!result.distance_of.value_or("").empty())
+    return fmt::format("none for this pair; its least is {}, for {}", distance,
+                       *result.distance_of);
+  return fmt::format("{}{}, against a margin of {}", distance,
+                     result.distance_of ? " for no named pair" : "", FormatLength(result.margin));
 }
 
-Facts ReplayFacts(const CellRecord& cell, const Replayed& result) {
+Facts ReplayFacts(const CellRecord& cell, const ReplayedWitness& result) {
   Facts facts;
   if (result.status == ReplayStatus::kMissed) {
     facts.entries.emplace_back("cause",
@@ -52,7 +56,7 @@ Facts ReplayFacts(const CellRecord& cell, const Replayed& result) {
   return facts;
 }
 
-Blocks ReplayDetails(const CellRecord& cell, const Replayed& result, bool with_joints) {
+Blocks ReplayDetails(const CellRecord& cell, const ReplayedWitness& result, bool with_joints) {
   const Finding& finding = result.logged;
   if (result.status == ReplayStatus::kUnchecked) {
     return {Indented{{Line{"The campaign allows this pair, or lacks one of its bodies."}}}};
@@ -67,7 +71,7 @@ Blocks ReplayDetails(const CellRecord& cell, const Replayed& result, bool with_j
           with_joints ? WitnessStudyInBrief(cell, finding) : Blocks()};
 }
 
-std::string ReplayTotals(const std::vector<Replayed>& results) {
+std::string ReplayTotals(const std::vector<ReplayedWitness>& results) {
   if (results.empty()) return "The log has no findings.";
   using enum Replayed::Status;
   std::string text = CountOf(std::ssize(results), "finding");
@@ -84,10 +88,10 @@ std::string ReplayTotals(const std::vector<Replayed>& results) {
 }
 
 Document ReplayDocument(const CellRecord& cell, const std::vector<std::string>& changed_inputs,
-                        const std::vector<Replayed>& results) {
+                        const std::vector<ReplayedWitness>& results) {
   Document document;
   for (const std::string& change : changed_inputs) document.opening.emplace_back(Line{change});
-  for (const Replayed& result : results) {
+  for (const ReplayedWitness& result : results) {
     const Finding& finding = result.logged;
     const std::string title = fmt::format(
         "{} ({}), {}: {}{}", finding.id, Label(finding.envelope), PairLabel(cell, finding.pair),
@@ -104,6 +108,6 @@ Document ReplayDocument(const CellRecord& cell, const std::vector<std::string>& 
 
 std::string nearmiss::RenderReplay(const PartRecord& record,
                                    const std::vector<std::string>& changed_inputs,
-                                   const std::vector<Replayed>& results) {
+                                   const std::vector<ReplayedWitness>& results) {
   return DrawTerminal(reports::ReplayDocument(record.cell, changed_inputs, results));
 }

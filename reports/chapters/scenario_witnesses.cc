@@ -19,7 +19,7 @@ constexpr const char* kPlayer = R"(<div id="motion-player" hidden>
 <button id="motion-close">Close up</button><button id="motion-cell">Whole cell</button></div>
 <canvas role="img" aria-label="The motion"></canvas><ul class="legend"></ul></div>)";
 
-Figure DistancePlot(const PartRecord& record, const MotionWitness& witness) {
+Figure DistancePlot(const PartRecord& record, const std::string& id, const MotionWitness& witness) {
   const std::vector<double>& nominal = witness.distances[kNominal];
   const double warn = witness.thresholds.empty() ? 0 : witness.thresholds.front();
   const double top = std::max(std::min(1.1 * std::ranges::max(nominal),
@@ -68,7 +68,7 @@ Figure DistancePlot(const PartRecord& record, const MotionWitness& witness) {
   }
   plot.Rule(witness.critical_time - origin,
             witness.fault >= MotionFault::kUndecided ? NameOf(witness.fault) : "least clearance");
-  return {"Least distance of any pair", plot.Render(), legend,
+  return {"Least distance of any pair in " + id, plot.Render(), legend,
           witness.levels.empty()
               ? "The line joins frames; the verdict covers the time between them too."
               : "The shading is the monitor's level, in its threshold's colour. Speed makes "
@@ -115,21 +115,62 @@ Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
       fmt::join(levels, ",")));
 }
 
-Blocks WitnessView(const PartRecord& record, const std::string& id, const MotionWitness& witness,
-                   const std::string& log_path, std::size_t number) {
-  const bool is_fault = witness.fault >= MotionFault::kUndecided;
-  const auto [a, b] = record.cell.BodyNames(witness.pair);
+Paragraph WitnessTitle(const std::string& id, const MotionWitness& witness) {
   const Tone mild = witness.fault == MotionFault::kNoFault ? Tone::kGood : Tone::kDoubt;
   const Text badge =
       Badge(witness.fault > MotionFault::kUndecided ? Tone::kBad : mild,
             witness.fault == MotionFault::kNoFault ? "closest call" : NameOf(witness.fault));
-  return {
-      Element{"div",
-              Fill(R"(class="motion" data-id="{}" data-first="{}" data-second="{}")", id, a, b),
-              {Fill("<p>{} {}</p>", HtmlOf(Literal(id) + " " + badge), witness.story),
-               DistancePlot(record, witness), EventTable(record.cell, witness, number),
-               When(is_fault, Code{ReplayCommand(log_path, id)}), FrameData(record.cell, witness)}},
-      Fill("\n")};
+  return {Literal(id) + " " + badge + " " + witness.story};
+}
+
+/// At the frame that is nearest to the critical time.
+PosedPair CriticalPose(const MotionWitness& witness) {
+  constexpr std::size_t kSize = std::tuple_size_v<PoseRecord>;
+  const auto off = [&](double time) { return std::abs(time - witness.critical_time); };
+  const auto frame = std::ranges::min_element(witness.times, {}, off) - witness.times.begin();
+  std::vector<std::int32_t> steps = witness.first_poses;
+  for (std::size_t i = 0; i < kSize * witness.moving.size(); ++i) {
+    steps.at(witness.moving[i / kSize] * kSize + i % kSize) =
+        witness.poses.at(frame * kSize * witness.moving.size() + i);
+  }
+  PosedPair posed{witness.pair,
+                  std::vector<PoseRecord>(steps.size() / kSize),
+                  {witness.point, witness.point},
+                  0,
+                  witness.absent.at(frame)};
+  for (std::size_t i = 0; i < kSize * posed.poses.size(); ++i)
+    posed.poses[i / kSize][i % kSize] = steps[i] * kMotionPoseStep;
+  return posed;
+}
+
+/// The gravest of each scenario, with a still in place of the player.
+Blocks WitnessesOnPaper(const PartRecord& record, const std::string& log_path) {
+  Blocks blocks;
+  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    if (scenario.witnesses.empty()) continue;
+    const MotionWitness& witness = scenario.witnesses.front();
+    const std::string id = scenario.WitnessId(witness);
+    Element story{
+        "div", {}, {Heading{"The gravest motion of " + scenario.name}, WitnessTitle(id, witness)}};
+    if (witness.pair >= 0)
+      story.blocks.emplace_back(CellPicture(record.cell, CriticalPose(witness)));
+    if (witness.fault >= MotionFault::kUndecided)
+      story.blocks.emplace_back(Code{ReplayCommand(log_path, id)});
+    blocks.emplace_back(SideBySide{{story, DistancePlot(record, id, witness)}});
+  }
+  return blocks;
+}
+
+Blocks WitnessView(const PartRecord& record, const std::string& id, const MotionWitness& witness,
+                   const std::string& log_path, std::size_t number) {
+  const bool is_fault = witness.fault >= MotionFault::kUndecided;
+  const auto [a, b] = record.cell.BodyNames(witness.pair);
+  return {Element{"div",
+                  Fill(R"(class="motion" data-id="{}" data-first="{}" data-second="{}")", id, a, b),
+                  {WitnessTitle(id, witness), DistancePlot(record, id, witness),
+                   When(is_fault, Code{ReplayCommand(log_path, id)}),
+                   EventTable(record.cell, witness, number), FrameData(record.cell, witness)}},
+          Fill("\n")};
 }
 
 }  // namespace
@@ -156,9 +197,11 @@ Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path) 
         return WitnessView(record, item.id, *item.witness, log_path, views.blocks.size());
       });
   const Note omitted{fmt::format("For size, {} more are only in the log.", left)};
-  return {Heading{"Witnesses"}, Fill(R"(<div class="tools" id="motion-choice" hidden></div>)"),
-          Element{"div", Fill(R"(class="explorer")"), {views, Markup::Trusted(kPlayer)}},
-          When(left > 0, omitted)};
+  return {Only(kPaper, WitnessesOnPaper(record, log_path)),
+          Only(kScreen, Heading{"Witnesses"},
+               Fill(R"(<div class="tools" id="motion-choice" hidden></div>)"),
+               Element{"div", Fill(R"(class="explorer")"), {views, Markup::Trusted(kPlayer)}},
+               When(left > 0, omitted))};
 }
 
 }  // namespace nearmiss::reports

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 
 #include "reports/chapters/chapters.h"
@@ -5,17 +7,26 @@
 namespace nearmiss::reports {
 namespace {
 
-constexpr const char* kLimits = R"(<ul>
-<li><b>That no miss exists.</b> Samples can find misses, but only a proof can rule them out. The confidence
-bounds hold for uniformly drawn configurations, not for the paths that the robot takes.</li>
-<li><b>That motion between samples is safe.</b> Each sample is one configuration at rest, and
-scenarios cover only their own motions.</li>
-<li><b>That the files match the hardware.</b> Cables, tools and anything else that the geometry
-leaves out were not judged, nor was any deflection beyond that which the campaign declares.</li>
-<li><b>Anything about allowed pairs,</b> about bodies that are fixed to each other, or about joint
-values outside the campaign's limits.</li>
-<li><b>That another build or machine behaves alike,</b> or meets a deadline: latency was measured,
-not bounded.</li></ul>)";
+List WhatIsNotProven() {
+  const auto item = [](const char* lead, const char* rest) {
+    return ListItem{Strong(lead) + rest};
+  };
+  return {
+      {item("That no miss exists.",
+            " Samples can find misses, but only a proof can rule them out. The confidence bounds "
+            "hold for uniformly drawn configurations, not for the paths that the robot takes."),
+       item("That motion between samples is safe.",
+            " Each sample is one configuration at rest, and scenarios cover only their own "
+            "motions."),
+       item("That the files match the hardware.",
+            " Cables, tools and anything else that the geometry leaves out were not judged, nor "
+            "was any deflection beyond that which the campaign declares."),
+       item("Anything about allowed pairs,",
+            " about bodies that are fixed to each other, or about joint values outside the "
+            "campaign's limits."),
+       item("That another build or machine behaves alike,",
+            " or meets a deadline: latency was measured, not bounded.")}};
+}
 
 /// Lists pairs in full, yet briefly: bodies with the same partners for the same reason share a row,
 /// so a wildcard that matches thousands of pairs costs little more than its bodies' names.
@@ -124,9 +135,24 @@ Blocks HollowBodies(const CellRecord& cell) {
 }  // namespace
 
 Blocks ScopeChapter(const LoggedRun& run) {
-  const CellRecord& cell = run.record.cell;
-  return {Heading{"What a clean run does not prove"}, Markup::Trusted(kLimits), PairLists(cell),
-          OpenMeshes(cell), HollowBodies(cell)};
+  // Parts with the same lists share them.
+  std::vector<std::pair<Blocks, std::vector<std::string>>> groups;
+  std::map<std::string, std::size_t> places;
+  for (const PartRecord* part : run.Parts()) {
+    const Blocks lists = {PairLists(part->cell), OpenMeshes(part->cell), HollowBodies(part->cell)};
+    const auto [place, is_new] = places.try_emplace(HtmlOf(lists).source(), groups.size());
+    if (is_new) groups.push_back({lists, {}});
+    groups[place->second].second.push_back(ShortName(*part));
+  }
+  Blocks blocks = {Heading{"What a clean run does not prove"}, WhatIsNotProven()};
+  if (groups.size() == 1) return {blocks, groups.front().first};
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const auto& [lists, names] = groups[i];
+    blocks.emplace_back(Section{fmt::format("scope-{}", i),
+                                fmt::format("For {}", fmt::join(names, "; ")), OnPaper(lists, {}),
+                                /*is_folded=*/true});
+  }
+  return blocks;
 }
 
 }  // namespace nearmiss::reports

@@ -1,22 +1,84 @@
 #include "reports/chapters/shared.h"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <numbers>
 
 #include "base/figures.h"
 #include "base/quoting.h"
 #include "reports/record/confidence.h"
+#include "reports/record/motion_record.h"
 
 namespace nearmiss::reports {
 
+std::vector<const PartRecord*> LoggedRun::Parts() const {
+  if (!covers_all) return {&record};
+  std::vector<const PartRecord*> parts;
+  parts.reserve(whole.parts.size());
+  for (const PartRecord& part : whole.parts) parts.push_back(&part);
+  return parts;
+}
+
+std::size_t IndexOf(const RunRecord& run, const PartRecord& part) {
+  return static_cast<std::size_t>(&part - run.parts.data());
+}
+
+std::string ShortName(const PartRecord& part) {
+  return part.phase + (part.phase.empty() || part.checker.empty() ? "" : ", ") + part.checker;
+}
+
+std::string PartAnchor(const RunRecord& run, const PartRecord& part) {
+  return fmt::format("part-{}", IndexOf(run, part));
+}
+
+std::string FindingAnchor(const LoggedRun& run, const PartFinding& one) {
+  const bool is_later = run.covers_all && IndexOf(run.whole, *one.part) > 0;
+  return one.finding->id + (is_later ? "-" + PartAnchor(run.whole, *one.part) : "");
+}
+
+std::vector<std::string> SaidOfParts(
+    const LoggedRun& run, const std::function<std::vector<std::string>(const PartRecord&)>& say) {
+  const std::vector<const PartRecord*> parts = run.Parts();
+  std::vector<std::string> texts;
+  std::map<std::string, std::vector<std::string>> names;
+  for (const PartRecord* part : parts) {
+    for (const std::string& text : say(*part)) {
+      if (names[text].empty()) texts.push_back(text);
+      names[text].push_back(ShortName(*part));
+    }
+  }
+  for (std::string& text : texts) {
+    if (names[text].size() < parts.size())
+      text = fmt::format("For {}: {}", fmt::join(names[text], "; "), text);
+  }
+  return texts;
+}
+
+std::int64_t MotionsWithContact(const PartRecord& part, Envelope envelope) {
+  if (!part.motion) return 0;
+  std::int64_t contacts = 0;
+  for (const ScenarioRecord& scenario : part.motion->scenarios)
+    contacts += scenario.outcomes[envelope].contacts;
+  return contacts;
+}
+
+std::string FormatLeastMargin(double margin) {
+  if (!(margin > 0) || std::isinf(margin)) return FormatLength(margin);
+  // FormatLength shows three digits. The allowance keeps a round figure as it is.
+  const double step = std::min(std::pow(10.0, std::floor(std::log10(margin)) - 2), 1e-3);
+  return FormatLength(std::ceil(margin / step - 1e-9) * step);
+}
+
 List ListOf(const std::vector<std::string>& items) {
   List list;
-  for (const std::string& item : items) list.items.push_back({item});
+  for (const std::string& item : items) list.items.push_back({Message(item)});
   return list;
 }
 
 Blocks Paragraphs(const std::vector<std::string>& texts, int hanging) {
   Blocks blocks;
-  for (const std::string& text : texts) blocks.emplace_back(Paragraph{text, hanging});
+  for (const std::string& text : texts) blocks.emplace_back(Paragraph{Message(text), hanging});
   return blocks;
 }
 

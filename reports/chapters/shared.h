@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "reports/fixes/fixes.h"
 #include "reports/record/run_record.h"
 #include "reports/render/document.h"
 
@@ -11,10 +12,31 @@
 
 namespace nearmiss::reports {
 
+struct PartFinding {
+  const PartRecord* part;
+  const Finding* finding;
+};
+
+/// A fix, as one for all the parts that need it. Its misses are their sum, and its false alarms
+/// their most.
+struct RunFix : Fix {
+  explicit RunFix(const Fix& first) : Fix(first) {}
+
+  std::vector<const PartRecord*> parts;
+  std::vector<PartFinding> findings;  ///< In place of one part's. The first stands for the fix.
+};
+
 struct LoggedRun {
   const RunRecord& whole;
   const PartRecord& record;     ///< The part whose figures are shown.
   const std::string& log_path;  ///< What replay commands call the log.
+  bool covers_all = false;      ///< The document is of every part, and not of that one alone.
+  std::span<const RunFix> fixes = {};  ///< Of `Parts`.
+
+  /// Those that the document covers.
+  [[nodiscard]] std::vector<const PartRecord*> Parts() const;
+  [[nodiscard]] bool IsOfSeveralParts() const { return covers_all && whole.parts.size() > 1; }
+  [[nodiscard]] bool IsPartPage() const { return !covers_all && whole.parts.size() > 1; }
 };
 
 /// The first `count` items, or all if there are fewer.
@@ -40,6 +62,23 @@ template <class Order, class Key>
 
 // shared.cc
 
+[[nodiscard]] std::size_t IndexOf(const RunRecord& run, const PartRecord& part);
+/// "docking, flight".
+[[nodiscard]] std::string ShortName(const PartRecord& part);
+/// Of the part's chapter in the whole run's report.
+[[nodiscard]] std::string PartAnchor(const RunRecord& run, const PartRecord& part);
+/// Its identifier, with a suffix where an earlier part could have the same.
+[[nodiscard]] std::string FindingAnchor(const LoggedRun& run, const PartFinding& one);
+/// What `say` gives for the parts, each text once. One that not all have starts with their names.
+[[nodiscard]] std::vector<std::string> SaidOfParts(
+    const LoggedRun& run, const std::function<std::vector<std::string>(const PartRecord&)>& say);
+/// Then it has no counts, plots or findings.
+[[nodiscard]] inline bool HasOnlyScenarios(const PartRecord& part) {
+  return part.statistics.samplers.empty() && part.motion;
+}
+[[nodiscard]] std::int64_t MotionsWithContact(const PartRecord& part, Envelope envelope);
+/// Rounded up, so that the figure shown is enough.
+[[nodiscard]] std::string FormatLeastMargin(double margin);
 [[nodiscard]] List ListOf(const std::vector<std::string>& items);
 [[nodiscard]] Blocks Paragraphs(const std::vector<std::string>& texts, int hanging = 0);
 /// The first ten items, and then how many more there are in `place`.
@@ -63,11 +102,12 @@ template <class Order, class Key>
 // verdict.cc
 
 [[nodiscard]] Tone ToneOf(Verdict verdict);
+[[nodiscard]] Text VerdictBadge(Verdict verdict);
 /// What the verdict does not cover: the rest of an unfinished run, the worst case, waived findings.
 [[nodiscard]] std::vector<std::string> Caveats(const PartRecord& record);
 [[nodiscard]] Block WhyBesideNext(const List& why, const Block& next);
 [[nodiscard]] Banner VerdictBanner(const LoggedRun& run);
-/// The whole run's verdict and reasons, and the shown part's caveats.
+/// The whole run's verdict and reasons, and the covered parts' caveats, figures and first fixes.
 [[nodiscard]] Blocks VerdictOpening(const LoggedRun& run);
 
 // cell_view.cc
@@ -75,10 +115,36 @@ template <class Order, class Key>
 /// The two nearest points, then the pose of each body that moves.
 [[nodiscard]] std::string EncodeWitness(const Finding& finding);
 
-/// Draws the page with as many of the cell's shapes as its budget has room for: first the bodies of
+/// Draws the page with as many of the parts' shapes as its budget has room for: first the bodies of
 /// the gravest findings, then those that move. The view says how many are missing.
-[[nodiscard]] std::string DrawHtmlWithCellView(Document document, const CellRecord& cell,
-                                               const std::vector<Finding>& findings);
+[[nodiscard]] std::string DrawHtmlWithCellView(Document document,
+                                               const std::vector<const PartRecord*>& parts);
+
+// provenance.cc
+
+/// From `[document]`, or the defaults.
+[[nodiscard]] Imprint ImprintOf(const RunRecord& run);
+[[nodiscard]] Text DigestOf(const RunRecord& run);
+
+// fixes.cc
+
+/// Those that remove the most misses first.
+[[nodiscard]] std::vector<RunFix> GatherFixes(const std::vector<const PartRecord*>& parts);
+/// For the first screen.
+[[nodiscard]] Blocks FirstFixes(const LoggedRun& run);
+
+// witness_picture.cc. The cell must outlive the pictures.
+
+struct PosedPair {
+  int pair = 0;
+  std::vector<PoseRecord> poses;  ///< Of the bodies that move, in order.
+  std::array<std::array<double, 3>, 2> points{};
+  double gap = 0;  ///< Between the models; a close view leaves room for it.
+  std::vector<int> absent = {};
+};
+[[nodiscard]] Picture CellPicture(const CellRecord& cell, const PosedPair& posed);
+/// The contact close up, beside the whole cell. Nothing for a failure.
+[[nodiscard]] Blocks WitnessPictures(const CellRecord& cell, const Finding& finding);
 
 // waivers.cc
 [[nodiscard]] std::string WaiverSentence(const WaiverRecord& waiver);

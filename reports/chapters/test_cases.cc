@@ -1,5 +1,6 @@
 #include "reports/chapters/chapters.h"
 #include "reports/record/quirks.h"
+#include "reports/verdict/compliance.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -64,6 +65,24 @@ TestCase FindingCase(const PartRecord& record, const Finding& finding,
   return test;
 }
 
+/// One that is not shown is skipped, like a criterion with no limit, since it changes no verdict.
+TestCase RequirementCase(const TracedRequirement& requirement) {
+  constexpr std::array kStatuses = {CaseStatus::kPassed, CaseStatus::kPassed, CaseStatus::kSkipped,
+                                    CaseStatus::kFailed};
+  TestCase test{
+      requirement.id + (requirement.text.empty() ? "" : ": " + requirement.text),
+      kStatuses.at(static_cast<std::size_t>(requirement.status)), NameOf(requirement.status),
+      NameOf(requirement.status) + (requirement.remark.empty() ? "" : ": " + requirement.remark)};
+  for (const TracedCriterion& criterion : requirement.criteria) {
+    for (const auto& [part, row] : criterion.parts) {
+      const std::string name = part->PartName();
+      test.lines.push_back(fmt::format("{}{}: {}", row.id, name.empty() ? "" : " (" + name + ")",
+                                       CriterionCase(row).message));
+    }
+  }
+  return test;
+}
+
 Document TestDocument(const RunRecord& run, const std::string& log_path) {
   Document document{.title = run.name(), .seconds = run.provenance().seconds};
   for (const PartRecord& part : run.parts) {
@@ -80,6 +99,9 @@ Document TestDocument(const RunRecord& run, const std::string& log_path) {
     }
     document.suites.insert(document.suites.end(), {requirements, findings});
   }
+  TestSuite& compliance = document.suites.emplace_back(TestSuite{run.name() + ".compliance"});
+  for (const TracedRequirement& requirement : TraceRequirements(run))
+    compliance.cases.push_back(RequirementCase(requirement));
   return document;
 }
 

@@ -1,6 +1,11 @@
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "reports/chapters/chapters.h"
+#include "reports/record/motion_record.h"
+#include "reports/record/search_record.h"
+#include "reports/verdict/compliance.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -19,26 +24,90 @@ std::string TimeLimitCaveat(const Statistics& statistics) {
   return fmt::format("The time limit ended the run{}. The verdict is on what was done.", shares);
 }
 
-Tiles MainFigures(const PartRecord& record) {
-  const Statistics& statistics = record.statistics;
-  std::vector<Tile> tiles = {{"Samples", FormatCount(record.Samples()),
-                              CountOf(std::ssize(record.cell.pairs), "pair") + " in each"}};
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
-    const Counts& counts = statistics.counts[envelope];
+/// The checker has not been tested on these.
+std::int64_t PairsNeverNear(const PartRecord& record) {
+  const bool is_known = record.search && !record.statistics.samplers.empty();
+  return is_known ? std::ssize(record.search->PairsNeverNear()) : 0;
+}
+
+std::vector<std::string> NeverNearCaveat(const PartRecord& record) {
+  const std::int64_t never = PairsNeverNear(record);
+  if (never == 0) return {};
+  const std::int64_t far = record.search->PairsOutOfReach();
+  return {fmt::format(
+      "{} never came near, of {}, so the checker was not tested on {}.{}", CountOf(never, "pair"),
+      FormatCount(std::ssize(record.cell.pairs)), never == 1 ? "it" : "them",
+      far > 0 ? fmt::format(" Another {} out of reach.", CountOf(far, "is", "are")) : "")};
+}
+
+void AddSampleTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
+  PerEnvelope<Counts> sums;
+  std::optional<double> rate;
+  bool has_samplers = false;
+  bool has_worst_case = false;
+  for (const PartRecord* part : run.Parts()) {
+    for (const Envelope envelope : AssessedEnvelopes(*part))
+      sums[envelope] += part->statistics.counts[envelope];
+    rate = std::max(rate, part->statistics.random_counts[kNominal].FalsePositiveRate());
+    has_samplers = has_samplers || !HasOnlyScenarios(*part);
+    has_worst_case = has_worst_case || part->worst_case_assessed;
+  }
+  if (!has_samplers) return;
+  const bool is_sum = run.IsOfSeveralParts();
+  tiles.push_back({"Samples", FormatCount(sums[kNominal].Samples()),
+                   is_sum ? "summed over the parts"
+                          : CountOf(std::ssize(run.record.cell.pairs), "pair") + " in each"});
+  for (const Envelope envelope : kEnvelopes) {
+    if (envelope == kWorstCase && !has_worst_case) continue;
+    const Counts& counts = sums[envelope];
     std::string detail = "of " + CountOf(counts.Hazards(), "hazard");
     if (counts.masked_misses > 0)
       detail += "; " + FormatCount(counts.masked_misses) + " more masked";
     tiles.push_back(
         {fmt::format("Misses, {}", Label(envelope)), FormatCount(counts.false_negatives), detail});
   }
-  if (const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate()) {
-    tiles.push_back({"False-positive rate", FormatShare(*rate), "nominal, random samples"});
+  if (rate) {
+    tiles.push_back({"False-positive rate", FormatShare(*rate),
+                     is_sum ? "nominal, in the worst part" : "nominal, random samples"});
   }
-  if (const std::int64_t failures = statistics.counts[kNominal].failures; failures > 0) {
+  if (const std::int64_t failures = sums[kNominal].failures; failures > 0) {
     tiles.push_back({"No answer", FormatCount(failures), "crashes, hangs and nonsense"});
   }
-  tiles.push_back({"Findings", FormatCount(std::ssize(record.findings)),
-                   record.counts_masked ? "masked misses included" : "masked misses unknown"});
+}
+
+void AddMotionTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
+  std::int64_t motions = 0;
+  PerEnvelope<std::int64_t> contacts{};
+  for (const PartRecord* part : run.Parts()) {
+    if (!part->motion) continue;
+    for (const ScenarioRecord& scenario : part->motion->scenarios)
+      motions += scenario.counts.motions;
+    for (const Envelope envelope : AssessedEnvelopes(*part))
+      contacts[envelope] += MotionsWithContact(*part, envelope);
+  }
+  if (motions == 0) return;
+  std::string detail = "of " + CountOf(motions, "motion");
+  if (contacts[kWorstCase] > contacts[kNominal])
+    detail += "; " + FormatCount(contacts[kWorstCase]) + " in the worst case";
+  tiles.push_back({"Motions with a contact", FormatCount(contacts[kNominal]), detail});
+}
+
+Tiles MainFigures(const LoggedRun& run) {
+  std::vector<Tile> tiles;
+  AddSampleTiles(run, tiles);
+  const bool has_samples = !tiles.empty();
+  AddMotionTiles(run, tiles);
+  std::int64_t findings = 0;
+  bool counts_masked = true;
+  for (const PartRecord* part : run.Parts()) {
+    findings += std::ssize(part->findings);
+    counts_masked = counts_masked && part->counts_masked;
+  }
+  // Findings come from samples alone, so a 0 would mislead beside any other fault.
+  if (findings > 0 || (has_samples && VerdictOf(run.whole) == Verdict::kAccepted)) {
+    tiles.push_back({"Findings", FormatCount(findings),
+                     counts_masked ? "masked misses included" : "masked misses unknown"});
+  }
   return {tiles};
 }
 
@@ -48,48 +117,90 @@ Remedy RemedyOf(const Reason& reason) {
   return remedy;
 }
 
-ListItem ReasonItem(const Reason& reason) { return {reason.problem, {RemedyOf(reason)}}; }
+ListItem ReasonItem(const Reason& reason) { return {Message(reason.problem), {RemedyOf(reason)}}; }
+
+Blocks FurtherReasons(const std::vector<Reason>& reasons) {
+  const std::span<const Reason> further = After(kReasonsOnFirstScreen, reasons);
+  if (further.empty()) return {};
+  List list;
+  if (const std::int64_t left = AddWithin(budget::kReasons, list, further, ReasonItem); left > 0)
+    list.items.push_back(
+        {FormatCount(left) + " more are in the log's " + Literal("/record") + "."});
+  const std::string count = CountOf(std::ssize(further), "more reason");
+  return {Only(kScreen, Folded{count, {list}}),
+          Only(kPaper, Note{count + (further.size() == 1 ? " is" : " are") + " in report.html."})};
+}
 
 /// Each remedy stands beside the problems that it mends: its own, and those before it with none.
-Blocks ReasonsInFull(const std::vector<Reason>& reasons) {
+Blocks ReasonsBesideRemedies(const std::vector<Reason>& reasons) {
   Blocks blocks;
   List why;
   const std::span<const Reason> shown = First(kReasonsOnFirstScreen, reasons);
   for (const Reason& reason : shown) {
-    why.items.push_back({reason.problem});
+    why.items.push_back({Message(reason.problem)});
     if (!reason.remedy.empty() || !reason.campaign_lines.empty() || &reason == &shown.back()) {
       blocks.push_back(WhyBesideNext(std::exchange(why, {}), RemedyOf(reason)));
     }
   }
-  const std::span<const Reason> further = After(kReasonsOnFirstScreen, reasons);
-  if (further.empty()) return blocks;
-  List list;
-  if (const std::int64_t left = AddWithin(budget::kReasons, list, further, ReasonItem); left > 0) {
-    list.items.push_back({Inline(Fill("{} more are in the log's <code>/record</code>.", left))});
-  }
-  return {blocks, Folded{CountOf(std::ssize(further), "more reason"), {list}}};
+  return {blocks, FurtherReasons(reasons)};
 }
 
-Block Acceptance(const PartRecord& record) {
-  const auto passed =
-      std::ranges::count(record.assessment.criteria, Result::kPassed, &Criterion::result);
-  std::vector<std::string> why = {fmt::format("No requirement failed, and {} passed.", passed)};
+Block ReasonsBesideFixes(const LoggedRun& run, const std::vector<Reason>& reasons) {
+  List why;
+  for (const Reason& reason : First(kReasonsOnFirstScreen, reasons))
+    why.items.push_back(ReasonItem(reason));
+  return SideBySide{{Element{"div", {}, {Heading{"What to fix"}, FirstFixes(run)}},
+                     Element{"div", {}, {Heading{"Why"}, why, FurtherReasons(reasons)}}}};
+}
+
+std::vector<std::string> ConfidenceBounds(const PartRecord& record) {
+  if (record.statistics.random_counts[kNominal].Samples() == 0)
+    return {"No random samples were drawn, so there is no confidence bound."};
+  std::vector<std::string> bounds;
   for (const Envelope envelope : AssessedEnvelopes(record)) {
-    const Counts& random = record.statistics.random_counts[envelope];
-    if (random.Samples() == 0) continue;
-    why.push_back(fmt::format(
-        "With 95% confidence, a uniformly drawn configuration is a miss with probability at "
-        "most {} ({}).",
-        MissBound(random), Label(envelope)));
+    bounds.push_back(fmt::format("{} ({})", MissBound(record.statistics.random_counts[envelope]),
+                                 Label(envelope)));
   }
-  if (record.statistics.random_counts[kNominal].Samples() == 0) {
-    why.emplace_back("No random samples were drawn, so there is no confidence bound.");
-  }
+  return {fmt::format(
+      "With 95% confidence, a uniformly drawn configuration is a miss with probability at most {}.",
+      fmt::join(bounds, " and "))};
+}
+
+Block Acceptance(const LoggedRun& run) {
+  std::int64_t passed = 0;
+  for (const PartRecord* part : run.Parts())
+    passed += std::ranges::count(part->assessment.criteria, Result::kPassed, &Criterion::result);
+  std::vector<std::string> why = SaidOfParts(run, ConfidenceBounds);
+  why.insert(why.begin(), fmt::format("No requirement failed, and {} passed{}.", passed,
+                                      run.IsOfSeveralParts() ? " over all the parts" : ""));
   const Text read =
       "Read " + LinkTo("#scope", "what this run does not prove") + ", and check the allowed pairs.";
   const Text sign =
       LinkTo("#sign-off", "Sign") + " the report, and keep the log as the baseline for later runs.";
   return WhyBesideNext(ListOf(why), List{{{read}, {sign}}});
+}
+
+Blocks WhyAndWhatNext(const LoggedRun& run, const std::vector<Reason>& reasons) {
+  const SideBySide headings{{Heading{"Why"}, Heading{"What to do next"}}};
+  if (VerdictOf(run.whole) == Verdict::kAccepted) return {headings, Acceptance(run)};
+  if (run.fixes.empty()) return {headings, ReasonsBesideRemedies(reasons)};
+  return {ReasonsBesideFixes(run, reasons)};
+}
+
+/// Those of the parts, and what a reader of "accepted" could take for granted.
+std::vector<std::string> OpeningCaveats(const LoggedRun& run) {
+  std::vector<std::string> caveats = SaidOfParts(run, Caveats);
+  if (VerdictOf(run.whole) == Verdict::kRejected) return caveats;
+  std::ranges::move(SaidOfParts(run, NeverNearCaveat), std::back_inserter(caveats));
+  const std::vector<TracedRequirement> requirements = TraceRequirements(run.whole);
+  const auto open =
+      std::ranges::count(requirements, Compliance::kNotShown, &TracedRequirement::status);
+  if (open > 0) {
+    caveats.push_back(fmt::format("Of the campaign's {}, {} not shown to be met.",
+                                  CountOf(std::ssize(requirements), "requirement"),
+                                  CountOf(open, "is", "are")));
+  }
+  return caveats;
 }
 
 Line FirstLine(const LoggedRun& run) {
@@ -119,6 +230,8 @@ Tone ToneOf(Verdict verdict) {
   return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
 }
 
+Text VerdictBadge(Verdict verdict) { return Badge(ToneOf(verdict), NameOf(verdict)); }
+
 std::vector<std::string> Caveats(const PartRecord& record) {
   std::vector<std::string> caveats;
   if (!record.complete) {
@@ -139,35 +252,49 @@ std::vector<std::string> Caveats(const PartRecord& record) {
 }
 
 Block WhyBesideNext(const List& why, const Block& next) {
-  return Element{"div", Fill(R"(class="halves reasons")"), {why, next}};
+  return Element{"div", Fill(R"(class="reasons")"), {SideBySide{{why, next}}}};
 }
 
 Banner VerdictBanner(const LoggedRun& run) {
   const std::string& started = run.record.provenance.started;
   const Verdict verdict = VerdictOf(run.whole);
+  const std::string parts = CountOf(std::ssize(run.whole.parts), "part");
+  std::vector<std::string> subjects;
+  for (const PartRecord* part : run.Parts()) {
+    if (std::ranges::count(subjects, part->subject) == 0) subjects.push_back(part->subject);
+  }
   return {ToneOf(verdict),
-          fmt::format("Collision checker acceptance report · {} · {}", run.record.name,
-                      started.substr(0, started.find('T'))),
-          NameOf(verdict), "Under test: " + run.record.subject};
+          fmt::format("{} · {}{}", run.record.name, started.substr(0, started.find('T')),
+                      run.whole.parts.size() > 1 ? " · the verdict on all " + parts : ""),
+          NameOf(verdict), fmt::format("Under test: {}", fmt::join(subjects, "; "))};
 }
 
 Blocks VerdictOpening(const LoggedRun& run) {
   const PartRecord& record = run.record;
-  const Verdict verdict = VerdictOf(run.whole);
-  const Caveat one_part{fmt::format(
-      "That is the verdict on all {}. This page has the figures of {}, which by itself is {}.",
-      CountOf(std::ssize(run.whole.parts), "part"), record.PartName(),
-      NameOf(record.assessment.verdict))};
+  const Caveat one_part{Strong("This page is not the whole report.") +
+                        fmt::format(" It has the figures of {}, which by itself is {}. ",
+                                    record.PartName(), NameOf(record.assessment.verdict)) +
+                        LinkTo(kReportPage, kReportPage) + " has every part."};
   Blocks caveats;
-  for (const std::string& caveat : Caveats(record)) caveats.emplace_back(Caveat{caveat});
+  Text together;
+  for (const std::string& caveat : OpeningCaveats(run)) {
+    together = together + (caveats.empty() ? Text() : Break()) + caveat;
+    caveats.emplace_back(Caveat{caveat});
+  }
   const std::vector<Reason> all = ReasonsOf(run.whole);
   List reasons;
   for (const Reason& reason : all) reasons.items.push_back(ReasonItem(reason));
-  return {Only(kHtml, When(run.whole.parts.size() > 1, one_part), caveats, MainFigures(record),
-               SideBySide{{Heading{"Why"}, Heading{"What to do next"}}},
-               verdict == Verdict::kAccepted ? Acceptance(record) : ReasonsInFull(all)),
-          Only(kMarkdown, Heading{Text(record.name) + ": " + NameOf(verdict), 2}, FirstLine(run),
-               caveats, When(!reasons.items.empty(), Shortened(reasons, "report.html"))),
+  const Facts identity{{{"Log", Literal(run.log_path)},
+                        {"Its digest", DigestOf(run.whole)},
+                        {"Program", "nearmiss " + record.provenance.version}}};
+  const Imprint imprint = ImprintOf(run.whole);
+  const Line reference{imprint.title + (imprint.reference.empty() ? "" : ", " + imprint.reference)};
+  return {Only(kHtml, When(run.IsPartPage(), one_part), When(!caveats.empty(), Caveat{together}),
+               MainFigures(run), WhyAndWhatNext(run, all)),
+          Only(kPaper, Heading{"Evidence"}, identity),
+          Only(kMarkdown, Heading{Text(record.name) + ": " + NameOf(VerdictOf(run.whole)), 2},
+               When(record.document != nullptr, reference), FirstLine(run), caveats,
+               When(!reasons.items.empty(), Shortened(reasons, "report.html"))),
           Only(kTerminal, TerminalOpening(run, reasons))};
 }
 

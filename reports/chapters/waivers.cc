@@ -22,9 +22,16 @@ std::string WaiverSentence(const WaiverRecord& waiver) {
 
 Blocks WaiversChapter(const LoggedRun& run) {
   Table table("waiver-list", "lllll", {"Finding", "Covers up to", "Reason", "Expires", "Status"});
-  for (const WaiverRecord& waiver : run.record.assessment.waivers) {
-    table.Add({Literal(waiver.finding), CoveredShortfall(waiver), waiver.reason, waiver.expires,
-               Badge(ToneOf(waiver.status), NameOf(waiver.status))});
+  if (run.IsOfSeveralParts()) {
+    table.alignment += 'l';
+    table.headings.emplace_back("Part");
+  }
+  for (const PartRecord* part : run.Parts()) {
+    for (const WaiverRecord& waiver : part->assessment.waivers) {
+      table.Add({Literal(waiver.finding), CoveredShortfall(waiver), waiver.reason, waiver.expires,
+                 Badge(ToneOf(waiver.status), NameOf(waiver.status))});
+      if (run.IsOfSeveralParts()) table.rows.back().emplace_back(ShortName(*part));
+    }
   }
   if (table.rows.empty()) return {Only(kHtml, Paragraph{"The campaign waives no finding."})};
   const Note statuses{

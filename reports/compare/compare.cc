@@ -49,23 +49,37 @@ std::map<PairInEnvelope, PairMisses> MissesByPair(const PartRecord& record) {
   return pairs;
 }
 
+/// A corrected cause changes an identifier, so a finding persists under either of its names.
 std::vector<FindingChange> MatchFindings(const std::array<const PartRecord*, 2>& records) {
+  using enum FindingChange::Status;
   std::vector<FindingChange> changes;
-  std::map<std::string, std::size_t> places;
-  for (const std::size_t side : {1, 0}) {
-    for (const Finding& finding : records[side]->findings) {
-      const auto [place, is_first] = places.try_emplace(finding.id, changes.size());
-      if (is_first) {
-        changes.push_back({side == 1 ? FindingChange::Status::kNew : FindingChange::Status::kFixed,
-                           finding.id, finding.envelope,
-                           records[side]->cell.BodyNames(finding.pair), finding.cause});
-      }
-      FindingChange& change = changes[place->second];
-      if (!is_first) change.status = FindingChange::Status::kPersisting;
-      change.counts[side] = finding.count;
-      change.masked[side] = finding.masked;
-      change.shortfalls[side] = finding.shortfall;
+  const auto add = [&](std::size_t side, const Finding& finding, FindingChange::Status status) {
+    changes.push_back({status, finding.id, finding.envelope,
+                       records[side]->cell.BodyNames(finding.pair), finding.cause});
+  };
+  const auto count = [](std::size_t side, const Finding& finding, FindingChange& change) {
+    change.counts[side] += finding.count;
+    change.masked[side] += finding.masked;
+    change.shortfalls[side] = std::max(change.shortfalls[side], finding.shortfall);
+  };
+  const std::vector<Finding>& after = records[1]->findings;
+  std::multimap<std::string, std::size_t> by_pair;
+  for (const Finding& finding : after) {
+    by_pair.emplace(PairKey(records[1]->cell, finding.pair), changes.size());
+    add(1, finding, kNew);
+    count(1, finding, changes.back());
+  }
+  for (const Finding& was : records[0]->findings) {
+    std::optional<std::size_t> heir;  // It gets the counts, so that none is counted twice.
+    for (auto [at, end] = by_pair.equal_range(PairKey(records[0]->cell, was.pair)); at != end;
+         ++at) {
+      const Finding& is = after[at->second];
+      if (!is.IsCalled(was.id) && !was.IsCalled(is.id)) continue;
+      changes[at->second].status = kPersisting;
+      if (!heir || is.id == was.id) heir = at->second;
     }
+    if (!heir) add(0, was, kFixed);
+    count(0, was, heir ? changes[*heir] : changes.back());
   }
   std::ranges::stable_sort(changes, {}, &FindingChange::status);
   return changes;

@@ -77,7 +77,7 @@ constexpr const char* kThresholdKeys = "warn slow danger stop";
 /// Any change that no row allows is a regression. docs/regression.md has the same table.
 const SafeChange kSafeChanges[] = {
     // They do not bear on the evidence.
-    {AnyChange, "", "name"},
+    {AnyChange, "", "name document"},
     {AnyChange, "log", "keep near_miss checkpoint"},
     {AnyChange, "search", "shrink study_queries study_queries_per_sample study_time"},
     {AnyChange, "acceptance.waiver.*", "reason"},

@@ -3,6 +3,8 @@
 
 namespace nearmiss {
 
-NEARMISS_JSON(DocumentSettings, title, number, issue)
+NEARMISS_JSON(DocumentSettings::Signatory, role, name)
+NEARMISS_JSON(DocumentSettings::Requirement, id, text, criteria, phases, checkers)
+NEARMISS_JSON(DocumentSettings, title, number, issue, signatories, requirements)
 
 }  // namespace nearmiss

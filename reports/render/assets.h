@@ -7,6 +7,8 @@
 namespace nearmiss {
 
 [[nodiscard]] std::string_view PageStyle();
+/// The part of it that plots need.
+[[nodiscard]] std::string_view PlotStyle();
 [[nodiscard]] std::string_view PageScript();
 
 /// three.js with its licence, and the code that draws the cell in 3D.

@@ -14,4 +14,6 @@ Blocks Simplified(const Figure& figure) { return {Note{figure.title + ": " + fig
 
 Blocks Simplified(const Folded& folded) { return {Line{folded.summary + ":"}, folded.blocks}; }
 
+Blocks Simplified(const Section& section) { return {Heading{section.title}, section.blocks}; }
+
 }  // namespace nearmiss::reports

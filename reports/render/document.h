@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <variant>
 
+#include "reports/render/bitmap.h"
 #include "reports/render/plot.h"
 #include "reports/render/text.h"
 
@@ -12,10 +14,13 @@ namespace nearmiss::reports {
 
 /// A set of formats: these, joined by |.
 using Formats = unsigned;
-constexpr Formats kHtml = 1;
+constexpr Formats kHtml = 1;  ///< The page, and its twin on paper, the PDF.
 constexpr Formats kMarkdown = 2;
 constexpr Formats kTerminal = 4;
 constexpr Formats kEveryFormat = kHtml | kMarkdown | kTerminal;
+// Where the twins differ.
+constexpr Formats kScreen = 8;  ///< What needs a browser, or is too long for paper.
+constexpr Formats kPaper = 16;  ///< What takes its place; see `OnPaper`.
 
 struct BlockContent;
 
@@ -118,6 +123,30 @@ struct Figure {
   std::string caption;
 };
 
+/// A still for the PDF, which has no 3D view. No other format calls `draw`.
+struct Picture {
+  std::function<Bitmap()> draw;
+  std::vector<LegendEntry> legend;
+};
+
+struct Signatory {
+  std::string role;
+  std::string name = {};  ///< Empty leaves room to write it.
+};
+
+/// A line to sign on for each.
+struct Signatures {
+  std::vector<Signatory> signatories;
+};
+
+/// A piece of a chapter that links, and a table of contents, can lead to.
+struct Section {
+  std::string id;
+  std::string title;
+  Blocks blocks;
+  bool is_folded = false;  ///< On screen.
+};
+
 /// Folded on screen, and open in print.
 struct Folded {
   std::string summary;
@@ -169,7 +198,8 @@ struct Script {
 
 struct BlockContent {
   std::variant<Blocks, Heading, Paragraph, Line, Note, Caveat, Code, List, Remedy, Table, Facts,
-               Tiles, Figure, Folded, SideBySide, Element, Markup, Only, Gap, Indented, Script>
+               Tiles, Figure, Picture, Signatures, Section, Folded, SideBySide, Element, Markup,
+               Only, Gap, Indented, Script>
       kind;
 };
 
@@ -184,6 +214,7 @@ struct Chapter {
   std::string title;
   Blocks blocks;
   Formats titled_in = kEveryFormat;
+  bool is_major = false;  ///< It starts a sheet of the PDF, and is too specific for the menu.
 };
 
 /// The top of an HTML page.
@@ -192,6 +223,14 @@ struct Banner {
   std::string about;
   std::string outcome;  ///< A word or two, in large type.
   std::string subject;
+};
+
+/// What identifies a document on its cover, and on every sheet of the PDF.
+struct Imprint {
+  std::string title;
+  std::string reference;  ///< Its number and issue.
+  std::string footer;
+  std::string date;  ///< YYYY-MM-DDThh:mm:ssZ.
 };
 
 struct TestCase {
@@ -218,12 +257,20 @@ struct Document {
   Markup script_data = {};             ///< Elements that precede the page's scripts.
   std::vector<TestSuite> suites = {};  ///< JUnit draws these and no blocks.
   double seconds = 0;                  ///< That the tests took.
+  Imprint imprint = {};
 };
+
+/// The blocks as they stand on paper: without markup, scripts, tables' ids or what is for other
+/// formats. A folded table keeps its first rows, and a note says that the rest are in `page`.
+[[nodiscard]] Blocks OnPaper(const Blocks& blocks, const Text& page);
 
 /// What stands for a block in a format that has no layout, pictures or scripts.
 [[nodiscard]] Blocks Simplified(const Tiles& tiles);
 [[nodiscard]] Blocks Simplified(const Figure& figure);
 [[nodiscard]] Blocks Simplified(const Folded& folded);
+[[nodiscard]] Blocks Simplified(const Section& section);
+[[nodiscard]] inline Blocks Simplified(const Picture& /*picture*/) { return {}; }
+[[nodiscard]] inline Blocks Simplified(const Signatures& /*signatures*/) { return {}; }
 [[nodiscard]] inline const Blocks& Simplified(const SideBySide& sides) { return sides.blocks; }
 [[nodiscard]] inline const Blocks& Simplified(const Element& element) { return element.blocks; }
 [[nodiscard]] inline Blocks Simplified(const Markup& /*markup*/) { return {}; }

@@ -12,6 +12,9 @@ namespace nearmiss::reports {
 [[nodiscard]] std::string DrawMarkdown(const Document& document);
 /// Plain text, wrapped to a terminal's width, with control characters spelt out.
 [[nodiscard]] std::string DrawTerminal(const Document& document);
+/// A4, with a cover, contents and page numbers. The program nearmiss-pdf sets the type.
+/// @throws InputError if that is not installed, and std::runtime_error if it fails.
+[[nodiscard]] std::string DrawPdf(const Document& document);
 /// The test suites that have cases, as JUnit XML.
 [[nodiscard]] std::string DrawJunit(const Document& document);
 

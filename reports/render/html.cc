@@ -39,7 +39,12 @@ Markup HtmlSpan(const Span& span) {
     case Style::kAlert:
       return Fill(R"(<b class="missed">{}</b>)", text);
     case Style::kLiteral:
+    case Style::kQuoted:
       return Fill("<code>{}</code>", text);
+    case Style::kQuiet:
+      return Fill(R"(<span class="note">{}</span>)", text);
+    case Style::kBreak:
+      return Fill("<br>");
     case Style::kBadge:
       return Fill(R"(<span class="badge {}">{}</span>)", ClassOf(span.tone), text);
     case Style::kLink:
@@ -83,7 +88,10 @@ struct HtmlDrawer {
   Markup Draw(const Caveat& c) { return Fill(R"(<p class="caveat doubt">{}</p>)", HtmlOf(c.text)); }
   Markup Draw(const Code& code) { return Fill("<pre>{}</pre>\n", Markup::Lines(code.lines)); }
   Markup Draw(const Markup& markup) { return markup; }
-  Markup Draw(const Only& only) { return (only.formats & kHtml) ? Draw(only.blocks) : Markup(); }
+  Markup Draw(const Only& only) {
+    return (only.formats & (kHtml | kScreen)) ? Draw(only.blocks) : Markup();
+  }
+  Markup Draw(const Picture& /*picture*/) { return {}; }
   Markup Draw(const Gap& /*gap*/) { return {}; }
   Markup Draw(const Indented& indented) { return Draw(indented.blocks); }
 
@@ -100,7 +108,7 @@ struct HtmlDrawer {
 
   Markup Draw(const Remedy& remedy) {
     List list;
-    for (const std::string& step : remedy.steps) list.items.push_back({step});
+    for (const std::string& step : remedy.steps) list.items.push_back({Message(step)});
     if (remedy.toml.empty()) return Draw(list);
     if (list.items.empty()) list.items.emplace_back();
     list.items.back().details = {Code{remedy.toml}};
@@ -115,9 +123,9 @@ struct HtmlDrawer {
     if (!head.empty()) head = Fill(R"(<tr class="groups">{}</tr>)", head);
     Markup body;
     for (const Row& row : table.rows) body += HtmlRow("td", row, table.alignment);
-    return Fill(
-        R"(<div class="table"><table id="{}"><thead>{}{}</thead><tbody>{}</tbody></table></div>)",
-        table.id, head, HtmlRow("th", table.headings, table.alignment), body);
+    return Fill(R"(<div class="table"><table{}><thead>{}{}</thead><tbody>{}</tbody></table></div>)",
+                table.id.empty() ? Markup() : Fill(R"( id="{}")", table.id), head,
+                HtmlRow("th", table.headings, table.alignment), body);
   }
 
   Markup Draw(const Facts& facts) {
@@ -141,7 +149,7 @@ struct HtmlDrawer {
     if (svg.empty()) {
       return Fill("<figure><h3>{}</h3><p class=\"empty\">{}</p></figure>\n", title, caption);
     }
-    constexpr std::array kClasses = {"line", "dashes", "dot", "block"};
+    constexpr std::array kClasses = {"line", "dashes", "dot", "block", "ring"};
     Markup swatches;
     for (const auto& [label, colour, mark] : legend) {
       swatches += Fill(R"(<li><i class="{}" style="color:{}"></i>{}</li>)",
@@ -150,6 +158,24 @@ struct HtmlDrawer {
     return Fill(
         "<figure><h3>{}</h3>{}<ul class=\"legend\">{}</ul><figcaption>{}</figcaption></figure>\n",
         title, svg, swatches, caption);
+  }
+
+  Markup Draw(const Signatures& signatures) {
+    Markup lines;
+    for (const auto& [role, name] : signatures.signatories) {
+      lines += Fill("<b>{}</b><span><i>{}</i>Name</span><span>Signature</span><span>Date</span>",
+                    role, name);
+    }
+    return Fill(R"(<div class="signatures">{}</div>)", lines);
+  }
+
+  Markup Draw(const Section& section) {
+    const auto& [id, title, blocks, is_folded] = section;
+    if (is_folded) {
+      return Fill(R"(<details class="section" id="{}"><summary>{}</summary>{}</details>)", id,
+                  title, Draw(blocks));
+    }
+    return Fill(R"(<div class="section" id="{}"><h3>{}</h3>{}</div>)", id, title, Draw(blocks));
   }
 
   Markup Draw(const Folded& folded) {
@@ -177,16 +203,21 @@ struct HtmlDrawer {
 std::string DrawHtml(const Document& document) {
   HtmlDrawer drawer;
   const auto& [tone, about, outcome, subject] = document.banner;
+  const Imprint& imprint = document.imprint;
+  const Markup heading = imprint.title.empty()
+                             ? Markup()
+                             : Fill(R"(<p class="imprint"><b>{}</b><span>{}</span></p>)",
+                                    imprint.title, imprint.reference);
   const Markup header =
-      Fill(R"(<header class="{}"><div class="banner"><p class="about">{}</p><h1>{}</h1>)"
+      Fill(R"(<header class="{}">{}<div class="banner"><p class="about">{}</p><h1>{}</h1>)"
            R"(<p class="subject">{}</p></div>{}</header>)",
-           ClassOf(tone), about, outcome, subject, drawer.Draw(document.opening));
+           ClassOf(tone), heading, about, outcome, subject, drawer.Draw(document.opening));
   Markup links;
   Markup sections;
-  for (const auto& [id, title, blocks, titled_in] : document.chapters) {
+  for (const auto& [id, title, blocks, titled_in, is_major] : document.chapters) {
     const Markup body = drawer.Draw(blocks);
     if (body.empty()) continue;
-    links += Fill(R"(<a href="#{}">{}</a>)", id, title);
+    if (!is_major) links += Fill(R"(<a href="#{}">{}</a>)", id, title);
     sections += Fill("<section id=\"{}\">{}{}</section>\n", id,
                      (titled_in & kHtml) ? drawer.Draw(Heading{title, 2}) : Markup(), body);
   }

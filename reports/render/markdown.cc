@@ -40,6 +40,10 @@ bool IsSyntax(std::string_view text, std::size_t i) {
 std::string MarkdownOf(const Text& text) {
   std::string escaped;
   for (const Span& span : text.spans) {
+    if (span.style == Style::kQuoted) {
+      escaped += '`' + span.characters + '`';  // Message admits no character that could end it.
+      continue;
+    }
     std::string printable = Printable(span.characters);
     // An indent would start a code block.
     if (escaped.empty()) printable.erase(0, printable.find_first_not_of(' '));
@@ -101,8 +105,9 @@ struct MarkdownDrawer {
 
   void Draw(const Remedy& remedy) {
     const std::string steps = fmt::to_string(fmt::join(remedy.steps, " "));
-    drawn.push_back((steps.empty() ? "" : fmt::format("- **Next:** {}\n", MarkdownOf(steps))) +
-                    (remedy.toml.empty() ? "" : WithinItem(Fenced({remedy.toml, "toml"}))));
+    drawn.push_back(
+        (steps.empty() ? "" : fmt::format("- **Next:** {}\n", MarkdownOf(Message(steps)))) +
+        (remedy.toml.empty() ? "" : WithinItem(Fenced({remedy.toml, "toml"}))));
   }
 
   void Draw(const Table& table) {

@@ -50,7 +50,7 @@ struct PlotPoint {
   double y = 0;
 };
 
-enum class Mark : std::uint8_t { kLine, kDashes, kDot, kRectangle };
+enum class Mark : std::uint8_t { kLine, kDashes, kDot, kRectangle, kRing };
 
 struct LegendEntry {
   std::string label;

@@ -10,7 +10,8 @@ namespace {
 
 std::string CharactersOf(const Text& text) {
   std::string characters;
-  for (const Span& span : text.spans) characters += span.characters;
+  for (const Span& span : text.spans)
+    characters += span.style == Style::kQuoted ? '`' + span.characters + '`' : span.characters;
   return characters;
 }
 

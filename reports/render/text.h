@@ -8,7 +8,18 @@
 namespace nearmiss::reports {
 
 enum class Tone : std::uint8_t { kGood, kBad, kDoubt, kPlain };
-enum class Style : std::uint8_t { kPlain, kStrong, kAlert, kLiteral, kBadge, kLink, kMarkup };
+enum class Style : std::uint8_t {
+  kPlain,
+  kStrong,
+  kAlert,
+  kLiteral,
+  kBadge,
+  kLink,
+  kMarkup,
+  kQuiet,
+  kQuoted,  ///< A key or a command. Only the terminal shows the backticks around it.
+  kBreak,
+};
 
 /// Characters in one style. Markdown and the terminal show the characters alone.
 struct Span {
@@ -45,9 +56,17 @@ inline Text Badge(Tone tone, std::string text) {
 inline Text LinkTo(std::string_view address, std::string text) {
   return Text(Span{std::move(text), Style::kLink, Tone::kPlain, address});
 }
-/// Only HTML shows it.
-inline Text Inline(Markup markup) {
-  return Text(Span{"", Style::kMarkup, Tone::kPlain, std::move(markup)});
+inline Text Quiet(std::string text) { return Text(Span{std::move(text), Style::kQuiet}); }
+/// A new line or, in a format whose table cells have only one, `separator`.
+inline Text Break(std::string separator = "; ") {
+  return Text(Span{std::move(separator), Style::kBreak});
 }
+/// Only a browser shows the markup; the other formats show `plain`.
+inline Text Inline(Markup markup, std::string plain = {}) {
+  return Text(Span{std::move(plain), Style::kMarkup, Tone::kPlain, std::move(markup)});
+}
+
+/// For the program's own messages, which put keys and commands between backticks.
+[[nodiscard]] Text Message(std::string_view text);
 
 }  // namespace nearmiss::reports

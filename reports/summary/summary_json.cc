@@ -229,6 +229,7 @@ std::string SummaryJson(const RunRecord& run) {
   if (first.acceptance) json["assumptions"] = AssumptionsJson(run.AllAssumptions());
   json["warnings"] = run.Warnings();
   AddProofOfAllParts(run, json);
+  AddDocumentSummary(run, json);
   json["run"] = RunJson(first);
   json["run"]["digest"] = run.digest.empty() ? Json() : Json(run.digest);
   for (const PartRecord& part : run.parts) {

@@ -13,5 +13,7 @@ void AddProofSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 
 /// The same for the whole run's object.
 void AddProofOfAllParts(const RunRecord& run, nlohmann::ordered_json& summary);
+/// The heading and the user's requirements, which are of the whole run.
+void AddDocumentSummary(const RunRecord& run, nlohmann::ordered_json& summary);
 
 }  // namespace nearmiss

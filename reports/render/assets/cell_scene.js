@@ -1,4 +1,4 @@
-// The cell as three.js objects, from the data that sections/scene.cc writes.
+// The cell as three.js objects, from the data that chapters/cell_view.cc writes.
 class CellScene {
   static COLOURS = {first: '#2a8fd0', second: '#f0a810', other: '#b4bcc5', model: '#9b2d8a'};
   static POSE_SIZE = 7;
@@ -9,6 +9,17 @@ class CellScene {
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; ++i) bytes[i] = text.charCodeAt(i);
     return new Type(bytes.buffer);
+  }
+
+  // The data of the page's scene with this number. A mesh may refer to that of an earlier scene.
+  static read(number) {
+    const parse = (at) => (CellScene.parsed ??= {})[at] ??=
+        JSON.parse(document.getElementById(`scene-${at}`).textContent);
+    const data = parse(number);
+    for (const [index, mesh] of Object.entries(data.meshes)) {
+      if (Array.isArray(mesh)) data.meshes[index] = parse(mesh[0]).meshes[mesh[1]];
+    }
+    return data;
   }
 
   static place(object, numbers, offset = 0) {
@@ -67,6 +78,7 @@ class CellScene {
 
   constructor(data) {
     this.meshes = data.meshes;
+    this.omitted = data.omitted;
     this.geometries = new Map();
     this.root = new THREE.Group();
     const {first, second, other} = CellScene.COLOURS;

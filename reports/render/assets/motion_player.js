@@ -1,15 +1,52 @@
-// Plays the scenarios' witnesses in a 3D view of their own, from the data of motion_view.cc.
-(() => {
+// Plays the scenarios' witnesses in a 3D view of their own, from the data of scenario_witnesses.cc.
+const motionPlayer = (() => {
   'use strict';
 
   const LEVELS = ['clear', 'warn', 'slow', 'pause', 'stop'];
+  // Travel is how far the fastest body moves, in sizes of the robots. However fast the motion, the
+  // player shows at most so much of it in a second, and less and less towards the critical time.
+  const PACE = {most: 1.5, least: 0.03, perTravelLeft: 3};
+  // Seconds. A slow frame holds the motion up, and skips none of it.
+  const LONGEST_FRAME = 0.1;
   const {POSE_SIZE} = CellScene;
   const byId = (id) => document.getElementById(id);
   const witnesses = [...document.querySelectorAll('.motion')];
-  if (witnesses.length === 0) return;
+  if (witnesses.length === 0) return null;
 
   // The last frame at or before the time.
   const frameBefore = (times, time) => Math.max(times.findLastIndex((at) => at <= time), 0);
+
+  // The `to` that goes with a value of `from`. Both rise, and are linear between frames.
+  function along(from, to, value) {
+    const i = frameBefore(from, value);
+    if (i === from.length - 1 || value <= from[i]) return to[i];
+    return to[i] + (to[i + 1] - to[i]) * (value - from[i]) / (from[i + 1] - from[i]);
+  }
+
+  // The position and orientation, in a frame, of the body at place `i` among those that move.
+  function poseIn({moving, poses, step}, frame, i) {
+    const first = (frame * moving.length + i) * POSE_SIZE;
+    const numbers = poses.slice(first, first + POSE_SIZE).map((value) => value * step);
+    return [
+      new THREE.Vector3().fromArray(numbers),
+      new THREE.Quaternion().fromArray(numbers, 3).normalize()
+    ];
+  }
+
+  // Along the screw from one pose to the other, which is the true arc when one joint turns. A
+  // straight line would cut the corner, and pull the links apart.
+  function between([p, q], [nextP, nextQ], share) {
+    const turn = nextQ.clone().multiply(q.clone().conjugate());
+    const axis = new THREE.Vector3(turn.x, turn.y, turn.z).multiplyScalar(turn.w < 0 ? -1 : 1);
+    const half = Math.atan2(axis.length(), Math.abs(turn.w));
+    const chord = nextP.clone().sub(p);
+    const orientation = q.clone().slerp(nextQ, share);
+    if (half < 1e-3) return [p.addScaledVector(chord, share), orientation];
+    const rise = chord.clone().projectOnVector(axis.normalize());
+    const across = chord.sub(rise).applyAxisAngle(axis, (share - 1) * half);
+    p.addScaledVector(rise, share).addScaledVector(across, Math.sin(share * half) / Math.sin(half));
+    return [p, orientation];
+  }
 
   function posesAt(data, time) {
     const {times, moving, step} = data;
@@ -18,23 +55,34 @@
     const share = next > frame ? (time - times[frame]) / (times[next] - times[frame]) : 0;
     const poses = data.first.map((value) => value * step);
     moving.forEach((mover, i) => {
-      const [from, to] = [frame, next].map((at) => {
-        const first = (at * moving.length + i) * POSE_SIZE;
-        const numbers = data.poses.slice(first, first + POSE_SIZE).map((value) => value * step);
-        return [
-          new THREE.Vector3().fromArray(numbers),
-          new THREE.Quaternion().fromArray(numbers, 3).normalize()
-        ];
-      });
-      from[0].lerp(to[0], share).toArray(poses, mover * POSE_SIZE);
-      from[1].slerp(to[1], share).toArray(poses, mover * POSE_SIZE + 3);
+      const [p, q] = between(poseIn(data, frame, i), poseIn(data, next, i), share);
+      p.toArray(poses, mover * POSE_SIZE);
+      q.toArray(poses, mover * POSE_SIZE + 3);
     });
     return poses;
+  }
+
+  // The travel from the start to each frame.
+  function travelsOf(data, cell) {
+    cell.pose(posesAt(data, data.critical));
+    const size = cell.bounds(cell.movers()).getSize(new THREE.Vector3()).length() || 1;
+    const reaches = data.moving.map((mover) => {
+      const [index, body] = [...cell.bodies].find(([, one]) => one.mover === mover) ?? [];
+      if (!body) return 0;
+      const ball = cell.bounds([index]).getBoundingSphere(new THREE.Sphere());
+      return ball.center.distanceTo(body.frame.position) + ball.radius || 0;
+    });
+    let travel = 0;
+    return data.times.map((_, frame) => travel += Math.max(0, ...reaches.map((reach, i) => {
+      const [[p, q], [nextP, nextQ]] = [Math.max(frame - 1, 0), frame].map((at) => poseIn(data, at, i));
+      return (p.distanceTo(nextP) + reach * q.angleTo(nextQ)) / size;
+    })));
   }
 
   class Player {
     constructor(view) {
       this.view = view;
+      view.useScene(0);
       this.slider = byId('motion-time');
       this.slider.addEventListener('input', () => {
         this.pause();
@@ -54,6 +102,7 @@
       CellView.fillLegend(
           document.querySelector('#motion-player .legend'), data.pair.length ? names : []);
       this.view.mark(data.pair, data.pair.length ? [...data.point, ...data.point] : []);
+      this.travels = travelsOf(data, this.view.cell);
       this.seek(data.critical);
       byId('motion-close').hidden = data.pair.length === 0;
       this.view.frameCell();
@@ -67,7 +116,11 @@
       }
       this.view.cell.pose(posesAt(this.data, time));
       const level = LEVELS[levels.findLast(([at]) => at <= time)?.[1]];
-      byId('motion-clock').textContent = `${time.toFixed(2)} s${level ? ` · ${level}` : ''}`;
+      // Enough decimals that the clock moves when the bodies do.
+      const speed = (along(times, this.travels, time + 1e-3) -
+                     along(times, this.travels, time - 1e-3)) / 2e-3;
+      const decimals = THREE.Math.clamp(Math.ceil(Math.log10(10 * speed)), 2, 5);
+      byId('motion-clock').textContent = `${time.toFixed(decimals)} s${level ? ` · ${level}` : ''}`;
       this.view.drawSoon();
     }
 
@@ -76,12 +129,23 @@
       const end = times.at(-1);
       const isAtRest = this.time >= end || this.time === this.data.critical;
       const start = isAtRest ? times[0] : this.time;
-      // In real time, unless that would take under 3 s or over 20 s.
+      // In real time, unless that would take under 3 s or over 20 s, or be too fast to follow.
       const length = end - times[0];
       const rate = length / THREE.Math.clamp(length, 3, 20);
-      const began = performance.now();
+      const {travels} = this;
+      const critical = along(times, travels, this.data.critical);
+      const fastest = Math.max(PACE.most, travels.at(-1) / 20);
+      let before = performance.now();
+      this.seek(start);
       const step = () => {
-        this.seek(Math.min(start + rate * (performance.now() - began) / 1000, end));
+        const now = performance.now();
+        const seconds = Math.min((now - before) / 1000, LONGEST_FRAME);
+        before = now;
+        const travel = along(times, travels, this.time);
+        const pace =
+            THREE.Math.clamp(PACE.perTravelLeft * Math.abs(travel - critical), PACE.least, fastest);
+        const latest = along(travels, times, travel + pace * seconds);
+        this.seek(Math.min(this.time + rate * seconds, latest, end));
         if (this.time < end) this.request = requestAnimationFrame(step);
         else this.pause();
       };
@@ -116,4 +180,5 @@
   byId('motion-choice').append(...buttons);
   byId('motion-choice').hidden = buttons.length === 1;
   buttons[0].click();
+  return player;
 })();

@@ -117,7 +117,7 @@
   }
 
   function start(canvas, context) {
-    const data = JSON.parse(byId('scene').textContent);
+    const data = CellScene.read(0);
     const cell = new CellScene(data);
     cell.paint({pair: [], fadeOthers: false, showModel: false});
     const links = [...document.querySelectorAll('#proof-bodies [data-body]')].filter(

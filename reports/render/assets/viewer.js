@@ -10,6 +10,7 @@ const CellView = (() => {
   const [WIDTH, HEIGHT] = [1250, 1000];
 
   const byId = (id) => document.getElementById(id);
+  const nameOf = (finding) => finding.querySelector('code').textContent;
   const sizeOf = (box) => box.getSize(new THREE.Vector3());
   const radiusOf = (box) => sizeOf(box).length() / 2;
 
@@ -46,7 +47,7 @@ const CellView = (() => {
     // null without WebGL.
     static make(canvas, switches) {
       const context = canvas.getContext('webgl', {antialias: true, preserveDrawingBuffer: true});
-      return context && new View(canvas, context, JSON.parse(byId('scene').textContent), switches);
+      return context && new View(canvas, context, switches);
     }
 
     static fillLegend(list, legend) {
@@ -59,9 +60,8 @@ const CellView = (() => {
       }));
     }
 
-    constructor(canvas, context, data, switches) {
-      const cell = this.cell = new CellScene(data);
-      this.omitted = data.omitted;
+    constructor(canvas, context, switches) {
+      this.cells = new Map();
       this.switches = switches;
       this.pair = [];
       this.points = [];
@@ -76,10 +76,18 @@ const CellView = (() => {
       this.camera.add(lamp, lamp.target);
       this.markers = [makeMarker(), makeMarker()];
       this.scene = new THREE.Scene().add(
-          cell.root, this.camera, new THREE.AmbientLight(0xffffff, 0.45), ...this.markers);
+          this.camera, new THREE.AmbientLight(0xffffff, 0.45), ...this.markers);
       this.controls = new THREE.OrbitControls(this.camera, canvas);
       this.controls.screenSpacePanning = true;
       this.controls.addEventListener('change', () => this.drawSoon());
+    }
+
+    // Each part of a run has a scene of its own.
+    useScene(number) {
+      if (!this.cells.has(number)) this.cells.set(number, new CellScene(CellScene.read(number)));
+      if (this.cell) this.scene.remove(this.cell.root);
+      this.cell = this.cells.get(number);
+      this.scene.add(this.cell.root);
     }
 
     // `numbers` starts with two points, or is empty.
@@ -170,6 +178,7 @@ const CellView = (() => {
     draw() {
       cancelAnimationFrame(this.request);
       this.request = null;
+      if (!this.cell) return;
       const distance = this.camera.position.distanceTo(this.controls.target);
       Object.assign(this.camera, {near: distance / 20, far: 2 * distance + 4 * this.cellRadius});
       this.camera.updateProjectionMatrix();
@@ -179,17 +188,20 @@ const CellView = (() => {
     }
   }
 
-  function describeView(title, legend) {
+  function describeView(view, scene, title, legend) {
+    view.useScene(scene);
+    const {omitted} = view.cell;
+    byId('view-omissions').textContent = omitted > 0 ?
+        `For size, the view leaves out ${omitted} of the bodies; the log has them all.` :
+        '';
     byId('view-title').textContent = title;
     View.fillLegend(document.querySelector('#view .legend'), legend);
   }
 
   function showFinding(view, finding) {
-    document.querySelector('.finding.shown')?.classList.remove('shown');
-    finding.classList.add('shown');
     const [a, b] = [...finding.querySelectorAll('bdi')].map((name) => name.textContent);
     const {first, second, other, model} = CellScene.COLOURS;
-    describeView(`Witness of ${finding.id}`, [
+    describeView(view, Number(finding.dataset.scene), `Witness of ${nameOf(finding)}`, [
       [a, first],
       [b, second],
       ['other bodies', other],
@@ -202,7 +214,7 @@ const CellView = (() => {
 
   function showZeroPose(view) {
     const {other, model} = CellScene.COLOURS;
-    describeView('The cell at the zero pose', [['truth', other], ['model', model]]);
+    describeView(view, 0, 'The cell at the zero pose', [['truth', other], ['model', model]]);
     byId('frame-contact').hidden = true;
     view.frameCell();
   }
@@ -214,10 +226,6 @@ const CellView = (() => {
         {close: byId('frame-contact'), whole: byId('frame-cell'), model: byId('show-model')};
     const view = canvas && View.make(canvas, switches);
     if (!view) return null;
-    if (view.omitted > 0) {
-      byId('view-omissions').textContent =
-          `For size, the view leaves out ${view.omitted} of the bodies; the log has them all.`;
-    }
     byId('frame-contact').addEventListener('click', () => view.frameContact());
     byId('frame-cell').addEventListener('click', () => view.frameCell());
     byId('show-model').addEventListener('change', () => view.draw());
@@ -226,40 +234,93 @@ const CellView = (() => {
     return view;
   }
 
-  function enableFilter(findings) {
-    const filter = byId('filter');
-    filter.hidden = false;
-    filter.addEventListener('input', () => {
-      const words = filter.value.toLowerCase().split(/\s+/);
+  // The list of findings, which words and a fix can narrow. `view` may be null.
+  class Explorer {
+    constructor(findings, view) {
+      Object.assign(this, {findings, view, fix: null});
+      byId('filter').hidden = findings.length === 1;
+      byId('filter').addEventListener('input', () => this.narrow(this.fix));
+      byId('fix-filter').addEventListener('click', () => {
+        this.narrow(null);
+        this.reveal(this.chosen);
+      });
       for (const finding of findings) {
-        const text = finding.firstElementChild.textContent.toLowerCase();
-        finding.hidden = !words.every((word) => text.includes(word));
+        finding.firstElementChild.addEventListener('click', (event) => {
+          event.preventDefault();
+          this.choose(finding, !(finding === this.chosen && finding.open));
+          history.replaceState(null, '', `#${finding.id}`);
+          this.reveal(finding);
+        });
       }
-    });
-  }
-
-  function enableChoice(view, findings) {
-    const choose = (chosen) => {
-      for (const finding of findings) finding.open &&= finding === chosen;
-      showFinding(view, chosen);
-    };
-    // report.html#ID opens at that finding.
-    const followLink = () => {
-      const linked = findings.find((finding) => `#${finding.id}` === location.hash);
-      if (linked) choose(Object.assign(linked, {open: true}));
-      return linked;
-    };
-    for (const finding of findings) {
-      finding.firstElementChild.addEventListener('click', () => choose(finding));
+      for (const link of document.querySelectorAll('a[data-fix]')) {
+        const witness = this.linkedBy(link.hash);
+        if (!witness) continue;
+        link.addEventListener('click', (event) => {
+          event.preventDefault();
+          history.pushState(null, '', link.hash);
+          this.open(witness, link.dataset.fix);
+        });
+      }
+      addEventListener('hashchange', () => this.followAddress());
+      // The browser scrolls to the address by itself, as late as this.
+      addEventListener('load', () => requestAnimationFrame(() => this.followAddress()));
+      this.choose(this.linkedBy(location.hash) ?? findings[0], true);
     }
-    addEventListener('hashchange', followLink);
-    if (!followLink()) choose(findings[0]);
+
+    // A bare identifier leads to the first part that has it.
+    linkedBy(hash) {
+      return this.findings.find((finding) => `#${finding.id}` === hash) ??
+          this.findings.find((finding) => `#${nameOf(finding)}` === hash);
+    }
+
+    followAddress() {
+      const linked = this.linkedBy(location.hash);
+      if (linked) this.open(linked, null);
+    }
+
+    open(finding, fix) {
+      byId('filter').value = '';
+      this.narrow(fix);
+      this.choose(finding, true);
+      this.reveal(finding);
+    }
+
+    narrow(fix) {
+      this.fix = fix;
+      const words = byId('filter').value.toLowerCase().split(/\s+/);
+      for (const finding of this.findings) {
+        const text = finding.firstElementChild.textContent.toLowerCase();
+        finding.hidden = !words.every((word) => text.includes(word)) ||
+            (fix !== null && !finding.dataset.fixes.split(' ').includes(fix));
+      }
+      Object.assign(byId('fix-filter'), {hidden: fix === null, textContent: `Fix ${fix} only ×`});
+    }
+
+    choose(chosen, isOpen) {
+      for (const finding of this.findings) {
+        finding.open = isOpen && finding === chosen;
+        finding.classList.toggle('shown', finding === chosen);
+      }
+      if (this.view && chosen !== this.chosen) showFinding(this.view, chosen);
+      this.chosen = chosen;
+    }
+
+    // Closing one finding and opening another moves both, so scroll as little as brings this one,
+    // and the view beside it, back into sight.
+    reveal(finding) {
+      const list = byId('finding-list');
+      const lowest = finding.offsetTop + finding.offsetHeight - list.clientHeight;
+      list.scrollTop = Math.min(finding.offsetTop, Math.max(list.scrollTop, lowest));
+      const explorer = byId('explorer');
+      const {top, bottom} = explorer.getBoundingClientRect();
+      const menu = document.querySelector('nav').offsetHeight;
+      if (top < menu || bottom > innerHeight) scrollBy(0, top - menu - 8);
+    }
   }
 
   const findings = [...document.querySelectorAll('.finding')];
-  if (findings.length > 1) enableFilter(findings);
   const view = makeView();
-  if (view && findings.length > 0) enableChoice(view, findings);
-  if (view && findings.length === 0) showZeroPose(view);
+  if (findings.length > 0) new Explorer(findings, view);
+  else if (view) showZeroPose(view);
   return View;
 })();
