@@ -35,7 +35,7 @@ find_library(URDFDOM_LIBRARY urdfdom_model REQUIRED)
 find_library(CONSOLE_BRIDGE_LIBRARY console_bridge REQUIRED)
 # For nearmiss-pdf alone.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TYPESETTING REQUIRED IMPORTED_TARGET cairo-pdf>=1.16 pangocairo>=1.50 librsvg-2.0>=2.52)
+pkg_check_modules(TYPESETTING REQUIRED IMPORTED_TARGET cairo-pdf>=1.16 pangocairo>=1.44 librsvg-2.0>=2.52)
 
 # Optional. CMAKE_REQUIRE_FIND_PACKAGE_MPI and CMAKE_DISABLE_FIND_PACKAGE_MPI settle it.
 find_package(MPI COMPONENTS C)

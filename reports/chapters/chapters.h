@@ -41,6 +41,7 @@ struct ChapterRow {
 
 Blocks PartsChapter(const LoggedRun& run);
 Blocks FixesChapter(const LoggedRun& run);
+Blocks ReasonsChapter(const LoggedRun& run);
 Blocks ComplianceChapter(const LoggedRun& run);
 Blocks RequirementsChapter(const LoggedRun& run);
 Blocks AssumptionsChapter(const LoggedRun& run);
@@ -60,6 +61,8 @@ Blocks SignOffChapter(const LoggedRun& run);
 inline const ChapterRow kChapters[] = {
     {"parts", "Parts", PartsChapter, kEveryFormat, kHtml, kInOrder, Extent::kAllParts},
     {"fixes", "Fixes", FixesChapter, kEveryFormat, kHtml, kLeads, Extent::kAllParts},
+    {"reasons", "Reasons for the verdict", ReasonsChapter, kEveryFormat, kHtml, kLeads,
+     Extent::kAllParts},
     {"findings", "Findings", FindingsChapter, kEveryFormat, kHtml, Placement{.last_in = kTerminal},
      Extent::kAllParts},
     {"compliance", "Compliance", ComplianceChapter, kEveryFormat, kHtml, kInOrder,

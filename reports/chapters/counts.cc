@@ -273,7 +273,8 @@ Blocks CountsChapter(const LoggedRun& run) {
   if (HasOnlyScenarios(record)) return {};
   const Blocks matrices = {Matrices(record, "matrix", record.statistics.counts),
                            WithoutDominantPairs(record)};
-  return {Only(kHtml, CountsOnPage(record, matrices)), Only(kMarkdown, ByEnvelope(record)),
+  return {Only(kHtml, CountsOnPage(record, matrices)),
+          Only(kMarkdown, Heading{"Counts"}, ByEnvelope(record)),
           Only(kTerminal, CountsInTerminal(record, matrices))};
 }
 

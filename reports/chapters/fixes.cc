@@ -28,9 +28,8 @@ bool IsWaived(const RunFix& fix) {
 /// What follows the title: the parts that need it, unless all do, and whether it is waived.
 std::string Qualifier(const LoggedRun& run, const RunFix& fix) {
   std::vector<std::string> remarks;
-  if (run.IsOfSeveralParts() && fix.parts.size() < run.whole.parts.size()) {
-    for (const PartRecord* part : fix.parts) remarks.push_back(ShortName(*part));
-  }
+  if (run.IsOfSeveralParts() && fix.parts.size() < run.whole.parts.size())
+    remarks.push_back(ShortNames(run.whole, fix.parts));
   if (IsWaived(fix)) remarks.emplace_back("waived");
   return remarks.empty() ? "" : fmt::format(" ({})", fmt::join(remarks, "; "));
 }

@@ -59,8 +59,9 @@ Text PartInMatrix(const LoggedRun& run, const PartRecord& part) {
   return ids.empty() ? verdict : verdict + Break() + Quiet(ids);
 }
 
-/// A row for each phase, and a column for each checker.
-Table PartMatrix(const LoggedRun& run) {
+}  // namespace
+
+Table PartMatrix(const LoggedRun& run, bool lists_criteria) {
   std::vector<std::string> phases;
   std::vector<std::string> checkers;
   const auto place = [](std::vector<std::string>& names, const std::string& name) {
@@ -77,12 +78,11 @@ Table PartMatrix(const LoggedRun& run) {
     const auto row = place(phases, part.phase);
     if (row == std::ssize(table.rows)) table.Add({Strong(part.phase.empty() ? "all" : part.phase)});
     table.rows[row].resize(table.headings.size());
-    table.rows[row][column] = PartInMatrix(run, part);
+    table.rows[row][column] =
+        lists_criteria ? PartInMatrix(run, part) : VerdictBadge(part.assessment.verdict);
   }
   return table;
 }
-
-}  // namespace
 
 Blocks PartsChapter(const LoggedRun& run) {
   if (run.whole.parts.size() == 1) return {};
@@ -100,7 +100,7 @@ Blocks PartsChapter(const LoggedRun& run) {
   const Paragraph whose{fmt::format(
       "The worst of these verdicts is the run's. Below, figures that name no part are those of {}.",
       run.record.PartName())};
-  return {Only(kHtml, PartMatrix(run), note, table),
+  return {Only(kHtml, PartMatrix(run, true), note, table),
           Only(kMarkdown | kTerminal, narrow, Gap{}, whose)};
 }
 

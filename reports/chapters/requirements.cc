@@ -33,25 +33,36 @@ Text DistinctOver(const TracedCriterion& criterion, std::string Criterion::*colu
   return text;
 }
 
-/// A line for each part, unless all of the run's have the same.
+/// Methods differ between parts in their counts alone, so one stands for all.
+Text MethodOver(const TracedCriterion& criterion) {
+  const Text all = DistinctOver(criterion, &Criterion::method);
+  if (all.spans.size() <= 1) return all;
+  const auto first = std::ranges::find_if(
+      criterion.parts, [](const CriterionInPart& judged) { return !judged.row.method.empty(); });
+  return first->row.method + " (" + ShortName(*first->part) + ")";
+}
+
+/// A line for each figure, after the parts that have it.
 Text MeasuredOver(const LoggedRun& run, const TracedCriterion& criterion) {
-  const Criterion& first = criterion.parts.front().row;
-  const auto all_share = [&](auto column) {
-    return std::ranges::all_of(criterion.parts, [&](const CriterionInPart& judged) {
-      return judged.row.*column == first.*column;
-    });
+  if (run.whole.parts.size() == 1) return criterion.parts.front().row.measured;
+  std::vector<std::pair<const Criterion*, std::vector<const PartRecord*>>> lines;
+  const auto key = [](const Criterion* row) {
+    return std::tie(row->measured, row->limit, row->result);
   };
-  if (run.whole.parts.size() == 1) return first.measured;
-  if (criterion.parts.size() == run.whole.parts.size() && all_share(&Criterion::measured) &&
-      all_share(&Criterion::result)) {
-    return Quiet("every part: ") + first.measured;
+  for (const CriterionInPart& judged : criterion.parts) {
+    auto line = std::ranges::find_if(
+        lines, [&](const auto& one) { return key(one.first) == key(&judged.row); });
+    if (line == lines.end()) line = lines.insert(line, {&judged.row, {}});
+    line->second.push_back(judged.part);
   }
+  const bool limits_differ = DistinctOver(criterion, &Criterion::limit).spans.size() > 1;
   Text text;
-  for (const auto& [part, row] : criterion.parts) {
-    text = text + (text.spans.empty() ? Text() : Break()) + Quiet(ShortName(*part) + ": ") +
-           (row.result == Result::kFailed ? Alert(row.measured) : row.measured);
-    if (!all_share(&Criterion::limit) && !row.limit.empty())
-      text = text + Quiet(" (" + row.limit + ")");
+  for (const auto& [row, parts] : lines) {
+    const bool is_all = parts.size() == run.whole.parts.size();
+    text = text + (text.spans.empty() ? Text() : Break()) +
+           Quiet((is_all ? "every part" : ShortNames(run.whole, parts)) + ": ") +
+           (row->result == Result::kFailed ? Alert(row->measured) : row->measured);
+    if (limits_differ && !row->limit.empty()) text = text + Quiet(" (" + row->limit + ")");
   }
   return text;
 }
@@ -78,13 +89,13 @@ Table ComplianceMatrix(const LoggedRun& run, const std::vector<TracedRequirement
     Text title = Strong(requirement.id);
     if (!requirement.text.empty()) title = title + Break(": ") + requirement.text;
     Text status = ComplianceBadge(requirement.status);
-    if (!requirement.remark.empty()) status = status + Break(": ") + Quiet(requirement.remark);
+    if (!requirement.remark.empty()) title = title + Break(" ") + Quiet(requirement.remark);
     if (requirement.criteria.empty()) table.Add({title, status, "", "", "", "", ""});
     for (const TracedCriterion& criterion : requirement.criteria) {
       table.Add(
           {title, status,
            Literal(criterion.id) + Break(" ") + DistinctOver(criterion, &Criterion::requirement),
-           DistinctOver(criterion, &Criterion::method), DistinctOver(criterion, &Criterion::limit),
+           MethodOver(criterion), DistinctOver(criterion, &Criterion::limit),
            MeasuredOver(run, criterion) + WhereShown(run, criterion),
            ResultBadge(criterion.Worst().row.result)});
       title = Quiet(requirement.id);
@@ -124,7 +135,8 @@ Blocks ComplianceChapter(const LoggedRun& run) {
         NameOf(requirement.status) + (requirement.remark.empty() ? "" : ": " + requirement.remark);
     brief.Add({requirement.id, requirement.text, ids, status});
     if (requirement.status != Compliance::kMet)
-      open.items.push_back({requirement.id + " is " + status});
+      open.items.push_back(
+          {requirement.id + " is " + status + (requirement.remark.empty() ? "." : "")});
   }
   return {Only(kMarkdown, Heading{"Compliance matrix"}), counts,
           Only(kHtml, ComplianceMatrix(run, requirements), meaning), Only(kMarkdown, brief),
@@ -145,8 +157,7 @@ Blocks RequirementsChapter(const LoggedRun& run) {
       const Text limit = DistinctOver(criterion, &Criterion::limit);
       const Text measured = parts.size() == 1 ? row.measured : MeasuredOver(run, criterion);
       const Text result = ResultBadge(criterion.Worst().row.result);
-      all.Add({Literal(row.id), row.requirement, DistinctOver(criterion, &Criterion::method), limit,
-               measured, result});
+      all.Add({Literal(row.id), row.requirement, MethodOver(criterion), limit, measured, result});
       if (std::ranges::any_of(criterion.parts,
                               [](const auto& one) { return IsJudged(one.row.result); }))
         judged.Add({row.id, row.requirement, limit, measured, result});

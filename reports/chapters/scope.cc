@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <map>
 
 #include "reports/chapters/chapters.h"
@@ -136,20 +134,20 @@ Blocks HollowBodies(const CellRecord& cell) {
 
 Blocks ScopeChapter(const LoggedRun& run) {
   // Parts with the same lists share them.
-  std::vector<std::pair<Blocks, std::vector<std::string>>> groups;
+  std::vector<std::pair<Blocks, std::vector<const PartRecord*>>> groups;
   std::map<std::string, std::size_t> places;
   for (const PartRecord* part : run.Parts()) {
     const Blocks lists = {PairLists(part->cell), OpenMeshes(part->cell), HollowBodies(part->cell)};
     const auto [place, is_new] = places.try_emplace(HtmlOf(lists).source(), groups.size());
     if (is_new) groups.push_back({lists, {}});
-    groups[place->second].second.push_back(ShortName(*part));
+    groups[place->second].second.push_back(part);
   }
   Blocks blocks = {Heading{"What a clean run does not prove"}, WhatIsNotProven()};
   if (groups.size() == 1) return {blocks, groups.front().first};
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    const auto& [lists, names] = groups[i];
-    blocks.emplace_back(Section{fmt::format("scope-{}", i),
-                                fmt::format("For {}", fmt::join(names, "; ")), OnPaper(lists, {}),
+    const auto& [lists, parts] = groups[i];
+    blocks.emplace_back(Section{fmt::format("scope-{}", i), "For " + ShortNames(run.whole, parts),
+                                OnPaper(lists, {}),
                                 /*is_folded=*/true});
   }
   return blocks;

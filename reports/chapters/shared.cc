@@ -28,6 +28,24 @@ std::string ShortName(const PartRecord& part) {
   return part.phase + (part.phase.empty() || part.checker.empty() ? "" : ", ") + part.checker;
 }
 
+std::string ShortNames(const RunRecord& run, const std::vector<const PartRecord*>& parts) {
+  std::vector<std::string> names;
+  for (const auto kind : {&PartRecord::phase, &PartRecord::checker}) {
+    names.clear();
+    for (const PartRecord* part : parts) {
+      if (std::ranges::count(names, part->*kind) == 0) names.push_back(part->*kind);
+    }
+    const auto is_named = [&](const PartRecord& part) {
+      return std::ranges::count(names, part.*kind) > 0;
+    };
+    if (!names.front().empty() && std::ranges::count_if(run.parts, is_named) == std::ssize(parts))
+      return fmt::to_string(fmt::join(names, "; "));
+  }
+  names.clear();
+  for (const PartRecord* part : parts) names.push_back(ShortName(*part));
+  return fmt::to_string(fmt::join(names, "; "));
+}
+
 std::string PartAnchor(const RunRecord& run, const PartRecord& part) {
   return fmt::format("part-{}", IndexOf(run, part));
 }
@@ -41,16 +59,16 @@ std::vector<std::string> SaidOfParts(
     const LoggedRun& run, const std::function<std::vector<std::string>(const PartRecord&)>& say) {
   const std::vector<const PartRecord*> parts = run.Parts();
   std::vector<std::string> texts;
-  std::map<std::string, std::vector<std::string>> names;
+  std::map<std::string, std::vector<const PartRecord*>> holders;
   for (const PartRecord* part : parts) {
     for (const std::string& text : say(*part)) {
-      if (names[text].empty()) texts.push_back(text);
-      names[text].push_back(ShortName(*part));
+      if (holders[text].empty()) texts.push_back(text);
+      holders[text].push_back(part);
     }
   }
   for (std::string& text : texts) {
-    if (names[text].size() < parts.size())
-      text = fmt::format("For {}: {}", fmt::join(names[text], "; "), text);
+    if (holders[text].size() < parts.size())
+      text = fmt::format("For {}: {}", ShortNames(run.whole, holders[text]), text);
   }
   return texts;
 }

@@ -65,6 +65,9 @@ template <class Order, class Key>
 [[nodiscard]] std::size_t IndexOf(const RunRecord& run, const PartRecord& part);
 /// "docking, flight".
 [[nodiscard]] std::string ShortName(const PartRecord& part);
+/// The same for several. One name stands for all the parts of a phase, or of a checker.
+[[nodiscard]] std::string ShortNames(const RunRecord& run,
+                                     const std::vector<const PartRecord*>& parts);
 /// Of the part's chapter in the whole run's report.
 [[nodiscard]] std::string PartAnchor(const RunRecord& run, const PartRecord& part);
 /// Its identifier, with a suffix where an earlier part could have the same.
@@ -126,6 +129,9 @@ template <class Order, class Key>
 [[nodiscard]] Imprint ImprintOf(const RunRecord& run);
 [[nodiscard]] Text DigestOf(const RunRecord& run);
 
+// parts.cc: a row for each phase, and a column for each checker.
+[[nodiscard]] Table PartMatrix(const LoggedRun& run, bool lists_criteria);
+
 // fixes.cc
 
 /// Those that remove the most misses first.
@@ -136,8 +142,8 @@ template <class Order, class Key>
 // witness_picture.cc. The cell must outlive the pictures.
 
 struct PosedPair {
-  int pair = 0;
-  std::vector<PoseRecord> poses;  ///< Of the bodies that move, in order.
+  int pair = -1;  ///< Without one, and without poses, it is the cell at the zero pose.
+  std::vector<PoseRecord> poses = {};  ///< Of the bodies that move, in order.
   std::array<std::array<double, 3>, 2> points{};
   double gap = 0;  ///< Between the models; a close view leaves room for it.
   std::vector<int> absent = {};

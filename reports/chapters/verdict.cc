@@ -11,6 +11,7 @@ namespace nearmiss::reports {
 namespace {
 
 constexpr std::size_t kReasonsOnFirstScreen = 6;
+constexpr std::size_t kReasonsBesideFixes = 4;
 constexpr const char* kNoWorstCase = "No deflection is given, so the worst case was not assessed.";
 
 std::string TimeLimitCaveat(const Statistics& statistics) {
@@ -119,16 +120,23 @@ Remedy RemedyOf(const Reason& reason) {
 
 ListItem ReasonItem(const Reason& reason) { return {Message(reason.problem), {RemedyOf(reason)}}; }
 
-Blocks FurtherReasons(const std::vector<Reason>& reasons) {
-  const std::span<const Reason> further = After(kReasonsOnFirstScreen, reasons);
-  if (further.empty()) return {};
+Blocks AllOfReasons(std::span<const Reason> reasons) {
   List list;
-  if (const std::int64_t left = AddWithin(budget::kReasons, list, further, ReasonItem); left > 0)
+  if (const std::int64_t left = AddWithin(budget::kReasons, list, reasons, ReasonItem); left > 0)
     list.items.push_back(
         {FormatCount(left) + " more are in the log's " + Literal("/record") + "."});
-  const std::string count = CountOf(std::ssize(further), "more reason");
-  return {Only(kScreen, Folded{count, {list}}),
-          Only(kPaper, Note{count + (further.size() == 1 ? " is" : " are") + " in report.html."})};
+  return {list};
+}
+
+/// How many reasons the first screen has room for, with their remedies.
+std::size_t RoomForReasons(const LoggedRun& run) {
+  return run.fixes.empty() ? kReasonsOnFirstScreen : kReasonsBesideFixes;
+}
+
+Blocks FurtherReasons(const std::string& title, std::span<const Reason> reasons) {
+  if (reasons.empty()) return {};
+  return {Only(kScreen, Folded{title, AllOfReasons(reasons)}),
+          Only(kPaper, Note{LinkTo("#reasons", title)})};
 }
 
 /// Each remedy stands beside the problems that it mends: its own, and those before it with none.
@@ -142,15 +150,20 @@ Blocks ReasonsBesideRemedies(const std::vector<Reason>& reasons) {
       blocks.push_back(WhyBesideNext(std::exchange(why, {}), RemedyOf(reason)));
     }
   }
-  return {blocks, FurtherReasons(reasons)};
+  const std::span<const Reason> further = After(kReasonsOnFirstScreen, reasons);
+  return {blocks, FurtherReasons(CountOf(std::ssize(further), "more reason"), further)};
 }
 
-Block ReasonsBesideFixes(const LoggedRun& run, const std::vector<Reason>& reasons) {
+Blocks ReasonsBesideFixes(const LoggedRun& run, const std::vector<Reason>& reasons) {
+  const bool has_room = reasons.size() <= kReasonsBesideFixes;
   List why;
-  for (const Reason& reason : First(kReasonsOnFirstScreen, reasons))
-    why.items.push_back(ReasonItem(reason));
-  return SideBySide{{Element{"div", {}, {Heading{"What to fix"}, FirstFixes(run)}},
-                     Element{"div", {}, {Heading{"Why"}, why, FurtherReasons(reasons)}}}};
+  for (const Reason& reason : First(kReasonsBesideFixes, reasons))
+    why.items.push_back(has_room ? ReasonItem(reason) : ListItem{Message(reason.problem)});
+  const std::string title =
+      fmt::format("All {} reasons, and what to do about them", FormatCount(std::ssize(reasons)));
+  const Blocks further = has_room ? Blocks() : FurtherReasons(title, reasons);
+  return {SideBySide{{Element{"div", {}, {Heading{"What to fix"}, FirstFixes(run)}},
+                      Element{"div", {}, {Heading{"Why"}, why, further}}}}};
 }
 
 std::vector<std::string> ConfidenceBounds(const PartRecord& record) {
@@ -171,7 +184,7 @@ Block Acceptance(const LoggedRun& run) {
   for (const PartRecord* part : run.Parts())
     passed += std::ranges::count(part->assessment.criteria, Result::kPassed, &Criterion::result);
   std::vector<std::string> why = SaidOfParts(run, ConfidenceBounds);
-  why.insert(why.begin(), fmt::format("No requirement failed, and {} passed{}.", passed,
+  why.insert(why.begin(), fmt::format("No criterion failed, and {} passed{}.", passed,
                                       run.IsOfSeveralParts() ? " over all the parts" : ""));
   const Text read =
       "Read " + LinkTo("#scope", "what this run does not prove") + ", and check the allowed pairs.";
@@ -184,7 +197,7 @@ Blocks WhyAndWhatNext(const LoggedRun& run, const std::vector<Reason>& reasons) 
   const SideBySide headings{{Heading{"Why"}, Heading{"What to do next"}}};
   if (VerdictOf(run.whole) == Verdict::kAccepted) return {headings, Acceptance(run)};
   if (run.fixes.empty()) return {headings, ReasonsBesideRemedies(reasons)};
-  return {ReasonsBesideFixes(run, reasons)};
+  return ReasonsBesideFixes(run, reasons);
 }
 
 /// Those of the parts, and what a reader of "accepted" could take for granted.
@@ -211,16 +224,25 @@ Line FirstLine(const LoggedRun& run) {
                : "")};
 }
 
-Blocks TerminalOpening(const LoggedRun& run, const List& reasons) {
+Blocks TerminalOpening(const LoggedRun& run) {
   const PartRecord& record = run.record;
   Blocks blocks = {FirstLine(run)};
   if (!record.worst_case_assessed) blocks.emplace_back(Caveat{kNoWorstCase});
   if (record.time_limited) blocks.emplace_back(Caveat{TimeLimitCaveat(record.statistics)});
-  List list = Shortened(reasons, "the report");
-  for (const WaiverRecord& waiver : record.assessment.waivers) {
-    list.items.push_back({WaiverSentence(waiver)});
-  }
-  return list.items.empty() ? blocks : Blocks{blocks, Gap{}, list};
+  return blocks;
+}
+
+/// What the PDF's cover has below the verdict.
+Blocks CoverFacts(const LoggedRun& run) {
+  const Facts evidence{{{"Log", Literal(run.log_path)},
+                        {"Its digest", DigestOf(run.whole)},
+                        {"Seed", std::to_string(run.record.provenance.seed)},
+                        {"Program", "nearmiss " + run.record.provenance.version}}};
+  const Blocks beside = run.IsOfSeveralParts() ? Blocks{Heading{"Parts"}, PartMatrix(run, false)}
+                                               : Blocks{Heading{"The cell at the zero pose"},
+                                                        CellPicture(run.record.cell, {})};
+  return {SideBySide{
+      {Element{"div", {}, beside}, Element{"div", {}, {Heading{"Evidence"}, evidence}}}}};
 }
 
 }  // namespace
@@ -281,21 +303,32 @@ Blocks VerdictOpening(const LoggedRun& run) {
     together = together + (caveats.empty() ? Text() : Break()) + caveat;
     caveats.emplace_back(Caveat{caveat});
   }
-  const std::vector<Reason> all = ReasonsOf(run.whole);
-  List reasons;
-  for (const Reason& reason : all) reasons.items.push_back(ReasonItem(reason));
-  const Facts identity{{{"Log", Literal(run.log_path)},
-                        {"Its digest", DigestOf(run.whole)},
-                        {"Program", "nearmiss " + record.provenance.version}}};
   const Imprint imprint = ImprintOf(run.whole);
   const Line reference{imprint.title + (imprint.reference.empty() ? "" : ", " + imprint.reference)};
   return {Only(kHtml, When(run.IsPartPage(), one_part), When(!caveats.empty(), Caveat{together}),
-               MainFigures(run), WhyAndWhatNext(run, all)),
-          Only(kPaper, Heading{"Evidence"}, identity),
+               MainFigures(run), WhyAndWhatNext(run, ReasonsOf(run.whole))),
+          Only(kPaper, CoverFacts(run)),
           Only(kMarkdown, Heading{Text(record.name) + ": " + NameOf(VerdictOf(run.whole)), 2},
-               When(record.document != nullptr, reference), FirstLine(run), caveats,
-               When(!reasons.items.empty(), Shortened(reasons, "report.html"))),
-          Only(kTerminal, TerminalOpening(run, reasons))};
+               When(record.document != nullptr, reference), FirstLine(run), caveats),
+          Only(kTerminal, TerminalOpening(run))};
+}
+
+Blocks ReasonsChapter(const LoggedRun& run) {
+  const std::vector<Reason> reasons = ReasonsOf(run.whole);
+  List all;
+  for (const Reason& reason : reasons) all.items.push_back(ReasonItem(reason));
+  List with_waivers = Shortened(all, "the report");
+  const auto waivers = [](const PartRecord& part) {
+    std::vector<std::string> sentences(part.assessment.waivers.size());
+    std::ranges::transform(part.assessment.waivers, sentences.begin(), WaiverSentence);
+    return sentences;
+  };
+  for (const std::string& waiver : SaidOfParts(run, waivers))
+    with_waivers.items.push_back({waiver});
+  return {Only(reasons.size() > RoomForReasons(run) ? kPaper : 0, AllOfReasons(reasons)),
+          Only(reasons.empty() ? 0 : kMarkdown, When(!run.fixes.empty(), Heading{"Why"}),
+               Shortened(all, "report.html")),
+          Only(kTerminal, with_waivers)};
 }
 
 }  // namespace nearmiss::reports

@@ -113,16 +113,17 @@ class Still {
  public:
   Still(const CellRecord& cell, const PosedPair& posed) {
     constexpr int kFineSides = 64;
-    constexpr int kCoarseSides = 24;
+    constexpr int kCoarseSides = 40;
     using enum Surface::Look;
     pair_.resize(2);
+    const std::array bodies = posed.pair < 0 ? std::array{-1, -1} : cell.pairs[posed.pair].bodies;
+    is_marked_ = posed.pair >= 0;
     std::size_t mover = 0;
     for (int index = 0; index < std::ssize(cell.bodies); ++index) {
       const BodyRecord& body = cell.bodies[index];
       const bool is_posed = body.moves && mover < posed.poses.size();
       const Eigen::Isometry3f X_WB = ToIsometry(is_posed ? posed.poses[mover++] : body.pose);
       if (std::ranges::count(posed.absent, index) > 0) continue;
-      const std::array<int, 2>& bodies = cell.pairs[posed.pair].bodies;
       const std::size_t side = std::ranges::find(bodies, index) - bodies.begin();
       const Surface* truth = nullptr;
       if (side < bodies.size()) {
@@ -157,6 +158,9 @@ class Still {
     std::vector<Surface> all = pair_;
     for (const Surface& other : others_) all.emplace_back(other).look = Surface::Look::kSolid;
     constexpr float kAspect = static_cast<float>(kStillWidth) / kStillHeight;
+    if (!is_marked_)
+      return Rasterise(all, {}, Framing(all, DirectionOf(-50, 25), kAspect), kStillWidth,
+                       kStillHeight);
     return Rasterise(all, {Centre()}, Framing(all, ClearestDirection(all), kAspect), kStillWidth,
                      kStillHeight);
   }
@@ -168,16 +172,20 @@ class Still {
   [[nodiscard]] float CloseRadius() const {
     const float smaller =
         std::min(BoundsOf(pair_[0]).diagonal().norm(), BoundsOf(pair_[1]).diagonal().norm()) / 2;
+    const float thinnest =
+        std::min(BoundsOf(pair_[0]).sizes().minCoeff(), BoundsOf(pair_[1]).sizes().minCoeff());
     const float robots = movers_.isEmpty() ? smaller : movers_.diagonal().norm() / 2;
-    return std::max({std::clamp(1.1F * smaller, 0.07F * robots, 0.15F * robots),
-                     std::min(smaller, robots / 2), (marks_[0] - marks_[1]).norm(),
-                     std::min(1.3F * gap_, robots), 1e-4F});
+    return std::max({std::clamp(1.1F * smaller, 0.07F * robots, 0.15F * robots), thinnest,
+                     (marks_[0] - marks_[1]).norm(), std::min(1.3F * gap_, robots), 1e-4F});
   }
 
   /// That in which the solids least hide the contact, and the pair's bodies each other.
   [[nodiscard]] Vector3f ClearestDirection(const std::vector<Surface>& solids) const {
+    // From the smaller body to the contact: the middle of a wall or a table says nothing of it.
+    const auto size = [](const Eigen::AlignedBox3f& box) { return box.diagonal().norm(); };
     const Vector3f across =
-        (BoundsOf(pair_[0]).center() - BoundsOf(pair_[1]).center()).normalized();
+        (Centre() - std::ranges::min({BoundsOf(pair_[0]), BoundsOf(pair_[1])}, {}, size).center())
+            .normalized();
     const float radius = CloseRadius();
     std::pair<float, Vector3f> best = {std::numeric_limits<float>::infinity(),
                                        DirectionOf(-50, 25)};
@@ -198,11 +206,13 @@ class Still {
   Eigen::AlignedBox3f movers_;
   std::vector<Vector3f> marks_;
   float gap_ = 0;
+  bool is_marked_ = false;
 };
 
 std::string HexOf(std::uint32_t colour) { return fmt::format("#{:06x}", colour); }
 
 std::vector<LegendEntry> PairLegend(const CellRecord& cell, int pair) {
+  if (pair < 0) return {};
   const auto [a, b] = cell.BodyNames(pair);
   return {{a, HexOf(kPairColours[0])}, {b, HexOf(kPairColours[1])}};
 }

@@ -44,9 +44,25 @@ Markup Unbroken(const Markup& text) {
   return Fill(R"(<span allow_breaks="false">{}</span>)", text);
 }
 
+/// Pango would break a line at the slash of a body's name, or at the dash of an identifier.
+Markup WithNamesUnbroken(std::string_view text) {
+  Markup words;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    const bool is_name =
+        word.size() <= kLongestUnbroken && word.find_first_of("/-") != std::string_view::npos;
+    words += is_name ? Unbroken(word) : word;
+    text.remove_prefix(std::min(text.size(), word.size()));
+    if (text.empty()) break;
+    words += " ";
+    text.remove_prefix(1);
+  }
+  return words;
+}
+
 /// In Pango's markup.
 Markup PangoSpan(const Span& span) {
-  const std::string& text = span.characters;
+  const Markup text = WithNamesUnbroken(span.characters);
   switch (span.style) {
     case Style::kStrong:
       return Fill("<b>{}</b>", text);
@@ -55,7 +71,7 @@ Markup PangoSpan(const Span& span) {
     case Style::kLiteral:
     case Style::kQuoted:
       return Fill(R"(<span face="DejaVu Sans Mono" size="92%" allow_breaks="{}">{}</span>)",
-                  text.size() > kLongestUnbroken, text);
+                  span.characters.size() > kLongestUnbroken, span.characters);
     case Style::kBadge:
       return Unbroken(
           Fill("<span color=\"{}\" bgcolor=\"{}\" size=\"92%\"><b>\u00a0{}\u00a0</b></span>",
@@ -220,7 +236,7 @@ struct PdfDrawer {
 
   Markup Draw(const Figure& figure) {
     const Markup svg = figure.svg.empty() ? Markup() : Fill("<svg>{}</svg>", figure.svg.source());
-    return Fill(R"(<box together="1" before="9" after="4">{}{}{}{}</box>)",
+    return Fill(R"(<box together="inf" before="9" after="4">{}{}{}{}</box>)",
                 Draw(Heading{figure.title}), svg, LegendBox(figure.legend),
                 Draw(Note{figure.caption}));
   }
@@ -230,7 +246,7 @@ struct PdfDrawer {
     const std::size_t offset = pixels.size();
     pixels.append(reinterpret_cast<const char*>(bitmap.pixels.data()),
                   bitmap.pixels.size() * sizeof(std::uint32_t));
-    return Fill(R"(<box together="1" before="3" after="3">)"
+    return Fill(R"(<box together="inf" before="3" after="3">)"
                 R"(<image columns="{}" rows="{}" offset="{}"/>{}</box>)",
                 bitmap.width, bitmap.height, offset, LegendBox(picture.legend));
   }
@@ -259,7 +275,7 @@ struct PdfDrawer {
     --depth;
     // A folded one is a chapter in small, too long to keep on one sheet.
     if (section.is_folded) return title + body;
-    return Fill(R"(<box together="1" before="14" after="4">{}{}</box>)", title, body);
+    return Fill(R"(<box together="inf" before="14" after="4">{}{}</box>)", title, body);
   }
 
   Markup Draw(const Folded& folded) {
@@ -273,7 +289,7 @@ struct PdfDrawer {
       const Markup left = Draw(Blocks{sides.blocks[i]});
       const Markup right =
           i + 1 < sides.blocks.size() ? Draw(Blocks{sides.blocks[i + 1]}) : Markup();
-      rows += Fill(R"(<row gap="16" before="6" after="4"><box>{}</box><box>{}</box></row>)", left,
+      rows += Fill(R"(<row gap="16" before="10" after="4"><box>{}</box><box>{}</box></row>)", left,
                    right);
     }
     return rows;
@@ -283,12 +299,15 @@ struct PdfDrawer {
 Markup Cover(const Document& document) {
   const auto& [tone, about, outcome, subject] = document.banner;
   const Imprint& imprint = document.imprint;
+  std::string capitals = outcome;
+  for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return TextBox(imprint.title.empty() ? document.title : imprint.title,
-                 Fill(R"(size="19" bold="1" after="3")")) +
-         TextBox(Quiet(imprint.reference), Fill(R"(size="10.5" after="10")")) +
-         Fill(R"(<box fill="{}" stripe="{}" pad="11" after="6">{}{}{}</box>)", TintOf(tone),
-              InkOf(tone), TextBox(Quiet(about)),
-              TypeBox(Fill(R"(<span text_transform="uppercase">{}</span>)", outcome),
+                 Fill(R"(size="17" bold="1" after="3")")) +
+         (imprint.reference.empty() ? Markup()
+                                    : TextBox(Quiet(imprint.reference), Fill(R"(size="10.5")"))) +
+         Fill(R"(<box fill="{}" stripe="{}" pad="11" before="10" after="6">{}{}{}</box>)",
+              TintOf(tone), InkOf(tone), TextBox(Quiet(about)),
+              TextBox(capitals,
                       Fill(R"(size="22" bold="1" colour="{}")", InkOf(tone))),
               TextBox(subject, Fill(R"(size="9.5")")));
 }
@@ -332,9 +351,10 @@ std::string DrawPdf(const Document& document) {
     const Markup body = drawer.Draw(OnPaper(chapter.blocks, page));
     if (body.empty()) continue;
     if (chapter.is_major) boxes += Fill("<sheet/>");
-    boxes += ChapterTitle(fmt::format("{}  {}", ++number, chapter.title),
-                          Fill(R"(anchor="{}" level="1")", chapter.id)) +
-             body;
+    const Markup title = ChapterTitle(fmt::format("{}  {}", ++number, chapter.title),
+                                      Fill(R"(anchor="{}" level="1")", chapter.id));
+    // A short chapter, such as the sign-off, stays on one sheet.
+    boxes += Fill(R"(<box together="300" before="20">{}{}</box>)", title, body);
   }
   boxes += drawer.Draw(OnPaper(document.closing, page));
   const Imprint& imprint = document.imprint;

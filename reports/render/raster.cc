@@ -29,14 +29,35 @@ Eigen::Matrix3f EyeAxes(const Eigen::Vector3f& n_W) {
 using Rgb = std::array<float, 3>;
 
 Rgb RgbOf(std::uint32_t colour, float brightness = 1) {
-  const auto channel = [&](unsigned shift) {
-    return brightness * static_cast<float>((colour >> shift) & 0xffU);
-  };
-  return {channel(16), channel(8), channel(0)};
+  return {brightness * static_cast<float>(colour >> 16U),
+          brightness * static_cast<float>((colour >> 8U) & 0xffU),
+          brightness * static_cast<float>(colour & 0xffU)};
 }
 
 void Blend(const Rgb& over, float opacity, Rgb& under) {
   for (std::size_t i = 0; i < under.size(); ++i) under[i] += opacity * (over[i] - under[i]);
+}
+
+/// The first of `count` samples that lies from `low` to `high`, and the first beyond.
+std::pair<int, int> SamplesWithin(float low, float high, int count) {
+  const auto end = static_cast<float>(count);
+  return {static_cast<int>(std::ceil(std::clamp(low, 0.F, end))),
+          static_cast<int>(std::clamp(high + 1, 0.F, end))};
+}
+
+/// The least and the greatest x of a triangle at this y.
+std::pair<float, float> Crossing(const std::array<Eigen::Vector3f, 3>& corners, float y) {
+  std::pair<float, float> ends = {-kFar, kFar};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    // Always downwards, so that two triangles agree on the edge that they share.
+    const Eigen::Vector3f* from = &corners[i];
+    const Eigen::Vector3f* to = &corners[(i + 1) % corners.size()];
+    if (from->y() > to->y()) std::swap(from, to);
+    if (y < from->y() || y > to->y() || from->y() == to->y()) continue;
+    const float x = from->x() + (to->x() - from->x()) * (y - from->y()) / (to->y() - from->y());
+    ends = {std::min(ends.first, x), std::max(ends.second, x)};
+  }
+  return ends;
 }
 
 /// The nearest triangle of one look at each sample. Lengths are in samples, and y points down.
@@ -54,27 +75,24 @@ class DepthLayer {
 
   void Add(const std::array<Eigen::Vector3f, 3>& corners, std::uint32_t colour) {
     const auto& [a, b, c] = corners;
-    const auto span = [&](int axis, int size) {
-      const auto [low, high] = std::minmax({a[axis], b[axis], c[axis]});
-      const auto end = static_cast<float>(size);
-      return std::pair(static_cast<int>(std::clamp(std::ceil(low), 0.F, end)),
-                       static_cast<int>(std::clamp(std::floor(high) + 1, 0.F, end)));
-    };
     const Eigen::Vector3f normal = (b - a).cross(c - a);
-    if (!normal.allFinite() || normal.z() == 0) return;
-    const auto [left, right] = span(0, width_);
-    const auto [top, bottom] = span(1, height_);
+    if (!std::isfinite(normal.sum()) || normal.z() == 0) return;
     const Eigen::Vector3f n = normal.normalized() * (normal.z() > 0 ? 1 : -1);
     // The lamp is above the left shoulder.
     const float light = 0.5F + 0.58F * std::max(n.dot(Eigen::Vector3f(-0.36F, -0.58F, 0.73F)), 0.F);
+    const auto [y_low, y_high] = std::minmax({a.y(), b.y(), c.y()});
+    const auto [z_low, z_high] = std::minmax({a.z(), b.z(), c.z()});
+    const float slope = -normal.x() / normal.z();
+    const auto [top, bottom] = SamplesWithin(y_low, y_high, height_);
     for (int y = top; y < bottom; ++y) {
+      const auto row = static_cast<float>(y);
+      const auto [x_low, x_high] = Crossing(corners, row);
+      const auto [left, right] = SamplesWithin(x_low, x_high, width_);
+      const float at_a = a.z() - (row - a.y()) * normal.y() / normal.z();
       for (int x = left; x < right; ++x) {
-        const float dx = static_cast<float>(x) - a.x();
-        const float dy = static_cast<float>(y) - a.y();
-        const float of_b = (dx * (c.y() - a.y()) - dy * (c.x() - a.x())) / normal.z();
-        const float of_c = (dy * (b.x() - a.x()) - dx * (b.y() - a.y())) / normal.z();
-        if (of_b < 0 || of_c < 0 || of_b + of_c > 1) continue;
-        const float depth = a.z() + of_b * (b.z() - a.z()) + of_c * (c.z() - a.z());
+        // Rounding could throw a triangle that is edge on far out of its place.
+        const float depth =
+            std::clamp(at_a + slope * (static_cast<float>(x) - a.x()), z_low, z_high);
         Sample& sample = samples_[y * width_ + x];
         if (depth > sample.depth) sample = {depth, light, n.z(), colour};
       }
@@ -116,8 +134,8 @@ Rgb Compose(const std::vector<DepthLayer>& layers, int x, int y) {
     // A model may equal its truth, and must then show all over or nowhere.
     const bool is_buried = bubble.depth + 1 < solid.depth;
     const float slant = 1 - bubble.facing;
-    const float face = is_buried ? 0 : 0.14F + 0.4F * slant * slant;
-    const float edge = is_buried ? 0.45F : 0.9F;
+    const float face = (is_buried ? 0.16F : 0.24F) + 0.4F * slant * slant;
+    const float edge = is_buried ? 0.75F : 0.95F;
     Blend(RgbOf(bubble.colour), layer(kBubble).IsEdge(x, y) ? edge : face, colour);
   }
   return colour;
@@ -142,11 +160,17 @@ Viewpoint Framing(const std::vector<Surface>& surfaces, const Eigen::Vector3f& n
 float DepthBehindSolids(const std::vector<Surface>& surfaces, const Eigen::Vector3f& p_WP,
                         const Eigen::Vector3f& n_W) {
   const Eigen::Matrix3f R_EW = EyeAxes(n_W);
+  const auto is_right = [x = R_EW(0, 0), y = R_EW(0, 1), &p_WP](const Eigen::Vector3f& p_W) {
+    return x * (p_W.x() - p_WP.x()) + y * (p_W.y() - p_WP.y()) > 0;
+  };
   DepthLayer ray(1, 1);
   for (const Surface& surface : surfaces) {
     if (surface.look != Surface::Look::kSolid) continue;
-    for (const auto& [a, b, c] : surface.triangles)
+    for (const auto& [a, b, c] : surface.triangles) {
+      // Nearly all lie wholly to one side.
+      if (is_right(a) == is_right(b) && is_right(b) == is_right(c)) continue;
       ray.Add({R_EW * (a - p_WP), R_EW * (b - p_WP), R_EW * (c - p_WP)}, 0);
+    }
   }
   return std::max(ray.At(0, 0).depth, 0.F);
 }

@@ -80,6 +80,13 @@ def test_old_and_missing_logs():
         nearmiss.read_log("nowhere.h5")
 
 
+def test_report_writes_a_pdf_on_request(shrunk):
+    result = nearmiss.run(nearmiss.load(**shrunk), random=500)
+    assert nearmiss.report(result.log, out="page").name == "report.html"
+    assert not Path("page/report.pdf").exists()
+    assert nearmiss.report(result.folder, pdf=True).read_bytes().startswith(b"%PDF")
+
+
 def test_no_part_stands_for_the_run(shrunk):
     checkers = [{"name": "wide", "margin": "11 mm"}, {"name": "tight"}]
     result = nearmiss.run(nearmiss.load(**shrunk, checker=checkers), random=2000)

@@ -229,6 +229,7 @@ Slices Layout::Lines(const Box& text, const Type& type, double width) const {
 Slices Layout::Stack(const Box& parent, double width) {
   Slices all;
   double space = 0;
+  bool follows_text = false;
   for (const Box* box : ChildrenOf(parent)) {
     Slices own = Place(*box, width);
     if (own.empty()) continue;
@@ -236,6 +237,9 @@ Slices Layout::Stack(const Box& parent, double width) {
       for (Slice& slice : own) slice.keeps_next = true;
     }
     space = std::max(space, box->DoubleAttribute("before"));
+    // What introduces a table stays with it.
+    if (follows_text && std::string_view(box->Name()) == "table") all.back().keeps_next = true;
+    follows_text = std::string_view(box->Name()) == "text";
     if (!all.empty()) all.push_back({.height = space, .keeps_next = all.back().keeps_next});
     std::ranges::move(own, std::back_inserter(all));
     space = box->DoubleAttribute("after");
@@ -265,7 +269,6 @@ Slices Layout::Framed(const Box& box, double width, double least_height) {
   const double pad = box.DoubleAttribute("pad");
   const double left = pad + (stripe.empty() ? 0 : kStripeWidth);
   Slices slices = Stack(box, width - left - pad);
-  if (fill.empty() && !box.BoolAttribute("together")) return slices;
   if (!fill.empty() && !slices.empty()) {
     slices.back().keeps_next = true;
     slices.insert(slices.begin(), Padding(pad))->keeps_next = true;
@@ -280,7 +283,9 @@ Slices Layout::Framed(const Box& box, double width, double least_height) {
       };
     }
   }
-  if (box.BoolAttribute("together") && HeightOf(slices) <= tallest_) return {Fused(slices)};
+  if (!slices.empty() &&
+      HeightOf(slices) <= std::min(box.DoubleAttribute("together", -1), tallest_))
+    return {Fused(slices)};
   return slices;
 }
 
@@ -410,7 +415,10 @@ Slices Layout::Table(const Box& table, double width) const {
     }
     if (is_head) heading = std::make_shared<Slice>(Fused(slices));
   }
-  if (slices.size() > 1) slices[slices.size() - 2].keeps_next = true;
+  // A few rows are not worth a second heading, nor one row a sheet.
+  const std::size_t tied = HeightOf(slices) < tallest_ / 6 ? slices.size() : 2;
+  for (std::size_t i = slices.size() - std::min(tied, slices.size()); i + 1 < slices.size(); ++i)
+    slices[i].keeps_next = true;
   return slices;
 }
 

@@ -10,16 +10,17 @@
 #include <string_view>
 #include <vector>
 
-// Lays out the boxes that render/pdf.cc writes. Lengths are points, and colours are #rrggbb. Any
-// box may have `before` and `after`, the least space around it, and `keep`, which ties it to the
-// next.
+// Lays out the boxes that render/pdf.cc writes. Lengths are points, and colours are #rrggbb.
 //
-//   <text size bold colour align anchor level>  Pango's markup, then <link from to anchor> by
-//   bytes. <box fill stripe pad together>              Boxes, one below the other. <row gap> Boxes
-//   side by side; those with no `width` share. <table size rule head-rule tight>           Rows,
-//   <head> or <tr>, of <text span>. <svg>, <image columns rows offset>          As wide as there is
-//   room. <rule colour thickness>, <sheet>            A line; the start of a new sheet. <contents>
-//   Every text that has a `level`, with its page.
+// - Any box: `before` and `after` are the least space around it, and `keep` ties it to the next.
+// - <text size bold colour align anchor level>: Pango's markup, then <link from to anchor>s.
+// - <box fill stripe pad together>: boxes one below the other, uncut if no taller than `together`.
+// - <row gap>: boxes side by side. Those with no `width` share what is left.
+// - <table size rule head-rule tight>: rows, <head> or <tr>, of <text span>.
+// - <svg> and <image columns rows offset>: as wide as there is room.
+// - <rule colour thickness>: a line across.
+// - <sheet>: the start of a new sheet.
+// - <contents>: every text that has a `level`, with its page.
 
 namespace nearmiss::typeset {
 

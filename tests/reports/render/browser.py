@@ -78,6 +78,13 @@ class Browser:
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
         element.click()
 
+    def is_in_sight(self, selector):
+        """Whether it is in the window, with nothing over its top or its bottom."""
+        return self.driver.execute_script("""
+            const box = arguments[0].getBoundingClientRect();
+            return [box.top + 3, box.bottom - 3].every((y) => arguments[0].contains(
+                document.elementFromPoint(box.left + box.width / 2, y)));""", self.find(selector))
+
     def picture(self):
         """What the 3D view shows, once it has had a frame to draw in."""
         self.driver.execute_async_script("requestAnimationFrame(arguments[0])")

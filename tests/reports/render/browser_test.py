@@ -3,9 +3,11 @@
 Usage: browser_test.py PROGRAM [SUITE]...    It exits with 77 if every suite had to be skipped.
 """
 
+import base64
 import json
 import math
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,7 +16,8 @@ from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
 
 import h5py
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 import browser
 
@@ -146,6 +149,59 @@ class StationNaive(ReportWithFindings, unittest.TestCase):
     def campaign(folder):
         return SOURCE / "configs/station-naive.toml"
 
+    def test_a_fix_is_next_to_the_verdict_and_leads_to_its_findings(self):
+        self.addCleanup(self.page.open, self.url)
+        self.page.open(self.url)
+        for selector in ("h1", "#first-fixes tbody tr", "#first-fixes tbody tr:last-child"):
+            self.assertTrue(self.page.is_in_sight(selector), selector)
+        _, title, misses, count = self.page.rows("#first-fixes")[1]
+        self.page.click("#first-fixes tr:nth-child(2) [data-fix]")
+        shown = self.page.each(".finding:not([hidden])", "e.id")
+        counts = dict(zip(self.log["findings/id"].asstr(), self.log["findings/count"]))
+        self.assertEqual([count, misses], [f"{len(shown):,}", f"{sum(map(counts.get, shown)):,}"])
+        witness = self.page.driver.current_url.split("#")[1]
+        self.assertIn(witness, shown)
+        self.assertIn(title, self.page.find(f"#{witness}").text)
+        self.expect_chosen(witness)
+        self.page.click("#fix-filter")
+        self.assertEqual(self.page.each(".finding[hidden]", "e.id"), [])
+
+    def expect_chosen(self, finding):
+        self.assertEqual(self.page.driver.current_url, f"{self.url}#{finding}")
+        self.assertIn(finding, self.page.find("#view-title").text)
+        for selector in (f"#{finding} summary", f"#{finding} pre", "#view canvas"):
+            self.assertTrue(self.page.is_in_sight(selector), selector)
+
+    def test_a_chosen_finding_is_in_the_address_and_in_sight_with_the_view(self):
+        self.addCleanup(self.page.open, self.url)
+        ids = self.log["findings/id"].asstr()
+        for finding in (ids[3], ids[9], ids[-1]):
+            self.page.click(f"#{finding} summary")
+            self.expect_chosen(finding)
+
+    def test_a_button_copies_the_replay_command(self):
+        self.addCleanup(self.page.open, self.url)
+        self.page.click(".finding[open] .copyable button")
+        WebDriverWait(self.page.driver, 30, 0.02).until(
+            lambda _: "Copied" in self.page.texts(".finding[open] button"))
+        finding = self.page.find(".finding[open]").get_attribute("id")
+        field = self.page.find("#filter")
+        field.send_keys(Keys.CONTROL, "v")
+        self.assertEqual(field.get_attribute("value"),
+                         f"nearmiss replay {self.out / 'log.h5'} --finding {finding}")
+
+    def test_the_safe_margin_can_be_read_off_the_axis(self):
+        plot = "#plots figure:nth-child(2)"
+        labels = self.page.each(f"{plot} svg > text[text-anchor=middle]",
+                                "[e.textContent, Number(e.getAttribute('x'))]")
+        (_, zero), (last, at_last) = labels[0], labels[-2]
+        rules = self.page.each(f"{plot} .marker", "e.getBBox().x")[:2]
+        summary = json.loads((self.out / "summary.json").read_text())
+        for envelope, x in zip(ENVELOPES, rules, strict=True):
+            safe = 1000 * summary[envelope]["least_safe_margin"]
+            self.assertGreater(safe, 100)
+            self.assertAlmostEqual(float(last) * (x - zero) / (at_last - zero), safe, delta=1)
+
 
 class DualPanda(ReportWithFindings, unittest.TestCase):
     @staticmethod
@@ -154,6 +210,11 @@ class DualPanda(ReportWithFindings, unittest.TestCase):
         if not file.exists():
             raise unittest.SkipTest(f"{file} is absent")
         return file
+
+    def test_the_pdf_has_under_thirty_pages(self):
+        subprocess.run([self.program, "report", self.out, "--pdf"], capture_output=True)
+        facts = subprocess.run(["pdfinfo", self.out / "report.pdf"], capture_output=True, text=True)
+        self.assertLess(int(re.search(r"Pages: +(\d+)", facts.stdout)[1]), 30)
 
 
 class HostileNames(ReportWithFindings, unittest.TestCase):
@@ -220,6 +281,125 @@ class NoFindings(AnyReport, unittest.TestCase):
     def test_shows_the_zero_pose_with_no_contact(self):
         self.assertIn("zero pose", self.page.find("#view-title").text)
         self.assertEqual(self.first_picture["red"], 0)
+
+
+# A bead goes round a circle of 1 m. The roof above it is never reached.
+CAROUSEL = """
+[[robot]]
+name = "r"
+[[robot.dh]]
+link = "hub"
+joint = "turn"
+limits = [-3.2, 3.2]
+[[robot.dh]]
+link = "bead"
+type = "fixed"
+a = 1
+parts = [{ sphere = 0.05 }]
+model = [{ sphere = 0.04 }]
+[[obstacle]]
+name = "post"
+sphere = 0.05
+xyz = [0, 1, 0]
+"""
+PLAY_WITH_A_STEADY_CLOCK = """
+let now = 0, next = null;
+performance.now = () => now;
+window.requestAnimationFrame = (step) => (next = step, 1);
+motionPlayer.view.drawSoon = () => {};
+const bead = motionPlayer.view.cell.bodies.get(motionPlayer.data.pair[0]).frame.position;
+const seen = [];
+document.getElementById('motion-play').click();
+for (; next && seen.length < 10000; now += 1000 / 60) {
+  const step = next;
+  next = null;
+  step();
+  seen.push([bead.x, bead.y]);
+}
+return seen;
+"""
+
+
+class Journeys(unittest.TestCase):
+    """What needs a campaign of its own. They share a browser."""
+
+    @classmethod
+    def setUpClass(cls):
+        if not browser.is_installed():
+            raise unittest.SkipTest("chromium and chromedriver are not on the PATH")
+        cls.folder = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.page = browser.Browser(cls.folder / "profile")
+        cls.addClassCleanup(cls.page.driver.quit)
+
+    def tearDown(self):
+        self.assertEqual(self.page.errors(), [])
+
+    def open_run(self, campaign, *options, code=1):
+        self.out = self.folder / self._testMethodName
+        if isinstance(campaign, str):
+            (self.folder / "cell.toml").write_text(campaign)
+            campaign = self.folder / "cell.toml"
+        run = subprocess.run([AnyReport.program, "run", campaign, "--out", self.out, *options],
+                             capture_output=True, text=True)
+        self.assertEqual(run.returncode, code, run.stdout + run.stderr)
+        self.page.open((self.out / "report.html").as_uri())
+        return json.loads((self.out / "summary.json").read_text())
+
+    def trajectory(self, name, rows):
+        (self.folder / f"{name}.csv").write_text("time,turn\n" + rows)
+        return f'[[scenario]]\nname = "{name}"\nkind = "trajectory"\nfile = "{name}.csv"\n'
+
+    def test_an_accepted_station_says_first_which_pairs_never_came_near(self):
+        self.open_run(SOURCE / "configs/station.toml", *SMALL_RUN, code=0)
+        never = len(self.page.rows("#never-near"))
+        self.assertGreater(never, 0)
+        self.assertIn(f"{never} pairs never came near", self.page.find("header .caveat").text)
+        self.assertTrue(self.page.is_in_sight("header .caveat"))
+
+    def test_print_has_every_row_and_each_witness_under_its_title(self):
+        names = [f"lamp{i:02}" for i in range(45)]
+        lamps = "".join(f'[[obstacle]]\nname = "{name}"\nsphere = 0.01\nxyz = [0, 0, {1 + i}]\n'
+                        for i, name in enumerate(names))
+        motions = "".join(self.trajectory(f"swing{i}", f"0,0\n1,{2 + i / 10}\n") for i in range(5))
+        self.open_run(CAROUSEL + lamps + motions + "[acceptance]\nrequire_proof = true\n")
+        printed = self.folder / "printed.pdf"
+        printed.write_bytes(base64.b64decode(self.page.command("Page.printToPDF")["data"]))
+        text = subprocess.run(["pdftotext", "-layout", printed, "-"], capture_output=True,
+                              text=True, check=True).stdout
+        self.assertCountEqual(re.findall(r"(lamp\d\d) +0 mm", text), names)
+        self.assertCountEqual(re.findall(r"r/bead and (lamp\d\d) +proven", text), names)
+        titles = []
+        for sheet in text.split("\f"):
+            titles += (on_sheet := re.findall(r"(swing\d:0) +contact", sheet))
+            self.assertEqual(re.findall(r"any pair in (swing\d:0)", sheet), on_sheet)
+            self.assertEqual(re.findall(r"--finding (swing\d:0)", sheet), on_sheet)
+        self.assertCountEqual(titles, [f"swing{i}:0" for i in range(5)])
+
+    def test_a_fast_motion_plays_smoothly_near_the_contact(self):
+        # After 10 s at rest, it swings through the post at 15 m/s.
+        self.open_run(CAROUSEL + self.trajectory("whip", "0,0\n10,0\n10.2,3\n12,3\n"))
+        path = self.page.driver.execute_script(PLAY_WITH_A_STEADY_CLOCK)
+        self.assertAlmostEqual(math.atan2(path[-1][1], path[-1][0]), 3, delta=1e-3)
+        self.assertLess(max(abs(math.hypot(*point) - 1) for point in path), 1e-3)
+        contact = math.pi / 2 - 2 * math.asin(0.05)
+        angles = [math.atan2(y, x) for x, y in path]
+        steps = [abs(b - a) for a, b in zip(angles, angles[1:]) if abs(a - contact) < 0.05]
+        self.assertGreater(len(steps), 20)
+        self.assertLess(max(steps), 0.01)
+
+    def test_one_page_shows_each_part_in_its_own_cell(self):
+        phases = ('[[sampler]]\nkind = "random"\ncount = 3000\n[[phase]]\nname = "near"\n'
+                  '[[phase]]\nname = "far"\nset = ["obstacle.post.sphere=0.3"]\n')
+        first, second = self.open_run(CAROUSEL + phases)["parts"]
+        finding = first["findings"][0]["id"]
+        self.assertEqual(second["findings"][0]["id"], finding)
+        self.assertEqual(self.page.each(".finding", "e.id"), [finding, f"{finding}-part-1"])
+        small = self.page.picture()["orange"]
+        self.page.click(f"#{finding}-part-1 summary")
+        self.assertGreater(self.page.picture()["orange"], 2 * small)
+        self.assertEqual(self.page.each("a[href^='#']:not([href='#top'])",
+                                        "document.getElementById(e.hash.slice(1)) ? '' : e.hash"),
+                         [""] * len(self.page.texts("a[href^='#']:not([href='#top'])")))
 
 
 if __name__ == "__main__":

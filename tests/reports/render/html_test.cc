@@ -135,7 +135,7 @@ void AddHugeCell(PartRecord& record) {
   record.cell.bodies.assign(kLinks, record.cell.bodies[1]);
   record.cell.pairs.clear();
   for (int i = 0; i < 1000; ++i) {
-    record.cell.meshes.push_back({std::vector<float>(1500), std::vector<std::uint32_t>(600)});
+    record.cell.meshes.push_back({std::vector<float>(1500, static_cast<float>(i)), std::vector<std::uint32_t>(600)});
     BodyRecord& obstacle = record.cell.bodies.emplace_back();
     obstacle.name = ObstacleName(i);
     obstacle.truth = {{"mesh", {}, i}};
@@ -154,7 +154,7 @@ PartRecord HugeRecord() {
   PartRecord record = RejectedRecord();
   AddHugeCell(record);
   record.findings.resize(8000, record.findings[0]);
-  record.warnings.resize(5000, std::string(100, 'w'));
+  for (int i = 0; i < 5000; ++i) record.warnings.push_back(fmt::format("{:w>100}", i));
   record.provenance.inputs.resize(5000, {"mesh.stl", std::string(64, 'f')});
   record.provenance.campaign_text.assign(1'000'000, '"');
   record.assessment.reasons.resize(5000, record.assessment.reasons[0]);

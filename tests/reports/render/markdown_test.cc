@@ -55,6 +55,8 @@ TEST(Markdown, SummarisesARun) {
 TEST(Markdown, HostileNamesAddNoCellLineOrTag) {
   PartRecord hostile = RejectedRecord("|\n<b>[x](y)");
   PartRecord plain = RejectedRecord();
+  // These stand in fences, where nothing is escaped.
+  hostile.provenance.campaign_file = plain.provenance.campaign_file;
   hostile.assessment.reasons[0].campaign_lines = plain.assessment.reasons[0].campaign_lines = "";
   const std::string text = MarkdownOf(hostile, "log.h5");
   const std::string expected = MarkdownOf(plain, "log.h5");

@@ -68,7 +68,7 @@ PartRecord RejectedRecord(const std::string& suffix) {
 }
 
 std::string HtmlOf(const PartRecord& part, const std::string& log_path) {
-  return RenderHtml({{part}}, 0, log_path);
+  return RenderHtml({{part}}, std::nullopt, log_path);
 }
 
 std::string MarkdownOf(const PartRecord& part, const std::string& log_path) {
