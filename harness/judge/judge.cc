@@ -73,7 +73,7 @@ JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t
   return std::exchange(unit_, {});
 }
 
-void Judge::Check(std::span<JudgedUnit> units) {
+void Judge::Check(std::span<JudgedUnit> units, Need need) {
   const Stopwatch checking;
   AskChecker(units);
   for (JudgedUnit& unit : units) {
@@ -85,8 +85,8 @@ void Judge::Check(std::span<JudgedUnit> units) {
   for (JudgedUnit& unit : units) {
     for (std::size_t i = 0; i < unit.size(); ++i) {
       if (unit.checker.at(i, kNominal).failed) continue;
-      if (IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
-      FindMisses(unit, i);
+      if (need == Need::kReport && IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
+      FindMisses(unit, i, need);
     }
   }
 }
@@ -246,7 +246,7 @@ void Judge::CheckSingly(JudgedUnit& unit) {
   }
 }
 
-void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
+void Judge::FindMisses(JudgedUnit& unit, std::size_t i, Need need) {
   const std::span<const double> q = unit.configurations()[i];
   for (const Envelope envelope : kEnvelopes) {
     const Reading& answer = unit.checker.at(i, envelope);
@@ -256,6 +256,7 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
         unit.checker.Flag(i, envelope, hazard.pair);  // The alarm may be for any pair.
         continue;
       }
+      if (need == Need::kCounts) continue;
       // Without deflection the worst case would repeat the nominal findings.
       if (envelope == kWorstCase && !flexes_) continue;
       const Stopwatch checking;

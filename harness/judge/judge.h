@@ -26,8 +26,10 @@ class Judge final : private SampleSink {
 
   /// The samples and the oracle's answers.
   [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
-  /// Puts the units to the checker as one batch, and explains each miss.
-  void Check(std::span<JudgedUnit> units);
+  /// What the answers are needed for. Each does less than the last, and gives the same counts.
+  enum class Need : std::uint8_t { kReport, kVerdict, kCounts };
+  /// Puts the units to the checker as one batch. For more than counts, it explains each miss.
+  void Check(std::span<JudgedUnit> units, Need need = Need::kReport);
 
   [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
   [[nodiscard]] Checker& checker() { return watched_; }
@@ -48,7 +50,7 @@ class Judge final : private SampleSink {
   void AskChecker(std::span<JudgedUnit> units);
   void UncapDistances(JudgedUnit& unit);
   void CheckSingly(JudgedUnit& unit);
-  void FindMisses(JudgedUnit& unit, std::size_t i);
+  void FindMisses(JudgedUnit& unit, std::size_t i, Need need);
   [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope);
   [[nodiscard]] bool IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i);
 
