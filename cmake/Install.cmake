@@ -38,7 +38,8 @@ add_custom_target(nearmiss_reference ALL DEPENDS nearmiss.1 nearmiss.bash)
 set_target_properties(nearmiss_harness PROPERTIES EXPORT_NAME harness)
 install(TARGETS nearmiss_harness EXPORT nearmissTargets)
 foreach(name base/control base/input_error oracles/api/callable_checker oracles/api/truth harness/api/campaign
-             harness/api/log harness/api/oracle harness/api/proof harness/api/result harness/api/run)
+             harness/api/log harness/api/oracle harness/api/proof harness/api/result harness/api/run
+             harness/api/study)
   cmake_path(GET name PARENT_PATH folder)
   install(FILES ${name}.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nearmiss/${folder})
 endforeach()

@@ -11,8 +11,9 @@ if(MPI_C_FOUND)
   target_link_libraries(nearmiss_run PRIVATE MPI::MPI_C)
   target_compile_definitions(nearmiss_run PRIVATE NEARMISS_WITH_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()
+nearmiss_folder(study study COLD USES run)
 nearmiss_folder(verify verify COLD USES judge log LINKS TBB::tbb)
-nearmiss_folder(api api OBJECT COLD USES run verify LINKS TBB::tbb)
+nearmiss_folder(api api OBJECT COLD USES study verify LINKS TBB::tbb)
 
 # The public library. It is shared, so that its users need no development files of CGAL, HDF5 and
 # the like, and it exports only what harness/api declares.

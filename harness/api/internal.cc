@@ -9,13 +9,22 @@
 
 namespace nearmiss::api {
 
-namespace {
-
 harness::Verdict PublicVerdict(Verdict verdict) {
   if (verdict == Verdict::kAccepted) return harness::Verdict::kAccepted;
   return verdict == Verdict::kRejected ? harness::Verdict::kRejected
                                        : harness::Verdict::kInconclusive;
 }
+
+harness::Counts PublicCounts(const Counts& counts, bool counts_masked) {
+  return {counts.true_negatives,
+          counts.true_positives,
+          counts.false_positives,
+          counts.false_negatives,
+          counts_masked ? std::optional(counts.masked_misses) : std::nullopt,
+          counts.failures};
+}
+
+namespace {
 
 harness::PartResult PublicPart(const PartRecord& record) {
   harness::PartResult part;
@@ -25,15 +34,8 @@ harness::PartResult PublicPart(const PartRecord& record) {
   part.joints = NamesOf(record.cell.joints);
   for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair)
     part.pairs.push_back(record.cell.BodyNames(pair));
-  for (const Envelope envelope : kEnvelopes) {
-    const Counts& c = record.statistics.counts[envelope];
-    part.counts[envelope] = {c.true_negatives,
-                             c.true_positives,
-                             c.false_positives,
-                             c.false_negatives,
-                             record.counts_masked ? std::optional(c.masked_misses) : std::nullopt,
-                             c.failures};
-  }
+  for (const Envelope envelope : kEnvelopes)
+    part.counts[envelope] = PublicCounts(record.statistics.counts[envelope], record.counts_masked);
   for (const Finding& f : record.findings) {
     part.findings.push_back({f.id, f.envelope, record.cell.BodyNames(f.pair), NameOf(f.cause),
                              f.count, f.shortfall, f.q, f.waived});

@@ -12,6 +12,8 @@ namespace nearmiss::api {
 [[nodiscard]] CampaignChanges ChangesOf(const harness::CampaignSource& source);
 [[nodiscard]] RobotArguments FilesOf(const harness::CampaignSource& source);
 [[nodiscard]] CampaignParts ReadSource(const harness::CampaignSource& source);
+[[nodiscard]] harness::Verdict PublicVerdict(Verdict verdict);
+[[nodiscard]] harness::Counts PublicCounts(const Counts& counts, bool counts_masked);
 [[nodiscard]] harness::RunResult ResultOf(const RunRecord& run, std::filesystem::path folder);
 
 /// The log of a run that is named by its log or its folder.

@@ -5,6 +5,7 @@
 #include "base/quoting.h"
 #include "base/text.h"
 #include "harness/api/run.h"
+#include "harness/api/study.h"
 #include "harness/cli/command_line.h"
 
 namespace nearmiss::cli {
@@ -62,12 +63,18 @@ struct RunArguments {
   bool resume = false;
   std::optional<std::string> shard;       ///< I/N.
   std::optional<std::string> time_limit;  ///< Such as 8h.
+  std::optional<std::string> vary;        ///< KEY=A,B,C.
 
   /// Those that name a campaign or a robot, and a seed.
   void AddTo(Command& command) {
     command.AddCampaign(campaign);
     command.Add("--seed", "N", "Overrides the campaign's seed", seed);
     command.AddThreads();
+  }
+
+  void AddChecker(Command& command) {
+    command.Add("--checker", "KIND", "Overrides the checker's kind: fcl, mujoco, pybullet, pinocchio",
+                checker);
   }
 
   [[nodiscard]] harness::CampaignSource Seeded() const {
@@ -87,6 +94,21 @@ ExitCode RunCommand(const RunArguments& arguments, const Control& control, std::
       harness::RunOnRanks(arguments.Seeded(), options, control);
   // Under mpirun, rank 0's exit code is the run's.
   return result ? Conclude(*result, options.shard.has_value(), out) : kExitAccepted;
+}
+
+ExitCode StudyCommand(const RunArguments& arguments, const Control& control, std::ostream& out) {
+  if (!arguments.vary) {
+    throw InputError({"nearmiss"},
+                     "study has nothing to vary; add, say, --vary checker.margin=0,5mm,10mm");
+  }
+  harness::VariationOptions options{.out = arguments.out, .overwrite = arguments.overwrite};
+  if (arguments.time_limit) options.time_limit = ParseTimeLimit(*arguments.time_limit);
+  const harness::VariationResult result = harness::Study(
+      arguments.Seeded(), harness::ParseVariation(*arguments.vary), options, control);
+  out << result.text;
+  PrintPage(result.page, out);
+  if (result.finished()) return ExitIf(result.best.has_value());
+  throw std::runtime_error("the study is unfinished: " + result.stop_reason);
 }
 
 ExitCode InspectCommand(const harness::CampaignSource& campaign, const Control& control,
@@ -115,14 +137,26 @@ void AddRunCommands(CommandLine& line) {
                "         nearmiss run robot.urdf --srdf robot.srdf --model spheres.yml",
                Bind(RunCommand, run));
   run->AddTo(running);
-  running.Add("--checker", "KIND", "Overrides the checker's kind: fcl, mujoco, pybullet, pinocchio",
-              run->checker);
+  run->AddChecker(running);
   running.Add("--out", "DIR", "Where to write; by default a new folder under runs/", run->out);
   running.AddFlag("--overwrite", "Replaces an earlier run in that folder", run->overwrite);
   running.AddFlag("--resume", "Goes on with the run in that folder, if there is one", run->resume);
   running.Add("--shard", "I/N", "Does only one of N shares, counted from 0, for merge", run->shard);
   running.Add("--time-limit", "TIME", "Stops sampling after this long, and judges what was done",
               run->time_limit);
+
+  const auto study = std::make_shared<RunArguments>();
+  Command& studying =
+      line.Add("study", "Judges several values of one key on the same samples, and names the best",
+               "nearmiss study cell.toml --vary checker.margin=0,5mm,10mm,20mm",
+               Bind(StudyCommand, study));
+  study->AddTo(studying);
+  studying.Add("--vary", "KEY=A,B,C", "The key, as for --set, and its values; required", study->vary);
+  study->AddChecker(studying);
+  studying.Add("--out", "DIR", "Where to write; by default a new folder under runs/", study->out);
+  studying.AddFlag("--overwrite", "Replaces an earlier study in that folder", study->overwrite);
+  studying.Add("--time-limit", "TIME", "Stops after this long; no unfinished value is accepted",
+               study->time_limit);
 
   const auto inspect = std::make_shared<harness::CampaignSource>();
   line.Add("inspect", "Shows the joints, bodies and pairs that a campaign loads",

@@ -60,15 +60,15 @@ void RequireFixedSamples(const Campaign& campaign) {
   }
 }
 
-PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers) {
+PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers, bool for_reports) {
   BeginStep("Describing the cell");
   PartRecord record = DescribeCampaign(campaign);
-  record.cell.digests = TruthDigests(campaign);
+  if (for_reports) record.cell.digests = TruthDigests(campaign);
   RecordEnvironment(record.provenance);
   record.provenance.checker_build = CheckerBuild(campaign);
   std::vector<Eigen::Isometry3d> X_WL;
   exact::PlaceLinks(campaign.cell, ZeroPose(campaign.cell), X_WL);
-  AddDisplay(campaign.cell, X_WL, record);
+  if (for_reports) AddDisplay(campaign.cell, X_WL, record);
   for (std::size_t i = 0; i < samplers.size(); ++i) {
     record.statistics.samplers.push_back(
         {campaign.samplers[i].kind->name, samplers[i]->planned_samples(), 0, {}});

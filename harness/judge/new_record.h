@@ -17,6 +17,7 @@ namespace nearmiss {
 void RequireFixedSamples(const Campaign& campaign);
 
 /// The record of a run that has judged nothing yet. The campaign's models must be complete.
-[[nodiscard]] PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers);
+/// Unless it is `for_reports`, it has no digests and no shapes to show.
+[[nodiscard]] PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers, bool for_reports = true);
 
 }  // namespace nearmiss

@@ -11,6 +11,7 @@
 #include "harness/search/witness_study.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
+#include "reports/verdict/criterion_kind.h"
 
 namespace nearmiss {
 namespace {
@@ -21,7 +22,7 @@ bool HasWork(const Campaign& campaign) {
 
 }  // namespace
 
-Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(prepared_cells)) {
+Job::Job(std::deque<PreparedCell> prepared_cells, bool for_reports) : prepared_cells_(std::move(prepared_cells)) {
   const auto phase_of = [](const PreparedCell& prepared) { return prepared.campaign.phase; };
   const auto checkers = static_cast<int>(
       std::ranges::count(prepared_cells_, phase_of(prepared_cells_.front()), phase_of));
@@ -30,9 +31,9 @@ Job::Job(std::deque<PreparedCell> prepared_cells) : prepared_cells_(std::move(pr
     const int first_part = index - index % checkers;
     parts_.push_back({&prepared, &samplers_.emplace_back(MakeSamplers(prepared.campaign)),
                       ScenariosFor(prepared, first_part), first_part, checkers});
-    PartRecord record = BeginRecord(prepared.campaign, samplers_.back());
+    PartRecord record = BeginRecord(prepared.campaign, samplers_.back(), for_reports);
     AddMeasurements(prepared, record);
-    AddProtrusions(prepared, record.cell.bodies);
+    if (for_reports) AddProtrusions(prepared, record.cell.bodies);
     PlanPart(std::move(record));
   }
   plan.run = NewRunName();
@@ -75,6 +76,18 @@ const Scenarios* Job::ScenariosFor(const PreparedCell& prepared, int first_part)
 int Job::Repeats(int part, int sampler) const {
   const SamplerKind& kind = *parts_[part].prepared->campaign.samplers[sampler].kind;
   return kind.traits.asks_checker ? parts_[part].checkers : 1;
+}
+
+bool Job::ForbidsAnyMiss(int part) const {
+  const AcceptanceSettings& acceptance = parts_[part].prepared->campaign.acceptance;
+  for (const CriterionKind& kind : CriterionKinds()) {
+    if (!kind.counts_misses) continue;
+    for (const LimitKey& key : kind.limits) {
+      const bool is_count = !key.dimension;
+      if (is_count && acceptance.LimitOf(key) != 0) return false;
+    }
+  }
+  return acceptance.waivers.empty();
 }
 
 void RequireWork(const CampaignParts& parts) {

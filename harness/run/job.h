@@ -21,14 +21,18 @@ class Job {
     int checkers;                ///< In its phase.
   };
 
+  /// If it is not `for_reports`, its records get only what a verdict rests on.
   /// @throws InputError if a sampler's or a measurement's file is bad.
-  explicit Job(std::deque<PreparedCell> prepared_cells);
+  explicit Job(std::deque<PreparedCell> prepared_cells, bool for_reports = true);
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   [[nodiscard]] const LogSettings& log() const { return parts_.front().prepared->campaign.log; }
 
   /// How often each of a sampler's units is run: a search is run against each checker.
   [[nodiscard]] int Repeats(int part, int sampler) const;
+
+  /// Whether a single miss that is real rejects the part, whatever else is found.
+  [[nodiscard]] bool ForbidsAnyMiss(int part) const;
 
   Plan plan;
 

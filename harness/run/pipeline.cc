@@ -31,9 +31,9 @@ constexpr double kSecondsToJudgeSize = 3;
 
 struct Batch {
   Schedule::Assignment assignment;
-  std::vector<std::vector<JudgedUnit>> judged = {};  ///< By checker, then unit.
-  std::vector<std::pair<int, std::shared_ptr<const MotionUnit>>> motions =
-      {};  ///< With their part.
+  // By the stream's part, then by unit.
+  std::vector<std::vector<JudgedUnit>> judged = {};
+  std::vector<std::vector<std::shared_ptr<const MotionUnit>>> motions = {};
   std::string encoded = {};
   double seconds = 0;
   double oracle_seconds = 0;  ///< Of those.
@@ -44,28 +44,41 @@ using BatchPointer = std::shared_ptr<Batch>;
 
 /// One thread's tools for one part.
 struct ThreadTools {
-  explicit ThreadTools(const PreparedCell& prepared) : judge(prepared), audit(prepared) {}
+  ThreadTools(const PreparedCell& prepared, Judge::Need first_need)
+      : judge(prepared), audit(prepared), need(first_need) {}
   Judge judge;
   AuditSlice audit;
+  Judge::Need need;
   double seconds = 0;  ///< On this phase, but for the audit.
 };
 
+/// Where the rows of a run go.
+struct RowStore {
+  const Job& job;
+  const Journal& journal;
+  JournalWriter writer;
+};
+
+bool HasNominalMiss(const JudgedUnit& unit) {
+  return std::ranges::count(unit.misses, kNominal, &Miss::envelope) > 0;
+}
+
 class Pipeline {
  public:
-  Pipeline(const Job& job, DoneUnits done, const Journal& journal, const WorkerSlot& slot,
-           double seconds)
-      : job_(job),
-        journal_(journal),
-        slot_(slot),
+  /// With a `store`, its job is the only one.
+  Pipeline(std::vector<Stream> streams, DoneUnits done, JobTallies tallies, RowStore* store,
+           WorkerSlot slot, double seconds)
+      : slot_(std::move(slot)),
         seconds_(seconds),
-        schedule_(job, std::move(done), slot.rank, slot.ranks),
-        run_tally_(job.plan),
-        writer_(journal, fmt::format("{}-{}", slot.name, slot.rank)) {}
+        schedule_(std::move(streams), std::move(done), slot_.rank, slot_.ranks),
+        tallies_(std::move(tallies)),
+        store_(store) {}
 
-  std::string Run() {
-    BeginStep("Judging the samples");
+  std::string Run(const std::string& step) {
+    BeginStep(step);
     const Deadline deadline(seconds_);
-    if (job_.log().keep_all && seconds_ == kInfinity) CheckRoom(KnownBytes());
+    if (store_ != nullptr && store_->job.log().keep_all && seconds_ == kInfinity)
+      CheckRoom(KnownBytes());
     using tbb::filter_mode;
     // The audit is last, so that a slow one does not hold up the units behind it.
     tbb::parallel_pipeline(
@@ -80,8 +93,10 @@ class Pipeline {
     if (keep_failure_) std::rethrow_exception(keep_failure_);
     // A batch that was dropped may have met a failure. After a signal, that may be the signal's
     // doing.
-    for (int part = 0; part < std::ssize(job_.parts()) && !IsStopped(); ++part)
-      KeepFailure(*job_.parts()[part].prepared, part, run_tally_);
+    for (const auto& [job, tally] : tallies_) {
+      for (int part = 0; part < std::ssize(job->parts()) && !IsStopped(); ++part)
+        KeepFailure(*job->parts()[part].prepared, part, *tally);
+    }
     Checkpoint();
     if (problem_.empty() && IsStopped() && schedule_.HasMore()) return "it was interrupted";
     return problem_;
@@ -118,12 +133,10 @@ class Pipeline {
     if (audit_failure_.empty()) audit_failure_ = failure;
   }
 
-  ThreadTools& ToolsFor(int part) {
-    std::vector<std::unique_ptr<ThreadTools>>& all_tools = tools_.local();
-    all_tools.resize(job_.parts().size());
-    if (!all_tools[part])
-      all_tools[part] = std::make_unique<ThreadTools>(*job_.parts()[part].prepared);
-    return *all_tools[part];
+  ThreadTools& ToolsFor(const StreamPart& taker) {
+    const PreparedCell* prepared = taker.part().prepared;
+    const Judge::Need need = store_ != nullptr ? Judge::Need::kReport : Judge::Need::kVerdict;
+    return tools_.local().try_emplace(prepared, *prepared, need).first->second;
   }
 
   void JudgeBatch(Batch& batch) {
@@ -131,7 +144,7 @@ class Pipeline {
     try {
       batch.is_void = IsCancelled();
       if (batch.is_void) return;
-      batch.assignment.stream.sampler == kScenarios ? RunScenarios(batch) : JudgeSamples(batch);
+      batch.assignment.stream->sampler == kScenarios ? RunScenarios(batch) : JudgeSamples(batch);
     } catch (const Cancelled&) {
       batch.is_void = true;
     } catch (const exact::AuditFailure& disagreement) {
@@ -146,14 +159,15 @@ class Pipeline {
 
   void RunScenarios(Batch& batch) {
     const Stopwatch busy;
-    const int first_part = batch.assignment.stream.part;
+    const std::vector<StreamPart>& takers = batch.assignment.stream->parts;
+    batch.motions.resize(takers.size());
     for (const std::int64_t unit : batch.assignment.units) {
       std::map<const Scenarios*, std::shared_ptr<const MotionUnit>> results;
-      for (int part = first_part; part < first_part + job_.parts()[first_part].checkers; ++part) {
-        const Scenarios* scenarios = job_.parts()[part].scenarios;
+      for (std::size_t i = 0; i < takers.size(); ++i) {
+        const Scenarios* scenarios = takers[i].scenarios;
         if (!results[scenarios]) results[scenarios] = scenarios->Run(unit);
-        batch.motions.emplace_back(part, results[scenarios]);
-        batch.encoded += JournalWriter::Encode({part, kScenarios, unit, 0});
+        batch.motions[i].push_back(results[scenarios]);
+        batch.encoded += JournalWriter::Encode({takers[i].index, kScenarios, unit, 0});
       }
     }
     batch.oracle_seconds = busy.Seconds();
@@ -162,23 +176,23 @@ class Pipeline {
 
   void JudgeSamples(Batch& batch) {
     const Stopwatch busy;
-    const auto [first_part, sampler] = batch.assignment.stream;
-    const int checkers = job_.parts()[first_part].checkers;
-    const int repeats = job_.Repeats(first_part, sampler);
-    const auto add_times = [&, first_part = first_part](double sign) {
-      for (int part = first_part; part < first_part + checkers; ++part) {
-        batch.oracle_seconds += sign * ToolsFor(part).judge.oracle_seconds();
-        batch.checker_seconds += sign * ToolsFor(part).judge.checker_seconds();
+    const Stream& stream = *batch.assignment.stream;
+    const int sampler = stream.sampler;
+    const auto checkers = static_cast<int>(stream.parts.size());
+    const int repeats = stream.first().job->Repeats(stream.first().index, sampler);
+    const auto add_times = [&](double sign) {
+      for (const StreamPart& taker : stream.parts) {
+        batch.oracle_seconds += sign * ToolsFor(taker).judge.oracle_seconds();
+        batch.checker_seconds += sign * ToolsFor(taker).judge.checker_seconds();
       }
     };
     add_times(-1);
     batch.judged.resize(checkers);
     for (const std::int64_t unit : batch.assignment.units) {
       const int searched = static_cast<int>(unit % repeats);
-      JudgedUnit sampled =
-          ToolsFor(first_part + searched)
-              .judge.Sample(*(*job_.parts()[first_part + searched].samplers)[sampler], sampler,
-                            unit / repeats);
+      const StreamPart& source = stream.parts[searched];
+      JudgedUnit sampled = ToolsFor(source).judge.Sample(*(*source.part().samplers)[sampler],
+                                                         sampler, unit / repeats);
       sampled.number = unit;
       for (int checker = 0; checker < checkers; ++checker) {
         if (checker == searched) continue;
@@ -188,20 +202,26 @@ class Pipeline {
       }
       batch.judged[searched].push_back(std::move(sampled));
     }
-    for (int checker = 0; checker < checkers; ++checker) {
-      const int part = first_part + checker;
-      ToolsFor(part).judge.Check(batch.judged[checker]);
-      for (const JudgedUnit& unit : batch.judged[checker]) {
-        SampleBlock block = MakeBlock(unit, job_.plan.parts[part].record,
-                                      job_.parts()[part].prepared->campaign.log);
-        block.part = part;
-        batch.encoded += JournalWriter::Encode(block);
-        // A batch system signals every process of a job, and that is no fault of the checker.
-        if (IsStopped() && !unit.checker.failures().empty()) batch.is_void = true;
-      }
-    }
+    for (int checker = 0; checker < checkers; ++checker)
+      Check(stream.parts[checker], batch.judged[checker], batch);
     add_times(1);
-    ToolsFor(first_part).seconds += busy.Seconds();
+    ToolsFor(stream.first()).seconds += busy.Seconds();
+  }
+
+  void Check(const StreamPart& taker, std::span<JudgedUnit> units, Batch& batch) {
+    ThreadTools& tools = ToolsFor(taker);
+    tools.judge.Check(units, tools.need);
+    for (const JudgedUnit& unit : units) {
+      if (store_ != nullptr) {
+        SampleBlock block = MakeBlock(unit, taker.planned(), taker.part().prepared->campaign.log);
+        block.part = taker.index;
+        batch.encoded += JournalWriter::Encode(block);
+      } else if (HasNominalMiss(unit) && taker.job->ForbidsAnyMiss(taker.index)) {
+        tools.need = Judge::Need::kCounts;
+      }
+      // A batch system signals every process of a job, and that is no fault of the checker.
+      if (IsStopped() && !unit.checker.failures().empty()) batch.is_void = true;
+    }
   }
 
   /// An exception that reached TBB would leak the batches in flight, and cut their loops short.
@@ -218,14 +238,19 @@ class Pipeline {
 
   void Keep(Batch& batch) {
     const Stopwatch busy;
-    writer_.Append(batch.encoded);
-    for (int checker = 0; checker < std::ssize(batch.judged); ++checker) {
-      for (const JudgedUnit& unit : batch.judged[checker])
-        run_tally_.Add(batch.assignment.stream.part + checker, unit);
+    if (store_ != nullptr) store_->writer.Append(batch.encoded);
+    const std::vector<StreamPart>& takers = batch.assignment.stream->parts;
+    for (std::size_t i = 0; i < batch.judged.size(); ++i) {
+      for (const JudgedUnit& unit : batch.judged[i])
+        tallies_.at(takers[i].job)->Add(takers[i].index, unit);
     }
-    for (const auto& [part, motion] : batch.motions) run_tally_.Add(part, *motion);
+    for (std::size_t i = 0; i < batch.motions.size(); ++i) {
+      for (const auto& motion : batch.motions[i])
+        tallies_.at(takers[i].job)->Add(takers[i].index, *motion);
+    }
     ReportProgress(batch);
-    if (since_checkpoint_.Seconds() >= job_.log().checkpoint) Checkpoint();
+    if (store_ != nullptr && since_checkpoint_.Seconds() >= store_->job.log().checkpoint)
+      Checkpoint();
     const std::scoped_lock lock(mutex_);
     effort_.oracle_seconds += batch.oracle_seconds;
     effort_.checker_seconds += batch.checker_seconds;
@@ -242,20 +267,23 @@ class Pipeline {
     const std::int64_t done = schedule_.Reported() * slot_.ranks;
     const std::int64_t planned = schedule_.Planned() * slot_.ranks;
     if (done > 0) {
+      const std::string missed =
+          tallies_.size() == 1
+              ? fmt::format("  {} missed", FormatCount(tallies_.begin()->second->NominalMisses()))
+              : "";
       ShowProgress(
           static_cast<double>(done) / static_cast<double>(planned),
-          fmt::format("{} of {}  {}/s  {} left  {} missed", FormatCount(done), FormatCount(planned),
+          fmt::format("{} of {}  {}/s  {} left{}", FormatCount(done), FormatCount(planned),
                       FormatCount(std::llround(static_cast<double>(done) / clock_.Seconds())),
-                      FormatTime(std::round(seconds_left)),
-                      FormatCount(run_tally_.NominalMisses())));
+                      FormatTime(std::round(seconds_left)), missed));
     }
-    if (has_checked_room_ || clock_.Seconds() < kSecondsToJudgeSize) return;
-    CheckRoom(static_cast<double>(writer_.bytes()) * (1 + seconds_left / clock_.Seconds()));
+    if (store_ == nullptr || has_checked_room_ || clock_.Seconds() < kSecondsToJudgeSize) return;
+    CheckRoom(static_cast<double>(store_->writer.bytes()) * (1 + seconds_left / clock_.Seconds()));
   }
 
   void Audit(const Batch& batch) {
     if (batch.is_void || batch.judged.empty()) return;
-    ThreadTools& tools = ToolsFor(batch.assignment.stream.part);
+    ThreadTools& tools = ToolsFor(batch.assignment.stream->first());
     const std::pair before(tools.audit.samples(), tools.audit.seconds());
     try {
       tbb::this_task_arena::isolate([&] {
@@ -272,46 +300,45 @@ class Pipeline {
   }
 
   void Checkpoint() {
-    for (int part = 0; part < std::ssize(job_.parts()); ++part)
-      MeasureWitnesses(*job_.parts()[part].prepared, run_tally_.Findings(part));
-    {
+    for (const auto& [job, tally] : tallies_) {
+      for (int part = 0; part < std::ssize(job->parts()); ++part)
+        MeasureWitnesses(*job->parts()[part].prepared, tally->Findings(part));
       const std::scoped_lock lock(mutex_);
       effort_.wall_seconds[slot_.name] = clock_.Seconds();
-      run_tally_.effort = effort_;
-      run_tally_.audit_failure = audit_failure_;
+      tally->effort = effort_;
+      tally->audit_failure = audit_failure_;
     }
-    writer_.Checkpoint(run_tally_.Save());
+    if (store_ != nullptr) store_->writer.Checkpoint(tallies_.at(&store_->job)->Save());
     since_checkpoint_ = {};
   }
 
   /// Of this process's rows, if all are kept.
   [[nodiscard]] double KnownBytes() const {
-    return static_cast<double>(schedule_.Planned()) * job_.parts().front().checkers *
-           static_cast<double>(BytesInRow(job_.plan.first().cell.joints.size()));
+    return static_cast<double>(schedule_.Planned()) * store_->job.parts().front().checkers *
+           static_cast<double>(BytesInRow(store_->job.plan.first().cell.joints.size()));
   }
 
   /// The rows stay in the journal until they are in the log too.
   void CheckRoom(double own_bytes) {
     has_checked_room_ = true;
+    const std::filesystem::path& folder = store_->journal.folder();
     std::error_code unknown;
     const auto room =
-        static_cast<double>(std::filesystem::space(journal_.folder(), unknown).available);
-    const double needed = (2 * own_bytes - static_cast<double>(writer_.bytes())) * slot_.ranks;
+        static_cast<double>(std::filesystem::space(folder, unknown).available);
+    const double needed = (2 * own_bytes - static_cast<double>(store_->writer.bytes())) * slot_.ranks;
     if (slot_.rank > 0 || unknown || needed <= room) return;
     Warn(
         fmt::format("the log will not fit: the run needs about {}, and {} has {} free; "
                     "{}choose another --out, or sample less",
-                    FormatBytes(needed), journal_.folder().parent_path().string(),
-                    FormatBytes(room), job_.log().keep_all ? "set log.keep = \"findings\", " : ""));
+                    FormatBytes(needed), folder.parent_path().string(),
+                    FormatBytes(room), store_->job.log().keep_all ? "set log.keep = \"findings\", " : ""));
   }
 
-  const Job& job_;
-  const Journal& journal_;
-  const WorkerSlot& slot_;
+  const WorkerSlot slot_;
   const double seconds_;
   const int threads_ = tbb::this_task_arena::max_concurrency();
   const Stopwatch clock_;
-  tbb::enumerable_thread_specific<std::vector<std::unique_ptr<ThreadTools>>> tools_;
+  tbb::enumerable_thread_specific<std::map<const PreparedCell*, ThreadTools>> tools_;
 
   std::mutex mutex_;  ///< For the four that follow.
   Schedule schedule_;
@@ -320,8 +347,8 @@ class Pipeline {
   std::string audit_failure_;
 
   // Only Keep touches these while the threads run.
-  RunTally run_tally_;
-  JournalWriter writer_;
+  JobTallies tallies_;
+  RowStore* store_;  ///< Null if only verdicts are wanted.
   Stopwatch since_checkpoint_;
   bool has_checked_room_ = false;
   std::exception_ptr keep_failure_;
@@ -331,7 +358,16 @@ class Pipeline {
 
 std::string Work(const Job& job, DoneUnits done, const Journal& journal, const WorkerSlot& slot,
                  double seconds) {
-  return Pipeline(job, std::move(done), journal, slot, seconds).Run();
+  RunTally tally(job.plan);
+  RowStore store{job, journal, {journal, fmt::format("{}-{}", slot.name, slot.rank)}};
+  return Pipeline(StreamsOf(job), std::move(done), {{&job, &tally}}, &store, slot, seconds)
+      .Run("Judging the samples");
+}
+
+std::string WorkForVerdicts(std::vector<Stream> streams, const JobTallies& tallies,
+                            const std::string& step, double seconds) {
+  DoneUnits none(streams.size());
+  return Pipeline(std::move(streams), std::move(none), tallies, nullptr, {}, seconds).Run(step);
 }
 
 SampleBlock JudgeAgain(const Job& job, int part, int sampler, std::int64_t unit) {

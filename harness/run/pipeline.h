@@ -1,9 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <string>
 
 #include "harness/run/schedule.h"
+#include "reports/tally/run_tally.h"
 
 namespace nearmiss {
 
@@ -20,6 +21,15 @@ struct WorkerSlot {
 /// `seconds` is that limit, and may be infinite.
 [[nodiscard]] std::string Work(const Job& job, DoneUnits done, const Journal& journal,
                                const WorkerSlot& slot, double seconds);
+
+using JobTallies = std::map<const Job*, RunTally*>;
+
+/// The same for streams that several jobs may share, where only their counts and verdicts are
+/// wanted. It adds to each job's tally, and stores nothing. Once a part is sure to be rejected, its
+/// further misses are counted and not explained, so its findings are not whole.
+/// `step` names the work for whoever watches.
+[[nodiscard]] std::string WorkForVerdicts(std::vector<Stream> streams, const JobTallies& tallies,
+                                          const std::string& step, double seconds);
 
 /// The rows of one unit, as Work stores them. It counts nothing.
 [[nodiscard]] SampleBlock JudgeAgain(const Job& job, int part, int sampler, std::int64_t unit);

@@ -257,8 +257,12 @@ bool ReplayLog(const LogReader& log, const ReplayRequest& request, std::ostream&
   RequireKnownFindings(log, request.findings);
   const std::size_t parts = log.run().parts.size();
   bool stands = false;
-  for (std::size_t part = 0; part < parts; ++part)
-    stands = ReplayPart(log.Part(part), request, parts == 1, text) || stands;
+  for (std::size_t part = 0; part < parts; ++part) {
+    ReplayRequest own = request;
+    if (own.witnesses)
+      own.witnesses = WitnessFileOf(log.run(), log.run().parts[part], *own.witnesses);
+    stands = ReplayPart(log.Part(part), own, parts == 1, text) || stands;
+  }
   return stands;
 }
 

@@ -15,12 +15,20 @@ constexpr double kFewestSamplesAssumed = 512;
 
 }  // namespace
 
+bool Stream::IsSteered() const {
+  return sampler != kScenarios &&
+         first().part().prepared->campaign.samplers[sampler].kind->traits.asks_checker;
+}
+
 std::vector<Stream> StreamsOf(const Job& job) {
   std::vector<Stream> streams;
   for (int part = 0; part < std::ssize(job.parts()); part += job.parts()[part].checkers) {
+    std::vector<StreamPart> phase;
+    for (int index = part; index < part + job.parts()[part].checkers; ++index)
+      phase.push_back({&job, index, job.parts()[index].scenarios});
     for (int sampler = 0; sampler < std::ssize(*job.parts()[part].samplers); ++sampler)
-      streams.push_back({part, sampler});
-    streams.push_back({part, kScenarios});
+      streams.push_back({phase, sampler});
+    streams.push_back({phase, kScenarios});
   }
   return streams;
 }
@@ -29,10 +37,11 @@ DoneUnits FindDoneUnits(const Job& job, WorkSources& sources) {
   DoneUnits all;
   for (const Stream& stream : StreamsOf(job)) {
     std::string& done = all.emplace_back();
+    const int part = stream.first().index;
     for (const auto& source : sources) {
-      source->Seek(stream.part, stream.sampler);
+      source->Seek(part, stream.sampler);
       while (const std::optional<SampleBlock> block = source->Next(false)) {
-        if (block->unit < 0 || block->unit >= job.plan.Units(stream.part, stream.sampler)) {
+        if (block->unit < 0 || block->unit >= job.plan.Units(part, stream.sampler)) {
           throw std::runtime_error("it holds a unit that the campaign does not have");
         }
         const auto place = static_cast<std::size_t>(block->unit / job.plan.first().shard.count);
@@ -44,24 +53,26 @@ DoneUnits FindDoneUnits(const Job& job, WorkSources& sources) {
   return all;
 }
 
-Schedule::Schedule(const Job& job, DoneUnits done, int rank, int ranks)
-    : stride_(job.plan.first().shard.count), rank_(rank), ranks_(ranks) {
-  for (const Stream& stream : StreamsOf(job)) {
+Schedule::Schedule(std::vector<Stream> streams, DoneUnits done, int rank, int ranks)
+    : rank_(rank), ranks_(ranks) {
+  for (Stream& stream : streams) {
+    const Plan& plan = stream.first().job->plan;
     double samples_each = 1;
     std::int64_t batch = 1;
     if (stream.sampler != kScenarios) {
       const SamplerRecord& sampler =
-          job.plan.parts[stream.part].record.statistics.samplers[stream.sampler];
+          stream.first().planned().statistics.samplers[stream.sampler];
       samples_each = static_cast<double>(sampler.planned) /
                      static_cast<double>(std::max<std::int64_t>(sampler.units, 1));
-      for (int i = 0; i < job.parts()[stream.part].checkers; ++i) {
-        batch = std::max(batch, job.parts()[stream.part + i].prepared->campaign.checker.batch);
-      }
+      for (const StreamPart& taker : stream.parts)
+        batch = std::max(batch, taker.part().prepared->campaign.checker.batch);
     }
     const std::int64_t turn = std::ssize(queues_) % ranks;
+    const std::int64_t first = plan.FirstUnit(stream.sampler);
+    const std::int64_t end = plan.UnitsOfShard(stream.first().index, stream.sampler);
     Queue& queue = queues_.emplace_back(Queue{
-        stream, std::move(done.at(queues_.size())), job.plan.FirstUnit(stream.sampler),
-        job.plan.UnitsOfShard(stream.part, stream.sampler), samples_each,
+        std::move(stream), std::move(done.at(queues_.size())), first, plan.first().shard.count,
+        end, samples_each,
         static_cast<std::size_t>(
             std::ceil(static_cast<double>(batch) / std::max(samples_each, kFewestSamplesAssumed))),
         turn});
@@ -87,10 +98,10 @@ std::optional<Schedule::Assignment> Schedule::Next() {
     return q.place < q.end ? q.Pace() * static_cast<double>(q.assigned) : kInfinity;
   });
   if (queue->place >= queue->end) return std::nullopt;
-  Assignment assignment{static_cast<std::size_t>(queue - queues_.begin()), queue->stream};
+  Assignment assignment{static_cast<std::size_t>(queue - queues_.begin()), &queue->stream};
   for (; queue->place < queue->end && assignment.units.size() < queue->units_in_assignment;
        Advance(*queue)) {
-    assignment.units.push_back(queue->first + queue->place * stride_);
+    assignment.units.push_back(queue->first + queue->place * queue->stride);
     ++queue->assigned;
   }
   return assignment;

@@ -9,10 +9,25 @@
 
 namespace nearmiss {
 
+/// A part that takes a stream's units.
+struct StreamPart {
+  const Job* job;
+  int index;                   ///< Among the job's parts.
+  const Scenarios* scenarios;  ///< Its own, or others that give the same results.
+
+  [[nodiscard]] const Job::Part& part() const { return job->parts()[index]; }
+  [[nodiscard]] const PartRecord& planned() const { return job->plan.parts[index].record; }
+};
+
 /// The units of one sampler, or of the scenarios, in one phase.
 struct Stream {
-  int part;  ///< The phase's first.
+  /// The phase's checkers. Those of other jobs may follow, if they would have the same units.
+  std::vector<StreamPart> parts;
   int sampler;
+
+  [[nodiscard]] const StreamPart& first() const { return parts.front(); }
+  /// Whether its samples depend on the checker's answers.
+  [[nodiscard]] bool IsSteered() const;
 };
 
 [[nodiscard]] std::vector<Stream> StreamsOf(const Job& job);
@@ -27,11 +42,11 @@ class Schedule {
  public:
   struct Assignment {
     std::size_t queue = 0;
-    Stream stream{};
+    const Stream* stream = nullptr;
     std::vector<std::int64_t> units = {};  ///< Enough to fill the checkers' batches.
   };
 
-  Schedule(const Job& job, DoneUnits done, int rank, int ranks);
+  Schedule(std::vector<Stream> streams, DoneUnits done, int rank, int ranks);
 
   [[nodiscard]] std::optional<Assignment> Next();
   void Report(const Assignment& assignment, double seconds);
@@ -48,6 +63,7 @@ class Schedule {
     Stream stream;
     std::string done;
     std::int64_t first;  ///< The number of the shard's first unit.
+    std::int64_t stride;
     std::int64_t end;    ///< How many the shard has.
     double samples_each;
     std::size_t units_in_assignment;
@@ -64,7 +80,6 @@ class Schedule {
   void Advance(Queue& queue) const;
 
   std::vector<Queue> queues_;
-  std::int64_t stride_;
   int rank_;
   int ranks_;
 };

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/files.h"
+#include "base/named.h"
 #include "base/text.h"
 #include "model/io/inputs.h"
 #include "model/io/table/joint_csv.h"
@@ -28,6 +30,19 @@ std::set<std::vector<double>> ReadRows(const CellRecord& cell, const std::filesy
 }
 
 }  // namespace
+
+std::filesystem::path WitnessFileOf(const RunRecord& run, const PartRecord& part,
+                                    std::filesystem::path named) {
+  std::error_code absent;
+  const bool is_folder = std::filesystem::is_directory(named, absent);
+  if (is_folder) named /= "witnesses.csv";
+  const bool has_one_header = std::ranges::all_of(run.parts, [&](const PartRecord& other) {
+    return NamesOf(other.cell.joints) == NamesOf(part.cell.joints);
+  });
+  if (part.phase.empty() || (has_one_header && !is_folder)) return named;
+  return named.replace_filename(named.stem().string() + "." + part.phase +
+                                named.extension().string());
+}
 
 std::int64_t KeepWitnesses(const PartRecord& record, const std::vector<Finding>& findings,
                            const std::filesystem::path& file) {

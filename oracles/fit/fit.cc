@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for_each.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/supervision.h"
@@ -13,6 +14,8 @@
 namespace nearmiss::fit {
 
 void FitModels(const FitSettings& settings, Cell& cell) {
+  const auto lacks_model = [](const Body& body) { return body.fitted && body.model.empty(); };
+  if (std::ranges::none_of(cell.bodies, lacks_model)) return;
   BeginStep("Fitting the model");
   const bool is_quick =
       settings.shapes == FitShapes::kHybrid && !settings.tolerance && !settings.budget;
