@@ -6,6 +6,7 @@
 #include "harness/prove/fit_job.h"
 #include "harness/prove/proof_files.h"
 #include "reports/chapters/documents.h"
+#include "reports/chapters/repair_remarks.h"
 #include "reports/record/proof_record.h"
 #include "reports/summary/summary_json.h"
 
@@ -51,7 +52,7 @@ FitResult Fit(const CampaignSource& source, const FitOptions& options, const Con
     const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
     Warn(report.proven.warnings);
     return {PublicProof({{report.proven}}, options.out, true), report.IsWithinTolerance(),
-            RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};
+            RenderFitSummary(report) + RenderRepairRemarks(report), FitJson(report), options.out / kFittedCampaignFile};
   });
 }
 

@@ -8,6 +8,7 @@
 #include "model/export/mjcf_writer.h"
 #include "model/export/robot_export.h"
 #include "model/export/urdf_variants.h"
+#include "model/export/xml_editing.h"
 #include "model/io/node.h"
 
 namespace nearmiss {
@@ -30,6 +31,42 @@ Node& EntryOf(Node& table, const std::string& key) {
 void SetEntry(Node& table, const std::string& key, Node value) {
   value.key = key;
   EntryOf(table, key) = std::move(value);
+}
+
+Node NumbersNode(std::initializer_list<double> numbers) {
+  Node list{.kind = Node::Kind::kArray};
+  for (const double number : numbers) list.children.push_back(ValueNode(number));
+  return list;
+}
+
+/// A primitive, as an entry of a list of parts.
+Node PartNode(const Shape& shape) {
+  Node part;
+  const auto set_triple = [&](const char* key, const Eigen::Vector3d& v) {
+    SetEntry(part, key, NumbersNode({v.x(), v.y(), v.z()}));
+  };
+  std::visit(
+      Overloaded{
+          [&](const Sphere& s) { SetEntry(part, "sphere", ValueNode(s.radius)); },
+          [&](const Capsule& c) { SetEntry(part, "capsule", NumbersNode({c.radius, c.length})); },
+          [&](const Cylinder& c) { SetEntry(part, "cylinder", NumbersNode({c.radius, c.length})); },
+          [&](const Box& box) { set_triple("box", box.size); },
+          [](const Mesh&) { throw std::logic_error("a repaired object's model has a mesh"); }},
+      shape.geometry);
+  set_triple("xyz", shape.X_BG.translation());
+  set_triple("rpy", RollPitchYaw(shape.X_BG.linear()));
+  return part;
+}
+
+void SetObjectModel(const Body& body, bool is_default, Node& top) {
+  for (Node& table : EntryOf(top, body.kind == BodyKind::kPayload ? "payload" : "obstacle").children) {
+    if (EntryOf(table, "name").scalar != Node::Scalar(body.name)) continue;
+    table.children.remove_if([](const Node& entry) { return entry.key == "model"; });
+    if (is_default) continue;
+    Node parts{.kind = Node::Kind::kArray};
+    std::ranges::transform(body.model, std::back_inserter(parts.children), PartNode);
+    SetEntry(table, "model", std::move(parts));
+  }
 }
 
 /// Makes the paths of the campaign's inputs, and of its packages, lead there from `folder`.
@@ -67,7 +104,7 @@ std::string MjcfOf(const RobotExport& robot, Node& table, const std::string& urd
 }  // namespace
 
 std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
-                                          const std::vector<int>& unlisted, Output& output) {
+                                          const FitReport& report, Output& output) {
   const fs::path& folder = output.folder();
   const Campaign& campaign = parts.front();
   const Cell& cell = campaign.cell;
@@ -103,13 +140,17 @@ std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
     warnings.insert(warnings.end(), urdf.warnings.begin(), urdf.warnings.end());
   }
   Node excluded{.kind = Node::Kind::kArray};
-  for (const int index : unlisted) {
+  for (const int index : report.exclusions_beyond_srdf) {
     const Pair& pair = cell.pairs[index];
     excluded.children.push_back(
         {.kind = Node::Kind::kArray,
          .children = {ValueNode(cell.bodies[pair.a].name), ValueNode(cell.bodies[pair.b].name)}});
   }
   SetEntry(EntryOf(top, "pairs"), "exclude", std::move(excluded));
+  for (const RepairedObject& object : report.objects)
+    SetObjectModel(cell.bodies[object.body], object.has_default_model, top);
+  if (report.envelope == EnvelopeRepair::kTurnedOn)
+    SetEntry(EntryOf(top, "checker"), "envelope", ValueNode(true));
   std::string text = "# The campaign, with the model and the exclusions that nearmiss fit wrote.\n";
   if (parts.size() > 1) {
     text += "# It has only the first phase and the first checker.\n";

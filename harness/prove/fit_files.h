@@ -8,9 +8,9 @@ namespace nearmiss {
 constexpr const char* kFittedCampaignFile = "campaign.toml";
 
 /// Drafts each robot's files, and a campaign that differs from the first part in using them.
-/// `unlisted` are the excluded pairs that no SRDF can hold. Returns warnings.
+/// `report` says what else differs. Returns warnings.
 std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
-                                          const std::vector<int>& unlisted, Output& output);
+                                          const FitReport& report, Output& output);
 
 /// Those that every fit of this cell writes, its proof aside.
 [[nodiscard]] std::vector<std::string> FittedFileNames(const Cell& cell);

@@ -16,10 +16,12 @@
 #include "harness/prove/fit_files.h"
 #include "harness/prove/proof_files.h"
 #include "harness/prove/prove.h"
+#include "harness/prove/repair_objects.h"
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/fit.h"
 #include "oracles/fit/fit_links.h"
 #include "oracles/fit/separation.h"
+#include "oracles/fit/split.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "reports/summary/summary_json.h"
 #include "samplers/random_stream.h"
@@ -50,8 +52,9 @@ std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t s
 /// Random configurations with the oracle's verdicts, to try models on.
 class Trial {
  public:
-  Trial(const Campaign& campaign, const std::shared_ptr<const exact::ExactCell>& exact_cell)
-      : values_(DrawConfigurations(campaign, kTrialStream)),
+  Trial(const Campaign& campaign, const std::shared_ptr<const exact::ExactCell>& exact_cell,
+        std::uint64_t stream)
+      : values_(DrawConfigurations(campaign, stream)),
         samples_{values_, campaign.cell.joints.size()},
         is_hazard_(samples_.size()) {
     BeginStep("Judging samples to try the model on");
@@ -60,6 +63,15 @@ class Trial {
       ThrowIfCancelled();
       is_hazard_[i] = oracles.local().IsHazard(samples_[i], kNominal) ? 1 : 0;
     });
+  }
+
+  /// The values of those that are no hazard.
+  [[nodiscard]] std::vector<double> Clear() const {
+    std::vector<double> clear;
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      if (is_hazard_[i] == 0) clear.insert(clear.end(), samples_[i].begin(), samples_[i].end());
+    }
+    return clear;
   }
 
   void Measure(const Cell& cell, FitReport& report) const {
@@ -121,7 +133,25 @@ bool HasOnlySphereLinks(const Cell& cell) {
   return has_any;
 }
 
-/// Returns what it did to each body.
+bool HasMesh(const std::vector<Shape>& model) {
+  return std::ranges::any_of(
+      model, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
+}
+
+/// No growth makes a surface meet a body that lies wholly inside it, so for such a checker a link
+/// with a mesh is fitted anew. Returns how many shapes each body loses.
+std::vector<std::int64_t> DropSurfaces(const CheckerSettings& checker, Cell& cell) {
+  std::vector<std::int64_t> dropped(cell.bodies.size());
+  for (std::size_t i = 0; i < dropped.size() && checker.kind->meshes == MeshUse::kSurface; ++i) {
+    Body& body = cell.bodies[i];
+    if (body.kind != BodyKind::kLink || !HasMesh(body.model)) continue;
+    dropped[i] = std::ssize(body.model);
+    body.model.clear();
+  }
+  return dropped;
+}
+
+/// Returns what it did to each body. The links are left marked `fitted`.
 std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
                                   const std::shared_ptr<const exact::ExactCell>& exact_cell,
                                   Cell& cell) {
@@ -137,6 +167,10 @@ std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
   BeginStep("Fitting the links");
   FitSettings settings = campaign.fit;
   if (repair && HasOnlySphereLinks(cell)) settings.shapes = FitShapes::kSpheres;
+  if (repair && campaign.checker.kind->meshes == MeshUse::kSurface) {
+    if (settings.shapes == FitShapes::kHybrid) settings.shapes = FitShapes::kCapsules;
+    settings.budget = fit::BudgetForReplacing(settings.shapes, cell);
+  }
   const std::vector<double> training = DrawConfigurations(campaign, kTrainingStream);
   const fit::CloseApproaches approaches =
       fits_any ? fit::FindCloseApproaches(exact_cell, cell, {training, cell.joints.size()})
@@ -144,13 +178,52 @@ std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
   return fit::FitLinks(settings, approaches, repair, cell);
 }
 
-FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit) {
+/// Splits the shapes that cause the false alarms which `report` has measured, if there are enough.
+void SplitShapes(const std::shared_ptr<const exact::ExactCell>& exact_cell, Campaign& campaign,
+                 std::vector<fit::LinkFit>& fits, FitReport& report) {
+  Cell& cell = campaign.cell;
+  const std::optional<double> rate = report.counts.FalsePositiveRate();
+  const bool has_hulls = std::ranges::any_of(
+      cell.bodies, [](const Body& body) { return body.fitted && HasMesh(body.model); });
+  if (rate.value_or(0) < (has_hulls ? fit::kShareToSplitHull : fit::kShareToSplitOther)) return;
+  const std::vector<double> clear = Trial(campaign, exact_cell, kTrainingStream).Clear();
+  fit::SplitNoisyShapes(campaign.fit, exact_cell, {clear, cell.joints.size()}, cell, fits);
+  if (std::ranges::any_of(fits, [](const fit::LinkFit& fit) { return fit.replaced > 0; }))
+    report.rate_before_split = rate;
+}
+
+EnvelopeRepair RepairEnvelope(const Campaign& campaign, const fit::Separator& separator,
+                              const std::vector<double>& protrusions) {
+  const Cell& cell = campaign.cell;
+  if (campaign.checker.envelope || !HasDeflection(cell)) return EnvelopeRepair::kNotNeeded;
+  for (int index = 0; index < std::ssize(cell.pairs); ++index) {
+    ThrowIfCancelled();
+    const Pair& pair = cell.pairs[index];
+    if (pair.excluded) continue;
+    const double need = protrusions[pair.a] + protrusions[pair.b] + pair.clearance +
+                        separator.GreatestDeflection(index);
+    if (need > pair.margin)
+      return campaign.checker.IsUsersOwn() ? EnvelopeRepair::kLeftToUser : EnvelopeRepair::kTurnedOn;
+  }
+  return EnvelopeRepair::kNotNeeded;
+}
+
+FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit,
+                        std::int64_t dropped_surfaces) {
   FittedLink link{.body = index,
                   .robot = cell.bodies[index].robot,
                   .excess = fit.excess,
                   .grown = fit.changes.grown,
                   .added = fit.changes.added,
-                  .greatest_growth = fit.changes.greatest_growth};
+                  .greatest_growth = fit.changes.greatest_growth,
+                  .replaced = fit.replaced,
+                  .replacements = fit.replacements};
+  if (dropped_surfaces > 0) {
+    link.had_surfaces = true;
+    link.added = 0;
+    link.replaced = dropped_surfaces;
+    link.replacements = std::ssize(cell.bodies[index].model);
+  }
   for (const Shape& shape : cell.bodies[index].model) {
     std::visit(
         Overloaded{[&](const Sphere&) { ++link.spheres; }, [&](const Capsule&) { ++link.capsules; },
@@ -215,10 +288,13 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
         return settings.boxes / kOptionalExclusionDivisor;
       },
       cell);
-  const std::vector<fit::LinkFit> fits = FitCell(campaign, request.repair, exact_cell, cell);
+  const std::vector<std::int64_t> dropped = request.repair
+                                                ? DropSurfaces(campaign.checker, cell)
+                                                : std::vector<std::int64_t>(cell.bodies.size());
+  std::vector<fit::LinkFit> fits = FitCell(campaign, request.repair, exact_cell, cell);
 
   FitReport report;
-  const Trial trial(campaign, exact_cell);
+  const Trial trial(campaign, exact_cell, kTrialStream);
   trial.Measure(cell, report);
   ExcludeProven(
       separator, settings.time_limit,
@@ -229,11 +305,21 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
       },
       cell);
 
+  if (request.repair) {
+    trial.Measure(cell, report);
+    SplitShapes(exact_cell, campaign, fits, report);
+    std::vector<double> protrusions;
+    for (const fit::LinkFit& fit : fits) protrusions.push_back(fit.changes.protrusion);
+    report.objects = RepairObjects(campaign.fit, exact_cell->cell, cell, protrusions);
+    report.envelope = RepairEnvelope(campaign, separator, protrusions);
+  }
+
   report.is_repair = request.repair;
   report.tolerance = campaign.fit.tolerance;
   report.robots = cell.robots;
   for (int body = 0; body < std::ssize(cell.bodies); ++body) {
-    if (cell.bodies[body].fitted) report.links.push_back(DescribeLink(cell, body, fits[body]));
+    if (cell.bodies[body].kind == BodyKind::kLink)
+      report.links.push_back(DescribeLink(cell, body, fits[body], dropped[body]));
   }
   for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
     if (!cell.pairs[pair].excluded) {
@@ -243,7 +329,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
     }
   }
   const std::vector<std::string> warnings =
-      WriteFittedFiles(parts, report.exclusions_beyond_srdf, output);
+      WriteFittedFiles(parts, report, output);
   ReadBack(parts, output, trial, report);
   report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
   ThrowIfCancelled();  // A model without its whole proof is of no use.

@@ -17,7 +17,6 @@ namespace {
 // For each link, without a budget or a tolerance.
 constexpr int kSpheresPerLink = 8;
 constexpr int kCapsulesPerLink = 3;
-constexpr int kMostAddedPerLink = 6;
 // The robot will also meet things that are not in the cell. This share of configurations is taken
 // to have something else within reach of some link, anywhere on it.
 constexpr double kShareOfStrangers = 0.03;
@@ -273,7 +272,7 @@ class LinkFitter {
   void Finish(LinkGroup& group) const {
     if (repair_ && !cell_.bodies[group.bodies.front()].model.empty()) {
       group.result.changes =
-          Repair(*group.sampled, *group.gauge, group.level, kMostAddedPerLink, group.model);
+          Repair(*group.sampled, *group.gauge, group.level, group.model);
     } else {
       if (group.rounds) {
         group.model = group.rounds->Finish(
@@ -283,8 +282,10 @@ class LinkFitter {
         // Hulls enclose by construction, with a micrometre to spare. That is still proven.
         GrowToEnclose(*group.gauge, group.level < -kSpareRoom ? group.level : 0, 0, group.model);
       }
-      group.result.changes.added = static_cast<int>(group.model.size());
+      group.result.changes = {.added = static_cast<int>(group.model.size()),
+                              .protrusion = group.level < -kSpareRoom ? group.level : 0};
     }
+    group.result.level = group.level;
     const std::vector<Standoff> excesses = group.sampled->Excesses(group.model);
     group.result.excess = excesses.empty() ? 0 : excesses.front().gap;
   }

@@ -13,6 +13,10 @@ struct LinkFit {
   /// How far the model stands out from the truth, at the furthest of some ten thousand points.
   double excess = 0;
   Changes changes;  ///< Of a repair.
+  double level = 0;  ///< The protrusion that its pairs allow.
+  // Of a repair: how many shapes gave way to how many new ones.
+  int replaced = 0;
+  int replacements = 0;
 };
 
 /// Gives every robot's link that is marked `fitted` a model that is proven to enclose its truth, on

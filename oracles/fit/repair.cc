@@ -14,10 +14,13 @@ namespace nearmiss::fit {
 namespace {
 
 constexpr int kRepairPoints = 20'000;
+constexpr int kMostAddedSpheres = 6;
 constexpr int kVolumeProbes = 60'000;
 // A new sphere is a larger change than a new radius, so it must save this share of the added
 // volume.
 constexpr double kWorthASphere = 0.15;
+// Metres. Far more than the rounding of a pose that is written as roll, pitch and yaw.
+constexpr double kWritingError = 1e-9;
 
 /// A repair, judged on sampled points.
 struct Plan {
@@ -124,9 +127,16 @@ class Planner {
 
 }  // namespace
 
-Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double level, int most_added,
+Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double level,
                std::vector<Shape>& model) {
-  if (gauge.Measure(model, {.goal = level}).upper <= level) return {};
+  // A copy of the truth encloses it with nothing to spare. Once a mesh or a turn has been written to
+  // a file, it is no exact copy any more.
+  const bool is_written_exactly = std::ranges::all_of(model, [](const Shape& shape) {
+    return !std::holds_alternative<Mesh>(shape.geometry) && shape.X_BG.linear().isIdentity(0);
+  });
+  const double protrusion = gauge.Measure(model, {.goal = level}).upper;
+  if (protrusion <= level - (is_written_exactly ? 0 : kWritingError))
+    return {.protrusion = protrusion};
   level -= kSpareRoom;
   const Planner planner(body, model, level);
   Plan plan = planner.Grow(model);
@@ -136,14 +146,14 @@ Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double lev
       model, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
   Plan ahead = plan;
   double least = plan.volume;
-  for (int added = 1; added <= most_added && !has_hulls; ++added) {
+  for (int added = 1; added <= kMostAddedSpheres && !has_hulls; ++added) {
     ahead = planner.WithSphere(ahead);
     if (ahead.shapes.empty()) break;
     const double charged = ahead.volume / std::pow(1 - kWorthASphere, added);
     if (charged < least) std::tie(plan, least) = std::pair(ahead, charged);
   }
 
-  Changes changes{.added = static_cast<int>(plan.shapes.size() - model.size())};
+  Changes changes{.added = static_cast<int>(plan.shapes.size() - model.size()), .protrusion = level};
   for (std::size_t i = 0; i < plan.shapes.size(); ++i) {
     plan.shapes[i] = Grown(plan.shapes[i], plan.growth[i]);
   }

@@ -13,6 +13,7 @@
 #include "harness/api/oracle.h"
 #include "harness/api/proof.h"
 #include "harness/api/run.h"
+#include "harness/api/study.h"
 #include "python/bindings/supervisor.h"
 
 namespace nearmiss::python {
@@ -151,9 +152,9 @@ py::tuple ToPython(const harness::ProofResult& proof) {
   return py::make_tuple(ToText(proof.text), ToText(proof.json), proof.page, pairs);
 }
 
-py::tuple RunCampaign(CampaignSource source, const py::object& checker, std::optional<Path> out,
-                      bool overwrite, bool resume, std::optional<double> time_limit,
-                      Supervisor& supervisor) {
+/// Does `work`, while the source has `checker` in the place of its own, unless that is None.
+void WithChecker(CampaignSource& source, const py::object& checker, Supervisor& supervisor,
+                 const std::function<void(const Control&)>& work) {
   py::object check = py::none();
   py::object worst_case = py::none();
   if (!checker.is_none()) {
@@ -167,10 +168,28 @@ py::tuple RunCampaign(CampaignSource source, const py::object& checker, std::opt
                       .check_batch_worst_case = FunctionOf(worst_case, supervisor),
                       .dispatch = [&](const auto& job) { supervisor.Dispatch(job); }};
   }
+  supervisor.Run(work);
+}
+
+py::tuple RunCampaign(CampaignSource source, const py::object& checker, std::optional<Path> out,
+                      bool overwrite, bool resume, std::optional<double> time_limit,
+                      Supervisor& supervisor) {
   const harness::RunOptions options{std::move(out), overwrite, resume, std::nullopt, time_limit};
   harness::RunResult result;
-  supervisor.Run([&](const Control& control) { result = harness::Run(source, options, control); });
+  WithChecker(source, checker, supervisor,
+              [&](const Control& control) { result = harness::Run(source, options, control); });
   return ToPython(result);
+}
+
+py::tuple StudyCampaign(CampaignSource source, const py::object& checker, const std::string& key,
+                        const std::vector<std::string>& values, const std::optional<Path>& out,
+                        bool overwrite, std::optional<double> time_limit, Supervisor& supervisor) {
+  harness::VariationResult result;
+  WithChecker(source, checker, supervisor, [&](const Control& control) {
+    result = harness::Study(source, {key, values}, {out, overwrite, time_limit}, control);
+  });
+  return py::make_tuple(ToText(result.text), ToText(result.json), ToText(result.stop_reason),
+                        result.page, result.best);
 }
 
 py::dict ReadSamples(const harness::Log& log, std::size_t first, std::size_t count,
@@ -231,6 +250,7 @@ void BindCell(py::module_& module) {
 
 void BindCommands(py::module_& module) {
   module.def("run", &RunCampaign);
+  module.def("study", &StudyCampaign);
   module.def("prove", [](const CampaignSource& source, const std::optional<Path>& out,
                          Supervisor& by) {
     return ToPython(*Made(by, [&](const Control& c) { return harness::Prove(source, out, c); }));

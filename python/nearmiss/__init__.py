@@ -15,11 +15,13 @@ from ._native import InputError
 from ._oracle import EnvelopeTruth, Measurement, Oracle, Truth
 from ._results import Assumption, Counts, Finding, Fit, PairProof, Part, Proof, Result
 from ._samples import EnvelopeSamples, Outcome, Samples
+from ._study import Variation, VariationRow, study
 from ._supervision import NearmissWarning
 
 __version__: str = _native.version
 __all__ = [
     "Assumption", "Cell", "Counts", "EnvelopeSamples", "EnvelopeTruth", "Finding", "Fit",
     "InputError", "Measurement", "NearmissWarning", "Oracle", "Outcome", "PairProof", "Part",
-    "Proof", "Result", "Samples", "Truth", "fit", "load", "prove", "read_log", "run",
+    "Proof", "Result", "Samples", "Truth", "Variation", "VariationRow", "fit", "load", "prove",
+    "read_log", "run", "study",
 ]

@@ -72,5 +72,10 @@ def run(source: Source, checker: Checker | None, out: Path | None, overwrite: bo
         time_limit: float | None, by: Supervisor, /) -> RunResult: ...
 
 
+def study(source: Source, checker: Checker | None, key: str, values: Sequence[str],
+          out: Path | None, overwrite: bool, time_limit: float | None, by: Supervisor,
+          /) -> tuple[str, str, str, Path, int | None]: ...
+
+
 def fit(source: Source, out: Path, repair: bool, by: Supervisor,
         /) -> tuple[str, str, Path, bool, ProofResult]: ...

@@ -22,9 +22,24 @@ struct FittedLink {
   std::int64_t grown = 0;
   std::int64_t added = 0;
   double greatest_growth = 0;
+  std::int64_t replaced = 0;  ///< Shapes that gave way to the `replacements`.
+  std::int64_t replacements = 0;
+  bool had_surfaces = false;  ///< They did so because the checker takes a mesh for a surface.
 
   [[nodiscard]] std::int64_t Shapes() const { return spheres + capsules + hulls + others; }
 };
+
+/// An obstacle or a payload whose model a repair has changed.
+struct RepairedObject {
+  int body = 0;
+  bool has_default_model = false;  ///< Its own was dropped. Otherwise the rest says what changed.
+  std::int64_t grown = 0;
+  std::int64_t added = 0;
+  double greatest_growth = 0;
+};
+
+/// What a repair did about a checker that allows for no deflection.
+enum class EnvelopeRepair : std::uint8_t { kNotNeeded, kTurnedOn, kLeftToUser };
 
 /// What `fit` made, and measured on the files that it wrote.
 struct FitReport {
@@ -39,6 +54,11 @@ struct FitReport {
 
   std::vector<int> exclusions_dropped;      ///< Pairs that the campaign excluded without a proof.
   std::vector<int> exclusions_beyond_srdf;  ///< Proven, but not between two links of one robot.
+
+  // Of a repair.
+  std::vector<RepairedObject> objects;
+  EnvelopeRepair envelope = EnvelopeRepair::kNotNeeded;
+  std::optional<double> rate_before_split;  ///< Of false alarms; empty if no shape was split.
 
   [[nodiscard]] bool IsWithinTolerance() const;
   /// The pairs that raise false alarms, the most first.

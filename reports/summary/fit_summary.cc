@@ -29,7 +29,7 @@ std::string FitJson(const FitReport& report) {
                                     {"excess", link.excess}};
     if (report.is_repair) {
       entry.update(
-          {{"grown", link.grown}, {"added", link.added}, {"growth", link.greatest_growth}});
+          {{"grown", link.grown}, {"added", link.added}, {"growth", link.greatest_growth}, {"replaced", link.replaced}, {"replacements", link.replacements}});
     }
     json["bodies"].push_back(std::move(entry));
   }
@@ -42,6 +42,18 @@ std::string FitJson(const FitReport& report) {
   }
   for (const int pair : report.exclusions_dropped)
     json["exclusions_dropped"].push_back(record.cell.BodyNames(pair));
+  if (report.is_repair) {
+    json["false_positive_rate_before_split"] = report.rate_before_split;
+    json["envelope_turned_on"] = report.envelope == EnvelopeRepair::kTurnedOn;
+    json["objects"] = nlohmann::ordered_json::array();
+  }
+  for (const RepairedObject& object : report.objects) {
+    json["objects"].push_back({{"name", record.cell.bodies[object.body].name},
+                               {"default_model", object.has_default_model},
+                               {"grown", object.grown},
+                               {"added", object.added},
+                               {"growth", object.greatest_growth}});
+  }
   return Dump(json, 2) + "\n";
 }
 

@@ -7,6 +7,8 @@ foreach(name bad_input includes kill long_run output own_checker regression run 
              verify)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+nearmiss_program_test(study study_test.py)
+nearmiss_program_test(nightly_phases nightly_phases_test.py)
 nearmiss_program_test(moveit moveit_test.py)
 if(MPI_C_FOUND)
   set_property(TEST Program.long_run APPEND PROPERTY ENVIRONMENT NEARMISS_MPI=1)

@@ -7,6 +7,6 @@ nearmiss_test(nearmiss_prove_tests
     planted_test.cc
   LIBRARIES nearmiss::test_support nearmiss::planted)
 
-foreach(name fit fit_for_tools proof_page prove shared_proof)
+foreach(name fit fit_for_tools proof_page prove repair shared_proof)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
