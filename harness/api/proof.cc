@@ -52,7 +52,8 @@ FitResult Fit(const CampaignSource& source, const FitOptions& options, const Con
     const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
     Warn(report.proven.warnings);
     return {PublicProof({{report.proven}}, options.out, true), report.IsWithinTolerance(),
-            RenderFitSummary(report) + RenderRepairRemarks(report), FitJson(report), options.out / kFittedCampaignFile};
+            RenderFitSummary(report) + RenderRepairRemarks(report), FitJson(report),
+            options.out / kFittedCampaignFile};
   });
 }
 

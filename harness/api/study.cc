@@ -55,7 +55,8 @@ void RequireValues(const Variation& variation) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (Trim(values[i]).empty())
       refuse("value " + std::to_string(i + 1) + " is empty; remove a comma, or write \"\"");
-    if (std::ranges::count(values, values[i]) > 1) refuse(values[i] + " is given twice; remove one");
+    if (std::ranges::count(values, values[i]) > 1)
+      refuse(values[i] + " is given twice; remove one");
   }
 }
 

@@ -73,8 +73,8 @@ struct RunArguments {
   }
 
   void AddChecker(Command& command) {
-    command.Add("--checker", "KIND", "Overrides the checker's kind: fcl, mujoco, pybullet, pinocchio",
-                checker);
+    command.Add("--checker", "KIND",
+                "Overrides the checker's kind: fcl, mujoco, pybullet, pinocchio", checker);
   }
 
   [[nodiscard]] harness::CampaignSource Seeded() const {
@@ -146,12 +146,12 @@ void AddRunCommands(CommandLine& line) {
               run->time_limit);
 
   const auto study = std::make_shared<RunArguments>();
-  Command& studying =
-      line.Add("study", "Judges several values of one key on the same samples, and names the best",
-               "nearmiss study cell.toml --vary checker.margin=0,5mm,10mm,20mm",
-               Bind(StudyCommand, study));
+  Command& studying = line.Add(
+      "study", "Judges several values of one key on the same samples, and names the best",
+      "nearmiss study cell.toml --vary checker.margin=0,5mm,10mm,20mm", Bind(StudyCommand, study));
   study->AddTo(studying);
-  studying.Add("--vary", "KEY=A,B,C", "The key, as for --set, and its values; required", study->vary);
+  studying.Add("--vary", "KEY=A,B,C", "The key, as for --set, and its values; required",
+               study->vary);
   study->AddChecker(studying);
   studying.Add("--out", "DIR", "Where to write; by default a new folder under runs/", study->out);
   studying.AddFlag("--overwrite", "Replaces an earlier study in that folder", study->overwrite);

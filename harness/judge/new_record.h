@@ -18,6 +18,7 @@ void RequireFixedSamples(const Campaign& campaign);
 
 /// The record of a run that has judged nothing yet. The campaign's models must be complete.
 /// Unless it is `for_reports`, it has no digests and no shapes to show.
-[[nodiscard]] PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers, bool for_reports = true);
+[[nodiscard]] PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers,
+                                     bool for_reports = true);
 
 }  // namespace nearmiss

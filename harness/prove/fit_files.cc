@@ -45,21 +45,26 @@ Node PartNode(const Shape& shape) {
   const auto set_triple = [&](const char* key, const Eigen::Vector3d& v) {
     SetEntry(part, key, NumbersNode({v.x(), v.y(), v.z()}));
   };
-  std::visit(
-      Overloaded{
-          [&](const Sphere& s) { SetEntry(part, "sphere", ValueNode(s.radius)); },
-          [&](const Capsule& c) { SetEntry(part, "capsule", NumbersNode({c.radius, c.length})); },
-          [&](const Cylinder& c) { SetEntry(part, "cylinder", NumbersNode({c.radius, c.length})); },
-          [&](const Box& box) { set_triple("box", box.size); },
-          [](const Mesh&) { throw std::logic_error("a repaired object's model has a mesh"); }},
-      shape.geometry);
+  std::visit(Overloaded{[&](const Sphere& s) { SetEntry(part, "sphere", ValueNode(s.radius)); },
+                        [&](const Capsule& c) {
+                          SetEntry(part, "capsule", NumbersNode({c.radius, c.length}));
+                        },
+                        [&](const Cylinder& c) {
+                          SetEntry(part, "cylinder", NumbersNode({c.radius, c.length}));
+                        },
+                        [&](const Box& box) { set_triple("box", box.size); },
+                        [](const Mesh&) {
+                          throw std::logic_error("a repaired object's model has a mesh");
+                        }},
+             shape.geometry);
   set_triple("xyz", shape.X_BG.translation());
   set_triple("rpy", RollPitchYaw(shape.X_BG.linear()));
   return part;
 }
 
 void SetObjectModel(const Body& body, bool is_default, Node& top) {
-  for (Node& table : EntryOf(top, body.kind == BodyKind::kPayload ? "payload" : "obstacle").children) {
+  for (Node& table :
+       EntryOf(top, body.kind == BodyKind::kPayload ? "payload" : "obstacle").children) {
     if (EntryOf(table, "name").scalar != Node::Scalar(body.name)) continue;
     table.children.remove_if([](const Node& entry) { return entry.key == "model"; });
     if (is_default) continue;
@@ -103,8 +108,8 @@ std::string MjcfOf(const RobotExport& robot, Node& table, const std::string& urd
 
 }  // namespace
 
-std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
-                                          const FitReport& report, Output& output) {
+std::vector<std::string> WriteFittedFiles(const CampaignParts& parts, const FitReport& report,
+                                          Output& output) {
   const fs::path& folder = output.folder();
   const Campaign& campaign = parts.front();
   const Cell& cell = campaign.cell;

@@ -9,8 +9,8 @@ constexpr const char* kFittedCampaignFile = "campaign.toml";
 
 /// Drafts each robot's files, and a campaign that differs from the first part in using them.
 /// `report` says what else differs. Returns warnings.
-std::vector<std::string> WriteFittedFiles(const CampaignParts& parts,
-                                          const FitReport& report, Output& output);
+std::vector<std::string> WriteFittedFiles(const CampaignParts& parts, const FitReport& report,
+                                          Output& output);
 
 /// Those that every fit of this cell writes, its proof aside.
 [[nodiscard]] std::vector<std::string> FittedFileNames(const Cell& cell);

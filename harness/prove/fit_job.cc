@@ -203,7 +203,8 @@ EnvelopeRepair RepairEnvelope(const Campaign& campaign, const fit::Separator& se
     const double need = protrusions[pair.a] + protrusions[pair.b] + pair.clearance +
                         separator.GreatestDeflection(index);
     if (need > pair.margin)
-      return campaign.checker.IsUsersOwn() ? EnvelopeRepair::kLeftToUser : EnvelopeRepair::kTurnedOn;
+      return campaign.checker.IsUsersOwn() ? EnvelopeRepair::kLeftToUser
+                                           : EnvelopeRepair::kTurnedOn;
   }
   return EnvelopeRepair::kNotNeeded;
 }
@@ -309,6 +310,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
     trial.Measure(cell, report);
     SplitShapes(exact_cell, campaign, fits, report);
     std::vector<double> protrusions;
+    protrusions.reserve(fits.size());
     for (const fit::LinkFit& fit : fits) protrusions.push_back(fit.changes.protrusion);
     report.objects = RepairObjects(campaign.fit, exact_cell->cell, cell, protrusions);
     report.envelope = RepairEnvelope(campaign, separator, protrusions);
@@ -328,8 +330,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
       report.exclusions_beyond_srdf.push_back(pair);
     }
   }
-  const std::vector<std::string> warnings =
-      WriteFittedFiles(parts, report, output);
+  const std::vector<std::string> warnings = WriteFittedFiles(parts, report, output);
   ReadBack(parts, output, trial, report);
   report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
   ThrowIfCancelled();  // A model without its whole proof is of no use.

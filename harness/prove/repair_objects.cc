@@ -34,8 +34,9 @@ void TakeDefaultModel(const FitSettings& settings, Body& body) {
   GiveOwnModel(body);
   Cell alone;
   alone.bodies = {body};
-  fit::FitModels({settings.max_shapes, settings.max_faces, settings.least_gain, settings.round_excess},
-                 alone);
+  // The other settings are for links.
+  fit::FitModels(
+      {settings.max_shapes, settings.max_faces, settings.least_gain, settings.round_excess}, alone);
   body.model = alone.bodies.front().model;
 }
 
@@ -64,7 +65,8 @@ std::vector<RepairedObject> RepairObjects(const FitSettings& settings, const Cel
       change.has_default_model = body.fitted || level >= 0;
       if (change.has_default_model) continue;
     }
-    const fit::Changes changes = fit::Repair(fit::SampledBody(body.truth), gauge, level, body.model);
+    const fit::Changes changes =
+        fit::Repair(fit::SampledBody(body.truth), gauge, level, body.model);
     protrusions[index] = changes.protrusion;
     change = {index, false, changes.grown, changes.added, changes.greatest_growth};
   }

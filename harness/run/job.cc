@@ -22,7 +22,8 @@ bool HasWork(const Campaign& campaign) {
 
 }  // namespace
 
-Job::Job(std::deque<PreparedCell> prepared_cells, bool for_reports) : prepared_cells_(std::move(prepared_cells)) {
+Job::Job(std::deque<PreparedCell> prepared_cells, bool for_reports)
+    : prepared_cells_(std::move(prepared_cells)) {
   const auto phase_of = [](const PreparedCell& prepared) { return prepared.campaign.phase; };
   const auto checkers = static_cast<int>(
       std::ranges::count(prepared_cells_, phase_of(prepared_cells_.front()), phase_of));

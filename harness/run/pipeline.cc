@@ -323,15 +323,15 @@ class Pipeline {
     has_checked_room_ = true;
     const std::filesystem::path& folder = store_->journal.folder();
     std::error_code unknown;
-    const auto room =
-        static_cast<double>(std::filesystem::space(folder, unknown).available);
-    const double needed = (2 * own_bytes - static_cast<double>(store_->writer.bytes())) * slot_.ranks;
+    const auto room = static_cast<double>(std::filesystem::space(folder, unknown).available);
+    const double needed =
+        (2 * own_bytes - static_cast<double>(store_->writer.bytes())) * slot_.ranks;
     if (slot_.rank > 0 || unknown || needed <= room) return;
     Warn(
         fmt::format("the log will not fit: the run needs about {}, and {} has {} free; "
                     "{}choose another --out, or sample less",
-                    FormatBytes(needed), folder.parent_path().string(),
-                    FormatBytes(room), store_->job.log().keep_all ? "set log.keep = \"findings\", " : ""));
+                    FormatBytes(needed), folder.parent_path().string(), FormatBytes(room),
+                    store_->job.log().keep_all ? "set log.keep = \"findings\", " : ""));
   }
 
   const WorkerSlot slot_;

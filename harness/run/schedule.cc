@@ -60,8 +60,7 @@ Schedule::Schedule(std::vector<Stream> streams, DoneUnits done, int rank, int ra
     double samples_each = 1;
     std::int64_t batch = 1;
     if (stream.sampler != kScenarios) {
-      const SamplerRecord& sampler =
-          stream.first().planned().statistics.samplers[stream.sampler];
+      const SamplerRecord& sampler = stream.first().planned().statistics.samplers[stream.sampler];
       samples_each = static_cast<double>(sampler.planned) /
                      static_cast<double>(std::max<std::int64_t>(sampler.units, 1));
       for (const StreamPart& taker : stream.parts)
@@ -71,8 +70,8 @@ Schedule::Schedule(std::vector<Stream> streams, DoneUnits done, int rank, int ra
     const std::int64_t first = plan.FirstUnit(stream.sampler);
     const std::int64_t end = plan.UnitsOfShard(stream.first().index, stream.sampler);
     Queue& queue = queues_.emplace_back(Queue{
-        std::move(stream), std::move(done.at(queues_.size())), first, plan.first().shard.count,
-        end, samples_each,
+        std::move(stream), std::move(done.at(queues_.size())), first, plan.first().shard.count, end,
+        samples_each,
         static_cast<std::size_t>(
             std::ceil(static_cast<double>(batch) / std::max(samples_each, kFewestSamplesAssumed))),
         turn});

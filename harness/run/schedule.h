@@ -64,7 +64,7 @@ class Schedule {
     std::string done;
     std::int64_t first;  ///< The number of the shard's first unit.
     std::int64_t stride;
-    std::int64_t end;    ///< How many the shard has.
+    std::int64_t end;  ///< How many the shard has.
     double samples_each;
     std::size_t units_in_assignment;
     std::int64_t turn;        ///< Counts the units that are left, to share them between ranks.

@@ -6,8 +6,8 @@
 
 namespace nearmiss {
 
-/// Where a part's witnesses go, if the user has named `named`. In a folder that is witnesses.csv or,
-/// with phases, witnesses.PHASE.csv. A file is for all phases if they have the same joints, and
+/// Where a part's witnesses go, if the user has named `named`. In a folder that is witnesses.csv
+/// or, with phases, witnesses.PHASE.csv. A file is for all phases if they have the same joints, and
 /// otherwise gets the phase's name in the same way.
 [[nodiscard]] std::filesystem::path WitnessFileOf(const RunRecord& run, const PartRecord& part,
                                                   std::filesystem::path named);

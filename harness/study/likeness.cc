@@ -69,8 +69,8 @@ auto TruthIn(const OracleSettings& oracle) {
 
 template <class Piece>
 bool HaveOneTruth(const std::vector<Piece>& one, const std::vector<Piece>& other) {
-  return std::ranges::equal(one, other,
-                            [](const Piece& a, const Piece& b) { return TruthIn(a) == TruthIn(b); });
+  return std::ranges::equal(
+      one, other, [](const Piece& a, const Piece& b) { return TruthIn(a) == TruthIn(b); });
 }
 
 bool HaveOneTruth(const Cell& one, const Cell& other) {

@@ -47,7 +47,8 @@ bool ValueRun::IsRejectedByCounts() const {
   for (int index = 0; index < std::ssize(record.parts); ++index) {
     const PartRecord& part = record.parts[index];
     const Counts& counts = part.statistics.counts[kNominal];
-    if (counts.false_negatives + counts.masked_misses > 0 && job_.ForbidsAnyMiss(index)) return true;
+    if (counts.false_negatives + counts.masked_misses > 0 && job_.ForbidsAnyMiss(index))
+      return true;
     for (const Criterion& row : part.assessment.criteria) {
       if (row.id == "ALARM" && row.result == Result::kFailed) return true;
     }

@@ -146,14 +146,15 @@ WrittenVariation RunVariation(const std::function<CampaignParts(const std::strin
   if (!is_whole && problem.empty() && IsStopped()) problem = Cancelled().what();
   record.time_limited = !is_whole && problem.empty();
 
+  // If the auditor has contradicted the oracle, no value's evidence stands.
+  for (const auto& [job, tally] : tallies) {
+    if (!tally->audit_failure.empty()) throw std::runtime_error(tally->audit_failure);
+  }
+
   BeginStep("Writing the reports");
   record.values = RowsOf(runs, problem);
   const auto best = std::ranges::find(order, Verdict::kAccepted,
                                       [&](std::size_t i) { return record.values[i].verdict; });
-  // If the auditor has contradicted the oracle, no value's evidence stands.
-  const bool is_sound = std::ranges::all_of(
-      tallies, [](const auto& entry) { return entry.second->audit_failure.empty(); });
-  if (!is_sound) throw std::runtime_error(problem);
   if (best != order.end()) record.best = *best;
   folder.output.Write(kVariationJson, VariationJson(record));
   folder.output.Write(kVariationPage, RenderVariationHtml(record));

@@ -271,8 +271,7 @@ class LinkFitter {
 
   void Finish(LinkGroup& group) const {
     if (repair_ && !cell_.bodies[group.bodies.front()].model.empty()) {
-      group.result.changes =
-          Repair(*group.sampled, *group.gauge, group.level, group.model);
+      group.result.changes = Repair(*group.sampled, *group.gauge, group.level, group.model);
     } else {
       if (group.rounds) {
         group.model = group.rounds->Finish(

@@ -12,7 +12,7 @@ namespace nearmiss::fit {
 struct LinkFit {
   /// How far the model stands out from the truth, at the furthest of some ten thousand points.
   double excess = 0;
-  Changes changes;  ///< Of a repair.
+  Changes changes;   ///< Of a repair.
   double level = 0;  ///< The protrusion that its pairs allow.
   // Of a repair: how many shapes gave way to how many new ones.
   int replaced = 0;

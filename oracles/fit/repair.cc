@@ -129,8 +129,8 @@ class Planner {
 
 Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double level,
                std::vector<Shape>& model) {
-  // A copy of the truth encloses it with nothing to spare. Once a mesh or a turn has been written to
-  // a file, it is no exact copy any more.
+  // A copy of the truth encloses it with nothing to spare. Once a mesh or a turn has been written
+  // to a file, it is no exact copy any more.
   const bool is_written_exactly = std::ranges::all_of(model, [](const Shape& shape) {
     return !std::holds_alternative<Mesh>(shape.geometry) && shape.X_BG.linear().isIdentity(0);
   });
@@ -153,7 +153,8 @@ Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double lev
     if (charged < least) std::tie(plan, least) = std::pair(ahead, charged);
   }
 
-  Changes changes{.added = static_cast<int>(plan.shapes.size() - model.size()), .protrusion = level};
+  Changes changes{.added = static_cast<int>(plan.shapes.size() - model.size()),
+                  .protrusion = level};
   for (std::size_t i = 0; i < plan.shapes.size(); ++i) {
     plan.shapes[i] = Grown(plan.shapes[i], plan.growth[i]);
   }

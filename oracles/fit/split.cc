@@ -45,7 +45,8 @@ struct NoisyLinks {
 
 class Splitter {
  public:
-  Splitter(const FitSettings& settings, Configurations clear, Cell& cell, std::vector<LinkFit>& fits)
+  Splitter(const FitSettings& settings, Configurations clear, Cell& cell,
+           std::vector<LinkFit>& fits)
       : settings_(settings), clear_(clear), cell_(cell), fits_(fits) {}
 
   void Run(const std::shared_ptr<const exact::ExactCell>& exact_cell) {
@@ -130,7 +131,8 @@ class Splitter {
     const Body& body = FirstOf(group);
     std::vector<Shape> kept;
     for (std::size_t i = 0; i < body.model.size(); ++i) {
-      if (!IsHull(body.model[i]) || group.blame[i] < kShareToSplitHull) kept.push_back(body.model[i]);
+      if (!IsHull(body.model[i]) || group.blame[i] < kShareToSplitHull)
+        kept.push_back(body.model[i]);
     }
     const auto replaced = static_cast<int>(body.model.size() - kept.size());
     if (replaced == 0) return;
@@ -196,12 +198,14 @@ class Splitter {
       for (const int body : group.bodies) tried.bodies[body].model = shapes;
       // A model with fewer shapes is still a change, and must be worth one.
       const auto more = std::ssize(shapes) - std::ssize(group.models.front().shapes);
-      if (group.chosen > 0) cost += kPriceOfAShape * static_cast<double>(std::max<std::ptrdiff_t>(more, 1));
+      if (group.chosen > 0)
+        cost += kPriceOfAShape * static_cast<double>(std::max<std::ptrdiff_t>(more, 1));
     }
     const auto alarms = std::make_unique<bool[]>(clear_.size());  // NOLINT(*-avoid-c-arrays)
     const std::span<bool> all(alarms.get(), clear_.size());
     runtime::RuntimeChecker(tried, false).Screen(clear_, kNominal, all);
-    return cost + static_cast<double>(std::ranges::count(all, true)) / static_cast<double>(all.size());
+    return cost +
+           static_cast<double>(std::ranges::count(all, true)) / static_cast<double>(all.size());
   }
 
   /// An alarm may end only when both its links are finer, or when another pair's has ended too. So
@@ -216,7 +220,8 @@ class Splitter {
     for (std::size_t done = 0; NoisyLinks * group : order) {
       std::size_t best = group->chosen;
       for (group->chosen = 0; group->chosen + 1 < group->models.size(); ++group->chosen) {
-        if (const double cost = Cost(); cost < least) std::tie(best, least) = std::pair(group->chosen, cost);
+        if (const double cost = Cost(); cost < least)
+          std::tie(best, least) = std::pair(group->chosen, cost);
       }
       group->chosen = best;
       ShowProgress(static_cast<double>(++done) / static_cast<double>(order.size()));

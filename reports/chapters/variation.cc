@@ -37,10 +37,15 @@ std::int64_t AllMisses(const Counts& counts) {
 
 Text MissCount(std::int64_t count) { return count > 0 ? Alert(FormatCount(count)) : "0"; }
 
+/// In the envelope that has more.
+std::int64_t SteeredMisses(const VariedPart& part) {
+  const PerEnvelope<Counts> counts = part.steered_counts.value_or(PerEnvelope<Counts>());
+  return std::max(AllMisses(counts[kNominal]), AllMisses(counts[kWorstCase]));
+}
+
 Text SteeredCell(const VariedPart& part) {
   if (!part.steered_counts) return part.has_steered_samplers ? "not run" : "-";
-  const PerEnvelope<Counts>& counts = *part.steered_counts;
-  return MissCount(std::max(AllMisses(counts[kNominal]), AllMisses(counts[kWorstCase])));
+  return MissCount(SteeredMisses(part));
 }
 
 Row VariedCounts(const VariedPart& part, Envelope envelope) {
@@ -141,7 +146,7 @@ ValueAxis AxisOfValues(const VariationRecord& record) {
   ValueAxis row{{record.key, -0.5, static_cast<double>(count) - 0.5}, {}, false};
   for (const VariedValue& value : record.values) {
     const double place = row.places.emplace_back(static_cast<double>(row.places.size()));
-    // Paths and lists differ at their ends.
+    // Paths differ at their ends.
     const std::string_view name = std::string_view(value.value).substr(value.value.rfind('/') + 1);
     row.axis.ticks.push_back(
         {place, Abbreviate(name, std::max<std::size_t>(kCharactersOnValueAxis / count, 3))});
@@ -149,12 +154,12 @@ ValueAxis AxisOfValues(const VariationRecord& record) {
   return row;
 }
 
-/// `height(value, envelope)` may be empty, and `label` puts one into words.
+/// Draws a curve for each envelope. `height(value, envelope)` may be empty, and `label` puts one
+/// into words.
 template <class Height, class Words>
-Figure ValueFigure(const VariationRecord& record, Figure figure, const Axis& y, Height height,
-                   Words label) {
-  const ValueAxis x = AxisOfValues(record);
-  Plot plot(x.axis, y);
+std::vector<LegendEntry> DrawValues(const VariationRecord& record, const ValueAxis& x,
+                                    Height height, Words label, Plot& plot) {
+  std::vector<LegendEntry> legend;
   const std::vector<int> order =
       Ranked(x.places.size(), std::less(), [&](int i) { return x.places[i]; });
   if (record.best) plot.Rule(x.places[*record.best], "best");
@@ -175,37 +180,59 @@ Figure ValueFigure(const VariationRecord& record, Figure figure, const Axis& y, 
     if (x.is_scale && points.size() > 1)
       plot.Line(points, colour, envelope == kNominal ? Mark::kLine : Mark::kDashes);
     for (std::size_t i = 0; i < points.size(); ++i) plot.Dot(points[i], colour, tooltips[i]);
-    figure.legend.insert(figure.legend.begin(), {Label(envelope), colour, Mark::kDot});
+    legend.insert(legend.begin(), {Label(envelope), colour, Mark::kDot});
   }
-  figure.svg = plot.Render();
-  return figure;
+  return legend;
 }
 
-Block ValueFigures(const VariationRecord& record) {
-  std::int64_t most_misses = 0;
-  double highest_rate = 0;
+Figure MissesAgainstValues(const VariationRecord& record, const ValueAxis& x) {
+  std::vector<std::int64_t> steered;
+  std::int64_t most = 1;
   for (const VariedValue& value : record.values) {
-    for (const Envelope envelope : kEnvelopes) {
-      most_misses = std::max(most_misses, AllMisses(value.Total(envelope)));
-      highest_rate = std::max(highest_rate, value.FalseAlarmRate(envelope).value_or(0));
-    }
+    steered.push_back(0);
+    for (const VariedPart& part : value.parts) steered.back() += SteeredMisses(part);
+    most = std::max({most, steered.back(), AllMisses(value.Total(kNominal)),
+                     AllMisses(value.Total(kWorstCase))});
   }
-  const Figure misses = ValueFigure(
-      record, {"Misses", {}, {}, "Masked ones included, among the samples that ignore the checker."},
-      Axis::Counts("samples", kMissHeadroom * std::max<std::int64_t>(most_misses, 1)),
+  Plot plot(x.axis, Axis::Counts("samples", kMissHeadroom * most));
+  std::vector<LegendEntry> legend = DrawValues(
+      record, x,
       [](const VariedValue& value, Envelope envelope) {
         return std::optional(static_cast<double>(AllMisses(value.Total(envelope))));
       },
-      [](double count) { return CountOf(static_cast<std::int64_t>(count), "miss", "misses"); });
-  const Figure alarms = ValueFigure(
-      record, {"False alarms", {}, {}, "What each value costs in clear space."},
-      Axis::Linear("clear samples that alarm (%)", 0, 100 * kRateHeadroom * highest_rate),
+      [](double count) { return CountOf(static_cast<std::int64_t>(count), "miss", "misses"); },
+      plot);
+  for (std::size_t i = 0; i < steered.size(); ++i) {
+    if (steered[i] == 0) continue;
+    plot.Dot({x.places[i], static_cast<double>(steered[i])}, kVermilion,
+             fmt::format("{}: {} (steered)", record.values[i].value,
+                         CountOf(steered[i], "miss", "misses")));
+  }
+  if (std::ranges::max(steered) > 0) legend.push_back({"steered", kVermilion, Mark::kDot});
+  return {"Misses", plot.Render(), legend, "Masked ones included, over all phases and checkers."};
+}
+
+Figure FalseAlarmsAgainstValues(const VariationRecord& record, const ValueAxis& x) {
+  double highest = 0;
+  for (const VariedValue& value : record.values) {
+    for (const Envelope envelope : kEnvelopes)
+      highest = std::max(highest, value.FalseAlarmRate(envelope).value_or(0));
+  }
+  Plot plot(x.axis, Axis::Linear("clear samples that alarm (%)", 0, 100 * kRateHeadroom * highest));
+  const std::vector<LegendEntry> legend = DrawValues(
+      record, x,
       [](const VariedValue& value, Envelope envelope) {
         const std::optional<double> rate = value.FalseAlarmRate(envelope);
         return rate ? std::optional(100 * *rate) : rate;
       },
-      [](double percent) { return FormatShare(percent / 100); });
-  return SideBySide{{misses, alarms}};
+      [](double percent) { return FormatShare(percent / 100); }, plot);
+  return {"False alarms", plot.Render(), legend,
+          "The best value is the accepted one that is lowest on the nominal curve."};
+}
+
+Block ValueFigures(const VariationRecord& record) {
+  const ValueAxis x = AxisOfValues(record);
+  return SideBySide{{MissesAgainstValues(record, x), FalseAlarmsAgainstValues(record, x)}};
 }
 
 Blocks ReasonsAgainstValues(const VariationRecord& record) {
@@ -225,12 +252,14 @@ Blocks BestValueBlocks(const VariationRecord& record) {
   }
   if (!record.best) return blocks;
   const VariedValue& best = record.values[*record.best];
-  const auto accepted = std::ranges::count(record.values, Verdict::kAccepted, &VariedValue::verdict);
+  const auto accepted =
+      std::ranges::count(record.values, Verdict::kAccepted, &VariedValue::verdict);
   const std::optional<double> rate = best.FalseAlarmRate(kNominal);
   const std::string standing =
       accepted == 1 ? "It is the only value that is accepted"
-      : rate ? fmt::format("Of the {} values that are accepted, none has fewer false alarms", accepted)
-             : fmt::format("It is the first of the {} values that are accepted", accepted);
+      : rate
+          ? fmt::format("Of the {} values that are accepted, none has fewer false alarms", accepted)
+          : fmt::format("It is the first of the {} values that are accepted", accepted);
   blocks.insert(blocks.end(),
                 {Paragraph{fmt::format("{}{}. For its log and report, run the campaign with:",
                                        standing, rate ? " (" + FormatShare(*rate) + ")" : "")},
@@ -243,14 +272,15 @@ Document VariationDocument(const VariationRecord& record) {
       record.best ? fmt::format("Best: {} = {}", record.key, record.values[*record.best].value)
                   : fmt::format("No value of {} is accepted", record.key);
   const std::string subject = fmt::format("Under test: {}", fmt::join(record.subjects, "; "));
-  const Banner banner{
-      record.best ? Tone::kGood : Tone::kBad,
-      fmt::format("Study of {} · {}", record.key, record.name),
-      record.best ? "best: " + record.values[*record.best].value : "none accepted", subject};
+  // A banner's outcome is in capitals, which would change a unit or a file's name.
+  const Banner banner{record.best ? Tone::kGood : Tone::kBad,
+                      fmt::format("Study of {} · {}", record.key, record.name),
+                      record.best ? "value found" : "none accepted", outcome};
   return {banner.about,
           banner,
           {Only(kMarkdown, Heading{outcome, 1}, Line{subject}),
-           Only(kTerminal, Line{outcome}, Paragraph{subject, 2}), BestValueBlocks(record)},
+           Only(kTerminal, Line{outcome}, Paragraph{subject, 2}, Gap{}),
+           Only(kHtml, Paragraph{subject}), BestValueBlocks(record)},
           {{"values",
             "The values",
             {Only(kHtml, ValueTable(record, true)),

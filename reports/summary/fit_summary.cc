@@ -28,8 +28,11 @@ std::string FitJson(const FitReport& report) {
                                     {"protrusion", record.proof->bodies[link.body].protrusion},
                                     {"excess", link.excess}};
     if (report.is_repair) {
-      entry.update(
-          {{"grown", link.grown}, {"added", link.added}, {"growth", link.greatest_growth}, {"replaced", link.replaced}, {"replacements", link.replacements}});
+      entry.update({{"grown", link.grown},
+                    {"added", link.added},
+                    {"growth", link.greatest_growth},
+                    {"replaced", link.replaced},
+                    {"replacements", link.replacements}});
     }
     json["bodies"].push_back(std::move(entry));
   }

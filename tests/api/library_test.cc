@@ -9,6 +9,7 @@
 #include "harness/api/oracle.h"
 #include "harness/api/proof.h"
 #include "harness/api/run.h"
+#include "harness/api/study.h"
 
 namespace nearmiss::harness {
 namespace {
@@ -258,6 +259,17 @@ TEST_F(Library, ShardsMergeIntoARunThatComparesEqual) {
   RunWith({"late", [](std::span<const double> q) { return Gap(q) + 0.03; }});
   EXPECT_TRUE(Compare({folder / "merged", folder / "merged"}).passed());
   EXPECT_FALSE(Compare({folder / "merged", out}).passed());
+}
+
+TEST_F(Library, AStudyNamesTheLeastMarginThatCoversAFunctionsError) {
+  CampaignSource source = Source();
+  source.checker = {"late", [](std::span<const double> q) { return Gap(q) + 0.03; }};
+  const VariationResult study =
+      Study(source, ParseVariation("checker.margin=50mm, 0, '31 mm'"), {.out = out});
+  ASSERT_EQ(study.rows.size(), 3);
+  EXPECT_EQ(study.best, 2);
+  EXPECT_EQ(study.rows[1].verdict, Verdict::kRejected);
+  EXPECT_NEAR(study.rows[1].counts.at(0)[kNominal].false_negatives, 0.03 * 2000, 30);
 }
 
 TEST_F(Library, AThinModelIsRefutedAndItsRepairProven) {

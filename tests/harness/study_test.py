@@ -39,6 +39,7 @@ class Study(ProgramTest):
 
     def check_against_runs(self, key, values, *overrides, campaign=SLIDER, same_counts=True):
         study = self.study(key, values, *overrides, campaign=campaign)
+        self.assertLess(self.result.code, 2, self.result.err)
         self.assertEqual([row["value"] for row in study["rows"]], list(values))
         self.assertEqual(self.result.code, 0 if study["best"] else 1)
         for row in study["rows"]:
@@ -63,8 +64,7 @@ class Study(ProgramTest):
         self.assertAlmostEqual(study["rows"][0]["false_positive_rate"], 190 / 800, delta=0.03)
         self.assertIn("--set checker.margin=11mm", self.result.out)
         page = (self.folder / "s/study.html").read_text()
-        self.assertEqual(page.count("<circle"), page.count("(nominal), ") + 2)  # And the legends.
-        self.assertEqual(page.count("(nominal), "), 10)
+        self.assertEqual(page.count("<circle"), 10)  # Each value's misses and false alarms.
 
     def test_an_arm_with_masked_misses_and_a_sweep(self):
         study = self.check_against_runs(
@@ -117,7 +117,7 @@ class Study(ProgramTest):
         self.assertEqual(self.verdicts(study), ["rejected", "accepted"])
 
         study = self.check_against_runs("checker.margin", ["9.99mm", "11mm"], SHRUNK,
-                                        "proof.required=true")
+                                        "acceptance.require_proof=true")
         self.assertEqual(study["rows"][0]["nominal"]["false_negatives"], 0)
         self.assertEqual(study["best"], "11mm")
 
@@ -186,8 +186,8 @@ class Study(ProgramTest):
         self.assertIn("--vary", self.call("study", "cell.toml", code=2).err)
         self.assertFalse((self.folder / "s").exists())
 
-        self.study("name", ["<b>&", "it's"], code=0)
-        self.assertNotIn("<b>&", (self.folder / "s/study.html").read_text())
+        self.study("name", ["<img>", "it's"], code=0)
+        self.assertNotIn("<img>", (self.folder / "s/study.html").read_text())
         again = self.call("study", "cell.toml", "--vary", "seed=1,2", "--out", "s", code=2)
         self.assertIn("--overwrite", again.err)
 

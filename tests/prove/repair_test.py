@@ -91,11 +91,12 @@ class Repair(ProgramTest):
         brick = '{ mesh = "brick.obj", rpy = [0.1, 0.2, 0.3] }'
         self.assertTrue(self.repair(lift(brick, brick, "sphere = 0.1, xyz = [0, 0, 1]"))["proven"])
 
-    def test_a_sphere_that_would_swell_around_a_plate_gives_way_to_several(self):
-        # One sphere around the plate has a radius of 0.28, and alarms in 0.27 of the 0.89.
-        report, rate = self.mend(lift("{ box = [0.4, 0.4, 0.02] }", "{ sphere = 0.2 }",
-                                      "box = [1, 1, 1], xyz = [0.7, 0, 1.4], rpy = [0, 0, 0.5]"))
-        self.assertLess(rate, report["false_positive_rate_before_split"] / 1.5)
+    def test_one_sphere_around_a_plate_gives_way_to_several(self):
+        # It meets the roof 0.28 before the plate does, which is clear up to 0.89.
+        report = self.repair(lift("{ box = [0.4, 0.4, 0.02] }", "{ sphere = 0.29 }",
+                                  "box = [1, 1, 1], xyz = [0, 0, 1.4]"))
+        self.assertAlmostEqual(report["false_positive_rate_before_split"], 0.28 / 0.89, delta=0.04)
+        self.assertLess(report["false_positive_rate"], 0.15)
         self.assertEqual(set(self.kinds()), {"sphere"})
 
     def test_an_obstacle_s_model_grows_only_as_far_as_the_margin_leaves_it_to(self):
