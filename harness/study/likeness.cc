@@ -139,12 +139,14 @@ bool Likeness::SharesSampler(int index) const {
 bool Likeness::SharesScenarios() const { return DiffersOnlyIn({}); }
 
 bool Likeness::SharesAllowances() const {
-  const auto has_one_source = [&](const std::pair<int, int>& bodies) {
-    return one_.notes.pair_sources.at(bodies) == other_.notes.pair_sources.at(bodies);
+  const auto has_one_source = [&](const AllowedPair& pair) {
+    const std::pair bodies(pair.a, pair.b);
+    return !one_.notes.assumed_allowed.contains(bodies) ||
+           one_.notes.pair_sources.at(bodies) == other_.notes.pair_sources.at(bodies);
   };
   return DiffersOnlyIn({"checker.*", "fit.*", "robot[*].model", "seed"}) &&
          one_.notes.assumed_allowed == other_.notes.assumed_allowed &&
-         std::ranges::all_of(one_.notes.assumed_allowed, has_one_source);
+         std::ranges::all_of(one_.cell.allowed, has_one_source);
 }
 
 bool Likeness::SharesFittedModels() const {

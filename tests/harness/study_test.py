@@ -1,4 +1,4 @@
-"""`study`: each row is what a run of its own gives, and the best value is one that a run accepts."""
+"""`study`: each row is what its own run gives, and the best value is one that a run accepts."""
 
 import json
 import signal
@@ -120,6 +120,10 @@ class Study(ProgramTest):
                                         "acceptance.require_proof=true")
         self.assertEqual(study["rows"][0]["nominal"]["false_negatives"], 0)
         self.assertEqual(study["best"], "11mm")
+
+    def test_a_link_that_is_rigidly_joined_to_its_parent(self):
+        cap = "robot.r.dh.+={ link = 'cap', type = 'fixed', parts = [{ sphere = 0.05 }] }"
+        self.check_against_runs("checker.margin", ["0", "5mm"], cap)
 
     def test_a_scenario_that_touches_rejects_every_value(self):
         self.write("up.csv", "time,r/lift\n0,0\n1,0.9\n")
