@@ -81,12 +81,12 @@ JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t
   return std::exchange(unit_, {});
 }
 
-void Judge::Check(std::span<JudgedUnit> units) {
+void Judge::Check(std::span<JudgedUnit> units, Need need) {
   const Stopwatch checking;
   AskChecker(units);
   for (JudgedUnit& unit : units) {
     if (!prepared_.campaign.checker.IsUsersOwn()) UncapDistances(unit);
-    if (unit.SurveyWeight() > 0) MeasureFarSamples(unit);
+    if (need == Need::kReport && unit.SurveyWeight() > 0) MeasureFarSamples(unit);
     if (abilities_.is_live) CheckSingly(unit);
     for (const auto& [i, earlier] : unit.earlier_answers) KeepWorse(unit, i, earlier);
   }
@@ -95,10 +95,10 @@ void Judge::Check(std::span<JudgedUnit> units) {
     unit.margins_needed.assign(unit.size(), {});
     for (std::size_t i = 0; i < unit.size(); ++i) {
       if (unit.checker.at(i, kNominal).failed) continue;
-      if (IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
-      FindMisses(unit, i);
+      if (need == Need::kReport && IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
+      FindMisses(unit, i, need);
     }
-    if (!unit.is_sampled) continue;
+    if (!unit.is_sampled || need != Need::kReport) continue;
     if (!diagnoser_) diagnoser_ = std::make_unique<Diagnoser>(prepared_);
     unit.diagnosis = std::make_shared<Diagnosis>(diagnoser_->Diagnose(unit));
   }
@@ -282,7 +282,7 @@ void Judge::CheckSingly(JudgedUnit& unit) {
   }
 }
 
-void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
+void Judge::FindMisses(JudgedUnit& unit, std::size_t i, Need need) {
   const std::span<const double> q = unit.configurations()[i];
   for (const Envelope envelope : kEnvelopes) {
     const Reading& answer = unit.checker.at(i, envelope);
@@ -296,9 +296,9 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
         unit.checker.Flag(i, envelope, hazard.pair);  // The alarm may be for any pair.
         continue;
       }
-      if (is_repeat) continue;
+      if (is_repeat || need == Need::kCounts) continue;
       if (unit.checker.IsFlagged(i, envelope, hazard.pair)) {
-        needed = std::max(needed, MarginOfFlagged(unit, i, envelope, hazard.pair));
+        if (need == Need::kReport) needed = std::max(needed, MarginOfFlagged(unit, i, envelope, hazard.pair));
         continue;
       }
       const Stopwatch checking;
