@@ -9,7 +9,7 @@ from array import array
 from itertools import product
 from typing import Any, Iterable
 
-from nearmiss_cell import Cell, Frame, Names, Part, Pose, SetupError
+from nearmiss_cell import Cell, Frame, Names, Part, Pose, SetupError, compose, invert
 from nearmiss_server import Scene, build_own, serve
 
 # Metres: mj_geomDistance looks no further.
@@ -170,17 +170,49 @@ class MujocoScene(Scene):
                          zip(model.pair_geom1.tolist(), model.pair_geom2.tolist())}
         self.signatures = set(model.exclude_signature.tolist())
         paired = {geom for pair in self.explicit for geom in pair}
+        fused = self.fused_links(names) if self.is_own else set()
         self.owners: list[int | None] = []
         self.geoms: list[list[int]] = [[] for _ in self.cell.bodies]
         for index in range(model.ngeom):
             geom, owner = model.geom(index), None
             if model.geom_contype[index] or model.geom_conaffinity[index] or index in paired:
-                holder = model.body(model.geom_bodyid[index]).name
-                owner = (self.cell.body_in_scene(names, geom.name, holder) if self.is_own
+                owner = (self.owner_in_scene(index, names, fused) if self.is_own
                          else names.bodies.get(geom.name))
             self.owners.append(owner)
             if owner is not None:
                 self.geoms[owner].append(index)
+
+    def fused_links(self, names: Names) -> set[int]:
+        """The cell's bodies on fixed joints that the scene does not name. When MuJoCo loads a URDF,
+        it moves their geoms to the parent, or to the world."""
+        model, cell = self.model, self.cell
+        named = {names.bodies.get(model.body(index).name) for index in range(model.nbody)}
+        return {index for index, body in enumerate(cell.bodies) if body["kind"] == "link"
+                and index not in named and cell.links[body["link"]]["type"] == "fixed"}
+
+    def owner_in_scene(self, index: int, names: Names, fused: set[int]) -> int | None:
+        model, cell, geom = self.model, self.cell, self.model.geom(index)
+        holder = model.body(model.geom_bodyid[index]).name
+        link = next((number for number, each in enumerate(cell.links) if holder in names.frames
+                     and each["name"] == names.frames[holder].name), None)
+        link = 0 if model.geom_bodyid[index] == 0 else link
+        if fused and link is not None and geom.name not in names.bodies:
+            kind = self.mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
+            X_LG: Pose = [*geom.pos, *geom.quat]
+            if kind == "mesh":  # MuJoCo has moved it to its centre.
+                mesh = geom.dataid[0]
+                X_LG = compose(X_LG, invert([*model.mesh_pos[mesh], *model.mesh_quat[mesh]]))
+            owners = cell.bodies_with_shape(link, kind, X_LG)
+            if len(owners) == 1 and owners <= fused:
+                return owners.pop()
+        try:
+            return cell.body_in_scene(names, geom.name, holder)
+        except SetupError as error:
+            if not fused:
+                raise
+            raise SetupError(f"{error}. If MuJoCo has fused it from {cell.body_names(fused)}, give "
+                             "the robot the model that the scene loads, or compile the scene with "
+                             "fusestatic off") from None
 
     def widen_margins(self) -> None:
         """MuJoCo reports no contact beyond its geoms' margins."""
@@ -237,8 +269,10 @@ class MujocoScene(Scene):
         poses: list[tuple[Frame, Pose]] = [
             (frame, [*self.data.xpos[body], *self.data.xquat[body]])
             for body, frame in self.frames.items()]
-        return poses + [(frame, [*self.model.geom_pos[geom], *self.model.geom_quat[geom]])
-                        for geom, frame in self.geom_frames.items()]
+        model = self.model
+        return poses + [
+            self.cell.pose_by_shape(frame, [*model.geom_pos[geom], *model.geom_quat[geom]])
+            for geom, frame in self.geom_frames.items()]
 
     def filter_of(self, one: int, other: int) -> str | None:
         """The rule by which MuJoCo passes over two geoms, if there is one."""

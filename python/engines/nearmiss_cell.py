@@ -8,12 +8,14 @@ from __future__ import annotations
 import os
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass, field
-from math import atan2, cos, sin
+from math import atan2, cos, dist, sin
 from typing import Any, Iterable, NamedTuple, Sequence
 from xml.parsers import expat
 
 Pose = Sequence[float]
 IDENTITY = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
+# Metres, at up to a metre from a shape's origin. An engine may keep its poses in floats.
+SAME_PLACE = 1e-5
 
 
 class SetupError(Exception):
@@ -255,6 +257,28 @@ class Cell:
                 if carrier["body"] is not None:
                     frames[prefix + name] = Frame(prefix + name, True)
         return Names(with_short_names(joints), with_short_names(bodies), with_short_names(frames))
+
+    def pose_by_shape(self, frame: Frame, X_WG: Pose) -> tuple[Frame, Pose]:
+        """Where a scene has a body, given where it has the shape G that goes by the body's name."""
+        for body in self.bodies:
+            if body["name"] == frame.name and len(body["shapes"]) == 1:
+                return (Frame(self.links[body["link"]]["name"], False),
+                        compose(X_WG, invert(body["shapes"][0]["pose"])))
+        return frame, X_WG
+
+    def bodies_with_shape(self, link: int, kind: str, X_LG: Pose) -> set[int]:
+        """Those that are rigidly joined to link L, and have a shape G of this kind there."""
+        root, X_RL = self.in_rigid_root(link)
+        X_RG, found = compose(X_RL, X_LG), set()
+        marks = [[0, 0, 0]] if kind == "sphere" else [[0, 0, 0], [1, 0, 0], [0, 0, 1]]
+        for index, body in enumerate(self.bodies):
+            its_root, X_RB = self.in_rigid_root(body["link"])
+            for shape in body["shapes"] if its_root == root else ():
+                X_GS = compose(invert(X_RG), compose(X_RB, shape["pose"]))
+                if shape["type"] == kind and all(
+                        dist(compose(X_GS, [*p, 1, 0, 0, 0])[:3], p) < SAME_PLACE for p in marks):
+                    found.add(index)
+        return found
 
     def body_in_scene(self, names: Names, *candidates: str) -> int | None:
         """The body that has a shape which goes by one of these names."""

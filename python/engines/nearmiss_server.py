@@ -4,7 +4,8 @@ Two lines of JSON come first: the user's scene, or "", and the cell. All that fo
 the machine's order, and the answers go to descriptor 3. A request is its kind and one argument:
 
   CHECK     n, and n configurations. For each: a count, and as many of (body, body, distance).
-  DISTANCE  a pair, and a configuration. The pair's distance.
+  DISTANCE  a pair, a configuration and a floor. The pair's distance, or a bound on it that is
+            below the floor.
   POSES     0, and a configuration. A length, and that much JSON.
   FACTS     0. The same.
 """
@@ -50,6 +51,10 @@ class Scene(ABC):
     @abstractmethod
     def distance(self, state: Any, a: int, b: int) -> float:
         """Infinite if a body has no shapes."""
+
+    def bound_below(self, state: Any, a: int, b: int, floor: float) -> float | None:
+        """An upper bound on `distance`, if one below the floor is quickly found."""
+        return None
 
     @abstractmethod
     def poses(self, state: Any) -> list[tuple[Frame, Pose]]: ...
@@ -133,8 +138,13 @@ def serve(engine: str, make: Callable[[Cell, str, str], Scene]) -> None:
         return next(iter(scene.states(array("d", q))))
 
     @lru_cache(maxsize=256)  # Each envelope asks.
-    def distance(pair: int, q: tuple[float, ...]) -> float:
-        return scene.distance(state_of(q), *cell.described["pairs"][pair]["bodies"])
+    def distance(q: tuple[float, ...], a: int, b: int) -> float:
+        return scene.distance(state_of(q), a, b)
+
+    def distance_above(pair: int, q: tuple[float, ...], floor: float) -> float:
+        a, b = cell.described["pairs"][pair]["bodies"]
+        bound = scene.bound_below(state_of(q), a, b, floor) if floor > 0 else None
+        return distance(q, a, b) if bound is None else bound
 
     while head := requests.read(16):
         kind, argument = map(int, array("d", head))
@@ -143,7 +153,8 @@ def serve(engine: str, make: Callable[[Cell, str, str], Scene]) -> None:
         if kind == CHECK:
             check(scene, values, channel)
         elif kind == DISTANCE:
-            send(channel, array("d", [distance(argument, tuple(values))]).tobytes())
+            (floor,) = array("d", requests.read(8))
+            send(channel, array("d", [distance_above(argument, tuple(values), floor)]).tobytes())
         elif kind == POSES:
             send_json(channel, [[frame.name, list(pose), frame.is_of_model]
                                 for frame, pose in scene.poses(state_of(values))])

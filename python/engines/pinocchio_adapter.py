@@ -5,6 +5,7 @@ from __future__ import annotations
 import xml.etree.ElementTree as ET
 from array import array
 from itertools import product
+from math import dist
 from typing import Any, Iterable
 
 from nearmiss_cell import Cell, Frame, Names, Part, Pose, SetupError, add_joint
@@ -13,6 +14,8 @@ from nearmiss_server import HIT, Scene, build_own, serve
 # Of a mesh's area. Rounding to floats changes it by a millionth, and cutting a bent polygon another
 # way by a thousandth.
 SAME_AREA = 0.01
+# Metres: ten times the tolerance of Coal's distances. A bound without it could fall short of one.
+DISTANCE_SLACK = 1e-5
 
 
 def name_capsules(link: ET.Element) -> None:
@@ -50,6 +53,27 @@ def join(parts: list[Part]) -> tuple[str, Names]:
     return ET.tostring(urdf, encoding="unicode"), names
 
 
+def triangles_of(mesh: Any) -> list[list[int]]:
+    return [[t[0], t[1], t[2]] for t in map(mesh.tri_indices, range(mesh.num_tris))]
+
+
+class SurfacePoints:
+    """The corners of a mesh's triangles and the middles of their edges, each as x, y, z, 1."""
+
+    def __init__(self, numpy: Any, mesh: Any) -> None:
+        corners = mesh.vertices()[numpy.array(triangles_of(mesh))]
+        middles = (corners + numpy.roll(corners, 1, axis=1)) / 2
+        points = numpy.unique(numpy.concatenate([corners, middles]).reshape(-1, 3), axis=0)
+        self.points = numpy.column_stack([points, numpy.ones(len(points))])
+        self.centre = self.points.mean(axis=0)
+        # Times a point, it gives the squared distances from that, less a constant.
+        self.measure = numpy.asfortranarray(
+            numpy.column_stack([-2 * points, (points * points).sum(axis=1)]))
+
+    def nearest(self, point: Any) -> Any:
+        return self.points[self.measure.dot(point).argmin()]
+
+
 class PinocchioScene(Scene):
     def __init__(self, cell: Cell, own: str, folder: str) -> None:
         import numpy
@@ -82,11 +106,16 @@ class PinocchioScene(Scene):
                 self.results.append((result.isCollision, bodies))
         self.looked_at = {bodies for _, bodies in self.results}
         self.pair_models: dict[tuple[int, int], tuple[Any, Any]] = {}
+        self.surfaces: dict[int, list[tuple[int, SurfacePoints]]] = {}
 
-        self.drives = [(model.joints[index].idx_q, model.joints[index].nq, names.joints[name])
-                       for index, name in enumerate(model.names)
-                       if name in names.joints and model.joints[index].nq in (1, 2)]
-        cell.require_joints(drive for _, _, drive in self.drives)
+        drives = {model.joints[index].idx_q: names.joints[name]
+                  for index, name in enumerate(model.names)
+                  if name in names.joints and model.joints[index].nq in (1, 2)}
+        cell.require_joints(drives.values())
+        self.addresses = numpy.array(list(drives))
+        self.columns, self.multipliers, self.offsets = map(numpy.array, zip(*drives.values()))
+        self.continuous = [joint.idx_q for joint in model.joints
+                           if joint.nq == 2 and joint.idx_q in drives]
         self.neutral = pinocchio.neutral(model)
         self.frames = {index: names.frames[frame.name] for index, frame in enumerate(model.frames)
                        if frame.name in names.frames and frame.type == pinocchio.FrameType.BODY}
@@ -128,9 +157,10 @@ class PinocchioScene(Scene):
             for one, other in product(self.shapes[a], self.shapes[b]):
                 geometry.addCollisionPair(self.pin.CollisionPair(one, other))
 
-    def meshes_of(self, body: int) -> list[Any]:
-        shapes = [self.geometry.geometryObjects[index].geometry for index in self.shapes[body]]
-        return [shape for shape in shapes if hasattr(shape, "num_tris")]
+    def meshes_of(self, body: int) -> dict[int, Any]:
+        objects = self.geometry.geometryObjects
+        return {index: objects[index].geometry for index in self.shapes[body]
+                if getattr(objects[index].geometry, "num_tris", 0)}
 
     def warn_of_surfaces(self) -> None:
         if any(map(self.meshes_of, range(len(self.cell.bodies)))):
@@ -145,9 +175,8 @@ class PinocchioScene(Scene):
         for index, body in enumerate(self.cell.bodies):
             ours = sum(self.area(**self.cell.described["meshes"][shape["mesh"]])
                        for shape in body["shapes"] if shape["type"] == "mesh")
-            theirs = sum(self.area(mesh.vertices(), [[t[0], t[1], t[2]] for t in
-                                                     map(mesh.tri_indices, range(mesh.num_tris))])
-                         for mesh in self.meshes_of(index))
+            theirs = sum(self.area(mesh.vertices(), triangles_of(mesh))
+                         for mesh in self.meshes_of(index).values())
             if theirs > 0 and abs(theirs - ours) > SAME_AREA * ours:
                 self.cell.note(body["name"], f"Pinocchio's loader makes another mesh of "
                                f"{body['name']} than the file holds, with an area of {theirs:.3g} "
@@ -161,13 +190,10 @@ class PinocchioScene(Scene):
     def states(self, values: array[float]) -> Iterable[Any]:
         q = self.numpy.frombuffer(values).reshape(-1, self.cell.joint_count)
         states: Any = self.neutral[None].repeat(len(q), axis=0)
-        for first, width, (joint, multiplier, offset) in self.drives:
-            value = multiplier * q[:, joint] + offset
-            if width == 1:
-                states[:, first] = value
-            else:  # A continuous joint.
-                states[:, first] = self.numpy.cos(value)
-                states[:, first + 1] = self.numpy.sin(value)
+        states[:, self.addresses] = q[:, self.columns] * self.multipliers + self.offsets
+        for first in self.continuous:
+            states[:, first + 1] = self.numpy.sin(states[:, first])
+            states[:, first] = self.numpy.cos(states[:, first])
         return list(states)
 
     def contacts(self, state: Any) -> dict[tuple[int, int], float]:
@@ -188,11 +214,31 @@ class PinocchioScene(Scene):
         nearest = self.pin.computeDistances(self.model, self.data, geometry, data, state)
         return float(data.distanceResults[nearest].min_distance)
 
+    def bound_below(self, state: Any, a: int, b: int, floor: float) -> float | None:
+        """Any point P of one mesh and Q of the other give one. The distance of two meshes takes
+        Coal as long as ten whole checks."""
+        for body in {a, b} - self.surfaces.keys():
+            self.surfaces[body] = [(index, SurfacePoints(self.numpy, mesh))
+                                   for index, mesh in self.meshes_of(body).items()]
+        self.pin.updateGeometryPlacements(self.model, self.data, self.geometry, self.geometry_data,
+                                          state)
+        X_W = self.geometry_data.oMg
+        for (one, A), (other, B) in product(self.surfaces[a], self.surfaces[b]):
+            placed = X_W[one].actInv(X_W[other])
+            X_AB, X_BA, p_BQ = placed.homogeneous, placed.inverse().homogeneous, B.centre
+            for _ in range(2):
+                p_BP = X_BA.dot(A.nearest(X_AB.dot(p_BQ)))
+                p_BQ = B.nearest(p_BP)
+                if (bound := dist(p_BP.tolist(), p_BQ.tolist()) + DISTANCE_SLACK) < floor:
+                    return bound
+        return None
+
     def poses(self, state: Any) -> list[tuple[Frame, Pose]]:
+        def pose_of(X: Any) -> Pose:
+            return list(self.pin.SE3ToXYZQUAT(X)[[0, 1, 2, 6, 3, 4, 5]])
         self.pin.framesForwardKinematics(self.model, self.data, state)
-        placed = [(frame, self.data.oMf[index]) for index, frame in self.frames.items()]
-        return [(frame, self.pin.SE3ToXYZQUAT(X)[[0, 1, 2, 6, 3, 4, 5]].tolist())
-                for frame, X in placed + self.shape_frames]
+        return ([(frame, pose_of(self.data.oMf[index])) for index, frame in self.frames.items()]
+                + [self.cell.pose_by_shape(frame, pose_of(X)) for frame, X in self.shape_frames])
 
     def skips(self, a: int, b: int) -> str | None:
         if (a, b) in self.looked_at:

@@ -7,6 +7,7 @@ import xml.etree.ElementTree as ET
 from array import array
 from importlib import metadata
 from itertools import product
+from math import ceil
 from typing import Any, Iterable, Sequence
 
 from nearmiss_cell import Cell, Drive, Frame, Names, Pose, SetupError, compose, invert
@@ -14,6 +15,8 @@ from nearmiss_server import Scene, build_own, serve
 
 # Metres: getClosestPoints looks no further for a pair's distance.
 FARTHEST = 100.0
+# Metres: PyBullet grows a hull by this, and rounds a box's edges with this radius.
+SKIN = 1e-3
 BASE = -1
 Link = tuple[int, int]  # A multibody, and a link's index in it.
 
@@ -43,6 +46,7 @@ class PybulletScene(Scene):
         self.links: list[list[Link]] = [[] for _ in cell.bodies]
         for link, owner in self.owners.items():
             self.links[owner].append(link)
+        self.warn_of_boxes()
 
         # Two multibodies take one call, and one against itself takes a call for each two links.
         calls: dict[tuple[int, ...], float] = {}
@@ -103,6 +107,17 @@ class PybulletScene(Scene):
             if prefix + name in names.frames:
                 self.frames[link] = names.frames[prefix + name]
         return links
+
+    def warn_of_boxes(self) -> None:
+        losses = [max(({"box": (3 ** 0.5 - 1) * SKIN, "mesh": -SKIN}.get(shape["type"], 0.0)
+                       for shape in body["shapes"]), default=-FARTHEST)
+                  for body in self.cell.bodies]
+        uncovered = [losses[a] + losses[b] for (a, b), margin in self.cell.checked.items()
+                     if losses[a] + losses[b] > margin]
+        if uncovered:
+            self.cell.note("boxes", "PyBullet rounds the edges and corners of a box, so it can "
+                           "miss a contact there; a checker.margin of "
+                           f"{ceil(max(uncovered) * 1e5) / 100:g} mm makes up for that")
 
     def version(self) -> str:
         try:

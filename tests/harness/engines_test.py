@@ -4,9 +4,11 @@ NEARMISS_ENGINES names the Python that has the engines; by default it is that of
 scripts/setup-engines.
 """
 
+import math
 import os
 import re
 import sys
+import unittest
 
 import numpy as np
 
@@ -19,6 +21,9 @@ KEYS = (f"checker.kind={ENGINE}", f"checker.python={PYTHON}")
 BAND = 2.5e-3 if ENGINE == "pybullet" else 1e-5
 
 WEDGE = """v 0 0 0\nv 0.16 0 0\nv 0 0.1 0\nv 0 0 0.12\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"""
+CUBE = "".join([*(f"v {x} {y} {z}\n" for x in (-.1, .1) for y in (-.1, .1) for z in (-.1, .1)),
+                *(f"f {a} {b} {c}\nf {a} {c} {d}\n"
+                  for a, b, c, d in ("1243", "5786", "1562", "3487", "1375", "2684"))])
 BALL = '<sphere radius="0.05"/>'
 
 
@@ -172,6 +177,38 @@ class Engine(ProgramTest):
         self.assertRegex(run.summary["subject"], f"(?i)^{ENGINE} with arm.urdf, against")
         self.assertEqual(run.summary["checker_failures"], 0)
 
+    def test_a_model_that_is_the_truth_is_warned_of(self):
+        for overrides, is_warned in (((), True), ((SHRUNK,), False)):
+            said = self.run_engine(*overrides, "sampler.0.count=20").err
+            self.assertEqual("the very shapes that it loads" in said, is_warned, said)
+
+    def test_a_rounded_corner_is_warned_of(self):
+        """The ball rises to the corner of a cube of side 1, which is at the height 0.9."""
+        keys = (f"obstacle.0.rpy=[{math.pi / 4}, {-math.atan(0.5 ** 0.5)}, 0]",
+                f"obstacle.0.xyz=[0, 0, {0.9 + 0.75 ** 0.5}]",
+                "sampler=[{kind='list', file='q.csv'}]")
+        self.write("q.csv", "r/lift\n0.80001\n")
+        for margin, misses in ((0, ENGINE == "pybullet"), (0.00074, False)):
+            run = self.run_engine(*keys, f"checker.margin={margin}")
+            self.assertEqual(run.summary["nominal"]["false_negatives"], misses)
+            self.assertEqual("margin of 0.74 mm" in run.err, misses)
+
+    def test_the_witness_is_the_worst_of_many_misses(self):
+        """The model's faces lie 0.1 - lift apart; the truth is much larger."""
+        self.write("cube.obj", CUBE)
+        arm = SLIDER_URDF.replace("0.3 0 0.2", "0 0 0")
+        self.write("truth.urdf", arm.replace('radius="0.1"', 'radius="2"'))
+        self.write("model.urdf", arm.replace('<sphere radius="0.1"/>',
+                                             '<mesh filename="cube.obj"/>'))
+        lifts = [0.05, 0.09, 0.02, 0.021, 0.0199, 0.08, 0.01995]
+        self.write("q.csv", "\n".join(map(str, ["r/lift", *lifts])))
+        (finding,) = self.run_engine(code=1, campaign="""
+            robot = [{ name = "r", urdf = "truth.urdf", model = "model.urdf" }]
+            obstacle = [{ name = "roof", mesh = "cube.obj", xyz = [0, 0, 0.3] }]
+            sampler = [{ kind = "list", file = "q.csv" }]""").summary["findings"]
+        self.assertEqual((finding["count"], finding["q"]), (len(lifts), [min(lifts)]))
+        self.assertAlmostEqual(finding["shortfall"], 0.1 - min(lifts), delta=BAND)
+
     def test_own_scene_is_judged_and_its_mistakes_are_named(self):
         self.write("slider.urdf", SLIDER_URDF)
 
@@ -236,6 +273,45 @@ class Mjcf(ProgramTest):
                          [("model", "scene/geom0"), ("model", "scene/geom1")])
         for finding in findings:
             self.assertTrue(0.008 < finding["shortfall"] < 0.01 + BAND, finding)
+
+
+@unittest.skipUnless(ENGINE == "mujoco", "they are MuJoCo's ways")
+class MujocoScenes(ProgramTest):
+    def run_scene(self, file, scene, *more, code):
+        return self.call("run", file, *more, "--checker", ENGINE, "--set", KEYS[1], "--set",
+                         f"checker.scene={scene}", "--set", "checker.margin=1um", "--set",
+                         "sampler=[{kind='random', count=1500}]", "--threads", 1, "--out", "out",
+                         "--overwrite", out="out", code=code)
+
+    def test_a_geom_of_the_world_is_compared_where_it_is(self):
+        scene = Mjcf.SCENE.replace('<geom size=".2"', '<geom name="globe" size=".2"').replace(
+            '<geom type="plane"', '<geom name="floor" type="plane"').replace(
+            '<body ', '<body name="rod" ').replace("<joint ", '<joint name="tilt" ')
+        self.write("scene.xml", scene)
+        self.run_scene("scene.xml", "scene.xml", code=0)
+        self.write("moved.xml", scene.replace(".4 0 .5", ".4 0 .52"))
+        self.assertIn("globe up to 20 mm", self.run_scene("scene.xml", "moved.xml", code=2).err)
+
+    def test_links_that_mujoco_fuses_keep_their_shapes(self):
+        self.write("wedge.obj", WEDGE)
+        arm = "".join([
+            '<robot name="arm">', link("base", '<box size="0.2 0.2 0.1"/>'), link("hub"),
+            link("upper", BALL, "0 0 0.2"), link("fore", BALL, "0 0 0.1"),
+            link("tool", '<mesh filename="wedge.obj"/>'),
+            joint("a", "revolute", "base", "upper", "0 0 0.1"),
+            joint("b", "revolute", "upper", "fore", "0 0 0.3", limits=(2, 4)),
+            joint("c", "fixed", "fore", "hub", "0 0 0.2"),
+            joint("d", "fixed", "hub", "tool", "0 0 0.05"), "</robot>"])
+        self.write("arm.urdf", arm)
+        self.write("scene.py", "import mujoco\n"
+                   "def build(cell): return mujoco.MjModel.from_xml_path('own.urdf')")
+        self.write("own.urdf", arm)
+        flags = ("--set", "pairs.allow=[['*/upper', '*/tool']]")
+        summary = self.run_scene("arm.urdf", "scene.py", *flags, code=None).summary
+        self.assertGreater(summary["nominal"]["true_positives"], 100)
+        self.assertEqual(summary["findings"], [])
+        self.write("own.urdf", arm.replace('xyz="0 0 0" rpy', 'xyz="0 0 0.01" rpy'))
+        self.assertIn("fused", self.run_scene("arm.urdf", "scene.py", *flags, code=2).err)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ROBOTS = ROOT.parent / "shared/robots"
 PROGRAM = os.environ.get("NEARMISS", str(ROOT / "build/nearmiss"))
-PYTHON = os.environ.get("NEARMISS_ENGINES_PYTHON", str(ROOT / "build/engines/bin/python"))
+PYTHON = os.environ.get("NEARMISS_ENGINES", str(ROOT / "build/engines/bin/python"))
 MICROMETRE = 1e-6
 EVERY_PAIR = '[pairs]\ncheck = [["*", "*"]]'
 
