@@ -7,6 +7,7 @@
 #include <set>
 #include "base/stopwatch.h"
 #include "base/supervision.h"
+#include "oracles/external/isolated_checker.h"
 
 namespace nearmiss {
 
@@ -39,7 +40,7 @@ Judge::Judge(const PreparedCell& prepared)
 
 JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   JudgedUnit judged = Sample(sampler, sampler_index, unit);
-  Check({&judged, 1});
+  CheckAlone(judged);
   return judged;
 }
 
@@ -48,7 +49,7 @@ JudgedUnit Judge::JudgeOne(std::span<const double> q) {
   Take(q, {});
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
-  Check({&judged, 1});
+  CheckAlone(judged);
   return judged;
 }
 
@@ -57,7 +58,7 @@ JudgedUnit Judge::JudgeEarlierAnswers() {
   KeepWrongAnswers(true);
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
-  if (judged.size() > 0) Check({&judged, 1});
+  if (judged.size() > 0) CheckAlone(judged);
   return judged;
 }
 
@@ -89,6 +90,11 @@ void Judge::Check(std::span<JudgedUnit> units) {
       FindMisses(unit, i);
     }
   }
+}
+
+void Judge::CheckAlone(JudgedUnit& unit) {
+  worst_distances_.clear();
+  Check({&unit, 1});
 }
 
 void Judge::Begin(int sampler_index) {
@@ -258,10 +264,22 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       }
       // Without deflection the worst case would repeat the nominal findings.
       if (envelope == kWorstCase && !flexes_) continue;
-      const Stopwatch checking;
+      const Stopwatch explaining;
       const std::optional<double> listed =
           ListedDistance(unit.checker.AsidesOf(i, envelope), cell_.pairs[hazard.pair]);
-      double distance = listed ? *listed : checker_->PairDistance(q, hazard.pair)[envelope];
+      // A checker that measures a pair does not skip it, whatever the campaign says.
+      const bool is_skipped = cell_.pairs[hazard.pair].excluded && !listed;
+      const Cause cause = is_skipped ? Cause::kExclusion : CauseOf(q, hazard, envelope);
+      oracle_seconds_ += explaining.Seconds();
+      const Stopwatch checking;
+      // Only the distance of a finding's witness is kept, which is the one of greatest shortfall.
+      double& worst =
+          worst_distances_.try_emplace({envelope, hazard.pair, cause}, -kInfinity).first->second;
+      double distance =
+          listed ? *listed
+                 : external::PairDistanceAbove(*checker_, q, hazard.pair, worst)[envelope];
+      if (!is_skipped && distance > cell_.pairs[hazard.pair].margin)
+        worst = std::max(worst, distance);
       if (std::isnan(distance) && abilities_.flags_pairs &&
           !prepared_.campaign.checker.IsUsersOwn()) {
         std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
@@ -275,12 +293,7 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       const double margin =
           is_bare ? prepared_.campaign.checker.margin : cell_.pairs[hazard.pair].margin;
       checker_seconds_ += checking.Seconds();
-      const Stopwatch explaining;
-      // A checker that measures a pair does not skip it, whatever the campaign says.
-      const bool is_skipped = cell_.pairs[hazard.pair].excluded && !listed;
-      const Cause cause = is_skipped ? Cause::kExclusion : CauseOf(q, hazard, envelope);
       unit.misses.push_back({i, envelope, hazard.pair, cause, distance, margin});
-      oracle_seconds_ += explaining.Seconds();
     }
   }
 }

@@ -26,7 +26,9 @@ class Judge final : private SampleSink {
 
   /// The samples and the oracle's answers.
   [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
-  /// Puts the units to the checker as one batch, and explains each miss.
+  /// Puts the units to the checker as one batch, and explains each miss. One that is milder than an
+  /// earlier miss of its finding may have only a bound for its distance, so no unit may be counted
+  /// without those that were checked before it.
   void Check(std::span<JudgedUnit> units);
 
   [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
@@ -40,6 +42,7 @@ class Judge final : private SampleSink {
   Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
+  void CheckAlone(JudgedUnit& unit);
   void KeepWrongAnswers(bool every_one);
   [[nodiscard]] std::vector<std::pair<int, Envelope>> MissedIn(std::span<const double> q,
                                                                const CheckerAnswers& answers,
@@ -63,7 +66,8 @@ class Judge final : private SampleSink {
   WatchedChecker watched_;
   OracleProbe probe_;
   CheckerAnswers scratch_;
-  JudgedUnit unit_;  ///< The one being sampled.
+  JudgedUnit unit_;                                                     ///< The one being sampled.
+  std::map<std::tuple<Envelope, int, Cause>, double> worst_distances_;  ///< By finding.
   double oracle_seconds_ = 0;
   double checker_seconds_ = 0;
 };
