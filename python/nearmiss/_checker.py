@@ -23,8 +23,9 @@ class Checker:
                  name: str | None) -> None:
         for function in [check] if worst_case is None else [check, worst_case]:
             if not callable(function):
-                raise TypeError(f"the checker {function!r} is not callable; choose a built-in one "
-                                'as in checker={"kind": "fcl"}')
+                raise TypeError(f"the checker {reprlib.repr(function)} is not callable; name an "
+                                'engine or a built-in one as in checker="mujoco", and give a '
+                                'scene as in checker={"scene": model}')
         ask = _ask_at_once if batch else _ask_in_turn
         self.nominal = partial(ask, check)
         self.worst_case = None if worst_case is None else partial(ask, worst_case)

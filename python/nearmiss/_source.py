@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from . import _native
+from ._engine import as_table
 
 PathLike = str | os.PathLike[str]
 
@@ -27,7 +28,7 @@ class Source:
     overlays: tuple[tuple[str, Path], ...] = ()
 
     def changed(self, tables: Mapping[str, object]) -> "Source":
-        text = "\n".join(_entries(tables, ""))
+        text = "\n".join(_entries({**tables, "checker": as_table(tables.get("checker"))}, ""))
         return replace(self, overlays=(*self.overlays, (text, Path.cwd()))) if text else self
 
     def native(self) -> _native.Source:
