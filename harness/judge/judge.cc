@@ -272,12 +272,15 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
       const Cause cause = is_skipped ? Cause::kExclusion : CauseOf(q, hazard, envelope);
       oracle_seconds_ += explaining.Seconds();
       const Stopwatch checking;
-      // Only the distance of a finding's witness is kept, which is the one of greatest shortfall.
+      // Only the distance of a finding's witness is kept. That has the greatest shortfall, or for
+      // an exclusion is unmasked if any miss is.
       double& worst =
           worst_distances_.try_emplace({envelope, hazard.pair, cause}, -kInfinity).first->second;
+      if (is_skipped && !answer.raised) worst = kInfinity;
+      const double floor = is_skipped && !answer.raised ? -kInfinity : worst;
       double distance =
           listed ? *listed
-                 : external::PairDistanceAbove(*checker_, q, hazard.pair, worst)[envelope];
+                 : external::PairDistanceAbove(*checker_, q, hazard.pair, floor)[envelope];
       if (!is_skipped && distance > cell_.pairs[hazard.pair].margin)
         worst = std::max(worst, distance);
       if (std::isnan(distance) && abilities_.flags_pairs &&
