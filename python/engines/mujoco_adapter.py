@@ -6,6 +6,7 @@ import os
 import sys
 import xml.etree.ElementTree as ET
 from array import array
+from functools import partial
 from itertools import product
 from typing import Any, Iterable
 
@@ -142,7 +143,7 @@ class MujocoScene(Scene):
         drives = {int(joint.qposadr[0]): names.joints[joint.name] for joint in joints
                   if joint.name in names.joints}
         cell.require_joints(drives.values())
-        self.addresses = list(drives)
+        self.addresses = numpy.array(list(drives))
         self.columns, self.multipliers, self.offsets = map(numpy.array, zip(*drives.values()))
         self.frames = {index: names.frames[model.body(index).name]
                        for index in range(1, model.nbody) if model.body(index).name in names.frames}
@@ -151,7 +152,11 @@ class MujocoScene(Scene):
             index: names.frames[model.geom(index).name] for index in range(model.ngeom)
             if own and model.geom(index).name in names.frames and model.geom_bodyid[index] == 0
             and model.geom_dataid[index] < 0 and model.geom_rbound[index] > 0}
-        self.qpos, self.contact = self.data.qpos, self.data.contact
+        # A check takes some microseconds, so each call into NumPy or the bindings shows.
+        self.qpos, self.contact = memoryview(self.data.qpos).cast("B"), self.data.contact
+        self.rest = model.qpos0[None]
+        self.kinematics = partial(mujoco.mj_kinematics, model, self.data)
+        self.collide = partial(mujoco.mj_collision, model, self.data)
 
     def load_own(self, file: str) -> Any:
         if not file.lower().endswith(".py"):
@@ -234,19 +239,20 @@ class MujocoScene(Scene):
 
     def states(self, values: array[float]) -> Iterable[Any]:
         q: Any = self.numpy.frombuffer(values).reshape(-1, self.cell.joint_count)
-        states: Any = self.model.qpos0[None].repeat(len(q), axis=0)
+        states: Any = self.rest.repeat(len(q), axis=0)
         states[:, self.addresses] = q[:, self.columns] * self.multipliers + self.offsets
-        return list(states)
+        return list(states.view(f"V{len(self.qpos)}").ravel().tolist())  # Each row's bytes.
 
     def place(self, state: Any) -> None:
         self.qpos[:] = state
-        self.mujoco.mj_kinematics(self.model, self.data)
+        self.kinematics()
 
     def contacts(self, state: Any) -> dict[tuple[int, int], float]:
-        self.place(state)
-        self.mujoco.mj_collision(self.model, self.data)
+        self.qpos[:] = state
+        self.kinematics()
+        self.collide()
         found: dict[tuple[int, int], float] = {}
-        if not self.data.ncon:
+        if not len(self.contact):
             return found
         owners = self.owners
         for (one, other), distance in zip(self.contact.geom.tolist(), self.contact.dist.tolist()):
@@ -254,8 +260,10 @@ class MujocoScene(Scene):
             if a is None or b is None:
                 continue
             bodies = (a, b) if a < b else (b, a)
-            if self.is_own or bodies in self.cell.checked:
-                found[bodies] = min(distance, found.get(bodies, distance))
+            if bodies in found:
+                found[bodies] = min(distance, found[bodies])
+            elif self.is_own or bodies in self.cell.checked:
+                found[bodies] = distance
         return found
 
     def distance(self, state: Any, a: int, b: int) -> float:

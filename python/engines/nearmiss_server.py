@@ -98,12 +98,13 @@ def send_json(channel: BinaryIO, value: Any) -> None:
 def check(scene: Scene, values: array[float], channel: BinaryIO) -> None:
     answers: list[float] = []
     due = monotonic() + LONGEST_SILENCE
-    for state in scene.states(values):
-        contacts = scene.contacts(state)
-        answers.append(len(contacts))
-        for bodies, distance in contacts.items():
-            answers += bodies
-            answers.append(distance)
+    for contacts in map(scene.contacts, scene.states(values)):
+        if contacts:
+            answers.append(len(contacts))
+            for (a, b), distance in contacts.items():
+                answers += a, b, distance
+        else:
+            answers.append(0.0)
         if monotonic() > due:
             send(channel, array("d", answers).tobytes())
             answers.clear()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import xml.etree.ElementTree as ET
 from array import array
+from functools import partial
 from itertools import product
 from math import dist
 from typing import Any, Iterable
@@ -91,6 +92,8 @@ class PinocchioScene(Scene):
             self.compare_areas()
         self.warn_of_surfaces()
         self.data, self.geometry_data = model.createData(), pinocchio.GeometryData(geometry)
+        self.collide = partial(pinocchio.computeCollisions, model, self.data, geometry,
+                               self.geometry_data)
 
         margins = {tuple(pair["bodies"]): pair["margin"] for pair in cell.described["pairs"]}
         self.results: list[tuple[Any, tuple[int, int]]] = []
@@ -197,8 +200,7 @@ class PinocchioScene(Scene):
         return list(states)
 
     def contacts(self, state: Any) -> dict[tuple[int, int], float]:
-        if not self.pin.computeCollisions(self.model, self.data, self.geometry, self.geometry_data,
-                                          state, False):
+        if not self.collide(state, False):
             return {}
         return {bodies: HIT for collides, bodies in self.results if collides()}
 
