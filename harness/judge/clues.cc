@@ -105,7 +105,7 @@ void ClueFinder::Add(const JudgedUnit& unit, Diagnosis& diagnosis) {
               .pair = miss.pair,
               .missed = Describe(unit.configurations()[miss.sample], miss),
               .short_allowance = miss.short_allowance,
-              .contradicted = miss.checker_distance <= miss.margin};
+              .contradicted = !unit.lacks_distances && miss.checker_distance <= miss.margin};
     std::vector<std::size_t> caught;
     for (std::size_t i = 0; i < unit.size(); ++i) {
       const auto is_the_pair = [&](const Hazard& hazard) { return hazard.pair == miss.pair; };

@@ -8,6 +8,7 @@
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/judge/diagnoser.h"
+#include "oracles/external/isolated_checker.h"
 
 namespace nearmiss {
 
@@ -46,7 +47,7 @@ Judge::~Judge() = default;
 
 JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   JudgedUnit judged = Sample(sampler, sampler_index, unit);
-  Check({&judged, 1});
+  CheckAlone(judged);
   return judged;
 }
 
@@ -55,7 +56,7 @@ JudgedUnit Judge::JudgeOne(std::span<const double> q) {
   Take(q, {});
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
-  Check({&judged, 1});
+  CheckAlone(judged);
   return judged;
 }
 
@@ -64,7 +65,7 @@ JudgedUnit Judge::JudgeEarlierAnswers() {
   KeepWrongAnswers(true);
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
-  if (judged.size() > 0) Check({&judged, 1});
+  if (judged.size() > 0) CheckAlone(judged);
   return judged;
 }
 
@@ -94,6 +95,12 @@ void Judge::Check(std::span<JudgedUnit> units, Need need) {
   for (JudgedUnit& unit : units) {
     unit.margins_needed.assign(unit.size(), {});
     for (std::size_t i = 0; i < unit.size(); ++i) {
+      for (const Envelope envelope : kEnvelopes) {
+        const Reading& answer = unit.checker.at(i, envelope);
+        if (!answer.failed && std::isnan(answer.distance)) unit.lacks_distances = true;
+      }
+    }
+    for (std::size_t i = 0; i < unit.size(); ++i) {
       if (unit.checker.at(i, kNominal).failed) continue;
       if (need == Need::kReport && IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
       FindMisses(unit, i, need);
@@ -102,6 +109,11 @@ void Judge::Check(std::span<JudgedUnit> units, Need need) {
     if (!diagnoser_) diagnoser_ = std::make_unique<Diagnoser>(prepared_);
     unit.diagnosis = std::make_shared<Diagnosis>(diagnoser_->Diagnose(unit));
   }
+}
+
+void Judge::CheckAlone(JudgedUnit& unit) {
+  worst_distances_.clear();
+  Check({&unit, 1});
 }
 
 void Judge::Begin(int sampler_index) {
@@ -283,66 +295,97 @@ void Judge::CheckSingly(JudgedUnit& unit) {
 }
 
 void Judge::FindMisses(JudgedUnit& unit, std::size_t i, Need need) {
-  const std::span<const double> q = unit.configurations()[i];
   for (const Envelope envelope : kEnvelopes) {
-    const Reading& answer = unit.checker.at(i, envelope);
     // Without deflection the worst case would repeat the nominal findings.
     const bool is_repeat = envelope == kWorstCase && !flexes_;
     double& needed = unit.margins_needed[i][envelope];
     if (is_repeat) needed = unit.margins_needed[i][kNominal];
     for (const Hazard& hazard : unit.HazardsOf(i)) {
       if (!hazard.In(envelope)) continue;
-      if (answer.raised && !abilities_.flags_pairs) {
+      if (unit.checker.at(i, envelope).raised && !abilities_.flags_pairs) {
         unit.checker.Flag(i, envelope, hazard.pair);  // The alarm may be for any pair.
         continue;
       }
       if (is_repeat || need == Need::kCounts) continue;
       if (unit.checker.IsFlagged(i, envelope, hazard.pair)) {
-        if (need == Need::kReport) needed = std::max(needed, MarginOfFlagged(unit, i, envelope, hazard.pair));
+        if (need == Need::kReport)
+          needed = std::max(needed, MarginOfFlagged(unit, i, envelope, hazard.pair));
         continue;
       }
-      const Stopwatch checking;
-      const std::optional<double> listed =
-          ListedDistance(unit.checker.AsidesOf(i, envelope), cell_.pairs[hazard.pair]);
-      const PerEnvelope<double> asked =
-          listed ? PerEnvelope<double>{*listed, *listed} : checker_->PairDistance(q, hazard.pair);
-      double distance = asked[envelope];
-      if (std::isnan(distance) && abilities_.flags_pairs &&
+      const Miss miss = ExplainMiss(unit, i, envelope, hazard);
+      if (std::isnan(miss.checker_distance) && abilities_.flags_pairs &&
           !prepared_.campaign.checker.IsUsersOwn()) {
-        std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
+        std::erase_if(unit.misses, [&](const Miss& other) { return other.sample == i; });
         return unit.checker.Fail(i, "gave no distance for one of the pairs");
       }
-      // A distance without names is compared with the checker's margin. One of another pair says
-      // nothing of this one.
-      const bool is_bare = std::isnan(distance) && !answer.raised && answer.pair == kNone;
-      if (is_bare || (std::isnan(distance) && answer.pair == hazard.pair))
-        distance = answer.distance;
-      const double margin =
-          is_bare ? prepared_.campaign.checker.margin : cell_.pairs[hazard.pair].margin;
-      checker_seconds_ += checking.Seconds();
-      const Stopwatch explaining;
-      // A checker that measures a pair does not skip it, whatever the campaign says.
-      const bool is_skipped = cell_.pairs[hazard.pair].excluded && !listed;
-      Miss miss{i, envelope, hazard.pair, Cause::kExclusion, distance, margin};
-      const Reading& nominal = unit.checker.at(i, kNominal);
-      double allowance = asked[kNominal] - asked[kWorstCase];
-      if (listed || std::isnan(allowance))
-        allowance = nominal.pair == answer.pair ? nominal.distance - answer.distance : kInfinity;
-      miss.short_allowance = envelope == kWorstCase &&
-                             allowance < hazard.deflection - kAllowanceRounding &&
-                             distance + allowance - hazard.deflection <= margin;
-      if (!is_skipped) miss.cause = CauseOf(q, hazard, miss);
-      const bool is_invisible =
-          miss.cause == Cause::kModel && prepared_.model_pairs[hazard.pair] == kNone;
-      miss.is_renamed = !hazard.nominal && !is_invisible &&
-                        (miss.cause == Cause::kModel || miss.cause == Cause::kUnknown);
       // No margin mends a pair that is left unflagged within the present one.
       if (abilities_.flags_pairs)
-        needed = std::max(needed, miss.Shortfall() > 0.0 ? distance : kInfinity);
+        needed = std::max(needed, miss.Shortfall() > 0.0 ? miss.checker_distance : kInfinity);
       unit.misses.push_back(miss);
-      oracle_seconds_ += explaining.Seconds();
     }
   }
+}
+
+Miss Judge::ExplainMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope,
+                        const Hazard& hazard) {
+  const CheckerSettings& settings = prepared_.campaign.checker;
+  const Pair& pair = cell_.pairs[hazard.pair];
+  const Stopwatch explaining;
+  const std::optional<double> listed = ListedDistance(unit.checker.AsidesOf(i, envelope), pair);
+  // A checker that measures a pair does not skip it, whatever the campaign says.
+  const Cause cause = pair.excluded && !listed
+                          ? Cause::kExclusion
+                          : CauseOf(unit.configurations()[i], hazard, envelope);
+  Miss miss{i, envelope, hazard.pair, cause, 0, pair.margin};
+  miss.is_renamed =
+      !hazard.nominal && (cause == Cause::kUnknown ||
+                          (cause == Cause::kModel && prepared_.model_pairs[hazard.pair] != kNone));
+  oracle_seconds_ += explaining.Seconds();
+
+  const PerEnvelope<double> asked =
+      listed ? PerEnvelope<double>{*listed, *listed} : AskDistance(unit, miss);
+  miss.checker_distance = asked[envelope];
+  const Reading& answer = unit.checker.at(i, envelope);
+  if (std::isnan(miss.checker_distance) && (settings.IsUsersOwn() || !abilities_.flags_pairs)) {
+    // A distance without names is compared with the checker's margin. One of another pair says
+    // nothing of this one.
+    const bool is_bare = !answer.raised && answer.pair == kNone;
+    if (is_bare || answer.pair == hazard.pair) miss.checker_distance = answer.distance;
+    if (is_bare) miss.margin = settings.margin;
+  }
+
+  if (envelope == kNominal || !settings.envelope) return miss;
+  const Reading& nominal = unit.checker.at(i, kNominal);
+  double allowance = asked[kNominal] - asked[kWorstCase];
+  if (listed || std::isnan(allowance))
+    allowance = nominal.pair == answer.pair ? nominal.distance - answer.distance : kInfinity;
+  miss.short_allowance = allowance < hazard.deflection - kAllowanceRounding &&
+                         miss.checker_distance + allowance - hazard.deflection <= miss.margin;
+  if (miss.short_allowance && miss.is_renamed && cause == Cause::kUnknown) {
+    miss.cause = Cause::kDeflection;
+    miss.is_renamed = false;
+  }
+  return miss;
+}
+
+/// Without margin curves, only the distance of a finding's witness is kept. That has the greatest
+/// shortfall, or for an exclusion is unmasked if any miss is. A milder miss may get just a bound.
+PerEnvelope<double> Judge::AskDistance(const JudgedUnit& unit, const Miss& miss) {
+  const Stopwatch checking;
+  double& worst =
+      worst_distances_
+          .try_emplace({miss.envelope, miss.pair, miss.cause, miss.is_renamed}, -kInfinity)
+          .first->second;
+  const bool is_skipped = miss.cause == Cause::kExclusion;
+  const bool is_best_witness = is_skipped && !unit.checker.at(miss.sample, miss.envelope).raised;
+  const PerEnvelope<double> distances =
+      external::PairDistanceAbove(*checker_, unit.configurations()[miss.sample], miss.pair,
+                                  unit.lacks_distances && !is_best_witness ? worst : -kInfinity);
+  if (is_best_witness) worst = kInfinity;
+  if (!is_skipped && distances[miss.envelope] > miss.margin)
+    worst = std::max(worst, distances[miss.envelope]);
+  checker_seconds_ += checking.Seconds();
+  return distances;
 }
 
 /// The least margin at which a flagged pair still would be, or the present one if that is not
@@ -355,17 +398,16 @@ double Judge::MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope en
   return std::fmin(checker_->PairDistance(unit.configurations()[i], pair)[envelope], margin);
 }
 
-Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, const Miss& miss) {
+Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope) {
   const Pair& pair = cell_.pairs[hazard.pair];
   const CheckerSettings& settings = prepared_.campaign.checker;
   const bool has_our_shapes = cell_.bodies[pair.a].fitted || cell_.bodies[pair.b].fitted;
   if (settings.IsUsersOwn() && (!abilities_.uses_model || has_our_shapes)) {
-    const bool allows = settings.envelope && !miss.short_allowance;
-    return hazard.nominal || allows ? Cause::kUnknown : Cause::kDeflection;
+    return hazard.nominal || settings.envelope ? Cause::kUnknown : Cause::kDeflection;
   }
   const int model_pair = prepared_.model_pairs[hazard.pair];
   if (model_pair == kNone) return Cause::kModel;
-  const double allowance = miss.envelope == kWorstCase && settings.envelope ? hazard.deflection : 0;
+  const double allowance = envelope == kWorstCase && settings.envelope ? hazard.deflection : 0;
   if (model_oracle_.IsWithin(q, model_pair, pair.margin + settings.skin + allowance))
     return Cause::kChecker;
   // The deflection is at fault only if the checker does not allow for it, and needs to.

@@ -31,7 +31,9 @@ class Judge final : private SampleSink {
   [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
   /// What the answers are needed for. Each does less than the last, and gives the same counts.
   enum class Need : std::uint8_t { kReport, kVerdict, kCounts };
-  /// Puts the units to the checker as one batch. For more than counts, it explains each miss.
+  /// Puts the units to the checker as one batch. For more than counts, it explains each miss. One
+  /// that is milder than an earlier miss of its finding may have only a bound for its distance, so
+  /// no unit may be counted without those that were checked before it.
   void Check(std::span<JudgedUnit> units, Need need = Need::kReport);
 
   [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
@@ -45,6 +47,7 @@ class Judge final : private SampleSink {
   Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
+  void CheckAlone(JudgedUnit& unit);
   void KeepWrongAnswers(bool every_one);
   [[nodiscard]] std::vector<std::pair<int, Envelope>> MissedIn(std::span<const double> q,
                                                                const CheckerAnswers& answers,
@@ -55,9 +58,12 @@ class Judge final : private SampleSink {
   void MeasureFarSamples(JudgedUnit& unit);
   void CheckSingly(JudgedUnit& unit);
   void FindMisses(JudgedUnit& unit, std::size_t i, Need need);
+  [[nodiscard]] Miss ExplainMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope,
+                                 const Hazard& hazard);
+  [[nodiscard]] PerEnvelope<double> AskDistance(const JudgedUnit& unit, const Miss& miss);
   [[nodiscard]] double MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope envelope,
                                        int pair);
-  [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, const Miss& miss);
+  [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope);
   [[nodiscard]] bool IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i);
 
   const PreparedCell& prepared_;
@@ -73,6 +79,8 @@ class Judge final : private SampleSink {
   std::unique_ptr<Diagnoser> diagnoser_;  ///< Made for the first sampled unit.
   CheckerAnswers scratch_;
   JudgedUnit unit_;  ///< The one being sampled.
+  /// By finding, and by whether the miss was renamed.
+  std::map<std::tuple<Envelope, int, Cause, bool>, double> worst_distances_;
   double oracle_seconds_ = 0;
   double checker_seconds_ = 0;
 };

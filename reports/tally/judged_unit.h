@@ -58,6 +58,8 @@ struct JudgedUnit {
   PerEnvelope<std::vector<double>> far_distances;
   std::shared_ptr<const Diagnosis> diagnosis;  ///< Null unless a sampler made it.
   bool is_sampled = false;
+  /// Some answer was a bare yes or no. A mild miss may then have only a bound for its distance.
+  bool lacks_distances = false;
   std::vector<double> latencies;
   std::shared_ptr<const SearchNotes> notes;  ///< What a directed sampler learnt on the way, if any.
   std::int64_t number = 0;                   ///< Among its sampler's units.

@@ -34,12 +34,12 @@ std::size_t MarginTally::BinOf(double distance) const {
 }
 
 void MarginTally::Add(const JudgedUnit& unit) {
+  lacks_distances_ = lacks_distances_ || unit.lacks_distances;
+  if (lacks_distances_) return;
   for (std::size_t i = 0; i < unit.size(); ++i) {
     if (unit.checker.at(i, kNominal).failed) continue;
     for (const Envelope envelope : kEnvelopes) {
       const Reading& answer = unit.checker.at(i, envelope);
-      lacks_distances_ = lacks_distances_ || std::isnan(answer.distance);
-      if (lacks_distances_) return;
       if (!unit.oracle[i][envelope].raised) {
         const bool is_far = IsBeyondCap(answer, checker_cap_);
         ++clear_[envelope][is_far ? margins_.size() : BinOf(answer.distance)];
