@@ -191,7 +191,7 @@ class PinocchioScene(Scene):
         return f"Pinocchio {self.pin.__version__}, {library} {import_module(library).__version__}"
 
     def states(self, values: array[float]) -> Iterable[Any]:
-        q = self.numpy.frombuffer(values).reshape(-1, self.cell.joint_count)
+        q: Any = self.numpy.frombuffer(values).reshape(-1, self.cell.joint_count)
         states: Any = self.neutral[None].repeat(len(q), axis=0)
         states[:, self.addresses] = q[:, self.columns] * self.multipliers + self.offsets
         for first in self.continuous:
