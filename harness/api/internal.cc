@@ -3,6 +3,7 @@
 #include "base/named.h"
 #include "base/supervision.h"
 #include "reports/chapters/documents.h"
+#include "reports/fixes/fixes.h"
 #include "reports/log/journal.h"
 #include "reports/summary/summary_json.h"
 #include "reports/verdict/assessment.h"
@@ -40,7 +41,24 @@ harness::PartResult PublicPart(const PartRecord& record) {
     part.findings.push_back({f.id, f.envelope, record.cell.BodyNames(f.pair), NameOf(f.cause),
                              f.count, f.shortfall, f.q, f.waived});
   }
+  for (const Fix& fix : FixesOf(record)) {
+    part.fixes.push_back({fix.action, fix.about, fix.amount, fix.findings, fix.misses,
+                          fix.false_alarms, fix.title, fix.detail});
+  }
   return part;
+}
+
+/// Empty if a command line cannot say all that the source does.
+std::vector<std::string> ArgumentsOf(const harness::CampaignSource& source) {
+  if (!source.overlays.empty() || source.checker) return {};
+  std::vector<std::string> words = {source.file.string()};
+  words.insert(words.end(), source.xacro_arguments.begin(), source.xacro_arguments.end());
+  if (source.srdf) words.insert(words.end(), {"--srdf", source.srdf->string()});
+  if (source.model) words.insert(words.end(), {"--model", source.model->string()});
+  if (source.geometry) words.insert(words.end(), {"--geometry", *source.geometry});
+  for (const std::string& assignment : source.overrides)
+    words.insert(words.end(), {"--set", assignment});
+  return words;
 }
 
 }  // namespace
@@ -83,8 +101,11 @@ RobotArguments FilesOf(const harness::CampaignSource& source) {
 
 CampaignParts ReadSource(const harness::CampaignSource& source) {
   BeginStep("Reading the files");
-  if (!source.file.empty() || source.overlays.empty())
-    return ReadCampaignOrRobot(FilesOf(source), ChangesOf(source));
+  if (!source.file.empty() || source.overlays.empty()) {
+    CampaignParts parts = ReadCampaignOrRobot(FilesOf(source), ChangesOf(source));
+    parts.front().arguments = ArgumentsOf(source);
+    return parts;
+  }
   const harness::CampaignOverlay& first = source.overlays.front();
   if (source.srdf || source.model || source.geometry || !source.xacro_arguments.empty()) {
     throw InputError({first.name},

@@ -35,6 +35,18 @@ struct Finding {
   bool waived = false;
 };
 
+/// One change that mends a group of findings. Its members are as in summary.json.
+struct Fix {
+  std::string action;
+  std::vector<std::string> about;
+  std::optional<double> amount;
+  std::vector<int> findings;  ///< Into its part's.
+  std::int64_t misses = 0;
+  std::optional<double> false_alarms;
+  std::string title;
+  std::string detail;
+};
+
 /// What a run found of one checker in one phase.
 struct PartResult {
   std::string phase;    ///< Empty without phases.
@@ -44,6 +56,7 @@ struct PartResult {
   std::vector<std::array<std::string, 2>> pairs;
   PerEnvelope<Counts> counts;
   std::vector<Finding> findings;  ///< The most severe first.
+  std::vector<Fix> fixes = {};    ///< The one that removes the most misses first.
 };
 
 struct RunResult {

@@ -155,6 +155,8 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
   record.acceptance = campaign.acceptance;
   record.document = campaign.document;
   record.provenance.seed = campaign.seed;
+  record.provenance.arguments = campaign.arguments;
+  record.provenance.is_checker_built_in = !campaign.checker.IsUsersOwn();
   record.provenance.campaign_file = std::filesystem::absolute(campaign.file).string();
   record.provenance.campaign_text = campaign.resolved_text;
   for (const InputFile& input : campaign.inputs) {

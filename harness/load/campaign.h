@@ -38,6 +38,7 @@ struct Campaign {
   std::shared_ptr<const DocumentSettings> document;  ///< Null if the file gives none.
 
   std::filesystem::path file;
+  std::vector<std::string> arguments;  ///< As in Provenance.
   std::string resolved_text;  ///< The campaign file with overrides and defaults written in.
   std::vector<InputFile> inputs;
   std::vector<std::string> warnings;

@@ -21,9 +21,10 @@ Fix DeflectionFix(const PartRecord& part, const std::vector<int>& findings) {
     most = std::max(most, part.statistics.pairs[part.findings[index].pair].most_deflection);
   fix.amount = most;
   fix.title = fmt::format("Allow for the deflection, of up to {}", FormatLength(most));
-  fix.detail =
-      "The checker must take each pair's deflection off its distance, or have that much more "
-      "margin. The built-in checkers do so with checker.envelope = true.";
+  fix.is_repairable = part.provenance.is_checker_built_in;
+  fix.detail = fix.is_repairable ? "Set checker.envelope = true, in the controller too."
+                                 : "The checker must take each pair's δ off its distance, or have "
+                                   "that much more margin.";
   if (part.diagnosis) {
     if (const auto space = SpaceGivenAwayIn(*part.diagnosis)) fix.false_alarms = space->deflection;
   }
@@ -80,6 +81,7 @@ std::vector<Fix> FixesOf(const PartRecord& part) {
   std::vector<Fix> fixes;
   for (const auto& [cause, findings] : by_cause)
     std::ranges::move(FixesOfCause(part, cause, findings), std::back_inserter(fixes));
+  for (Fix& fix : fixes) fix.is_repairable = fix.is_repairable && !RepairCommand(part).empty();
   // A checker that fails hides its misses, and what is waived can wait.
   std::ranges::stable_sort(fixes, {}, [&](const Fix& fix) {
     return std::tuple(
@@ -91,7 +93,10 @@ std::vector<Fix> FixesOf(const PartRecord& part) {
 }
 
 std::string RepairCommand(const PartRecord& part) {
-  return "nearmiss fit " + ShellQuoted(part.provenance.campaign_file) + " --repair --out repaired";
+  if (part.provenance.arguments.empty()) return "";
+  std::string command = "nearmiss fit";
+  for (const std::string& word : part.provenance.arguments) command += " " + ShellQuoted(word);
+  return command + " --repair --out repaired";
 }
 
 }  // namespace nearmiss

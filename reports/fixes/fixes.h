@@ -21,7 +21,6 @@ struct Fix {
 
   std::string title = {};           ///< "Enlarge panda_link1 by 26 mm".
   std::string detail = {};          ///< Where, why, or what the misses share, in sentences.
-  std::string campaign_lines = {};  ///< TOML that applies it, if any does.
   bool is_repairable = false;       ///< RepairCommand applies it.
   /// What the misses of a faulty checker have in common; docs/fixes.md lists the words.
   std::vector<std::string> shared = {};
@@ -31,7 +30,8 @@ struct Fix {
 /// finding belongs to at least one.
 [[nodiscard]] std::vector<Fix> FixesOf(const PartRecord& part);
 
-/// The shell command that applies the repairable fixes.
+/// The shell command that applies the repairable fixes, from where the run was started. Empty if
+/// there is none.
 [[nodiscard]] std::string RepairCommand(const PartRecord& part);
 
 }  // namespace nearmiss

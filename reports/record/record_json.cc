@@ -83,7 +83,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputRecord, path, sha256)
 NEARMISS_JSON(Provenance, version, seed, campaign_file, campaign_text, inputs, checker_build,
               started, machine, threads, seconds, audited_samples, audited_witnesses,
               oracle_seconds, checker_seconds, audit_seconds, other_seconds, processes,
-              last_started)
+              last_started, arguments, is_checker_built_in)
 NEARMISS_JSON(MeasuredClearance, place, pair, measured, uncertainty, distance, deflection)
 NEARMISS_JSON(Shard, index, count)
 NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms, digests)

@@ -113,6 +113,10 @@ struct Provenance {
   double other_seconds = 0;
   int processes = 1;         ///< Over all ranks, shards and resumptions.
   std::string last_started;  ///< Of the latest resumption or shard; empty if there was none.
+  /// The words that name this campaign on a command line. Empty if none do, and in a later part,
+  /// since `fit` takes the first.
+  std::vector<std::string> arguments;
+  bool is_checker_built_in = false;  ///< False in an older log too.
 };
 
 /// The evidence on one checker in one phase, and the verdict that follows from it.
