@@ -19,7 +19,7 @@ const PartRecord& WorstPart(const RunRecord& run) {
                                    [](const PartRecord& part) { return part.assessment.verdict; });
 }
 
-/// The chapters that are about one part, in small. Their 3D views and long tables are on its page.
+/// The chapters that are about one part, without their 3D views, which are on its own page.
 Chapter PartChapter(const LoggedRun& run, const PartRecord& part) {
   const std::string page = PartPage(IndexOf(run.whole, part));
   const Text link = LinkTo(page, page);
@@ -31,7 +31,7 @@ Chapter PartChapter(const LoggedRun& run, const PartRecord& part) {
                   /*is_major=*/true};
   for (const ChapterRow& row : kChapters) {
     if (row.extent != Extent::kOnePart || !(row.shown_in & kHtml)) continue;
-    const Blocks blocks = OnPaper(row.blocks({run.whole, part, run.log_path}), link);
+    const Blocks blocks = OnPaper(row.blocks({run.whole, part, run.log_path}));
     if (blocks.empty()) continue;
     chapter.blocks.emplace_back(Section{chapter.id + "-" + std::string(row.id),
                                         std::string(row.title), blocks, /*is_folded=*/true});

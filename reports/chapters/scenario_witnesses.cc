@@ -146,8 +146,10 @@ PosedPair CriticalPose(const MotionWitness& witness) {
 /// The gravest of each scenario, with a still in place of the player.
 Blocks WitnessesOnPaper(const PartRecord& record, const std::string& log_path) {
   Blocks blocks;
+  std::int64_t left = 0;
   for (const ScenarioRecord& scenario : record.motion->scenarios) {
     if (scenario.witnesses.empty()) continue;
+    left += std::ssize(scenario.witnesses) - 1;
     const MotionWitness& witness = scenario.witnesses.front();
     const std::string id = scenario.WitnessId(witness);
     Element story{
@@ -158,7 +160,8 @@ Blocks WitnessesOnPaper(const PartRecord& record, const std::string& log_path) {
       story.blocks.emplace_back(Code{ReplayCommand(log_path, id)});
     blocks.emplace_back(SideBySide{{story, DistancePlot(record, id, witness)}});
   }
-  return blocks;
+  const Note more{fmt::format("The page with the player has {}.", CountOf(left, "more motion"))};
+  return {blocks, When(left > 0, more)};
 }
 
 Blocks WitnessView(const PartRecord& record, const std::string& id, const MotionWitness& witness,

@@ -147,7 +147,7 @@ Blocks ScopeChapter(const LoggedRun& run) {
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const auto& [lists, parts] = groups[i];
     blocks.emplace_back(Section{fmt::format("scope-{}", i), "For " + ShortNames(run.whole, parts),
-                                OnPaper(lists, {}),
+                                OnPaper(lists),
                                 /*is_folded=*/true});
   }
   return blocks;

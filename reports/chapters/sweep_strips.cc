@@ -6,7 +6,7 @@
 namespace nearmiss::reports {
 namespace {
 
-constexpr std::size_t kJointsPerFigure = 16;  // So that a figure fits a printed page.
+constexpr std::size_t kJointsPerFigure = 8;  // So that a figure fits half a printed page.
 constexpr std::size_t kLongestStripName = 26;
 
 // Pixels.

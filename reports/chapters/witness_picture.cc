@@ -172,11 +172,9 @@ class Still {
   [[nodiscard]] float CloseRadius() const {
     const float smaller =
         std::min(BoundsOf(pair_[0]).diagonal().norm(), BoundsOf(pair_[1]).diagonal().norm()) / 2;
-    const float thinnest =
-        std::min(BoundsOf(pair_[0]).sizes().minCoeff(), BoundsOf(pair_[1]).sizes().minCoeff());
     const float robots = movers_.isEmpty() ? smaller : movers_.diagonal().norm() / 2;
-    return std::max({std::clamp(1.1F * smaller, 0.07F * robots, 0.15F * robots), thinnest,
-                     (marks_[0] - marks_[1]).norm(), std::min(1.3F * gap_, robots), 1e-4F});
+    return std::max({std::clamp(1.1F * smaller, 0.07F * robots, 0.15F * robots),
+                     (marks_[0] - marks_[1]).norm(), std::min(1.6F * gap_, robots), 1e-4F});
   }
 
   /// That in which the solids least hide the contact, and the pair's bodies each other.

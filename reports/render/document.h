@@ -261,8 +261,8 @@ struct Document {
 };
 
 /// The blocks as they stand on paper: without markup, scripts, tables' ids or what is for other
-/// formats. A folded table keeps its first rows, and a note says that the rest are in `page`.
-[[nodiscard]] Blocks OnPaper(const Blocks& blocks, const Text& page);
+/// formats. Given a `page`, a folded table keeps its first rows, and a note says that the rest are there.
+[[nodiscard]] Blocks OnPaper(const Blocks& blocks, const Text& page = {});
 
 /// What stands for a block in a format that has no layout, pictures or scripts.
 [[nodiscard]] Blocks Simplified(const Tiles& tiles);

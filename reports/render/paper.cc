@@ -58,7 +58,7 @@ struct PaperCopier {
     Table table = original;
     table.id.clear();
     // A note in the place of a row or two would save nothing.
-    const bool is_cut = is_folded && table.rows.size() > kFoldedRowsOnPaper + 2;
+    const bool is_cut = is_folded && !page.spans.empty() && table.rows.size() > kFoldedRowsOnPaper + 2;
     if (is_cut) table.rows.resize(kFoldedRowsOnPaper);
     for (Row& row : table.rows) {
       for (Text& cell : row) {

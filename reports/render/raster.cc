@@ -78,8 +78,9 @@ class DepthLayer {
     const Eigen::Vector3f normal = (b - a).cross(c - a);
     if (!std::isfinite(normal.sum()) || normal.z() == 0) return;
     const Eigen::Vector3f n = normal.normalized() * (normal.z() > 0 ? 1 : -1);
-    // The lamp is above the left shoulder.
-    const float light = 0.5F + 0.58F * std::max(n.dot(Eigen::Vector3f(-0.36F, -0.58F, 0.73F)), 0.F);
+    // One lamp is at the eye, and one above the left shoulder.
+    const float light =
+        0.52F + 0.22F * n.z() + 0.36F * std::max(n.dot(Eigen::Vector3f(-0.4F, -0.7F, 0.59F)), 0.F);
     const auto [y_low, y_high] = std::minmax({a.y(), b.y(), c.y()});
     const auto [z_low, z_high] = std::minmax({a.z(), b.z(), c.z()});
     const float slope = -normal.x() / normal.z();
@@ -175,8 +176,10 @@ float DepthBehindSolids(const std::vector<Surface>& surfaces, const Eigen::Vecto
   return std::max(ray.At(0, 0).depth, 0.F);
 }
 
-Bitmap Rasterise(const std::vector<Surface>& surfaces, const std::vector<Eigen::Vector3f>& p_WMarks,
-                 const Viewpoint& view, int width, int height) {
+// This folder is compiled at -O1, at which the calls for each sample would take most of the time.
+[[gnu::flatten]] Bitmap Rasterise(const std::vector<Surface>& surfaces,
+                                  const std::vector<Eigen::Vector3f>& p_WMarks,
+                                  const Viewpoint& view, int width, int height) {
   const Eigen::Vector3f size = kOversampling * Eigen::Vector3i(width, height, 0).cast<float>();
   const float scale = size.y() / (2 * view.half_height);
   const Eigen::Matrix3f to_samples =

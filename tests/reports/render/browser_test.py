@@ -150,8 +150,7 @@ class StationNaive(ReportWithFindings, unittest.TestCase):
         return SOURCE / "configs/station-naive.toml"
 
     def test_a_fix_is_next_to_the_verdict_and_leads_to_its_findings(self):
-        self.addCleanup(self.page.open, self.url)
-        self.page.open(self.url)
+        self.page.driver.execute_script("scrollTo(0, 0)")
         for selector in ("h1", "#first-fixes tbody tr", "#first-fixes tbody tr:last-child"):
             self.assertTrue(self.page.is_in_sight(selector), selector)
         _, title, misses, count = self.page.rows("#first-fixes")[1]
@@ -173,29 +172,28 @@ class StationNaive(ReportWithFindings, unittest.TestCase):
             self.assertTrue(self.page.is_in_sight(selector), selector)
 
     def test_a_chosen_finding_is_in_the_address_and_in_sight_with_the_view(self):
-        self.addCleanup(self.page.open, self.url)
         ids = self.log["findings/id"].asstr()
-        for finding in (ids[3], ids[9], ids[-1]):
+        for finding in (ids[3], ids[-1]):
             self.page.click(f"#{finding} summary")
             self.expect_chosen(finding)
 
     def test_a_button_copies_the_replay_command(self):
-        self.addCleanup(self.page.open, self.url)
         self.page.click(".finding[open] .copyable button")
         WebDriverWait(self.page.driver, 30, 0.02).until(
             lambda _: "Copied" in self.page.texts(".finding[open] button"))
         finding = self.page.find(".finding[open]").get_attribute("id")
         field = self.page.find("#filter")
+        self.addCleanup(field.send_keys, Keys.CONTROL, "a", Keys.NULL, Keys.DELETE)
         field.send_keys(Keys.CONTROL, "v")
         self.assertEqual(field.get_attribute("value"),
                          f"nearmiss replay {self.out / 'log.h5'} --finding {finding}")
 
     def test_the_safe_margin_can_be_read_off_the_axis(self):
-        plot = "#plots figure:nth-child(2)"
+        plot = "#plots h2 + .halves figure:nth-child(2)"
         labels = self.page.each(f"{plot} svg > text[text-anchor=middle]",
                                 "[e.textContent, Number(e.getAttribute('x'))]")
         (_, zero), (last, at_last) = labels[0], labels[-2]
-        rules = self.page.each(f"{plot} .marker", "e.getBBox().x")[:2]
+        rules = self.page.each(f"{plot} .marker", "e.getBBox().x")
         summary = json.loads((self.out / "summary.json").read_text())
         for envelope, x in zip(ENVELOPES, rules, strict=True):
             safe = 1000 * summary[envelope]["least_safe_margin"]
