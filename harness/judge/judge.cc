@@ -7,10 +7,16 @@
 #include <set>
 #include "base/stopwatch.h"
 #include "base/supervision.h"
+#include "harness/judge/diagnoser.h"
+#include "oracles/external/isolated_checker.h"
 
 namespace nearmiss {
 
 namespace {
+
+constexpr std::size_t kFarSampleStride = 4;
+// Metres. A checker in floats may take off this much less than δ, and mean all of it.
+constexpr double kAllowanceRounding = 1e-6;
 
 /// The least that an answer gives for the pair.
 std::optional<double> ListedDistance(std::span<const CheckerAnswers::Aside> asides,
@@ -37,9 +43,11 @@ Judge::Judge(const PreparedCell& prepared)
       watched_(*checker_),
       probe_(prepared, oracle_, watched_) {}
 
+Judge::~Judge() = default;
+
 JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   JudgedUnit judged = Sample(sampler, sampler_index, unit);
-  Check({&judged, 1});
+  CheckAlone(judged);
   return judged;
 }
 
@@ -48,7 +56,7 @@ JudgedUnit Judge::JudgeOne(std::span<const double> q) {
   Take(q, {});
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
-  Check({&judged, 1});
+  CheckAlone(judged);
   return judged;
 }
 
@@ -57,13 +65,14 @@ JudgedUnit Judge::JudgeEarlierAnswers() {
   KeepWrongAnswers(true);
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
-  if (judged.size() > 0) Check({&judged, 1});
+  if (judged.size() > 0) CheckAlone(judged);
   return judged;
 }
 
 JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   Begin(sampler_index);
   unit_.number = unit;
+  unit_.is_sampled = true;
   const Stopwatch generating;
   ForgetEarlierAnswers();
   sampler.Generate(unit, *this);
@@ -73,22 +82,38 @@ JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t
   return std::exchange(unit_, {});
 }
 
-void Judge::Check(std::span<JudgedUnit> units) {
+void Judge::Check(std::span<JudgedUnit> units, Need need) {
   const Stopwatch checking;
   AskChecker(units);
   for (JudgedUnit& unit : units) {
     if (!prepared_.campaign.checker.IsUsersOwn()) UncapDistances(unit);
+    if (need == Need::kReport && unit.SurveyWeight() > 0) MeasureFarSamples(unit);
     if (abilities_.is_live) CheckSingly(unit);
     for (const auto& [i, earlier] : unit.earlier_answers) KeepWorse(unit, i, earlier);
   }
   checker_seconds_ += checking.Seconds();
   for (JudgedUnit& unit : units) {
+    unit.margins_needed.assign(unit.size(), {});
+    for (std::size_t i = 0; i < unit.size(); ++i) {
+      for (const Envelope envelope : kEnvelopes) {
+        const Reading& answer = unit.checker.at(i, envelope);
+        if (!answer.failed && std::isnan(answer.distance)) unit.lacks_distances = true;
+      }
+    }
     for (std::size_t i = 0; i < unit.size(); ++i) {
       if (unit.checker.at(i, kNominal).failed) continue;
-      if (IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
-      FindMisses(unit, i);
+      if (need == Need::kReport && IsAlarmInsideMargin(unit, i)) ++unit.alarms_inside_margin;
+      FindMisses(unit, i, need);
     }
+    if (!unit.is_sampled || need != Need::kReport) continue;
+    if (!diagnoser_) diagnoser_ = std::make_unique<Diagnoser>(prepared_);
+    unit.diagnosis = std::make_shared<Diagnosis>(diagnoser_->Diagnose(unit));
   }
+}
+
+void Judge::CheckAlone(JudgedUnit& unit) {
+  worst_distances_.clear();
+  Check({&unit, 1});
 }
 
 void Judge::Begin(int sampler_index) {
@@ -209,14 +234,10 @@ void Judge::UncapDistances(JudgedUnit& unit) {
     return unit.oracle[i][envelope].pair != kNone && answer.pair == kNone && !answer.failed;
   };
   std::vector<std::size_t> samples;
-  std::vector<double> q;
   for (std::size_t i = 0; i < unit.size(); ++i) {
-    if (!needs_it(i, kNominal) && !needs_it(i, kWorstCase)) continue;
-    samples.push_back(i);
-    const std::span<const double> values = unit.configurations()[i];
-    q.insert(q.end(), values.begin(), values.end());
+    if (needs_it(i, kNominal) || needs_it(i, kWorstCase)) samples.push_back(i);
   }
-  checker_->Check({q, unit.joints}, kInfinity, scratch_);
+  checker_->Check({unit.ValuesOf(samples), unit.joints}, kInfinity, scratch_);
   for (const auto& [row, how] : scratch_.failures()) unit.checker.Fail(samples[row], how);
   for (std::size_t row = 0; row < samples.size(); ++row) {
     for (const Envelope envelope : kEnvelopes) {
@@ -224,6 +245,33 @@ void Judge::UncapDistances(JudgedUnit& unit) {
       Reading& reading = unit.checker.at(samples[row], envelope);
       reading.distance = scratch_.at(row, envelope).distance;
       reading.pair = scratch_.at(row, envelope).pair;
+    }
+  }
+}
+
+/// So that the margin curves can go on beyond the cap. A user's checker is given none.
+void Judge::MeasureFarSamples(JudgedUnit& unit) {
+  const auto is_far = [&](std::size_t i, Envelope envelope) {
+    return !unit.oracle[i][envelope].raised &&
+           IsBeyondCap(unit.checker.at(i, envelope), prepared_.checker_cap);
+  };
+  std::vector<std::size_t> samples;
+  for (std::size_t i = 0; i < unit.size(); ++i) {
+    if (is_far(i, kNominal)) samples.push_back(i);
+  }
+  const bool is_capped = !prepared_.campaign.checker.IsUsersOwn();
+  if (is_capped) {
+    std::erase_if(
+        samples, [n = std::size_t{0}](std::size_t) mutable { return n++ % kFarSampleStride != 0; });
+    checker_->Check({unit.ValuesOf(samples), unit.joints}, kInfinity, scratch_);
+    for (const auto& [row, how] : scratch_.failures()) unit.checker.Fail(samples[row], how);
+  }
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    for (const Envelope envelope : kEnvelopes) {
+      if (!is_far(samples[row], envelope)) continue;
+      unit.far_distances[envelope].push_back(
+          (is_capped ? scratch_.at(row, envelope) : unit.checker.at(samples[row], envelope))
+              .distance);
     }
   }
 }
@@ -246,43 +294,108 @@ void Judge::CheckSingly(JudgedUnit& unit) {
   }
 }
 
-void Judge::FindMisses(JudgedUnit& unit, std::size_t i) {
-  const std::span<const double> q = unit.configurations()[i];
+void Judge::FindMisses(JudgedUnit& unit, std::size_t i, Need need) {
   for (const Envelope envelope : kEnvelopes) {
-    const Reading& answer = unit.checker.at(i, envelope);
+    // Without deflection the worst case would repeat the nominal findings.
+    const bool is_repeat = envelope == kWorstCase && !flexes_;
+    double& needed = unit.margins_needed[i][envelope];
+    if (is_repeat) needed = unit.margins_needed[i][kNominal];
     for (const Hazard& hazard : unit.HazardsOf(i)) {
-      if (!hazard.In(envelope) || unit.checker.IsFlagged(i, envelope, hazard.pair)) continue;
-      if (answer.raised && !abilities_.flags_pairs) {
+      if (!hazard.In(envelope)) continue;
+      if (unit.checker.at(i, envelope).raised && !abilities_.flags_pairs) {
         unit.checker.Flag(i, envelope, hazard.pair);  // The alarm may be for any pair.
         continue;
       }
-      // Without deflection the worst case would repeat the nominal findings.
-      if (envelope == kWorstCase && !flexes_) continue;
-      const Stopwatch checking;
-      const std::optional<double> listed =
-          ListedDistance(unit.checker.AsidesOf(i, envelope), cell_.pairs[hazard.pair]);
-      double distance = listed ? *listed : checker_->PairDistance(q, hazard.pair)[envelope];
-      if (std::isnan(distance) && abilities_.flags_pairs &&
+      if (is_repeat || need == Need::kCounts) continue;
+      if (unit.checker.IsFlagged(i, envelope, hazard.pair)) {
+        if (need == Need::kReport)
+          needed = std::max(needed, MarginOfFlagged(unit, i, envelope, hazard.pair));
+        continue;
+      }
+      const Miss miss = ExplainMiss(unit, i, envelope, hazard);
+      if (std::isnan(miss.checker_distance) && abilities_.flags_pairs &&
           !prepared_.campaign.checker.IsUsersOwn()) {
-        std::erase_if(unit.misses, [&](const Miss& miss) { return miss.sample == i; });
+        std::erase_if(unit.misses, [&](const Miss& other) { return other.sample == i; });
         return unit.checker.Fail(i, "gave no distance for one of the pairs");
       }
-      // A distance without names is compared with the checker's margin. One of another pair says
-      // nothing of this one.
-      const bool is_bare = std::isnan(distance) && !answer.raised && answer.pair == kNone;
-      if (is_bare || (std::isnan(distance) && answer.pair == hazard.pair))
-        distance = answer.distance;
-      const double margin =
-          is_bare ? prepared_.campaign.checker.margin : cell_.pairs[hazard.pair].margin;
-      checker_seconds_ += checking.Seconds();
-      const Stopwatch explaining;
-      // A checker that measures a pair does not skip it, whatever the campaign says.
-      const bool is_skipped = cell_.pairs[hazard.pair].excluded && !listed;
-      const Cause cause = is_skipped ? Cause::kExclusion : CauseOf(q, hazard, envelope);
-      unit.misses.push_back({i, envelope, hazard.pair, cause, distance, margin});
-      oracle_seconds_ += explaining.Seconds();
+      // No margin mends a pair that is left unflagged within the present one.
+      if (abilities_.flags_pairs)
+        needed = std::max(needed, miss.Shortfall() > 0.0 ? miss.checker_distance : kInfinity);
+      unit.misses.push_back(miss);
     }
   }
+}
+
+Miss Judge::ExplainMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope,
+                        const Hazard& hazard) {
+  const CheckerSettings& settings = prepared_.campaign.checker;
+  const Pair& pair = cell_.pairs[hazard.pair];
+  const Stopwatch explaining;
+  const std::optional<double> listed = ListedDistance(unit.checker.AsidesOf(i, envelope), pair);
+  // A checker that measures a pair does not skip it, whatever the campaign says.
+  const Cause cause = pair.excluded && !listed
+                          ? Cause::kExclusion
+                          : CauseOf(unit.configurations()[i], hazard, envelope);
+  Miss miss{i, envelope, hazard.pair, cause, 0, pair.margin};
+  miss.is_renamed =
+      !hazard.nominal && (cause == Cause::kUnknown ||
+                          (cause == Cause::kModel && prepared_.model_pairs[hazard.pair] != kNone));
+  oracle_seconds_ += explaining.Seconds();
+
+  const PerEnvelope<double> asked =
+      listed ? PerEnvelope<double>{*listed, *listed} : AskDistance(unit, miss);
+  miss.checker_distance = asked[envelope];
+  const Reading& answer = unit.checker.at(i, envelope);
+  if (std::isnan(miss.checker_distance) && (settings.IsUsersOwn() || !abilities_.flags_pairs)) {
+    // A distance without names is compared with the checker's margin. One of another pair says
+    // nothing of this one.
+    const bool is_bare = !answer.raised && answer.pair == kNone;
+    if (is_bare || answer.pair == hazard.pair) miss.checker_distance = answer.distance;
+    if (is_bare) miss.margin = settings.margin;
+  }
+
+  if (envelope == kNominal || !settings.envelope) return miss;
+  const Reading& nominal = unit.checker.at(i, kNominal);
+  double allowance = asked[kNominal] - asked[kWorstCase];
+  if (listed || std::isnan(allowance))
+    allowance = nominal.pair == answer.pair ? nominal.distance - answer.distance : kInfinity;
+  miss.short_allowance = allowance < hazard.deflection - kAllowanceRounding &&
+                         miss.checker_distance + allowance - hazard.deflection <= miss.margin;
+  if (miss.short_allowance && miss.is_renamed && cause == Cause::kUnknown) {
+    miss.cause = Cause::kDeflection;
+    miss.is_renamed = false;
+  }
+  return miss;
+}
+
+/// Without margin curves, only the distance of a finding's witness is kept. That has the greatest
+/// shortfall, or for an exclusion is unmasked if any miss is. A milder miss may get just a bound.
+PerEnvelope<double> Judge::AskDistance(const JudgedUnit& unit, const Miss& miss) {
+  const Stopwatch checking;
+  double& worst =
+      worst_distances_
+          .try_emplace({miss.envelope, miss.pair, miss.cause, miss.is_renamed}, -kInfinity)
+          .first->second;
+  const bool is_skipped = miss.cause == Cause::kExclusion;
+  const bool is_best_witness = is_skipped && !unit.checker.at(miss.sample, miss.envelope).raised;
+  const PerEnvelope<double> distances =
+      external::PairDistanceAbove(*checker_, unit.configurations()[miss.sample], miss.pair,
+                                  unit.lacks_distances && !is_best_witness ? worst : -kInfinity);
+  if (is_best_witness) worst = kInfinity;
+  if (!is_skipped && distances[miss.envelope] > miss.margin)
+    worst = std::max(worst, distances[miss.envelope]);
+  checker_seconds_ += checking.Seconds();
+  return distances;
+}
+
+/// The least margin at which a flagged pair still would be, or the present one if that is not
+/// known.
+double Judge::MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope envelope, int pair) {
+  const Reading& answer = unit.checker.at(i, envelope);
+  const double margin = cell_.pairs[pair].margin;
+  if (answer.pair == pair) return std::fmin(answer.distance, margin);
+  if (margin <= 0 || prepared_.campaign.checker.IsUsersOwn()) return margin;
+  return std::fmin(checker_->PairDistance(unit.configurations()[i], pair)[envelope], margin);
 }
 
 Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope) {
@@ -290,14 +403,18 @@ Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope e
   const CheckerSettings& settings = prepared_.campaign.checker;
   const bool has_our_shapes = cell_.bodies[pair.a].fitted || cell_.bodies[pair.b].fitted;
   if (settings.IsUsersOwn() && (!abilities_.uses_model || has_our_shapes)) {
-    return hazard.nominal ? Cause::kUnknown : Cause::kDeflection;
+    return hazard.nominal || settings.envelope ? Cause::kUnknown : Cause::kDeflection;
   }
   const int model_pair = prepared_.model_pairs[hazard.pair];
   if (model_pair == kNone) return Cause::kModel;
   const double allowance = envelope == kWorstCase && settings.envelope ? hazard.deflection : 0;
   if (model_oracle_.IsWithin(q, model_pair, pair.margin + settings.skin + allowance))
     return Cause::kChecker;
-  return hazard.nominal ? Cause::kModel : Cause::kDeflection;
+  // The deflection is at fault only if the checker does not allow for it, and needs to.
+  return hazard.nominal || settings.envelope ||
+                 oracle_.IsWithin(q, hazard.pair, pair.margin + settings.skin)
+             ? Cause::kModel
+             : Cause::kDeflection;
 }
 
 bool Judge::IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i) {

@@ -8,12 +8,15 @@
 
 namespace nearmiss {
 
+class Diagnoser;
+
 /// Puts configurations to the oracle and the checker, and explains each miss. An instance serves
 /// one thread.
 class Judge final : private SampleSink {
  public:
   /// `prepared` must outlive this.
   explicit Judge(const PreparedCell& prepared);
+  ~Judge() override;
 
   /// The result depends on the arguments alone, latencies apart.
   [[nodiscard]] JudgedUnit JudgeUnit(const Sampler& sampler, int sampler_index, std::int64_t unit);
@@ -26,8 +29,12 @@ class Judge final : private SampleSink {
 
   /// The samples and the oracle's answers.
   [[nodiscard]] JudgedUnit Sample(const Sampler& sampler, int sampler_index, std::int64_t unit);
-  /// Puts the units to the checker as one batch, and explains each miss.
-  void Check(std::span<JudgedUnit> units);
+  /// What the answers are needed for. Each does less than the last, and gives the same counts.
+  enum class Need : std::uint8_t { kReport, kVerdict, kCounts };
+  /// Puts the units to the checker as one batch. For more than counts, it explains each miss. One
+  /// that is milder than an earlier miss of its finding may have only a bound for its distance, so
+  /// no unit may be counted without those that were checked before it.
+  void Check(std::span<JudgedUnit> units, Need need = Need::kReport);
 
   [[nodiscard]] exact::Oracle& oracle() { return oracle_; }
   [[nodiscard]] Checker& checker() { return watched_; }
@@ -40,6 +47,7 @@ class Judge final : private SampleSink {
   Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
+  void CheckAlone(JudgedUnit& unit);
   void KeepWrongAnswers(bool every_one);
   [[nodiscard]] std::vector<std::pair<int, Envelope>> MissedIn(std::span<const double> q,
                                                                const CheckerAnswers& answers,
@@ -47,8 +55,14 @@ class Judge final : private SampleSink {
   void KeepWorse(JudgedUnit& unit, std::size_t i, const CheckerAnswers& other) const;
   void AskChecker(std::span<JudgedUnit> units);
   void UncapDistances(JudgedUnit& unit);
+  void MeasureFarSamples(JudgedUnit& unit);
   void CheckSingly(JudgedUnit& unit);
-  void FindMisses(JudgedUnit& unit, std::size_t i);
+  void FindMisses(JudgedUnit& unit, std::size_t i, Need need);
+  [[nodiscard]] Miss ExplainMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope,
+                                 const Hazard& hazard);
+  [[nodiscard]] PerEnvelope<double> AskDistance(const JudgedUnit& unit, const Miss& miss);
+  [[nodiscard]] double MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope envelope,
+                                       int pair);
   [[nodiscard]] Cause CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope);
   [[nodiscard]] bool IsAlarmInsideMargin(const JudgedUnit& unit, std::size_t i);
 
@@ -62,8 +76,11 @@ class Judge final : private SampleSink {
   CheckerAbilities abilities_;
   WatchedChecker watched_;
   OracleProbe probe_;
+  std::unique_ptr<Diagnoser> diagnoser_;  ///< Made for the first sampled unit.
   CheckerAnswers scratch_;
   JudgedUnit unit_;  ///< The one being sampled.
+  /// By finding, and by whether the miss was renamed.
+  std::map<std::tuple<Envelope, int, Cause, bool>, double> worst_distances_;
   double oracle_seconds_ = 0;
   double checker_seconds_ = 0;
 };

@@ -6,10 +6,11 @@ import os
 import sys
 import xml.etree.ElementTree as ET
 from array import array
+from functools import partial
 from itertools import product
 from typing import Any, Iterable
 
-from nearmiss_cell import Cell, Frame, Names, Part, Pose, SetupError
+from nearmiss_cell import Cell, Frame, Names, Part, Pose, SetupError, compose, invert
 from nearmiss_server import Scene, build_own, serve
 
 # Metres: mj_geomDistance looks no further.
@@ -142,7 +143,7 @@ class MujocoScene(Scene):
         drives = {int(joint.qposadr[0]): names.joints[joint.name] for joint in joints
                   if joint.name in names.joints}
         cell.require_joints(drives.values())
-        self.addresses = list(drives)
+        self.addresses = numpy.array(list(drives))
         self.columns, self.multipliers, self.offsets = map(numpy.array, zip(*drives.values()))
         self.frames = {index: names.frames[model.body(index).name]
                        for index in range(1, model.nbody) if model.body(index).name in names.frames}
@@ -151,7 +152,11 @@ class MujocoScene(Scene):
             index: names.frames[model.geom(index).name] for index in range(model.ngeom)
             if own and model.geom(index).name in names.frames and model.geom_bodyid[index] == 0
             and model.geom_dataid[index] < 0 and model.geom_rbound[index] > 0}
-        self.qpos, self.contact = self.data.qpos, self.data.contact
+        # A check takes some microseconds, so each call into NumPy or the bindings shows.
+        self.qpos, self.contact = memoryview(self.data.qpos).cast("B"), self.data.contact
+        self.rest = model.qpos0[None]
+        self.kinematics = partial(mujoco.mj_kinematics, model, self.data)
+        self.collide = partial(mujoco.mj_collision, model, self.data)
 
     def load_own(self, file: str) -> Any:
         if not file.lower().endswith(".py"):
@@ -170,17 +175,49 @@ class MujocoScene(Scene):
                          zip(model.pair_geom1.tolist(), model.pair_geom2.tolist())}
         self.signatures = set(model.exclude_signature.tolist())
         paired = {geom for pair in self.explicit for geom in pair}
+        fused = self.fused_links(names) if self.is_own else set()
         self.owners: list[int | None] = []
         self.geoms: list[list[int]] = [[] for _ in self.cell.bodies]
         for index in range(model.ngeom):
             geom, owner = model.geom(index), None
             if model.geom_contype[index] or model.geom_conaffinity[index] or index in paired:
-                holder = model.body(model.geom_bodyid[index]).name
-                owner = (self.cell.body_in_scene(names, geom.name, holder) if self.is_own
+                owner = (self.owner_in_scene(index, names, fused) if self.is_own
                          else names.bodies.get(geom.name))
             self.owners.append(owner)
             if owner is not None:
                 self.geoms[owner].append(index)
+
+    def fused_links(self, names: Names) -> set[int]:
+        """The cell's bodies on fixed joints that the scene does not name. When MuJoCo loads a URDF,
+        it moves their geoms to the parent, or to the world."""
+        model, cell = self.model, self.cell
+        named = {names.bodies.get(model.body(index).name) for index in range(model.nbody)}
+        return {index for index, body in enumerate(cell.bodies) if body["kind"] == "link"
+                and index not in named and cell.links[body["link"]]["type"] == "fixed"}
+
+    def owner_in_scene(self, index: int, names: Names, fused: set[int]) -> int | None:
+        model, cell, geom = self.model, self.cell, self.model.geom(index)
+        holder = model.body(model.geom_bodyid[index]).name
+        link = next((number for number, each in enumerate(cell.links) if holder in names.frames
+                     and each["name"] == names.frames[holder].name), None)
+        link = 0 if model.geom_bodyid[index] == 0 else link
+        if fused and link is not None and geom.name not in names.bodies:
+            kind = self.mujoco.mjtGeom(int(geom.type[0])).name.removeprefix("mjGEOM_").lower()
+            X_LG: Pose = [*geom.pos, *geom.quat]
+            if kind == "mesh":  # MuJoCo has moved it to its centre.
+                mesh = geom.dataid[0]
+                X_LG = compose(X_LG, invert([*model.mesh_pos[mesh], *model.mesh_quat[mesh]]))
+            owners = cell.bodies_with_shape(link, kind, X_LG)
+            if len(owners) == 1 and owners <= fused:
+                return owners.pop()
+        try:
+            return cell.body_in_scene(names, geom.name, holder)
+        except SetupError as error:
+            if not fused:
+                raise
+            raise SetupError(f"{error}. If MuJoCo has fused it from {cell.body_names(fused)}, give "
+                             "the robot the model that the scene loads, or compile the scene with "
+                             "fusestatic off") from None
 
     def widen_margins(self) -> None:
         """MuJoCo reports no contact beyond its geoms' margins."""
@@ -202,19 +239,20 @@ class MujocoScene(Scene):
 
     def states(self, values: array[float]) -> Iterable[Any]:
         q: Any = self.numpy.frombuffer(values).reshape(-1, self.cell.joint_count)
-        states: Any = self.model.qpos0[None].repeat(len(q), axis=0)
+        states: Any = self.rest.repeat(len(q), axis=0)
         states[:, self.addresses] = q[:, self.columns] * self.multipliers + self.offsets
-        return list(states)
+        return list(states.view(f"V{len(self.qpos)}").ravel().tolist())  # Each row's bytes.
 
     def place(self, state: Any) -> None:
         self.qpos[:] = state
-        self.mujoco.mj_kinematics(self.model, self.data)
+        self.kinematics()
 
     def contacts(self, state: Any) -> dict[tuple[int, int], float]:
-        self.place(state)
-        self.mujoco.mj_collision(self.model, self.data)
+        self.qpos[:] = state
+        self.kinematics()
+        self.collide()
         found: dict[tuple[int, int], float] = {}
-        if not self.data.ncon:
+        if not len(self.contact):
             return found
         owners = self.owners
         for (one, other), distance in zip(self.contact.geom.tolist(), self.contact.dist.tolist()):
@@ -222,8 +260,10 @@ class MujocoScene(Scene):
             if a is None or b is None:
                 continue
             bodies = (a, b) if a < b else (b, a)
-            if self.is_own or bodies in self.cell.checked:
-                found[bodies] = min(distance, found.get(bodies, distance))
+            if bodies in found:
+                found[bodies] = min(distance, found[bodies])
+            elif self.is_own or bodies in self.cell.checked:
+                found[bodies] = distance
         return found
 
     def distance(self, state: Any, a: int, b: int) -> float:
@@ -237,8 +277,10 @@ class MujocoScene(Scene):
         poses: list[tuple[Frame, Pose]] = [
             (frame, [*self.data.xpos[body], *self.data.xquat[body]])
             for body, frame in self.frames.items()]
-        return poses + [(frame, [*self.model.geom_pos[geom], *self.model.geom_quat[geom]])
-                        for geom, frame in self.geom_frames.items()]
+        model = self.model
+        return poses + [
+            self.cell.pose_by_shape(frame, [*model.geom_pos[geom], *model.geom_quat[geom]])
+            for geom, frame in self.geom_frames.items()]
 
     def filter_of(self, one: int, other: int) -> str | None:
         """The rule by which MuJoCo passes over two geoms, if there is one."""

@@ -52,6 +52,7 @@ Blocks CountsChapter(const LoggedRun& run);
 Blocks PlotsChapter(const LoggedRun& run);
 Blocks FindingsChapter(const LoggedRun& run);
 Blocks CoverageChapter(const LoggedRun& run);
+Blocks DesignChapter(const LoggedRun& run);
 Blocks ProofChapter(const LoggedRun& run);
 Blocks ScenariosChapter(const LoggedRun& run);
 Blocks ScopeChapter(const LoggedRun& run);
@@ -76,6 +77,8 @@ inline const ChapterRow kChapters[] = {
     {"protrusion", "Protrusions", ProtrusionsChapter, kEveryFormat, kHtml | kMarkdown, kInOrder,
      Extent::kOnePart},
     {"coverage", "Coverage", CoverageChapter, kEveryFormat, kHtml | kMarkdown, kInOrder,
+     Extent::kOnePart},
+    {"design", "Design", DesignChapter, kEveryFormat, kHtml | kMarkdown, kInOrder,
      Extent::kOnePart},
     {"proof", "Proof", ProofChapter, kEveryFormat, kHtml, kInOrder, Extent::kOnePart},
     {"scenarios", "Scenarios", ScenariosChapter, kEveryFormat, kEveryFormat, kInOrder,

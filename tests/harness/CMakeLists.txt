@@ -3,10 +3,12 @@ nearmiss_test(nearmiss_harness_tests
           ../base/fork_server_test.cc
   LIBRARIES nearmiss::test_support)
 
-foreach(name bad_input includes kill long_run output own_checker regression run shared_robots station stop tutorial
-             verify)
+foreach(name bad_input fixes includes kill long_run output own_checker regression run shared_robots station stop
+             tutorial verify)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+nearmiss_program_test(study study_test.py)
+nearmiss_program_test(nightly_phases nightly_phases_test.py)
 nearmiss_program_test(moveit moveit_test.py)
 if(MPI_C_FOUND)
   set_property(TEST Program.long_run APPEND PROPERTY ENVIRONMENT NEARMISS_MPI=1)
