@@ -172,7 +172,11 @@ std::vector<RunFix> GatherFixes(const std::vector<const PartRecord*>& parts) {
       for (const int index : fix.findings) same->findings.push_back({part, &part->findings[index]});
     }
   }
-  if (parts.size() > 1) std::ranges::stable_sort(all, std::greater(), &RunFix::misses);
+  if (parts.size() == 1) return all;
+  // As within one part.
+  std::ranges::stable_sort(all, {}, [](const RunFix& fix) {
+    return std::tuple(fix.findings.front().finding->cause != Cause::kFailure, IsWaived(fix), -fix.misses);
+  });
   return all;
 }
 

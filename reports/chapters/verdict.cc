@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reports/chapters/chapters.h"
+#include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/search_record.h"
 #include "reports/verdict/compliance.h"
@@ -25,19 +26,19 @@ std::string TimeLimitCaveat(const Statistics& statistics) {
   return fmt::format("The time limit ended the run{}. The verdict is on what was done.", shares);
 }
 
-/// The checker has not been tested on these.
-std::int64_t PairsNeverNear(const PartRecord& record) {
-  const bool is_known = record.search && !record.statistics.samplers.empty();
-  return is_known ? std::ssize(record.search->PairsNeverNear()) : 0;
-}
-
 std::vector<std::string> NeverNearCaveat(const PartRecord& record) {
-  const std::int64_t never = PairsNeverNear(record);
-  if (never == 0) return {};
+  if (!record.search || record.statistics.samplers.empty()) return {};
+  const std::vector<int> never = record.search->PairsNeverNear();
+  if (never.empty()) return {};
+  const std::int64_t apart = std::ranges::count_if(never, [&](int pair) {
+    return record.diagnosis && record.diagnosis->untested.contains(pair) &&
+           record.diagnosis->untested.at(pair).clearance;
+  });
   const std::int64_t far = record.search->PairsOutOfReach();
   return {fmt::format(
-      "{} never came near, of {}, so the checker was not tested on {}.{}", CountOf(never, "pair"),
-      FormatCount(std::ssize(record.cell.pairs)), never == 1 ? "it" : "them",
+      "{} never came near, of {}, so the checker was not tested on {}; {} proven apart.{}",
+      CountOf(std::ssize(never), "pair"), FormatCount(std::ssize(record.cell.pairs)),
+      never.size() == 1 ? "it" : "them", apart == 0 ? "none is" : CountOf(apart, "is", "are"),
       far > 0 ? fmt::format(" Another {} out of reach.", CountOf(far, "is", "are")) : "")};
 }
 
