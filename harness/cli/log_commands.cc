@@ -87,7 +87,8 @@ void AddLogCommands(CommandLine& line) {
                 replay->options.campaign.file);
   replaying.AddOverrides(replay->options.campaign.overrides);
   replaying.AddRobotFlags(replay->options.campaign);
-  replaying.Add("--witnesses", "FILE", "Adds the witnesses to this CSV file, for a list sampler",
+  replaying.Add("--witnesses", "FILE",
+                "Adds the witnesses to this CSV file, or to one for each phase in this folder",
                 replay->options.witnesses);
 
   const auto compare = std::make_shared<LogArguments>();

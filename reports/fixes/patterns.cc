@@ -72,8 +72,8 @@ std::optional<std::pair<double, MissPattern>> JointPattern(const JointRecord& jo
         TellingShare(clues, is_inside, static_cast<double>(clues.size()) / 2 - 1);
     if (!share || width >= narrowest) continue;
     narrowest = width;
-    const std::string from = JointValueLabel(joint, low);
-    const std::string to = JointValueLabel(joint, high);
+    const std::string from = FormatJointValue(joint, low);
+    const std::string to = FormatJointValue(joint, high);
     const bool is_one_value = from == to && &measure != &measures[1];
     best = {*share,
             {"joint",

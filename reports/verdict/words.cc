@@ -44,7 +44,7 @@ std::string PairLabel(const CellRecord& cell, int pair) {
   return a + " and " + b;
 }
 
-std::string JointValueLabel(const JointRecord& joint, double value) {
+std::string FormatJointValue(const JointRecord& joint, double value) {
   return joint.slides ? fmt::format("{:.2f} mm", value * 1e3)
                       : fmt::format("{:.2f}°", value * 180 / std::numbers::pi);
 }

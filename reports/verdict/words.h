@@ -20,7 +20,7 @@ namespace nearmiss {
 /// "a and b".
 [[nodiscard]] std::string PairLabel(const CellRecord& cell, int pair);
 /// In degrees, or millimetres if the joint slides.
-[[nodiscard]] std::string JointValueLabel(const JointRecord& joint, double value);
+[[nodiscard]] std::string FormatJointValue(const JointRecord& joint, double value);
 /// A length, or why no margin would do.
 [[nodiscard]] std::string ShortfallLabel(const Finding& finding);
 /// Whether it lies outside the envelope by more than the oracle's nanometre.
