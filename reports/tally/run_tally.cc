@@ -6,11 +6,11 @@
 
 #include "reports/record/proof_record.h"
 #include "reports/record/stored_types.h"
+#include "reports/tally/false_exclusions.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
 #include "reports/tally/tally.h"
 #include "reports/verdict/assessment.h"
-#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 
@@ -44,27 +44,6 @@ void LimitStudies(std::int64_t most, PartRecord& record) {
   record.warnings.push_back(fmt::format(
       "only the first {} of the {} findings were studied; raise search.study_queries for more",
       most, findings));
-}
-
-/// No sample showed these contacts, so no criterion counts them. Lists alone make no claim on
-/// other poses.
-void DoubtExclusionsThatTouch(PartRecord& record) {
-  const auto is_list = [](const SamplerRecord& one) -> bool {
-    return TraitsOfSampler(one.kind).is_list;
-  };
-  if (std::ranges::all_of(record.statistics.samplers, is_list)) return;
-  for (const auto& [pair, found] : record.diagnosis->untested) {
-    if (found.q.empty() || !record.cell.pairs[pair].excluded) continue;
-    const auto [a, b] = record.cell.BodyNames(pair);
-    Assumption doubt = Open(
-        "false-exclusion", {a, b},
-        fmt::format("{} and {} are excluded, and no sample came near them, but they are a hazard "
-                    "at q = {}.",
-                    a, b, fmt::join(found.q, ", ")),
-        "Remove the exclusion, or add that pose to a list and waive its finding.", "", Stake::kRun);
-    doubt.q = found.q;
-    record.assumptions.push_back(std::move(doubt));
-  }
 }
 
 void RecordEffort(const Effort& effort, Provenance& run) {
@@ -263,7 +242,7 @@ RunRecord RunTally::Close(const Ending& ending) {
       record.assumptions.push_back(Open("time-limit", {}, "The time limit cut the scenarios short.",
                                         "Go on with --resume.", "", Stake::kRun));
     }
-    DoubtExclusionsThatTouch(record);
+    std::ranges::move(FalseExclusions(record), std::back_inserter(record.assumptions));
     record.waivable = part.tally.waivable();
     Conclude(run.parts.emplace_back(record));
   }

@@ -184,8 +184,11 @@ class DesignAnswers(ProgramTest):
 
         run = self.run_campaign(*cell, "pairs.exclude=[['r/ball', 'lamp'], ['r/ball', 'wall']]")
         self.assertEqual(run.summary["verdict"], "inconclusive")
-        self.assertEqual([one["about"] for one in run.summary["assumptions"]
-                          if one["status"] == "open"], [["r/ball", "lamp"]])
+        [doubt] = [one for one in run.summary["assumptions"] if one["status"] == "open"]
+        self.assertEqual(doubt["about"], ["r/ball", "lamp"])
+        run = self.run_campaign(*cell, "pairs.exclude=[['r/ball', 'lamp']]", code=1,
+                                campaign=SLIDER + doubt["campaign_lines"])
+        self.assertEqual([one["cause"] for one in run.summary["findings"]], ["exclusion"])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include <fmt/core.h>
 #include "base/named.h"
 #include "base/text.h"
 #include "model/io/table/joint_table.h"
@@ -99,44 +98,6 @@ AcceptanceSettings ReadAcceptance(const Setting& table, const std::vector<LimitK
     acceptance.waivers.push_back(std::move(waiver));
   }
   return acceptance;
-}
-
-void DeclareAssumptions(const Setting& top, Assumptions& assumptions) {
-  std::map<std::string, std::string> reasons;
-  std::map<std::string, std::string> hashes;
-  for (const Setting& table : top.ItemsOf("assumption")) {
-    table.AllowOnly({"id", "reason", "sha256"});
-    const std::string id = table.Require("id").Text();
-    reasons[id] = table.Require("reason").Text();
-    if (Trim(reasons[id]).empty()) table.Require("reason").Expected("a reason");
-    if (const std::optional<Setting> hash = table.Find("sha256")) hashes[id] = hash->Text();
-  }
-  for (Assumption& assumption : assumptions) {
-    if (assumption.status != AssumptionStatus::kOpen || !assumption.campaign_lines.empty())
-      continue;
-    // What was meant of a file need not be meant of its next version.
-    const std::vector<InputFile>& files = top.inputs().files();
-    const auto file = std::ranges::find_first_of(files, assumption.about, {}, &InputFile::path);
-    const std::string hash = file != files.end() ? file->sha256 : "";
-    const std::string id = assumption.Id();
-    if (reasons.contains(id) && hash.starts_with(hashes[id])) {
-      assumption = Declared(assumption.kind, assumption.about,
-                            fmt::format("{} (Declared: {})", assumption.text, reasons[id]));
-    } else {
-      assumption.campaign_lines =
-          fmt::format("[[assumption]]\nid = \"{}\"\n{}reason = \"It is meant.\"", id,
-                      hash.empty() ? "" : fmt::format("sha256 = \"{:.16}\"\n", hash));
-    }
-  }
-  for (const auto& [id, reason] : reasons) {
-    const auto is_settled = [&, &id = id](const Assumption& one) {
-      return one.Id() == id && one.status == AssumptionStatus::kDeclared;
-    };
-    if (std::ranges::none_of(assumptions, is_settled))
-      assumptions.push_back(
-          Checked("unused-key", {id},
-                  fmt::format("The [[assumption]] table for {} settles nothing here.", id)));
-  }
 }
 
 }  // namespace nearmiss

@@ -15,8 +15,4 @@ void ReadLog(const Setting& table, LogSettings& log);
 [[nodiscard]] AcceptanceSettings ReadAcceptance(const Setting& table,
                                                 const std::vector<LimitKey>& limits);
 
-/// Settles the open assumptions that `[[assumption]]` tables name. Those tables are for the ones
-/// that no other key settles, which here get one as their campaign lines.
-void DeclareAssumptions(const Setting& top, Assumptions& assumptions);
-
 }  // namespace nearmiss
