@@ -72,7 +72,7 @@ JudgedUnit Judge::JudgeEarlierAnswers() {
 JudgedUnit Judge::Sample(const Sampler& sampler, int sampler_index, std::int64_t unit) {
   Begin(sampler_index);
   unit_.number = unit;
-  unit_.is_sampled = true;
+  unit_.is_sampled = sampler_index != kNone;
   const Stopwatch generating;
   ForgetEarlierAnswers();
   sampler.Generate(unit, *this);
