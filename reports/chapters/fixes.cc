@@ -82,6 +82,20 @@ std::string FixesSentence(const LoggedRun& run) {
                      findings == 1 ? "the finding" : "the " + CountOf(findings, "finding"));
 }
 
+/// A finding that two fixes share may show the other one's fault, so one of its own goes first.
+std::vector<Fix> WithClearestWitnessesFirst(std::vector<Fix> fixes) {
+  std::map<int, int> owners;
+  for (const Fix& fix : fixes) {
+    for (const int finding : fix.findings) ++owners[finding];
+  }
+  for (Fix& fix : fixes) {
+    const auto own =
+        std::ranges::find(fix.findings, 1, [&](int finding) { return owners[finding]; });
+    if (own != fix.findings.end()) std::rotate(fix.findings.begin(), own, own + 1);
+  }
+  return fixes;
+}
+
 Blocks FixInFull(const LoggedRun& run, const RunFix& fix) {
   const auto& [part, witness] = fix.findings.front();
   const std::string findings = CountOf(std::ssize(fix.findings), "finding");
@@ -152,7 +166,7 @@ Blocks FixesInBrief(const LoggedRun& run) {
 std::vector<RunFix> GatherFixes(const std::vector<const PartRecord*>& parts) {
   std::vector<RunFix> all;
   for (const PartRecord* part : parts) {
-    for (const Fix& fix : FixesOf(*part)) {
+    for (const Fix& fix : WithClearestWitnessesFirst(FixesOf(*part))) {
       if (fix.findings.empty()) continue;
       // A change to the files may serve every checker, but each has code of its own.
       auto same = std::ranges::find_if(all, [&](const RunFix& other) {
@@ -175,7 +189,8 @@ std::vector<RunFix> GatherFixes(const std::vector<const PartRecord*>& parts) {
   if (parts.size() == 1) return all;
   // As within one part.
   std::ranges::stable_sort(all, {}, [](const RunFix& fix) {
-    return std::tuple(fix.findings.front().finding->cause != Cause::kFailure, IsWaived(fix), -fix.misses);
+    return std::tuple(fix.findings.front().finding->cause != Cause::kFailure, IsWaived(fix),
+                      -fix.misses);
   });
   return all;
 }

@@ -35,7 +35,7 @@ Text DistinctOver(const TracedCriterion& criterion, std::string Criterion::*colu
 
 /// Methods differ between parts in their counts alone, so one stands for all.
 Text MethodOver(const TracedCriterion& criterion) {
-  const Text all = DistinctOver(criterion, &Criterion::method);
+  Text all = DistinctOver(criterion, &Criterion::method);
   if (all.spans.size() <= 1) return all;
   const auto first = std::ranges::find_if(
       criterion.parts, [](const CriterionInPart& judged) { return !judged.row.method.empty(); });

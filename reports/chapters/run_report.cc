@@ -46,7 +46,8 @@ std::vector<Chapter> PartChapters(const LoggedRun& run, Formats format) {
     ThrowIfCancelled();
     Chapter& chapter = chapters.emplace_back(PartChapter(run, part));
     if (format & kPaper) continue;
-    if ((bytes += HtmlOf(chapter.blocks).size()) <= budget::kParts) continue;
+    bytes += HtmlOf(chapter.blocks).size();
+    if (bytes <= budget::kParts) continue;
     chapter.blocks = {chapter.blocks[0], chapter.blocks[1],
                       Note{"For size, its tables and plots are only there."}};
   }

@@ -326,10 +326,11 @@ Blocks ReasonsChapter(const LoggedRun& run) {
   };
   for (const std::string& waiver : SaidOfParts(run, waivers))
     with_waivers.items.push_back({waiver});
-  return {Only(reasons.size() > RoomForReasons(run) ? kPaper : 0, AllOfReasons(reasons)),
-          Only(reasons.empty() ? 0 : kMarkdown, When(!run.fixes.empty(), Heading{"Why"}),
-               Shortened(all, "report.html")),
-          Only(kTerminal, with_waivers)};
+  return {
+      Only(reasons.size() > RoomForReasons(run) ? kPaper : 0, AllOfReasons(reasons)),
+      Only(reasons.empty() ? 0 : kMarkdown, When(!run.fixes.empty(), Heading{"Why"}),
+           Shortened(all, "report.html")),
+      Only(kTerminal, When(!run.fixes.empty() && !reasons.empty(), Line{"Why:"}), with_waivers)};
 }
 
 }  // namespace nearmiss::reports

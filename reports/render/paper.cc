@@ -14,7 +14,7 @@ struct PaperCopier {
     Blocks copy;
     for (const Block& block : blocks) {
       const Blocks some =
-          std::visit([this](const auto& kind) { return Copy(kind); }, block.content->kind);
+          std::visit([this](const auto& kind) { return this->Copy(kind); }, block.content->kind);
       copy.insert(copy.end(), some.begin(), some.end());
     }
     return copy;
@@ -58,7 +58,8 @@ struct PaperCopier {
     Table table = original;
     table.id.clear();
     // A note in the place of a row or two would save nothing.
-    const bool is_cut = is_folded && !page.spans.empty() && table.rows.size() > kFoldedRowsOnPaper + 2;
+    const bool is_cut =
+        is_folded && !page.spans.empty() && table.rows.size() > kFoldedRowsOnPaper + 2;
     if (is_cut) table.rows.resize(kFoldedRowsOnPaper);
     for (Row& row : table.rows) {
       for (Text& cell : row) {

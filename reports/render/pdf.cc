@@ -62,7 +62,7 @@ Markup WithNamesUnbroken(std::string_view text) {
 
 /// In Pango's markup.
 Markup PangoSpan(const Span& span) {
-  const Markup text = WithNamesUnbroken(span.characters);
+  Markup text = WithNamesUnbroken(span.characters);
   switch (span.style) {
     case Style::kStrong:
       return Fill("<b>{}</b>", text);
@@ -307,8 +307,7 @@ Markup Cover(const Document& document) {
                                     : TextBox(Quiet(imprint.reference), Fill(R"(size="10.5")"))) +
          Fill(R"(<box fill="{}" stripe="{}" pad="11" before="10" after="6">{}{}{}</box>)",
               TintOf(tone), InkOf(tone), TextBox(Quiet(about)),
-              TextBox(capitals,
-                      Fill(R"(size="22" bold="1" colour="{}")", InkOf(tone))),
+              TextBox(capitals, Fill(R"(size="22" bold="1" colour="{}")", InkOf(tone))),
               TextBox(subject, Fill(R"(size="9.5")")));
 }
 

@@ -86,7 +86,7 @@ void AddBookmarks(cairo_surface_t* pdf, const Layout& layout) {
     const Anchor& anchor = layout.anchors.at(id);
     const int added = cairo_pdf_surface_add_outline(
         pdf, anchor.level == 1 ? CAIRO_PDF_OUTLINE_ROOT : chapter, anchor.title.c_str(),
-        fmt::format("dest='{}'", anchor.name).c_str(), {});
+        fmt::format("dest='{}'", anchor.name).c_str(), CAIRO_PDF_OUTLINE_FLAG_OPEN);
     if (anchor.level == 1) chapter = added;
   }
 }

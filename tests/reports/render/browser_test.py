@@ -156,8 +156,9 @@ class StationNaive(ReportWithFindings, unittest.TestCase):
         _, title, misses, count = self.page.rows("#first-fixes")[1]
         self.page.click("#first-fixes tr:nth-child(2) [data-fix]")
         shown = self.page.each(".finding:not([hidden])", "e.id")
-        counts = dict(zip(self.log["findings/id"].asstr(), self.log["findings/count"]))
-        self.assertEqual([count, misses], [f"{len(shown):,}", f"{sum(map(counts.get, shown)):,}"])
+        fix = json.loads((self.out / "summary.json").read_text())["fixes"][1]
+        self.assertCountEqual(shown, fix["findings"])
+        self.assertEqual([count, misses], [f"{len(shown):,}", f"{fix['misses']:,}"])
         witness = self.page.driver.current_url.split("#")[1]
         self.assertIn(witness, shown)
         self.assertIn(title, self.page.find(f"#{witness}").text)

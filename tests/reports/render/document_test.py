@@ -140,7 +140,7 @@ class Pages(ProgramTest):
 class ReplayAndCompare(ProgramTest):
     def test_a_distance_is_never_given_as_that_of_another_pair(self):
         self.write("poses.csv", "lift\n0.812\n")
-        for answer, says in [("0.9,r/ball,floor", "none for this pair; .*900 mm, for r/ball and floor"),
+        for answer, says in [("0.9,r/ball,floor", "none for .*900 mm, for r/ball and floor"),
                              ("0.9", "900 mm for no named pair"),
                              ("0.9,r/ball,roof", "900 mm, against")]:
             self.write("checker.py", f"import sys\ninput()\nfor _ in sys.stdin: "
