@@ -30,6 +30,8 @@ std::string ChangeLabel(const FittedLink& link) {
         fmt::format("{} grown by up to {}", link.grown, FormatLength(link.greatest_growth)));
   }
   if (link.added > 0) changes.push_back(fmt::format("{} added", link.added));
+  if (link.replaced > 0)
+    changes.push_back(fmt::format("{} split into {}", link.replaced, link.replacements));
   return changes.empty() ? "none" : fmt::to_string(fmt::join(changes, ", "));
 }
 

@@ -63,7 +63,8 @@ Blocks RepairCommands(const LoggedRun& run) {
     numbers.push_back(NumberOf(run, fix));
     for (const PartRecord* part : fix.parts) {
       const std::string command = RepairCommand(*part);
-      if (std::ranges::count(commands, command) == 0) commands.push_back(command);
+      if (!command.empty() && std::ranges::count(commands, command) == 0)
+        commands.push_back(command);
     }
   }
   if (numbers.empty()) return {};
@@ -115,9 +116,8 @@ Blocks FixInFull(const LoggedRun& run, const RunFix& fix) {
   const std::size_t number = NumberOf(run, fix);
   return {Section{fmt::format("fix-{}", number),
                   fmt::format("Fix {}: {}{}", number, fix.title, Qualifier(run, fix)),
-                  {When(!fix.detail.empty(), Paragraph{Message(fix.detail)}),
-                   When(!fix.campaign_lines.empty(), Code{fix.campaign_lines, "toml"}),
-                   Paragraph{effect}, Only(kScreen, link),
+                  {When(!fix.detail.empty(), Paragraph{Message(fix.detail)}), Paragraph{effect},
+                   Only(kScreen, link),
                    Only(kPaper, WitnessPictures(part->cell, *witness), Note{of_witness})}}};
 }
 
@@ -145,13 +145,11 @@ Blocks FixesInBrief(const LoggedRun& run) {
     const std::string& witness = fix.findings.front().finding->id;
     wide.Add({number, title, misses, findings, AddedAlarms(fix), witness});
     narrow.Add({number, misses, findings, AddedAlarms(fix), witness, title});
-    if (fix.detail.empty() && fix.campaign_lines.empty()) continue;
+    if (fix.detail.empty()) continue;
     const Text detail = "Fix " + number + ": " + Message(fix.detail);
-    const Only lines =
-        When(!fix.campaign_lines.empty(), Code{std::string(Trim(fix.campaign_lines)), "toml"});
-    all_details.items.push_back({detail, {lines}});
+    all_details.items.push_back({detail});
     if (!fix.is_repairable || run.fixes.size() <= kFixesInDetail)
-      some_details.insert(some_details.end(), {Paragraph{detail, 2}, lines});
+      some_details.emplace_back(Paragraph{detail, 2});
   }
   const std::int64_t left = std::ssize(run.fixes) - std::ssize(shown);
   const Only more = When(left > 0, Paragraph{fmt::format("{} more are in report.html.", left)});
@@ -171,8 +169,7 @@ std::vector<RunFix> GatherFixes(const std::vector<const PartRecord*>& parts) {
       // A change to the files may serve every checker, but each has code of its own.
       auto same = std::ranges::find_if(all, [&](const RunFix& other) {
         return other.parts.back() != part && other.title == fix.title &&
-               other.campaign_lines == fix.campaign_lines &&
-               (fix.is_repairable || other.parts.back()->checker == part->checker);
+               (other.is_repairable || other.parts.back()->checker == part->checker);
       });
       if (same == all.end()) {
         same = all.insert(same, RunFix(fix));

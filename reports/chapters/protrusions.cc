@@ -5,8 +5,6 @@ namespace nearmiss::reports {
 namespace {
 
 constexpr std::size_t kProtrusionsInBrief = 5;
-// Less than this is the rounding of a file's figures.
-constexpr double kLeastProtrusionShown = 1e-6;
 
 /// Whether the margins of the body's checked pairs leave room for it, and for the other body.
 bool IsWithinMargins(const CellRecord& cell, int body) {
@@ -25,7 +23,7 @@ Blocks ProtrusionsChapter(const LoggedRun& run) {
   const CellRecord& cell = run.record.cell;
   const auto least = [&](int body) { return cell.bodies[body].least_protrusion.value_or(0); };
   std::vector<int> bodies = Ranked(cell.bodies.size(), std::greater(), least);
-  std::erase_if(bodies, [&](int body) { return least(body) < kLeastProtrusionShown; });
+  std::erase_if(bodies, [&](int body) { return least(body) < kLeastProtrusion; });
   if (bodies.empty() || run.record.proof) return {};  // A proof has finer bounds.
 
   Table table("protrusion-list", "lrrl", {"Body", "At least", "At most", "Within its margins"});

@@ -127,11 +127,6 @@ std::string MissBound(const Counts& random) {
   return FormatProbability(ProbabilityUpperBound(random.false_negatives, random.Samples()));
 }
 
-std::string FormatJointValue(const JointRecord& joint, double value) {
-  return joint.slides ? fmt::format("{:.2f} mm", value * 1e3)
-                      : fmt::format("{:.2f}°", value * 180 / std::numbers::pi);
-}
-
 List JointValues(const CellRecord& cell, const std::vector<double>& q,
                  std::string (*format)(const JointRecord&, double)) {
   List list{.css_class = "joints"};

@@ -7,6 +7,7 @@
 #include "reports/fixes/fixes.h"
 #include "reports/record/run_record.h"
 #include "reports/render/document.h"
+#include "reports/verdict/words.h"
 
 // What one file of this folder gives to others.
 
@@ -94,8 +95,6 @@ template <class Order, class Key>
 [[nodiscard]] std::string ThreadsInWords(const Provenance& run);
 /// The Clopper-Pearson bound on the probability of a miss. It holds for random samples only.
 [[nodiscard]] std::string MissBound(const Counts& random);
-/// In degrees, or millimetres if the joint slides.
-[[nodiscard]] std::string FormatJointValue(const JointRecord& joint, double value);
 [[nodiscard]] List JointValues(const CellRecord& cell, const std::vector<double>& q,
                                std::string (*format)(const JointRecord&,
                                                      double) = FormatJointValue);
