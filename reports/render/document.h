@@ -261,7 +261,8 @@ struct Document {
 };
 
 /// The blocks as they stand on paper: without markup, scripts, tables' ids or what is for other
-/// formats. Given a `page`, a folded table keeps its first rows, and a note says that the rest are there.
+/// formats. Given a `page`, a folded table keeps its first rows, and a note says that the rest are
+/// there.
 [[nodiscard]] Blocks OnPaper(const Blocks& blocks, const Text& page = {});
 
 /// What stands for a block in a format that has no layout, pictures or scripts.

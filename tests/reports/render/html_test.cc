@@ -135,7 +135,8 @@ void AddHugeCell(PartRecord& record) {
   record.cell.bodies.assign(kLinks, record.cell.bodies[1]);
   record.cell.pairs.clear();
   for (int i = 0; i < 1000; ++i) {
-    record.cell.meshes.push_back({std::vector<float>(1500, static_cast<float>(i)), std::vector<std::uint32_t>(600)});
+    record.cell.meshes.push_back(
+        {std::vector<float>(1500, static_cast<float>(i)), std::vector<std::uint32_t>(600)});
     BodyRecord& obstacle = record.cell.bodies.emplace_back();
     obstacle.name = ObstacleName(i);
     obstacle.truth = {{"mesh", {}, i}};
