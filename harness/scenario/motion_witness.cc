@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "harness/judge/display.h"
 #include "harness/scenario/motion_judge.h"
@@ -11,11 +12,43 @@ namespace {
 constexpr int kEvenFrames = 72;
 // On each side of the critical time, each half as far from it as the one before.
 constexpr int kCloseFrames = 7;
+// More frames go where a joint moves by over the step, in radians or metres. Away from the critical
+// time, the step grows by this share of the way from there.
+constexpr int kMostAddedFrames = 90;
+constexpr double kFrameStep = 0.02;
+constexpr double kFrameStepGrowth = 0.2;
 constexpr std::size_t kMostReported = 240;
 constexpr std::size_t kMostEvents = 40;
 constexpr std::size_t kMostLevels = 400;
 // Metres. Finer than a plot shows.
 constexpr double kFrameTolerance = 1e-4;
+
+/// Halves the gap that is coarsest, again and again. `times` are sorted.
+void AddFramesWhereFast(const Simulated& simulated, double critical, std::vector<double>& times) {
+  constexpr double kShortestGap = 1e-4;  // Seconds. A payload that is put in place jumps.
+  std::vector<double> from;
+  std::vector<double> to;
+  const auto travel = [&](double start, double end) {
+    simulated.At(start).path.At(start, from);
+    simulated.At(end).path.At(end, to);
+    double most = 0;
+    for (std::size_t j = 0; j < from.size(); ++j) most = std::max(most, std::abs(to[j] - from[j]));
+    return most;
+  };
+  for (int added = 0; added < kMostAddedFrames; ++added) {
+    std::pair<double, std::size_t> coarsest = {1, 0};
+    for (std::size_t i = 1; i < times.size(); ++i) {
+      if (times[i] - times[i - 1] < kShortestGap) continue;
+      const double middle = std::midpoint(times[i - 1], times[i]);
+      const double way = std::min(travel(times[i - 1], critical), travel(times[i], critical));
+      const double moved = travel(times[i - 1], middle) + travel(middle, times[i]);
+      coarsest = std::max(coarsest, {moved / (kFrameStep + kFrameStepGrowth * way), i});
+    }
+    const std::size_t i = coarsest.second;
+    if (i == 0) return;
+    times.insert(times.begin() + i, std::midpoint(times[i - 1], times[i]));
+  }
+}
 
 /// They lie in the stretches that are judged, if there are any.
 std::vector<double> FrameTimes(const Simulated& simulated, const MotionWitness& witness) {
@@ -40,6 +73,7 @@ std::vector<double> FrameTimes(const Simulated& simulated, const MotionWitness& 
   for (double& time : times) time = std::clamp(time, start, end);
   std::ranges::sort(times);
   times.erase(std::unique(times.begin(), times.end()), times.end());
+  AddFramesWhereFast(simulated, critical, times);
   std::erase_if(times, [&](double time) { return !simulated.At(time).scenario_cell.is_judged(); });
   return times;
 }

@@ -65,8 +65,8 @@ class Fix:
     """The share of the clear samples that would newly alarm; None if it is not known."""
     title: str
     detail: str = field(repr=False)
-    command: str | None = field(repr=False)
-    """The shell command that applies it, if one does."""
+    repairable: bool
+    """Whether the command in `summary["run"]["repair_command"]` applies it."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Part:
             for one in summary["findings"]]
         self.fixes = [
             Fix(one["action"], tuple(one["about"]), one["amount"], tuple(one["findings"]),
-                one["misses"], one["false_alarms"], one["title"], one["detail"], one["command"])
+                one["misses"], one["false_alarms"], one["title"], one["detail"], one["repairable"])
             for one in summary["fixes"]]
         self._log, self._index = log, index
 

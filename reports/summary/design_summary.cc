@@ -11,16 +11,11 @@ DesignNode FixJson(const PartRecord& record, const Fix& fix) {
   std::vector<std::string> ids;
   ids.reserve(fix.findings.size());
   for (const int index : fix.findings) ids.push_back(record.findings[index].id);
-  return {{"action", fix.action},
-          {"about", fix.about},
-          {"amount", fix.amount},
-          {"findings", ids},
-          {"misses", fix.misses},
-          {"false_alarms", fix.false_alarms},
-          {"shared", fix.shared},
-          {"title", fix.title},
-          {"detail", fix.detail},
-          {"command", fix.is_repairable ? DesignNode(RepairCommand(record)) : DesignNode()}};
+  return {{"action", fix.action}, {"about", fix.about},
+          {"amount", fix.amount}, {"findings", ids},
+          {"misses", fix.misses}, {"false_alarms", fix.false_alarms},
+          {"shared", fix.shared}, {"title", fix.title},
+          {"detail", fix.detail}, {"repairable", fix.is_repairable}};
 }
 
 DesignNode CurveJson(const MarginCurve& curve) {

@@ -1,5 +1,6 @@
 #include "reports/summary/summary_json.h"
 
+#include "reports/fixes/fixes.h"
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
 #include "reports/record/quirks.h"
@@ -233,6 +234,8 @@ std::string SummaryJson(const RunRecord& run) {
   AddProofOfAllParts(run, json);
   AddDocumentSummary(run, json);
   json["run"] = RunJson(first);
+  const std::string repair = RepairCommand(first);
+  json["run"]["repair_command"] = repair.empty() ? Json() : Json(repair);
   json["run"]["digest"] = run.digest.empty() ? Json() : Json(run.digest);
   for (const PartRecord& part : run.parts) {
     if (first.PartName().empty()) break;

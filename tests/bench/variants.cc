@@ -109,7 +109,10 @@ Cell WithObstacles(Cell cell, int near, int far) {
 }
 
 Cell WithoutModels(Cell cell) {
-  for (Body& body : cell.bodies) body.fitted = body.fitted || body.robot != kNone;
+  for (Body& body : cell.bodies) {
+    body.fitted = body.fitted || body.robot != kNone;
+    if (body.fitted) body.model.clear();
+  }
   return cell;
 }
 

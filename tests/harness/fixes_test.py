@@ -1,5 +1,6 @@
 """Fixes and design answers, on sliders whose distances are known in closed form."""
 
+import shlex
 import sys
 
 import numpy as np
@@ -44,7 +45,12 @@ class Fixes(ProgramTest):
         self.assertAlmostEqual(fix["amount"], 0.01, delta=3e-4)
         self.assertEqual(fix["misses"], np.count_nonzero((lifts(run) >= 0.8) & (lifts(run) < 0.81)))
         self.assertLess(fix["false_alarms"], 1e-3)  # The grown sphere is the true one.
-        self.assertIn("--repair", fix["command"])
+        self.assertTrue(fix["repairable"])
+        # The command has the run's own changes to the campaign, and its result misses nothing.
+        command = shlex.split(run.summary["run"]["repair_command"])
+        self.assertIn(SHRUNK, command)
+        self.call(*command[1:], "--set", "fit.samples=500", code=0)
+        self.run_campaign("seed=2", campaign=self.folder / "repaired/campaign.toml", code=0)
 
     def test_the_false_alarms_that_it_adds_are_those_of_the_grown_shape(self):
         # Grown by 50 mm to hold the ball, the low sphere reaches 100 mm below it, and the floor.

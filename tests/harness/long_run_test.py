@@ -275,8 +275,9 @@ class FormatOne(ProgramTest):
         self.assert_holds(old, reported)
 
         run = self.run_campaign(campaign=fixtures / "campaign.toml", code=1)
-        self.assertEqual([f["id"] for f in run.summary["findings"]],
-                         [f["id"] for f in old["findings"]])
+        self.assertCountEqual([f[key] for f in run.summary["findings"]
+                               for key in ("id", "former_id") if key in f],
+                              [f["id"] for f in old["findings"]])
         with h5py.File(log) as stored:
             drawn = stored["samples/sampler"][...] == 0
             for name in ("q", "nominal/outcome", "worst_case/outcome"):

@@ -24,6 +24,7 @@ class Fitted {
   static Cell Fit(const Mesh& mesh, const FitSettings& settings) {
     Cell cell = TwoBodies({At(mesh)}, {At(Sphere{0})});
     cell.bodies[0].fitted = true;
+    cell.bodies[0].model.clear();
     fit::FitModels(settings, cell);
     return cell;
   }
