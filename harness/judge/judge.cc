@@ -29,6 +29,13 @@ std::optional<double> ListedDistance(std::span<const CheckerAnswers::Aside> asid
   return least;
 }
 
+double MarginThatMends(const Miss& miss) {
+  const std::optional<double> shortfall = miss.Shortfall();
+  // Code that leaves a pair unflagged within the present margin may do so within any.
+  const bool may_be_code = miss.cause == Cause::kChecker || miss.cause == Cause::kUnknown;
+  return !shortfall || (*shortfall == 0 && may_be_code) ? kInfinity : miss.margin + *shortfall;
+}
+
 }  // namespace
 
 Judge::Judge(const PreparedCell& prepared)
@@ -318,9 +325,7 @@ void Judge::FindMisses(JudgedUnit& unit, std::size_t i, Need need) {
         std::erase_if(unit.misses, [&](const Miss& other) { return other.sample == i; });
         return unit.checker.Fail(i, "gave no distance for one of the pairs");
       }
-      // No margin mends a pair that is left unflagged within the present one.
-      if (abilities_.flags_pairs)
-        needed = std::max(needed, miss.Shortfall() > 0.0 ? miss.checker_distance : kInfinity);
+      if (abilities_.flags_pairs) needed = std::max(needed, MarginThatMends(miss));
       unit.misses.push_back(miss);
     }
   }
