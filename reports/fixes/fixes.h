@@ -19,9 +19,9 @@ struct Fix {
   /// The share of the clear samples that would newly alarm. Empty if it is not known.
   std::optional<double> false_alarms;
 
-  std::string title = {};           ///< "Enlarge panda_link1 by 26 mm".
-  std::string detail = {};          ///< Where, why, or what the misses share, in sentences.
-  bool is_repairable = false;       ///< RepairCommand applies it.
+  std::string title = {};      ///< "Enlarge panda_link1 by 26 mm".
+  std::string detail = {};     ///< Where, why, or what the misses share, in sentences.
+  bool is_repairable = false;  ///< RepairCommand applies it.
   /// What the misses of a faulty checker have in common; docs/fixes.md lists the words.
   std::vector<std::string> shared = {};
 };
