@@ -56,7 +56,7 @@ std::vector<Ball> ExposedBalls(const exact::Solid& truth, const fit::ModelDistan
 }
 
 /// A sphere around the exposed balls near one of them. It takes those that it holds off the list.
-Shape SphereAround(const Ball seed, std::vector<Ball>& balls) {
+Shape SphereAround(const Ball& seed, std::vector<Ball>& balls) {
   Eigen::AlignedBox3d extent;
   for (const Ball& ball : balls) {
     if ((ball.center - seed.center).norm() <= seed.beyond) extent.extend(ball.center);

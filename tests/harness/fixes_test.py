@@ -53,13 +53,13 @@ class Fixes(ProgramTest):
         self.run_campaign("seed=2", campaign=self.folder / "repaired/campaign.toml", code=0)
 
     def test_the_false_alarms_that_it_adds_are_those_of_the_grown_shape(self):
-        # Grown by 50 mm to hold the ball, the low sphere reaches 100 mm below it, and the floor.
-        run = self.run_campaign("robot.r.dh.0.model.0.xyz=[0, 0, -0.05]", "sampler.0.count=2048",
-                                "obstacle.+={ name = 'floor', box = [1, 1, 1], xyz = [0, 0, -0.5] }",
-                                code=1)
+        # Grown by 40 mm to hold the ball, the low sphere reaches 80 mm below it, and the floor.
+        run = self.run_campaign(
+            "robot.r.dh.0.model.0.xyz=[0, 0, -0.04]", "sampler.0.count=2048",
+            "obstacle.+={ name = 'floor', box = [1, 1, 1], xyz = [0, 0, -0.5] }", code=1)
         [fix] = self.fixes(run)
         clear = lifts(run)[(lifts(run) > 0.1) & (lifts(run) < 0.8)]
-        self.assertAlmostEqual(fix["false_alarms"], np.mean((clear > 0.15) & (clear <= 0.2)),
+        self.assertAlmostEqual(fix["false_alarms"], np.mean((clear > 0.14) & (clear <= 0.18)),
                                delta=2 / len(clear))
 
     def test_the_same_link_of_like_robots_is_one_fix(self):
