@@ -4,7 +4,7 @@ nearmiss_folder(judge judge USES exact_motion fit load tally
                 LINKS hwy::hwy meshoptimizer::meshoptimizer TBB::tbb)
 nearmiss_folder(search search COLD USES judge LINKS TBB::tbb)
 nearmiss_folder(prove prove COLD USES chapters export output search LINKS TBB::tbb)
-nearmiss_folder(scenario scenario COLD USES judge render LINKS ${OMPL_LIBRARY} ${CMAKE_DL_LIBS})
+nearmiss_folder(scenario scenario COLD USES prove render LINKS TBB::tbb ${OMPL_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(nearmiss_scenario SYSTEM PRIVATE ${OMPL_INCLUDE_DIR})
 nearmiss_folder(run run COLD USES prove scenario LINKS TBB::tbb)
 if(MPI_C_FOUND)

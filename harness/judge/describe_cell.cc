@@ -22,10 +22,7 @@ std::string JoinDistinct(const std::vector<std::string>& items) {
 
 /// Empty if no scenario has a monitor.
 std::string MonitorInWords(const Campaign& campaign) {
-  const auto is_monitored = [](const ScenarioSettings& scenario) {
-    return scenario.kind != ScenarioKind::kTrajectory;
-  };
-  if (!campaign.motion || std::ranges::none_of(campaign.motion->scenarios, is_monitored)) return "";
+  if (!campaign.motion || !campaign.motion->HasMonitoredScenario()) return "";
   return fmt::format("the {} monitor",
                      kMonitorKindNames.at(static_cast<std::size_t>(campaign.motion->source.kind)));
 }
@@ -41,7 +38,7 @@ std::string Subject(const Campaign& campaign) {
   }
   std::string tested = campaign.checker.kind->describe(campaign.checker);
   const std::string monitor = MonitorInWords(campaign);
-  if (campaign.samplers.empty() && campaign.motion) {
+  if (campaign.samplers.empty() && campaign.motion && !campaign.motion->HasCheckerScenario()) {
     if (monitor.empty())
       return "the given trajectories, and no checker, against " + JoinDistinct(truths);
     tested = monitor;
@@ -147,7 +144,9 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
   record.checker = campaign.checker.name;
   record.keeps_all = campaign.log.keep_all;
   record.subject = Subject(campaign);
-  record.worst_case_assessed = HasDeflection(cell);
+  record.worst_case_assessed =
+      HasDeflection(cell) ||
+      (campaign.samplers.empty() && campaign.motion && campaign.motion->HasTrackingError());
   record.distance_cap = campaign.oracle.distance_cap;
   record.cylinder_tolerance = campaign.oracle.cylinder_tolerance;
   record.warnings = campaign.warnings;

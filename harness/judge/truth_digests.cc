@@ -170,12 +170,19 @@ std::map<std::string, std::string> TruthDigests(const Campaign& campaign) {
     digests["the named pose " + pose.name] = digester.OfConfigurations(pose.q).Digest();
   if (!campaign.motion) return digests;
   for (const ScenarioSettings& scenario : campaign.motion->scenarios) {
-    if (scenario.path.times.empty()) continue;
-    Figures path = digester.OfConfigurations(scenario.path.values);
-    for (const double time : scenario.path.times) path.Add(time);
-    // Events are timed by the file's clock, whose start otherwise means nothing.
-    if (!scenario.events.empty()) path.Add(std::to_string(scenario.time_offset));
-    digests["the path of scenario " + scenario.name] = path.Digest();
+    if (!FollowsFile(scenario.kind)) continue;
+    for (const ScenarioSettings& member : scenario.Members()) {
+      Figures path = digester.OfConfigurations(member.path.values);
+      for (const double time : member.path.times) path.Add(time);
+      for (const Bezier& bend : member.path.bends) {
+        for (const double point : bend.points) path.Add(point);
+      }
+      // Events are timed by the file's clock, whose start otherwise means nothing.
+      if (!member.events.empty()) path.Add(std::to_string(member.time_offset));
+      const std::string file = std::filesystem::path(member.file).filename();
+      digests["the path of scenario " + scenario.name + (scenario.members.empty() ? "" : " in " + file)] =
+          path.Digest();
+    }
   }
   return digests;
 }

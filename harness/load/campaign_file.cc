@@ -37,12 +37,10 @@ void ReadWork(const Setting& top, PhaseMembers& members, Campaign& campaign) {
   });
   campaign.motion = ReadMotionTables(top, cell, members);
   if (!campaign.motion) return;
-  for (const Setting& table : top.ItemsOf("scenario")) {
-    const std::optional<Setting> file = table.Find("file");
-    if (!file) continue;
-    const std::vector<ScenarioSettings>& scenarios = campaign.motion->scenarios;
-    CheckPayloadColumns(scenarios.at(IndexOf(scenarios, table.Require("name").Text())),
-                        file->InputPath(), cell, top.inputs());
+  for (const ScenarioSettings& scenario : campaign.motion->scenarios) {
+    if (!FollowsFile(scenario.kind)) continue;
+    for (const ScenarioSettings& member : scenario.Members())
+      CheckPayloadColumns(member, cell, top.inputs());
   }
 }
 

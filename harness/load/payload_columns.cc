@@ -25,7 +25,7 @@ class PayloadColumns {
         body_(body),
         first_joint_(FirstJointOf(cell, body)) {}
 
-  Assumption Run(const std::string& file) {
+  Assumption Run() {
     double first_grasp = path_.times.back();
     for (const ScenarioEvent& event : scenario_.events) {
       if (event.body != body_ || event.kind == ScenarioEvent::Kind::kAdd) continue;
@@ -34,7 +34,7 @@ class PayloadColumns {
     }
     if (holder_ != kNone) CompareHeldRows(path_.times.size());
     const std::string& name = cell_.bodies[body_].name;
-    const std::vector<std::string> about = {file, scenario_.name, name};
+    const std::vector<std::string> about = {scenario_.file, scenario_.name, name};
     const std::string text =
         fmt::format("In scenario {}, {} goes with its holder, and stays where it is let go",
                     scenario_.name, name);
@@ -119,14 +119,13 @@ class PayloadColumns {
 
 }  // namespace
 
-void CheckPayloadColumns(const ScenarioSettings& scenario, const std::filesystem::path& file,
-                         const Cell& cell, Inputs& inputs) {
+void CheckPayloadColumns(const ScenarioSettings& scenario, const Cell& cell, Inputs& inputs) {
   std::set<int> grasped;
   for (const ScenarioEvent& event : scenario.events) {
     if (event.kind == ScenarioEvent::Kind::kGrasp) grasped.insert(event.body);
   }
   for (const int body : grasped)
-    inputs.Assume(PayloadColumns(scenario, cell, body).Run(inputs.Relative(file)));
+    inputs.Assume(PayloadColumns(scenario, cell, body).Run());
 }
 
 }  // namespace nearmiss

@@ -26,12 +26,6 @@ struct LikeBodies {
   std::optional<double> goal = {};
 };
 
-/// A model that we fitted is never the one in a user's checker.
-bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body) {
-  return !prepared.checker->abilities().uses_model ||
-         (body.fitted && prepared.campaign.checker.IsUsersOwn());
-}
-
 std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body) {
   if (HasShapesOfItsOwn(prepared, body)) return {};
   std::vector<Shape> solids = body.model;
@@ -87,6 +81,11 @@ void Refine(LikeBodies& alike, std::int64_t patches) {
 }
 
 }  // namespace
+
+bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body) {
+  return !prepared.checker->abilities().uses_model ||
+         (body.fitted && prepared.campaign.checker.IsUsersOwn());
+}
 
 std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
                                         std::span<const PerEnvelope<double>> rooms) {

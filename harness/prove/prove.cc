@@ -9,6 +9,7 @@
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/prove/enclosure.h"
+#include "harness/prove/margin_needs.h"
 #include "harness/prove/proof_audit.h"
 #include "harness/search/pair_hunt.h"
 #include "model/settings/proof_settings.h"
@@ -65,23 +66,8 @@ class Prover {
 
  private:
   void Enclose() {
-    const CheckerSettings& checker = prepared_.campaign.checker;
-    // The runtime checker takes its own rounding off every distance that it gives.
-    proof_.checker_rounding = checker.kind->subtracts_rounding ? 0 : settings_.checker_rounding;
-
-    const bool allowance_covers = checker.envelope && !checker.IsUsersOwn();
-
-    const std::vector<double> margins = SureMargins();
-    std::vector<PerEnvelope<double>> needs(cell_.pairs.size());
-    std::vector<PerEnvelope<double>> rooms(cell_.pairs.size());
-    tbb::parallel_for(0, static_cast<int>(cell_.pairs.size()), [&](int index) {
-      const Pair& pair = cell_.pairs[index];
-      const double need = pair.clearance + proof_.checker_rounding - checker.skin;
-      const bool is_covered = allowance_covers || !has_worst_case_;
-      needs[index] = {need, need + (is_covered ? 0 : separator_->GreatestDeflection(index))};
-      rooms[index] = {margins[index] - needs[index][kNominal],
-                      margins[index] - needs[index][kWorstCase]};
-    });
+    const auto [rounding, margins, needs, rooms] = MarginNeeds(prepared_, *separator_);
+    proof_.checker_rounding = rounding;
     const std::vector<BodyProof> bodies = BoundProtrusions(prepared_, rooms);
     tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t body) {
       if (bodies[body].protrusion) AuditProtrusion(prepared_, body, *bodies[body].protrusion);
@@ -186,27 +172,6 @@ class Prover {
     const PairTruth truth = exact::Oracle(prepared_.truth, 0).Measure(miss.q, miss.pair);
     claim = {ProofStatus::kRefuted, claim.least_margin, {}, {}, {}, miss.q, miss.masked,
              truth.distance,        truth.deflection};
-  }
-
-  /// The margin that the checker's answers are sure to be compared with, for each pair.
-  [[nodiscard]] std::vector<double> SureMargins() {
-    const CheckerAbilities abilities = prepared_.checker->abilities();
-    double most = kInfinity;
-    if (!abilities.flags_pairs) {
-      // A bare distance meets the checker's margin; one that names the nearest pair, that pair's.
-      most = prepared_.campaign.checker.margin;
-      const std::vector<double> q = ZeroPose(cell_);
-      CheckerAnswers answers;
-      answers.Reset(1, cell_.pairs.size());
-      if (abilities.is_live) checkers_.local()->Check({q, q.size()}, kInfinity, answers);
-      const Reading& answer = answers.at(0, kNominal);
-      if (!abilities.is_live || answer.pair != kNone || std::isnan(answer.distance))
-        most = std::min(most, std::ranges::min(cell_.pairs, {}, &Pair::margin).margin);
-    }
-    std::vector<double> margins;
-    margins.reserve(cell_.pairs.size());
-    for (const Pair& pair : cell_.pairs) margins.push_back(std::min(pair.margin, most));
-    return margins;
   }
 
   const PreparedCell& prepared_;

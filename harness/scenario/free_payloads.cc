@@ -69,6 +69,15 @@ void FreePayloads::AddKnots(double from, double to, std::vector<double>& times) 
   }
 }
 
+void FreePayloads::Straighten(double time, std::vector<Bezier>& bends) const {
+  for (const Payload& payload : payloads_) {
+    const double file_time = time * speed_ - payload.lag;
+    if (FollowsFile(payload) && payload.from <= file_time && file_time <= LastFileTime(payload))
+      continue;
+    std::fill_n(bends.begin() + payload.first_joint, kPayloadJoints, Bezier());
+  }
+}
+
 void FreePayloads::Notice(const ScenarioEvent& event, double time, std::vector<double>& q) {
   using Kind = ScenarioEvent::Kind;
   const auto found = std::ranges::find(payloads_, event.body, &Payload::body);

@@ -21,6 +21,8 @@ class FreePayloads {
   void Place(double time, std::vector<double>& q) const;
   /// Adds the times between the two at which one of them reaches a row of the file.
   void AddKnots(double from, double to, std::vector<double>& times) const;
+  /// Takes the file's bend off the joints of each that does not follow it at this time.
+  void Straighten(double time, std::vector<Bezier>& bends) const;
   /// Takes an event that the cell has just applied to `q`.
   void Notice(const ScenarioEvent& event, double time, std::vector<double>& q);
 

@@ -55,7 +55,7 @@ class MotionEvaluator {
       Blame(MotionFault::kUndecided, time, worst.least_pair,
             fmt::format("It is proven clear only until {}. {}", When(time), witness_.story));
     }
-    BlameLimits();
+    if (!TestsChecker(scenario_.kind)) BlameLimits();
     if (unmonitored != nullptr) JudgeResponses();
     for (const Envelope envelope : {kWorstCase, kNominal}) BlameContact(envelope);
     if (unmonitored != nullptr && worst.contacts > 0) ExplainContact();
@@ -69,7 +69,9 @@ class MotionEvaluator {
                        cell_.bodies[cell_.pairs[pair].b].name);
   }
 
-  [[nodiscard]] static std::string When(double time) { return fmt::format("{:.6f} s", time); }
+  [[nodiscard]] std::string When(double time) const {
+    return scenario_.is_timed ? fmt::format("{:.6f} s", time) : fmt::format("waypoint {:.6f}", time);
+  }
 
   /// A time on the file's own clock.
   [[nodiscard]] double Shown(double time) const { return simulated_.clock.Shown(time); }

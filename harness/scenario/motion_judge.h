@@ -10,6 +10,11 @@ struct JudgedMotion {
   std::vector<PerEnvelope<exact::MotionTruth>> truths = {};  ///< For each segment.
 };
 
+struct RunMotion {
+  Simulated simulated;  ///< It has no segment if a hunt for an edge found none.
+  JudgedMotion judged;
+};
+
 /// Judges a simulated motion with the continuous oracle. `unmonitored` is the same motion with no
 /// monitor, or null for a trajectory.
 [[nodiscard]] JudgedMotion JudgeMotion(const MotionCase& motion, const Simulated& simulated,

@@ -24,7 +24,9 @@ bool FailsNeedlessStops(const PartRecord& record) {
   });
 }
 
-bool IsFaulty(const MotionWitness& witness, const MotionLimits& limits, const PartRecord& record) {
+bool IsFaulty(const ScenarioRecord& scenario, const MotionWitness& witness,
+              const MotionLimits& limits, const PartRecord& record) {
+  if (scenario.checker) return witness.fault != MotionFault::kNoFault;
   // The bound also covers a clearance that is not proven, and logs that name no such fault.
   const std::optional<double>& least = witness.outcomes[kWorstCase].least_bound;
   return witness.fault >= MotionFault::kUndecided ||
@@ -63,14 +65,18 @@ class MotionReplayer {
   MotionReplay Replay(const ScenarioRecord& logged_scenario, const MotionWitness& logged) {
     const ScenarioSettings& scenario = ScenarioNamed(logged_scenario.name);
     if (campaign_.cell.pairs.empty()) return Unchecked(logged.pair);
+    const bool is_other_test = (logged_scenario.checker || TestsChecker(scenario.kind)) &&
+                               logged_scenario.kind != kScenarioKindNames.at(static_cast<std::size_t>(scenario.kind));
+    const std::optional<std::int64_t> number = NumberOf(logged, scenario);
+    if (is_other_test || !number) return Unchecked(logged.pair);
     if (!tools_) tools_.emplace(prepared_);
     MotionRunner runner(*tools_, scenario, record_.provenance.seed, false);
-    std::optional<RunMotion> again = runner.Run(logged.motion, logged.generated);
+    std::optional<RunMotion> again = runner.Run(*number, logged.generated);
     if (!again) return {"cannot be generated in this campaign\n", true};
     runner.Keep(*again, 0);
     const MotionWitness& witness = again->judged.witness;
     const std::string story = Wrap(witness.story, "  ", "  ");
-    if (IsFaulty(witness, campaign_.motion->limits, record_)) {
+    if (IsFaulty(logged_scenario, witness, campaign_.motion->limits, record_)) {
       const MotionFault fault =
           witness.fault == MotionFault::kNoFault ? MotionFault::kUndecided : witness.fault;
       return {
@@ -80,8 +86,12 @@ class MotionReplayer {
     if (again->judged.figures.counts.cut_short > 0) {
       return {"is cut short by the scenario's duration\n", true};
     }
-    if (!IsFaulty(logged, record_.motion->limits, record_)) return {"has no fault\n" + story};
-    if (!IsStillChecked(logged, scenario, again->simulated)) return Unchecked(logged.pair);
+    if (!IsFaulty(logged_scenario, logged, record_.motion->limits, record_)) return {"has no fault\n" + story};
+    const std::optional<CheckerResults>& asked = again->judged.figures.checker;
+    const bool has_no_test = scenario.kind == ScenarioKind::kChecker && asked && asked->contacts == 0 &&
+                             logged.fault != MotionFault::kCheckerFailed;
+    if (has_no_test || !IsStillChecked(logged, scenario, again->simulated))
+      return Unchecked(logged.pair);
     for (const Assumption& open : campaign_.Doubts()) {
       if (open.stake != Stake::kRun ||
           std::ranges::count(record_.assumptions, open.Id(), &Assumption::Id) > 0)
@@ -98,6 +108,20 @@ class MotionReplayer {
     throw InputError({campaign_.file.string()},
                      fmt::format("it has no scenario \"{}\"{}; add the log's", name,
                                  campaign_.phase.empty() ? "" : " in phase " + campaign_.phase));
+  }
+
+  /// A folder may have gained or lost files since, so a motion goes by its file's name.
+  [[nodiscard]] static std::optional<std::int64_t> NumberOf(const MotionWitness& logged,
+                                                            const ScenarioSettings& scenario) {
+    const auto is_its_file = [&](const ScenarioSettings& member) {
+      return std::filesystem::path(member.file).filename() ==
+             std::filesystem::path(logged.file).filename();
+    };
+    if (logged.file.empty() ? scenario.members.empty() : is_its_file(scenario.MemberFor(logged.motion)))
+      return logged.motion;
+    const auto member = std::ranges::find_if(scenario.Members(), is_its_file);
+    if (member == scenario.Members().end()) return std::nullopt;
+    return member - scenario.Members().begin();
   }
 
   [[nodiscard]] MotionReplay Unchecked(int logged_pair) const {
@@ -154,7 +178,7 @@ std::vector<std::string> MotionWitnessIds(const PartRecord& record) {
 std::vector<std::string> FaultyMotionIds(const PartRecord& record) {
   std::vector<std::string> ids;
   ForEachMotionWitness(record, [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
-    if (IsFaulty(witness, record.motion->limits, record))
+    if (IsFaulty(scenario, witness, record.motion->limits, record))
       ids.push_back(scenario.WitnessId(witness));
   });
   return ids;

@@ -4,8 +4,12 @@
 #include <numbers>
 
 #include "base/stopwatch.h"
+#include "harness/scenario/alarm_timing.h"
+#include "harness/scenario/edge_hunt.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/motion/motion_audit.h"
+#include "oracles/exact/motion/travel_bounds.h"
+#include "oracles/fit/pair_bounds.h"
 
 namespace nearmiss {
 namespace {
@@ -18,6 +22,23 @@ std::shared_ptr<const exact::ExactCell> TruthWithOwnModels(const PreparedCell& p
   auto truth = std::make_shared<exact::ExactCell>(*prepared.truth);
   truth->cell = prepared.campaign.cell;
   return truth;
+}
+
+/// The same bodies, with each joint off by up to its error as well.
+std::shared_ptr<const exact::ExactCell> WithTrackingErrors(exact::ExactCell truth,
+                                                           const std::vector<double>& errors) {
+  Cell& cell = truth.cell;
+  for (Link& link : cell.links) {
+    if (link.motion != Motion::kFixed) link.flex.play += std::abs(link.multiplier) * errors[link.joint];
+  }
+  truth.reaches = fit::FindReaches(truth);
+  // A rule's own δ stands for the robot's terms, and knows nothing of this scenario.
+  const exact::TravelBounds bounds(truth, cell.joints);
+  for (int index = 0; index < std::ssize(cell.pairs); ++index) {
+    if (std::optional<double>& own = cell.pairs[index].deflection)
+      *own += bounds.distance.col(index).dot(Eigen::VectorXd::Map(errors.data(), std::ssize(errors)));
+  }
+  return std::make_shared<exact::ExactCell>(truth, cell.pairs);
 }
 
 void AuditMotion(const RunMotion& motion, double seconds) {
@@ -38,10 +59,21 @@ void AuditMotion(const RunMotion& motion, double seconds) {
 
 }  // namespace
 
-MotionTools::MotionTools(const PreparedCell& prepared)
-    : campaign(prepared.campaign),
+MotionTools::MotionTools(const PreparedCell& prepared_cell)
+    : prepared(prepared_cell),
+      campaign(prepared.campaign),
       settings(*campaign.motion),
       oracle(TruthWithOwnModels(prepared)) {
+  for (const ScenarioSettings& scenario : settings.scenarios) {
+    if (TestsChecker(scenario.kind) && !prepared.checker->abilities().is_live) {
+      throw InputError({campaign.file.string()},
+                       fmt::format("scenario {} asks the checker about poses of its own, and recorded "
+                                   "answers have none for them; use a checker that runs",
+                                   scenario.name));
+    }
+    if (scenario.tracking_errors.empty()) continue;
+    widened.emplace(scenario.name, WithTrackingErrors(oracle.exact_cell(), scenario.tracking_errors));
+  }
   if (!settings.HasMonitoredScenario()) return;
   replanner.emplace(ScenarioCell(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
   if (settings.source.kind == MonitorKind::kRuntime) {
@@ -57,18 +89,35 @@ MotionRunner::MotionRunner(const MotionTools& tools, const ScenarioSettings& sce
     : tools_(tools),
       scenario_(scenario),
       seed_(seed),
-      scenario_cell_(std::make_shared<exact::ContinuousOracle>(tools.oracle), scenario),
+      scenario_cell_(std::make_shared<exact::ContinuousOracle>(
+          scenario.tracking_errors.empty() ? tools.oracle : tools.widened.at(scenario.name)), scenario),
       replanner_(tools.replanner),
       monitor_(tools.monitor
                    ? TestRuntimeMonitor(*tools.monitor)
-                   : TestUsersMonitor(tools.campaign, tools.plugin_server, is_first_of_run)) {}
+                   : TestUsersMonitor(tools.campaign, tools.plugin_server, is_first_of_run)),
+      checker_(TestsChecker(scenario.kind) ? tools.prepared.checker->Clone() : nullptr) {}
 
 std::optional<RunMotion> MotionRunner::Run(std::int64_t number, const Route::Points& generated) {
-  const MotionCase motion{tools_.settings, scenario_, seed_, number};
+  const ScenarioSettings& member = scenario_.MemberFor(number);
+  std::optional<RunMotion> run = Move({tools_.settings, member, seed_, number}, generated);
+  if (!run || scenario_.members.empty()) return run;
+  MotionWitness& witness = run->judged.witness;
+  run->judged.figures.files = {{member.file, number, witness.fault, witness.story,
+                                witness.outcomes[kWorstCase].least_clearance}};
+  witness.file = member.file;
+  witness.story = fmt::format("{} The file is {}.", witness.story, member.file);
+  return run;
+}
+
+std::optional<RunMotion> MotionRunner::Move(const MotionCase& motion,
+                                            const Route::Points& generated) {
+  if (scenario_.kind == ScenarioKind::kEdges)
+    return HuntEdge(motion, scenario_cell_, *checker_, generated);
   RunMotion run;
-  if (!replanner_ || scenario_.kind == ScenarioKind::kTrajectory) {
-    run.simulated = FollowTrajectory(scenario_, scenario_cell_);
+  if (!replanner_ || !IsMonitored(scenario_.kind)) {
+    run.simulated = FollowTrajectory(motion.scenario, scenario_cell_);
     run.judged = JudgeMotion(motion, run.simulated, nullptr);
+    if (checker_) TimeAlarms(motion, *checker_, run);
     return run;
   }
   const std::optional<MotionPlan> plan = PlanMotion(motion, scenario_cell_, generated);
@@ -83,7 +132,7 @@ std::optional<RunMotion> MotionRunner::Run(std::int64_t number, const Route::Poi
 void MotionRunner::Keep(RunMotion& motion, double seconds) const {
   AuditMotion(motion, seconds);
   MotionWitness& witness = motion.judged.witness;
-  AddFrames({tools_.settings, scenario_, seed_, witness.motion}, motion.simulated,
+  AddFrames({tools_.settings, scenario_.MemberFor(witness.motion), seed_, witness.motion}, motion.simulated,
             tools_.campaign.cell, witness);
 }
 

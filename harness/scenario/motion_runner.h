@@ -10,23 +10,20 @@ namespace nearmiss {
 
 /// What all the motions of a part share. It is not changed once it is made.
 struct MotionTools {
-  /// The campaign must have motion settings, and `prepared` must outlive this.
-  explicit MotionTools(const PreparedCell& prepared);
+  /// The campaign must have motion settings, and `prepared_cell` must outlive this.
+  explicit MotionTools(const PreparedCell& prepared_cell);
   MotionTools(const MotionTools&) = delete;
   MotionTools& operator=(const MotionTools&) = delete;
 
+  const PreparedCell& prepared;
   const Campaign& campaign;
   const MotionSettings& settings;
   std::shared_ptr<ForkServer> plugin_server;
   // To be copied by each thread.
   exact::ContinuousOracle oracle;
+  std::map<std::string, exact::ContinuousOracle> widened;  ///< By a scenario's tracking error.
   std::optional<Replanner> replanner;
   std::optional<runtime::Monitor> monitor;
-};
-
-struct RunMotion {
-  Simulated simulated;
-  JudgedMotion judged;
 };
 
 /// Simulates and judges the motions of one scenario, on one thread.
@@ -45,12 +42,15 @@ class MotionRunner {
   void Keep(RunMotion& motion, double seconds) const;
 
  private:
+  [[nodiscard]] std::optional<RunMotion> Move(const MotionCase& motion, const Route::Points& generated);
+
   const MotionTools& tools_;
   const ScenarioSettings& scenario_;
   std::uint64_t seed_;
   ScenarioCell scenario_cell_;
   std::optional<Replanner> replanner_;
   std::unique_ptr<TestedMonitor> monitor_;
+  std::unique_ptr<Checker> checker_;  ///< Null unless the scenario tests it.
 };
 
 }  // namespace nearmiss

@@ -187,7 +187,7 @@ void AddFrames(const MotionCase& motion, const Simulated& simulated, const Cell&
   const PairTruth nearest = scenario_cell.oracle().Measure(q, witness.pair);
   Eigen::Vector3d::Map(witness.point.data()) = (nearest.p_WA + nearest.p_WB) / 2;
   const Thresholds* thresholds = scenario_cell.ThresholdsOf(motion.settings.monitor, witness.pair);
-  if (thresholds == nullptr || motion.scenario.kind == ScenarioKind::kTrajectory) return;
+  if (thresholds == nullptr || !IsMonitored(motion.scenario.kind)) return;
   for (const Level level : kRaisedLevels) witness.thresholds.push_back(thresholds->Of(level));
 }
 

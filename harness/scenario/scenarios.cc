@@ -4,6 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "harness/scenario/motion_runner.h"
+#include "harness/scenario/proven_step.h"
 
 namespace nearmiss {
 namespace {
@@ -26,12 +27,13 @@ std::int64_t UnitsOf(const ScenarioSettings& scenario) {
 ScenarioRecord RunMotions(const MotionTools& tools, const ScenarioSettings& scenario,
                           std::int64_t first, std::int64_t end) {
   const Stopwatch clock;
-  const auto first_monitored = std::ranges::find_if(tools.settings.scenarios, [](const auto& one) {
-    return one.kind != ScenarioKind::kTrajectory;
-  });
+  const auto first_monitored =
+      std::ranges::find_if(tools.settings.scenarios, IsMonitored, &ScenarioSettings::kind);
   MotionRunner runner(tools, scenario, tools.campaign.seed,
                       first == 0 && &scenario == std::to_address(first_monitored));
   ScenarioRecord all;
+  if (first == 0 && scenario.kind == ScenarioKind::kEdges)
+    all.checker.emplace().proven = ProveStep(tools.prepared, scenario);
   std::optional<RunMotion> worst;
   for (std::int64_t number = first; number < end; ++number) {
     std::optional<RunMotion> motion = runner.Run(number);
@@ -40,6 +42,7 @@ ScenarioRecord RunMotions(const MotionTools& tools, const ScenarioSettings& scen
       continue;
     }
     all.Merge(motion->judged.figures);
+    if (motion->simulated.segments.empty()) continue;
     if (!worst || motion->judged.witness.Rank() < worst->judged.witness.Rank()) {
       worst = std::move(motion);
     }
@@ -68,6 +71,7 @@ std::int64_t Scenarios::units() const {
 }
 
 bool Scenarios::HoldFor(const Campaign& other) const {
+  if (tools_ && tools_->settings.HasCheckerScenario()) return false;
   if (!tools_ || !tools_->settings.HasMonitoredScenario()) return true;
   const auto model_of = [](const CheckerSettings& checker) {
     return std::tuple(checker.IsUsersOwn(), checker.kind->meshes == MeshUse::kSurface,

@@ -364,16 +364,19 @@ Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell scenar
   Simulated result{{scenario.time_offset, 1}};
   std::vector<double> q(whole.Knot(0).begin(), whole.Knot(0).end());
   FreePayloads payloads(scenario_cell.cell(), scenario, 1, q);
+  std::vector<Bezier> bends(q.size());
   double from = 0;
   const auto add_segment = [&](double to) {
     result.segments.push_back({scenario_cell, {}});
     JointPath& path = result.segments.back().path;
     path.Add(from, q);
     for (std::size_t knot = whole.KnotBefore(from) + 1; from < to; ++knot) {
-      from = std::min(whole.times[knot], to);
+      const double start = std::exchange(from, std::min(whole.times[knot], to));
       whole.At(from, q);
       payloads.Place(from, q);
-      path.Add(from, q);
+      for (std::size_t j = 0; j < q.size(); ++j) bends[j] = whole.BendBetween(start, from, j);
+      payloads.Straighten(std::midpoint(start, from), bends);
+      path.Add(from, q, bends);
     }
   };
   std::string phase;

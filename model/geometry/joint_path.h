@@ -4,12 +4,16 @@
 #include <span>
 #include <vector>
 
+#include "model/geometry/bezier.h"
+
 namespace nearmiss {
 
-/// A motion that is linear in the joints between its knots, and at rest before and after them.
+/// A motion that is at rest before and after its knots. From each to the next, it is a straight
+/// line in the joints plus a bend, which is 0 at both.
 struct JointPath {
-  std::vector<double> times;   ///< Rising strictly.
-  std::vector<double> values;  ///< One configuration for each time.
+  std::vector<double> times;       ///< Rising strictly.
+  std::vector<double> values;      ///< One configuration for each time.
+  std::vector<Bezier> bends = {};  ///< For each piece and joint; or none, if all are straight.
 
   [[nodiscard]] std::size_t joints() const { return values.size() / times.size(); }
   [[nodiscard]] std::span<const double> Knot(std::size_t i) const {
@@ -17,25 +21,31 @@ struct JointPath {
   }
   [[nodiscard]] std::span<const double> Last() const { return Knot(times.size() - 1); }
 
-  void Add(double time, std::span<const double> q) {
-    times.push_back(time);
-    values.insert(values.end(), q.begin(), q.end());
-  }
-
   /// The last knot at or before `time`, or else the first.
   [[nodiscard]] std::size_t KnotBefore(double time) const {
     return std::upper_bound(times.begin() + 1, times.end(), time) - times.begin() - 1;
   }
 
-  void At(double time, std::vector<double>& q) const {
-    const std::size_t i = KnotBefore(time);
-    const std::span<const double> from = Knot(i);
-    q.assign(from.begin(), from.end());
-    if (i + 1 == times.size() || time <= times[i]) return;
-    const std::span<const double> to = Knot(i + 1);
-    const double share = (time - times[i]) / (times[i + 1] - times[i]);
-    for (std::size_t j = 0; j < q.size(); ++j) q[j] += share * (to[j] - from[j]);
-  }
+  /// `piece_bends` has one for each joint on the way there, or none.
+  void Add(double time, std::span<const double> q, std::span<const Bezier> piece_bends = {});
+
+  void At(double time, std::vector<double>& q) const;
+
+  /// The joint's values from the knot to the next.
+  [[nodiscard]] Bezier Piece(std::size_t knot, std::size_t joint) const;
+
+  // No knot may lie strictly between these two times.
+
+  /// The joint's bend, if knots stood at the times.
+  [[nodiscard]] Bezier BendBetween(double from, double to, std::size_t joint) const;
+  /// Adds at least each joint's ups and downs to its entry.
+  void AddTravel(double from, double to, std::span<double> travels) const;
 };
+
+/// One motion of them all, with a knot wherever any has one. Their joints follow one another.
+[[nodiscard]] JointPath MergedPath(std::span<const JointPath> paths);
+
+/// In straight pieces, none of which leaves the path by more than `tolerance` in any joint.
+[[nodiscard]] JointPath Straightened(const JointPath& path, double tolerance);
 
 }  // namespace nearmiss

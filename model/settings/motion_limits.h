@@ -18,4 +18,11 @@ struct MotionLimits {
   double replan_deadline = 0.5;
 };
 
+/// What a scenario that tests the checker asks of it, with the campaign file's defaults.
+struct CheckerLimits {
+  std::int64_t min_contacts = 1;
+  std::optional<double> min_lead;
+  bool require_proof = false;  ///< That the planner's step is safe.
+};
+
 }  // namespace nearmiss

@@ -15,9 +15,27 @@ namespace nearmiss {
 
 // The initialisers on this page are the campaign file's defaults.
 
-enum class ScenarioKind : std::uint8_t { kTrajectory, kRecording, kWaypoints, kGenerated };
+enum class ScenarioKind : std::uint8_t {
+  kTrajectory,
+  kRecording,
+  kWaypoints,
+  kGenerated,
+  kChecker,  ///< The checker is asked along a trajectory.
+  kEdges     ///< A hunt for a planner's edges that pass the checker, and collide.
+};
 inline constexpr std::array kScenarioKindNames = {"trajectory", "recording", "waypoints",
-                                                  "generated"};
+                                                  "generated",  "checker",   "edges"};
+
+[[nodiscard]] constexpr bool TestsChecker(ScenarioKind kind) {
+  return kind == ScenarioKind::kChecker || kind == ScenarioKind::kEdges;
+}
+[[nodiscard]] constexpr bool IsMonitored(ScenarioKind kind) {
+  return kind != ScenarioKind::kTrajectory && !TestsChecker(kind);
+}
+[[nodiscard]] constexpr bool FollowsFile(ScenarioKind kind) {
+  return kind == ScenarioKind::kTrajectory || kind == ScenarioKind::kRecording ||
+         kind == ScenarioKind::kChecker;
+}
 
 /// Something that happens in a scenario: on reaching a waypoint, or else at a time.
 struct ScenarioEvent {
@@ -57,12 +75,30 @@ struct GeneratorSettings {
   double dropout = 0.5;
 };
 
+/// How a planner measures an edge, from the joints' moves.
+enum class Metric : std::uint8_t { kSum, kEuclidean, kMax };
+inline constexpr std::array kMetricNames = {"sum", "euclidean", "max"};
+
+/// How a planner checks an edge: at its ends, and at even steps between them.
+struct EdgeSettings {
+  Metric metric = Metric::kSum;
+  double step = 0;    ///< The longest.
+  double extent = 0;  ///< From all the joints' lower limits to their upper ones.
+
+  [[nodiscard]] double Length(const Eigen::VectorXd& moves) const {
+    if (metric == Metric::kEuclidean) return moves.norm();
+    return metric == Metric::kSum ? moves.lpNorm<1>() : moves.lpNorm<Eigen::Infinity>();
+  }
+};
+
 struct ScenarioSettings {
   std::string name;
   ScenarioKind kind = ScenarioKind::kWaypoints;
   std::int64_t count = 1;
 
+  std::string file;                            ///< Relative to the campaign; the first of several.
   JointPath path;                              ///< From a file, starting at time 0.
+  bool is_timed = true;                        ///< If not, row n is at time n.
   double time_offset = 0;                      ///< The file's first time.
   std::vector<std::vector<double>> waypoints;  ///< Of a generated scenario: its base pose.
   GeneratorSettings generator;
@@ -81,9 +117,25 @@ struct ScenarioSettings {
   int retries = 1;                    ///< Resumptions towards a blockage, once no replan is left.
   std::optional<double> reset_after;  ///< From an emergency stop to the operator's reset.
 
+  double cycle = 0.01;  ///< Seconds between two questions to the checker.
+  EdgeSettings edges;
+  CheckerLimits checker_limits;
+
+  std::vector<double> tracking_errors;  ///< For each joint, or none.
   std::optional<double> clearance_cap;
   double tolerance = 1e-4;
   std::int64_t max_queries = 2'000'000;
+
+  /// Of a folder, a scenario for each motion in it. They take turns, and this has no path.
+  std::vector<ScenarioSettings> members;
+
+  /// Itself, unless it is a folder.
+  [[nodiscard]] std::span<const ScenarioSettings> Members() const {
+    return members.empty() ? std::span(this, 1) : members;
+  }
+  [[nodiscard]] const ScenarioSettings& MemberFor(std::int64_t motion) const {
+    return Members()[motion % std::ssize(Members())];
+  }
 };
 
 enum class MonitorKind : std::uint8_t { kRuntime, kPlugin, kProcess };
@@ -108,9 +160,13 @@ struct MotionSettings {
   MotionLimits limits;
 
   [[nodiscard]] bool HasMonitoredScenario() const {
-    return std::ranges::any_of(scenarios, [](const ScenarioSettings& scenario) {
-      return scenario.kind != ScenarioKind::kTrajectory;
-    });
+    return std::ranges::any_of(scenarios, IsMonitored, &ScenarioSettings::kind);
+  }
+  [[nodiscard]] bool HasCheckerScenario() const {
+    return std::ranges::any_of(scenarios, TestsChecker, &ScenarioSettings::kind);
+  }
+  [[nodiscard]] bool HasTrackingError() const {
+    return std::ranges::any_of(scenarios, [](const auto& one) { return !one.tracking_errors.empty(); });
   }
 };
 

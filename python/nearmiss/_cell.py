@@ -1,11 +1,11 @@
 """A loaded cell."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._display import html_table
@@ -61,6 +61,32 @@ class Cell:
                              "0, and a seed from 0 to 2**63 - 1")
         return np.frombuffer(self._cell.draw(count, seed)).reshape(count, len(self.joints))
 
+    def trajectory(self, positions: ArrayLike, times: ArrayLike | None = None,
+                   velocities: ArrayLike | None = None, accelerations: ArrayLike | None = None, *,
+                   joints: Sequence[str] | None = None, **keys: object) -> dict[str, object]:
+        """Makes a scenario of arrays, for `run(cell, scenario=[...])`.
+
+        Args:
+            positions: N × J values.
+            times: N seconds. Without them it is a path, in straight lines.
+            velocities, accelerations: N × J each. With them it is a cubic or a quintic spline.
+            joints: The J names, by default `cell.joints`. Any others go in `pose`.
+            keys: Other keys of a `[[scenario]]`, such as `name` or `tracking_error`. With
+                `kind="checker"`, the checker is judged along it.
+        """
+        names = list(self.joints if joints is None else joints)
+        if len(set(names)) < len(names):
+            raise ValueError("joints has a name twice; expected each once")
+        rows = np.shape(positions)[:1]
+        columns = {} if times is None else {"time": _shaped("times", times, rows)}
+        for what, suffix, values in (("positions", "", positions),
+                                     ("velocities", "/velocity", velocities),
+                                     ("accelerations", "/acceleration", accelerations)):
+            if values is not None:
+                table = _shaped(what, values, (*rows, len(names)))
+                columns |= {name + suffix: column for name, column in zip(names, table.T)}
+        return {"kind": "trajectory", "columns": columns, **keys}
+
     def inspect(self) -> str:
         """What `nearmiss inspect` prints: the joints, bodies, pairs and assumptions."""
         with supervised() as supervisor:
@@ -79,6 +105,13 @@ class Cell:
                 + html_table("Bodies", ["name"], [[name] for name in self.bodies])
                 + html_table("Pairs", ["body", "body", "checker"],
                              [[a, b, "skips it" if skips else ""] for (a, b), skips in pairs]))
+
+
+def _shaped(what: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    array = np.array(values, np.float64)
+    if array.shape != shape:
+        raise ValueError(f"{what} has the shape {array.shape}; expected {shape}")
+    return array
 
 
 def load(file: PathLike | None = None, *, srdf: PathLike | None = None,

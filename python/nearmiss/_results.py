@@ -138,10 +138,13 @@ class Part:
     """The most severe first."""
     fixes: list[Fix]
     """The one that removes the most misses first."""
+    scenarios: list[Json]
+    """Their entries in summary.json."""
 
     def __init__(self, summary: Json, log: LogFile, index: int) -> None:
         self.phase, self.checker = summary.get("phase", ""), summary.get("checker", "")
         self.verdict, self.joints = summary["verdict"], summary["joints"]
+        self.scenarios = summary.get("scenarios", [])
         self.nominal, self.worst_case = _counts(summary["nominal"]), _counts(summary["worst_case"])
         self.findings = [
             Finding(one["id"], one["envelope"], tuple(one["bodies"]), one["cause"], one["count"],
@@ -164,8 +167,8 @@ class Part:
 class Result(_Conclusion):
     """A run. It is true if it is accepted.
 
-    `joints`, `nominal`, `worst_case` and `samples` are for a run of one part. With several
-    checkers or phases, ask each of `parts`.
+    `joints`, `nominal`, `worst_case`, `scenarios` and `samples` are for a run of one part. With
+    several checkers or phases, ask each of `parts`.
     """
 
     verdict: str
@@ -207,6 +210,10 @@ class Result(_Conclusion):
     @property
     def worst_case(self) -> Counts:
         return self._only_part().worst_case
+
+    @property
+    def scenarios(self) -> list[Json]:
+        return self._only_part().scenarios
 
     def samples(self, start: int = 0, stop: int | None = None) -> Samples:
         """Reads the log's rows, from `start` to `stop` as in a slice."""

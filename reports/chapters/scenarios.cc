@@ -5,18 +5,19 @@
 namespace nearmiss::reports {
 namespace {
 
-Table TruthTable(const PartRecord& record) {
+Blocks TruthTable(const PartRecord& record) {
   Table table("scenario-truth", "lrrr", {"scenario", "motions", "contacts", "least clearance"});
-  if (record.worst_case_assessed) {
+  if (MotionEnvelopes(record).size() > 1) {
     table.alignment += "rr";
     table.headings.insert(table.headings.end(), {"worst-case contacts", "least clearance"});
   }
   for (const ScenarioRecord& scenario : record.motion->scenarios) {
+    if (scenario.checker) continue;
     std::string motions = FormatCount(scenario.counts.motions);
     if (scenario.counts.motions != scenario.planned)
       motions += " of " + FormatCount(scenario.planned);
     Row& row = table.rows.emplace_back(Row{scenario.name, motions});
-    for (const Envelope envelope : AssessedEnvelopes(record)) {
+    for (const Envelope envelope : MotionEnvelopes(record)) {
       const MotionOutcome& outcome = scenario.outcomes[envelope];
       const std::string undecided = ", " + FormatCount(outcome.undecided) + " undecided";
       row.emplace_back(FormatCount(outcome.contacts) + (outcome.undecided > 0 ? undecided : ""));
@@ -25,7 +26,29 @@ Table TruthTable(const PartRecord& record) {
                                                : "");
     }
   }
-  return table;
+  return {When(!table.rows.empty(), table)};
+}
+
+/// The worst files of each folder.
+Blocks FolderTables(const MotionRecord& motion) {
+  constexpr std::size_t kMostShown = 20;
+  Blocks blocks;
+  for (const ScenarioRecord& scenario : motion.scenarios) {
+    std::vector<FileResult> files = scenario.files;
+    if (files.empty()) continue;
+    std::ranges::stable_sort(files, {}, [](const FileResult& one) {
+      return std::pair(-static_cast<int>(one.fault), one.least_clearance);
+    });
+    Table table(fmt::format("scenario-files-{}", blocks.size()), "llr",
+                {"file of " + scenario.name, "fault", "least clearance"});
+    for (const FileResult& one : std::span(files).first(std::min(files.size(), kMostShown))) {
+      table.Add({one.file, NameOf(one.fault),
+                 one.least_clearance ? FormatLength(*one.least_clearance) : ""});
+    }
+    const Paragraph more{fmt::format("These are the worst of {} files; summary.json has all.", files.size())};
+    blocks.emplace_back(Blocks{Gap{}, table, When(files.size() > kMostShown, more)});
+  }
+  return blocks;
 }
 
 std::string MonitorSentence(const MotionRecord& motion) {
@@ -93,7 +116,8 @@ Blocks GravestFaults(const MotionRecord& motion) {
 Blocks ScenariosChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
   if (!record.motion || record.motion->scenarios.empty()) return {};
-  return {TruthTable(record), MonitorResults(*record.motion), GravestFaults(*record.motion),
+  return {TruthTable(record), MonitorResults(*record.motion), CheckerScenarios(record),
+          FolderTables(*record.motion), GravestFaults(*record.motion),
           Only(kHtml, ScenarioWitnesses(record, run.log_path)), Script{MotionScript()}};
 }
 

@@ -162,6 +162,9 @@ struct PosedPair {
 [[nodiscard]] Blocks WitnessStudyInFull(const CellRecord& cell, const Finding& finding);
 [[nodiscard]] Blocks WitnessStudyInBrief(const CellRecord& cell, const Finding& finding);
 
+// checker_scenarios.cc: the checker along trajectories, and a planner's edges.
+[[nodiscard]] Blocks CheckerScenarios(const PartRecord& record);
+
 // scenario_witnesses.cc: each witness's plot and events, and the 3D player.
 [[nodiscard]] Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path);
 

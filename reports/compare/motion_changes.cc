@@ -27,6 +27,14 @@ struct MotionFailing {
 std::vector<MotionFailing> FailingsOf(const ScenarioRecord& scenario,
                                       const std::vector<Envelope>& envelopes) {
   std::vector<MotionFailing> failings;
+  if (const std::optional<CheckerResults>& checker = scenario.checker) {
+    failings.push_back({"in which the checker failed", checker->failures, true});
+    if (!scenario.HuntsEdges()) {
+      failings.push_back({"into a contact with no alarm before it", checker->unwarned, true});
+      failings.push_back({"through a cycle in contact with no alarm", checker->missed_cycles, true});
+      return failings;
+    }
+  }
   for (const Envelope envelope : envelopes) {
     const MotionOutcome& outcome = scenario.outcomes[envelope];
     failings.push_back(
@@ -46,7 +54,7 @@ std::vector<MotionFailing> FailingsOf(const ScenarioRecord& scenario,
 
 /// Whether the seed bears on the scenario's motions.
 bool IsDrawn(const LoggedCampaign& run, const ScenarioRecord& scenario) {
-  if (!scenario.monitored) return false;
+  if (!scenario.monitored) return scenario.HuntsEdges();
   const auto has_noise = [](const Node* table) {
     return ValueAt(ValueAt(table, "drive"), "noise") != nullptr;
   };
@@ -74,17 +82,20 @@ class ScenarioComparer {
 
   /// A clause for the first way in which it is worse; empty if there is none.
   [[nodiscard]] std::string FindWorse() const {
+    if (is_.kind != was_.kind && (is_.checker || was_.checker))
+      return fmt::format("it is of the kind {}, and was of the kind {}", is_.kind, was_.kind);
     if (is_.planned < was_.planned) {
       return fmt::format("it has {}, and had {}", CountOf(is_.planned, "motion"),
                          FormatCount(was_.planned));
     }
-    const std::vector<MotionFailing> was = FailingsOf(was_, AssessedEnvelopes(after_));
-    const std::vector<MotionFailing> is = FailingsOf(is_, AssessedEnvelopes(after_));
+    const std::vector<MotionFailing> was = FailingsOf(was_, MotionEnvelopes(after_));
+    const std::vector<MotionFailing> is = FailingsOf(is_, MotionEnvelopes(after_));
     for (std::size_t i = 0; i < is.size(); ++i) {
       if (!HasRisen(was[i].count, is[i], is.size() * after_.motion->scenarios.size())) continue;
       return fmt::format("it has {} {}, and had {}", CountOf(is[i].count, "motion"), is[i].words,
                          FormatCount(was[i].count));
     }
+    if (was_.checker && is_.checker) return FindWorseChecker(*was_.checker, *is_.checker);
     // Another release may simulate the same campaign otherwise.
     const bool is_comparable = has_same_motions_ && (!is_.monitored || IsOfThisRelease());
     return is_comparable ? FindWorseFigure() : "";
@@ -116,6 +127,10 @@ class ScenarioComparer {
   [[nodiscard]] bool IsMeasuredAlike(int pair, Envelope envelope) const {
     const auto term = [](const DeflectionTerm& t) { return std::pair(t.name, t.value); };
     if (pair < 0) return false;
+    if (envelope == kWorstCase && after_.motion->has_tracking_error &&
+        !before_.motion->has_tracking_error) {
+      return false;
+    }
     if (envelope == kWorstCase &&
         !(IsOfThisRelease() && std::ranges::equal(before_.cell.deflection_terms,
                                                   after_.cell.deflection_terms, {}, term, term))) {
@@ -130,8 +145,18 @@ class ScenarioComparer {
     return false;
   }
 
+  [[nodiscard]] std::string FindWorseChecker(const CheckerResults& was,
+                                             const CheckerResults& is) const {
+    if (was.least_lead && is.least_lead && *is.least_lead < *was.least_lead - kSameTime) {
+      return fmt::format("its least alarm lead fell from {} to {}", FormatTime(*was.least_lead),
+                         FormatTime(*is.least_lead));
+    }
+    const bool is_lost = was_.SafeStep() >= was.step && is_.SafeStep() < is.step;
+    return is_lost ? "its step is no longer proven safe" : "";
+  }
+
   [[nodiscard]] std::string FindWorseFigure() const {
-    for (const Envelope envelope : AssessedEnvelopes(after_)) {
+    for (const Envelope envelope : MotionEnvelopes(after_)) {
       const MotionOutcome& was = was_.outcomes[envelope];
       const MotionOutcome& is = is_.outcomes[envelope];
       // The baseline's bound is proven and the candidate's clearance attained, so no tolerance of
@@ -184,7 +209,7 @@ std::vector<std::string> FindWorseMotions(const LoggedCampaign& baseline,
   }
   for (const ScenarioRecord& is : after) {
     if (IndexOf(before, is.name) >= 0) continue;
-    const std::vector<MotionFailing> failings = FailingsOf(is, AssessedEnvelopes(candidate));
+    const std::vector<MotionFailing> failings = FailingsOf(is, MotionEnvelopes(candidate));
     const auto grave = std::ranges::find_if(failings, [](const MotionFailing& failing) {
       return failing.is_grave && failing.count > 0;
     });

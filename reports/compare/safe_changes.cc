@@ -128,7 +128,7 @@ const SafeChange kSafeChanges[] = {
     {HasDigests, "payload.*",
      "xyz rpy parts box sphere cylinder capsule mesh scale solid cad_tolerance grasped_by mass "
      "com"},
-    {HasDigests, "scenario.*", "file unwrap"},
+    {HasDigests, "scenario.*", "file columns unwrap"},
 
     // The reader writes these, to share a motion among phases. An earlier release did not.
     {IsAddedToOlder, "scenario.*", "judged"},
@@ -138,7 +138,7 @@ const SafeChange kSafeChanges[] = {
     {IsAdded, "", "monitor"},
     {IsAdded, "sampler", "*"},
     {IsAdded, "scenario", "*"},
-    {IsAdded, "scenario.*", "interpolation"},
+    {IsAdded, "scenario.*", "interpolation tracking_error min_lead"},
     {IsAdded, "acceptance", "max_* min_* require_proof coverage motion"},
     {IsAdded, "acceptance.coverage", "min_*"},
     {IsAdded, "acceptance.motion", "max_* min_*"},
@@ -154,7 +154,8 @@ const SafeChange kSafeChanges[] = {
     {Rises, "oracle", "distance_cap audit_share"},
     {Rises, "search", "pair_bins"},
     {Rises, "proof", "checker_rounding"},
-    {Rises, "scenario.*", "clearance_cap max_queries"},
+    {Rises, "scenario.*", "clearance_cap max_queries tracking_error min_* require_proof"},
+    {Rises, "scenario.*.tracking_error", "*"},
     {Rises, "monitor", kThresholdKeys},
     {Rises, "monitor.*", kThresholdKeys},
     {Rises, "monitor.rule.*", kThresholdKeys},

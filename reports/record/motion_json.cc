@@ -23,9 +23,15 @@ NEARMISS_JSON(MotionEvent, time, level, note, alarm, phase, check_class, pair, d
               distances)
 NEARMISS_JSON(MotionWitness, motion, fault, story, outcomes, critical_time, pair, point, thresholds,
               times, q, distances, first_poses, moving, poses, absent, reported, levels, events,
-              omitted_events, generated)
+              omitted_events, generated, file)
+NEARMISS_JSON(FileResult, file, motion, fault, story, least_clearance)
+NEARMISS_JSON(ContactAlarm, motion, envelope, pair, time, lead)
+NEARMISS_JSON(ProvenStep, step, pair, excluded_pair)
+NEARMISS_JSON(CheckerLimits, min_contacts, min_lead, require_proof)
+NEARMISS_JSON(CheckerResults, limits, failures, contacts, unwarned, missed_cycles, clear_cycles,
+              false_alarms, least_lead, alarms, unsafe_edges, step, extent, proven)
 NEARMISS_JSON(ScenarioRecord, name, kind, monitored, planned, counts, outcomes, least_warning_lead,
-              worst_cycle_time, worst_replan_time, witnesses)
-NEARMISS_JSON(MotionRecord, monitor, users_monitor, limits, scenarios)
+              worst_cycle_time, worst_replan_time, witnesses, files, checker)
+NEARMISS_JSON(MotionRecord, monitor, users_monitor, limits, scenarios, has_tracking_error)
 
 }  // namespace nearmiss

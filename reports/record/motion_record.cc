@@ -7,6 +7,7 @@ namespace nearmiss {
 namespace {
 
 constexpr std::size_t kMotionWitnessesKept = 3;
+constexpr std::size_t kAlarmsKept = 100;
 constexpr std::size_t kPoseNumbers = std::tuple_size_v<PoseRecord>;
 
 void KeepLesser(std::optional<double>& value, const std::optional<double>& other) {
@@ -33,7 +34,7 @@ bool FitsRecord(const MotionWitness& witness, const PartRecord& record) {
 const char* NameOf(MotionFault fault) {
   return std::array{"none",           "needless stop",      "undecided",
                     "short lead",     "too close",          "missed threshold",
-                    "monitor failed", "worst-case contact", "contact"}
+                    "monitor failed", "checker failed", "no alarm", "unsafe edge", "worst-case contact", "contact"}
       .at(static_cast<std::size_t>(fault));
 }
 
@@ -104,7 +105,41 @@ std::tuple<int, double, std::int64_t> MotionWitness::Rank() const {
           motion};
 }
 
+void CheckerResults::Merge(const CheckerResults& other) {
+  using Of = CheckerResults;
+  for (std::int64_t Of::*count : {&Of::failures, &Of::contacts, &Of::unwarned, &Of::missed_cycles,
+                                  &Of::clear_cycles, &Of::false_alarms, &Of::unsafe_edges}) {
+    this->*count += other.*count;
+  }
+  KeepLesser(least_lead, other.least_lead);
+  alarms.insert(alarms.end(), other.alarms.begin(), other.alarms.end());
+  std::ranges::sort(alarms, {}, [](const ContactAlarm& one) {
+    return std::tie(one.lead, one.motion, one.time, one.envelope, one.pair);
+  });
+  alarms.resize(std::min(alarms.size(), kAlarmsKept));
+  if (other.proven) proven = other.proven;
+}
+
+std::optional<double> ScenarioRecord::SafeStep() const {
+  if (!checker || !checker->proven || checker->proven->excluded_pair >= 0) return std::nullopt;
+  const bool is_refuted = UnsafeEdges() > 0 &&
+                          checker->proven->step >= checker->step;
+  return is_refuted ? std::nullopt : checker->proven->step;
+}
+
 void ScenarioRecord::Merge(const ScenarioRecord& other) {
+  if (other.checker) (checker ? *checker : checker.emplace()).Merge(*other.checker);
+  const auto rank = [](const FileResult& one) {
+    return std::tuple(-static_cast<int>(one.fault), one.least_clearance, one.motion);
+  };
+  for (const FileResult& result : other.files) {
+    const auto place = std::ranges::lower_bound(files, result.file, {}, &FileResult::file);
+    if (place == files.end() || place->file != result.file) {
+      files.insert(place, result);
+    } else if (rank(result) < rank(*place)) {
+      *place = result;
+    }
+  }
   counts.Merge(other.counts);
   for (const Envelope envelope : kEnvelopes) outcomes[envelope].Merge(other.outcomes[envelope]);
   KeepLesser(least_warning_lead, other.least_warning_lead);
@@ -134,6 +169,12 @@ ScenarioRecord MotionRecord::Monitored() const {
   return all;
 }
 
+std::vector<Envelope> MotionEnvelopes(const PartRecord& record) {
+  if (record.worst_case_assessed || (record.motion && record.motion->has_tracking_error))
+    return {kNominal, kWorstCase};
+  return {kNominal};
+}
+
 void ValidateMotion(const PartRecord& record) {
   if (!record.motion) return;
   const auto names_pairs = [&](const MotionOutcome& outcome) {
@@ -146,7 +187,12 @@ void ValidateMotion(const PartRecord& record) {
       return FitsRecord(witness, record) && std::ranges::all_of(witness.generated, is_whole) &&
              std::ranges::all_of(witness.outcomes, names_pairs);
     };
-    if (!std::ranges::all_of(scenario.outcomes, names_pairs) ||
+    const CheckerResults checker = scenario.checker.value_or(CheckerResults());
+    const ProvenStep proven = checker.proven.value_or(ProvenStep());
+    const auto is_pair = [&](int pair) { return pair >= -1 && pair < std::ssize(record.cell.pairs); };
+    if (!std::ranges::all_of(scenario.outcomes, names_pairs) || !is_pair(proven.pair) ||
+        !is_pair(proven.excluded_pair) ||
+        !std::ranges::all_of(checker.alarms, is_pair, &ContactAlarm::pair) ||
         !std::ranges::all_of(scenario.witnesses, fits)) {
       throw std::runtime_error("its scenarios do not fit the rest");
     }

@@ -17,6 +17,9 @@ enum class MotionFault : std::uint8_t {
   kTooClose,
   kMissedThreshold,
   kMonitorFailed,
+  kCheckerFailed,
+  kNoAlarm,
+  kUnsafeEdge,
   kWorstCaseContact,
   kContact
 };
@@ -101,6 +104,7 @@ constexpr double kMotionPoseStep = 1e-5;
 struct MotionWitness {
   std::int64_t motion = 0;
   MotionFault fault = MotionFault::kNoFault;
+  std::string file;  ///< If it is one of a folder's.
   std::string story;
   PerEnvelope<MotionOutcome> outcomes;
   double critical_time = 0;  ///< Of the fault, or else of the least clearance.
@@ -127,6 +131,57 @@ struct MotionWitness {
   [[nodiscard]] std::tuple<int, double, std::int64_t> Rank() const;
 };
 
+/// The worst motion of one file in a folder.
+struct FileResult {
+  std::string file;
+  std::int64_t motion = 0;
+  MotionFault fault = MotionFault::kNoFault;
+  std::string story;
+  std::optional<double> least_clearance;  ///< In the worst case.
+};
+
+/// The start of one pair's contact along a trajectory, and what the checker made of it.
+struct ContactAlarm {
+  std::int64_t motion = 0;
+  Envelope envelope = kNominal;
+  int pair = -1;
+  double time = 0;
+  /// Since when it had alarmed without a break. Negative if it came late; empty if it never did.
+  std::optional<double> lead;
+
+  [[nodiscard]] bool IsWarned() const { return lead && *lead >= 0; }
+};
+
+/// The longest step of a planner at which no edge can pass the checker and collide.
+struct ProvenStep {
+  std::optional<double> step;  ///< For the pairs that are checked; empty if there is none.
+  int pair = -1;               ///< The one that limits or prevents it.
+  int excluded_pair = -1;      ///< One that the checker skips, and is not proven to stay apart.
+};
+
+/// Of a scenario that tests the checker. The counts are over both envelopes, if both are assessed.
+struct CheckerResults {
+  CheckerLimits limits;
+  std::int64_t failures = 0;  ///< Motions.
+
+  // Along trajectories.
+  std::int64_t contacts = 0;
+  std::int64_t unwarned = 0;
+  std::int64_t missed_cycles = 0;
+  std::int64_t clear_cycles = 0;
+  std::int64_t false_alarms = 0;  ///< Among the clear cycles.
+  std::optional<double> least_lead;
+  std::vector<ContactAlarm> alarms;  ///< The worst, in order.
+
+  // Of a hunt for edges.
+  std::int64_t unsafe_edges = 0;
+  double step = 0;
+  double extent = 0;
+  std::optional<ProvenStep> proven;
+
+  void Merge(const CheckerResults& other);
+};
+
 struct ScenarioRecord {
   std::string name;
   std::string kind;
@@ -138,6 +193,14 @@ struct ScenarioRecord {
   double worst_cycle_time = 0;
   double worst_replan_time = 0;
   std::vector<MotionWitness> witnesses;  ///< The most severe few.
+  std::vector<FileResult> files;         ///< Of a folder, by name.
+  std::optional<CheckerResults> checker;  ///< With it, a contact is the test, and no fault.
+
+  [[nodiscard]] bool HuntsEdges() const { return kind == "edges"; }
+  [[nodiscard]] std::int64_t UnsafeEdges() const { return checker ? checker->unsafe_edges : 0; }
+  /// The step that is proven for the whole cell, unless an edge shows that the checker does not
+  /// keep to its model.
+  [[nodiscard]] std::optional<double> SafeStep() const;
 
   /// Adds other motions of this scenario.
   void Merge(const ScenarioRecord& other);
@@ -149,6 +212,7 @@ struct MotionRecord {
   bool users_monitor = false;
   MotionLimits limits;
   std::vector<ScenarioRecord> scenarios;
+  bool has_tracking_error = false;
 
   /// The monitored scenarios, as one without witnesses.
   [[nodiscard]] ScenarioRecord Monitored() const;
@@ -162,6 +226,9 @@ struct MotionUnit {
 
 void to_json(nlohmann::json&, const MotionRecord&);
 void from_json(const nlohmann::json&, MotionRecord&);
+
+/// A tracking error gives the motions a worst case, even where the samples have none.
+[[nodiscard]] std::vector<Envelope> MotionEnvelopes(const PartRecord& record);
 
 /// @throws std::runtime_error if a stored record's indices do not fit the rest.
 void ValidateMotion(const PartRecord& record);

@@ -43,6 +43,38 @@ void AddMonitorSummary(const ScenarioRecord& scenario, Summary& json) {
   json["worst_replan_time"] = scenario.worst_replan_time;
 }
 
+void AddAlarmSummary(const PartRecord& record, const CheckerResults& checker, Summary& json) {
+  json["checker_failures"] = checker.failures;
+  json["pair_contacts"] = checker.contacts;
+  json["unwarned_contacts"] = checker.unwarned;
+  json["least_alarm_lead"] = checker.least_lead;
+  json["missed_cycles"] = checker.missed_cycles;
+  json["clear_cycles"] = checker.clear_cycles;
+  json["false_alarm_cycles"] = checker.false_alarms;
+  json["alarms"] = Summary::array();
+  for (const ContactAlarm& alarm : checker.alarms) {
+    json["alarms"].push_back({{"motion", alarm.motion},
+                              {"envelope", NameOf(alarm.envelope)},
+                              {"bodies", BodiesOrNull(record, alarm.pair)},
+                              {"time", alarm.time},
+                              {"lead", alarm.lead}});
+  }
+}
+
+void AddEdgeSummary(const PartRecord& record, const CheckerResults& checker,
+                    std::optional<double> safe_step, Summary& json) {
+  const ProvenStep proven = checker.proven.value_or(ProvenStep());
+  json["checker_failures"] = checker.failures;
+  json["unsafe_edges"] = checker.unsafe_edges;
+  json["step"] = checker.step;
+  json["extent"] = checker.extent;
+  json["proven_step"] = safe_step;
+  json["proven_fraction"] = safe_step ? Summary(*safe_step / checker.extent) : Summary();
+  json["proven_step_of_checked_pairs"] = proven.step;
+  json["proven_step_bodies"] = BodiesOrNull(record, proven.pair);
+  json["unproven_exclusion"] = BodiesOrNull(record, proven.excluded_pair);
+}
+
 }  // namespace
 
 void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
@@ -59,6 +91,18 @@ void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary)
       json[NameOf(envelope)] = OutcomeSummary(record, scenario.outcomes[envelope]);
     }
     if (scenario.monitored) AddMonitorSummary(scenario, json);
+    if (scenario.checker && scenario.HuntsEdges()) {
+      AddEdgeSummary(record, *scenario.checker, scenario.SafeStep(), json);
+    } else if (scenario.checker) {
+      AddAlarmSummary(record, *scenario.checker, json);
+    }
+    for (const FileResult& result : scenario.files) {
+      json["files"].push_back({{"file", result.file},
+                               {"motion", result.motion},
+                               {"fault", NameOf(result.fault)},
+                               {"least_clearance", result.least_clearance},
+                               {"story", result.story}});
+    }
     Summary& witnesses = json["witnesses"] = Summary::array();
     for (const MotionWitness& witness : scenario.witnesses) {
       Summary& item = witnesses.emplace_back();
@@ -67,6 +111,7 @@ void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary)
       item["time"] = witness.critical_time;
       item["bodies"] = BodiesOrNull(record, witness.pair);
       item["story"] = witness.story;
+      if (scenario.HuntsEdges()) item["edge"] = witness.generated;
     }
   }
 }

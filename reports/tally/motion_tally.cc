@@ -34,13 +34,19 @@ MotionTally::MotionTally(const MotionSettings* settings) {
       std::make_shared<MotionRecord>(MotionRecord{DescribeMonitor(*settings),
                                                   settings->source.kind != MonitorKind::kRuntime,
                                                   settings->limits,
-                                                  {}});
+                                                  {},
+                                                  settings->HasTrackingError()});
   for (const ScenarioSettings& scenario : settings->scenarios) {
     ScenarioRecord& empty = motion_->scenarios.emplace_back();
     empty.name = scenario.name;
     empty.kind = kScenarioKindNames[static_cast<std::size_t>(scenario.kind)];
-    empty.monitored = scenario.kind != ScenarioKind::kTrajectory;
+    empty.monitored = IsMonitored(scenario.kind);
     empty.planned = scenario.count;
+    if (!TestsChecker(scenario.kind)) continue;
+    CheckerResults& results = empty.checker.emplace();
+    results.limits = scenario.checker_limits;
+    results.step = scenario.edges.step;
+    results.extent = scenario.edges.extent;
   }
 }
 

@@ -16,13 +16,14 @@ CriterionKind GroundTestCriterion();
 CriterionKind CoverageCriterion();
 CriterionKind ProofCriterion();
 CriterionKind MotionCriterion();
+CriterionKind CheckerMotionCriterion();
 
 const std::vector<CriterionKind>& CriterionKinds() {
   static const std::vector kinds = {
       AnswerCriterion(),     MissCriterion(),          MissProbabilityCriterion(),
       FalseAlarmCriterion(), OverstatementCriterion(), SampleCountCriterion(),
       LatencyCriterion(),    GroundTestCriterion(),    CoverageCriterion(),
-      ProofCriterion(),      MotionCriterion(),
+      ProofCriterion(),      MotionCriterion(), CheckerMotionCriterion(),
   };
   return kinds;
 }

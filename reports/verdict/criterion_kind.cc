@@ -32,10 +32,10 @@ Criterion AgainstLimit(Requirement requirement, std::optional<double> measured,
           .is_minimum = requirement.is_minimum};
 }
 
-Criterion InEnvelope(Criterion row, Envelope envelope, const PartRecord& record) {
+Criterion InEnvelope(Criterion row, Envelope envelope, bool has_worst_case) {
   row.id += envelope == kNominal ? "-N" : "-W";
   row.requirement += fmt::format(", {}", Label(envelope));
-  if (envelope == kWorstCase && !record.worst_case_assessed)
+  if (envelope == kWorstCase && !has_worst_case)
     LeaveUnassessed(row, "no deflection given");
   return row;
 }

@@ -73,7 +73,7 @@ struct Requirement {
                                      std::optional<double> limit);
 
 /// Marks a row as that of one envelope. Without a deflection, the worst case is not assessed.
-[[nodiscard]] Criterion InEnvelope(Criterion row, Envelope envelope, const PartRecord& record);
+[[nodiscard]] Criterion InEnvelope(Criterion row, Envelope envelope, bool has_worst_case);
 
 void LeaveUnassessed(Criterion& row, std::string why);
 

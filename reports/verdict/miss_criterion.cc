@@ -24,7 +24,7 @@ JudgedCriterion MissRow(const Evidence& evidence, Envelope envelope) {
   Criterion row =
       CountRow({"MISS", "Hazards that raise no alarm", "Every sample, against the exact oracle"},
                counts.false_negatives, waived, limit);
-  return {InEnvelope(std::move(row), envelope, evidence.record),
+  return {InEnvelope(std::move(row), envelope, evidence.record.worst_case_assessed),
           {fmt::format("The checker missed {} of {} ({}); the limit is {}.",
                        FormatCount(counts.false_negatives - waived),
                        CountOf(counts.Hazards(), "hazard"), Label(envelope), FormatWhole(limit)),
@@ -40,7 +40,7 @@ JudgedCriterion MaskedMissRow(const Evidence& evidence, Envelope envelope) {
                            masked, waived, limit);
   if (!evidence.record.counts_masked)
     LeaveUnassessed(row, "the checker does not name all its pairs");
-  return {InEnvelope(std::move(row), envelope, evidence.record),
+  return {InEnvelope(std::move(row), envelope, evidence.record.worst_case_assessed),
           {fmt::format("In {} ({}), one pair's alarm masked another pair's miss; the limit is {}.",
                        CountOf(masked - waived, "sample"), Label(envelope), FormatWhole(limit)),
            ""}};

@@ -31,8 +31,11 @@ class MotionJudge {
 
   std::vector<JudgedCriterion> Run() {
     Completeness();
-    for (const Envelope envelope : kEnvelopes) Contacts(envelope);
-    Clearance();
+    if (motion_.scenarios.empty() || !std::ranges::all_of(motion_.scenarios, TestsChecker) ||
+        motion_.limits.min_clearance) {
+      for (const Envelope envelope : kEnvelopes) Contacts(envelope);
+      Clearance();
+    }
     if (monitored_.monitored) {
       Responses();
       Evidence();
@@ -44,6 +47,11 @@ class MotionJudge {
   }
 
  private:
+  /// Its contacts are the test, and have rows of their own.
+  static bool TestsChecker(const ScenarioRecord& scenario) { return scenario.checker.has_value(); }
+
+  [[nodiscard]] bool HasWorstCase() const { return MotionEnvelopes(record_).size() > 1; }
+
   JudgedCriterion& Add(Requirement requirement, std::optional<double> measured,
                        std::optional<double> limit, std::string remedy) {
     requirement.id = "MOTION-" + requirement.id;
@@ -58,7 +66,7 @@ class MotionJudge {
   [[nodiscard]] std::string Example(Test test) const {
     for (const ScenarioRecord& scenario : motion_.scenarios) {
       const auto witness = std::ranges::find_if(scenario.witnesses, test);
-      if (witness == scenario.witnesses.end()) continue;
+      if (TestsChecker(scenario) || witness == scenario.witnesses.end()) continue;
       return fmt::format(" In {}: {}", scenario.WitnessId(*witness), witness->story);
     }
     return {};
@@ -87,7 +95,11 @@ class MotionJudge {
     }
     for (const ScenarioRecord& scenario : motion_.scenarios) {
       const MotionCounts& counts = scenario.counts;
-      if (counts.cut_short > 0) {
+      if (scenario.HuntsEdges() && counts.not_generated > 0) {
+        row.reason = {fmt::format("In scenario {}, {} found no way from a pose without an alarm to a contact.",
+                                  scenario.name, CountOf(counts.not_generated, "search", "searches")),
+                      "Check its joints, pose and between, and what the checker alarms for."};
+      } else if (counts.cut_short > 0) {
         row.reason = {fmt::format("In scenario {}, the duration cut {} short.", scenario.name,
                                   CountOf(counts.cut_short, "motion")),
                       "Raise the scenario's duration."};
@@ -109,7 +121,7 @@ class MotionJudge {
     MotionOutcome all;
     bool is_monitored = false;
     for (const ScenarioRecord& scenario : motion_.scenarios) {
-      all.Merge(scenario.outcomes[envelope]);
+      if (!TestsChecker(scenario)) all.Merge(scenario.outcomes[envelope]);
       is_monitored |= scenario.monitored && scenario.outcomes[envelope].contacts > 0;
     }
     JudgedCriterion& row = Add(
@@ -135,17 +147,18 @@ class MotionJudge {
               ExampleOf(MotionFault::kUndecided),
           "Give it more room or, unless it is a graze, raise the scenario's max_queries."};
     }
-    row.criterion = InEnvelope(std::move(row.criterion), envelope, record_);
+    row.criterion = InEnvelope(std::move(row.criterion), envelope, HasWorstCase());
   }
 
   void Clearance() {
     MotionOutcome all;
-    for (const ScenarioRecord& scenario : motion_.scenarios)
-      all.Merge(scenario.outcomes[kWorstCase]);
+    for (const ScenarioRecord& scenario : motion_.scenarios) {
+      if (!TestsChecker(scenario)) all.Merge(scenario.outcomes[kWorstCase]);
+    }
     const std::optional<double> limit = motion_.limits.min_clearance;
     JudgedCriterion& row =
         Add({"CLEARANCE", "Least clearance in motion",
-             record_.worst_case_assessed ? "The continuous oracle, in the worst case"
+             HasWorstCase() ? "The continuous oracle, in the worst case"
                                          : "The continuous oracle",
              FormatLength, true},
             all.least_clearance, limit, "Widen the thresholds, or move the trajectory.");

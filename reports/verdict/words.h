@@ -10,6 +10,8 @@
 
 namespace nearmiss {
 
+struct ScenarioRecord;
+
 /// Nominal, and the worst case if a deflection was given.
 [[nodiscard]] std::vector<Envelope> AssessedEnvelopes(const PartRecord& record);
 
@@ -33,6 +35,8 @@ namespace nearmiss {
 [[nodiscard]] std::string FailureInBrief(const Finding& finding);
 /// A count of masked misses, or "unknown" if the checker does not name all its pairs.
 [[nodiscard]] std::string MaskedLabel(const PartRecord& record, std::int64_t count);
+/// What is proven of the planner's step in a hunt for edges, and what limits that.
+[[nodiscard]] std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scenario);
 /// "REJECTED: the runtime checker with ...".
 [[nodiscard]] std::string VerdictLine(Verdict verdict, const std::string& subject);
 

@@ -42,6 +42,7 @@ int Main(int argc, char** argv) {
   Contest contest;
   AddOracleBenchmarks(workload, contest);
   AddCheckerBenchmarks(workload, contest);
+  AddSplineBenchmarks(workload, contest);
   AddCampaignBenchmarks(workload, sweep_bases, contest);
   contest.Run();
   return 0;

@@ -27,6 +27,7 @@ struct Workload {
 // Each adds its benchmarks and ratios. The workload must outlive the contest's run.
 void AddOracleBenchmarks(const Workload& workload, Contest& contest);
 void AddCheckerBenchmarks(const Workload& workload, Contest& contest);
+void AddSplineBenchmarks(const Workload& workload, Contest& contest);
 void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, Contest& contest);
 
 /// Prints how the peers' answers compare with ours, and returns whether the auditor upholds the

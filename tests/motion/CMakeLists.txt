@@ -1,5 +1,5 @@
 nearmiss_test(nearmiss_motion_tests
-  SOURCES continuous_oracle_test.cc monitor_property_test.cc
+  SOURCES continuous_oracle_test.cc monitor_property_test.cc spline_test.cc
   LIBRARIES nearmiss::test_support)
 
 nearmiss_test(nearmiss_monitor_tests SOURCES monitor_test.cc LIBRARIES nearmiss::runtime)
@@ -26,6 +26,7 @@ add_test(NAME Benchmark.TimesCyclesAndReplans
 set_tests_properties(Benchmark.TimesCyclesAndReplans PROPERTIES
   PASS_REGULAR_EXPRESSION "random poses +2 ")
 
-foreach(name honest_motion motion_phases motion_replay scenario station_motion unused_input)
+foreach(name checker_motion honest_motion motion_phases motion_replay scenario station_motion
+             trajectory unused_input)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()

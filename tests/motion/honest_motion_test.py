@@ -243,22 +243,15 @@ class Angles(MotionTest):
 class Velocities(MotionTest):
     POINTS = [(0, 0.3, 0), (1, 0.75, 0.6), (2, 0.75, -0.6), (3, 0.3, 0)]
 
-    def test_a_plan_s_are_open_under_any_usual_title(self):
-        for title in ("lift_velocity", "hoist/lift/vel", "lift [m/s]", "v_lift", "liftSpeed", "qd0",
-                      "velocities[0]", "lift_dot", "lift_acc"):
-            with self.subTest(title):
-                self.assert_open(self.move(ROOFED, "time,lift," + title, self.POINTS),
-                                 "velocity-columns")
-
     def test_the_printed_line_settles_them(self):
-        header = "time,lift,lift_velocity"
+        header = "time,lift,qd0"
         lines = self.settling_lines(self.move(ROOFED, header, self.POINTS, code=1))
         result = self.move(ROOFED, header, self.POINTS, more=lines, code=0)
         self.assertEqual(assumptions(result, "velocity-columns"), ["declared"])
         self.assertAlmostEqual(nominal(result)["least_clearance"], 0.05)
         for spline in ("cubic", "quintic"):
-            self.assertIn("no splines", self.move(ROOFED, header, self.POINTS, code=2,
-                                                  more=f"interpolation = '{spline}'").err)
+            self.assertIn("needs the velocity", self.move(
+                ROOFED, header, self.POINTS, code=2, more=f"interpolation = '{spline}'").err)
 
     def test_a_log_s_and_those_of_a_straight_line_raise_no_doubt(self):
         log = [(i / 100, 0.3 * math.sin(i / 100), 0.3 * math.cos(i / 100)) for i in range(200)]

@@ -40,7 +40,7 @@ class Replay(MotionTest):
 
     def test_a_new_open_assumption_mends_nothing(self):
         result = self.move(ROOFED, "time,lift", [(0, 0), (1, 0.9)], code=1)
-        self.table("move.csv", "time,lift,lift_velocity", [(0, 0, 0), (1, 0.79, -3)])
+        self.table("move.csv", "time,lift,qd0", [(0, 0, 0), (1, 0.79, -3)])
         self.assertIn("open assumption", self.replay(result, code=1))
 
 

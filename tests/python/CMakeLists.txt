@@ -2,7 +2,7 @@ if(NOT TARGET nearmiss_python)
   return()
 endif()
 
-foreach(name cell checker engine oracle results study)
+foreach(name cell checker engine oracle results study trajectory)
   add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
                                        ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT

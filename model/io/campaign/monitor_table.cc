@@ -152,9 +152,20 @@ void ReadResponses(const Setting& table, const Cell& cell, MonitorSettings& moni
   for (const Setting& zone : table.ItemsOf("zone")) monitor.zones.push_back(ReadZone(zone, cell));
 }
 
-/// One value for all joints, or a table by pattern, in which the longest pattern holds.
 void ReadJointRates(const Setting& setting, const Cell& cell, std::string_view per,
                     double JointDrive::*member, DriveSettings& drive) {
+  for (int joint = 0; const std::optional<Setting>& rate : SettingsByJoint(setting, cell)) {
+    if (rate) {
+      drive.joints[joint].*member =
+          ReadRate(*rate, DimensionOf(cell.joints[joint].motion), per, Sign::kPositive);
+    }
+    ++joint;
+  }
+}
+
+}  // namespace
+
+std::vector<std::optional<Setting>> SettingsByJoint(const Setting& setting, const Cell& cell) {
   const std::vector<bool> passive = PassiveJoints(cell);
   std::vector<Setting> entries = setting.IsTable() ? setting.Entries() : std::vector{setting};
   std::ranges::stable_sort(entries, {}, [](const Setting& entry) { return entry.key().size(); });
@@ -170,14 +181,21 @@ void ReadJointRates(const Setting& setting, const Cell& cell, std::string_view p
                          "is not used, since each of its joints is a free payload's, or fits a "
                          "longer pattern"));
   }
+  std::vector<std::optional<Setting>> settings(chosen.size());
   for (std::size_t joint = 0; joint < chosen.size(); ++joint) {
-    if (chosen[joint] == nullptr) continue;
-    drive.joints[joint].*member =
-        ReadRate(*chosen[joint], DimensionOf(cell.joints[joint].motion), per, Sign::kPositive);
+    if (chosen[joint] != nullptr) settings[joint] = *chosen[joint];
   }
+  return settings;
 }
 
-}  // namespace
+double JointValueOf(const Setting& entry, const Joint& joint) {
+  const double value = entry.Quantity(DimensionOf(joint.motion), Sign::kAny);
+  if (joint.is_continuous ? std::abs(value) > kLargestJointValue
+                          : value < joint.lower || value > joint.upper) {
+    entry.Expected("a value within the joint's limits");
+  }
+  return value;
+}
 
 double ReadSeconds(const Setting& setting, Sign sign) {
   const double seconds = setting.Quantity(Dimension::kTime, sign);

@@ -21,6 +21,14 @@ void ReadDrive(const Setting& table, const Cell& cell, DriveSettings& drive);
 /// The cell's pairs that a list of two patterns names. There is at least one.
 [[nodiscard]] std::vector<int> MatchCellPairs(const Setting& patterns, const Cell& cell);
 
+/// A value within the joint's limits.
+[[nodiscard]] double JointValueOf(const Setting& entry, const Joint& joint);
+
+/// One value for all driven joints, or a table by pattern, in which the longest pattern holds. A
+/// joint that none fits gets no setting.
+[[nodiscard]] std::vector<std::optional<Setting>> SettingsByJoint(const Setting& setting,
+                                                                  const Cell& cell);
+
 /// The configuration that the setting names.
 [[nodiscard]] const std::vector<double>& NamedPoseOf(const Setting& name, const Cell& cell);
 

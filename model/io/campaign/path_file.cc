@@ -4,243 +4,261 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "base/figures.h"
+#include "base/supervision.h"
+#include "model/io/campaign/monitor_table.h"
+#include "model/io/campaign/path_sources.h"
+#include "model/io/campaign/track_splines.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/table/csv_layout.h"
-#include "model/io/table/logged_motion.h"
-#include "model/io/table/rate_columns.h"
 
 namespace nearmiss {
 namespace {
 
-// Radians or metres. A spline this near the straight lines differs only by the file's printing.
-constexpr double kSameAsLines = 1e-6;
-// A trajectory with a row for each cycle of a controller is a log of what it did, and so has no
-// points left to fit a spline to. Seconds; and radians or metres, in case its columns disagree.
-constexpr double kControllerStep = 0.0201;
-constexpr double kNearLines = 1e-3;
+// The first that a table has is its time.
+constexpr std::array kTimeTitles = {"time", "time_from_start", kPlotJugglerTime, "t"};
+
+/// A table, read for those of the cell's joints that it names.
+struct PartialTable {
+  std::vector<int> joints;
+  std::string time_title;
+  JointTable rows;
+};
+
+/// One source's share of a motion.
+struct ReadSourceFile {
+  const PathSource* source;
+  MessageTable message;
+  Place place;
+  JointTracks read;
+  double start = 0;  ///< Of its first row, on the scenario's clock.
+
+  [[nodiscard]] double End() const {
+    double end = start;
+    for (const JointTrack& track : read.tracks) end = std::max(end, start + track.path.times.back());
+    return end;
+  }
+};
 
 class PathReader {
  public:
-  PathReader(const Setting& table, const Cell& cell, ScenarioSettings& scenario)
-      : table_(table),
-        cell_(cell),
-        scenario_(scenario),
-        path_(scenario.path),
-        rows_(table.Require("file").InputPath(), cell.joints, "time", table.inputs().tied_joints) {}
+  PathReader(const Setting& table, const Cell& cell, const MotionSources& motion,
+             ScenarioSettings& scenario)
+      : table_(table), cell_(cell), motion_(motion), scenario_(scenario), paths_(cell.joints.size()) {}
 
-  void Run() {
-    ReadRows();
-    UnwrapAngles();
-    if (scenario_.kind == ScenarioKind::kRecording) FillHolds();
-    NoteRates();
-    AssumeNotes(rows_.Notes(), table_.inputs());
-    AssumeNotes(notes_, table_.inputs());
+  /// Returns whether some angle steps by over half a turn.
+  bool Run() {
+    scenario_.file = motion_.name;
+    for (const PathSource& source : motion_.sources) Read(source);
+    SetClocks();
+    bool has_long_step = false;
+    for (ReadSourceFile& file : files_) {
+      has_long_step |= file.read.has_long_step;
+      for (JointTrack& track : file.read.tracks) Take(file, track);
+    }
+    RestOtherJoints();
+    scenario_.path = MergedPath(paths_);
+    // A simulated arm goes straight from one cycle or row to the next.
+    if (scenario_.kind == ScenarioKind::kRecording && !scenario_.path.bends.empty())
+      scenario_.path = Straightened(scenario_.path, kSameAsLines);
+    return has_long_step;
   }
 
  private:
-  [[nodiscard]] Place PlaceOf(std::size_t knot) const { return rows_.place(knot_rows_[knot]); }
-
-  void ReadRows() {
-    const int column = rows_.Require("time");
-    scenario_.time_offset = rows_.Quantity(0, column, Dimension::kTime);
-    for (std::size_t row = 0; row < rows_.rows(); ++row) {
-      const double time =
-          Elapsed(scenario_.time_offset, rows_.Quantity(row, column, Dimension::kTime));
-      const std::vector<double> q = rows_.q(row);
-      if (row > 0 && time == path_.times.back() && std::ranges::equal(q, path_.Last())) continue;
-      if (!std::isfinite(time) || (row > 0 && time <= path_.times.back())) {
-        throw InputError(rows_.place(row),
-                         fmt::format("the time is {}, which is not after the row before; times "
-                                     "must rise, since the motion between equal times is unknown",
-                                     rows_.Text(row, column)));
-      }
-      path_.Add(time, q);
-      knot_rows_.push_back(row);
-    }
-    const auto repeats = static_cast<std::int64_t>(rows_.rows() - knot_rows_.size());
-    if (repeats == 0) return;
-    notes_.push_back({Place{PlaceOf(0).file},
-                      Checked("left-out-row", {"repeats"},
-                              fmt::format("left out {} with the time and pose of the one before",
-                                          CountOf(repeats, "row"))),
-                      false});
-  }
-
-  void UnwrapAngles() {
-    const std::optional<Setting> key = table_.Find("unwrap");
-    const bool unwraps = key && key->Flag();
-    const std::vector<bool> passive = PassiveJoints(cell_);
-    bool has_long_step = false;
+  [[nodiscard]] std::vector<int> JointsOf(const std::string& robot) const {
+    std::vector<int> joints;
     for (int joint = 0; joint < std::ssize(cell_.joints); ++joint) {
-      if (cell_.joints[joint].motion != Motion::kTurns) continue;
-      const std::vector<LongStep> steps = FindLongSteps(path_, joint);
-      if (steps.empty()) continue;
-      has_long_step = true;
-      if (key) {
-        if (unwraps) Unwrap(steps, joint, path_);
-        NoteWrap(joint, steps.front(), AssumptionStatus::kDeclared,
-                 unwraps ? "goes the short way round, as `unwrap` says"
-                         : "goes the long way round, as `unwrap` says");
-      } else if (cell_.joints[joint].is_continuous || passive[joint]) {
-        UnwrapContinuous(joint, steps);
-      } else {
-        DoubtLimited(joint, steps);
-      }
+      if (robot.empty() || cell_.joints[joint].name.starts_with(robot + "/")) joints.push_back(joint);
     }
-    if (!has_long_step) NoteUnusedKeys(table_, {"unwrap"}, "no angle steps by over half a turn");
+    return joints;
   }
 
-  void UnwrapContinuous(int joint, std::vector<LongStep> steps) {
-    for (const auto& [wrap, status, reading] :
-         {std::tuple(Wrap::kLongWay, AssumptionStatus::kChecked,
-                     "goes the long way round, since the speeds around it show no wrap"),
-          {Wrap::kShown, AssumptionStatus::kChecked,
-           "goes the short way round, since the speeds around it show a wrap"},
-          {Wrap::kLikely, AssumptionStatus::kOpen,
-           "is taken the short way round, as a wrapped log would be, but may be a planned "
-           "move."}}) {
-      const auto first = std::ranges::find(steps, wrap, &LongStep::wrap);
-      if (first != steps.end()) NoteWrap(joint, *first, status, reading);
-    }
-    std::erase_if(steps, [](const LongStep& step) { return step.wrap == Wrap::kLongWay; });
-    Unwrap(steps, joint, path_);
+  [[nodiscard]] std::vector<Joint> Described(const std::vector<int>& joints) const {
+    std::vector<Joint> described;
+    described.reserve(joints.size());
+    for (const int joint : joints) described.push_back(cell_.joints[joint]);
+    return described;
   }
 
-  /// A joint with limits goes where its rows say, but some drivers wrap its angle too.
-  void DoubtLimited(int joint, const std::vector<LongStep>& steps) {
-    for (const LongStep& step : steps) {
-      if (step.wrap != Wrap::kShown) continue;
-      const double before = path_.Knot(step.knot - 1)[joint];
-      const double unwrapped =
-          before + std::remainder(path_.Knot(step.knot)[joint] - before, 2 * std::numbers::pi);
-      if (!step.is_too_fast && IsOutside(cell_.joints[joint], unwrapped)) continue;
-      NoteWrap(joint, step, AssumptionStatus::kOpen,
-               "goes the long way round, since it has limits, but the speeds around it show a "
-               "wrap.");
+  /// The locked and mimic joints, with their leaders' places among `joints`.
+  [[nodiscard]] std::vector<TiedJoint> TiedTo(const std::vector<int>& joints,
+                                              const std::string& robot) const {
+    std::vector<TiedJoint> tied;
+    for (TiedJoint joint : table_.inputs().tied_joints) {
+      if (!robot.empty() && !joint.name.starts_with(robot + "/")) continue;
+      if (!robot.empty()) joint.short_name = joint.name.substr(robot.size() + 1);
+      const auto leader = std::ranges::find(joints, joint.leader);
+      if (joint.leader != kNone && leader == joints.end()) continue;
+      if (joint.leader != kNone) joint.leader = static_cast<int>(leader - joints.begin());
+      tied.push_back(std::move(joint));
+    }
+    return tied;
+  }
+
+  [[nodiscard]] PartialTable ReadTable(const CsvSource& source, const std::string& robot) const {
+    std::vector<int> joints = JointsOf(robot);
+    const CsvLayout::Survey survey = CsvLayout::Look(source, Described(joints), kTimeTitles);
+    // With none of them, the table itself says what is wrong.
+    if (!survey.joints.empty()) {
+      const std::vector<int> all = std::exchange(joints, {});
+      for (const int index : survey.joints) joints.push_back(all[index]);
+    }
+    return {joints, survey.key,
+            JointTable(source, Described(joints), survey.key, TiedTo(joints, robot))};
+  }
+
+  void AssumeNotesOf(const PartialTable& table) const {
+    TableNotes notes = table.rows.Notes();
+    for (TableNote& note : notes) {
+      if (note.assumption.q.empty()) continue;
+      const std::vector<double> own = std::exchange(note.assumption.q, ZeroPose(cell_));
+      for (std::size_t i = 0; i < own.size(); ++i) note.assumption.q[table.joints[i]] = own[i];
+    }
+    AssumeNotes(notes, table_.inputs());
+  }
+
+  void Read(const PathSource& source) {
+    MessageTable message = source.Open();
+    const PartialTable table = ReadTable(message.source, source.robot);
+    const Place& header = table.rows.layout().header();
+    scenario_.is_timed = !table.time_title.empty();
+    if (!scenario_.is_timed &&
+        (scenario_.kind != ScenarioKind::kTrajectory || motion_.sources.size() > 1)) {
+      throw InputError(header, "no column is named \"time\"; add one, since only a trajectory in "
+                               "one file can do without");
+    }
+    JointTracks read = ReadJointTracks(table_, scenario_.kind, cell_, table.rows, table.joints,
+                                       table.rows.Find(table.time_title));
+    if (!scenario_.is_timed) {
+      read.notes.push_back({header,
+                            Checked("untimed-path", {},
+                                    "the rows have no times, so row n, from 0, is taken to be at n seconds"),
+                            false});
+    } else if (table.time_title == "time_from_start" && read.first_time > 0) {
+      read.notes.push_back(
+          {table.rows.place(0),
+           Declared("late-start", {},
+                    fmt::format("the first point is at {} s. The way there, from wherever the robot "
+                                "stands, is not judged; to judge it, add that pose at 0 s",
+                                read.first_time))});
+    }
+    AssumeNotesOf(table);
+    AssumeNotes(read.notes, table_.inputs());
+    files_.push_back({&source, std::move(message), header, std::move(read)});
+  }
+
+  void SetClocks() {
+    Eigen::AlignedBox1d stamps;
+    for (const ReadSourceFile& file : files_) stamps.extend(Eigen::Matrix<double, 1, 1>(file.message.stamp));
+    const double origin = stamps.min()[0];
+    for (ReadSourceFile& file : files_) {
+      const double stamped = origin > 0 ? Elapsed(origin, file.message.stamp) : 0;
+      file.start = file.read.first_time + file.source->delay.value_or(stamped);
+    }
+    scenario_.time_offset = std::ranges::min_element(files_, {}, &ReadSourceFile::start)->start;
+    if (files_.size() == 1) return;
+    const double last_start = std::ranges::max_element(files_, {}, &ReadSourceFile::start)->start;
+    const bool overlap =
+        std::ranges::all_of(files_, [&](const auto& file) { return file.End() >= last_start; });
+    const bool is_told = std::ranges::any_of(motion_.sources, [](auto& one) { return one.delay.has_value(); });
+    const std::vector<std::string> about = {scenario_.name, motion_.name};
+    if (is_told || (overlap && (origin > 0 || stamps.max()[0] == 0))) {
+      table_.Assume(Declared("file-clocks", about,
+                             "takes the times of its files, with any stamp or delay, to be on one clock"));
       return;
     }
+    table_.Warn(Open("file-clocks", about,
+                     fmt::format("has files that may not share a clock, since {}.",
+                                 overlap ? "only some have a stamp" : "one ends before another begins"),
+                     "Give a file its delay, as in { file = \"right.csv\", delay = \"0 s\" }.", "",
+                     Stake::kRun));
   }
 
-  void NoteWrap(int joint, const LongStep& step, AssumptionStatus status, const char* reading) {
-    const std::string& name = cell_.joints[joint].name;
-    Assumption assumption{"wrapped-angle",
-                          status,
-                          {name},
-                          fmt::format("{} steps by over half a turn, and {}", name, reading)};
-    const bool is_open = status == AssumptionStatus::kOpen;
-    if (is_open) {
-      assumption.remedy =
-          fmt::format("Say in scenario {} whether the angles are wrapped: true, or else false.",
-                      scenario_.name);
-      assumption.campaign_lines = "unwrap = true";
+  void Take(const ReadSourceFile& file, JointTrack& track) {
+    if (!paths_[track.joint].times.empty()) {
+      throw InputError(file.place,
+                       fmt::format("an earlier file of the scenario moves {} too; keep it in one",
+                                   cell_.joints[track.joint].name));
     }
-    notes_.push_back({PlaceOf(step.knot), std::move(assumption), is_open});
-  }
-
-  void FillHolds() {
-    for (int joint = 0; joint < std::ssize(cell_.joints); ++joint) {
-      const std::int64_t filled = FillHeldRows(joint, path_);
-      if (filled == 0) continue;
-      const std::string& name = cell_.joints[joint].name;
-      notes_.push_back({Place{PlaceOf(0).file},
-                        Checked("held-rows", {name},
-                                fmt::format("{} only repeats its last reading in {}, so it moves "
-                                            "evenly from each reading to the next",
-                                            name, CountOf(filled, "row"))),
-                        false});
+    const double shift = Elapsed(scenario_.time_offset, file.start);
+    for (double& time : track.path.times) time += shift;
+    if (std::ranges::adjacent_find(track.path.times) != track.path.times.end()) {
+      throw InputError(file.place, "its times lie too far from the other files' to be told apart; "
+                                   "bring them onto one clock with `delay`");
     }
+    paths_[track.joint] = std::move(track.path);
   }
 
-  /// At least how far a spline with these rates leaves the straight lines. A cubic's basis
-  /// functions for its two end slopes sum to at most 1/4; a quintic's to 5/16, and to 1/32 for its
-  /// end curvatures.
-  [[nodiscard]] double SplineDeviation(const RateColumn& rate) const {
-    if (rate.joint == kNone) return std::numeric_limits<double>::infinity();
-    double most = 0;
-    for (std::size_t knot = 1; knot < knot_rows_.size(); ++knot) {
-      const double step = path_.times[knot] - path_.times[knot - 1];
-      const double change = path_.Knot(knot)[rate.joint] - path_.Knot(knot - 1)[rate.joint];
-      for (const std::size_t end : {knot - 1, knot}) {
-        const double value = rate.values[knot_rows_[end]];
-        most = std::max(most, rate.is_acceleration ? std::abs(value) * step * step / 32
-                                                   : std::abs(value * step - change) * 5 / 16);
+  void Rest(int joint, double value, std::vector<std::string>& resting) {
+    if (!paths_[joint].times.empty()) return;
+    paths_[joint].Add(0, {&value, 1});
+    resting.push_back(cell_.joints[joint].name);
+  }
+
+  void RestOtherJoints() {
+    std::vector<std::string> resting;
+    if (const std::optional<Setting> pose = table_.Find("pose")) {
+      for (int joint = 0; pose->IsText() && joint < std::ssize(paths_); ++joint)
+        Rest(joint, NamedPoseOf(*pose, cell_)[joint], resting);
+      for (const Setting& entry : pose->IsText() ? std::vector<Setting>() : pose->Entries()) {
+        for (const int joint : MatchJoints(entry.key(), entry, cell_))
+          Rest(joint, JointValueOf(entry, cell_.joints[joint]), resting);
+      }
+      if (resting.empty()) NoteUnusedKeys(table_, {"pose"}, "the files have every joint");
+    }
+    for (const ReadSourceFile& file : files_) {
+      if (!file.message.start) continue;
+      const PartialTable state = ReadTable(*file.message.start, file.source->robot);
+      for (std::size_t i = 0; i < state.joints.size(); ++i)
+        Rest(state.joints[i], state.rows.q(0)[i], resting);
+      AssumeNotesOf(state);
+    }
+    if (!resting.empty()) {
+      table_.Assume(Declared("resting-joint", {scenario_.name, motion_.name},
+                             fmt::format("holds still the joints that no file moves: {}",
+                                         fmt::join(resting, ", "))));
+    }
+    const auto lacking = std::ranges::find_if(paths_, [](auto& path) { return path.times.empty(); });
+    if (lacking != paths_.end()) Refuse(cell_.joints[lacking - paths_.begin()]);
+  }
+
+  [[noreturn]] void Refuse(const Joint& joint) const {
+    for (const ReadSourceFile& file : files_) {
+      if (!file.source->robot.empty() && !joint.name.starts_with(file.source->robot + "/")) continue;
+      try {
+        const bool is_alone = files_.size() == 1;
+        (void)CsvLayout(file.message.source,
+                        is_alone ? Described(JointsOf(file.source->robot)) : std::vector{joint}, "");
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("{} (a joint that stands still can go in the scenario's `pose`)",
+                                     error.what()));
       }
     }
-    return most;
-  }
-
-  [[nodiscard]] bool IsLog(double deviation) const {
-    std::vector<double> steps = {0};
-    for (std::size_t knot = 1; knot < path_.times.size(); ++knot) {
-      steps.push_back(path_.times[knot] - path_.times[knot - 1]);
-    }
-    std::ranges::sort(steps);
-    if (scenario_.kind == ScenarioKind::kRecording) return steps[steps.size() / 2] <= kDenseStep;
-    return steps.back() <= kControllerStep && (deviation <= kNearLines || std::isinf(deviation));
-  }
-
-  void NoteRates() {
-    const std::optional<Setting> key = table_.Find("interpolation");
-    if (key && key->Choice({"linear", "cubic", "quintic"}) != "linear") {
-      key->Fail(
-          fmt::format("is \"{}\", but nearmiss follows no splines; give the motion as dense "
-                      "rows, with interpolation = \"linear\"",
-                      key->Text()));
-    }
-    std::vector<std::string> titles;
-    double deviation = 0;
-    for (const RateColumn& rate : FindRateColumns(rows_)) {
-      rows_.Use(rate.column);
-      titles.push_back(fmt::format("{:.80}", rows_.layout().title(rate.column)));
-      deviation = std::max(deviation, SplineDeviation(rate));
-    }
-    if (titles.empty()) return;
-    const std::string text = fmt::format(
-        "the rows are joined by straight lines, without the velocities or "
-        "accelerations in {}{}",
-        titles.front(), titles.size() > 1 ? " and the like" : "");
-    const char* kind = "velocity-columns";
-    Assumption assumption = Open(
-        kind, titles, text + ". Given those, a controller follows a spline, which can overshoot.",
-        fmt::format("Give the motion as dense rows or, if the robots do move in straight "
-                    "lines, say so in scenario {}.",
-                    scenario_.name),
-        "interpolation = \"linear\"");
-    if (key) {
-      assumption = Declared(kind, titles, text + ", as `interpolation` says");
-    } else if (deviation <= kSameAsLines) {
-      assumption = Checked(kind, titles, text + ", which give the same motion");
-    } else if (IsLog(deviation)) {
-      assumption = Checked(kind, titles, text + ", since the rows are as dense as a log's");
-    }
-    notes_.push_back({rows_.layout().header(), std::move(assumption), false});
+    table_.Fail(fmt::format("has no file that plainly names {}; give each robot its own, as in file "
+                            "= {{ {} = \"a.csv\" }}, or put the joint in `pose`",
+                            joint.name, cell_.robots.front()));
   }
 
   const Setting& table_;
   const Cell& cell_;
+  const MotionSources& motion_;
   ScenarioSettings& scenario_;
-  JointPath& path_;
-  const JointTable rows_;
-  std::vector<std::size_t> knot_rows_;
-  TableNotes notes_;
+  std::vector<ReadSourceFile> files_;
+  std::vector<JointPath> paths_;  ///< For each joint.
 };
 
 }  // namespace
 
-void ReadPathFile(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
-  PathReader(table, cell, scenario).Run();
-}
-
-double Elapsed(double start, double time) {
-  if (start == 0) return time;
-  // The finest decimal that the two roundings, and that of a change of unit, cannot reach.
-  const double error =
-      4 * std::numeric_limits<double>::epsilon() * std::max(std::abs(start), std::abs(time));
-  const double scale = std::pow(10, std::min(std::floor(-std::log10(error / 2)), 15.0));
-  return std::round((time - start) * scale) / scale;
+std::vector<ScenarioSettings> ReadPathFiles(const Setting& table, const Cell& cell,
+                                            const ScenarioSettings& scenario) {
+  std::vector<ScenarioSettings> motions;
+  bool has_long_step = false;
+  for (const MotionSources& motion : ListMotions(table, cell)) {
+    ThrowIfCancelled();
+    has_long_step |= PathReader(table, cell, motion, motions.emplace_back(scenario)).Run();
+  }
+  if (!has_long_step) NoteUnusedKeys(table, {"unwrap"}, "no angle steps by over half a turn");
+  return motions;
 }
 
 }  // namespace nearmiss

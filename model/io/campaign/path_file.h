@@ -1,16 +1,15 @@
 #pragma once
 
+#include <vector>
+
 #include "model/io/setting.h"
 #include "model/settings/motion_settings.h"
 
 namespace nearmiss {
 
-/// Reads the `file` of a trajectory or a recording into the scenario's path, as its `interpolation`
-/// and `unwrap` say.
-void ReadPathFile(const Setting& table, const Cell& cell, ScenarioSettings& scenario);
-
-/// Seconds from `start` to `time`, without the rounding that a large clock adds to both. So a
-/// motion and its events are the same whenever the clock starts.
-[[nodiscard]] double Elapsed(double start, double time);
+/// The motions that a scenario's `file` or `columns` gives: one, or those of a folder. Each is
+/// `scenario` with its file, path and clock filled in.
+[[nodiscard]] std::vector<ScenarioSettings> ReadPathFiles(const Setting& table, const Cell& cell,
+                                                          const ScenarioSettings& scenario);
 
 }  // namespace nearmiss

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/settings/motion_settings.h"
+
 namespace nearmiss {
 namespace {
 
@@ -30,7 +32,9 @@ PhaseMembers::PhaseMembers(std::vector<PartDocument>& parts, Inputs& inputs) : i
     if (part.document.Find("scenario") == nullptr) continue;
     for (Node& scenario : part.document.Find("scenario")->children) {
       has_scenario_ = true;
-      has_monitored_scenario_ |= TextUnder(scenario, "kind") != "trajectory";
+      const auto kind = std::ranges::find(kScenarioKindNames, TextUnder(scenario, "kind"));
+      has_monitored_scenario_ |=
+          IsMonitored(static_cast<ScenarioKind>(kind - kScenarioKindNames.begin()));
     }
   }
 }

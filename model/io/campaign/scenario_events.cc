@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/named.h"
+#include "model/io/campaign/joint_tracks.h"
 #include "model/io/campaign/monitor_table.h"
-#include "model/io/campaign/path_file.h"
 
 namespace nearmiss {
 namespace {
@@ -45,7 +45,11 @@ ScenarioEvent ReadEvent(const Setting& table, const Cell& cell, const ScenarioSe
   const Setting what = table.Require(*action);
   ScenarioEvent event{static_cast<Action>(action - actions.begin())};
   if (const std::optional<Setting> at = table.Find("at")) {
+    if (!scenario.is_timed) at->Fail("is a time, and the file has none; give `waypoint`, a row from 0");
     event.at = ReadEventTime(*at, scenario);
+  } else if (!scenario.is_timed) {
+    const auto last = static_cast<std::int64_t>(scenario.path.times.back());
+    event.at = static_cast<double>(table.Require("waypoint").Count(0, last));
   } else {
     if (scenario.waypoints.empty()) table.Fail("has no waypoint to wait for; use `at`");
     event.waypoint =

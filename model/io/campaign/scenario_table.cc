@@ -19,6 +19,7 @@ namespace nearmiss {
 namespace {
 
 constexpr std::int64_t kMostMotions = 1'000'000'000;
+constexpr std::int64_t kDrawnMotions = 100;  // By default.
 // A motion is held in memory, a knot for each cycle.
 constexpr int kMostCycles = 10'000'000;
 // The defaults of simulated motions, whose least clearance matters less than their number.
@@ -31,10 +32,15 @@ std::vector<std::string> ScenarioKeys(ScenarioKind kind) {
   const auto add = [&](std::initializer_list<const char*> more) {
     keys.insert(keys.end(), more.begin(), more.end());
   };
-  if (kind != ScenarioKind::kGenerated) add({"events", "judged"});
-  if (kind == ScenarioKind::kTrajectory || kind == ScenarioKind::kRecording)
-    add({"file", "interpolation", "unwrap"});
-  if (kind == ScenarioKind::kTrajectory) return keys;
+  if (kind != ScenarioKind::kGenerated && !TestsChecker(kind)) add({"events", "judged"});
+  if (FollowsFile(kind))
+    add({"file", "columns", "pose", "interpolation", "unwrap", "tracking_error"});
+  if (kind == ScenarioKind::kChecker) add({"cycle", "min_lead", "min_contacts"});
+  if (kind == ScenarioKind::kEdges) {
+    add({"count", "pose", "joints", "between", "step", "longest_valid_segment_fraction", "metric",
+         "require_proof"});
+  }
+  if (!IsMonitored(kind)) return keys;
   add({"count", "speed", "drive", "duration", "patience", "replans", "retries", "reset_after"});
   if (kind == ScenarioKind::kWaypoints) add({"waypoints", "vary", "every", "drift"});
   if (kind == ScenarioKind::kGenerated) {
@@ -74,15 +80,10 @@ void ReadWaypoints(const Setting& list, const Cell& cell, ScenarioSettings& scen
     for (const Setting& entry : item.IsText() ? std::vector<Setting>() : item.Entries()) {
       if (entry.key() == "pose") continue;
       const int index = JointNamed(entry, entry.key(), cell);
-      const Joint& joint = cell.joints[index];
       if (passive[index] && !is_first) {
         entry.Fail("moves a free payload, which has no drive; use `drift`, or grasp it");
       }
-      q[index] = entry.Quantity(DimensionOf(joint.motion), Sign::kAny);
-      if (joint.is_continuous ? std::abs(q[index]) > kLargestJointValue
-                              : q[index] < joint.lower || q[index] > joint.upper) {
-        entry.Expected("a value within the joint's limits");
-      }
+      q[index] = JointValueOf(entry, cell.joints[index]);
     }
     scenario.waypoints.push_back(q);
   }
@@ -137,9 +138,9 @@ void ReadVariations(const Setting& table, const Cell& cell, ScenarioSettings& sc
                    "", Stake::kRun));
 }
 
-void ReadGenerator(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
+/// Of the kinds that draw their own motions: which joints move, and what they aim at.
+void ReadDraws(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
   GeneratorSettings& generator = scenario.generator;
-  generator.family = ReadNamed<Family>(table.Or("family", "mixed"), kFamilyNames);
   const std::optional<Setting> pose = table.Find("pose");
   scenario.waypoints = {pose ? NamedPoseOf(*pose, cell) : ZeroPose(cell)};
   const std::vector<bool> passive = PassiveJoints(cell);
@@ -158,10 +159,62 @@ void ReadGenerator(const Setting& table, const Cell& cell, ScenarioSettings& sce
   if (between) {
     for (const int pair : MatchCellPairs(*between, cell)) generator.aims[pair] = true;
   }
+}
+
+void ReadGenerator(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
+  GeneratorSettings& generator = scenario.generator;
+  generator.family = ReadNamed<Family>(table.Or("family", "mixed"), kFamilyNames);
+  ReadDraws(table, cell, scenario);
   generator.lead = ReadSeconds(table.Or("lead", generator.lead), Sign::kPositive);
   generator.dropout_share = table.Or("dropout_share", generator.dropout_share).Share();
   if (generator.dropout_share == 0) NoteUnusedKeys(table, {"dropout"}, "dropout_share is 0");
   generator.dropout = ReadSeconds(table.Or("dropout", generator.dropout), Sign::kPositive);
+}
+
+void ReadEdges(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
+  constexpr double kOmplFraction = 0.01;
+  ReadDraws(table, cell, scenario);
+  scenario.count = table.Or("count", kDrawnMotions).Count(1, kMostMotions);
+  EdgeSettings& edges = scenario.edges;
+  edges.metric = ReadNamed<Metric>(table.Or("metric", kMetricNames.front()), kMetricNames);
+  Eigen::VectorXd ranges = Eigen::VectorXd::Zero(std::ssize(cell.joints));
+  for (const int joint : scenario.generator.joints)
+    ranges[joint] = cell.joints[joint].upper - cell.joints[joint].lower;
+  edges.extent = edges.Length(ranges);
+  if (const std::optional<Setting> step = table.Find("step")) {
+    if (table.Find("longest_valid_segment_fraction"))
+      step->Fail("says the same as longest_valid_segment_fraction; keep one");
+    edges.step = step->Step(step->Measures(Dimension::kAngle) ? Dimension::kAngle : Dimension::kLength);
+  } else {
+    const Setting fraction = table.Or("longest_valid_segment_fraction", kOmplFraction);
+    edges.step = std::min(fraction.Share(), fraction.Step(Dimension::kRatio)) * edges.extent;
+  }
+  CheckerLimits& limits = scenario.checker_limits;
+  limits.require_proof = table.Or("require_proof", limits.require_proof).Flag();
+}
+
+void ReadCheckerCycle(const Setting& table, ScenarioSettings& scenario) {
+  constexpr int kMostQuestions = 1'000'000;
+  const Setting cycle = table.Or("cycle", scenario.cycle);
+  scenario.cycle = ReadSeconds(cycle, Sign::kPositive);
+  if (scenario.path.times.back() > kMostQuestions * scenario.cycle) {
+    cycle.Fail(fmt::format("comes round over {} times in {}; lengthen it, or split the motion",
+                           kMostQuestions, scenario.file));
+  }
+  CheckerLimits& limits = scenario.checker_limits;
+  limits.min_contacts = table.Or("min_contacts", limits.min_contacts).Count(0);
+  if (const auto lead = table.Find("min_lead")) limits.min_lead = ReadSeconds(*lead);
+}
+
+void ReadTrackingErrors(const Setting& table, const Cell& cell, ScenarioSettings& scenario) {
+  const std::optional<Setting> key = table.Find("tracking_error");
+  if (!key) return;
+  std::vector<double>& errors = scenario.tracking_errors;
+  for (const std::optional<Setting>& error : SettingsByJoint(*key, cell)) {
+    const Dimension dimension = DimensionOf(cell.joints[errors.size()].motion);
+    errors.push_back(error ? error->Quantity(dimension, Sign::kNotNegative) : 0);
+  }
+  if (std::ranges::count(errors, 0) == std::ssize(errors)) errors.clear();
 }
 
 /// At full speed.
@@ -184,7 +237,7 @@ void ReadSimulation(const Setting& table, const Cell& cell, const MonitorSetting
                     ScenarioSettings& scenario) {
   const bool is_generated = scenario.kind == ScenarioKind::kGenerated;
   if (is_generated || table.Find("count")) {
-    scenario.count = table.Or("count", std::int64_t{100}).Count(1, kMostMotions);
+    scenario.count = table.Or("count", kDrawnMotions).Count(1, kMostMotions);
   }
   const Setting speed = table.Or("speed", scenario.speed.high);
   const std::vector<Setting> ends = speed.IsArray() ? speed.Items(2) : std::vector{speed};
@@ -225,6 +278,27 @@ void ReadSimulation(const Setting& table, const Cell& cell, const MonitorSetting
   scenario.clearance_cap = (is_generated ? 1 : kSimulatedCapInWarnings) * widest;
 }
 
+/// All that follows the path, if there is one.
+void ReadRest(const Setting& table, const Cell& cell, const MotionSettings& motion,
+              ScenarioSettings& scenario) {
+  if (scenario.kind == ScenarioKind::kWaypoints) {
+    ReadWaypoints(table.Require("waypoints"), cell, scenario);
+    ReadVariations(table, cell, scenario);
+  }
+  if (scenario.kind == ScenarioKind::kGenerated) ReadGenerator(table, cell, scenario);
+  if (scenario.kind == ScenarioKind::kEdges) ReadEdges(table, cell, scenario);
+  if (scenario.kind == ScenarioKind::kChecker) ReadCheckerCycle(table, scenario);
+  if (IsMonitored(scenario.kind)) ReadSimulation(table, cell, motion.monitor, scenario);
+  ReadEvents(table, cell, scenario);
+  ReadTrackingErrors(table, cell, scenario);
+
+  if (const auto cap = table.Find("clearance_cap")) scenario.clearance_cap = cap->Length();
+  const Setting tolerance = table.Or("tolerance", scenario.tolerance);
+  scenario.tolerance = tolerance.Length();
+  if (scenario.tolerance < 1e-8) tolerance.Expected("at least 10 nm");
+  scenario.max_queries = table.Or("max_queries", scenario.max_queries).Count(1);
+}
+
 }  // namespace
 
 ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
@@ -238,24 +312,21 @@ ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
   scenario.drift.resize(cell.joints.size());
   scenario.vary.resize(cell.joints.size());
 
-  if (scenario.kind == ScenarioKind::kTrajectory || scenario.kind == ScenarioKind::kRecording) {
-    ReadPathFile(table, cell, scenario);
+  std::vector<ScenarioSettings> members =
+      FollowsFile(scenario.kind) ? ReadPathFiles(table, cell, scenario) : std::vector{scenario};
+  for (ScenarioSettings& member : members) {
+    try {
+      ReadRest(table, cell, motion, member);
+    } catch (const InputError& error) {
+      if (members.size() == 1) throw;
+      throw InputError(fmt::format("{} (for {})", error.what(), member.file));
+    }
   }
-  if (scenario.kind == ScenarioKind::kWaypoints) {
-    ReadWaypoints(table.Require("waypoints"), cell, scenario);
-    ReadVariations(table, cell, scenario);
-  }
-  if (scenario.kind == ScenarioKind::kGenerated) ReadGenerator(table, cell, scenario);
-  if (scenario.kind != ScenarioKind::kTrajectory) {
-    ReadSimulation(table, cell, motion.monitor, scenario);
-  }
-  ReadEvents(table, cell, scenario);
-
-  if (const auto cap = table.Find("clearance_cap")) scenario.clearance_cap = cap->Length();
-  const Setting tolerance = table.Or("tolerance", scenario.tolerance);
-  scenario.tolerance = tolerance.Length();
-  if (scenario.tolerance < 1e-8) tolerance.Expected("at least 10 nm");
-  scenario.max_queries = table.Or("max_queries", scenario.max_queries).Count(1);
+  if (members.size() == 1) return std::move(members.front());
+  scenario = members.front();
+  scenario.path = {};
+  scenario.count *= std::ssize(members);
+  scenario.members = std::move(members);
   return scenario;
 }
 

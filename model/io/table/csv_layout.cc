@@ -52,6 +52,14 @@ bool SameLetters(std::string_view a, std::string_view b) {
                             underscored);
 }
 
+/// Whether a title such as "/left/joint_states/elbow/position" is of "elbow" or "left/elbow".
+bool IsTopicOf(std::string_view title, std::string_view name) {
+  const std::size_t slash = name.find('/');
+  return title.ends_with(fmt::format("/{}/position", name)) ||
+         (slash != std::string_view::npos && IsTopicOf(title, name.substr(slash + 1)) &&
+          title.find(fmt::format("/{}/", name.substr(0, slash))) != std::string_view::npos);
+}
+
 }  // namespace
 
 std::optional<double> ParseField(std::string_view field) {
@@ -70,14 +78,31 @@ bool LooksLikeFormula(std::string_view text) {
          std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
 }
 
-CsvLayout::CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints,
-                     std::string_view key)
-    : source_(CsvSource::Open(file)), joints_(std::move(joints)) {
+CsvLayout::CsvLayout(CsvSource source, std::vector<Joint> joints, std::string_view key)
+    : CsvLayout(std::move(source), std::move(joints)) {
+  has_gaps_ = key == kPlotJugglerTime;
   FindHeader(key);
   ReadUnitsRow();
   CheckJointColumns();
   NoteRowsAboveHeader();
   if (!key.empty()) (void)Require(key);
+}
+
+CsvLayout::Survey CsvLayout::Look(const CsvSource& source, const std::vector<Joint>& joints,
+                                  std::span<const char* const> keys) {
+  CsvLayout layout(source, joints);
+  Survey survey;
+  for (const char* key : keys) {
+    layout.FindHeader(key);
+    if (layout.Find(key) == kNone) continue;
+    survey.key = key;
+    break;
+  }
+  layout.FindHeader(survey.key);
+  for (int joint = 0; joint < std::ssize(joints); ++joint) {
+    if (layout.joint_columns_[joint] != kNone) survey.joints.push_back(joint);
+  }
+  return survey;
 }
 
 void CsvLayout::FindHeader(std::string_view key) {
@@ -148,13 +173,16 @@ std::size_t CsvLayout::TryHeader(const std::vector<std::string>& titles, std::st
   // Looser spellings get only the columns that stricter ones leave, and only if they fit one joint.
   joint_columns_.assign(joints_.size(), kNone);
   for (std::size_t i = 0; i < joints_.size(); ++i) ClaimColumn(i, joints_[i].name, true);
-  for (const bool has_prefix : {true, false}) {
+  for (const std::string_view after_robot : {"/", "", "_"}) {
     const auto spelling = [&](const Joint& joint) {
-      return has_prefix ? std::string_view(joint.name) : WithoutRobot(joint.name);
+      const std::size_t slash = joint.name.find('/');
+      return after_robot.empty() || slash == std::string::npos
+                 ? std::string(WithoutRobot(joint.name))
+                 : std::string(joint.name).replace(slash, 1, after_robot);
     };
     for (std::size_t i = 0; i < joints_.size(); ++i) {
       if (joint_columns_[i] != kNone) continue;
-      const std::string_view name = spelling(joints_[i]);
+      const std::string name = spelling(joints_[i]);
       const auto namesakes = std::ranges::count_if(
           joints_, [&](const Joint& other) { return SameLetters(spelling(other), name); });
       if (namesakes == 1 && !SameLetters(name, key)) ClaimColumn(i, name, false);
@@ -171,7 +199,7 @@ void CsvLayout::ClaimColumn(std::size_t joint, std::string_view name, bool exact
   for (int i = 0; i < std::ssize(columns_); ++i) {
     Column& column = columns_[i];
     const bool is_whole = exactly ? column.title == name : SameLetters(column.title, name);
-    if (!is_whole && (exactly || !SameLetters(column.name, name))) continue;
+    if (!is_whole && (exactly || !IsNamed(i, name))) continue;
     if (std::ranges::count(joint_columns_, i) > 0) continue;
     if (is_whole) column.unit.clear();
     matches.push_back(i);
@@ -240,7 +268,8 @@ std::vector<int> CsvLayout::OtherColumns() const {
 
 bool CsvLayout::IsNamed(int column, std::string_view name) const {
   return !name.empty() &&
-         (SameLetters(columns_[column].title, name) || SameLetters(columns_[column].name, name));
+         (SameLetters(columns_[column].title, name) || SameLetters(columns_[column].name, name) ||
+          (columns_[column].name.ends_with("/position") && IsTopicOf(columns_[column].name, name)));
 }
 
 int CsvLayout::Find(std::string_view name) const {
@@ -316,7 +345,9 @@ void CsvLayout::AppendJoints(const std::vector<std::string>& fields, const Place
                              std::vector<double>& values) const {
   for (std::size_t i = 0; i < joints_.size(); ++i) {
     const std::string& field = fields[joint_columns_[i]];
-    values.push_back(Quantity(field, joint_columns_[i], JointDimension(joints_[i]), place));
+    values.push_back(has_gaps_ && field.empty()
+                         ? std::numeric_limits<double>::quiet_NaN()
+                         : Quantity(field, joint_columns_[i], JointDimension(joints_[i]), place));
     if (std::abs(values.back()) > kLargestJointValue) {
       throw InputError(place, fmt::format("{} is \"{:.40}\"; expected radians or metres within ±{}",
                                           joints_[i].name, field, kLargestJointValue));

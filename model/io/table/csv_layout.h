@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,25 @@ namespace nearmiss {
 /// A number as a spreadsheet may write it, with a decimal comma or a true minus sign.
 [[nodiscard]] std::optional<double> ParseField(std::string_view field);
 
+/// The title of the times in an export of PlotJuggler.
+constexpr const char* kPlotJugglerTime = "__time";
+
 /// What the top of a CSV file says: its separator, its columns and their units, and which of them
 /// hold the joints.
 class CsvLayout {
  public:
   /// The header is the first row that names every joint, and `key` unless that is empty.
-  CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints, std::string_view key);
+  CsvLayout(const std::filesystem::path& file, std::vector<Joint> joints, std::string_view key)
+      : CsvLayout(CsvSource::Open(file), std::move(joints), key) {}
+  CsvLayout(CsvSource source, std::vector<Joint> joints, std::string_view key);
+
+  /// For a table that may have only some of the joints.
+  struct Survey {
+    std::vector<int> joints;  ///< The indices of those that its header names.
+    std::string key;          ///< The first of the keys that it names; empty if none.
+  };
+  [[nodiscard]] static Survey Look(const CsvSource& source, const std::vector<Joint>& joints,
+                                   std::span<const char* const> keys);
 
   /// The next row that is no comment.
   static bool NextRow(CsvRecords& records, std::vector<std::string>& fields);
@@ -55,6 +69,9 @@ class CsvLayout {
   [[nodiscard]] const std::string& name(int column) const { return columns_[column].name; }
   [[nodiscard]] const std::string& unit(int column) const { return columns_[column].unit; }
   [[nodiscard]] const Place& header() const { return header_; }
+  /// PlotJuggler gives each time a row, with blanks for all that was not sampled then. A joint's
+  /// blank is read as NaN.
+  [[nodiscard]] bool has_gaps() const { return has_gaps_; }
   [[nodiscard]] const TableNotes& notes() const { return notes_; }
 
  private:
@@ -64,6 +81,9 @@ class CsvLayout {
     std::string unit;
     int repeats = 1;  ///< How many columns name its joint equally well.
   };
+
+  CsvLayout(CsvSource source, std::vector<Joint> joints)
+      : source_(std::move(source)), joints_(std::move(joints)) {}
 
   void FindHeader(std::string_view key);
   /// Takes `titles` as the header. Returns how many of the joints and the key it names.
@@ -81,6 +101,7 @@ class CsvLayout {
   CsvPosition first_row_;
   std::vector<Column> columns_;
   std::vector<int> joint_columns_;
+  bool has_gaps_ = false;
   TableNotes notes_;
 };
 

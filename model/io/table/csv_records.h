@@ -17,6 +17,7 @@ struct CsvSource {
   std::string encoding = "UTF-8";
   std::shared_ptr<const std::string> decoded = {};  ///< The text as UTF-8, if the encoding is wide.
   char separator = ',';
+  bool is_message = false;  ///< nearmiss made it of a message or of arrays, so it has no footer.
 
   [[nodiscard]] static CsvSource Open(const std::filesystem::path& file);
 };

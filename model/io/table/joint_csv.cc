@@ -47,7 +47,7 @@ class JointValueCheck {
   /// The next row of data, checked for its width.
   bool NextRow(CsvRecords& records, std::vector<std::string>& fields) {
     while (CsvLayout::NextRow(records, fields)) {
-      if (footer_.Takes(fields, records.place())) continue;
+      if (MayHaveFooter() && footer_.Takes(fields, records.place())) continue;
       layout_.CheckWidth(fields, records.place());
       return true;
     }
@@ -59,11 +59,12 @@ class JointValueCheck {
     layout_.AppendJoints(fields, place, values);
     const std::span<const double> q = std::span(values).last(seen_.size());
     for (std::size_t i = 0; i < q.size(); ++i) {
+      if (std::isnan(q[i])) continue;
       marks_.Note(fields[layout_.joint_columns()[i]], place);
       seen_[i].outside += IsOutside(layout_.joints()[i], q[i]) ? 1 : 0;
       seen_[i].range.extend(Eigen::Matrix<double, 1, 1>(q[i]));
     }
-    footer_.NoteData(q, place);
+    if (MayHaveFooter()) footer_.NoteData(q, place);
     tied_.Check(fields, q, place);
     ++rows_;
   }
@@ -126,6 +127,10 @@ class JointValueCheck {
     std::int64_t outside = 0;
     Eigen::AlignedBox1d range;
   };
+
+  [[nodiscard]] bool MayHaveFooter() const {
+    return !layout_.has_gaps() && !layout_.source().is_message;
+  }
 
   [[nodiscard]] std::vector<double> PoseWith(std::size_t i, double value) const {
     std::vector<double> q;
@@ -228,9 +233,13 @@ struct JointTable::Contents {
 };
 
 JointTable::JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
+                       std::string_view key, const std::vector<TiedJoint>& tied)
+    : JointTable(CsvSource::Open(file), joints, key, tied) {}
+
+JointTable::JointTable(const CsvSource& source, const std::vector<Joint>& joints,
                        std::string_view key, const std::vector<TiedJoint>& tied) {
-  CheckFileSize(file, kLargestMeshFile);
-  auto table = std::make_shared<Contents>(Contents{CsvLayout(file, joints, key)});
+  if (!source.decoded) CheckFileSize(source.file, kLargestMeshFile);
+  auto table = std::make_shared<Contents>(Contents{CsvLayout(source, joints, key)});
   CsvRecords records(table->layout.source(), table->layout.first_row());
   JointValueCheck value_check(table->layout, tied, key);
   for (std::vector<std::string> fields; value_check.NextRow(records, fields);) {

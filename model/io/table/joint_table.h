@@ -14,6 +14,7 @@
 namespace nearmiss {
 
 class CsvLayout;
+struct CsvSource;
 
 /// A CSV file of joint values and other named columns, held in memory. It takes all that JointCsv
 /// takes. Every fault throws an InputError that names the file, line and cause. It keeps track of
@@ -24,6 +25,8 @@ class JointTable {
   /// header must have, which tells it from a title row; it may be empty if there are joints.
   JointTable(const std::filesystem::path& file, const std::vector<Joint>& joints,
              std::string_view key, const std::vector<TiedJoint>& tied = {});
+  JointTable(const CsvSource& source, const std::vector<Joint>& joints, std::string_view key,
+             const std::vector<TiedJoint>& tied);
 
   [[nodiscard]] std::size_t rows() const;
   [[nodiscard]] std::vector<double> q(std::size_t row) const;

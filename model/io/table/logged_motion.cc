@@ -23,15 +23,11 @@ constexpr std::size_t kLeastHolds = 3;
 // Rows. So many equal ones on both sides of a single step are readings, however long they stand.
 constexpr std::size_t kRowsOfLongHold = 3;
 
-double& ValueOf(JointPath& path, std::size_t knot, int joint) {
-  return path.values[knot * path.joints() + joint];
-}
-
 /// The first knot, and each whose value differs from the one before.
-std::vector<std::size_t> Readings(const JointPath& path, int joint) {
+std::vector<std::size_t> Readings(const JointPath& path) {
   std::vector<std::size_t> knots = {0};
   for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
-    if (path.Knot(knot)[joint] != path.Knot(knot - 1)[joint]) knots.push_back(knot);
+    if (path.values[knot] != path.values[knot - 1]) knots.push_back(knot);
   }
   return knots;
 }
@@ -74,10 +70,10 @@ Wrap JudgeStep(const ReadingStep& step, const std::vector<ReadingStep>& neighbou
 
 }  // namespace
 
-std::vector<LongStep> FindLongSteps(const JointPath& path, int joint) {
-  const std::vector<std::size_t> knots = Readings(path, joint);
+std::vector<LongStep> FindLongSteps(const JointPath& path) {
+  const std::vector<std::size_t> knots = Readings(path);
   const auto step_to = [&](std::size_t i) {
-    return ReadingStep{path.Knot(knots[i])[joint] - path.Knot(knots[i - 1])[joint],
+    return ReadingStep{path.values[knots[i]] - path.values[knots[i - 1]],
                        path.times[knots[i]] - path.times[knots[i - 1]]};
   };
   std::vector<LongStep> steps;
@@ -95,22 +91,22 @@ std::vector<LongStep> FindLongSteps(const JointPath& path, int joint) {
   return steps;
 }
 
-void Unwrap(const std::vector<LongStep>& steps, int joint, JointPath& path) {
+void Unwrap(const std::vector<LongStep>& steps, JointPath& path) {
   auto step = steps.begin();
   double turns = 0;
   for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
-    double& value = ValueOf(path, knot, joint);
+    double& value = path.values[knot];
     if (step != steps.end() && step->knot == knot) {
-      turns = std::round((ValueOf(path, knot - 1, joint) - value) / kTurn);
+      turns = std::round((path.values[knot - 1] - value) / kTurn);
       ++step;
     }
     value += turns * kTurn;
   }
 }
 
-std::int64_t FillHeldRows(int joint, JointPath& path) {
+std::int64_t FillHeldRows(JointPath& path) {
   const std::vector<double>& times = path.times;
-  std::vector<std::size_t> knots = Readings(path, joint);
+  std::vector<std::size_t> knots = Readings(path);
   knots.push_back(times.size());
   std::vector<std::pair<std::size_t, std::size_t>> holds;
   std::vector<double> periods;
@@ -134,8 +130,8 @@ std::int64_t FillHeldRows(int joint, JointPath& path) {
         std::max(times[first], times[next] - kLikeRatio * periods[periods.size() / 2]);
     for (std::size_t knot = first + 1; knot < next; ++knot) {
       if (times[knot] <= start) continue;
-      ValueOf(path, knot, joint) =
-          std::lerp(ValueOf(path, first, joint), ValueOf(path, next, joint),
+      path.values[knot] =
+          std::lerp(path.values[first], path.values[next],
                     (times[knot] - start) / (times[next] - start));
       ++filled;
     }

@@ -5,7 +5,7 @@
 
 #include "model/geometry/joint_path.h"
 
-// What loggers do to one joint's values, and how to undo it.
+// What loggers do to one joint's values, and how to undo it. Each path has that joint alone.
 
 namespace nearmiss {
 
@@ -26,13 +26,13 @@ struct LongStep {
   bool is_too_fast = false;  ///< For any joint, if it went the long way.
 };
 
-[[nodiscard]] std::vector<LongStep> FindLongSteps(const JointPath& path, int joint);
+[[nodiscard]] std::vector<LongStep> FindLongSteps(const JointPath& path);
 
 /// Makes these steps, which are in order, go the short way round.
-void Unwrap(const std::vector<LongStep>& steps, int joint, JointPath& path);
+void Unwrap(const std::vector<LongStep>& steps, JointPath& path);
 
 /// Where a logger wrote faster than the sensor was read, puts the repeated values on the line from
 /// one reading to the next. Returns how many it changed.
-std::int64_t FillHeldRows(int joint, JointPath& path);
+std::int64_t FillHeldRows(JointPath& path);
 
 }  // namespace nearmiss

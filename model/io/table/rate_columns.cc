@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
+#include <numbers>
 
 #include "base/text.h"
 #include "model/io/table/csv_layout.h"
@@ -61,8 +63,14 @@ bool HasAny(const Words& words, std::span<const std::string_view> list) {
   return std::ranges::find_first_of(words, list) != words.end();
 }
 
-std::optional<RateColumn> Recognise(const CsvLayout& layout, int column) {
-  Words words = WordsOf(layout.name(column));
+std::optional<RateColumn> Recognise(const CsvLayout& layout, int column, Words& words) {
+  for (int joint = 0; joint < std::ssize(layout.joints()); ++joint) {
+    const std::string& position = layout.name(layout.joint_columns()[joint]);
+    const std::string topic = position.substr(0, position.rfind("position"));
+    if (layout.name(column) == topic + "velocity") return RateColumn{column, joint, false};
+    if (layout.name(column) == topic + "acceleration") return RateColumn{column, joint, true};
+  }
+  words = WordsOf(layout.name(column));
   bool names_joint = false;
   const int joint = TakeJoint(layout.joints(), words, names_joint);
   const std::string& unit = layout.unit(column);
@@ -80,10 +88,40 @@ std::optional<RateColumn> Recognise(const CsvLayout& layout, int column) {
   return RateColumn{column, joint};
 }
 
-/// Of "deg/s", that of "deg". Without one that is known, 1.
-double UnitSize(const std::string& unit) {
-  const std::string top = unit.substr(0, unit.find('/'));
-  return ToSi(1, top, Dimension::kAngle).value_or(ToSi(1, top, Dimension::kLength).value_or(1));
+/// In SI. Empty if it is not known, as beside positions in degrees when the column has none.
+std::optional<double> UnitSize(const CsvLayout& layout, const RateColumn& rate) {
+  if (rate.joint == kNone) return std::nullopt;
+  const Motion motion = layout.joints()[rate.joint].motion;
+  const std::string unit = Lowercase(layout.unit(rate.column));
+  if (unit.empty()) {
+    const bool is_si = layout.JointValue("1", layout.joint_columns()[rate.joint], motion) == 1.0;
+    return is_si ? std::optional(1.0) : std::nullopt;
+  }
+  if (unit == "rpm" && motion == Motion::kTurns && !rate.is_acceleration)
+    return 2 * std::numbers::pi / 60;
+  const std::size_t slash = std::min(unit.find('/'), unit.size());
+  const Words per = rate.is_acceleration ? Words{"/s2", "/s^2", "/s²", "/s/s", "/sec^2"}
+                                         : Words{"/s", "/sec"};
+  if (std::ranges::count(per, unit.substr(slash)) == 0) return std::nullopt;
+  return ToSi(1, unit.substr(0, slash),
+              motion == Motion::kSlides ? Dimension::kLength : Dimension::kAngle);
+}
+
+/// Whether the words beside the joint's name say only which rate it is.
+bool SayOnlyRate(const Words& words, const RateColumn& rate) {
+  return std::ranges::all_of(words, [&](const std::string& word) {
+    return rate.is_acceleration ? HasAny({word}, kAccelerationWords)
+                                : HasAny({word}, kVelocityWords) || HasAny({word}, kLooseVelocityWords);
+  });
+}
+
+/// A speed may be given without its sign.
+bool MayLackSign(const JointTable& table, const RateColumn& rate) {
+  if (std::ranges::any_of(rate.values, [](double value) { return value < 0; })) return false;
+  for (std::size_t row = 1; row < table.rows(); ++row) {
+    if (table.q(row)[rate.joint] < table.q(row - 1)[rate.joint]) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -91,16 +129,21 @@ double UnitSize(const std::string& unit) {
 std::vector<RateColumn> FindRateColumns(const JointTable& table) {
   std::vector<RateColumn> rates;
   for (const int column : table.UnusedColumns()) {
-    std::optional<RateColumn> rate = Recognise(table.layout(), column);
+    Words words;
+    std::optional<RateColumn> rate = Recognise(table.layout(), column, words);
     if (!rate) continue;
-    const double size = UnitSize(table.layout().unit(column));
-    bool has_number = false;
+    const std::optional<double> size = UnitSize(table.layout(), *rate);
+    DecimalMarks marks;
     for (std::size_t row = 0; row < table.rows(); ++row) {
-      const std::optional<double> value = ParseField(table.Text(row, column));
-      has_number = has_number || value.has_value();
-      rate->values.push_back(size * value.value_or(0));
+      marks.Note(table.Text(row, column), table.place(row));
+      const double value = size.value_or(1) * ParseField(table.Text(row, column)).value_or(NAN);
+      rate->values.push_back(std::isfinite(value) ? value : NAN);
     }
-    if (has_number) rates.push_back(std::move(*rate));
+    if (std::ranges::all_of(rate->values, [](double value) { return std::isnan(value); })) continue;
+    rate->is_plain = size && SayOnlyRate(words, *rate) &&
+                     !(HasAny(words, kLooseVelocityWords) && MayLackSign(table, *rate));
+    if (rate->is_plain) marks.Check(table.layout().source().separator);
+    rates.push_back(std::move(*rate));
   }
   return rates;
 }

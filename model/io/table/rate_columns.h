@@ -11,7 +11,9 @@ struct RateColumn {
   int column = kNone;
   int joint = kNone;  ///< kNone if its title does not say which.
   bool is_acceleration = false;
-  std::vector<double> values = {};  ///< In SI, for each row; 0 for a blank.
+  /// Its title and unit leave no doubt of what it is, as those of `elbow_vel_limit` would.
+  bool is_plain = false;
+  std::vector<double> values = {};  ///< In SI, for each row; NaN for a blank.
 };
 
 /// Those among the table's other columns, told by their titles and units. Each holds a number.

@@ -52,6 +52,7 @@ void TiedColumns::Check(const std::vector<std::string>& fields, std::span<const 
     if (is_fixed && !tie.first) tie.first = value;
     const double expected = tie.first.value_or(
         joint.offset + (joint.leader == kNone ? 0 : joint.multiplier * q[joint.leader]));
+    if (std::isnan(expected)) continue;  // Its leader has a gap here.
     double gap = value ? *value - expected : std::numeric_limits<double>::infinity();
     if (value && joint.motion == Motion::kTurns) gap = std::remainder(gap, 2 * std::numbers::pi);
     if (std::abs(gap) <= tie.worst) continue;

@@ -37,11 +37,6 @@ struct OpenPair {
   double travel = 0;
 };
 
-struct Instant {
-  double time;
-  Eigen::VectorXd joint_travel;  ///< Each joint's travel since the first knot.
-};
-
 class MotionSearch {
  public:
   MotionSearch(const Cell& cell, PosedPairs& posed, const TravelBounds& bounds,
@@ -58,15 +53,15 @@ class MotionSearch {
         queries_(question.judged_step > 0 ? cell.pairs.size() : 1) {
     joint_travels_.col(0).setZero();
     for (Eigen::Index i = 1; i < joint_travels_.cols(); ++i) {
-      joint_travels_.col(i) = joint_travels_.col(i - 1) + Stride(first_knot_ + i - 1);
+      joint_travels_.col(i) = joint_travels_.col(i - 1);
+      path.AddTravel(path.times[first_knot_ + i - 1], path.times[first_knot_ + i],
+                     {joint_travels_.col(i).data(), path.joints()});
     }
     for (MotionTruth& truth : truths_) truth.least = question.distance_cap.value_or(kInfinity);
   }
 
   PerEnvelope<MotionTruth> Run() {
-    const Instant start = InstantAt(from_);
-    const Instant end = InstantAt(to_);
-    const Eigen::VectorXd moved = end.joint_travel - start.joint_travel;
+    const Eigen::VectorXd moved = Moved(from_, to_);
     std::vector<OpenPair> open;
     Pose(from_, to_ - from_);
     for (int pair = 0; pair < std::ssize(cell_.pairs); ++pair) {
@@ -79,28 +74,26 @@ class MotionSearch {
     if (!open.empty()) {
       Pose(to_, to_ - from_);
       for (OpenPair& item : open) item.end = BoundPair(item.pair, item.travel / 2);
-      Settle(start, end, std::move(open));
+      Settle(from_, to_, std::move(open));
     }
     for (const Envelope envelope : kEnvelopes) Finish(envelope);
     return truths_;
   }
 
  private:
-  [[nodiscard]] Eigen::VectorXd Stride(std::size_t knot) const {
-    using Values = Eigen::Map<const Eigen::VectorXd>;
-    const Eigen::Index joints = joint_travels_.rows();
-    return (Values(path_.Knot(knot + 1).data(), joints) - Values(path_.Knot(knot).data(), joints))
-        .cwiseAbs();
-  }
-
-  [[nodiscard]] Instant InstantAt(double time) const {
-    const std::size_t knot = path_.KnotBefore(time);
-    Instant instant{time, joint_travels_.col(static_cast<Eigen::Index>(knot - first_knot_))};
-    if (time > path_.times[knot]) {
-      instant.joint_travel +=
-          (time - path_.times[knot]) / (path_.times[knot + 1] - path_.times[knot]) * Stride(knot);
+  /// At least how far each joint goes, there and back, between the two times.
+  [[nodiscard]] Eigen::VectorXd Moved(double from, double to) const {
+    Eigen::VectorXd moved = Eigen::VectorXd::Zero(joint_travels_.rows());
+    const std::size_t next = path_.KnotBefore(from) + 1;
+    const std::size_t last = path_.KnotBefore(to);
+    if (next <= last) {
+      moved = joint_travels_.col(static_cast<Eigen::Index>(last - first_knot_)) -
+              joint_travels_.col(static_cast<Eigen::Index>(next - first_knot_));
+      path_.AddTravel(from, path_.times[next], {moved.data(), path_.joints()});
+      from = path_.times[last];
     }
-    return instant;
+    path_.AddTravel(from, to, {moved.data(), path_.joints()});
+    return moved;
   }
 
   std::int64_t& QueriesOf(int pair) { return queries_[question_.judged_step > 0 ? pair : 0]; }
@@ -225,27 +218,25 @@ class MotionSearch {
     return false;
   }
 
-  void Settle(const Instant& start, const Instant& end, std::vector<OpenPair> open) {
-    const double time = start.time + (end.time - start.time) / 2;
-    const Eigen::VectorXd moved = (end.joint_travel - start.joint_travel).cwiseAbs();
+  void Settle(double start, double end, std::vector<OpenPair> open) {
+    const double middle = start + (end - start) / 2;
+    const Eigen::VectorXd moved = Moved(start, end);
     std::size_t kept = 0;
     for (OpenPair& item : open) {
-      if (StaysOpen(item, start.time, end.time - start.time, moved,
-                    start.time < time && time < end.time)) {
+      if (StaysOpen(item, start, end - start, moved, start < middle && middle < end)) {
         open[kept++] = item;
       }
     }
     if (kept == 0) return;
     open.resize(kept);
     std::vector<OpenPair> later = open;
-    Pose(time, time - start.time);
+    Pose(middle, middle - start);
     for (std::size_t i = 0; i < kept; ++i) {
       open[i].end = later[i].start = BoundPair(open[i].pair, open[i].travel / 2);
     }
-    const Instant middle = InstantAt(time);
     // The sooner the least distance is known, the longer the steps elsewhere.
     const MotionTruth& guide = truths_[question_.envelopes[kWorstCase] ? kWorstCase : kNominal];
-    if (!guide.contact && guide.least_pair != kNone && guide.least_time > time) {
+    if (!guide.contact && guide.least_pair != kNone && guide.least_time > middle) {
       Settle(middle, end, std::move(later));
       Settle(start, middle, std::move(open));
     } else {
@@ -291,7 +282,7 @@ class MotionSearch {
   double from_;
   double to_;
   std::size_t first_knot_;
-  Eigen::MatrixXd joint_travels_;      ///< A column for each knot from `first_knot_`.
+  Eigen::MatrixXd joint_travels_;      ///< Since `first_knot_`, at each knot.
   std::vector<std::int64_t> queries_;  ///< For each pair, or one count for all.
 
   std::vector<double> q_;
@@ -306,14 +297,19 @@ std::optional<std::vector<Joint>> RangesNeeded(const Cell& cell, const std::vect
                                                const JointPath& path,
                                                const MotionQuestion& question) {
   const auto is_finite = [](double value) { return std::isfinite(value); };
-  if (path.times.empty() || path.values.size() != path.times.size() * ranges.size()) {
+  if (path.times.empty() || path.values.size() != path.times.size() * ranges.size() ||
+      (!path.bends.empty() && path.bends.size() != path.values.size() - ranges.size())) {
     throw std::invalid_argument("a path needs a knot, and one value for each joint at each");
   }
   const std::size_t first = path.KnotBefore(question.from);
   const std::size_t last = std::min(path.KnotBefore(question.to) + 1, path.times.size() - 1);
   for (std::size_t i = first; i <= last; ++i) {
-    if (!is_finite(path.times[i]) || !std::ranges::all_of(path.Knot(i), is_finite) ||
-        (i > 0 && path.times[i] <= path.times[i - 1])) {
+    bool is_sound = is_finite(path.times[i]) && std::ranges::all_of(path.Knot(i), is_finite) &&
+                    (i == 0 || path.times[i] > path.times[i - 1]);
+    for (std::size_t j = 0; !path.bends.empty() && i < last && j < ranges.size(); ++j) {
+      is_sound = is_sound && is_finite(path.bends[i * ranges.size() + j].Travel());
+    }
+    if (!is_sound) {
       throw std::invalid_argument("a path needs finite values, and times that rise");
     }
   }
@@ -322,11 +318,14 @@ std::optional<std::vector<Joint>> RangesNeeded(const Cell& cell, const std::vect
     if (link.motion != Motion::kSlides) continue;
     for (std::size_t i = first; i <= last; ++i) {
       const double value = path.Knot(i)[link.joint];
-      if (ranges[link.joint].lower <= value && value <= ranges[link.joint].upper) continue;
+      const auto [low, high] = i == last || path.bends.empty()
+                                   ? std::ranges::minmax_result<double>{value, value}
+                                   : std::ranges::minmax(path.Piece(i, link.joint).points);
+      if (ranges[link.joint].lower <= low && high <= ranges[link.joint].upper) continue;
       if (!wider) wider = ranges;
       Joint& range = (*wider)[link.joint];
-      range.lower = std::min(range.lower, value);
-      range.upper = std::max(range.upper, value);
+      range.lower = std::min(range.lower, low);
+      range.upper = std::max(range.upper, high);
     }
   }
   return wider;
@@ -414,7 +413,7 @@ double ContinuousOracle::Travel(std::span<const double> from, std::span<const do
 
 const Cell& ContinuousOracle::cell() const { return impl_->exact_cell->cell; }
 
-const ExactCell& ContinuousOracle::exact_cell() const { return *impl_->exact_cell; }
+const std::shared_ptr<const ExactCell>& ContinuousOracle::shared_cell() const { return impl_->exact_cell; }
 
 std::unique_ptr<ContinuousOracle> ContinuousOracle::Rehung(Cell changed, int body) const {
   // The copy's broad phase is stale, but only the solids and reaches are used here.

@@ -86,7 +86,8 @@ class ContinuousOracle {
   [[nodiscard]] double Travel(std::span<const double> from, std::span<const double> to) const;
 
   [[nodiscard]] const Cell& cell() const;
-  [[nodiscard]] const ExactCell& exact_cell() const;
+  [[nodiscard]] const ExactCell& exact_cell() const { return *shared_cell(); }
+  [[nodiscard]] const std::shared_ptr<const ExactCell>& shared_cell() const;
 
   /// The oracle of `changed`: this cell, with `body` hung from another link.
   [[nodiscard]] std::unique_ptr<ContinuousOracle> Rehung(Cell changed, int body) const;
