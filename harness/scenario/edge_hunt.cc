@@ -8,6 +8,7 @@
 #include "base/supervision.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/oracle.h"
+#include "samplers/steering.h"
 
 // Every edge that passes and collides has one step that does. That step is a chord through the
 // region in which the checker alarms, and the shortest chords only graze the contact inside it. So
@@ -20,6 +21,10 @@ using Pose = Eigen::VectorXd;
 using EdgeEnds = std::vector<std::vector<double>>;
 
 constexpr int kMostEdgeDraws = 200;
+constexpr double kAimTolerance = 1e-5;  // Metres.
+constexpr int kAimSteps = 30;
+// Of the planner's step, so that rounding never makes two steps of one.
+constexpr double kWithinStep = 1 - 1e-6;
 constexpr int kMutations = 24;
 constexpr int kPeelings = 3;
 constexpr int kHalvings = 8;
@@ -67,7 +72,8 @@ class EdgeHunter {
         scenario_cell_(scenario_cell),
         checker_(checker),
         envelope_(HasDeflection(scenario_cell.cell()) && motion.number % 2 == 0 ? kWorstCase : kNominal),
-        oracle_(AimedCell(scenario_cell.oracle().exact_cell(), scenario_.generator.aims), 0),
+        aimed_(AimedCell(scenario_cell.oracle().exact_cell(), scenario_.generator.aims)),
+ oracle_(aimed_, 0),
         random_(motion.Random(MotionCase::Use::kPlan)) {}
 
   /// Empty if it has no start, and without ends if it finds no edge.
@@ -103,7 +109,7 @@ class EdgeHunter {
 
   [[nodiscard]] Pose Direction(const Pose& move) const {
     const double length = scenario_.edges.Length(move);
-    return length > 0 ? Pose(move * (scenario_.edges.step / length)) : move;
+    return length > 0 ? Pose(move * (kWithinStep * scenario_.edges.step / length)) : move;
   }
 
   [[nodiscard]] Pose Noise() {
@@ -134,7 +140,27 @@ class EdgeHunter {
     return RoomAlong(q, Pose::Zero(q.size()), 0) == 0 && oracle_.IsHazard(ValuesOf(q), envelope_);
   }
 
-  /// The first on the way from a pose without an alarm to any other.
+  /// A pose in which a random pair meets at random points, or comes as near to that as it can.
+  [[nodiscard]] std::vector<double> DrawTarget() {
+    const Cell& cell = aimed_->cell;
+    const auto point_of = [&](int body) -> Eigen::Vector3d {
+      const auto& elements = aimed_->solids[body]->tree.elements;
+      const auto& core = elements[random_.Below(elements.size())].core;
+      return core[0] + random_.Next() * ((core[1] + core[2]) / 2 - core[0]);
+    };
+    const Pair& pair = cell.pairs[random_.Below(cell.pairs.size())];
+    const Goal goal{cell.bodies[pair.a].link, cell.bodies[pair.b].link, point_of(pair.a), point_of(pair.b)};
+    std::vector<bool> locked(cell.joints.size(), true);
+    for (const int joint : joints_) locked[joint] = false;
+    Steering steering(cell);
+    steering.Lock(std::move(locked));
+    const Pose start = Draw();
+    std::vector<double> q(start.begin(), start.end());
+    steering.Solve({&goal, 1}, q, kAimTolerance, kAimSteps);
+    return q;
+  }
+
+  /// The first on the way from a pose without an alarm to a target.
   [[nodiscard]] std::optional<Pose> FindContact() {
     std::vector<double> limits = scenario_cell_.clearances();
     for (std::size_t pair = 0; pair < limits.size(); ++pair) {
@@ -145,7 +171,7 @@ class EdgeHunter {
       if (IsHazard(clear_) || AskAbout({clear_}, checker_).at(0, envelope_).raised) continue;
       JointPath line;
       line.Add(0, ValuesOf(clear_));
-      line.Add(1, ValuesOf(Draw()));
+      line.Add(1, DrawTarget());
       const std::optional<double> time =
           scenario_cell_.oracle()
               .Judge(line, {.envelopes = {envelope_ == kNominal, envelope_ == kWorstCase},
@@ -234,6 +260,7 @@ class EdgeHunter {
   const ScenarioCell& scenario_cell_;
   Checker& checker_;
   Envelope envelope_;
+  std::shared_ptr<const exact::ExactCell> aimed_;
   exact::Oracle oracle_;
   RandomStream random_;
   Pose clear_;  ///< Where the search came from.
@@ -254,13 +281,12 @@ RunMotion JudgeEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
 RunMotion CheckEdge(const MotionCase& motion, const ScenarioCell& scenario_cell, Checker& checker,
                     const EdgeEnds& ends) {
   constexpr double kMostSteps = 1e6;
-  constexpr double kLengthRounding = 1e-9;
   RunMotion run = JudgeEdge(motion, scenario_cell, ends);
   const EdgeSettings& edges = motion.scenario.edges;
   const Pose from = Pose::Map(ends.front().data(), std::ssize(ends.front()));
   const Pose to = Pose::Map(ends.back().data(), from.size());
   const double length = edges.Length(to - from);
-  const auto steps = static_cast<int>(std::clamp(std::ceil(length / edges.step - kLengthRounding), 1.0, kMostSteps));
+  const auto steps = static_cast<int>(std::clamp(std::ceil(length / edges.step), 1.0, kMostSteps));
   std::vector<Pose> poses = {from, to};
   for (int i = 1; i < steps; ++i) poses.emplace_back(from + (to - from) * i / steps);
   const CheckerAnswers answers = AskAbout(poses, checker);

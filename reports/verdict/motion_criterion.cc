@@ -98,7 +98,7 @@ class MotionJudge {
       if (scenario.HuntsEdges() && counts.not_generated > 0) {
         row.reason = {fmt::format("In scenario {}, {} found no way from a pose without an alarm to a contact.",
                                   scenario.name, CountOf(counts.not_generated, "search", "searches")),
-                      "Check its joints, pose and between, and what the checker alarms for."};
+                      "If some joints stand still, give it a `pose` in which they raise no alarm. Else check that the pairs of `between` can touch, and what the checker alarms for."};
       } else if (counts.cut_short > 0) {
         row.reason = {fmt::format("In scenario {}, the duration cut {} short.", scenario.name,
                                   CountOf(counts.cut_short, "motion")),

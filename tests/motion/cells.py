@@ -37,6 +37,10 @@ sphere = 0.01
 xyz = [-1, 0, 0]
 """
 
+# The same ball and post, with a second joint that lifts the ball past the post's side.
+CRANE = TURRET.replace('[[robot.dh]]', '[[robot.dh]]\nlink = "mast"\njoint = "lift"\n'
+                       'type = "prismatic"\nlimits = [-0.03, 0.03]\n[[robot.dh]]')
+
 CRATE_COLUMNS = "crate/x,crate/y,crate/z,crate/roll,crate/pitch,crate/yaw"
 
 

@@ -3,16 +3,13 @@
 import math
 import sys
 
-from cells import ROOFED, TURRET, MotionTest, hoist
+from cells import CRANE, ROOFED, TURRET, MotionTest, hoist
 from program import main
 
 # The ball passes through two foils of 1 mm, which it touches from 0.2995 m and from 0.6995 m.
 FOILS = hoist(0.001) + "".join(
     f"[[obstacle]]\nname = '{name}'\nbox = [1, 1, 0.001]\nxyz = [0, 0, {z + 0.001}]\n"
     for name, z in (("low", 0.3), ("high", 0.7)))
-# The same ball and post, with a second joint that lifts the ball past the post's side.
-CRANE = TURRET.replace('[[robot.dh]]', '[[robot.dh]]\nlink = "mast"\njoint = "lift"\n'
-                       'type = "prismatic"\nlimits = [-0.03, 0.03]\n[[robot.dh]]')
 
 
 def scenario(result, part=None):

@@ -2,7 +2,8 @@
 
 import math
 
-from cells import CRATE_COLUMNS, ROOFED, TURRET, MotionTest, assumptions, crate, hoist, nominal
+from cells import (CRANE, CRATE_COLUMNS, ROOFED, TURRET, MotionTest, assumptions, crate, hoist,
+                   nominal)
 from program import main
 
 # From 1 s the cubic is 0.75 + 0.6 s (1 - s), which peaks at 0.9 and reaches 0.8 at this time.
@@ -215,6 +216,11 @@ class SeveralFiles(FileTest):
         self.assertAlmostEqual(nominal(result)["least_clearance"], 0.1)
         self.assertEqual(assumptions(result, "resting-joint"), ["declared"])
 
+    def test_a_pose_hides_no_misspelt_column(self):
+        self.table("move.csv", "time,lift,slwe", [(0, 0, 0), (1, 0, 3.2)])
+        self.assert_open(self.follow(CRANE, "file = 'move.csv'\npose = { '*' = 0 }"), "resting-joint")
+        self.follow(CRANE, "file = 'move.csv'\npose = { 'turret/slew' = 0 }", code=0)
+
     def test_a_folder_is_one_scenario_whose_motions_go_by_name(self):
         (self.folder / "plans/c").mkdir(parents=True)
         header = "time,left/lift,right/lift"
@@ -228,6 +234,7 @@ class SeveralFiles(FileTest):
         self.assert_contact(result, CUBIC_CONTACT - 1, delta=1e-6)
         self.table("plans/a.csv", header, [(0, 0, 0), (1, 0.5, 0)])
         self.assertIn("STANDS", self.call("replay", result.log, "--campaign", "cell.toml", code=1).out)
+        self.assertEqual(self.follow(TWO_HOISTS, "file = 'plans/c'", code=1).summary["scenarios"][0]["motions"], 1)
         self.write("plans/d.txt", "Not a motion")
         self.assertIn("d.txt", self.follow(TWO_HOISTS, "file = 'plans'", code=2).err)
 

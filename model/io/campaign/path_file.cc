@@ -73,6 +73,11 @@ class PathReader {
     return joints;
   }
 
+  /// A robot, or a free payload.
+  [[nodiscard]] std::string OwnerOf(int joint) const {
+    return cell_.joints[joint].name.substr(0, cell_.joints[joint].name.find('/'));
+  }
+
   [[nodiscard]] std::vector<Joint> Described(const std::vector<int>& joints) const {
     std::vector<Joint> described;
     described.reserve(joints.size());
@@ -142,6 +147,10 @@ class PathReader {
                                 "stands, is not judged; to judge it, add that pose at 0 s",
                                 read.first_time))});
     }
+    for (const int column : table.rows.UnusedColumns()) {
+      for (const int joint : table.joints)
+        unused_titles_.try_emplace(OwnerOf(joint), table.rows.layout().title(column));
+    }
     AssumeNotesOf(table);
     AssumeNotes(read.notes, table_.inputs());
     files_.push_back({&source, std::move(message), header, std::move(read)});
@@ -195,9 +204,25 @@ class PathReader {
     resting.push_back(cell_.joints[joint].name);
   }
 
+  /// A pose that covers the joint without naming it would hide a column with a misspelt title.
+  void DoubtRest(const Setting& pose, int joint) {
+    const std::string& name = cell_.joints[joint].name;
+    if (!paths_[joint].times.empty() || !unused_titles_.contains(OwnerOf(joint)) ||
+        (pose.IsTable() && pose.Find(name))) {
+      return;
+    }
+    pose.Warn(Open("resting-joint", {scenario_.name, motion_.name, OwnerOf(joint)},
+                   fmt::format("holds {} still, though its robot moves, in a file with columns that are "
+                               "not used, such as \"{:.80}\".",
+                               name, unused_titles_.extract(OwnerOf(joint)).mapped()),
+                   "If one of them is its column, correct the title. If not, name each such joint in "
+                   "the pose.", "", Stake::kRun));
+  }
+
   void RestOtherJoints() {
     std::vector<std::string> resting;
     if (const std::optional<Setting> pose = table_.Find("pose")) {
+      for (int joint = 0; joint < std::ssize(paths_); ++joint) DoubtRest(*pose, joint);
       for (int joint = 0; pose->IsText() && joint < std::ssize(paths_); ++joint)
         Rest(joint, NamedPoseOf(*pose, cell_)[joint], resting);
       for (const Setting& entry : pose->IsText() ? std::vector<Setting>() : pose->Entries()) {
@@ -244,6 +269,7 @@ class PathReader {
   const MotionSources& motion_;
   ScenarioSettings& scenario_;
   std::vector<ReadSourceFile> files_;
+  std::map<std::string, std::string> unused_titles_;  ///< One from each robot's file, if it has any.
   std::vector<JointPath> paths_;  ///< For each joint.
 };
 

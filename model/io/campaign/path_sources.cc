@@ -47,14 +47,18 @@ std::vector<std::filesystem::path> ListFolder(const Setting& key,
   return kept;
 }
 
-/// A folder within it is one motion, with a file for each robot.
+/// A folder within it is one motion in several files. So is one whose files all have robots' names.
 std::vector<MotionSources> MotionsOfFolder(const Setting& key, const Cell& cell) {
+  const auto is_of_robot = [&](const std::filesystem::path& file) {
+    return !IsFolder(file) && std::ranges::count(cell.robots, file.stem().string()) > 0;
+  };
+  std::vector<std::filesystem::path> entries = ListFolder(key, key.Path());
+  if (std::ranges::all_of(entries, is_of_robot)) entries = {key.Path()};
   std::vector<MotionSources> motions;
-  for (const std::filesystem::path& entry : ListFolder(key, key.Path())) {
+  for (const std::filesystem::path& entry : entries) {
     MotionSources& motion = motions.emplace_back(MotionSources{key.inputs().Relative(entry), {}});
     for (const auto& file : IsFolder(entry) ? ListFolder(key, entry) : std::vector{entry}) {
-      const bool is_of_robot = file != entry && std::ranges::count(cell.robots, file.stem().string()) > 0;
-      motion.sources.push_back({key, file, is_of_robot ? file.stem().string() : ""});
+      motion.sources.push_back({key, file, file != entry && is_of_robot(file) ? file.stem().string() : ""});
     }
   }
   return motions;
