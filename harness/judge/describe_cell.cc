@@ -143,6 +143,7 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
   record.phase = campaign.phase;
   record.checker = campaign.checker.name;
   record.keeps_all = campaign.log.keep_all;
+  if (campaign.log.is_bounded) record.rows_per_group = campaign.log.rows_per_group;
   record.subject = Subject(campaign);
   record.worst_case_assessed =
       HasDeflection(cell) ||

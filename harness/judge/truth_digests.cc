@@ -180,8 +180,8 @@ std::map<std::string, std::string> TruthDigests(const Campaign& campaign) {
       // Events are timed by the file's clock, whose start otherwise means nothing.
       if (!member.events.empty()) path.Add(std::to_string(member.time_offset));
       const std::string file = std::filesystem::path(member.file).filename();
-      digests["the path of scenario " + scenario.name + (scenario.members.empty() ? "" : " in " + file)] =
-          path.Digest();
+      digests["the path of scenario " + scenario.name +
+              (scenario.members.empty() ? "" : " in " + file)] = path.Digest();
     }
   }
   return digests;

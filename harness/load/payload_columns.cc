@@ -124,8 +124,7 @@ void CheckPayloadColumns(const ScenarioSettings& scenario, const Cell& cell, Inp
   for (const ScenarioEvent& event : scenario.events) {
     if (event.kind == ScenarioEvent::Kind::kGrasp) grasped.insert(event.body);
   }
-  for (const int body : grasped)
-    inputs.Assume(PayloadColumns(scenario, cell, body).Run());
+  for (const int body : grasped) inputs.Assume(PayloadColumns(scenario, cell, body).Run());
 }
 
 }  // namespace nearmiss

@@ -31,7 +31,8 @@ MarginNeeds::MarginNeeds(const PreparedCell& prepared, const fit::Separator& sep
   const Cell& cell = prepared.campaign.cell;
   const CheckerSettings& checker = prepared.campaign.checker;
   // The runtime checker takes its own rounding off every distance that it gives.
-  if (!checker.kind->subtracts_rounding) checker_rounding = prepared.campaign.proof.checker_rounding;
+  if (!checker.kind->subtracts_rounding)
+    checker_rounding = prepared.campaign.proof.checker_rounding;
   const bool is_covered = (checker.envelope && !checker.IsUsersOwn()) || !HasDeflection(cell);
   const double most = GreatestSureMargin(prepared);
   tbb::parallel_for(0, static_cast<int>(cell.pairs.size()), [&](int index) {
@@ -39,7 +40,8 @@ MarginNeeds::MarginNeeds(const PreparedCell& prepared, const fit::Separator& sep
     const double need = pair.clearance + checker_rounding - checker.skin;
     margins[index] = std::min(pair.margin, most);
     needs[index] = {need, need + (is_covered ? 0 : separator.GreatestDeflection(index))};
-    rooms[index] = {margins[index] - needs[index][kNominal], margins[index] - needs[index][kWorstCase]};
+    rooms[index] = {margins[index] - needs[index][kNominal],
+                    margins[index] - needs[index][kWorstCase]};
   });
 }
 

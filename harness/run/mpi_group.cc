@@ -4,9 +4,13 @@
 #include <mpi.h>
 #endif
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -46,12 +50,42 @@ void BroadcastFrom(int root, std::string& bytes) {
   MPI_Bcast(bytes.data(), static_cast<int>(size), MPI_CHAR, root, MPI_COMM_WORLD);
 }
 
+/// A counter and a count. The count 0 says that the rank will ask no more.
+using CounterRequest = std::array<std::int64_t, 2>;
+
+void ServeCounters(int others, const TakeNumbers& take) {
+  while (others > 0) {
+    int has_request = 0;
+    MPI_Status from;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_request, &from);
+    if (has_request == 0) {
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+      continue;
+    }
+    CounterRequest request{};
+    MPI_Recv(request.data(), 2, MPI_INT64_T, from.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    const std::int64_t first = take(request[0], request[1]);
+    MPI_Send(&first, 1, MPI_INT64_T, from.MPI_SOURCE, 0, MPI_COMM_WORLD);
+    if (request[1] == 0) --others;
+  }
+}
+
+std::int64_t AskForNumbers(std::int64_t counter, std::int64_t count) {
+  const CounterRequest request = {counter, count};
+  std::int64_t first = 0;
+  MPI_Sendrecv(request.data(), 2, MPI_INT64_T, 0, 0, &first, 1, MPI_INT64_T, 0, 0, MPI_COMM_WORLD,
+               MPI_STATUS_IGNORE);
+  return first;
+}
+
 }  // namespace
 
 MpiGroup::MpiGroup(bool joins) : is_joined_(joins && HasOtherRanks()) {
   if (!is_joined_) return;
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (provided < MPI_THREAD_SERIALIZED)
+    throw InputError({"nearmiss"}, "this MPI lacks MPI_THREAD_SERIALIZED; use another, or --shard");
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }
@@ -72,6 +106,23 @@ std::string MpiGroup::FirstOf(const std::string& text) const {
   return chosen;
 }
 
+void MpiGroup::WithCounters(const std::function<void(const TakeNumbers&)>& work) const {
+  if (!is_joined_) return work({});
+  if (rank_ > 0) {
+    // However the work ends, or rank 0 would wait for ever.
+    const std::shared_ptr<void> farewell(nullptr, [](void* /*none*/) { AskForNumbers(0, 0); });
+    return work(AskForNumbers);
+  }
+  std::mutex mutex;
+  std::map<std::int64_t, std::int64_t> counters;
+  const TakeNumbers take = [&](std::int64_t counter, std::int64_t count) {
+    const std::scoped_lock lock(mutex);
+    return (counters[counter] += count) - count;
+  };
+  const std::jthread server(ServeCounters, size_ - 1, take);
+  work(take);
+}
+
 void MpiGroup::Leave() {
   if (std::exchange(is_joined_, false)) MPI_Finalize();
 }
@@ -87,6 +138,7 @@ MpiGroup::MpiGroup(bool joins) {
 
 void MpiGroup::Broadcast(std::string& /*bytes*/) const {}
 std::string MpiGroup::FirstOf(const std::string& text) const { return text; }
+void MpiGroup::WithCounters(const std::function<void(const TakeNumbers&)>& work) const { work({}); }
 void MpiGroup::Leave() { is_joined_ = false; }
 
 #endif

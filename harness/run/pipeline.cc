@@ -35,6 +35,7 @@ struct Batch {
   std::vector<std::vector<JudgedUnit>> judged = {};
   std::vector<std::vector<std::shared_ptr<const MotionUnit>>> motions = {};
   std::string encoded = {};
+  std::vector<UnitRun> without_rows = {};  ///< Of bounded logs, whose rows are in the tally.
   double seconds = 0;
   double oracle_seconds = 0;  ///< Of those.
   double checker_seconds = 0;
@@ -70,7 +71,7 @@ class Pipeline {
            WorkerSlot slot, double seconds)
       : slot_(std::move(slot)),
         seconds_(seconds),
-        schedule_(std::move(streams), std::move(done), slot_.rank, slot_.ranks),
+        schedule_(std::move(streams), std::move(done), slot_, threads_),
         tallies_(std::move(tallies)),
         store_(store) {}
 
@@ -215,7 +216,11 @@ class Pipeline {
       if (store_ != nullptr) {
         SampleBlock block = MakeBlock(unit, taker.planned(), taker.part().prepared->campaign.log);
         block.part = taker.index;
-        batch.encoded += JournalWriter::Encode(block);
+        if (taker.planned().rows_per_group == 0) {
+          batch.encoded += JournalWriter::Encode(block, block.rows);
+        } else {
+          batch.without_rows.push_back(static_cast<const UnitRun&>(block));
+        }
       } else if (HasNominalMiss(unit) && taker.job->ForbidsAnyMiss(taker.index)) {
         tools.need = Judge::Need::kCounts;
       }
@@ -239,6 +244,7 @@ class Pipeline {
   void Keep(Batch& batch) {
     const Stopwatch busy;
     if (store_ != nullptr) store_->writer.Append(batch.encoded);
+    for (const UnitRun& unit : batch.without_rows) store_->writer.Append(unit);
     const std::vector<StreamPart>& takers = batch.assignment.stream->parts;
     for (std::size_t i = 0; i < batch.judged.size(); ++i) {
       for (const JudgedUnit& unit : batch.judged[i])
@@ -264,8 +270,8 @@ class Pipeline {
     if (slot_.rank > 0) return;
     const double seconds_left =
         std::clamp(seconds_ - clock_.Seconds(), 0.0, schedule_.SecondsLeft() / threads_);
-    const std::int64_t done = schedule_.Reported() * slot_.ranks;
-    const std::int64_t planned = schedule_.Planned() * slot_.ranks;
+    const std::int64_t done = schedule_.Reported();
+    const std::int64_t planned = schedule_.Planned();
     if (done > 0) {
       const std::string missed =
           tallies_.size() == 1
@@ -312,9 +318,10 @@ class Pipeline {
     since_checkpoint_ = {};
   }
 
-  /// Of this process's rows, if all are kept.
+  /// Of an even share of the rows, if all are kept.
   [[nodiscard]] double KnownBytes() const {
-    return static_cast<double>(schedule_.Planned()) * store_->job.parts().front().checkers *
+    return static_cast<double>(schedule_.Planned()) / slot_.ranks *
+           store_->job.parts().front().checkers *
            static_cast<double>(BytesInRow(store_->job.plan.first().cell.joints.size()));
   }
 
@@ -331,7 +338,8 @@ class Pipeline {
         fmt::format("the log will not fit: the run needs about {}, and {} has {} free; "
                     "{}choose another --out, or sample less",
                     FormatBytes(needed), folder.parent_path().string(), FormatBytes(room),
-                    store_->job.log().keep_all ? "set log.keep = \"findings\", " : ""));
+                    store_->job.log().keep_all ? "set log.keep = \"findings\", "
+                                               : "set log.keep = \"sample\", "));
   }
 
   const WorkerSlot slot_;

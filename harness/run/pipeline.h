@@ -8,13 +8,6 @@
 
 namespace nearmiss {
 
-/// One process's place among those that work on a job at once.
-struct WorkerSlot {
-  std::string name;  ///< Shared by all ranks, and new for each session.
-  int rank = 0;
-  int ranks = 1;
-};
-
 /// Judges this process's share of the units that are left, on the threads of the current TBB arena,
 /// and stores them in the journal. Returns why it ended early; nothing if it did its share, or
 /// reached the time limit. @throws std::runtime_error if the journal cannot be written.

@@ -127,6 +127,7 @@ RunRecord RunStore::Close(StoredWork work, Ending ending, RunFolder& folder, con
   if (work.plan.is_shard || is_cut || run_tally.lacks_studies || run_tally.HasWorkLeft() ||
       !ending.problem.empty() || !run_tally.audit_failure.empty())
     state = run_tally.Save();
+  const std::vector<KeptRows> sampled = run_tally.SampledRows();
   RunRecord record = run_tally.Close(ending);
   // The earlier ones were heard when the run began.
   const std::vector<std::string> heard = RunRecord{RecordsOf(work.plan)}.Warnings();
@@ -136,7 +137,7 @@ RunRecord RunStore::Close(StoredWork work, Ending ending, RunFolder& folder, con
 
   const fs::path draft = folder.output.Draft(log_.filename());
   try {
-    WriteLog(draft, work, state, record);
+    WriteLog(draft, work, sampled, state, record);
   } catch (const std::runtime_error& cause) {
     throw std::runtime_error(
         fmt::format("{}: cannot write the log: {}", log_.string(), cause.what()));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/run/job.h"
+#include "harness/run/mpi_group.h"
 #include "reports/log/journal.h"
 
 namespace nearmiss {
@@ -36,8 +37,17 @@ struct Stream {
 using DoneUnits = std::vector<std::string>;
 [[nodiscard]] DoneUnits FindDoneUnits(const Job& job, WorkSources& sources);
 
-/// Hands out one process's share of the units that are left. The stream that has had the least time
-/// goes next, so that under a time limit each has had as much as any other.
+/// One process's place among those that work on a job at once.
+struct WorkerSlot {
+  std::string name;  ///< Shared by all ranks, and new for each session.
+  int rank = 0;
+  int ranks = 1;
+  TakeNumbers take = {};  ///< Empty if it is alone.
+};
+
+/// Hands out the units that are left. Among ranks, each claims a few more whenever it has none, so
+/// a slow one does less. The stream that has had the least time goes next, so that under a time
+/// limit each has had as much as any other.
 class Schedule {
  public:
   struct Assignment {
@@ -46,13 +56,13 @@ class Schedule {
     std::vector<std::int64_t> units = {};  ///< Enough to fill the checkers' batches.
   };
 
-  Schedule(std::vector<Stream> streams, DoneUnits done, int rank, int ranks);
+  Schedule(std::vector<Stream> streams, DoneUnits done, const WorkerSlot& slot, int threads);
 
   [[nodiscard]] std::optional<Assignment> Next();
   void Report(const Assignment& assignment, double seconds);
 
   [[nodiscard]] bool HasMore() const;
-  // In samples, as planned. A unit of a scenario counts as one.
+  // In samples, as planned. A unit of a scenario counts as one, and another rank's as done.
   [[nodiscard]] std::int64_t Planned() const;
   [[nodiscard]] std::int64_t Reported() const;
   /// Of one thread, judging by each stream's pace so far.
@@ -64,24 +74,28 @@ class Schedule {
     std::string done;
     std::int64_t first;  ///< The number of the shard's first unit.
     std::int64_t stride;
-    std::int64_t end;  ///< How many the shard has.
     double samples_each;
     std::size_t units_in_assignment;
-    std::int64_t turn;        ///< Counts the units that are left, to share them between ranks.
-    std::int64_t own = 0;     ///< This rank's units.
-    std::int64_t place = -1;  ///< The next of them, among the shard's.
+    // The units that are left are numbered in order, alike on every rank.
+    std::int64_t left = 0;
+    std::int64_t number = -1;    ///< Of the next.
+    std::int64_t place = -1;     ///< The same, among all the shard's.
+    std::int64_t claim_end = 0;  ///< Up to here, they are this rank's.
+    std::int64_t of_others = 0;  ///< As far as is known.
     std::int64_t assigned = 0;
     std::int64_t reported = 0;
     double seconds = 0;
 
     [[nodiscard]] double Pace() const;
+    void AdvanceTo(std::int64_t wanted);
   };
 
-  void Advance(Queue& queue) const;
+  void Claim(Queue& queue);
 
   std::vector<Queue> queues_;
-  int rank_;
+  TakeNumbers take_;
   int ranks_;
+  int threads_;
 };
 
 }  // namespace nearmiss

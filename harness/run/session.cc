@@ -58,7 +58,8 @@ class Session {
         }) &&
         OnAllRanks([&] {
           group_.Broadcast(briefing);
-          if (!briefing.empty()) problem = DoShare(briefing);
+          if (briefing.empty()) return;
+          group_.WithCounters([&](const TakeNumbers& take) { problem = DoShare(briefing, take); });
         });
     if (has_worked) problem = group_.FirstOf(problem);
     group_.Leave();
@@ -164,10 +165,10 @@ class Session {
                                  *mismatch));
   }
 
-  std::string DoShare(std::string_view briefing) {
+  std::string DoShare(std::string_view briefing, const TakeNumbers& take) {
     ByteReader in{briefing};
     std::string log;
-    WorkerSlot slot{"", group_.rank(), group_.size()};
+    WorkerSlot slot{"", group_.rank(), group_.size(), take};
     in.TakeAll(log);
     in.TakeAll(slot.name);
     DoneUnits done;

@@ -36,7 +36,8 @@ class AlarmTimer {
 
   void Run() {
     if (witness_.fault >= MotionFault::kWorstCaseContact) witness_.fault = MotionFault::kNoFault;
-    for (std::int64_t k = 0; static_cast<double>(k) * motion_.scenario.cycle < path_.times.back(); ++k)
+    for (std::int64_t k = 0; static_cast<double>(k) * motion_.scenario.cycle < path_.times.back();
+         ++k)
       times_.push_back(static_cast<double>(k) * motion_.scenario.cycle);
     // The arms stay where they end, and the checker sees them there.
     times_.push_back(static_cast<double>(times_.size()) * motion_.scenario.cycle);
@@ -87,7 +88,8 @@ class AlarmTimer {
               fmt::format("At {:.6f} s, the checker {}.", time, how.substr(0, how.find('\n'))));
         return false;
       }
-      for (std::size_t row = 0; row < poses.size(); ++row) Note(oracle.Judge(poses[row]), answers, row);
+      for (std::size_t row = 0; row < poses.size(); ++row)
+        Note(oracle.Judge(poses[row]), answers, row);
     }
     return true;
   }
@@ -104,7 +106,8 @@ class AlarmTimer {
       state.is_raised = answers.at(row, envelope).raised;
     }
     const Reading& answer = answers.at(row, kWorstCase);
-    simulated_.cycles.push_back({time, answer.raised ? Level::kWarn : Level::kClear, answer.distance});
+    simulated_.cycles.push_back(
+        {time, answer.raised ? Level::kWarn : Level::kClear, answer.distance});
   }
 
   /// An alarm for another pair does not count, if the checker says which it means.
@@ -142,7 +145,9 @@ class AlarmTimer {
       const std::vector<int>& touching = states_[cycle][envelope].hazards;
       std::vector<double> limits = simulated_.segments.front().scenario_cell.clearances();
       for (const int pair : touching) limits[pair] = -1;
-      for (end = std::max(end, cycle + 1); end + 1 < times_.size() && states_[end][envelope].hazards == touching;) ++end;
+      for (end = std::max(end, cycle + 1);
+           end + 1 < times_.size() && states_[end][envelope].hazards == touching;)
+        ++end;
       std::size_t next = end;
       while (true) {
         const exact::MotionTruth truth =
@@ -153,7 +158,8 @@ class AlarmTimer {
                                       .max_queries = motion_.scenario.max_queries})[envelope];
         // A graze before a contact is as undecided as one without.
         const double until = truth.contact.value_or(kInfinity) - motion_.scenario.cycle;
-        if (truth.clear_until && *truth.clear_until < until) NoteUndecided(envelope, *truth.clear_until);
+        if (truth.clear_until && *truth.clear_until < until)
+          NoteUndecided(envelope, *truth.clear_until);
         if (!truth.contact) break;
         while (times_[cycle + 1] < *truth.contact) ++cycle;
         next = cycle + 1;
@@ -184,8 +190,8 @@ class AlarmTimer {
       if (std::exchange(has_missed, true) || witness_.fault == MotionFault::kNoAlarm) continue;
       const double time = Shown(std::min(times_[cycle], path_.times.back()));
       Blame(MotionFault::kNoAlarm, time, *missed,
-            fmt::format("At {:.6f} s, {} {} in contact, and the checker gives no alarm for them.", time,
-                        Names(*missed), envelope == kNominal ? "are" : "can be"));
+            fmt::format("At {:.6f} s, {} {} in contact, and the checker gives no alarm for them.",
+                        time, Names(*missed), envelope == kNominal ? "are" : "can be"));
     }
   }
 

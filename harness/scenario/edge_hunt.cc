@@ -35,7 +35,9 @@ constexpr double kShortestChord = 1.0 / 64;
 constexpr int kPosesOnASide = 8;
 constexpr int kChordRounds = 3;
 
-std::span<const double> ValuesOf(const Pose& q) { return {q.data(), static_cast<std::size_t>(q.size())}; }
+std::span<const double> ValuesOf(const Pose& q) {
+  return {q.data(), static_cast<std::size_t>(q.size())};
+}
 
 struct CheckerFailure {
   std::vector<double> q;
@@ -71,9 +73,10 @@ class EdgeHunter {
         joints_(scenario_.generator.joints),
         scenario_cell_(scenario_cell),
         checker_(checker),
-        envelope_(HasDeflection(scenario_cell.cell()) && motion.number % 2 == 0 ? kWorstCase : kNominal),
+        envelope_(HasDeflection(scenario_cell.cell()) && motion.number % 2 == 0 ? kWorstCase
+                                                                                : kNominal),
         aimed_(AimedCell(scenario_cell.oracle().exact_cell(), scenario_.generator.aims)),
- oracle_(aimed_, 0),
+        oracle_(aimed_, 0),
         random_(motion.Random(MotionCase::Use::kPlan)) {}
 
   /// Empty if it has no start, and without ends if it finds no edge.
@@ -120,7 +123,8 @@ class EdgeHunter {
 
   [[nodiscard]] Pose Draw() {
     Pose q = Pose::Map(scenario_.waypoints[0].data(), std::ssize(scenario_.waypoints[0]));
-    for (const int joint : joints_) q[joint] = ValueAt(scenario_cell_.cell().joints[joint], random_.Next());
+    for (const int joint : joints_)
+      q[joint] = ValueAt(scenario_cell_.cell().joints[joint], random_.Next());
     return q;
   }
 
@@ -131,7 +135,8 @@ class EdgeHunter {
       if (joint.is_continuous) continue;
       if (q[index] < joint.lower || q[index] > joint.upper) return -1;
       if (move[index] != 0)
-        most = std::min(most, ((move[index] > 0 ? joint.upper : joint.lower) - q[index]) / move[index]);
+        most = std::min(most,
+                        ((move[index] > 0 ? joint.upper : joint.lower) - q[index]) / move[index]);
     }
     return most;
   }
@@ -149,7 +154,8 @@ class EdgeHunter {
       return core[0] + random_.Next() * ((core[1] + core[2]) / 2 - core[0]);
     };
     const Pair& pair = cell.pairs[random_.Below(cell.pairs.size())];
-    const Goal goal{cell.bodies[pair.a].link, cell.bodies[pair.b].link, point_of(pair.a), point_of(pair.b)};
+    const Goal goal{cell.bodies[pair.a].link, cell.bodies[pair.b].link, point_of(pair.a),
+                    point_of(pair.b)};
     std::vector<bool> locked(cell.joints.size(), true);
     for (const int joint : joints_) locked[joint] = false;
     Steering steering(cell);
@@ -210,9 +216,12 @@ class EdgeHunter {
       const double back = DepthAlong(center, -direction, kLongestChord);
       const double forth = DepthAlong(center, direction, kLongestChord);
       if (i > 0 && std::max(back, forth) == kLongestChord) return;
-      if (const Pose middle = center + (forth - back) / 2 * direction; IsHazard(middle)) center = middle;
+      if (const Pose middle = center + (forth - back) / 2 * direction; IsHazard(middle))
+        center = middle;
       const Pose out = Direction(clear_ - center);
-      center += DepthAlong(center, out, scenario_.edges.Length(clear_ - center) / scenario_.edges.step) * out;
+      center +=
+          DepthAlong(center, out, scenario_.edges.Length(clear_ - center) / scenario_.edges.step) *
+          out;
     }
     Chord chord{center, direction};
     MeasureChord(chord, best.Length());
@@ -222,16 +231,17 @@ class EdgeHunter {
   /// It gives up once the chord is seen to be no shorter than `enough`.
   void MeasureChord(Chord& chord, double enough) {
     std::array<double, 2> alarmed = {0, 0};
-    for (int round = 0; round < kChordRounds && alarmed[0] + alarmed[1] < enough && chord.Length() > 1;
-         ++round) {
+    for (int round = 0;
+         round < kChordRounds && alarmed[0] + alarmed[1] < enough && chord.Length() > 1; ++round) {
       std::vector<double> offsets;
       std::vector<Pose> poses;
       for (const int side : {0, 1}) {
         const Pose move = (2 * side - 1) * chord.direction;
         const double room = RoomAlong(chord.center, move, kLongestChord);
         for (int i = 1; i <= kPosesOnASide; ++i) {
-          offsets.push_back(round == 0 ? std::min(std::ldexp(kLongestChord, i - kPosesOnASide), room)
-                                       : std::lerp(alarmed[side], chord.sides[side], i / (kPosesOnASide + 1.0)));
+          offsets.push_back(
+              round == 0 ? std::min(std::ldexp(kLongestChord, i - kPosesOnASide), room)
+                         : std::lerp(alarmed[side], chord.sides[side], i / (kPosesOnASide + 1.0)));
           poses.emplace_back(chord.center + offsets.back() * move);
         }
       }
@@ -248,7 +258,8 @@ class EdgeHunter {
   /// A deep cut shows more than a graze.
   void Deepen(Chord& best) {
     for (int i = 1; i <= kHalvings; ++i) {
-      Chord deeper{best.center + std::ldexp(1, -i) * Direction(best.center - clear_), best.direction};
+      Chord deeper{best.center + std::ldexp(1, -i) * Direction(best.center - clear_),
+                   best.direction};
       if (!IsHazard(deeper.center)) continue;
       MeasureChord(deeper, 1);
       if (deeper.Length() <= 1) best = std::move(deeper);
@@ -267,7 +278,8 @@ class EdgeHunter {
 };
 
 /// As a motion of one second.
-RunMotion JudgeEdge(const MotionCase& motion, const ScenarioCell& scenario_cell, const EdgeEnds& ends) {
+RunMotion JudgeEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
+                    const EdgeEnds& ends) {
   RunMotion run;
   JointPath& path = run.simulated.segments.emplace_back(MotionSegment{scenario_cell, {}}).path;
   path.Add(0, ends.front());
@@ -311,12 +323,16 @@ RunMotion CheckEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
     witness.pair = outcome.contact_pair;
     witness.critical_time = *outcome.first_contact_time;
     witness.story = fmt::format(
-        "An edge of length {:.3g} passes the checker, but {} and {} {}touch after {:.0f}% of it.{}", length,
-        cell.bodies[pair.a].name, cell.bodies[pair.b].name, envelope == kNominal ? "" : "can ",
-        100 * witness.critical_time,
-        std::ranges::any_of(ends, [&](const auto& q) {
-          return scenario_cell.oracle().Measure(q, witness.pair).hazard[envelope];
-        }) ? " The checker misses them at an end too, so no step mends it." : "");
+        "An edge of length {:.3g} passes the checker, but {} and {} {}touch after {:.0f}% of it.{}",
+        length, cell.bodies[pair.a].name, cell.bodies[pair.b].name,
+        envelope == kNominal ? "" : "can ", 100 * witness.critical_time,
+        std::ranges::any_of(
+            ends,
+            [&](const auto& q) {
+              return scenario_cell.oracle().Measure(q, witness.pair).hazard[envelope];
+            })
+            ? " The checker misses them at an end too, so no step mends it."
+            : "");
   }
   return run;
 }
@@ -326,7 +342,8 @@ RunMotion CheckEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
 std::optional<RunMotion> HuntEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
                                   Checker& checker, const EdgeEnds& edge) {
   try {
-    const std::optional<EdgeEnds> ends = edge.empty() ? EdgeHunter(motion, scenario_cell, checker).Run() : edge;
+    const std::optional<EdgeEnds> ends =
+        edge.empty() ? EdgeHunter(motion, scenario_cell, checker).Run() : edge;
     if (!ends) return std::nullopt;
     if (!ends->empty()) return CheckEdge(motion, scenario_cell, checker, *ends);
     RunMotion none;

@@ -70,7 +70,8 @@ class MotionEvaluator {
   }
 
   [[nodiscard]] std::string When(double time) const {
-    return scenario_.is_timed ? fmt::format("{:.6f} s", time) : fmt::format("waypoint {:.6f}", time);
+    return scenario_.is_timed ? fmt::format("{:.6f} s", time)
+                              : fmt::format("waypoint {:.6f}", time);
   }
 
   /// A time on the file's own clock.

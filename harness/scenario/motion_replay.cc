@@ -65,8 +65,9 @@ class MotionReplayer {
   MotionReplay Replay(const ScenarioRecord& logged_scenario, const MotionWitness& logged) {
     const ScenarioSettings& scenario = ScenarioNamed(logged_scenario.name);
     if (campaign_.cell.pairs.empty()) return Unchecked(logged.pair);
-    const bool is_other_test = (logged_scenario.checker || TestsChecker(scenario.kind)) &&
-                               logged_scenario.kind != kScenarioKindNames.at(static_cast<std::size_t>(scenario.kind));
+    const bool is_other_test =
+        (logged_scenario.checker || TestsChecker(scenario.kind)) &&
+        logged_scenario.kind != kScenarioKindNames.at(static_cast<std::size_t>(scenario.kind));
     const std::optional<std::int64_t> number = NumberOf(logged, scenario);
     if (is_other_test || !number) return Unchecked(logged.pair);
     if (!tools_) tools_.emplace(prepared_);
@@ -86,10 +87,11 @@ class MotionReplayer {
     if (again->judged.figures.counts.cut_short > 0) {
       return {"is cut short by the scenario's duration\n", true};
     }
-    if (!IsFaulty(logged_scenario, logged, record_.motion->limits, record_)) return {"has no fault\n" + story};
+    if (!IsFaulty(logged_scenario, logged, record_.motion->limits, record_))
+      return {"has no fault\n" + story};
     const std::optional<CheckerResults>& asked = again->judged.figures.checker;
-    const bool has_no_test = scenario.kind == ScenarioKind::kChecker && asked && asked->contacts == 0 &&
-                             logged.fault != MotionFault::kCheckerFailed;
+    const bool has_no_test = scenario.kind == ScenarioKind::kChecker && asked &&
+                             asked->contacts == 0 && logged.fault != MotionFault::kCheckerFailed;
     if (has_no_test || !IsStillChecked(logged, scenario, again->simulated))
       return Unchecked(logged.pair);
     for (const Assumption& open : campaign_.Doubts()) {
@@ -117,7 +119,8 @@ class MotionReplayer {
       return std::filesystem::path(member.file).filename() ==
              std::filesystem::path(logged.file).filename();
     };
-    if (logged.file.empty() ? scenario.members.empty() : is_its_file(scenario.MemberFor(logged.motion)))
+    if (logged.file.empty() ? scenario.members.empty()
+                            : is_its_file(scenario.MemberFor(logged.motion)))
       return logged.motion;
     const auto member = std::ranges::find_if(scenario.Members(), is_its_file);
     if (member == scenario.Members().end()) return std::nullopt;

@@ -29,14 +29,16 @@ std::shared_ptr<const exact::ExactCell> WithTrackingErrors(exact::ExactCell trut
                                                            const std::vector<double>& errors) {
   Cell& cell = truth.cell;
   for (Link& link : cell.links) {
-    if (link.motion != Motion::kFixed) link.flex.play += std::abs(link.multiplier) * errors[link.joint];
+    if (link.motion != Motion::kFixed)
+      link.flex.play += std::abs(link.multiplier) * errors[link.joint];
   }
   truth.reaches = fit::FindReaches(truth);
   // A rule's own δ stands for the robot's terms, and knows nothing of this scenario.
   const exact::TravelBounds bounds(truth, cell.joints);
   for (int index = 0; index < std::ssize(cell.pairs); ++index) {
     if (std::optional<double>& own = cell.pairs[index].deflection)
-      *own += bounds.distance.col(index).dot(Eigen::VectorXd::Map(errors.data(), std::ssize(errors)));
+      *own +=
+          bounds.distance.col(index).dot(Eigen::VectorXd::Map(errors.data(), std::ssize(errors)));
   }
   return std::make_shared<exact::ExactCell>(truth, cell.pairs);
 }
@@ -66,13 +68,15 @@ MotionTools::MotionTools(const PreparedCell& prepared_cell)
       oracle(TruthWithOwnModels(prepared)) {
   for (const ScenarioSettings& scenario : settings.scenarios) {
     if (TestsChecker(scenario.kind) && !prepared.checker->abilities().is_live) {
-      throw InputError({campaign.file.string()},
-                       fmt::format("scenario {} asks the checker about poses of its own, and recorded "
-                                   "answers have none for them; use a checker that runs",
-                                   scenario.name));
+      throw InputError(
+          {campaign.file.string()},
+          fmt::format("scenario {} asks the checker about poses of its own, and recorded "
+                      "answers have none for them; use a checker that runs",
+                      scenario.name));
     }
     if (scenario.tracking_errors.empty()) continue;
-    widened.emplace(scenario.name, WithTrackingErrors(oracle.exact_cell(), scenario.tracking_errors));
+    widened.emplace(scenario.name,
+                    WithTrackingErrors(oracle.exact_cell(), scenario.tracking_errors));
   }
   if (!settings.HasMonitoredScenario()) return;
   replanner.emplace(ScenarioCell(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
@@ -89,8 +93,10 @@ MotionRunner::MotionRunner(const MotionTools& tools, const ScenarioSettings& sce
     : tools_(tools),
       scenario_(scenario),
       seed_(seed),
-      scenario_cell_(std::make_shared<exact::ContinuousOracle>(
-          scenario.tracking_errors.empty() ? tools.oracle : tools.widened.at(scenario.name)), scenario),
+      scenario_cell_(
+          std::make_shared<exact::ContinuousOracle>(
+              scenario.tracking_errors.empty() ? tools.oracle : tools.widened.at(scenario.name)),
+          scenario),
       replanner_(tools.replanner),
       monitor_(tools.monitor
                    ? TestRuntimeMonitor(*tools.monitor)
@@ -132,8 +138,8 @@ std::optional<RunMotion> MotionRunner::Move(const MotionCase& motion,
 void MotionRunner::Keep(RunMotion& motion, double seconds) const {
   AuditMotion(motion, seconds);
   MotionWitness& witness = motion.judged.witness;
-  AddFrames({tools_.settings, scenario_.MemberFor(witness.motion), seed_, witness.motion}, motion.simulated,
-            tools_.campaign.cell, witness);
+  AddFrames({tools_.settings, scenario_.MemberFor(witness.motion), seed_, witness.motion},
+            motion.simulated, tools_.campaign.cell, witness);
 }
 
 }  // namespace nearmiss

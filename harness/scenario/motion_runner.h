@@ -42,7 +42,8 @@ class MotionRunner {
   void Keep(RunMotion& motion, double seconds) const;
 
  private:
-  [[nodiscard]] std::optional<RunMotion> Move(const MotionCase& motion, const Route::Points& generated);
+  [[nodiscard]] std::optional<RunMotion> Move(const MotionCase& motion,
+                                              const Route::Points& generated);
 
   const MotionTools& tools_;
   const ScenarioSettings& scenario_;

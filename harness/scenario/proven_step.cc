@@ -23,14 +23,16 @@ double SteepestSlope(const Eigen::VectorXd& slopes, Metric metric) {
 }
 
 /// For each pair, how far it is from a hazard at least, wherever the checker gives no alarm.
-std::vector<double> RoomsWithoutAlarm(const PreparedCell& prepared, const fit::Separator& separator) {
+std::vector<double> RoomsWithoutAlarm(const PreparedCell& prepared,
+                                      const fit::Separator& separator) {
   const MarginNeeds needs(prepared, separator);
   const Cell& cell = prepared.checked_cell();
   std::vector<BodyProof> bodies = BoundProtrusions(prepared, needs.rooms);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (bodies[i].protrusion) AuditProtrusion(prepared, i, *bodies[i].protrusion);
     // Even if it is only a surface: from a clear start, nothing gets inside without crossing it.
-    if (cell.bodies[i].model == cell.bodies[i].truth && !HasShapesOfItsOwn(prepared, cell.bodies[i]))
+    if (cell.bodies[i].model == cell.bodies[i].truth &&
+        !HasShapesOfItsOwn(prepared, cell.bodies[i]))
       bodies[i].protrusion = std::min(bodies[i].protrusion.value_or(0), 0.0);
   }
   std::vector<double> rooms;
@@ -49,7 +51,8 @@ ProvenStep ProveStepAlone(const PreparedCell& prepared, const ScenarioSettings& 
   const auto stays_apart = [&](int pair) {
     const std::int64_t boxes = prepared.campaign.proof.boxes;
     const fit::Separation found = separator.Separate(
-        pair, kWorstCase, {cell.pairs[pair].excluded ? boxes : boxes / kStepBoxDivisor, IsCancelled});
+        pair, kWorstCase,
+        {cell.pairs[pair].excluded ? boxes : boxes / kStepBoxDivisor, IsCancelled});
     ThrowIfCancelled();
     return found.outcome == fit::Separation::Outcome::kApart;
   };

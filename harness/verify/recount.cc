@@ -149,7 +149,8 @@ class Recounter {
       for (const auto& [words, member, is_always_kept] : kCountNames) {
         const std::int64_t found = counts_[i][envelope].*member;
         const std::int64_t stated = sampler.counts[envelope].*member;
-        if (record_.keeps_all || is_always_kept ? found == stated : found <= stated) continue;
+        const bool is_whole = record_.keeps_all || (is_always_kept && record_.rows_per_group == 0);
+        if (is_whole ? found == stated : found <= stated) continue;
         Differ(fmt::format("the {} of sampler {} ({}) are {} in the rows, and {} in the record",
                            words, i, Label(envelope), FormatCount(found), FormatCount(stated)));
       }

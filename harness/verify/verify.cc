@@ -118,8 +118,10 @@ class Verifier {
       samples += parts()[i].Samples();
     }
     if (rows < samples) {
+      const bool is_bounded = std::ranges::any_of(parts(), &PartRecord::rows_per_group);
       result_.unchecked.push_back(CountOf(samples - rows, "sample") +
-                                  " with no wrong answer, whose rows the log does not keep");
+                                  (is_bounded ? "" : " with no wrong answer") +
+                                  ", whose rows the log does not keep");
     }
     return CountOf(rows, "row") + ", counted again";
   }

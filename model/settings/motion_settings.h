@@ -166,7 +166,8 @@ struct MotionSettings {
     return std::ranges::any_of(scenarios, TestsChecker, &ScenarioSettings::kind);
   }
   [[nodiscard]] bool HasTrackingError() const {
-    return std::ranges::any_of(scenarios, [](const auto& one) { return !one.tracking_errors.empty(); });
+    return std::ranges::any_of(scenarios,
+                               [](const auto& one) { return !one.tracking_errors.empty(); });
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace nearmiss {
@@ -15,6 +16,8 @@ struct OracleSettings {
 
 struct LogSettings {
   bool keep_all = true;     ///< Otherwise only disagreements and near misses.
+  bool is_bounded = false;  ///< Only witnesses, and `rows_per_group` of each outcome and pair.
+  std::int64_t rows_per_group = 10;
   double near_miss = 1e-3;  ///< How far beyond its clearance a pair still is one.
   double checkpoint = 2;    ///< Seconds of work that a kill may cost.
 };

@@ -19,22 +19,23 @@ Blocks AlarmResults(const PartRecord& record, const ScenarioRecord& scenario,
     table.Add({FormatCount(alarm.motion), fmt::format("{:.3f} s", alarm.time),
                PairLabel(record.cell, alarm.pair), Label(alarm.envelope), LeadLabel(alarm.lead)});
   }
-  const Paragraph counts{fmt::format(
-      "Along {}, the checker alarmed before {} of {}. It also alarmed in {} of {}.{}", scenario.name,
-      FormatCount(results.contacts - results.unwarned), CountOf(results.contacts, "contact"),
-      FormatCount(results.false_alarms), CountOf(results.clear_cycles, "clear cycle"),
-      results.contacts > std::ssize(table.rows) ? " These alarms came latest:" : "")};
+  const Paragraph counts{
+      fmt::format("Along {}, the checker alarmed before {} of {}. It also alarmed in {} of {}.{}",
+                  scenario.name, FormatCount(results.contacts - results.unwarned),
+                  CountOf(results.contacts, "contact"), FormatCount(results.false_alarms),
+                  CountOf(results.clear_cycles, "clear cycle"),
+                  results.contacts > std::ssize(table.rows) ? " These alarms came latest:" : "")};
   return {counts, When(!table.rows.empty(), table)};
 }
 
 Blocks EdgeResults(const PartRecord& record, const ScenarioRecord& scenario,
                    const CheckerResults& results) {
-  return {Paragraph{fmt::format(
-      "In {}, {} of {} found an edge that passes at a step of {:.3g} "
-      "(longest_valid_segment_fraction {:.3g}) and collides. {}",
-      scenario.name, FormatCount(scenario.UnsafeEdges()),
-      CountOf(scenario.counts.motions, "search", "searches"), results.step, results.step / results.extent,
-      ProvenStepInWords(record.cell, scenario))}};
+  return {Paragraph{
+      fmt::format("In {}, {} of {} found an edge that passes at a step of {:.3g} "
+                  "(longest_valid_segment_fraction {:.3g}) and collides. {}",
+                  scenario.name, FormatCount(scenario.UnsafeEdges()),
+                  CountOf(scenario.counts.motions, "search", "searches"), results.step,
+                  results.step / results.extent, ProvenStepInWords(record.cell, scenario))}};
 }
 
 }  // namespace
@@ -42,13 +43,15 @@ Blocks EdgeResults(const PartRecord& record, const ScenarioRecord& scenario,
 Blocks CheckerScenarios(const PartRecord& record) {
   Blocks blocks;
   const std::vector<ScenarioRecord>& scenarios = record.motion->scenarios;
-  const bool has_others = std::ranges::any_of(scenarios, [](const auto& one) { return !one.checker; });
+  const bool has_others =
+      std::ranges::any_of(scenarios, [](const auto& one) { return !one.checker; });
   for (const ScenarioRecord& scenario : scenarios) {
     if (!scenario.checker) continue;
     const std::string id = fmt::format("scenario-alarms-{}", blocks.size());
     blocks.emplace_back(Blocks{When(has_others || !blocks.empty(), Gap{}),
-                               scenario.HuntsEdges() ? EdgeResults(record, scenario, *scenario.checker)
-                                                     : AlarmResults(record, scenario, *scenario.checker, id)});
+                               scenario.HuntsEdges()
+                                   ? EdgeResults(record, scenario, *scenario.checker)
+                                   : AlarmResults(record, scenario, *scenario.checker, id)});
   }
   return blocks;
 }

@@ -21,7 +21,8 @@ constexpr const char* kPlayer = R"(<div id="motion-player" hidden>
 
 Figure DistancePlot(const PartRecord& record, const std::string& id, const MotionWitness& witness) {
   const auto is_its_own = [&](const ScenarioRecord& one) { return one.WitnessId(witness) == id; };
-  const bool is_of_checker = std::ranges::find_if(record.motion->scenarios, is_its_own)->checker.has_value();
+  const bool is_of_checker =
+      std::ranges::find_if(record.motion->scenarios, is_its_own)->checker.has_value();
   const std::vector<double>& nominal = witness.distances[kNominal];
   const double warn = witness.thresholds.empty() ? 0 : witness.thresholds.front();
   const double top = std::max(std::min(1.1 * std::ranges::max(nominal),
@@ -59,7 +60,8 @@ Figure DistancePlot(const PartRecord& record, const std::string& id, const Motio
     for (const auto& [at, value] : witness.reported)
       points.push_back({at - origin, kPerMetre * value});
     plot.Line(points, kInk);
-    legend.push_back({is_of_checker ? "the checker's distance" : "the monitor's distance", kInk, Mark::kLine});
+    legend.push_back(
+        {is_of_checker ? "the checker's distance" : "the monitor's distance", kInk, Mark::kLine});
   }
   for (std::size_t i = 0; i < witness.thresholds.size(); ++i) {
     const double height = kPerMetre * witness.thresholds[i];
@@ -73,7 +75,8 @@ Figure DistancePlot(const PartRecord& record, const std::string& id, const Motio
   return {"Least distance of any pair in " + id, plot.Render(), legend,
           witness.levels.empty()
               ? "The line joins frames; the verdict covers the time between them too."
-          : is_of_checker ? "The shading is where the checker alarms."
+          : is_of_checker
+              ? "The shading is where the checker alarms."
               : "The shading is the monitor's level, in its threshold's colour. Speed makes "
                 "a level start before the distance reaches it."};
 }

@@ -45,7 +45,8 @@ Blocks FolderTables(const MotionRecord& motion) {
       table.Add({one.file, NameOf(one.fault),
                  one.least_clearance ? FormatLength(*one.least_clearance) : ""});
     }
-    const Paragraph more{fmt::format("These are the worst of {} files; summary.json has all.", files.size())};
+    const Paragraph more{
+        fmt::format("These are the worst of {} files; summary.json has all.", files.size())};
     blocks.emplace_back(Blocks{Gap{}, table, When(files.size() > kMostShown, more)});
   }
   return blocks;
@@ -116,9 +117,13 @@ Blocks GravestFaults(const MotionRecord& motion) {
 Blocks ScenariosChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
   if (!record.motion || record.motion->scenarios.empty()) return {};
-  return {TruthTable(record), MonitorResults(*record.motion), CheckerScenarios(record),
-          FolderTables(*record.motion), GravestFaults(*record.motion),
-          Only(kHtml, ScenarioWitnesses(record, run.log_path)), Script{MotionScript()}};
+  return {TruthTable(record),
+          MonitorResults(*record.motion),
+          CheckerScenarios(record),
+          FolderTables(*record.motion),
+          GravestFaults(*record.motion),
+          Only(kHtml, ScenarioWitnesses(record, run.log_path)),
+          Script{MotionScript()}};
 }
 
 }  // namespace nearmiss::reports

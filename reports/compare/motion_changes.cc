@@ -31,7 +31,8 @@ std::vector<MotionFailing> FailingsOf(const ScenarioRecord& scenario,
     failings.push_back({"in which the checker failed", checker->failures, true});
     if (!scenario.HuntsEdges()) {
       failings.push_back({"into a contact with no alarm before it", checker->unwarned, true});
-      failings.push_back({"through a cycle in contact with no alarm", checker->missed_cycles, true});
+      failings.push_back(
+          {"through a cycle in contact with no alarm", checker->missed_cycles, true});
       return failings;
     }
   }

@@ -78,7 +78,7 @@ constexpr const char* kThresholdKeys = "warn slow danger stop";
 const SafeChange kSafeChanges[] = {
     // They do not bear on the evidence.
     {AnyChange, "", "name document"},
-    {AnyChange, "log", "keep near_miss checkpoint"},
+    {AnyChange, "log", "keep rows_per_group near_miss checkpoint"},
     {AnyChange, "search", "shrink study_queries study_queries_per_sample study_time"},
     {AnyChange, "acceptance.waiver.*", "reason"},
     {AnyChange, "monitor.rule.*", "reason"},

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/files.h"
@@ -50,6 +51,8 @@ struct CheckedHeader {
 };
 
 constexpr std::size_t kRecordHead = 2 * sizeof(CheckedHeader);
+// In place of rows, which take more, a record of several units has their count and stride.
+constexpr std::size_t kRunBytes = 2 * sizeof(std::int64_t);
 
 std::uint64_t ChecksumOf(std::string_view rows) { return XXH3_64bits(rows.data(), rows.size()); }
 
@@ -119,7 +122,7 @@ class JournalSource final : public WorkSource {
     return ReadReplaced(state_).substr(sizeof end_);
   }
 
-  void Seek(int part, int sampler) override {
+  void Seek(int part, int sampler, std::size_t /*rows_at_once*/) override {
     wanted_ = {part, sampler};
     position_ = 0;
   }
@@ -133,12 +136,12 @@ class JournalSource final : public WorkSource {
       const CheckedHeader checked = ReadHeader(stream);
       const BlockHeader& header = checked.header;
       const bool is_wanted = std::pair(header.part, header.sampler) == wanted_;
-      SampleBlock block{header.part, header.sampler, header.unit, header.samples};
-      if (is_wanted && with_rows) {
+      SampleBlock block{{header.part, header.sampler, header.unit, header.samples}};
+      if (is_wanted && (with_rows || header.bytes == kRunBytes)) {
         const std::string rows = Read(stream, header.bytes);
         if (IsDamaged(checked, rows))
           throw std::runtime_error(rows_.filename().string() + " does not match its checksums");
-        Decode(rows, block.rows);
+        Decode(rows, block);
       } else {
         Advance(header.bytes);
       }
@@ -156,7 +159,7 @@ class JournalSource final : public WorkSource {
       const BlockHeader& header = checked.header;
       if (IsDamaged(checked, Read(stream, header.bytes)))
         damaged.push_back(
-            {{header.part, header.sampler, header.unit, header.samples}, rows_, start});
+            {{{header.part, header.sampler, header.unit, header.samples}}, rows_, start});
     }
   }
 
@@ -190,12 +193,13 @@ class JournalSource final : public WorkSource {
     return bytes;
   }
 
-  void Decode(std::string_view bytes, SampleColumns& rows) const {
+  void Decode(std::string_view bytes, SampleBlock& block) const {
     if (bytes.empty()) return;
     try {
+      if (bytes.size() != kRunBytes) return block.rows.Decode(bytes);
       ByteReader in{bytes};
-      ForEachColumn([&](const std::string& /*dataset*/, auto& values) { in.TakeAll(values); },
-                    rows);
+      block.count = in.Take<std::int64_t>();
+      block.stride = in.Take<std::int64_t>();
     } catch (const std::out_of_range&) {
       ThrowCut();
     }
@@ -257,7 +261,7 @@ std::vector<DamagedUnit> Journal::FindDamage() const {
 }
 
 bool Journal::Repair(const DamagedUnit& damaged, const SampleBlock& again) {
-  const std::string record = JournalWriter::Encode(again);
+  const std::string record = JournalWriter::Encode(again, again.rows);
   const auto position = static_cast<std::streamoff>(damaged.position);
   std::fstream stream(damaged.file, std::ios::binary | std::ios::in | std::ios::out);
   std::string head(kRecordHead, '\0');
@@ -292,14 +296,13 @@ JournalWriter::JournalWriter(const Journal& journal, const std::string& name)
 
 JournalWriter::~JournalWriter() { close(rows_); }
 
-std::string JournalWriter::Encode(const SampleBlock& block) {
+std::string JournalWriter::Encode(const UnitRun& units, const SampleColumns& rows) {
   ByteWriter out{std::string(kRecordHead, '\0')};
-  if (block.rows.size() > 0)
-    ForEachColumn([&](const std::string& /*dataset*/, const auto& values) { out.PutAll(values); },
-                  block.rows);
-  const std::string_view rows = std::string_view(out.bytes).substr(kRecordHead);
+  if (rows.size() > 0) rows.Encode(out);
+  if (units.count > 1) out.Put(std::array{units.count, units.stride});
+  const std::string_view body = std::string_view(out.bytes).substr(kRecordHead);
   CheckedHeader checked{
-      {block.part, block.sampler, block.unit, block.samples, rows.size()}, ChecksumOf(rows), 0};
+      {units.part, units.sampler, units.unit, units.samples, body.size()}, ChecksumOf(body), 0};
   checked.own_checksum = checked.Checksum();
   for (const std::size_t at : {std::size_t{0}, sizeof checked})
     std::memcpy(out.bytes.data() + at, &checked, sizeof checked);
@@ -311,7 +314,13 @@ void JournalWriter::Append(std::string_view encoded) {
   bytes_ += encoded.size();
 }
 
+void JournalWriter::Append(const UnitRun& unit) {
+  const auto [open, is_new] = open_runs_.try_emplace({unit.part, unit.sampler}, unit);
+  if (!is_new && !open->second.Extend(unit)) Append(Encode(std::exchange(open->second, unit)));
+}
+
 void JournalWriter::Checkpoint(std::string_view state) {
+  for (const auto& open : std::exchange(open_runs_, {})) Append(Encode(open.second));
   if (fdatasync(rows_) != 0) ThrowUnwritable(rows_path_);
   ByteWriter out;
   out.Put(bytes_ | kHasChecksums);

@@ -1,19 +1,34 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "reports/log/sample_block.h"
 #include "reports/tally/plan.h"
+#include "reports/tally/sample_block.h"
 
 namespace nearmiss {
 
 // A journal is a folder that holds a run's work until its log is written. HDF5 cannot survive a
 // kill, and this can: rows are only appended, and a state, which says how many of them count,
 // replaces the last by a rename once they are on the disk. Failures throw std::runtime_error.
+
+/// Work that one process, or one earlier log, has stored. Damage throws std::runtime_error.
+class WorkSource {
+ public:
+  virtual ~WorkSource() = default;
+
+  /// The saved state of a RunTally that counts exactly these units.
+  [[nodiscard]] virtual std::string State() const = 0;
+
+  /// Goes to the first block of one sampler. Its blocks come in the order of their units.
+  /// It may hold that many rows ahead.
+  virtual void Seek(int part, int sampler, std::size_t rows_at_once) = 0;
+  [[nodiscard]] virtual std::optional<SampleBlock> Next(bool with_rows) = 0;
+};
 
 using WorkSources = std::vector<std::unique_ptr<WorkSource>>;
 
@@ -67,9 +82,11 @@ class JournalWriter {
   JournalWriter& operator=(const JournalWriter&) = delete;
 
   /// Callable from many threads, unlike the rest.
-  [[nodiscard]] static std::string Encode(const SampleBlock& block);
+  [[nodiscard]] static std::string Encode(const UnitRun& units, const SampleColumns& rows = {});
   /// Each sampler's units must come in ascending order.
   void Append(std::string_view encoded);
+  /// The same for a unit without rows. Evenly spaced ones share a record.
+  void Append(const UnitRun& unit);
   /// Makes what was appended count. `state` must be that of a RunTally with those units and no
   /// others.
   void Checkpoint(std::string_view state);
@@ -80,6 +97,7 @@ class JournalWriter {
   std::filesystem::path rows_path_;
   int rows_;
   std::uint64_t bytes_ = 0;
+  std::map<std::pair<std::int64_t, std::int64_t>, UnitRun> open_runs_;  ///< By part and sampler.
 };
 
 }  // namespace nearmiss

@@ -7,7 +7,7 @@
 #include "base/input_error.h"
 #include "base/supervision.h"
 #include "reports/log/log_digest.h"
-#include "reports/log/log_format.h"
+#include "reports/record/log_format.h"
 #include "reports/record/record_json.h"
 #include "reports/verdict/assessment.h"
 

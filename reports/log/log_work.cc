@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <queue>
 #include <utility>
 
 #include "base/input_error.h"
@@ -17,11 +18,15 @@ namespace {
 
 constexpr const char* kPlanDataset = "/work/plan";
 constexpr const char* kStateDataset = "/work/state";
-/// A row for each unit: its sampler, its number, its samples, and how many of them were kept.
+/// A row for each UnitRun: its sampler, first unit, samples, rows, count and stride. An older log
+/// lacks the last two.
 constexpr const char* kUnitsDataset = "/work/units";
-constexpr std::size_t kUnitColumns = 4;
-/// Small, since a merge holds this many for each shard.
-constexpr std::size_t kRowsBuffered = 2048;
+constexpr std::size_t kUnitColumns = 6;
+constexpr std::size_t kOlderUnitColumns = 4;
+// A merge holds rows of each shard, and opens its file anew for more.
+constexpr std::size_t kRowsOfAllSources = 1U << 19U;
+constexpr std::size_t kLeastRowsBuffered = 2048;
+constexpr std::size_t kMostRowsBuffered = 1U << 15U;
 
 std::string ReadBytes(const Hdf5File& file, const char* dataset) {
   const auto bytes = file.Read<std::uint8_t>(dataset);
@@ -47,25 +52,31 @@ class LogSource final : public WorkSource {
     return ReadBytes(Hdf5File::Open(log_), kStateDataset);
   }
 
-  void Seek(int part, int sampler) override { place_ = {part, sampler}; }
+  void Seek(int part, int sampler, std::size_t rows_at_once) override {
+    place_ = {part, sampler};
+    rows_at_once_ = rows_at_once;
+    columns_ = std::max(Open().Read<std::int64_t>(kUnitsDataset, 0, 1).size(), kOlderUnitColumns);
+  }
 
   std::optional<SampleBlock> Next(bool with_rows) override {
     for (Place& at = place_;;) {
-      if (at.in_units + kUnitColumns > at.units.size()) {
-        at.units_read += at.units.size() / kUnitColumns;
-        at.units = Open().Read<std::int64_t>(kUnitsDataset, at.units_read, kRowsBuffered);
+      if (at.in_units + columns_ > at.units.size()) {
+        at.units_read += at.units.size() / columns_;
+        at.units = Open().Read<std::int64_t>(kUnitsDataset, at.units_read, kLeastRowsBuffered);
         at.in_units = 0;
-        if (at.units.size() < kUnitColumns) return std::nullopt;
+        if (at.units.size() < columns_) return std::nullopt;
       }
-      const std::span entry = std::span(at.units).subspan(at.in_units, kUnitColumns);
+      const std::span entry = std::span(at.units).subspan(at.in_units, columns_);
       if (entry[0] > at.sampler) return std::nullopt;
-      at.in_units += kUnitColumns;
+      at.in_units += columns_;
       const std::size_t first = std::exchange(at.row, at.row + entry[3]);
       if (entry[0] < at.sampler) continue;
-      SampleBlock block{at.part, at.sampler, entry[1], entry[2]};
+      SampleBlock block{{at.part, at.sampler, entry[1], entry[2]}};
+      if (columns_ >= kUnitColumns)
+        std::tie(block.count, block.stride) = std::pair(entry[4], entry[5]);
       if (with_rows) ReadRows(first, entry[3], block.rows);
       for (std::int64_t& index : block.rows.index) index -= at.samples;
-      at.samples += block.samples;
+      at.samples += block.count * block.samples;
       return block;
     }
   }
@@ -97,7 +108,7 @@ class LogSource final : public WorkSource {
           [&]<class T>(const std::string& dataset, std::vector<T>& values) {
             if (file.Rows(dataset) < first + count)
               throw std::runtime_error(log_.string() + ": " + dataset + " is cut short");
-            values = file.Read<T>(dataset, first, std::max(count, kRowsBuffered));
+            values = file.Read<T>(dataset, first, std::max(count, rows_at_once_));
           },
           place_.rows);
     }
@@ -107,67 +118,118 @@ class LogSource final : public WorkSource {
   std::filesystem::path log_;
   std::vector<std::string> groups_;
   Place place_;
+  std::size_t rows_at_once_ = 0;
+  std::size_t columns_ = 0;
 };
 
-/// Calls `visit(block)` for one sampler's blocks from all the sources, in the order of their units.
+/// Calls `visit(units, rows)` for one sampler's work from all the sources, in the order of its
+/// units. Where those of several sources interleave, their runs come in pieces.
 template <class Visit>
 void InOrder(WorkSources& sources, int part, int sampler, Visit visit) {
-  std::map<std::int64_t, std::pair<SampleBlock, WorkSource*>> heads;
-  std::int64_t last = -1;
-  const auto refill = [&](WorkSource* source) {
-    std::optional<SampleBlock> block = source->Next(true);
-    if (!block) return;
-    const std::int64_t unit = block->unit;
-    if (unit <= last || !heads.try_emplace(unit, std::move(*block), source).second) {
+  std::vector<std::optional<SampleBlock>> heads(sources.size());
+  using Turn = std::pair<std::int64_t, std::size_t>;  // A unit, and its source.
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  const auto refill = [&](std::size_t source) {
+    heads[source] = sources[source]->Next(true);
+    if (heads[source]) turns.emplace(heads[source]->unit, source);
+  };
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    sources[source]->Seek(
+        part, sampler,
+        std::clamp(kRowsOfAllSources / sources.size(), kLeastRowsBuffered, kMostRowsBuffered));
+    refill(source);
+  }
+  for (std::int64_t last = -1; !turns.empty();) {
+    const std::size_t source = turns.top().second;
+    turns.pop();
+    SampleBlock& head = heads[source].value();
+    if (head.unit <= last || head.count < 1 || head.stride < 1) {
       throw std::runtime_error(
           fmt::format("unit {} of sampler {} was done twice, as if two runs had shared the folder",
-                      unit, sampler));
+                      head.unit, sampler));
     }
-  };
-  for (const auto& source : sources) {
-    source->Seek(part, sampler);
-    refill(source.get());
-  }
-  while (!heads.empty()) {
-    auto head = heads.extract(heads.begin());
-    last = head.key();
-    visit(head.mapped().first);
-    refill(head.mapped().second);
+    UnitRun piece = static_cast<const UnitRun&>(head);
+    if (!turns.empty())
+      piece.count = std::min(head.count, (turns.top().first - head.unit) / head.stride + 1);
+    last = piece.Last();
+    visit(piece, head.rows);
+    head.unit = last + head.stride;
+    head.count -= piece.count;
+    head.count > 0 ? static_cast<void>(turns.emplace(head.unit, source)) : refill(source);
   }
 }
 
-void WriteRows(WorkSources& sources, int part, bool with_units, LogWriter& writer,
-               PartRecord& record) {
-  std::multimap<std::pair<std::int64_t, std::int64_t>, Finding*> witnesses;
-  for (Finding& finding : record.findings)
-    witnesses.emplace(std::pair(finding.origin[0], finding.origin[1]), &finding);
-  std::vector<std::int64_t> units;
-  if (with_units) writer.file().Write(kUnitsDataset, units, {kUnitColumns, "", kRowsBuffered});
-  std::int64_t rows = 0;
+/// Lists the units that a log holds.
+class UnitList {
+ public:
+  explicit UnitList(Hdf5File& file) : file_(file) {
+    file.Write(kUnitsDataset, entries_, {kUnitColumns, "", kLeastRowsBuffered});
+  }
+
+  void Add(const UnitRun& units, std::int64_t rows) {
+    if (rows == 0 && open_ && open_->Extend(units)) return;
+    Close();
+    open_ = units;
+    if (rows > 0) Close(rows);
+    if (entries_.size() >= kUnitColumns * kLeastRowsBuffered) Flush();
+  }
+
+  void Flush() {
+    Close();
+    file_.Append(kUnitsDataset, std::exchange(entries_, {}));
+  }
+
+ private:
+  void Close(std::int64_t rows = 0) {
+    if (const std::optional<UnitRun> run = std::exchange(open_, std::nullopt))
+      entries_.insert(entries_.end(),
+                      {run->sampler, run->unit, run->samples, rows, run->count, run->stride});
+  }
+
+  Hdf5File& file_;
+  std::optional<UnitRun> open_;
+  std::vector<std::int64_t> entries_;
+};
+
+void WriteRows(WorkSources& sources, const KeptRows& sampled, int part, bool with_units,
+               LogWriter& writer, PartRecord& record) {
+  std::multimap<RowOrigin, Finding*> witnesses;
+  for (Finding& finding : record.findings) witnesses.emplace(finding.origin, &finding);
+  auto witness = witnesses.begin();
+  auto drawn = sampled.begin();
+  std::optional<UnitList> list;
+  if (with_units) list.emplace(writer.file());
+  std::int64_t written = 0;
   std::int64_t samples = 0;
+  const std::int64_t all_samples = record.Samples();
   for (int sampler = kScenarios; sampler < std::ssize(record.statistics.samplers); ++sampler) {
-    InOrder(sources, part, sampler, [&](SampleBlock& block) {
-      const std::vector<std::int64_t>& index = block.rows.index;
-      for (auto [found, end] = witnesses.equal_range({sampler, block.unit}); found != end;
-           ++found) {
-        found->second->sample =
-            rows + (std::ranges::find(index, found->second->origin[2]) - index.begin());
+    InOrder(sources, part, sampler, [&](const UnitRun& units, SampleColumns& rows) {
+      if (list) list->Add(units, std::ssize(rows.index));
+      if (sampler == kScenarios) return;
+      const RowOrigin end = {sampler, units.Last() + 1, 0};
+      const auto index_of = [&](const RowOrigin& origin) {
+        return (origin[1] - units.unit) / units.stride * units.samples + origin[2];
+      };
+      for (; drawn != sampled.end() && drawn->first < end; ++drawn) {
+        rows.Append(drawn->second, 0, 1);
+        rows.index.back() = index_of(drawn->first);
       }
-      rows += std::ssize(index);
-      samples += block.samples;
-      if (block.samples > 0)
-        ShowProgress(static_cast<double>(samples) / static_cast<double>(record.Samples()));
-      if (with_units)
-        units.insert(units.end(), {sampler, block.unit, block.samples, std::ssize(index)});
-      if (units.size() >= kUnitColumns * kRowsBuffered)
-        writer.file().Append(kUnitsDataset, std::exchange(units, {}));
-      if (sampler != kScenarios) writer.Append(std::move(block));
+      for (; witness != witnesses.end() && witness->first < end; ++witness) {
+        witness->second->sample =
+            written +
+            (std::ranges::find(rows.index, index_of(witness->first)) - rows.index.begin());
+      }
+      samples += units.count * units.samples;
+      writer.Append(sampler, units.count * units.samples, rows);
+      if (rows.size() == 0) return;
+      written += std::ssize(std::exchange(rows, {}).index);
+      ShowProgress(static_cast<double>(samples) / static_cast<double>(all_samples));
     });
   }
-  writer.file().Append(kUnitsDataset, units);
-  if (samples != record.Samples()) {
+  if (list) list->Flush();
+  if (samples != all_samples) {
     throw std::runtime_error(
-        fmt::format("{} samples are stored, but {} were counted", samples, record.Samples()));
+        fmt::format("{} samples are stored, but {} were counted", samples, all_samples));
   }
 }
 
@@ -191,14 +253,15 @@ std::pair<std::string, std::int64_t> ReadJournalOfLog(const std::filesystem::pat
 }
 
 void WriteLog(const std::filesystem::path& log, StoredWork& work,
-              const std::optional<std::string>& state, RunRecord& run) {
+              const std::vector<KeptRows>& sampled, const std::optional<std::string>& state,
+              RunRecord& run) {
   BeginStep("Writing the log");
   LogWriter first(log, run.parts.front());
-  WriteRows(work.sources, 0, state.has_value(), first, run.parts.front());
+  WriteRows(work.sources, sampled.front(), 0, state.has_value(), first, run.parts.front());
   for (int part = 1; part < std::ssize(run.parts); ++part) {
     PartRecord& record = run.parts[part];
     LogWriter writer(first.file().Under(GroupOfPart(work.plan, part)), record);
-    WriteRows(work.sources, part, state.has_value(), writer, record);
+    WriteRows(work.sources, sampled[part], part, state.has_value(), writer, record);
     writer.FinishPart(record, record.assessment.verdict);
   }
   if (state) {

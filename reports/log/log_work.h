@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "reports/log/journal.h"
+#include "reports/tally/row_sample.h"
 
 namespace nearmiss {
 
@@ -22,9 +23,11 @@ struct StoredWork {
     const std::filesystem::path& log);
 
 /// Writes a new log of the work, with its units in order, and sets each finding's row. With the
-/// `state` of the work's RunTally, the log can be merged or resumed.
+/// `state` of the work's RunTally, the log can be merged or resumed. `sampled` has the rows of
+/// each part whose log is bounded.
 /// @throws std::runtime_error if it cannot be written, or if the work and the record disagree.
 void WriteLog(const std::filesystem::path& log, StoredWork& work,
-              const std::optional<std::string>& state, RunRecord& run);
+              const std::vector<KeptRows>& sampled, const std::optional<std::string>& state,
+              RunRecord& run);
 
 }  // namespace nearmiss

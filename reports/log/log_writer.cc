@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "reports/log/log_digest.h"
-#include "reports/log/log_format.h"
 #include "reports/log/motion_log.h"
 #include "reports/log/proof_log.h"
 #include "reports/log/search_log.h"
+#include "reports/record/log_format.h"
 #include "reports/record/record_json.h"
 #include "reports/verdict/assessment.h"
 
@@ -15,6 +15,8 @@ namespace nearmiss {
 namespace {
 
 constexpr std::size_t kChunkRows = 8192;
+// Each write opens every dataset, which takes as long as copying a chunk.
+constexpr std::size_t kChunksAtOnce = 4;
 
 template <class Items, class Get>
 auto Column(const Items& items, Get get) {
@@ -161,13 +163,16 @@ LogWriter::LogWriter(Hdf5File group, const PartRecord& record)
       waiting_);
 }
 
-void LogWriter::Append(const JudgedUnit& unit) { Append(MakeBlock(unit, {}, {})); }
+void LogWriter::Append(const JudgedUnit& unit) {
+  SampleBlock block = MakeBlock(unit, {}, {});
+  Append(block.sampler, block.samples, block.rows);
+}
 
-void LogWriter::Append(SampleBlock block) {
-  for (std::int64_t& index : block.rows.index) index += next_index_[block.sampler];
-  next_index_[block.sampler] += block.samples;
-  waiting_.Append(block.rows, 0, block.rows.size());
-  if (waiting_.size() >= kChunkRows) Flush();
+void LogWriter::Append(std::int64_t sampler, std::int64_t samples, SampleColumns& rows) {
+  for (std::int64_t& index : rows.index) index += next_index_[sampler];
+  next_index_[sampler] += samples;
+  waiting_.Append(rows, 0, rows.size());
+  if (waiting_.size() >= kChunksAtOnce * kChunkRows) Flush();
 }
 
 void LogWriter::Flush() {

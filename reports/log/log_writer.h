@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "reports/log/hdf5_file.h"
-#include "reports/log/sample_block.h"
+#include "reports/tally/sample_block.h"
 
 namespace nearmiss {
 
@@ -17,7 +17,8 @@ class LogWriter {
 
   /// Units must come in order.
   void Append(const JudgedUnit& unit);
-  void Append(SampleBlock block);
+  /// The rows of the sampler's next `samples`, with each `index` counted from the first of those.
+  void Append(std::int64_t sampler, std::int64_t samples, SampleColumns& rows);
 
   /// Adds the first part's findings and statistics, the run's verdict and the digest, and closes
   /// the file. Returns the digest.

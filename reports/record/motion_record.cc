@@ -32,9 +32,9 @@ bool FitsRecord(const MotionWitness& witness, const PartRecord& record) {
 }  // namespace
 
 const char* NameOf(MotionFault fault) {
-  return std::array{"none",           "needless stop",      "undecided",
-                    "short lead",     "too close",          "missed threshold",
-                    "monitor failed", "checker failed", "no alarm", "unsafe edge", "worst-case contact", "contact"}
+  return std::array{"none",      "needless stop",    "undecided",          "short lead",
+                    "too close", "missed threshold", "monitor failed",     "checker failed",
+                    "no alarm",  "unsafe edge",      "worst-case contact", "contact"}
       .at(static_cast<std::size_t>(fault));
 }
 
@@ -122,8 +122,7 @@ void CheckerResults::Merge(const CheckerResults& other) {
 
 std::optional<double> ScenarioRecord::SafeStep() const {
   if (!checker || !checker->proven || checker->proven->excluded_pair >= 0) return std::nullopt;
-  const bool is_refuted = UnsafeEdges() > 0 &&
-                          checker->proven->step >= checker->step;
+  const bool is_refuted = UnsafeEdges() > 0 && checker->proven->step >= checker->step;
   return is_refuted ? std::nullopt : checker->proven->step;
 }
 
@@ -189,7 +188,9 @@ void ValidateMotion(const PartRecord& record) {
     };
     const CheckerResults checker = scenario.checker.value_or(CheckerResults());
     const ProvenStep proven = checker.proven.value_or(ProvenStep());
-    const auto is_pair = [&](int pair) { return pair >= -1 && pair < std::ssize(record.cell.pairs); };
+    const auto is_pair = [&](int pair) {
+      return pair >= -1 && pair < std::ssize(record.cell.pairs);
+    };
     if (!std::ranges::all_of(scenario.outcomes, names_pairs) || !is_pair(proven.pair) ||
         !is_pair(proven.excluded_pair) ||
         !std::ranges::all_of(checker.alarms, is_pair, &ContactAlarm::pair) ||

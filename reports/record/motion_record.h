@@ -192,8 +192,8 @@ struct ScenarioRecord {
   std::optional<double> least_warning_lead;
   double worst_cycle_time = 0;
   double worst_replan_time = 0;
-  std::vector<MotionWitness> witnesses;  ///< The most severe few.
-  std::vector<FileResult> files;         ///< Of a folder, by name.
+  std::vector<MotionWitness> witnesses;   ///< The most severe few.
+  std::vector<FileResult> files;          ///< Of a folder, by name.
   std::optional<CheckerResults> checker;  ///< With it, a contact is the test, and no fault.
 
   [[nodiscard]] bool HuntsEdges() const { return kind == "edges"; }

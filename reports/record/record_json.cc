@@ -90,8 +90,8 @@ NEARMISS_JSON(CellRecord, joints, bodies, pairs, allowed, deflection_terms, dige
 NEARMISS_JSON_FLATTENED(PartRecord, cell, name, subject, complete, stop_reason, worst_case_assessed,
                         distance_cap, cylinder_tolerance, provenance, warnings, statistics,
                         findings, assessment, search, proof, motion, counts_masked, keeps_all,
-                        time_limited, shard, measurements, phase, checker, assumptions, acceptance,
-                        waivable, document, diagnosis)
+                        rows_per_group, time_limited, shard, measurements, phase, checker,
+                        assumptions, acceptance, waivable, document, diagnosis)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;

@@ -147,7 +147,8 @@ struct PartRecord {
 
   bool counts_masked = true;  ///< The checker names all its pairs; otherwise those counts are void.
   bool keeps_all = true;      ///< /samples has a row for every sample.
-  bool time_limited = false;  ///< It ended in good order, with work left.
+  std::int64_t rows_per_group = 0;  ///< If above 0, it has only witnesses and a RowSample.
+  bool time_limited = false;        ///< It ended in good order, with work left.
   Shard shard;
   std::vector<MeasuredClearance> measurements;
 

@@ -66,12 +66,14 @@ struct RunTally::Part {
       : record(planned.record),
         tally(record, record.acceptance.value(), planned.checker_cap),
         search(planned.search, record),
-        motions(planned.motion) {}
+        motions(planned.motion),
+        rows(record) {}
 
   PartRecord record;
   Tally tally;
   SearchTally search;
   MotionTally motions;
+  RowSample rows;
   std::int64_t scenario_units_done = 0;
 };
 
@@ -84,6 +86,7 @@ RunTally::~RunTally() = default;
 void RunTally::Add(int part, const JudgedUnit& unit) {
   parts_[part]->tally.Add(unit);
   parts_[part]->search.Add(unit);
+  parts_[part]->rows.Add(unit, Findings(part));
 }
 
 void RunTally::Add(int part, const MotionUnit& unit) {
@@ -105,6 +108,7 @@ std::string RunTally::Save() const {
     part->tally.Save(saved["tally"]);
     saved["search"] = part->search.Save();
     saved["motion"] = part->motions.Save();
+    saved["rows"] = part->rows.Save(part->tally.findings().InPlace());
     saved["scenario_units"] = part->scenario_units_done;
     saved["proof"] = part->record.proof;
   }
@@ -122,6 +126,7 @@ void RunTally::Merge(std::string_view saved) {
       const nlohmann::json& part = state.at("parts").at(i);
       parts_[i]->tally.Merge(part.at("tally"));
       parts_[i]->search.Merge(part.at("search").get_ref<const std::string&>());
+      parts_[i]->rows.Merge(part.value("rows", ""));
       // An older state has the scenarios of its first part alone, beside the parts.
       const nlohmann::json& motions = i == 0 && state.contains("motion") ? state : part;
       parts_[i]->motions.Merge(motions.value("motion", ""));
@@ -157,6 +162,13 @@ std::int64_t RunTally::NominalMisses() const {
 
 std::vector<Finding*> RunTally::Findings(int part) {
   return parts_[part]->tally.findings().InPlace();
+}
+
+std::vector<KeptRows> RunTally::SampledRows() {
+  std::vector<KeptRows> rows;
+  rows.reserve(parts_.size());
+  for (const auto& part : parts_) rows.push_back(part->rows.Rows(part->tally.findings().InPlace()));
+  return rows;
 }
 
 PartRecord RunTally::Draft(int part) const {

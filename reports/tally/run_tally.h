@@ -8,6 +8,7 @@
 
 #include "reports/tally/judged_unit.h"
 #include "reports/tally/plan.h"
+#include "reports/tally/row_sample.h"
 
 namespace nearmiss {
 
@@ -55,6 +56,8 @@ class RunTally {
 
   /// A part's findings, for the harness to measure.
   [[nodiscard]] std::vector<Finding*> Findings(int part);
+  /// For each part, its rows if its log is bounded.
+  [[nodiscard]] std::vector<KeptRows> SampledRows();
   /// A part's record with its findings, for the closing steps.
   [[nodiscard]] PartRecord Draft(int part) const;
   /// Keeps the studies and the proof that those steps added.

@@ -24,7 +24,8 @@ class CheckerMotionJudge {
 
   void Run() {
     Add({"ANSWER", "Motions in which the checker gave no usable answer", "Every question"},
-        results_.failures, 0, MotionFault::kCheckerFailed, "Fix the checker; replay repeats the motion.");
+        results_.failures, 0, MotionFault::kCheckerFailed,
+        "Fix the checker; replay repeats the motion.");
     JudgedCriterion& row = scenario_.HuntsEdges() ? Edges() : Alarms();
     const std::int64_t undecided =
         scenario_.outcomes[kNominal].undecided + scenario_.outcomes[kWorstCase].undecided;
@@ -61,19 +62,22 @@ class CheckerMotionJudge {
   JudgedCriterion& Alarms() {
     const CheckerLimits& limits = results_.limits;
     Add({"MISS", "Cycles in contact with no alarm", "The oracle, at each cycle"},
-        results_.missed_cycles, 0, results_.unwarned > 0 ? MotionFault::kNoFault : MotionFault::kNoAlarm,
+        results_.missed_cycles, 0,
+        results_.unwarned > 0 ? MotionFault::kNoFault : MotionFault::kNoAlarm,
         "Add a sampler, such as kind = \"hunt\", whose findings say what to fix.");
     Add({"ALARM-LEAD", "Least alarm lead", "From the start of an unbroken alarm to the contact",
          FormatTime, true},
         results_.least_lead, limits.min_lead, MotionFault::kShortLead, "Widen the margin.");
     JudgedCriterion& row =
         Add({"ALARM", "Contacts with no alarm before them",
-             fmt::format("Of {}, found by the continuous oracle", CountOf(results_.contacts, "contact"))},
+             fmt::format("Of {}, found by the continuous oracle",
+                         CountOf(results_.contacts, "contact"))},
             results_.unwarned, 0, MotionFault::kNoAlarm,
             "Widen the margin by what the pair travels in a cycle, or shorten the cycle.");
     if (results_.contacts < limits.min_contacts) {
-      Doubt(row, fmt::format("the checker met {}, and must meet {}.", CountOf(results_.contacts, "contact"),
-                             limits.min_contacts),
+      Doubt(row,
+            fmt::format("the checker met {}, and must meet {}.",
+                        CountOf(results_.contacts, "contact"), limits.min_contacts),
             "Give it a motion from a clear pose into a contact, or lower its min_contacts.");
     } else if (static_cast<double>(results_.false_alarms) >=
                kAlwaysAlarmsInMotion * static_cast<double>(results_.clear_cycles)) {
@@ -86,16 +90,19 @@ class CheckerMotionJudge {
   JudgedCriterion& Edges() {
     const std::string proven = ProvenStepInWords(record_.cell, scenario_);
     const std::string remedy =
-        scenario_.SafeStep() ? "Shorten the planner's step, or widen the margin. " + proven
-                             : proven + " Give the checker a margin and a model that nearmiss prove accepts.";
-    Add({"STEP", "Longest step that is proven safe", "From the model, the margin and the arms' reach",
-         FormatStep, true, Result::kInconclusive},
-        scenario_.SafeStep(), results_.limits.require_proof ? std::optional(results_.step) : std::nullopt,
+        scenario_.SafeStep()
+            ? "Shorten the planner's step, or widen the margin. " + proven
+            : proven + " Give the checker a margin and a model that nearmiss prove accepts.";
+    Add({"STEP", "Longest step that is proven safe",
+         "From the model, the margin and the arms' reach", FormatStep, true, Result::kInconclusive},
+        scenario_.SafeStep(),
+        results_.limits.require_proof ? std::optional(results_.step) : std::nullopt,
         MotionFault::kNoFault, remedy);
-    return Add({"EDGE", "Edges that pass the checker and collide",
-                fmt::format("{} at a step of {}", CountOf(scenario_.counts.motions, "search", "searches"),
-                            FormatStep(results_.step))},
-               scenario_.UnsafeEdges(), 0, MotionFault::kUnsafeEdge, remedy);
+    return Add(
+        {"EDGE", "Edges that pass the checker and collide",
+         fmt::format("{} at a step of {}", CountOf(scenario_.counts.motions, "search", "searches"),
+                     FormatStep(results_.step))},
+        scenario_.UnsafeEdges(), 0, MotionFault::kUnsafeEdge, remedy);
   }
 
   const PartRecord& record_;
@@ -108,7 +115,8 @@ CriterionRows JudgeCheckerMotion(const Evidence& evidence) {
   CriterionRows rows;
   if (!evidence.record.motion) return rows;
   for (const ScenarioRecord& scenario : evidence.record.motion->scenarios) {
-    if (scenario.checker) CheckerMotionJudge(evidence.record, scenario, *scenario.checker, rows).Run();
+    if (scenario.checker)
+      CheckerMotionJudge(evidence.record, scenario, *scenario.checker, rows).Run();
   }
   return rows;
 }

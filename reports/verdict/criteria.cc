@@ -23,7 +23,7 @@ const std::vector<CriterionKind>& CriterionKinds() {
       AnswerCriterion(),     MissCriterion(),          MissProbabilityCriterion(),
       FalseAlarmCriterion(), OverstatementCriterion(), SampleCountCriterion(),
       LatencyCriterion(),    GroundTestCriterion(),    CoverageCriterion(),
-      ProofCriterion(),      MotionCriterion(), CheckerMotionCriterion(),
+      ProofCriterion(),      MotionCriterion(),        CheckerMotionCriterion(),
   };
   return kinds;
 }

@@ -35,8 +35,7 @@ Criterion AgainstLimit(Requirement requirement, std::optional<double> measured,
 Criterion InEnvelope(Criterion row, Envelope envelope, bool has_worst_case) {
   row.id += envelope == kNominal ? "-N" : "-W";
   row.requirement += fmt::format(", {}", Label(envelope));
-  if (envelope == kWorstCase && !has_worst_case)
-    LeaveUnassessed(row, "no deflection given");
+  if (envelope == kWorstCase && !has_worst_case) LeaveUnassessed(row, "no deflection given");
   return row;
 }
 

@@ -38,7 +38,8 @@ JudgedCriterion MissProbabilityRow(const Evidence& evidence, Envelope envelope) 
           SamplerLines("random", std::max(needed, random.false_negatives > 0 ? 4 * samples : 0));
     }
   }
-  return {InEnvelope(std::move(row), envelope, evidence.record.worst_case_assessed), std::move(reason)};
+  return {InEnvelope(std::move(row), envelope, evidence.record.worst_case_assessed),
+          std::move(reason)};
 }
 
 CriterionRows JudgeMissProbability(const Evidence& evidence) {

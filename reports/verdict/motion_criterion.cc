@@ -96,9 +96,12 @@ class MotionJudge {
     for (const ScenarioRecord& scenario : motion_.scenarios) {
       const MotionCounts& counts = scenario.counts;
       if (scenario.HuntsEdges() && counts.not_generated > 0) {
-        row.reason = {fmt::format("In scenario {}, {} found no way from a pose without an alarm to a contact.",
-                                  scenario.name, CountOf(counts.not_generated, "search", "searches")),
-                      "If some joints stand still, give it a `pose` in which they raise no alarm. Else check that the pairs of `between` can touch, and what the checker alarms for."};
+        row.reason = {
+            fmt::format(
+                "In scenario {}, {} found no way from a pose without an alarm to a contact.",
+                scenario.name, CountOf(counts.not_generated, "search", "searches")),
+            "If some joints stand still, give it a `pose` in which they raise no alarm. Else check "
+            "that the pairs of `between` can touch, and what the checker alarms for."};
       } else if (counts.cut_short > 0) {
         row.reason = {fmt::format("In scenario {}, the duration cut {} short.", scenario.name,
                                   CountOf(counts.cut_short, "motion")),
@@ -158,8 +161,7 @@ class MotionJudge {
     const std::optional<double> limit = motion_.limits.min_clearance;
     JudgedCriterion& row =
         Add({"CLEARANCE", "Least clearance in motion",
-             HasWorstCase() ? "The continuous oracle, in the worst case"
-                                         : "The continuous oracle",
+             HasWorstCase() ? "The continuous oracle, in the worst case" : "The continuous oracle",
              FormatLength, true},
             all.least_clearance, limit, "Widen the thresholds, or move the trajectory.");
     row.reason.problem += ExampleOf(MotionFault::kTooClose);

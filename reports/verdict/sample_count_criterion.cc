@@ -52,7 +52,8 @@ JudgedCriterion SortRow(const Evidence& evidence, const SampleSort& sort, Envelo
     reason.more_remedies = {"Search for them."};
     reason.campaign_lines = SamplerLines("boundary", kSamplesToAdd);
   }
-  return {InEnvelope(AtLeast(sort.id, sort.text, met, least), envelope, evidence.record.worst_case_assessed),
+  return {InEnvelope(AtLeast(sort.id, sort.text, met, least), envelope,
+                     evidence.record.worst_case_assessed),
           std::move(reason)};
 }
 

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cctype>
 #include <cmath>
-#include <cmath>
 #include <numbers>
 
 #include "base/child_process.h"
@@ -75,7 +74,8 @@ std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scen
   const ProvenStep& proven = *scenario.checker->proven;
   if (!proven.step) {
     return fmt::format(
-        "No step is proven safe: the margin is not proven to leave {} any room where there is no alarm.",
+        "No step is proven safe: the margin is not proven to leave {} any room where there is no "
+        "alarm.",
         PairLabel(cell, proven.pair));
   }
   // Rounded down, so that the printed figure is proven too.
@@ -83,18 +83,22 @@ std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scen
     const double unit = std::pow(10, std::floor(std::log10(value)) - 2);
     return std::floor(value / unit) * unit;
   };
-  const std::string step = fmt::format("{:.3g} (longest_valid_segment_fraction {:.3g})", shown(*proven.step),
-                                       shown(*proven.step / scenario.checker->extent));
+  const std::string step =
+      fmt::format("{:.3g} (longest_valid_segment_fraction {:.3g})", shown(*proven.step),
+                  shown(*proven.step / scenario.checker->extent));
   const std::string limit =
       proven.pair < 0 ? "" : fmt::format(" {} set that limit.", PairLabel(cell, proven.pair));
   if (proven.excluded_pair >= 0) {
-    return fmt::format("No step is proven safe, since the checker skips {}, which are not proven to "
-                       "stay apart. For the pairs that it checks, a step of {} is.{}",
-                       PairLabel(cell, proven.excluded_pair), step, limit);
+    return fmt::format(
+        "No step is proven safe, since the checker skips {}, which are not proven to "
+        "stay apart. For the pairs that it checks, a step of {} is.{}",
+        PairLabel(cell, proven.excluded_pair), step, limit);
   }
   if (scenario.SafeStep()) return fmt::format("A step of {} is proven safe.{}", step, limit);
-  return fmt::format("The model and margin would make a step of {} safe, so the checker does not "
-                     "keep to them.", step);
+  return fmt::format(
+      "The model and margin would make a step of {} safe, so the checker does not "
+      "keep to them.",
+      step);
 }
 
 std::string VerdictLine(Verdict verdict, const std::string& subject) {

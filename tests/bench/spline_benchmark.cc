@@ -24,8 +24,12 @@ JointPath DrawClearSpline(const PreparedCell& prepared) {
   exact::ContinuousOracle oracle(prepared.truth);
   const auto keeps = [&](const JointPath& path, double room) {
     const std::vector<double> limits(prepared.campaign.cell.pairs.size(), room);
-    return !oracle.Judge(path, {.from = path.times.back() - 1, .envelopes = {true, false},
-                                .limits = limits, .time_resolution = kInfinity})[kNominal].clear_until;
+    return !oracle
+                .Judge(path, {.from = path.times.back() - 1,
+                              .envelopes = {true, false},
+                              .limits = limits,
+                              .time_resolution = kInfinity})[kNominal]
+                .clear_until;
   };
   RandomStream random(prepared.campaign.seed, 0, 0);
   JointPath path;
@@ -43,7 +47,8 @@ JointPath DrawClearSpline(const PreparedCell& prepared) {
     }
     JointPath longer = path;
     longer.Add(static_cast<double>(path.times.size()), q, bends);
-    if (keeps(longer, kRoom) && (path.times.size() != kMotionSeconds / 2 || !keeps(longer, 1.1 * kRoom))) {
+    if (keeps(longer, kRoom) &&
+        (path.times.size() != kMotionSeconds / 2 || !keeps(longer, 1.1 * kRoom))) {
       std::tie(path, velocities, tries) = std::tuple(longer, next, 0);
     } else if (++tries > kMostPieceDraws / 100) {
       std::tie(path, velocities, tries) = std::tuple(JointPath(), std::vector<double>(q.size()), 0);
@@ -66,7 +71,8 @@ void AddSplineBenchmarks(const Workload& workload, Contest& contest) {
       const auto oracle = std::make_shared<exact::ContinuousOracle>(workload.prepared.truth);
       const exact::MotionTruth truth = oracle->Judge(spline(), question)[kNominal];
       if (truth.clear_until) throw std::runtime_error("the clear motion is not certified");
-      if (question.distance_cap) fmt::print("The motion's least clearance is {}.\n", FormatLength(truth.least));
+      if (question.distance_cap)
+        fmt::print("The motion's least clearance is {}.\n", FormatLength(truth.least));
       return [=] {
         benchmark::DoNotOptimize(oracle->Judge(spline(), question));
         return 1;
@@ -82,7 +88,8 @@ void AddSplineBenchmarks(const Workload& workload, Contest& contest) {
       spline().At(static_cast<double>(step) / kStepsASecond, q);
       exact::PlaceLinks(workload.cell(), q, poses[step]);
     }
-    return [poses, peer = std::make_shared<FclPeer>(TrueShapes(workload.cell(), workload.tolerance()))] {
+    return [poses,
+            peer = std::make_shared<FclPeer>(TrueShapes(workload.cell(), workload.tolerance()))] {
       for (const Poses& X_WL : poses) benchmark::DoNotOptimize(peer->Contacts(X_WL).size());
       return 1;
     };

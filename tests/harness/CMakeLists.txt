@@ -3,7 +3,7 @@ nearmiss_test(nearmiss_harness_tests
           ../base/fork_server_test.cc
   LIBRARIES nearmiss::test_support)
 
-foreach(name bad_input fixes includes kill long_run output own_checker regression run shared_robots station stop
+foreach(name bad_input cluster fixes includes kill long_run output own_checker regression run shared_robots station stop
              tutorial verify)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
@@ -11,7 +11,7 @@ nearmiss_program_test(study study_test.py)
 nearmiss_program_test(nightly_phases nightly_phases_test.py)
 nearmiss_program_test(moveit moveit_test.py)
 if(MPI_C_FOUND)
-  set_property(TEST Program.long_run APPEND PROPERTY ENVIRONMENT NEARMISS_MPI=1)
+  set_property(TEST Program.cluster Program.long_run APPEND PROPERTY ENVIRONMENT NEARMISS_MPI=1)
 endif()
 nearmiss_program_test(protocol protocol_test.py)
 foreach(engine mujoco pybullet pinocchio)

@@ -44,14 +44,16 @@ struct RandomSpline {
       std::vector<double> q;
       std::vector<Bezier> bends;
       for (int joint = 0; joint < 6; ++joint) {
-        const Eigen::Vector3d& end = states.emplace_back(dice.Point(1).cwiseProduct(Eigen::Vector3d(0.3, 2, 9)));
+        const Eigen::Vector3d& end =
+            states.emplace_back(dice.Point(1).cwiseProduct(Eigen::Vector3d(0.3, 2, 9)));
         q.push_back(end[0]);
         if (knot == 0) continue;
         const Eigen::Vector3d& start = before[joint];
         const double rise = end[0] - start[0];
         const std::array slopes = {start[1] * seconds - rise, end[1] * seconds - rise};
         bends.push_back(rates == 1 ? CubicBend(slopes)
-                                   : QuinticBend(slopes, {start[2] * seconds * seconds, end[2] * seconds * seconds}));
+                                   : QuinticBend(slopes, {start[2] * seconds * seconds,
+                                                          end[2] * seconds * seconds}));
         pieces.emplace_back(start, end, rates, seconds);
       }
       path.Add(knot * seconds, q, bends);
@@ -62,7 +64,8 @@ struct RandomSpline {
   [[nodiscard]] std::vector<double> At(double time) const {
     const int piece = time < seconds ? 0 : 1;
     std::vector<double> q(6);
-    for (int joint = 0; joint < 6; ++joint) q[joint] = pieces[6 * piece + joint].At(time - piece * seconds);
+    for (int joint = 0; joint < 6; ++joint)
+      q[joint] = pieces[6 * piece + joint].At(time - piece * seconds);
     return q;
   }
 
@@ -112,10 +115,13 @@ TEST(Spline, MissesNoThinObstacleThatDenseSamplesFind) {
     const double step = 2 * spline.seconds / kSamples;
     // A foil lies across or just beside the way, and the samples are 500 times as dense there.
     const double near = dice.Between(step, 2 * spline.seconds - step);
-    const Shape foil = At(Box{2 * half}, PoseOfB(spline.At(near)) * p_BBall + dice.Point(0.008), dice.Point(3));
-    exact::ContinuousOracle oracle(exact::MakeExactCell(TwoBodies({foil}, {At(Sphere{kRadius}, p_BBall)}), 1e-5));
-    const exact::MotionTruth truth =
-        oracle.Judge(spline.path, {.envelopes = {true, false}, .distance_cap = 0.02, .tolerance = 1e-3})[kNominal];
+    const Shape foil =
+        At(Box{2 * half}, PoseOfB(spline.At(near)) * p_BBall + dice.Point(0.008), dice.Point(3));
+    exact::ContinuousOracle oracle(
+        exact::MakeExactCell(TwoBodies({foil}, {At(Sphere{kRadius}, p_BBall)}), 1e-5));
+    const exact::MotionTruth truth = oracle.Judge(
+        spline.path,
+        {.envelopes = {true, false}, .distance_cap = 0.02, .tolerance = 1e-3})[kNominal];
     const Eigen::Isometry3d X_FW = foil.X_BG.inverse();
     const auto distance_at = [&](double time) {
       const Eigen::Vector3d p_F = X_FW * (PoseOfB(spline.At(time)) * p_BBall);

@@ -54,7 +54,8 @@ class TrackReader {
       for (std::size_t i = 0; i < q.size(); ++i) {
         JointTrack& track = read_.tracks[i];
         if (std::isnan(q[i])) continue;
-        if (std::isfinite(time) && (track.rows.empty() ? time >= 0 : time > track.path.times.back())) {
+        if (std::isfinite(time) &&
+            (track.rows.empty() ? time >= 0 : time > track.path.times.back())) {
           track.path.Add(time, {&q[i], 1});
           track.rows.push_back({row, row});
         } else if (!track.rows.empty() && time == track.path.times.back() &&
@@ -126,7 +127,8 @@ class TrackReader {
     }
   }
 
-  void NoteWrap(const JointTrack& track, const LongStep& step, AssumptionStatus status, const char* reading) {
+  void NoteWrap(const JointTrack& track, const LongStep& step, AssumptionStatus status,
+                const char* reading) {
     const std::string& name = cell_.joints[track.joint].name;
     Assumption assumption{"wrapped-angle",
                           status,
@@ -146,12 +148,13 @@ class TrackReader {
     const std::int64_t filled = FillHeldRows(track.path);
     if (filled == 0) return;
     const std::string& name = cell_.joints[track.joint].name;
-    read_.notes.push_back({File(),
-                           Checked("held-rows", {name},
-                                   fmt::format("{} only repeats its last reading in {}, so it moves "
-                                               "evenly from each reading to the next",
-                                               name, CountOf(filled, "row"))),
-                           false});
+    read_.notes.push_back(
+        {File(),
+         Checked("held-rows", {name},
+                 fmt::format("{} only repeats its last reading in {}, so it moves "
+                             "evenly from each reading to the next",
+                             name, CountOf(filled, "row"))),
+         false});
   }
 
   const Setting& table_;

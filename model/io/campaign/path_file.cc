@@ -35,7 +35,8 @@ struct ReadSourceFile {
 
   [[nodiscard]] double End() const {
     double end = start;
-    for (const JointTrack& track : read.tracks) end = std::max(end, start + track.path.times.back());
+    for (const JointTrack& track : read.tracks)
+      end = std::max(end, start + track.path.times.back());
     return end;
   }
 };
@@ -44,7 +45,11 @@ class PathReader {
  public:
   PathReader(const Setting& table, const Cell& cell, const MotionSources& motion,
              ScenarioSettings& scenario)
-      : table_(table), cell_(cell), motion_(motion), scenario_(scenario), paths_(cell.joints.size()) {}
+      : table_(table),
+        cell_(cell),
+        motion_(motion),
+        scenario_(scenario),
+        paths_(cell.joints.size()) {}
 
   /// Returns whether some angle steps by over half a turn.
   bool Run() {
@@ -68,7 +73,8 @@ class PathReader {
   [[nodiscard]] std::vector<int> JointsOf(const std::string& robot) const {
     std::vector<int> joints;
     for (int joint = 0; joint < std::ssize(cell_.joints); ++joint) {
-      if (robot.empty() || cell_.joints[joint].name.starts_with(robot + "/")) joints.push_back(joint);
+      if (robot.empty() || cell_.joints[joint].name.starts_with(robot + "/"))
+        joints.push_back(joint);
     }
     return joints;
   }
@@ -129,23 +135,26 @@ class PathReader {
     scenario_.is_timed = !table.time_title.empty();
     if (!scenario_.is_timed &&
         (scenario_.kind != ScenarioKind::kTrajectory || motion_.sources.size() > 1)) {
-      throw InputError(header, "no column is named \"time\"; add one, since only a trajectory in "
-                               "one file can do without");
+      throw InputError(header,
+                       "no column is named \"time\"; add one, since only a trajectory in "
+                       "one file can do without");
     }
     JointTracks read = ReadJointTracks(table_, scenario_.kind, cell_, table.rows, table.joints,
                                        table.rows.Find(table.time_title));
     if (!scenario_.is_timed) {
-      read.notes.push_back({header,
-                            Checked("untimed-path", {},
-                                    "the rows have no times, so row n, from 0, is taken to be at n seconds"),
-                            false});
+      read.notes.push_back(
+          {header,
+           Checked("untimed-path", {},
+                   "the rows have no times, so row n, from 0, is taken to be at n seconds"),
+           false});
     } else if (table.time_title == "time_from_start" && read.first_time > 0) {
       read.notes.push_back(
           {table.rows.place(0),
-           Declared("late-start", {},
-                    fmt::format("the first point is at {} s. The way there, from wherever the robot "
-                                "stands, is not judged; to judge it, add that pose at 0 s",
-                                read.first_time))});
+           Declared(
+               "late-start", {},
+               fmt::format("the first point is at {} s. The way there, from wherever the robot "
+                           "stands, is not judged; to judge it, add that pose at 0 s",
+                           read.first_time))});
     }
     for (const int column : table.rows.UnusedColumns()) {
       for (const int joint : table.joints)
@@ -158,7 +167,8 @@ class PathReader {
 
   void SetClocks() {
     Eigen::AlignedBox1d stamps;
-    for (const ReadSourceFile& file : files_) stamps.extend(Eigen::Matrix<double, 1, 1>(file.message.stamp));
+    for (const ReadSourceFile& file : files_)
+      stamps.extend(Eigen::Matrix<double, 1, 1>(file.message.stamp));
     const double origin = stamps.min()[0];
     for (ReadSourceFile& file : files_) {
       const double stamped = origin > 0 ? Elapsed(origin, file.message.stamp) : 0;
@@ -169,18 +179,21 @@ class PathReader {
     const double last_start = std::ranges::max_element(files_, {}, &ReadSourceFile::start)->start;
     const bool overlap =
         std::ranges::all_of(files_, [&](const auto& file) { return file.End() >= last_start; });
-    const bool is_told = std::ranges::any_of(motion_.sources, [](auto& one) { return one.delay.has_value(); });
+    const bool is_told =
+        std::ranges::any_of(motion_.sources, [](auto& one) { return one.delay.has_value(); });
     const std::vector<std::string> about = {scenario_.name, motion_.name};
     if (is_told || (overlap && (origin > 0 || stamps.max()[0] == 0))) {
-      table_.Assume(Declared("file-clocks", about,
-                             "takes the times of its files, with any stamp or delay, to be on one clock"));
+      table_.Assume(
+          Declared("file-clocks", about,
+                   "takes the times of its files, with any stamp or delay, to be on one clock"));
       return;
     }
-    table_.Warn(Open("file-clocks", about,
-                     fmt::format("has files that may not share a clock, since {}.",
-                                 overlap ? "only some have a stamp" : "one ends before another begins"),
-                     "Give a file its delay, as in { file = \"right.csv\", delay = \"0 s\" }.", "",
-                     Stake::kRun));
+    table_.Warn(
+        Open("file-clocks", about,
+             fmt::format("has files that may not share a clock, since {}.",
+                         overlap ? "only some have a stamp" : "one ends before another begins"),
+             "Give a file its delay, as in { file = \"right.csv\", delay = \"0 s\" }.", "",
+             Stake::kRun));
   }
 
   void Take(const ReadSourceFile& file, JointTrack& track) {
@@ -192,8 +205,9 @@ class PathReader {
     const double shift = Elapsed(scenario_.time_offset, file.start);
     for (double& time : track.path.times) time += shift;
     if (std::ranges::adjacent_find(track.path.times) != track.path.times.end()) {
-      throw InputError(file.place, "its times lie too far from the other files' to be told apart; "
-                                   "bring them onto one clock with `delay`");
+      throw InputError(file.place,
+                       "its times lie too far from the other files' to be told apart; "
+                       "bring them onto one clock with `delay`");
     }
     paths_[track.joint] = std::move(track.path);
   }
@@ -211,12 +225,14 @@ class PathReader {
         (pose.IsTable() && pose.Find(name))) {
       return;
     }
-    pose.Warn(Open("resting-joint", {scenario_.name, motion_.name, OwnerOf(joint)},
-                   fmt::format("holds {} still, though its robot moves, in a file with columns that are "
-                               "not used, such as \"{:.80}\".",
-                               name, unused_titles_.extract(OwnerOf(joint)).mapped()),
-                   "If one of them is its column, correct the title. If not, name each such joint in "
-                   "the pose.", "", Stake::kRun));
+    pose.Warn(
+        Open("resting-joint", {scenario_.name, motion_.name, OwnerOf(joint)},
+             fmt::format("holds {} still, though its robot moves, in a file with columns that are "
+                         "not used, such as \"{:.80}\".",
+                         name, unused_titles_.extract(OwnerOf(joint)).mapped()),
+             "If one of them is its column, correct the title. If not, name each such joint in "
+             "the pose.",
+             "", Stake::kRun));
   }
 
   void RestOtherJoints() {
@@ -239,29 +255,33 @@ class PathReader {
       AssumeNotesOf(state);
     }
     if (!resting.empty()) {
-      table_.Assume(Declared("resting-joint", {scenario_.name, motion_.name},
-                             fmt::format("holds still the joints that no file moves: {}",
-                                         fmt::join(resting, ", "))));
+      table_.Assume(Declared(
+          "resting-joint", {scenario_.name, motion_.name},
+          fmt::format("holds still the joints that no file moves: {}", fmt::join(resting, ", "))));
     }
-    const auto lacking = std::ranges::find_if(paths_, [](auto& path) { return path.times.empty(); });
+    const auto lacking =
+        std::ranges::find_if(paths_, [](auto& path) { return path.times.empty(); });
     if (lacking != paths_.end()) Refuse(cell_.joints[lacking - paths_.begin()]);
   }
 
   [[noreturn]] void Refuse(const Joint& joint) const {
     for (const ReadSourceFile& file : files_) {
-      if (!file.source->robot.empty() && !joint.name.starts_with(file.source->robot + "/")) continue;
+      if (!file.source->robot.empty() && !joint.name.starts_with(file.source->robot + "/"))
+        continue;
       try {
         const bool is_alone = files_.size() == 1;
         (void)CsvLayout(file.message.source,
-                        is_alone ? Described(JointsOf(file.source->robot)) : std::vector{joint}, "");
+                        is_alone ? Described(JointsOf(file.source->robot)) : std::vector{joint},
+                        "");
       } catch (const InputError& error) {
-        throw InputError(fmt::format("{} (a joint that stands still can go in the scenario's `pose`)",
-                                     error.what()));
+        throw InputError(fmt::format(
+            "{} (a joint that stands still can go in the scenario's `pose`)", error.what()));
       }
     }
-    table_.Fail(fmt::format("has no file that plainly names {}; give each robot its own, as in file "
-                            "= {{ {} = \"a.csv\" }}, or put the joint in `pose`",
-                            joint.name, cell_.robots.front()));
+    table_.Fail(
+        fmt::format("has no file that plainly names {}; give each robot its own, as in file "
+                    "= {{ {} = \"a.csv\" }}, or put the joint in `pose`",
+                    joint.name, cell_.robots.front()));
   }
 
   const Setting& table_;
@@ -269,7 +289,8 @@ class PathReader {
   const MotionSources& motion_;
   ScenarioSettings& scenario_;
   std::vector<ReadSourceFile> files_;
-  std::map<std::string, std::string> unused_titles_;  ///< One from each robot's file, if it has any.
+  std::map<std::string, std::string>
+      unused_titles_;             ///< One from each robot's file, if it has any.
   std::vector<JointPath> paths_;  ///< For each joint.
 };
 

@@ -58,7 +58,8 @@ std::vector<MotionSources> MotionsOfFolder(const Setting& key, const Cell& cell)
   for (const std::filesystem::path& entry : entries) {
     MotionSources& motion = motions.emplace_back(MotionSources{key.inputs().Relative(entry), {}});
     for (const auto& file : IsFolder(entry) ? ListFolder(key, entry) : std::vector{entry}) {
-      motion.sources.push_back({key, file, file != entry && is_of_robot(file) ? file.stem().string() : ""});
+      motion.sources.push_back(
+          {key, file, file != entry && is_of_robot(file) ? file.stem().string() : ""});
     }
   }
   return motions;

@@ -5,6 +5,7 @@
 
 #include "base/named.h"
 #include "base/text.h"
+#include "model/io/campaign/unused_keys.h"
 #include "model/io/table/joint_table.h"
 
 namespace nearmiss {
@@ -63,9 +64,16 @@ void ReadOracle(const Setting& table, OracleSettings& oracle) {
 }
 
 void ReadLog(const Setting& table, LogSettings& log) {
-  table.AllowOnly({"keep", "near_miss", "checkpoint"});
-  log.keep_all =
-      table.Or("keep", log.keep_all ? "all" : "findings").Choice({"all", "findings"}) == "all";
+  table.AllowOnly({"keep", "rows_per_group", "near_miss", "checkpoint"});
+  const std::string keep = table.Or("keep", "all").Choice({"all", "findings", "sample"});
+  log.keep_all = keep == "all";
+  log.is_bounded = keep == "sample";
+  if (log.is_bounded) {
+    constexpr std::int64_t kMostRowsPerGroup = 1000;  // They are saved at every checkpoint.
+    log.rows_per_group = table.Or("rows_per_group", log.rows_per_group).Count(1, kMostRowsPerGroup);
+  } else {
+    NoteUnusedKeys(table, {"rows_per_group"}, "log.keep is not \"sample\"");
+  }
   log.near_miss = table.Or("near_miss", log.near_miss).Length();
   log.checkpoint =
       table.Or("checkpoint", log.checkpoint).Quantity(Dimension::kTime, Sign::kNotNegative);

@@ -45,7 +45,8 @@ ScenarioEvent ReadEvent(const Setting& table, const Cell& cell, const ScenarioSe
   const Setting what = table.Require(*action);
   ScenarioEvent event{static_cast<Action>(action - actions.begin())};
   if (const std::optional<Setting> at = table.Find("at")) {
-    if (!scenario.is_timed) at->Fail("is a time, and the file has none; give `waypoint`, a row from 0");
+    if (!scenario.is_timed)
+      at->Fail("is a time, and the file has none; give `waypoint`, a row from 0");
     event.at = ReadEventTime(*at, scenario);
   } else if (!scenario.is_timed) {
     const auto last = static_cast<std::int64_t>(scenario.path.times.back());

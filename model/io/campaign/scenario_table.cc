@@ -184,7 +184,8 @@ void ReadEdges(const Setting& table, const Cell& cell, ScenarioSettings& scenari
   if (const std::optional<Setting> step = table.Find("step")) {
     if (table.Find("longest_valid_segment_fraction"))
       step->Fail("says the same as longest_valid_segment_fraction; keep one");
-    edges.step = step->Step(step->Measures(Dimension::kAngle) ? Dimension::kAngle : Dimension::kLength);
+    edges.step =
+        step->Step(step->Measures(Dimension::kAngle) ? Dimension::kAngle : Dimension::kLength);
   } else {
     const Setting fraction = table.Or("longest_valid_segment_fraction", kOmplFraction);
     edges.step = std::min(fraction.Share(), fraction.Step(Dimension::kRatio)) * edges.extent;

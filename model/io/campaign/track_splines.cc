@@ -59,7 +59,8 @@ class TrackBender {
     const auto fits = [&](const RateColumn& rate) {
       return rate.is_plain && rate.joint == track && rate.is_acceleration == (order == 1);
     };
-    return std::ranges::count_if(rates_, fits) == 1 ? &*std::ranges::find_if(rates_, fits) : nullptr;
+    return std::ranges::count_if(rates_, fits) == 1 ? &*std::ranges::find_if(rates_, fits)
+                                                    : nullptr;
   }
 
   /// At the start and the end of the piece before the knot.
@@ -73,9 +74,10 @@ class TrackBender {
     JointTrack& track = read_.tracks[index];
     const JointPath lines = std::exchange(track.path, {});
     const std::array rates = {RateOf(index, 0), RateOf(index, 1)};
-    const bool is_driven = !PassiveJoints(cell_)[track.joint] &&
-                           (rates[0] != nullptr || std::ranges::count(lines.values, lines.values[0]) <
-                                                       std::ssize(lines.values));
+    const bool is_driven =
+        !PassiveJoints(cell_)[track.joint] &&
+        (rates[0] != nullptr ||
+         std::ranges::count(lines.values, lines.values[0]) < std::ssize(lines.values));
     track.path.Add(lines.times[0], lines.Knot(0));
     for (std::size_t knot = 1; knot < lines.times.size(); ++knot) {
       const double seconds = lines.times[knot] - lines.times[knot - 1];
@@ -83,17 +85,20 @@ class TrackBender {
       const std::array ends = {EndsOf(rates[0], track, knot), EndsOf(rates[1], track, knot)};
       int given = 0;
       while (given < most && !std::isnan(ends[given][0] + ends[given][1])) ++given;
-      if (is_driven && given < 2) NoteLack(index, knot, given, most, !std::isnan(ends[1][0] + ends[1][1]));
+      if (is_driven && given < 2)
+        NoteLack(index, knot, given, most, !std::isnan(ends[1][0] + ends[1][1]));
       const std::array slopes = {ends[0][0] * seconds - rise, ends[0][1] * seconds - rise};
       Bezier bend;
       if (given == 1) bend = CubicBend(slopes);
       if (given == 2)
-        bend = QuinticBend(slopes, {ends[1][0] * seconds * seconds, ends[1][1] * seconds * seconds});
+        bend =
+            QuinticBend(slopes, {ends[1][0] * seconds * seconds, ends[1][1] * seconds * seconds});
       if (!std::isfinite(bend.Travel()) || bend.Travel() > kLargestJointValue) {
-        throw InputError(rows_.place(track.rows[knot][0]),
-                         fmt::format("on its way here, the spline of {} swings by over {} radians or "
-                                     "metres; check the units of the times and the velocities",
-                                     cell_.joints[track.joint].name, kLargestJointValue));
+        throw InputError(
+            rows_.place(track.rows[knot][0]),
+            fmt::format("on its way here, the spline of {} swings by over {} radians or "
+                        "metres; check the units of the times and the velocities",
+                        cell_.joints[track.joint].name, kLargestJointValue));
       }
       followed_ = std::max(followed_, given);
       track.path.Add(lines.times[knot], lines.Knot(knot), {&bend, 1});
@@ -108,11 +113,12 @@ class TrackBender {
     if (key_ && given < most) {
       throw InputError(
           rows_.place(track.rows[knot][0]),
-          fmt::format("interpolation = \"{0}\" needs the {1} of {2} here and in the row before; give "
-                      "it in one column, such as \"{2}_{1} [{3}/s{4}]\"",
-                      kInterpolations[most], kRateNames[given], name,
-                      cell_.joints[track.joint].motion == Motion::kSlides ? "m" : "rad",
-                      given == 0 ? "" : "^2"));
+          fmt::format(
+              "interpolation = \"{0}\" needs the {1} of {2} here and in the row before; give "
+              "it in one column, such as \"{2}_{1} [{3}/s{4}]\"",
+              kInterpolations[most], kRateNames[given], name,
+              cell_.joints[track.joint].motion == Motion::kSlides ? "m" : "rad",
+              given == 0 ? "" : "^2"));
     }
     // A message's blanks are meant. But no controller follows accelerations without velocities.
     const bool is_meant = rows_.layout().source().is_message && most > 0 &&
@@ -140,7 +146,8 @@ class TrackBender {
     std::optional<std::tuple<double, double, std::size_t>> worst;
     for (std::size_t knot = 0; knot < path.bends.size(); ++knot) {
       const Bezier piece = path.Piece(knot, 0);
-      if (std::ranges::none_of(piece.points, [&](double x) { return IsOutside(range, x); })) continue;
+      if (std::ranges::none_of(piece.points, [&](double x) { return IsOutside(range, x); }))
+        continue;
       const auto [value, share] = piece.Peak(sign, kPeakTolerance);
       if (IsOutside(range, value)) worst = std::max(worst, {{sign * value, share, knot}});
     }
@@ -209,12 +216,15 @@ class TrackBender {
     const std::string columns = titles.front() + (titles.size() > 1 ? " and the like" : "");
     const std::string text =
         followed_ == 0
-            ? "the rows are joined by straight lines, without the velocities or accelerations in " + columns
-            : fmt::format("the rows are joined by {} splines, from {}", kInterpolations[followed_], columns);
+            ? "the rows are joined by straight lines, without the velocities or accelerations in " +
+                  columns
+            : fmt::format("the rows are joined by {} splines, from {}", kInterpolations[followed_],
+                          columns);
     const char* kind = "velocity-columns";
     Assumption assumption = Open(
         kind, titles,
-        fmt::format("{}. Given rates, a controller follows a spline, which can overshoot, but {}.", text,
+        fmt::format("{}. Given rates, a controller follows a spline, which can overshoot, but {}.",
+                    text,
                     is_timed ? "no one column plainly gives the " + lacking_ + " in every row"
                              : "the rows have no times"),
         fmt::format("Give the time, and each joint's rates under titles such as \"elbow_velocity "
@@ -224,7 +234,8 @@ class TrackBender {
     if (key_) {
       assumption = Declared(kind, titles, text + ", as `interpolation` says");
     } else if (lacking_.empty()) {
-      assumption = Checked(kind, titles, text + (followed_ > 0 ? ", as a ROS controller joins them" : ""));
+      assumption =
+          Checked(kind, titles, text + (followed_ > 0 ? ", as a ROS controller joins them" : ""));
     } else if (is_timed && deviation <= kSameAsLines) {
       assumption = Checked(kind, titles, text + ", which give the same motion");
     } else if (is_timed && IsLog(deviation)) {

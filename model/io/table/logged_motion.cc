@@ -130,9 +130,8 @@ std::int64_t FillHeldRows(JointPath& path) {
         std::max(times[first], times[next] - kLikeRatio * periods[periods.size() / 2]);
     for (std::size_t knot = first + 1; knot < next; ++knot) {
       if (times[knot] <= start) continue;
-      path.values[knot] =
-          std::lerp(path.values[first], path.values[next],
-                    (times[knot] - start) / (times[next] - start));
+      path.values[knot] = std::lerp(path.values[first], path.values[next],
+                                    (times[knot] - start) / (times[next] - start));
       ++filled;
     }
   }

@@ -54,7 +54,8 @@ Fields Names(const Setting& list) {
 
 void AppendNumbers(const std::optional<Setting>& list, std::size_t count, Fields& fields) {
   if (!list) return fields.resize(fields.size() + count);
-  if (WholeList(*list).size() != count) list->Expected(fmt::format("{} numbers, one for each joint", count));
+  if (WholeList(*list).size() != count)
+    list->Expected(fmt::format("{} numbers, one for each joint", count));
   for (const Setting& item : list->Items()) fields.push_back(fmt::to_string(Number(item)));
 }
 
@@ -82,15 +83,18 @@ Setting OnlyTrajectory(const Setting& message) {
   FindTablesWith(message, "points", found);
   std::erase_if(found, [](const Setting& table) { return !table.Find("joint_names"); });
   if (found.empty()) {
-    throw InputError({message.place().file},
-                     "the file has no `joint_names` with `points`; expected a JointTrajectory, or a "
-                     "message that holds one");
+    throw InputError(
+        {message.place().file},
+        "the file has no `joint_names` with `points`; expected a JointTrajectory, or a "
+        "message that holds one");
   }
   for (const Setting& table : found) {
     if (table.key() != "multi_dof_joint_trajectory") continue;
-    table.Fail("moves a floating or planar joint, which nearmiss holds still; model it as single joints");
+    table.Fail(
+        "moves a floating or planar joint, which nearmiss holds still; model it as single joints");
   }
-  if (found.size() > 1) found[1].Fail("is a second trajectory; save each in its own file, in one folder");
+  if (found.size() > 1)
+    found[1].Fail("is a second trajectory; save each in its own file, in one folder");
   return found.front();
 }
 
@@ -99,9 +103,10 @@ std::optional<CsvSource> ReadStartState(const Setting& message) {
   FindTablesWith(message, "attached_collision_objects", states);
   for (const Setting& state : states) {
     state.Require("attached_collision_objects")
-        .Warn(Open("attached-object", {},
-                   "has objects that the robot carries, and only the campaign's payloads are judged.",
-                   "Give each as a [[payload]], and say so.", "", Stake::kRun));
+        .Warn(
+            Open("attached-object", {},
+                 "has objects that the robot carries, and only the campaign's payloads are judged.",
+                 "Give each as a [[payload]], and say so.", "", Stake::kRun));
   }
   states.clear();
   FindTablesWith(message, "joint_state", states);
@@ -122,11 +127,14 @@ MessageTable ReadRosTrajectory(const Setting& message) {
   trajectory.AllowOnly({"header", "joint_names", "points"});
   const Fields names = Names(trajectory.Require("joint_names"));
   const std::vector<Setting> points = WholeList(trajectory.Require("points"));
-  const auto time_of = [](const Setting& point) { return SecondsOf(point.Find("time_from_start")); };
+  const auto time_of = [](const Setting& point) {
+    return SecondsOf(point.Find("time_from_start"));
+  };
   // A planner leaves them all at 0 until the path is timed.
   const bool is_timed = points.size() == 1 || std::ranges::any_of(points, time_of);
   const auto any_has = [&](const char* key) {
-    return std::ranges::any_of(points, [&](const Setting& point) { return point.Find(key).has_value(); });
+    return std::ranges::any_of(points,
+                               [&](const Setting& point) { return point.Find(key).has_value(); });
   };
   std::vector<const char*> rates;
   Fields titles = names;
@@ -157,7 +165,8 @@ MessageTable ReadColumns(const Setting& columns) {
     if (titles.empty()) rows.resize(column.Items().size());
     titles.push_back(column.key());
     auto row = rows.begin();
-    for (const Setting& item : column.Items(rows.size())) row++->push_back(fmt::to_string(Number(item)));
+    for (const Setting& item : column.Items(rows.size()))
+      row++->push_back(fmt::to_string(Number(item)));
   }
   CsvText text(titles, columns.place());
   for (const Fields& row : rows) text.Add(row, columns.place());

@@ -100,8 +100,8 @@ std::optional<double> UnitSize(const CsvLayout& layout, const RateColumn& rate) 
   if (unit == "rpm" && motion == Motion::kTurns && !rate.is_acceleration)
     return 2 * std::numbers::pi / 60;
   const std::size_t slash = std::min(unit.find('/'), unit.size());
-  const Words per = rate.is_acceleration ? Words{"/s2", "/s^2", "/s²", "/s/s", "/sec^2"}
-                                         : Words{"/s", "/sec"};
+  const Words per =
+      rate.is_acceleration ? Words{"/s2", "/s^2", "/s²", "/s/s", "/sec^2"} : Words{"/s", "/sec"};
   if (std::ranges::count(per, unit.substr(slash)) == 0) return std::nullopt;
   return ToSi(1, unit.substr(0, slash),
               motion == Motion::kSlides ? Dimension::kLength : Dimension::kAngle);
@@ -110,8 +110,9 @@ std::optional<double> UnitSize(const CsvLayout& layout, const RateColumn& rate) 
 /// Whether the words beside the joint's name say only which rate it is.
 bool SayOnlyRate(const Words& words, const RateColumn& rate) {
   return std::ranges::all_of(words, [&](const std::string& word) {
-    return rate.is_acceleration ? HasAny({word}, kAccelerationWords)
-                                : HasAny({word}, kVelocityWords) || HasAny({word}, kLooseVelocityWords);
+    return rate.is_acceleration
+               ? HasAny({word}, kAccelerationWords)
+               : HasAny({word}, kVelocityWords) || HasAny({word}, kLooseVelocityWords);
   });
 }
 

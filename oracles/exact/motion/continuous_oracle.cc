@@ -413,7 +413,9 @@ double ContinuousOracle::Travel(std::span<const double> from, std::span<const do
 
 const Cell& ContinuousOracle::cell() const { return impl_->exact_cell->cell; }
 
-const std::shared_ptr<const ExactCell>& ContinuousOracle::shared_cell() const { return impl_->exact_cell; }
+const std::shared_ptr<const ExactCell>& ContinuousOracle::shared_cell() const {
+  return impl_->exact_cell;
+}
 
 std::unique_ptr<ContinuousOracle> ContinuousOracle::Rehung(Cell changed, int body) const {
   // The copy's broad phase is stale, but only the solids and reaches are used here.

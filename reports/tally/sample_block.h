@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes.h"
 #include "model/settings/run_settings.h"
-#include "reports/log/log_format.h"
+#include "reports/record/log_format.h"
 #include "reports/tally/judged_unit.h"
 
 namespace nearmiss {
@@ -31,6 +32,11 @@ struct SampleColumns {
 
   [[nodiscard]] std::size_t size() const { return index.size(); }
   void Append(const SampleColumns& from, std::size_t first, std::size_t count);
+  void Append(const JudgedUnit& unit, std::size_t i);
+
+  void Encode(ByteWriter& out) const;
+  /// @throws std::out_of_range if the bytes run out.
+  void Decode(std::string_view bytes);
 };
 
 /// Calls `visit(dataset, column...)` with the same column of each table.
@@ -52,32 +58,31 @@ void ForEachColumn(Visit visit, Tables&... tables) {
   }
 }
 
-/// What is stored of one unit of work.
-struct SampleBlock {
+/// Evenly spaced units of work, with as many samples each. Only those without rows come as several.
+struct UnitRun {
   std::int64_t part = 0;
   std::int64_t sampler = 0;
-  std::int64_t unit = 0;
+  std::int64_t unit = 0;     ///< The first.
   std::int64_t samples = 0;  ///< Those that were not kept too.
-  SampleColumns rows = {};   ///< Each `index` counts from the unit's start.
+  std::int64_t count = 1;
+  std::int64_t stride = 1;
+
+  [[nodiscard]] std::int64_t Last() const { return unit + (count - 1) * stride; }
+  /// Takes in later units, if they go on in the same way.
+  [[nodiscard]] bool Extend(const UnitRun& more);
 };
+
+/// What is stored of them.
+struct SampleBlock : UnitRun {
+  SampleColumns rows = {};  ///< Each `index` counts from the unit's start.
+};
+
+[[nodiscard]] bool HasMaskedMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope);
 
 /// The unit's rows that `settings` keep.
 [[nodiscard]] SampleBlock MakeBlock(const JudgedUnit& unit, const PartRecord& record,
                                     const LogSettings& settings);
 
 [[nodiscard]] std::size_t BytesInRow(std::size_t joints);
-
-/// Work that one process, or one earlier log, has stored. Damage throws std::runtime_error.
-class WorkSource {
- public:
-  virtual ~WorkSource() = default;
-
-  /// The saved state of a RunTally that counts exactly these units.
-  [[nodiscard]] virtual std::string State() const = 0;
-
-  /// Goes to the first block of one sampler. Its blocks come in the order of their units.
-  virtual void Seek(int part, int sampler) = 0;
-  [[nodiscard]] virtual std::optional<SampleBlock> Next(bool with_rows) = 0;
-};
 
 }  // namespace nearmiss
