@@ -29,7 +29,7 @@ std::vector<std::pair<const char*, Flex>> TermsOf(const Flex& flex) {
 
 }  // namespace
 
-DeflectionSplit::DeflectionSplit(const exact::ExactCell& truth) : cell_(truth.cell) {
+DeflectionSplit::DeflectionSplit(const exact::ExactCell& truth) : cell_(truth.cell), whole_(truth) {
   exact::ExactCell rigid(truth, {});
   for (Link& link : rigid.cell.links) link.flex = {};
   for (Body& body : rigid.cell.bodies) body.fixed_deflection = 0;
@@ -70,6 +70,12 @@ void DeflectionSplit::Add(const JudgedUnit& unit, Diagnosis& diagnosis) {
     for (Term& term : terms_) {
       term.bound.Update(q, X_WL);
       add(term.name, term.bound.ForPair(pair));
+    }
+    whole_.Update(q, X_WL);
+    for (const auto& [acting, metres] : whole_.PoseErrorShares(pair)) {
+      const std::string& table = acting.error->table;
+      add({table.empty() ? "pose uncertainty" : "table " + table, cell_.links[acting.link].name},
+          metres);
     }
   }
 }

@@ -26,6 +26,7 @@ class DeflectionSplit {
   };
 
   const Cell& cell_;
+  exact::DeflectionBound whole_;  ///< For the pose errors, of which a scene has too many for terms.
   std::deque<Term> terms_;
 };
 

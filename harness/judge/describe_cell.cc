@@ -133,6 +133,16 @@ std::vector<DeflectionTerm> DescribeDeflection(const Cell& cell) {
       add("torsional compliance", link.name, boom->torsion_compliance);
       add("thermal curvature", link.name, boom->thermal_curvature);
     }
+    for (const PoseError& error : link.flex.pose_errors) {
+      const bool is_tabulated = !error.table.empty();
+      for (const PoseError::Row& row : error.rows) {
+        std::string owner = link.name + (is_tabulated ? " in table " + error.table : "");
+        if (error.joint != kNone)
+          owner += fmt::format(" at {} = {:.12g}", cell.joints[error.joint].name, row.value);
+        add(is_tabulated ? "displacement" : "uncertain translation", owner, row.size.shift);
+        add(is_tabulated ? "rotation" : "uncertain rotation", owner, row.size.turn);
+      }
+    }
   }
   return terms;
 }

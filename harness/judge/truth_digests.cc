@@ -108,6 +108,28 @@ class TruthDigester {
     if (!weights.empty()) digests["the links' weights"] = Figures().AddInAnyOrder(weights).Digest();
   }
 
+  /// The record has the sizes in each row. A new row may lie below the old line, and a link that
+  /// is new to a table from the base no longer moves with the one above it.
+  void AddPoseErrors(std::map<std::string, std::string>& digests) const {
+    for (std::size_t i = 0; i < cell_.links.size(); ++i) {
+      const Link& link = cell_.links[i];
+      for (const PoseError& error : link.flex.pose_errors) {
+        const std::string of =
+            link.name + (error.table.empty() ? "'s uncertainty" : " in table " + error.table);
+        if (error.Most().turn > 0)
+          digests["the point of " + of] = Figures().Add(X_WL_[i] * error.p_LQ).Digest();
+        if (error.table.empty()) continue;
+        Figures rows;
+        rows.Add(static_cast<double>(error.kind)).Add(error.repeats ? 1.0 : 0.0);
+        for (const PoseError::Row& row : error.rows) rows.Add(row.value);
+        digests["the rows of " + of] = rows.Digest();
+        if (error.kind != PoseError::Kind::kFromBase) continue;
+        std::string& links = digests["the links in table " + error.table];
+        links = Figures().Add(links).Add(link.name).Digest();
+      }
+    }
+  }
+
   /// Of configurations, one after the other. A joint that stays at zero does not show.
   [[nodiscard]] Figures OfConfigurations(std::span<const double> values) const {
     std::vector<std::string> columns;
@@ -166,6 +188,7 @@ std::map<std::string, std::string> TruthDigests(const Campaign& campaign) {
     digests["the joints that move " + body.name] = digester.OfJointsAbove(body);
   }
   digester.AddLoads(digests);
+  digester.AddPoseErrors(digests);
   for (const NamedPose& pose : campaign.cell.poses)
     digests["the named pose " + pose.name] = digester.OfConfigurations(pose.q).Digest();
   if (!campaign.motion) return digests;

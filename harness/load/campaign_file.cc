@@ -8,6 +8,7 @@
 #include "harness/load/payload_columns.h"
 #include "model/io/campaign/assumption_table.h"
 #include "model/io/campaign/cell_tables.h"
+#include "model/io/campaign/deflection_table.h"
 #include "model/io/campaign/document_table.h"
 #include "model/io/campaign/motion_tables.h"
 #include "model/io/campaign/pair_table.h"
@@ -88,6 +89,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   SettleJoinedPairs(campaign);
   TakeMarkedHulls(campaign);
   ReadWork(top, members, campaign);
+  DoubtPosesBeyondTables(cell, inputs);
   campaign.search = ReadSearchTables(top, cell);
   ReadProofTables(top, cell, campaign.fit, campaign.proof);
   std::ranges::move(std::exchange(inputs.assumptions, of_all_parts),

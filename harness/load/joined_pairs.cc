@@ -28,12 +28,22 @@ Cell WithOnly(Cell cell, const std::vector<Pair>& pairs) {
 
 void SettleJoinedPairs(Campaign& campaign) {
   Cell& cell = campaign.cell;
-  const auto is_joined = [&](const auto& pair) {
-    return RigidRoot(cell, cell.bodies[pair.a].link) == RigidRoot(cell, cell.bodies[pair.b].link) &&
-           !campaign.notes.checked.contains({pair.a, pair.b});
+  const auto has_no_joint = [&](const auto& pair) {
+    return RigidRoot(cell, cell.bodies[pair.a].link) == RigidRoot(cell, cell.bodies[pair.b].link);
   };
-  std::erase_if(cell.allowed, [&](const AllowedPair& pair) {
-    return is_joined(pair) && !BendAgainstEachOther(cell, pair.a, pair.b);
+  const auto is_joined = [&](const auto& pair) {
+    return has_no_joint(pair) && !campaign.notes.checked.contains({pair.a, pair.b});
+  };
+  const auto keeps_pose = [&](const auto& pair) {
+    return !BendAgainstEachOther(cell, pair.a, pair.b) &&
+           !ShiftAgainstEachOther(cell, pair.a, pair.b);
+  };
+  std::erase_if(cell.allowed,
+                [&](const AllowedPair& pair) { return is_joined(pair) && keeps_pose(pair); });
+  // One uncertain obstacle has put all the others in a group apart from the robots' bases.
+  std::erase_if(cell.pairs, [&](const Pair& pair) {
+    const auto strain = [&](int body) { return cell.links[cell.bodies[body].link].flex.strain; };
+    return has_no_joint(pair) && keeps_pose(pair) && strain(pair.a) == strain(pair.b);
   });
   std::vector<Pair> joined;
   std::ranges::copy_if(cell.pairs, std::back_inserter(joined), is_joined);
@@ -44,6 +54,7 @@ void SettleJoinedPairs(Campaign& campaign) {
   const std::vector<double> q = ZeroPose(cell);
   std::set<std::pair<int, int>> dropped;
   std::int64_t beyond_heat = 0;
+  std::int64_t beyond_uncertainty = 0;
   for (int index = 0; index < std::ssize(joined); ++index) {
     const int a = joined[index].a;
     const int b = joined[index].b;
@@ -63,18 +74,22 @@ void SettleJoinedPairs(Campaign& campaign) {
               cell.bodies[a].name, cell.bodies[b].name, FormatLength(truth.distance))));
       continue;
     } else {
-      ++beyond_heat;
+      ++(ShiftAgainstEachOther(cell, a, b) ? beyond_uncertainty : beyond_heat);
     }
     dropped.emplace(a, b);
   }
   std::erase_if(cell.pairs, [&](const Pair& pair) { return dropped.contains({pair.a, pair.b}); });
   std::ranges::sort(cell.allowed, {},
                     [](const AllowedPair& pair) { return std::pair(pair.a, pair.b); });
-  if (beyond_heat == 0) return;
-  campaign.assumptions.push_back(Checked("thermal-gap", {},
-                                         fmt::format("{} of bodies with no joint between them lie "
-                                                     "further apart than thermal growth can close.",
-                                                     CountOf(beyond_heat, "pair"))));
+  for (const auto& [count, kind, cause] :
+       {std::tuple(beyond_heat, "thermal-gap", "thermal growth"),
+        std::tuple(beyond_uncertainty, "uncertain-gap", "their uncertainty")}) {
+    if (count == 0) continue;
+    campaign.assumptions.push_back(Checked(
+        kind, {},
+        fmt::format("{} of bodies with no joint between them lie further apart than {} can close.",
+                    CountOf(count, "pair"), cause)));
+  }
 }
 
 }  // namespace nearmiss

@@ -22,7 +22,7 @@ ScenarioCell::ScenarioCell(std::shared_ptr<exact::ContinuousOracle> described,
     if (event.kind == EventKind::kAdd) state_.Remove(event.body);
     if (event.kind == EventKind::kRemove) state_.Restore(event.body);
   }
-  FindClearances();
+  FindClearances({});  // Nothing is held yet.
 }
 
 bool ScenarioCell::Is(int body, ChangeKind kind) const {
@@ -42,7 +42,7 @@ bool ScenarioCell::Apply(const ScenarioEvent& event, std::vector<double>& q) {
     if (Is(event.body, ChangeKind::kHeld)) Release(event.body, q);
     if (event.kind == EventKind::kRemove) state_.Remove(event.body);
   }
-  FindClearances();
+  FindClearances(q);
   return true;
 }
 
@@ -57,6 +57,8 @@ void ScenarioCell::Grasp(int index, int holder, const std::vector<double>& q) {
   link.parent = hand.link;
   link.X_PJ = X_WL[hand.link].inverse() * X_WL[body.link];
   link.flex.strain = changed.links[hand.link].flex.strain;
+  // It is picked up where it really is, so it is as uncertain in the hand.
+  link.flex.pose_errors = changed.links[body.link].flex.pose_errors;
   body.link = static_cast<int>(changed.links.size());
   body.robot = hand.robot;
   body.fixed_deflection = hand.fixed_deflection;
@@ -87,21 +89,27 @@ void ScenarioCell::Release(int index, std::vector<double>& q) {
   oracle_ = state_.changes.empty() ? described_ : oracle_->Rehung(std::move(changed), index);
 }
 
-void ScenarioCell::FindClearances() {
+void ScenarioCell::FindClearances(std::span<const double> q) {
   const Cell& now = cell();
   clearances_.clear();
   fastened_.clear();
-  const auto is_fastened = [&](int payload, int other) {
+  const auto is_fastened = [&](int pair, int payload, int other) {
     const int link = now.bodies[payload].link;
-    return Is(payload, ChangeKind::kHeld) &&
-           RigidRoot(now, link) == RigidRoot(now, now.bodies[other].link) &&
-           (now.links[link].parent == now.bodies[other].link ||
-            !BendAgainstEachOther(now, payload, other));
+    if (!Is(payload, ChangeKind::kHeld) ||
+        RigidRoot(now, link) != RigidRoot(now, now.bodies[other].link)) {
+      return false;
+    }
+    if (now.links[link].parent == now.bodies[other].link) return true;
+    return !BendAgainstEachOther(now, payload, other) &&
+           !(ShiftAgainstEachOther(now, payload, other) &&
+             oracle_->Measure(q, pair).hazard[kWorstCase]);
   };
   for (const Pair& pair : now.pairs) {
     const bool is_absent = Is(pair.a, ChangeKind::kAbsent) || Is(pair.b, ChangeKind::kAbsent);
-    const bool is_one = !is_absent && (is_fastened(pair.a, pair.b) || is_fastened(pair.b, pair.a));
-    if (is_one) fastened_.push_back(static_cast<int>(clearances_.size()));
+    const int index = static_cast<int>(clearances_.size());
+    const bool is_one =
+        !is_absent && (is_fastened(index, pair.a, pair.b) || is_fastened(index, pair.b, pair.a));
+    if (is_one) fastened_.push_back(index);
     clearances_.push_back(is_absent || is_one ? -1 : pair.clearance);
   }
 }

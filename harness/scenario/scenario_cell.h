@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "model/settings/motion_settings.h"
@@ -34,13 +35,15 @@ class ScenarioCell {
                                                int pair_index) const;
 
   /// The pairs that a grasp has made one rigid whole. They keep their distance, and have no δ.
+  /// A pair that the payload's uncertainty can close is judged instead, unless it is the grasp's
+  /// own.
   [[nodiscard]] const std::vector<int>& fastened() const { return fastened_; }
 
  private:
   [[nodiscard]] bool Is(int body, runtime::BodyChange::Kind kind) const;
   void Grasp(int body_index, int holder, const std::vector<double>& q);
   void Release(int body_index, std::vector<double>& q);
-  void FindClearances();
+  void FindClearances(std::span<const double> q);
 
   std::shared_ptr<exact::ContinuousOracle> described_;
   std::shared_ptr<exact::ContinuousOracle> oracle_;

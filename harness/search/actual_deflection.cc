@@ -27,6 +27,8 @@ class DeflectionSearch {
         deflected_(cell_, q),
         bodies_{pair_.a, pair_.b},
         state_{std::vector<LinkState>(cell_.links.size())} {
+    for (std::size_t link = 0; link < cell_.links.size(); ++link)
+      state_.links[link].offsets.resize(cell_.links[link].flex.pose_errors.size());
     const Eigen::Vector3d n_W = (truth.p_WA - truth.p_WB).normalized();
     points_ = {Nominal(0).inverse() * truth.p_WA, Nominal(1).inverse() * truth.p_WB};
     n_B_ = Nominal(1).linear().transpose() * n_W;
@@ -37,7 +39,8 @@ class DeflectionSearch {
     }
     CellState chosen = state_;
     state_.has_weight = false;
-    for (std::size_t link = 1; link < cell_.links.size(); ++link) Choose(link, chosen.links[link]);
+    for (std::size_t link = 1; link < cell_.links.size(); ++link)
+      Choose(link, q, chosen.links[link]);
     state_ = std::move(chosen);
     shifts_W_ = {-cell_.bodies[pair_.a].fixed_deflection * n_W,
                  cell_.bodies[pair_.b].fixed_deflection * n_W};
@@ -80,7 +83,7 @@ class DeflectionSearch {
 
   [[nodiscard]] std::vector<DeflectionValue> Terms(double share) const {
     std::vector<DeflectionValue> parts;
-    const auto add = [&](const std::string& of, const char* term, const char* unit,
+    const auto add = [&](const std::string& of, const std::string& term, const char* unit,
                          const auto& value) {
       if (value.isZero(0) || share == 0) return;
       parts.push_back({of, term, unit, {value.begin(), value.end()}});
@@ -96,6 +99,12 @@ class DeflectionSearch {
           Scalar(state.play));
       add(link.name, "thermal strain", "", Scalar(state.strain));
       add(link.name, "thermal bow", "rad/m", state.bow_W);
+      for (std::size_t k = 0; k < state.offsets.size(); ++k) {
+        const std::string& table = link.flex.pose_errors[k].table;
+        const std::string cause = table.empty() ? " by uncertainty" : " by table " + table;
+        add(link.name, "shift" + cause, "m", state.offsets[k].shift_W);
+        add(link.name, "turn" + cause, "rad", state.offsets[k].turn_W);
+      }
       const auto bears = [&](int body) {
         return cell_.bodies[body].robot != kNone &&
                link.name.starts_with(cell_.robots[cell_.bodies[body].robot] + "/");
@@ -127,7 +136,7 @@ class DeflectionSearch {
 
   /// Effects are linear, so each term does most at its limit, along its own gradient. One that does
   /// nothing stays at zero.
-  void Choose(std::size_t index, LinkState& chosen) {
+  void Choose(std::size_t index, std::span<const double> q, LinkState& chosen) {
     const Link& link = cell_.links[index];
     LinkState& trial = state_.links[index];
     const auto worst = [&](double limit, std::span<double> tried, double* best) {
@@ -145,6 +154,11 @@ class DeflectionSearch {
     worst(link.flex.strain, {&trial.strain, 1}, &chosen.strain);
     if (link.flex.boom)
       worst(link.flex.boom->thermal_curvature, {trial.bow_W.data(), 3}, chosen.bow_W.data());
+    for (std::size_t i = 0; i < trial.offsets.size(); ++i) {
+      const auto [shift, turn] = link.flex.pose_errors[i].In(q);
+      worst(shift, {trial.offsets[i].shift_W.data(), 3}, chosen.offsets[i].shift_W.data());
+      worst(turn, {trial.offsets[i].turn_W.data(), 3}, chosen.offsets[i].turn_W.data());
+    }
     if (!link.load) return;
     worst(link.load->force, {trial.force_W.data(), 3}, chosen.force_W.data());
     worst(link.load->moment, {trial.moment_W.data(), 3}, chosen.moment_W.data());

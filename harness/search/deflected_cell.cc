@@ -1,6 +1,8 @@
 #include "harness/search/deflected_cell.h"
 
 #include <algorithm>
+#include <set>
+#include <string_view>
 
 #include "oracles/exact/kinematics.h"
 
@@ -70,14 +72,41 @@ Eigen::Isometry3d DeflectedCell::Bend(const CellState& state, double share, int 
   return moved;
 }
 
+Eigen::Isometry3d DeflectedCell::Offset(const CellState& state, double share, int link,
+                                        std::size_t error) const {
+  const auto& [shift_W, turn_W] = state.links[link].offsets.at(error);
+  const Eigen::Vector3d& p_LQ = cell_.links[link].flex.pose_errors[error].p_LQ;
+  const Eigen::Matrix3d R_LW = X_WL_[link].linear().transpose();
+  Eigen::Isometry3d moved(Eigen::Translation3d(p_LQ + share * (R_LW * shift_W)));
+  if (!turn_W.isZero(0))
+    moved.rotate(Eigen::AngleAxisd(share * turn_W.norm(), R_LW * turn_W.stableNormalized()));
+  return moved.translate(-p_LQ);
+}
+
 Eigen::Isometry3d DeflectedCell::PoseAt(const CellState& state, double share, int link,
                                         const Eigen::Vector3d& p_LP) const {
+  Eigen::Isometry3d X_WL = ChainPoseAt(state, share, link, p_LP);
+  std::set<std::string_view> tables;
+  for (int above = link; above != 0; above = cell_.links[above].parent) {
+    const std::vector<PoseError>& errors = cell_.links[above].flex.pose_errors;
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      if (errors[i].kind != PoseError::Kind::kFromBase || !tables.insert(errors[i].table).second)
+        continue;
+      const Eigen::Isometry3d X_LA = X_WL_[link].inverse() * X_WL_[above];
+      X_WL = X_WL * X_LA * Offset(state, share, above, i) * X_LA.inverse();
+    }
+  }
+  return X_WL;
+}
+
+Eigen::Isometry3d DeflectedCell::ChainPoseAt(const CellState& state, double share, int link,
+                                             const Eigen::Vector3d& p_LP) const {
   if (link == 0) return Eigen::Isometry3d::Identity();
   const Link& own = cell_.links[link];
   std::vector<Load> loads;
   if (own.flex.compliance > 0 || own.flex.boom) loads = LoadsOn(state, link);
 
-  Eigen::Isometry3d X_WL = PoseAt(state, share, own.parent, own.X_PJ.translation()) * own.X_PJ;
+  Eigen::Isometry3d X_WL = ChainPoseAt(state, share, own.parent, own.X_PJ.translation()) * own.X_PJ;
   if (own.motion != Motion::kFixed) {
     const bool turns = own.motion == Motion::kTurns;
     double give = state.links[link].play;
@@ -91,6 +120,10 @@ Eigen::Isometry3d DeflectedCell::PoseAt(const CellState& state, double share, in
     } else {
       X_WL.translate((value + share * (give + value * state.links[own.parent].strain)) * own.axis);
     }
+  }
+  for (std::size_t i = 0; i < own.flex.pose_errors.size(); ++i) {
+    if (own.flex.pose_errors[i].kind != PoseError::Kind::kFromBase)
+      X_WL = X_WL * Offset(state, share, link, i);
   }
   if (own.flex.boom) X_WL = X_WL * Bend(state, share, link, loads, p_LP);
   return X_WL.translate(share * state.links[link].strain * p_LP);

@@ -7,6 +7,12 @@
 
 namespace nearmiss {
 
+/// What a pose error actually is.
+struct PoseOffset {
+  Eigen::Vector3d shift_W = Eigen::Vector3d::Zero();
+  Eigen::Vector3d turn_W = Eigen::Vector3d::Zero();  ///< A rotation vector.
+};
+
 /// What one link and the joint above it are actually subjected to.
 struct LinkState {
   double play = 0;    ///< Radians or metres by which the joint is off.
@@ -14,6 +20,7 @@ struct LinkState {
   Eigen::Vector3d force_W = Eigen::Vector3d::Zero();  ///< At its load's point.
   Eigen::Vector3d moment_W = Eigen::Vector3d::Zero();
   Eigen::Vector3d bow_W = Eigen::Vector3d::Zero();  ///< Its boom's thermal turn for each metre.
+  std::vector<PoseOffset> offsets = {};             ///< For each of its pose errors.
 };
 
 /// One actual state of a cell, where δ bounds them all.
@@ -49,6 +56,12 @@ class DeflectedCell {
     }
   };
 
+  /// As PoseAt, without the tables from the base, which are not handed down the chain.
+  [[nodiscard]] Eigen::Isometry3d ChainPoseAt(const CellState& state, double share, int link,
+                                              const Eigen::Vector3d& p_LP) const;
+  /// The motion of one of a link's pose errors, in that link's frame.
+  [[nodiscard]] Eigen::Isometry3d Offset(const CellState& state, double share, int link,
+                                         std::size_t error) const;
   [[nodiscard]] std::vector<Load> LoadsOn(const CellState& state, int link) const;
   [[nodiscard]] Eigen::Isometry3d Bend(const CellState& state, double share, int link,
                                        std::span<const Load> loads,

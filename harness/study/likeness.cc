@@ -33,13 +33,26 @@ auto TruthIn(const std::optional<Piece>& piece) {
   return piece ? std::optional(TruthIn(*piece)) : std::nullopt;
 }
 
+auto TruthIn(const std::vector<PoseError>& errors) {
+  std::vector<std::tuple<PoseError::Kind, std::string, Eigen::Vector3d, int, bool,
+                         std::vector<std::array<double, 3>>>>
+      truths;
+  for (const auto& [kind, table, p_LQ, joint, rows, repeats] : errors) {
+    std::vector<std::array<double, 3>> figures;
+    figures.reserve(rows.size());
+    for (const auto& [value, size] : rows) figures.push_back({value, size.shift, size.turn});
+    truths.emplace_back(kind, table, p_LQ, joint, repeats, std::move(figures));
+  }
+  return truths;
+}
+
 auto TruthIn(const Link& link) {
   const auto& [name, parent, X_PJ, motion, axis, joint, multiplier, offset, flex, load, weight_W,
                p_LCom] = link;
-  const auto& [play, compliance, strain, boom] = flex;
+  const auto& [play, compliance, strain, boom, pose_errors] = flex;
   return std::tuple(std::tie(name, parent, X_PJ.matrix(), motion, axis, joint, multiplier, offset,
                              play, compliance, strain, weight_W, p_LCom),
-                    TruthIn(boom), TruthIn(load));
+                    TruthIn(boom), TruthIn(load), TruthIn(pose_errors));
 }
 
 auto TruthIn(const Body& body) {

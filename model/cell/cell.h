@@ -3,6 +3,7 @@
 
 #include <Eigen/Geometry>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,12 +42,48 @@ struct Boom {
   double thermal_curvature = 0;   ///< In any plane through the beam.
 };
 
+/// A bounded rigid motion of a link and all that it carries: a turn about any axis through point Q,
+/// and a shift in any direction.
+struct PoseError {
+  enum class Kind {
+    kUncertainty,  ///< The link keeps its shape.
+    kFromParent,   ///< The link deforms, and adds this to the motion of those above it.
+    kFromBase,     ///< The link deforms, and this replaces what its table gives those above it.
+  };
+  struct Size {
+    double shift = 0;
+    double turn = 0;
+  };
+  struct Row {
+    double value = 0;  ///< Of the joint.
+    Size size;
+  };
+
+  Kind kind = Kind::kUncertainty;
+  std::string table = {};  ///< The name of the table that it is from, if any.
+  Eigen::Vector3d p_LQ = Eigen::Vector3d::Zero();
+  int joint = kNone;  ///< Without one, there is one row.
+  /// By rising value. Sizes are linear between rows, and constant beyond them.
+  std::vector<Row> rows = {};
+  bool repeats = false;  ///< The rows span one period instead, and the last has the first's size.
+
+  [[nodiscard]] Size At(double value) const;
+  /// In a configuration of the cell.
+  [[nodiscard]] Size In(std::span<const double> q) const {
+    return joint == kNone ? rows.front().size : At(q[joint]);
+  }
+  /// The greatest shift and the greatest turn, at any value or at those between two.
+  [[nodiscard]] Size Most() const;
+  [[nodiscard]] Size Most(double lower, double upper) const;
+};
+
 /// How far a link and the joint above it may depart from their nominal shape.
 struct Flex {
   double play = 0;        ///< Control error plus backlash, either way.
   double compliance = 0;  ///< Joint travel for a unit of torque or force.
   double strain = 0;      ///< Thermal growth or shrinkage about the link's origin.
   std::optional<Boom> boom;
+  std::vector<PoseError> pose_errors = {};
 };
 
 /// A force and a moment of bounded size and any direction, applied at point Q of a link.
@@ -124,6 +161,17 @@ struct Cell {
 
 /// Whether any term lets the worst case differ from the nominal one.
 [[nodiscard]] bool HasDeflection(const Cell& cell);
+
+/// A pose error that moves a body.
+struct ActingError {
+  const PoseError* error;
+  int link;  ///< Whose error it is.
+  /// It counts for a pair whose common ancestor is this link or above it, so has no greater index.
+  int counts_from;
+};
+
+/// Those that move a body on this link. They point into the cell.
+[[nodiscard]] std::vector<ActingError> PoseErrorsOn(const Cell& cell, int link);
 
 /// The nearest link at or above `link` that a joint moves; 0 if it is fixed in the world.
 [[nodiscard]] int RigidRoot(const Cell& cell, int link);

@@ -104,6 +104,15 @@ std::vector<double> BoundDeflectionsEverywhere(const Cell& cell) {
   for (std::size_t link = 1; link < gives.size(); ++link) {
     gives[link] = gives[cell.links[link].parent] + MostGive(cell.links[link], subtrees[link]);
   }
+  // For each body and pose error: the link from which it counts, and the most that it adds.
+  std::vector<std::vector<std::pair<int, double>>> errors(cell.bodies.size());
+  for (std::size_t body = 0; body < errors.size(); ++body) {
+    for (const auto& [error, link, counts_from] : PoseErrorsOn(cell, cell.bodies[body].link)) {
+      const auto [shift, turn] = error->Most();
+      errors[body].emplace_back(counts_from,
+                                shift + turn * (subtrees[link].reach + error->p_LQ.norm()));
+    }
+  }
   std::vector<double> bounds;
   bounds.reserve(cell.pairs.size());
   for (const Pair& pair : cell.pairs) {
@@ -111,8 +120,13 @@ std::vector<double> BoundDeflectionsEverywhere(const Cell& cell) {
     const Body& b = cell.bodies[pair.b];
     const int ancestor = CommonAncestor(cell, a.link, b.link);
     const double shared = ancestor == 0 ? 0 : gives[cell.links[ancestor].parent];
-    bounds.push_back(pair.deflection.value_or(a.fixed_deflection + b.fixed_deflection +
-                                              gives[a.link] + gives[b.link] - 2 * shared));
+    double sum =
+        a.fixed_deflection + b.fixed_deflection + gives[a.link] + gives[b.link] - 2 * shared;
+    for (const int body : {pair.a, pair.b}) {
+      for (const auto& [counts_from, most] : errors[body])
+        sum += ancestor <= counts_from ? most : 0;
+    }
+    bounds.push_back(pair.deflection.value_or(sum));
   }
   return bounds;
 }

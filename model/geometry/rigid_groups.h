@@ -6,10 +6,15 @@
 namespace nearmiss {
 
 /// For each body, a number that it shares with just those bodies that can neither move nor deflect
-/// against it: no joint lies between them, no length of a boom, and no change of thermal strain.
+/// against it: no joint lies between them, nothing that bends, no change of thermal strain and no
+/// uncertain pose. Obstacles all share one. If any is uncertain, no other body has that number.
 [[nodiscard]] std::vector<int> FindRigidGroups(const Cell& cell);
 
-/// Whether any length of a boom lies between two bodies that no joint moves against each other.
+/// Whether any length of a boom, or a link with a table of deflections, lies between two bodies
+/// that no joint moves against each other.
 [[nodiscard]] bool BendAgainstEachOther(const Cell& cell, int body, int other);
+
+/// Whether the pose of one such body against the other is uncertain.
+[[nodiscard]] bool ShiftAgainstEachOther(const Cell& cell, int body, int other);
 
 }  // namespace nearmiss

@@ -22,6 +22,7 @@ DeflectionBound::DeflectionBound(const ExactCell& exact_cell)
       own_growth_(exact_cell.cell.bodies.size()),
       own_joint_(exact_cell.cell.bodies.size()),
       overhang_(exact_cell.cell.bodies.size()),
+      errors_(exact_cell.cell.bodies.size()),
       change_(exact_cell.cell),
       give_(exact_cell.cell.links.size()),
       give_changed_(exact_cell.cell.links.size()),
@@ -48,6 +49,12 @@ DeflectionBound::DeflectionBound(const ExactCell& exact_cell)
     const Flex& flex = cell.links[cell.bodies[body].link].flex;
     own_growth_[body] = flex.strain * reach->From(Eigen::Vector3d::Zero(), Eigen::Vector3d::Zero());
     if (flex.boom) overhang_[body] = reach->FromSegment(flex.boom->p_LRoot, flex.boom->p_LEnd);
+    for (const ActingError& acting : PoseErrorsOn(cell, cell.bodies[body].link)) {
+      std::size_t level = 0;
+      for (int link = cell.bodies[body].link; link != acting.link; link = cell.links[link].parent)
+        ++level;
+      errors_[body].push_back({acting, level});
+    }
   }
 }
 
@@ -196,6 +203,10 @@ void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::I
     while (!levels.empty() && levels.back().link < change_.Carrier(own_link)) levels.pop_back();
 
     bool is_stale = is_first_ || change_.HasMoved(own_link);
+    for (BodyError& error : errors_[body]) {
+      if (error.level >= levels.size()) error.reach.reset();
+      is_stale = is_stale || error.acting.error->joint != kNone;
+    }
     for (int link = own_link; link != kNone && !is_stale; link = cell.links[link].parent) {
       is_stale = give_changed_[link] != 0;
     }
@@ -208,6 +219,12 @@ void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::I
           X_WL[link].linear().transpose() * (p_WCenter - X_WL[link].translation());
       return DistanceFromAxis(p_LCenter - p_L, axis_L) + tree.radius;
     });
+    for (const BodyError& error : errors_[body]) {
+      const PoseError& described = *error.acting.error;
+      const auto [shift, turn] = described.In(q);
+      const Eigen::Vector3d p_WQ = X_WL[error.acting.link] * described.p_LQ;
+      at_most_[body] += shift + turn * ((p_WCenter - p_WQ).norm() + tree.radius);
+    }
   }
   is_first_ = false;
 }
@@ -225,10 +242,21 @@ DeflectionBound::Level& DeflectionBound::LevelOf(int body, std::size_t level) {
   return levels[level];
 }
 
+double DeflectionBound::ExactShare(int body, BodyError& error) {
+  const PoseError& described = *error.acting.error;
+  const auto [shift, turn] = described.In(change_.q());
+  if (turn == 0) return shift;
+  if (!error.reach) {
+    error.reach = exact_cell_->reaches[body]->From(LevelOf(body, error.level).X_BL * described.p_LQ,
+                                                   Eigen::Vector3d::Zero());
+  }
+  return shift + turn * *error.reach;
+}
+
 double DeflectionBound::ExactDisplacement(int body, int ancestor) {
   const Reach* reach = exact_cell_->reaches[body].get();
   if (reach == nullptr) return at_most_[body];
-  return Displacement(body, ancestor, [&](int link, std::size_t number, Pivot pivot) {
+  double sum = Displacement(body, ancestor, [&](int link, std::size_t number, Pivot pivot) {
     Level& level = LevelOf(body, number);
     std::optional<double>& known = level.reaches[pivot];
     if (!known) {
@@ -237,6 +265,23 @@ double DeflectionBound::ExactDisplacement(int body, int ancestor) {
     }
     return *known;
   });
+  for (BodyError& error : errors_[body]) {
+    if (ancestor <= error.acting.counts_from) sum += ExactShare(body, error);
+  }
+  return sum;
+}
+
+std::vector<std::pair<ActingError, double>> DeflectionBound::PoseErrorShares(const Pair& pair) {
+  const Cell& cell = exact_cell_->cell;
+  const int ancestor = CommonAncestor(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link);
+  std::vector<std::pair<ActingError, double>> shares;
+  for (const int body : {pair.a, pair.b}) {
+    for (BodyError& error : errors_[body]) {
+      if (ancestor <= error.acting.counts_from)
+        shares.emplace_back(error.acting, ExactShare(body, error));
+    }
+  }
+  return shares;
 }
 
 double DeflectionBound::ForPair(const Pair& pair) {

@@ -21,6 +21,9 @@ class DeflectionBound {
 
   [[nodiscard]] double ForPair(const Pair& pair);
 
+  /// Each pose error's share of the pair's δ, for each of the two bodies that it moves.
+  [[nodiscard]] std::vector<std::pair<ActingError, double>> PoseErrorShares(const Pair& pair);
+
   /// A cheap bound on the body's share of any pair's δ.
   [[nodiscard]] double AtMost(int body) const { return at_most_[body]; }
 
@@ -44,6 +47,13 @@ class DeflectionBound {
     std::array<std::optional<double>, kPivotCount> reaches = {};
   };
 
+  /// A pose error of the link that is `level` above a body's own.
+  struct BodyError {
+    ActingError acting;
+    std::size_t level;
+    std::optional<double> reach = {};  ///< Of the body, from the error's point.
+  };
+
   /// A point of the link, and a unit vector along the line through it, or zero.
   [[nodiscard]] static std::pair<Eigen::Vector3d, Eigen::Vector3d> PointAndAxis(const Link& link,
                                                                                 Pivot pivot);
@@ -58,6 +68,7 @@ class DeflectionBound {
   template <class ReachFrom>
   [[nodiscard]] double Displacement(int body, int ancestor, ReachFrom reach) const;
   [[nodiscard]] Level& LevelOf(int body, std::size_t level);
+  [[nodiscard]] double ExactShare(int body, BodyError& error);
   [[nodiscard]] double ExactDisplacement(int body, int ancestor);
 
   const ExactCell* exact_cell_;
@@ -68,6 +79,7 @@ class DeflectionBound {
   std::vector<double> own_growth_;  ///< For each body.
   std::vector<std::pair<int, double>> own_joint_;  ///< For each body.
   std::vector<double> overhang_;                   ///< For each body, from its own link's boom.
+  std::vector<std::vector<BodyError>> errors_;     ///< For each body.
 
   PoseChange change_;
   bool is_first_ = true;

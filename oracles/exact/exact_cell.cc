@@ -14,6 +14,7 @@ bool NeedsReach(const Cell& cell, const Body& body) {
   for (int link = body.link; link != kNone; link = cell.links[link].parent) {
     const Flex& flex = cell.links[link].flex;
     if (flex.play > 0 || flex.compliance > 0 || flex.strain > 0 || flex.boom) return true;
+    if (!flex.pose_errors.empty()) return true;
   }
   return false;
 }

@@ -62,7 +62,15 @@ PairBounds::PairBounds(const exact::ExactCell& exact_cell, const Reaches& reache
   for (const int side : {0, 1}) {
     const exact::BoxTree& tree = exact_cell.solids[side == 0 ? pair_.a : pair_.b]->tree;
     Ball ball{tree.p_BCenter, tree.radius};
+    const std::vector<ActingError> errors = PoseErrorsOn(cell_, bodies_[side]->link);
     for (int link = bodies_[side]->link; link != kNone; link = cell_.links[link].parent) {
+      for (const ActingError& acting : errors) {
+        if (acting.link != link || ancestor > acting.counts_from) continue;
+        PoseError::Size size = acting.error->Most();
+        if (const int j = acting.error->joint; j != kNone)
+          size = acting.error->Most(cell_.joints[j].lower, cell_.joints[j].upper);
+        errors_[side].push_back({acting, ball, size});
+      }
       // Parents come before their children, so these are the links up to the ancestor.
       if (link >= ancestor) steps_[side].push_back(MakeStep(link, ball));
       if (link > ancestor && cell_.links[link].motion != Motion::kFixed) {
@@ -148,6 +156,14 @@ void PairBounds::Take(const JointBox& box) {
   for (std::size_t j = 0; j < center_.size(); ++j) center_[j] = (box.lower[j] + box.upper[j]) / 2;
   exact::PlaceLinks(cell_, center_, X_WL_);
 
+  for (std::vector<BoxedError>& errors : errors_) {
+    for (BoxedError& error : errors) {
+      const int j = error.acting.error->joint;
+      if (std::ranges::binary_search(joints_, j))
+        error.size = error.acting.error->Most(box.lower[j], box.upper[j]);
+    }
+  }
+
   // The moving links in order from A to B, with how far each can move either body.
   std::vector<std::pair<int, std::array<double, 2>>> chain;
   for (const int side : {0, 1}) {
@@ -215,7 +231,21 @@ double PairBounds::Displacement(int side) const {
     }
     moved += step.travel;
   }
+  for (const BoxedError& error : errors_[side]) sum += PoseErrorShare(side, error);
   return sum;
+}
+
+double PairBounds::PoseErrorShare(int side, const BoxedError& error) const {
+  const Eigen::Vector3d none = Eigen::Vector3d::Zero();
+  const Eigen::Vector3d& p_LQ = error.acting.error->p_LQ;
+  double reach = error.body_L.ReachFrom(p_LQ, none);
+  // Above the ancestor, joints that the box does not hold move the body against the point.
+  if (error.acting.link >= steps_[side].back().link) {
+    double moved = 0;
+    for (const Step& step : steps_[side]) moved += step.link > error.acting.link ? step.travel : 0;
+    reach = std::min(reach, ReachOf(side, error.acting.link, p_LQ, none) + moved);
+  }
+  return error.size.shift + error.size.turn * reach;
 }
 
 double PairBounds::Deflection() const {

@@ -61,12 +61,20 @@ class PairBounds {
     double travel = 0;  ///< Of the body against the link's parent, from this joint, over the box.
   };
 
+  /// A pose error that counts for the pair, and the most that it is in the box.
+  struct BoxedError {
+    ActingError acting;
+    Ball body_L;  ///< As a step's.
+    PoseError::Size size;
+  };
+
   [[nodiscard]] Ball InParent(Ball ball, int index) const;
   [[nodiscard]] Ball Sweep(const Eigen::Vector3d& p, int link, int top) const;
   [[nodiscard]] Step MakeStep(int index, const Ball& body_L) const;
   [[nodiscard]] double ReachOf(int side, int link, const Eigen::Vector3d& p_L,
                                const Eigen::Vector3d& axis_L) const;
   [[nodiscard]] double Displacement(int side) const;
+  [[nodiscard]] double PoseErrorShare(int side, const BoxedError& error) const;
 
   const Cell& cell_;
   const Pair& pair_;
@@ -74,6 +82,7 @@ class PairBounds {
   std::array<const exact::Reach*, 2> reaches_;
   std::array<std::vector<Step>, 2>
       steps_;  ///< From each body's link to the ancestor, both included.
+  std::array<std::vector<BoxedError>, 2> errors_;
   std::vector<int> joints_;
   double slack_ = 0;
 

@@ -120,6 +120,11 @@ void ComputeTravel(const Mechanism& mechanism, const Mechanism::FlexingBody& bod
       const Real amount = Load(block.rows[give.row], i);
       travel +=
           mechanism.frames[give.frame].slides ? amount : amount * from_axis(X_WF.origin, X_WF.z);
+    } else if (step.kind == Kind::kPoseError) {
+      const Mechanism::PoseGive& give = mechanism.pose_gives[step.source];
+      const Vec3 point = InWorld(block, give.frame, give.p_FQ, i);
+      travel += Load(block.rows[give.row], i) +
+                Load(block.rows[give.row + 1], i) * reach(core.center - point, core.half);
     } else {
       const Mechanism::BoomGive& give = mechanism.boom_gives[step.source];
       const Beam beam = PlaceBeam(give, block, i);
@@ -161,6 +166,11 @@ HWY_EXPORT(ComputeAllowances);
 Block::Block(const Mechanism& mechanism)
     : values(mechanism.frames.size()), poses(mechanism.frames.size()), rows(mechanism.rows) {
   for (const int diagonal : {0, 4, 8}) poses[0][diagonal].fill(1);
+  for (const Mechanism::PoseGive& give : mechanism.pose_gives) {
+    const auto [shift, turn] = give.error.Most();
+    rows[give.row].fill(shift);
+    rows[give.row + 1].fill(turn);
+  }
 }
 
 void Block::Load(const Mechanism& mechanism, Configurations q, bool with_allowances) {
@@ -179,7 +189,15 @@ void Block::Load(const Mechanism& mechanism, Configurations q, bool with_allowan
   }
   if (!in_range) throw std::invalid_argument("a joint value is not finite, or is far too large");
   HWY_DYNAMIC_DISPATCH(ComputePoses)(mechanism, *this);
-  if (with_allowances) HWY_DYNAMIC_DISPATCH(ComputeAllowances)(mechanism, *this);
+  if (!with_allowances) return;
+  for (const Mechanism::PoseGive& give : mechanism.pose_gives) {
+    for (std::size_t i = 0; i < size && give.error.joint != kNone; ++i) {
+      const auto [shift, turn] = give.error.In(q[i]);
+      rows[give.row][i] = shift;
+      rows[give.row + 1][i] = turn;
+    }
+  }
+  HWY_DYNAMIC_DISPATCH(ComputeAllowances)(mechanism, *this);
 }
 
 Eigen::Isometry3d Block::Pose(int frame, std::size_t i) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace nearmiss::runtime {
 namespace {
@@ -108,6 +109,33 @@ class AllowancePlanner {
     mechanism_.rows += 3;
   }
 
+  /// Returns its place among the pose gives.
+  int AddPoseError(const ActingError& acting) {
+    const auto [known, is_new] = pose_give_of_.emplace(acting.error, mechanism_.pose_gives.size());
+    if (is_new) {
+      const auto& [frame, X_FL] = mounts_[acting.link];
+      mechanism_.pose_gives.push_back(
+          {frame, X_FL * acting.error->p_LQ, *acting.error, mechanism_.rows});
+      mechanism_.rows += 2;
+    }
+    return known->second;
+  }
+
+  /// What a pose error adds to a body's share, if that is the same in every configuration.
+  [[nodiscard]] std::optional<double> ConstantShare(const ActingError& acting, const Mount& body,
+                                                    std::span<const Shape> shapes) const {
+    const auto [shift, turn] = acting.error->Most();
+    const auto& [frame, X_FL] = mounts_[acting.link];
+    if (acting.error->joint != kNone) return std::nullopt;
+    if (turn == 0) return shift;
+    if (frame != body.frame) return std::nullopt;
+    const Eigen::Vector3d p_FQ = X_FL * acting.error->p_LQ;
+    double reach = 0;
+    for (const auto& [p_F, radius] : SnugCoveringBalls(shapes, body.X_FB))
+      reach = std::max(reach, (p_F - p_FQ).norm() + radius);
+    return shift + turn * reach;
+  }
+
   /// Returns the body's share for each link at or above it.
   std::map<int, Share> AddBody(const Body& body) {
     using Kind = Mechanism::Step::Kind;
@@ -129,8 +157,17 @@ class AllowancePlanner {
       share.row = mechanism_.rows++;
       flexing.steps.push_back({kind, sources.at(link), share.row});
     };
+    const std::vector<ActingError> errors = PoseErrorsOn(cell_, body.link);
     std::map<int, Share> shares;
     for (int index = body.link;; index = cell_.links[index].parent) {
+      for (const ActingError& acting : errors) {
+        if (acting.counts_from != index) continue;
+        if (const auto constant = ConstantShare(acting, mounts_[body.link], shapes)) {
+          share.constant += *constant;
+        } else {
+          add_step(Kind::kPoseError, {{index, AddPoseError(acting)}}, index);
+        }
+      }
       add_step(index == body.link ? Kind::kOwnBoom : Kind::kBoom, boom_of_, index);
       shares[index] = share;
       if (index == 0) break;
@@ -150,6 +187,7 @@ class AllowancePlanner {
   Mechanism& mechanism_;
   std::map<int, int> joint_of_;
   std::map<int, int> boom_of_;
+  std::map<const PoseError*, int> pose_give_of_;
 };
 
 }  // namespace

@@ -59,10 +59,18 @@ struct Mechanism {
     int row;
   };
 
-  /// One joint or boom on the way from a body up to the world. Its row sums the body's travel over
-  /// this step and those before it.
+  /// A pose error fills two rows: its shift and its turn.
+  struct PoseGive {
+    int frame;
+    Eigen::Vector3d p_FQ;
+    PoseError error;
+    int row;
+  };
+
+  /// One joint, boom or pose error on the way from a body up to the world. Its row sums the body's
+  /// travel over this step and those before it.
   struct Step {
-    enum class Kind { kJoint, kBoom, kOwnBoom } kind;
+    enum class Kind { kJoint, kBoom, kOwnBoom, kPoseError } kind;
     int source;
     int row;
   };
@@ -88,6 +96,7 @@ struct Mechanism {
   std::vector<FlexingBody> flexing_bodies;
   std::vector<Allowance> allowances;  ///< For each pair.
   int rows = 1;
+  std::vector<PoseGive> pose_gives;
 };
 
 }  // namespace nearmiss::runtime

@@ -74,6 +74,14 @@ Blocks InspectPairs(const CellRecord& cell) {
           When(!ruled.rows.empty(), CountedTable("Pairs with a rule of their own", ruled))};
 }
 
+Blocks InspectPoseErrors(const Assumptions& assumptions) {
+  Table table("", "l", {});
+  for (const Assumption& one : assumptions) {
+    if (one.kind == "pose-uncertainty" || one.kind == "deflection-table") table.Add({one.text});
+  }
+  return {When(!table.rows.empty(), CountedTable("Uncertain poses and deflection tables", table))};
+}
+
 Blocks InspectSamplers(const std::vector<SamplerRecord>& samplers) {
   Table table("", "lr", {});
   for (const SamplerRecord& sampler : samplers) {
@@ -97,6 +105,7 @@ Document Inspection(const PartRecord& record) {
       record.worst_case_assessed ? "Both envelopes are assessed." : "No deflection is given.")};
   return {.opening = {Line{record.name + ": " + record.subject}, totals, InspectJoints(cell),
                       InspectBodies(cell), InspectPairs(cell),
+                      InspectPoseErrors(record.assumptions),
                       InspectSamplers(record.statistics.samplers)}};
 }
 

@@ -7,6 +7,7 @@ foreach(name bad_input fixes includes kill long_run output own_checker regressio
              tutorial verify)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+nearmiss_program_test(pose_error pose_error_test.py)
 nearmiss_program_test(study study_test.py)
 nearmiss_program_test(nightly_phases nightly_phases_test.py)
 nearmiss_program_test(moveit moveit_test.py)

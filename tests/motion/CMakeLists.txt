@@ -1,5 +1,5 @@
 nearmiss_test(nearmiss_motion_tests
-  SOURCES continuous_oracle_test.cc monitor_property_test.cc
+  SOURCES continuous_oracle_test.cc monitor_property_test.cc pose_error_test.cc
   LIBRARIES nearmiss::test_support)
 
 nearmiss_test(nearmiss_monitor_tests SOURCES monitor_test.cc LIBRARIES nearmiss::runtime)

@@ -93,6 +93,18 @@ TEST(ActualDeflection, SharesTheGapBetweenTheTerms) {
   EXPECT_EQ(found.parts.size(), 3);
 }
 
+TEST(ActualDeflection, ShiftsAndTurnsAnUncertainBase) {
+  // It closes 2 mm + 4 m × 1 mrad, and the turn that lifts the ball is about -y.
+  const ActualDeflection found = DeflectionAtZero(
+      BallOnABoom("[robot.uncertainty]\ntranslation = 0.002\nrotation = 0.001", 0, 0.003));
+  EXPECT_TRUE(found.makes_contact);
+  EXPECT_NEAR(found.share, 0.5, 1e-3);
+  ASSERT_EQ(found.parts.size(), 2);
+  EXPECT_EQ(found.parts[1].term, "turn by uncertainty");
+  EXPECT_THAT(found.parts[1].value,
+              ElementsAre(DoubleNear(0, 1e-6), DoubleNear(-5e-4, 1e-6), DoubleNear(0, 1e-6)));
+}
+
 TEST(ActualDeflection, ComesNearTheBoundOnAStretchedArmAndNeverPassesIt) {
   const std::string terms =
       "fixed = 0.001\njoint_error = [0.0002, 0]\njoint_stiffness = [1e7, 1e7]\ntip_force = "

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numbers>
+
 #include "oracles/exact/kinematics.h"
 #include "tests/support/scratch.h"
 
@@ -68,13 +70,34 @@ std::vector<Eigen::Isometry3d> Bend(const Loads& loads, int index, const Eigen::
   return sections;
 }
 
+/// One motion that a pose error allows, in its link's frame.
+Eigen::Isometry3d DrawOffset(const PoseError& error, const std::vector<double>& q, Dice& dice) {
+  const std::vector<PoseError::Row>& rows = error.rows;
+  double value = error.joint == kNone ? 0 : q[error.joint];
+  while (error.repeats && value < rows.front().value) value += 2 * std::numbers::pi;
+  while (error.repeats && value > rows.back().value) value -= 2 * std::numbers::pi;
+  PoseError::Size size = rows.front().size;
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    const double share =
+        std::clamp((value - rows[i - 1].value) / (rows[i].value - rows[i - 1].value), 0.0, 1.0);
+    size.shift += share * (rows[i].size.shift - rows[i - 1].size.shift);
+    size.turn += share * (rows[i].size.turn - rows[i - 1].size.turn);
+  }
+  const Eigen::Vector3d shift = size.shift * dice.Direction();
+  return Eigen::Translation3d(error.p_LQ + shift) * Eigen::AngleAxisd(size.turn, dice.Direction()) *
+         Eigen::Translation3d(-error.p_LQ);
+}
+
 }  // namespace
 
-Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& ball_xyz) {
+Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& ball_xyz,
+                const std::string& csv) {
   const std::string boom =
       "parts = [{ sphere = 0.05, repeat = { count = 9, xyz = [0.5, 0, 0] } }], mass = 20, com = "
       "[2, 0, 0]";
-  Cell cell = Scratch()
+  Scratch scratch;
+  scratch.Write("table.csv", csv);
+  Cell cell = scratch
                   .Load(fmt::format(R"(
     [[obstacle]]
     name = "ball"
@@ -96,7 +119,8 @@ Cell FlexingArm(const std::string& deflection, bool skewed, const std::string& b
 
 std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
                                                              const std::vector<double>& q,
-                                                             Dice& dice) {
+                                                             Dice& dice,
+                                                             std::vector<Eigen::Isometry3d>* X_WE) {
   Loads loads{cell, {}, dice.Direction(), dice.Direction()};
   exact::PlaceLinks(cell, q, loads.X_WL);
   const Eigen::Vector3d sun = dice.Direction();
@@ -104,6 +128,10 @@ std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
   std::vector<std::vector<Eigen::Isometry3d>> sections(cell.links.size(),
                                                        {Eigen::Isometry3d::Identity()});
   std::vector<double> scales(cell.links.size(), 1);
+  // What a table from the base does to each link, in the world; and one from the parent to the
+  // link's own body, whose near end may stay behind.
+  std::vector<Eigen::Isometry3d> from_base = X_WL;
+  std::vector<Eigen::Isometry3d> stays_behind = X_WL;
   const auto section_at = [&](int link, const Eigen::Vector3d& p_L) {
     const auto& boom = cell.links[link].flex.boom;
     return X_WL[link] *
@@ -122,9 +150,22 @@ std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
     if (link.motion == Motion::kSlides) X_PL.translate(give * link.axis);
     if (link.motion == Motion::kTurns) X_PL.rotate(Eigen::AngleAxisd(give, link.axis));
     X_WL[index] = section_at(link.parent, link.X_PJ.translation()) * X_PL;
+    from_base[index] = from_base[link.parent];
+    for (const PoseError& error : link.flex.pose_errors) {
+      const Eigen::Isometry3d offset = DrawOffset(error, q, dice);
+      if (error.kind == PoseError::Kind::kFromBase) {
+        from_base[index] = loads.X_WL[index] * offset * loads.X_WL[index].inverse();
+        continue;
+      }
+      X_WL[index] = X_WL[index] * offset;
+      if (error.kind == PoseError::Kind::kFromParent) stays_behind[index] = offset.inverse();
+    }
     scales[index] = 1 + link.flex.strain * Swing(dice);
     sections[index] = Bend(loads, index, sun);
   }
+
+  for (std::size_t link = 0; X_WE != nullptr && link < X_WL.size(); ++link)
+    X_WE->push_back(X_WL[link] * sections[link].back());
 
   std::vector<std::vector<Eigen::Vector4d>> bodies;
   for (const Body& body : cell.bodies) {
@@ -132,8 +173,11 @@ std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
     bodies.emplace_back();
     for (const Shape& shape : body.truth) {
       const Eigen::Vector3d p_L = shape.X_BG.translation();
+      const Eigen::Isometry3d& nominal = loads.X_WL[body.link];
+      Eigen::Vector3d moved_L = nominal.inverse() * (from_base[body.link] * (nominal * p_L));
+      if (p_L.x() < 2) moved_L = stays_behind[body.link] * moved_L;
       bodies.back().emplace_back()
-          << section_at(body.link, p_L) * (scales[body.link] * p_L) + shift,
+          << section_at(body.link, p_L) * (scales[body.link] * moved_L) + shift,
           scales[body.link] * std::get<Sphere>(shape.geometry).radius;
     }
   }

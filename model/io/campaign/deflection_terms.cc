@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <functional>
+#include <numbers>
+
+#include "base/figures.h"
+#include "model/io/campaign/deflection_table.h"
+#include "model/io/inputs.h"
 
 namespace nearmiss {
 namespace {
@@ -180,11 +185,12 @@ void ReadThermalGrowth(const Setting& table, const MountedRobot& robot, Cell& ce
 CarriedTerms ReadDeflection(const Setting& table, const MountedRobot& robot, Cell& cell) {
   table.AllowOnly({"fixed", "joint_error", "backlash", "joint_stiffness", "tip", "tip_xyz",
                    "tip_force", "tip_moment", "gravity", "booms", "thermal_expansion",
-                   "temperature_change", "temperature_gradient"});
+                   "temperature_change", "temperature_gradient", "tables"});
   ReadJointTerms(table, robot, cell);
   ReadThermalGrowth(table, robot, cell);
   const std::vector<Setting> booms = table.EntriesOf("booms");
   for (const Setting& entry : booms) ReadBoom(entry, table, robot, cell);
+  for (const Setting& entry : table.EntriesOf("tables")) ReadDeflectionTable(entry, robot, cell);
   const bool has_tip_load = ReadTipLoad(table, robot, cell);
   CarriedTerms terms{Magnitude(table, "fixed", Dimension::kLength),
                      ReadGravity(table, robot, cell)};
@@ -205,6 +211,32 @@ CarriedTerms ReadDeflection(const Setting& table, const MountedRobot& robot, Cel
     table.Fail("has a thermal_expansion but no temperature; add temperature_change");
   }
   return terms;
+}
+
+std::vector<PoseError> ReadUncertainty(const Setting& table, const std::string& subject) {
+  const std::optional<Setting> given = table.Find("uncertainty");
+  if (!given) return {};
+  given->AllowOnly({"translation", "rotation", "about"});
+  const std::optional<Setting> about = given->Find("about");
+  if (about && !given->Find("rotation")) about->Fail("is the centre of a `rotation`; add that");
+  if (given->Entries().empty()) given->Fail("is empty; add translation or rotation");
+  const PoseError::Size size{Magnitude(*given, "translation", Dimension::kLength),
+                             Magnitude(*given, "rotation", Dimension::kAngle)};
+  if (size.turn > std::numbers::pi)
+    given->Require("rotation").Expected("at most half a turn; a bare number is in radians");
+  PoseError error{.rows = {{0, size}}};
+  if (about) error.p_LQ = about->Vector(Dimension::kLength);
+  if (size.shift == 0 && size.turn == 0) return {};
+  std::vector<std::string> parts;
+  if (size.shift > 0) parts.push_back("shifted by " + FormatLength(size.shift));
+  if (size.turn > 0) {
+    parts.push_back(fmt::format(
+        "turned by {:.3g} deg about {}", size.turn * 180 / std::numbers::pi,
+        about ? fmt::format("its point ({:.6g}) m", fmt::join(error.p_LQ, ", ")) : "its origin"));
+  }
+  table.inputs().Assume(Declared("pose-uncertainty", {table.Require("name").Name()},
+                                 fmt::format("{} may be {}.", subject, fmt::join(parts, " and "))));
+  return {error};
 }
 
 }  // namespace nearmiss

@@ -16,4 +16,9 @@ struct CarriedTerms {
 [[nodiscard]] CarriedTerms ReadDeflection(const Setting& table, const MountedRobot& robot,
                                           Cell& cell);
 
+/// The `uncertainty` of a robot's, obstacle's or payload's table, if it has one that is not zero.
+/// `subject` is how the report names what is uncertain.
+[[nodiscard]] std::vector<PoseError> ReadUncertainty(const Setting& table,
+                                                     const std::string& subject);
+
 }  // namespace nearmiss

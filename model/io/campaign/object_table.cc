@@ -25,7 +25,7 @@ std::string NewName(const Setting& table, const Cell& cell) {
 }
 
 Body ReadBody(const Setting& table, std::vector<std::string> keys, const CellDraft& draft) {
-  keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model"});
+  keys.insert(keys.end(), {"name", "xyz", "rpy", "parts", "model", "uncertainty"});
   const std::optional<Setting> shape_list = table.Find("parts");
   table.AllowOnly(shape_list ? keys : WithGeometryKeys(keys));
 
@@ -104,7 +104,7 @@ void Grasp(const Setting& table, const std::vector<RobotExtras>& robots, Body& b
 
 /// Each object becomes the body NAME/ID.
 void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
-  table.AllowOnly({"name", "scene", "xyz", "rpy"});
+  table.AllowOnly({"name", "scene", "xyz", "rpy", "uncertainty"});
   Cell& cell = draft.cell;
   const std::string prefix = NewName(table, cell) + "/";
   Inputs& inputs = table.inputs();
@@ -113,6 +113,7 @@ void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
                  draft.oracle.cylinder_tolerance);
   if (objects.empty()) file.Fail("names a scene without objects; export it again");
   CheckBodyCount(cell.bodies.size() + objects.size(), file.place());
+  const std::vector<PoseError> uncertainty = ReadUncertainty(table, "Each of " + prefix + "*");
   for (LinkDescription& object : objects) {
     if (object.shapes.empty()) {
       inputs.Warn(object.place, Checked("no-surface", {object.name},
@@ -127,6 +128,7 @@ void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
     }
     body.kind = BodyKind::kObstacle;
     body.link = AddFixedLink(body.name, 0, table.Pose(), cell);
+    cell.links[body.link].flex.pose_errors = uncertainty;
     body.truth = std::move(object.shapes);
     GiveOwnModel(body);
     cell.bodies.push_back(std::move(body));
@@ -147,6 +149,7 @@ void ReadObstacle(const Setting& table, CellDraft& draft) {
   Body body = ReadBody(table, {"scene"}, draft);
   body.kind = BodyKind::kObstacle;
   body.link = AddFixedLink(body.name, 0, table.Pose(), draft.cell);
+  draft.cell.links[body.link].flex.pose_errors = ReadUncertainty(table, body.name);
   draft.cell.bodies.push_back(std::move(body));
 }
 
@@ -168,6 +171,7 @@ void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, C
   } else {
     Grasp(table, robots, body, cell);
   }
+  cell.links[body.link].flex.pose_errors = ReadUncertainty(table, body.name);
   cell.bodies.push_back(std::move(body));
 }
 

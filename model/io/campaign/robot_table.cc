@@ -229,9 +229,26 @@ void AddBodies(const MountedRobot& robot, double fixed_deflection, Cell& cell) {
 }  // namespace
 
 RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
-  table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
-                   "locked", "limits", "deflection", "no_truth", "solid", "xacro_args",
-                   "cad_tolerance", "assume_same_joints", "model_for", "mjcf"});
+  table.AllowOnly({"name",
+                   "urdf",
+                   "dh",
+                   "srdf",
+                   "geometry",
+                   "model",
+                   "packages",
+                   "xyz",
+                   "rpy",
+                   "locked",
+                   "limits",
+                   "deflection",
+                   "no_truth",
+                   "solid",
+                   "xacro_args",
+                   "cad_tolerance",
+                   "assume_same_joints",
+                   "model_for",
+                   "mjcf",
+                   "uncertainty"});
   Cell& cell = draft.cell;
   const Setting name = table.Require("name");
   if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");
@@ -270,6 +287,9 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   extras.gearings = FindGearings(robot, cell);
   extras.held_joints = FindHeldJoints(table, robot);
   NoteTiedJoints(robot, inputs);
+  // A parent comes before its children, so the first link is the root.
+  cell.links[std::ranges::min(robot.links)].flex.pose_errors =
+      ReadUncertainty(table, "The base of " + robot.name);
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);
   }

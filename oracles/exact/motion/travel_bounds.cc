@@ -64,6 +64,7 @@ class BoundsBuilder {
     double thickness = 0;
     const SweptByLink swept = SweepBody(body, thickness);
     std::map<int, std::array<Eigen::VectorXd, 2>> shares;
+    const std::vector<ActingError> errors = PoseErrorsOn(cell_, own);
     Varying sum = Constant(0);
     for (int index = own; index != kNone; index = cell_.links[index].parent) {
       const Link& link = cell_.links[index];
@@ -74,6 +75,12 @@ class BoundsBuilder {
         // It is at least each reach that δ uses, those of the boom's own body included.
         const Varying reach = here.From(boom->p_LRoot) + (length + thickness);
         sum = sum + give.boom * reach;
+      }
+      for (const auto& [error, of_link, counts_from] : errors) {
+        if (counts_from != index) continue;
+        const Varying reach = swept.at(of_link).From(error->p_LQ) + thickness;
+        sum = sum + SizeOf(*error, &PoseError::Size::shift) +
+              SizeOf(*error, &PoseError::Size::turn) * reach;
       }
       shares[index] = {here.slope, sum.slope};
       sum = sum + give.shift + give.turn * (here.From(Eigen::Vector3d::Zero()) + thickness);
@@ -98,6 +105,18 @@ class BoundsBuilder {
 
   [[nodiscard]] Varying Constant(double value) const {
     return {value, Eigen::VectorXd::Zero(std::ssize(ranges_))};
+  }
+
+  /// At any value of its joint, since a motion may leave the range of one that turns.
+  [[nodiscard]] Varying SizeOf(const PoseError& error, double PoseError::Size::*part) const {
+    Varying size = Constant(error.Most().*part);
+    for (std::size_t i = 1; i < error.rows.size(); ++i) {
+      const PoseError::Row& from = error.rows[i - 1];
+      const PoseError::Row& to = error.rows[i];
+      const double slope = std::abs(to.size.*part - from.size.*part) / (to.value - from.value);
+      size.slope[error.joint] = std::max(size.slope[error.joint], slope);
+    }
+    return size;
   }
 
   [[nodiscard]] std::pair<double, double> SlideRange(const Link& link) const {

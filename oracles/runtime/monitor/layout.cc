@@ -84,6 +84,8 @@ void Layout::AddParts(const Cell& cell) {
     }
     robots = std::max<std::size_t>(robots, body.robot + 1);
     part.strain = settings.envelope ? cell.links[body.link].flex.strain : 0;
+    for (const ActingError& acting : PoseErrorsOn(cell, body.link))
+      part.pose_turn += settings.envelope ? acting.error->Most().turn : 0;
     part.allowance = mechanism.allowances[cell.pairs.size() + index];
     for (int i = 0; i < std::ssize(mechanism.flexing_bodies); ++i) {
       if (mechanism.flexing_bodies[i].steps.back().row == part.allowance.row_a) part.flexing = i;

@@ -32,6 +32,7 @@ struct Layout {
     int mover = kNone;                    ///< Into `movers`.
     bool is_hashed = false;
     std::vector<int> watches = {};
+    double pose_turn = 0;  ///< The most that all its pose errors turn it.
   };
 
   /// A pair that may need checking.

@@ -233,12 +233,19 @@ double Tracker::HeldAllowance(int part) const {
   const CapsuleBound& truth = layout_.parts[part].truth_B;
   const double offset = (placed.mount.X_FB.translation() - holder.mount.X_FB.translation()).norm();
   double allowance = holder.strain * (offset + truth.center.norm() + truth.ball_radius);
+  // Its own uncertainty stays with it in the grasp. No point of it is further than this from one
+  // of its holder's.
+  const double span =
+      (placed.mount.X_FB * truth.center - holder.mount.X_FB * holder.truth_B.center).norm() +
+      truth.ball_radius + holder.truth_B.ball_radius;
+  allowance += Allowance(layout_.parts[part].allowance) + holder.pose_turn * span;
   if (holder.flexing == kNone) return allowance;
   const Mechanism::FlexingBody& flexing = mechanism.flexing_bodies[holder.flexing];
   const Eigen::Vector3d p_FCenter = placed.mount.X_FB * truth.center;
   const double overhang = (p_FCenter - flexing.truth_F.center).norm() + truth.ball_radius;
   const auto row = [&](int index) { return Allowance({0, index}); };
   for (const Mechanism::Step& step : flexing.steps) {
+    if (step.kind == Mechanism::Step::Kind::kPoseError) continue;
     if (step.kind == Mechanism::Step::Kind::kJoint) {
       const Mechanism::JointGive& give = mechanism.joint_gives[step.source];
       if (!mechanism.frames[give.frame].slides) allowance += row(give.row) * overhang;

@@ -1,6 +1,9 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "base/named.h"
 #include "model/geometry/out_of_reach.h"
+#include "oracles/exact/kinematics.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "tests/support/flexing_arm.h"
@@ -18,6 +21,7 @@ struct Term {
   std::string name;
   std::string keys;
   const char* ball;  ///< Where the term moves the stretched tip.
+  std::string csv = {};
 };
 
 void PrintTo(const Term& term, std::ostream* out) { *out << term.name; }
@@ -41,6 +45,13 @@ const std::vector<Term> kTerms = {
     {"BoomFlexureUnderGravity", "gravity = [0, 0, -9.81]" + kBooms, kBelow},
     {"ThermalGrowth", "thermal_expansion = 2e-5\ntemperature_change = 100", kAhead},
     {"ThermalBowing", "thermal_expansion = 2e-6\ntemperature_gradient = 40" + kBooms, kBelow},
+    {"UncertainBase", kUncertainBase, kBeside},
+    {"UncertainObstacle", kUncertainBall, kBeside},
+    {"UncertainGrasp", kUncertainGrasp, "[8.5, 2.5, 0]"},
+    {"CasesFromParent", TableKeys("parent"), kBeside, kCaseRows},
+    {"CasesFromBase", TableKeys("base"), kBeside, kCaseRows},
+    {"AnglesFromParent", TableKeys("parent", ", joint = 'joint2'"), kBeside, kAngleRows},
+    {"AnglesFromBase", TableKeys("base", ", joint = 'joint2'"), kBeside, kAngleRows},
 };
 
 double Distance(const std::vector<Eigen::Vector4d>& a, const std::vector<Eigen::Vector4d>& b) {
@@ -52,8 +63,8 @@ double Distance(const std::vector<Eigen::Vector4d>& a, const std::vector<Eigen::
   return least;
 }
 
-void ExpectSound(const std::string& keys) {
-  const Cell cell = FlexingArm(keys, true, "[3, 1, -2]");
+void ExpectSound(const std::string& keys, const std::string& csv = "") {
+  const Cell cell = FlexingArm(keys, true, "[3, 1, -2]", csv);
   exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
   runtime::RuntimeChecker checker(cell, true);
   const std::vector<double> everywhere = BoundDeflectionsEverywhere(cell);
@@ -85,11 +96,11 @@ void ExpectSound(const std::string& keys) {
 using DeflectionTerm = testing::TestWithParam<Term>;
 
 TEST_P(DeflectionTerm, NoDeflectedStateComesNearerAndTheCheckerAllowsAsMuch) {
-  ExpectSound(GetParam().keys);
+  ExpectSound(GetParam().keys, GetParam().csv);
 }
 
 TEST_P(DeflectionTerm, IsTightOnAStretchedArm) {
-  const Cell cell = FlexingArm(GetParam().keys, false, GetParam().ball);
+  const Cell cell = FlexingArm(GetParam().keys, false, GetParam().ball, GetParam().csv);
   const Pair& tip = cell.pairs.back();
   const PairTruth truth = exact::Oracle(exact::MakeExactCell(cell, 1e-5), 0)
                               .Measure(kStretched, static_cast<int>(cell.pairs.size()) - 1);
@@ -109,8 +120,62 @@ INSTANTIATE_TEST_SUITE_P(Terms, DeflectionTerm, testing::ValuesIn(kTerms),
 
 TEST(Deflection, AllTermsTogetherAreSound) { ExpectSound(kAllTerms); }
 
-double Bound(const std::string& keys, int pair) {
-  return exact::Oracle(exact::MakeExactCell(FlexingArm(keys, false, kBeside), 1e-5), 0)
+TEST(Deflection, TablesAndUncertaintiesAreSoundAmongTheOtherTerms) {
+  for (const char* relative_to : {"parent", "base"}) {
+    ExpectSound(kAllTerms + TableKeys(relative_to, ", joint = 'joint2'") + kUncertainBase +
+                    kUncertainBall + kUncertainGrasp,
+                kAngleRows);
+  }
+}
+
+/// The rows that an analyst would write for one deflected state.
+std::string RowsOf(const Cell& cell, const std::vector<double>& q,
+                   const std::vector<Eigen::Isometry3d>& X_WE, bool from_base) {
+  std::vector<Eigen::Isometry3d> X_WL;
+  exact::PlaceLinks(cell, q, X_WL);
+  std::string csv = "link,ux,uy,uz,rotx,roty,rotz\n";
+  for (const std::string name : {"link1", "link2", "link4"}) {
+    const int link = IndexOf(cell.links, "arm/" + name);
+    const int from = from_base ? 0 : cell.links[link].parent;
+    const Eigen::Isometry3d X_FL = X_WL[from].inverse() * X_WL[link];
+    const Eigen::Isometry3d X_FE = X_WE[from].inverse() * X_WE[link];
+    const Eigen::Vector3d p_LQ(name == "link4" ? 0 : 4, 0, 0);
+    const Eigen::Vector3d shift = X_FE * p_LQ - X_FL * p_LQ;
+    const Eigen::AngleAxisd turn(X_FE.linear() * X_FL.linear().transpose());
+    const Eigen::Vector3d turn_F = turn.angle() * turn.axis();
+    csv += fmt::format("{},{},{}\n", name, fmt::join(shift, ","), fmt::join(turn_F, ","));
+  }
+  return csv;
+}
+
+TEST(Deflection, ATableOfTheEndsOfBentBoomsCoversEveryPairOfThatState) {
+  const Cell bending = FlexingArm("tip_moment = 300" + kBooms, true, "[3, 1, -2]");
+  Dice dice(4);
+  for (const bool from_base : {false, true}) {
+    double closest_call = 0;
+    for (int pose = 0; pose < 40; ++pose) {
+      const std::vector<double> q = dice.Configuration(bending);
+      std::vector<Eigen::Isometry3d> X_WE;
+      const auto bodies = DrawDeflectedState(bending, q, dice, &X_WE);
+      const Cell cell =
+          FlexingArm(TableKeys(from_base ? "base" : "parent") + "[pairs]\ncheck = [['*', '*']]",
+                     true, "[3, 1, -2]", RowsOf(bending, q, X_WE, from_base));
+      ASSERT_EQ(cell.pairs.size(), 6);
+      exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
+      for (int i = 0; i < std::ssize(cell.pairs); ++i) {
+        const PairTruth truth = oracle.Measure(q, i);
+        const double approach = truth.distance - std::max(0.0, Distance(bodies[cell.pairs[i].a],
+                                                                        bodies[cell.pairs[i].b]));
+        ASSERT_LE(approach, truth.deflection + 1e-9) << "pose " << pose << ", pair " << i;
+        closest_call = std::max(closest_call, approach / truth.deflection);
+      }
+    }
+    EXPECT_GT(closest_call, 0.3);
+  }
+}
+
+double Bound(const std::string& keys, int pair, const std::string& csv = "") {
+  return exact::Oracle(exact::MakeExactCell(FlexingArm(keys, false, kBeside, csv), 1e-5), 0)
       .Measure(kStretched, pair)
       .deflection;
 }
@@ -122,6 +187,42 @@ TEST(Deflection, FollowsTheClosedForms) {
   const std::string error = "joint_error = [0.001, 0]";
   EXPECT_NEAR(Bound(error, 3), 0.001 * (9.05 + 5.05 + 1.05), 1e-15);
   EXPECT_NEAR(Bound(error, 0), 0.001 * (5.05 + 1.05), 1e-15);  // Joint 1 is above both.
+}
+
+TEST(Deflection, OfPoseErrorsFollowsTheClosedForms) {
+  // The pairs are as above. The tool reaches 9.05 m from the base, and link 1 4.05 m from its end.
+  EXPECT_NEAR(Bound(kUncertainBase, 3), 0.002 + 0.001 * 10.05, 1e-15);
+  EXPECT_EQ(Bound(kUncertainBase, 0), 0);  // It carries both.
+  EXPECT_NEAR(Bound(kUncertainBall, 3), 0.002 + 0.01 * 3.5, 1e-15);
+
+  const std::string rows =
+      "link,case,dx [mm],dy [mm],dz [mm],rotation [mrad]\n"
+      "link1,a,3,0,-4,1\nlink1,b,0,2,0,2\nlink2,a,0,20,0,4\n";
+  const double link1 = 0.007 + 0.003 * 4.05;
+  const double tool_by_link1 = 0.007 + 0.003 * 5.05;
+  const double tool_by_link2 = 0.02 + 0.004 * 1.05;
+  EXPECT_NEAR(Bound(TableKeys("parent"), 3, rows), tool_by_link1 + tool_by_link2, 1e-15);
+  EXPECT_NEAR(Bound(TableKeys("parent"), 0, rows), link1 + tool_by_link1 + tool_by_link2, 1e-15);
+  EXPECT_NEAR(Bound(TableKeys("base"), 3, rows), tool_by_link2, 1e-15);
+  EXPECT_NEAR(Bound(TableKeys("base"), 0, rows), link1 + tool_by_link2, 1e-15);
+  EXPECT_NEAR(Bound(TableKeys("base", ", cases = 'apart', factor = 2"), 1, rows),
+              2 * (0.005 + 0.002 * 4.05), 1e-15);
+  // The near end of link 2 turns with link 1.
+  EXPECT_NEAR(Bound(TableKeys("base"), 2, "link,usum,rotsum\nlink1,0.01,0.003\nlink2,0,0\n"),
+              0.003 * 4.05, 1e-15);
+}
+
+TEST(Deflection, IsLinearBetweenRowsAndRepeatsWithAContinuousJoint) {
+  const Cell cell = FlexingArm(TableKeys("parent", ", joint = 'joint2'"), false, kBeside,
+                               "link;case;joint2 [deg];displacement [mm];rotation\n"
+                               "link1;a;0;1;0\nlink1;a;120;4;0\nlink1;a;240;7;0\n"
+                               "link1;b;-180;0,5;0\nlink1;b;180;0,5;0\nlink2;a;0;0;0\n");
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
+  for (const auto& [degrees, mm] :
+       {std::pair(0, 1), {40, 2}, {-120, 7}, {-60, 4}, {300, 4}, {760, 2}, {180 - 20, 5}}) {
+    const std::vector<double> q = {0, degrees * std::numbers::pi / 180, 0, 0};
+    EXPECT_NEAR(oracle.Measure(q, 1).deflection, (mm + 0.5) / 1000, 1e-15) << degrees;
+  }
 }
 
 TEST(Deflection, CantileverMatchesBeamTheory) {
@@ -139,7 +240,8 @@ TEST(Deflection, CantileverMatchesBeamTheory) {
 }
 
 TEST(Deflection, DoesNotDependOnEarlierConfigurationsInTheLastBit) {
-  const Cell cell = FlexingArm(kAllTerms, true, "[3, 1, -2]");
+  const Cell cell = FlexingArm(kAllTerms + TableKeys("base", ", joint = 'joint2'") + kUncertainBase,
+                               true, "[3, 1, -2]", kAngleRows);
   const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
   exact::Oracle sweeping(exact_cell, 0);
   Dice dice(2);
@@ -152,6 +254,30 @@ TEST(Deflection, DoesNotDependOnEarlierConfigurationsInTheLastBit) {
               exact::Oracle(exact_cell, 0).Measure(q, pair).deflection)
         << step;
   }
+}
+
+TEST(Deflection, OfPoseErrorsIsKnownToTheBroadPhases) {
+  const Cell cell = FlexingArm(TableKeys("base", ", joint = 'joint2', factor = 50") +
+                                   kUncertainBase + kUncertainBall + kUncertainGrasp,
+                               true, "[3, 1, -2]", kAngleRows);
+  exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
+  runtime::RuntimeChecker checker(cell, true);
+  Dice dice(5);
+  std::vector<double> q = dice.Configuration(cell);
+  int hazards = 0;
+  for (int step = 0; step < 2000; ++step) {
+    const int joint = dice.Below(4);
+    q[joint] = dice.Configuration(cell)[joint];
+    const bool is_raised = oracle.IsHazard(q, kWorstCase);
+    bool is_hazard = false;
+    for (int pair = 0; pair < std::ssize(cell.pairs); ++pair)
+      is_hazard = is_hazard || oracle.Measure(q, pair).hazard[kWorstCase];
+    ASSERT_EQ(is_raised, is_hazard) << step;
+    ASSERT_TRUE(!is_hazard || checker.Check(q, 0).readings[kWorstCase].raised) << step;
+    hazards += is_hazard ? 1 : 0;
+  }
+  EXPECT_GT(hazards, 100);
+  EXPECT_LT(hazards, 1900);
 }
 
 TEST(Deflection, ReachOfAMeshIsItsFarthestVertex) {

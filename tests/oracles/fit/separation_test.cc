@@ -115,6 +115,15 @@ TEST(PairBounds, HoldForEachTermOfASkewedArm) {
   }
 }
 
+TEST(PairBounds, HoldForTablesAndUncertainPoses) {
+  for (const std::string& terms :
+       {TableKeys("parent", ", joint = 'joint2'"), TableKeys("base", ", joint = 'joint2'"),
+        kUncertainBase, kUncertainBall + kUncertainGrasp}) {
+    SCOPED_TRACE(terms);
+    EXPECT_GT(ExpectBoundsHold(FlexingArm(terms, true, "[3, 1, -2]", kAngleRows))[1], 0.9);
+  }
+}
+
 TEST(PairBounds, HoldAcrossBranchesMimicsAndSlides) {
   Scratch scratch;
   std::string urdf = "<robot name='r'><link name='base'/>";
