@@ -74,7 +74,7 @@ void DeflectionSplit::Add(const JudgedUnit& unit, Diagnosis& diagnosis) {
     whole_.Update(q, X_WL);
     for (const auto& [acting, metres] : whole_.PoseErrorShares(pair)) {
       const std::string& table = acting.error->table;
-      add({table.empty() ? "pose uncertainty" : "table " + table, cell_.links[acting.link].name},
+      add({table.empty() ? "pose uncertainty" : "table " + table, cell_.links[acting.owner].name},
           metres);
     }
   }

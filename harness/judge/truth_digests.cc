@@ -116,8 +116,8 @@ class TruthDigester {
       for (const PoseError& error : link.flex.pose_errors) {
         const std::string of =
             link.name + (error.table.empty() ? "'s uncertainty" : " in table " + error.table);
-        if (error.Most().turn > 0)
-          digests["the point of " + of] = Figures().Add(X_WL_[i] * error.p_LQ).Digest();
+        const Eigen::Vector3d p_WQ = X_WL_[error.is_above_joint ? link.parent : i] * error.p_LQ;
+        if (error.Most().turn > 0) digests["the point of " + of] = Figures().Add(p_WQ).Digest();
         if (error.table.empty()) continue;
         Figures rows;
         rows.Add(static_cast<double>(error.kind)).Add(error.repeats ? 1.0 : 0.0);

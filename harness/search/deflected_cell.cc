@@ -75,7 +75,10 @@ Eigen::Isometry3d DeflectedCell::Bend(const CellState& state, double share, int 
 Eigen::Isometry3d DeflectedCell::Offset(const CellState& state, double share, int link,
                                         std::size_t error) const {
   const auto& [shift_W, turn_W] = state.links[link].offsets.at(error);
-  const Eigen::Vector3d& p_LQ = cell_.links[link].flex.pose_errors[error].p_LQ;
+  const PoseError& limits = cell_.links[link].flex.pose_errors[error];
+  Eigen::Vector3d p_LQ = limits.p_LQ;
+  if (limits.is_above_joint)
+    p_LQ = X_WL_[link].inverse() * (X_WL_[cell_.links[link].parent] * p_LQ);
   const Eigen::Matrix3d R_LW = X_WL_[link].linear().transpose();
   Eigen::Isometry3d moved(Eigen::Translation3d(p_LQ + share * (R_LW * shift_W)));
   if (!turn_W.isZero(0))

@@ -34,14 +34,14 @@ auto TruthIn(const std::optional<Piece>& piece) {
 }
 
 auto TruthIn(const std::vector<PoseError>& errors) {
-  std::vector<std::tuple<PoseError::Kind, std::string, Eigen::Vector3d, int, bool,
+  std::vector<std::tuple<PoseError::Kind, std::string, Eigen::Vector3d, int, bool, bool,
                          std::vector<std::array<double, 3>>>>
       truths;
-  for (const auto& [kind, table, p_LQ, joint, rows, repeats] : errors) {
+  for (const auto& [kind, table, p_LQ, joint, rows, repeats, is_above_joint] : errors) {
     std::vector<std::array<double, 3>> figures;
     figures.reserve(rows.size());
     for (const auto& [value, size] : rows) figures.push_back({value, size.shift, size.turn});
-    truths.emplace_back(kind, table, p_LQ, joint, repeats, std::move(figures));
+    truths.emplace_back(kind, table, p_LQ, joint, repeats, is_above_joint, std::move(figures));
   }
   return truths;
 }

@@ -51,10 +51,11 @@ std::vector<ActingError> PoseErrorsOn(const Cell& cell, int link) {
   std::vector<ActingError> acting;
   for (int above = link; above > 0; above = cell.links[above].parent) {
     for (const PoseError& error : cell.links[above].flex.pose_errors) {
+      const int parent = cell.links[above].parent;
+      const int frame = error.is_above_joint ? parent : above;
       if (error.kind != Kind::kFromBase) {
         // A link that deforms also moves what it carries against its own body.
-        acting.push_back(
-            {&error, above, error.kind == Kind::kFromParent ? above : cell.links[above].parent});
+        acting.push_back({&error, above, frame, error.kind == Kind::kFromParent ? frame : parent});
         continue;
       }
       const auto is_of_table = [&](const PoseError& other) { return other.table == error.table; };
@@ -66,7 +67,7 @@ std::vector<ActingError> PoseErrorsOn(const Cell& cell, int link) {
         if (std::ranges::any_of(cell.links[other].flex.pose_errors, is_of_table))
           fork = std::max(fork, CommonAncestor(cell, link, other));
       }
-      acting.push_back({&error, above, fork});
+      acting.push_back({&error, above, frame, fork});
     }
   }
   return acting;

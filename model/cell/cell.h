@@ -66,6 +66,9 @@ struct PoseError {
   /// By rising value. Sizes are linear between rows, and constant beyond them.
   std::vector<Row> rows = {};
   bool repeats = false;  ///< The rows span one period instead, and the last has the first's size.
+  /// Q is fixed in the parent, whose frame `p_LQ` is then in, and the link's joint does not move
+  /// it.
+  bool is_above_joint = false;
 
   [[nodiscard]] Size At(double value) const;
   /// In a configuration of the cell.
@@ -165,7 +168,8 @@ struct Cell {
 /// A pose error that moves a body.
 struct ActingError {
   const PoseError* error;
-  int link;  ///< Whose error it is.
+  int owner;  ///< The link whose error it is.
+  int link;   ///< The link L in which its point Q is fixed.
   /// It counts for a pair whose common ancestor is this link or above it, so has no greater index.
   int counts_from;
 };

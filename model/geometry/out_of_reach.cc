@@ -107,7 +107,8 @@ std::vector<double> BoundDeflectionsEverywhere(const Cell& cell) {
   // For each body and pose error: the link from which it counts, and the most that it adds.
   std::vector<std::vector<std::pair<int, double>>> errors(cell.bodies.size());
   for (std::size_t body = 0; body < errors.size(); ++body) {
-    for (const auto& [error, link, counts_from] : PoseErrorsOn(cell, cell.bodies[body].link)) {
+    for (const auto& [error, owner, link, counts_from] :
+         PoseErrorsOn(cell, cell.bodies[body].link)) {
       const auto [shift, turn] = error->Most();
       errors[body].emplace_back(counts_from,
                                 shift + turn * (subtrees[link].reach + error->p_LQ.norm()));

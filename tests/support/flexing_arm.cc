@@ -70,7 +70,7 @@ std::vector<Eigen::Isometry3d> Bend(const Loads& loads, int index, const Eigen::
   return sections;
 }
 
-/// One motion that a pose error allows, in its link's frame.
+/// One motion that a pose error allows, in the frame of its point.
 Eigen::Isometry3d DrawOffset(const PoseError& error, const std::vector<double>& q, Dice& dice) {
   const std::vector<PoseError::Row>& rows = error.rows;
   double value = error.joint == kNone ? 0 : q[error.joint];
@@ -157,7 +157,9 @@ std::vector<std::vector<Eigen::Vector4d>> DrawDeflectedState(const Cell& cell,
         from_base[index] = loads.X_WL[index] * offset * loads.X_WL[index].inverse();
         continue;
       }
-      X_WL[index] = X_WL[index] * offset;
+      X_WL[index] = error.is_above_joint
+                        ? X_WL[link.parent] * offset * X_WL[link.parent].inverse() * X_WL[index]
+                        : X_WL[index] * offset;
       if (error.kind == PoseError::Kind::kFromParent) stays_behind[index] = offset.inverse();
     }
     scales[index] = 1 + link.flex.strain * Swing(dice);

@@ -356,9 +356,9 @@ class DeflectionTableReader {
     }
     if (!titles.empty()) {
       entry_.inputs().Warn(layout.header(),
-                           Declared("unused-column", {name_},
-                                    fmt::format("these columns add nothing to the deflection: {}",
-                                                fmt::join(titles, ", "))));
+                           Checked("unused-column", {name_},
+                                   fmt::format("these columns add nothing to the deflection: {}",
+                                               fmt::join(titles, ", "))));
     }
     for (const TableNote& note : table_.Notes()) {
       if (note.place.line <= layout.header().line) {

@@ -239,4 +239,14 @@ std::vector<PoseError> ReadUncertainty(const Setting& table, const std::string& 
   return {error};
 }
 
+void ReadBaseUncertainty(const Setting& table, const MountedRobot& robot, Cell& cell) {
+  for (PoseError& error : ReadUncertainty(table, "The base of " + robot.name)) {
+    // The first of a list of DH rows has a joint and an offset, and is yet the root.
+    error.is_above_joint = true;
+    error.p_LQ = table.Pose() * error.p_LQ;
+    // A parent comes before its children.
+    cell.links[std::ranges::min(robot.links)].flex.pose_errors.push_back(std::move(error));
+  }
+}
+
 }  // namespace nearmiss

@@ -287,9 +287,7 @@ RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
   extras.gearings = FindGearings(robot, cell);
   extras.held_joints = FindHeldJoints(table, robot);
   NoteTiedJoints(robot, inputs);
-  // A parent comes before its children, so the first link is the root.
-  cell.links[std::ranges::min(robot.links)].flex.pose_errors =
-      ReadUncertainty(table, "The base of " + robot.name);
+  ReadBaseUncertainty(table, robot, cell);
   if (const auto terms = table.Find("deflection")) {
     extras.carried = ReadDeflection(*terms, robot, cell);
   }

@@ -76,7 +76,7 @@ class BoundsBuilder {
         const Varying reach = here.From(boom->p_LRoot) + (length + thickness);
         sum = sum + give.boom * reach;
       }
-      for (const auto& [error, of_link, counts_from] : errors) {
+      for (const auto& [error, owner, of_link, counts_from] : errors) {
         if (counts_from != index) continue;
         const Varying reach = swept.at(of_link).From(error->p_LQ) + thickness;
         sum = sum + SizeOf(*error, &PoseError::Size::shift) +
