@@ -61,10 +61,13 @@ class Uncertainty(PoseErrorTest):
             self.assertAlmostEqual(self.contact(campaign=campaign), 0.789 / 1.01, 5)
 
     def test_a_base_turns_about_the_robots_own_frame(self):
-        self.assertAlmostEqual(  # The ball starts 2 m above that.
-            self.contact("robot.r.xyz=[0, 0, -2]", "robot.r.dh.0.d=2",
-                         "robot.r.uncertainty={ rotation = 0.01, about = [0, 0, -1] }"),
-            (0.8 - 0.031) / 1.01, 5)
+        moved = ("robot.r.xyz=[0, 0, -2]",
+                 "robot.r.uncertainty={ rotation = 0.01, about = [0, 0, -1] }")
+        # The ball starts 3 m above that point.
+        self.assertAlmostEqual(self.contact(*moved, "robot.r.dh.0.d=2"), 0.769 / 1.01, 5)
+        self.write("r.xml", MJCF.replace("1.4", "3.4").replace('"ball"', '"ball" pos="0 0 2"'))
+        self.assertAlmostEqual(
+            self.contact(*moved, campaign="[[robot]]\nname = 'r'\nmjcf = 'r.xml'"), 0.769 / 1.01, 5)
 
     def test_of_a_grasp(self):
         self.assertAlmostEqual(self.contact(campaign=SLIDER + HELD + self.BASE), 0.6 - 0.011, 5)

@@ -202,7 +202,8 @@ class DeflectionTableReader {
       throw InputError(table_.place(row), fmt::format("\"{:.80}\" is no link of {}; {}", text,
                                                       robot_.name, Suggest(text, NamesOf(links))));
     }
-    if (IsScenery(robot_.description, links[link])) {
+    const RobotDescription& robot = robot_.description;
+    if (IsScenery(robot, links[link]) || (robot.mjcf && robot.JointAbove(link).parent == kNone)) {
       throw InputError(table_.place(row),
                        fmt::format("\"{}\" is scenery, which does not deflect", text));
     }

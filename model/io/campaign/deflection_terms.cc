@@ -7,6 +7,7 @@
 
 #include "base/figures.h"
 #include "model/io/campaign/deflection_table.h"
+#include "model/io/campaign/mjcf_robot.h"
 #include "model/io/inputs.h"
 
 namespace nearmiss {
@@ -241,11 +242,12 @@ std::vector<PoseError> ReadUncertainty(const Setting& table, const std::string& 
 
 void ReadBaseUncertainty(const Setting& table, const MountedRobot& robot, Cell& cell) {
   for (PoseError& error : ReadUncertainty(table, "The base of " + robot.name)) {
-    // The first of a list of DH rows has a joint and an offset, and is yet the root.
+    // A base may have a joint and an offset, as the first of a list of DH rows does.
     error.is_above_joint = true;
-    error.p_LQ = table.Pose() * error.p_LQ;
-    // A parent comes before its children.
-    cell.links[std::ranges::min(robot.links)].flex.pose_errors.push_back(std::move(error));
+    // In an MJCF file the parent is that file's world, which is placed already.
+    if (!robot.description.mjcf) error.p_LQ = table.Pose() * error.p_LQ;
+    for (const int base : BaseLinks(robot.description))
+      cell.links[robot.links[base]].flex.pose_errors.push_back(error);
   }
 }
 

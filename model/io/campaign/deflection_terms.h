@@ -21,7 +21,7 @@ struct CarriedTerms {
 [[nodiscard]] std::vector<PoseError> ReadUncertainty(const Setting& table,
                                                      const std::string& subject);
 
-/// Gives the robot's root link the `uncertainty` of its [[robot]] table.
+/// Gives the robot's base the `uncertainty` of its [[robot]] table.
 void ReadBaseUncertainty(const Setting& table, const MountedRobot& robot, Cell& cell);
 
 }  // namespace nearmiss

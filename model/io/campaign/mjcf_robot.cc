@@ -22,14 +22,6 @@ void ModelSceneryAfter(const MjcfFacts& model, const SceneryLink& real, Body& bo
     shape.X_BG = real.X_WL.inverse() * found->second.X_WL * shape.X_BG;
 }
 
-/// Scenery stays where it is when the robot's base does not.
-void HangFromWorld(int link, Cell& cell) {
-  if (RigidRoot(cell, link) != 0) return;
-  Link& frame = cell.links[link];
-  for (; frame.parent != 0; frame.parent = cell.links[frame.parent].parent)
-    frame.X_PJ = cell.links[frame.parent].X_PJ * frame.X_PJ;
-}
-
 /// The body that has the shapes of each link that the rules name.
 std::map<std::string, int> BodiesByMjcfLink(const RobotExtras& extras, const std::string& robot,
                                             const Cell& cell) {
@@ -102,6 +94,18 @@ bool IsScenery(const RobotDescription& robot, const LinkDescription& link) {
   return robot.mjcf && robot.mjcf->scenery.contains(link.name);
 }
 
+std::vector<int> BaseLinks(const RobotDescription& robot) {
+  const int root = std::ranges::find(robot.joints, kNone, &JointDescription::parent)->child;
+  if (!robot.mjcf) return {root};
+  std::vector<int> bases;
+  for (const JointDescription& joint : robot.joints) {
+    const auto facts = robot.mjcf->links.find(robot.links[joint.child].name);
+    const bool is_scenery = facts != robot.mjcf->links.end() && facts->second.is_scenery;
+    if (joint.parent == root && !is_scenery) bases.push_back(joint.child);
+  }
+  return bases;
+}
+
 void AddMjcfScenery(const Setting& table, const MountedRobot& robot,
                     const std::optional<ModelDescription>& model, RobotExtras& extras, Cell& cell) {
   const RobotDescription& truth = robot.description;
@@ -116,7 +120,6 @@ void AddMjcfScenery(const Setting& table, const MountedRobot& robot,
     if (!IsScenery(truth, link)) continue;
     Link& frame = cell.links[robot.links[index]];
     frame.flex.strain = 0;
-    if (!PoseErrorsOn(cell, robot.links[index]).empty()) HangFromWorld(robot.links[index], cell);
     Body body{.name = frame.name,
               .kind = BodyKind::kObstacle,
               .link = robot.links[index],

@@ -17,6 +17,9 @@ namespace nearmiss {
 /// Whether the link stands around the robot in an MJCF file, and so is an obstacle.
 [[nodiscard]] bool IsScenery(const RobotDescription& robot, const LinkDescription& link);
 
+/// The links at the top of the robot: its root, or that of each articulated tree of an MJCF file.
+[[nodiscard]] std::vector<int> BaseLinks(const RobotDescription& robot);
+
 /// Adds the robot's scenery to the cell, and its keyframes and contact rules to `extras`. It does
 /// nothing unless the robot or its model is an MJCF file.
 void AddMjcfScenery(const Setting& table, const MountedRobot& robot,
