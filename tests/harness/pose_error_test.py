@@ -160,6 +160,15 @@ class Tables(PoseErrorTest):
                    "ball,0.302,0,0\nball,1,0,0\n")
         self.assertAlmostEqual(self.contact(*BY_LIFT), 0.3005, 5)  # 0.8 - q = 999 (q - 0.3)
 
+    def test_a_locked_joint_picks_its_row_and_degrees_need_their_unit(self):
+        spin = ("robot.r.dh.+={ link = 'tip', joint = 'spin', limits = [-1, 1] }", TABLE,
+                "robot.r.deflection.tables.fe.joint=spin")
+        rows = "link,spin [deg],usum [mm],rotsum\nball,-90,0,0\nball,90,18,0\n"
+        self.write("fe.csv", rows)
+        self.assertAlmostEqual(self.contact(*spin, "robot.r.locked.spin='30 deg'"), 0.788, 5)
+        self.write("fe.csv", rows.replace(" [deg]", ""))
+        self.assertIn("give the unit", self.run_campaign(*spin, code=2).err)
+
     def test_the_checker_follows_the_rows_and_so_do_prove_and_fit(self):
         self.write("fe.csv", HEADER + "ball,0,0,0\nball,1,20,0\n")
         run = self.run_campaign(*BY_LIFT, code=0)

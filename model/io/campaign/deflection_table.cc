@@ -224,7 +224,7 @@ class DeflectionTableReader {
     for (std::size_t row = 0; row < table_.rows(); ++row) {
       ThrowIfCancelled();
       const PoseError::Size size{factor * shifts.SizeIn(row), factor * turns.SizeIn(row)};
-      if (!(size.shift <= kLargestLength && size.turn <= std::numbers::pi)) {
+      if (size.shift > kLargestLength || size.turn > std::numbers::pi) {
         throw InputError(table_.place(row),
                          fmt::format("the link moves by {:.3g} m and turns by {:.3g} rad, which is "
                                      "no deflection; give the units in the header, as in [mrad]",

@@ -121,10 +121,10 @@ INSTANTIATE_TEST_SUITE_P(Terms, DeflectionTerm, testing::ValuesIn(kTerms),
 TEST(Deflection, AllTermsTogetherAreSound) { ExpectSound(kAllTerms); }
 
 TEST(Deflection, TablesAndUncertaintiesAreSoundAmongTheOtherTerms) {
+  const std::string poses = kUncertainBase + kUncertainBall + kUncertainGrasp;
   for (const char* relative_to : {"parent", "base"}) {
-    ExpectSound(kAllTerms + TableKeys(relative_to, ", joint = 'joint2'") + kUncertainBase +
-                    kUncertainBall + kUncertainGrasp,
-                kAngleRows);
+    const std::string table = TableKeys(relative_to, ", joint = 'joint2'");
+    ExpectSound(fmt::format("{}{}{}", kAllTerms, table, poses), kAngleRows);
   }
 }
 
@@ -210,6 +210,15 @@ TEST(Deflection, OfPoseErrorsFollowsTheClosedForms) {
   // The near end of link 2 turns with link 1.
   EXPECT_NEAR(Bound(TableKeys("base"), 2, "link,usum,rotsum\nlink1,0.01,0.003\nlink2,0,0\n"),
               0.003 * 4.05, 1e-15);
+}
+
+TEST(Deflection, FromTheBaseAddsNothingBetweenLinksThatRideOnOneRow) {
+  const std::string keys =
+      "tables.t = { file = 'table.csv', relative_to = 'base' }\n[pairs]\ncheck = [['*', '*']]";
+  const std::string rows = "link,usum,rotsum\nlink1,0.01,0\n";
+  const int link2_and_tool = 3;
+  EXPECT_EQ(Bound(keys, link2_and_tool, rows), 0);
+  EXPECT_DOUBLE_EQ(Bound(keys, link2_and_tool, rows + "link4,0.03,0\n"), 0.04);
 }
 
 TEST(Deflection, IsLinearBetweenRowsAndRepeatsWithAContinuousJoint) {
