@@ -16,4 +16,12 @@ struct CarriedTerms {
 [[nodiscard]] CarriedTerms ReadDeflection(const Setting& table, const MountedRobot& robot,
                                           Cell& cell);
 
+/// The `uncertainty` of a robot's, obstacle's or payload's table, if it has one that is not zero.
+/// `subject` is how the report names what is uncertain.
+[[nodiscard]] std::vector<PoseError> ReadUncertainty(const Setting& table,
+                                                     const std::string& subject);
+
+/// Gives the robot's base the `uncertainty` of its [[robot]] table.
+void ReadBaseUncertainty(const Setting& table, const MountedRobot& robot, Cell& cell);
+
 }  // namespace nearmiss

@@ -94,6 +94,18 @@ bool IsScenery(const RobotDescription& robot, const LinkDescription& link) {
   return robot.mjcf && robot.mjcf->scenery.contains(link.name);
 }
 
+std::vector<int> BaseLinks(const RobotDescription& robot) {
+  const int root = std::ranges::find(robot.joints, kNone, &JointDescription::parent)->child;
+  if (!robot.mjcf) return {root};
+  std::vector<int> bases;
+  for (const JointDescription& joint : robot.joints) {
+    const auto facts = robot.mjcf->links.find(robot.links[joint.child].name);
+    const bool is_scenery = facts != robot.mjcf->links.end() && facts->second.is_scenery;
+    if (joint.parent == root && !is_scenery) bases.push_back(joint.child);
+  }
+  return bases;
+}
+
 void AddMjcfScenery(const Setting& table, const MountedRobot& robot,
                     const std::optional<ModelDescription>& model, RobotExtras& extras, Cell& cell) {
   const RobotDescription& truth = robot.description;
