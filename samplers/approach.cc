@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "samplers/closed_chain.h"
+
 namespace nearmiss {
 namespace {
 
@@ -167,6 +169,7 @@ std::optional<ContactBracket> Approach::Close(const PreContact& pre_contact, Pai
         return overlap;
       }
       std::ranges::transform(q, next, next.begin(), [](double a, double b) { return (a + b) / 2; });
+      if (!steering_.Close(next)) return overlap;
     }
     if (GapOf(pair, truth, envelope) > (1 - kLeastProgress / 4) * std::abs(gap) + resolution_)
       return overlap;
@@ -194,10 +197,10 @@ double Approach::GapOf(int pair, const PairTruth& truth, Envelope envelope) cons
 
 void Approach::RedrawIdleJoints(int pair, JointValues& q, RandomStream& random) const {
   const Pair& bodies = cell_.pairs[pair];
-  const std::vector<bool> moves =
-      JointsBetween(cell_, cell_.bodies[bodies.a].link, cell_.bodies[bodies.b].link);
+  const std::vector<bool> moves = WithChain(
+      cell_, JointsBetween(cell_, cell_.bodies[bodies.a].link, cell_.bodies[bodies.b].link));
   JointValues drawn;
-  random.Draw(cell_.joints, drawn);
+  DrawOnChain(cell_, random, drawn);
   for (std::size_t j = 0; j < q.size(); ++j) {
     if (!moves[j]) q[j] = drawn[j];
   }

@@ -80,7 +80,7 @@ class Approach {
   [[nodiscard]] JointValues Outward(int pair, const Aim& aim, const JointValues& q);
   /// How far the measured pair is from being a hazard.
   [[nodiscard]] double GapOf(int pair, const PairTruth& truth, Envelope envelope) const;
-  /// Draws anew the joints that do not move the pair.
+  /// Draws anew the joints that do not move the pair, even by way of a closed chain.
   void RedrawIdleJoints(int pair, JointValues& q, RandomStream& random) const;
 
  private:

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "model/io/cell_names.h"
+#include "samplers/closed_chain.h"
 #include "samplers/contact_sampler.h"
 
 namespace nearmiss {
@@ -49,7 +50,7 @@ class Boundary final : public ContactSampler {
                                        RandomStream& random) const {
     const auto draw = [&] {
       JointValues start;
-      random.Draw(cell_.joints, start);
+      DrawOnChain(cell_, random, start);
       return start;
     };
     if (random.Below(kUnaimedOneIn) == 0) return {pair, draw()};

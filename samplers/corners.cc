@@ -1,6 +1,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "samplers/closed_chain.h"
 #include "samplers/contact_sampler.h"
 
 namespace nearmiss {
@@ -147,11 +148,13 @@ class Corners final : public ContactSampler {
     std::generate(held.begin(), held.end(), [&] { return random.Next() < share; });
     approach.steering().Lock(held);
     return ClearPreContact(approach, probe, [&] {
-      JointValues q;
-      random.Draw(cell_.joints, q);
+      JointValues drawn;
+      DrawOnChain(cell_, random, drawn);
+      JointValues q = drawn;
       for (std::size_t j = 0; j < q.size(); ++j) {
         if (held[j]) q[j] = stops_[j][random.Below(stops_[j].size())];
       }
+      if (!approach.steering().Close(q)) q = drawn;
       Aim aim = approach.PickAim(pair, random);
       if (kind < 2) aim.alignment = kind == 0 ? Aim::Alignment::kParallel : Aim::Alignment::kSquare;
       return approach.Plan(pair, aim, std::move(q));

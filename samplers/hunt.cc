@@ -5,6 +5,7 @@
 #include "model/io/cell_names.h"
 #include "model/settings/search_settings.h"
 #include "samplers/alarm_edge.h"
+#include "samplers/closed_chain.h"
 #include "samplers/contact_sampler.h"
 
 namespace nearmiss {
@@ -232,7 +233,7 @@ class Hunter {
   [[nodiscard]] std::vector<PreContact> PlanPreContacts(int pair, const Aim& aim) {
     JointValues start;
     std::vector<PreContact> pre_contacts = {BestPreContact([&] {
-      random_.Draw(cell_.joints, start);
+      DrawOnChain(cell_, random_, start);
       return approach_.Plan(pair, aim, start);
     })};
     for (int pose = 1; pose < kIdlePoses; ++pose) {

@@ -1,3 +1,8 @@
+#include <fmt/core.h>
+
+#include "base/figures.h"
+#include "base/supervision.h"
+#include "model/geometry/chain_gap.h"
 #include "model/io/table/joint_csv.h"
 #include "samplers/sampler_kind.h"
 
@@ -26,11 +31,30 @@ class ListSampler final : public Sampler {
   std::size_t joints_;
 };
 
+/// A row is judged as given, so one that opens the chain cannot be judged at all.
+void RequireClosedRows(const Setting& file, const JointCsv& csv, const Cell& cell) {
+  for (std::int64_t block = 0; block < csv.blocks() && !cell.second_grasps.empty(); ++block) {
+    ThrowIfCancelled();
+    const std::vector<double> values = csv.ReadBlock(block);
+    const Configurations rows{values, cell.joints.size()};
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const GraspGap gap = ChainGap(cell, rows[row]);
+      if (gap.IsClosed()) continue;
+      file.Fail(fmt::format(
+          "names {}, in whose pose number {} {}; correct the pose, or widen the second grasp's "
+          "`tolerance` of {}",
+          file.Text(), block * kRowsPerUnit + row + 1, DescribeGap(cell, gap),
+          FormatLength(gap.grasp->tolerance)));
+    }
+  }
+}
+
 SamplerFactory ReadList(const Setting& table, const Cell& cell) {
   table.AllowOnly({"kind", "file"});
 
   Inputs& inputs = table.inputs();
   JointCsv csv(table.Require("file").InputPath(), cell.joints, kRowsPerUnit, inputs.tied_joints);
+  RequireClosedRows(table.Require("file"), csv, cell);
   AssumeNotes(csv.notes(), inputs);
   return FactoryOf<ListSampler>(std::move(csv));
 }

@@ -1,3 +1,4 @@
+#include "samplers/closed_chain.h"
 #include "samplers/counted_sampler.h"
 #include "samplers/random_stream.h"
 
@@ -16,7 +17,8 @@ class RandomSampler final : public CountedSampler {
     std::vector<double> q;
     const std::int64_t last = unit * kSamplesPerUnit + ShareOf(unit);
     for (std::int64_t sample = unit * kSamplesPerUnit; sample < last; ++sample) {
-      RandomStream(context_.seed, context_.index, sample).Draw(context_.cell.joints, q);
+      RandomStream random(context_.seed, context_.index, sample);
+      DrawOnChain(context_.cell, random, q);
       sink.Take(q, {});
     }
   }

@@ -1,5 +1,7 @@
 #include "base/input_error.h"
+#include "base/supervision.h"
 #include "model/io/cell_names.h"
+#include "samplers/closed_chain.h"
 #include "samplers/counted_sampler.h"
 #include "samplers/subset_simulation.h"
 
@@ -40,16 +42,32 @@ class Rare final : public CountedSampler {
     Probe& probe = ProbeOf(sink);
     RandomStream random(seed_, index_, unit);
     CheckerAnswers answers;
-    const auto score = [&](Configurations batch) {
+    // On a closed chain a particle is a start, and stands for the pose that closing it leads to. So
+    // the estimate is for the distribution of the random samples.
+    const auto closes = [&](JointValues q) {
+      ThrowIfCancelled();
+      return CloseChain(cell_, q);
+    };
+    const auto score = [&](Configurations starts) {
+      std::vector<double> values;
+      std::vector<std::size_t> closed;
+      for (std::size_t i = 0; i < starts.size(); ++i) {
+        JointValues q(starts[i].begin(), starts[i].end());
+        if (!CloseChain(cell_, q)) continue;
+        closed.push_back(i);
+        values.insert(values.end(), q.begin(), q.end());
+      }
+      const Configurations batch{values, starts.joints};
+      std::vector<double> scores(starts.size(), kInfinity);
+      if (closed.empty()) return scores;
       probe.checker().Check(batch, settings_.pair == kNone ? kInfinity : 0, answers);
-      std::vector<double> scores(batch.size());
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        scores[i] = Score(batch[i], answers.at(i, envelope_), probe);
+        scores[closed[i]] = Score(batch[i], answers.at(i, envelope_), probe);
       }
       return scores;
     };
-    const SubsetEstimate estimate = SimulateSubsets(cell_.joints, settings_.particles,
-                                                    ShareOf(unit) - kMissesTaken, score, random);
+    const SubsetEstimate estimate = SimulateSubsets(
+        cell_.joints, settings_.particles, ShareOf(unit) - kMissesTaken, score, random, closes);
     probe.NoteEstimate(estimate.probability);
     const std::int64_t found = std::ssize(estimate.events);
     const std::int64_t taken = std::min(found, kMissesTaken);

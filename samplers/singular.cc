@@ -1,8 +1,10 @@
 #include <Eigen/SVD>
 #include <map>
+#include <numeric>
 
 #include "base/input_error.h"
 #include "model/io/cell_names.h"
+#include "samplers/closed_chain.h"
 #include "samplers/counted_sampler.h"
 #include "samplers/random_stream.h"
 #include "samplers/steering.h"
@@ -65,7 +67,6 @@ class Arm {
       const double wanted = svd.singularValues()[0] / condition;
       if (least <= wanted) return;
       JointValues slope(q.size());
-      double slope_sq = 0;
       for (const int j : joints_) {
         JointValues moved = q;
         moved[j] += kDifference;
@@ -73,8 +74,9 @@ class Arm {
         slope[j] = (svd.matrixU().col(rank_ - 1).dot(image) - least) / kDifference;
         const Joint& joint = cell_->joints[j];
         if (slope[j] > 0 ? q[j] <= joint.lower : q[j] >= joint.upper) slope[j] = 0;
-        slope_sq += slope[j] * slope[j];
       }
+      Steering(*cell_).KeepToChain(q, slope);
+      const double slope_sq = std::inner_product(slope.begin(), slope.end(), slope.begin(), 0.0);
       if (slope_sq == 0) return;
       const double scale =
           std::min((least - 0.9 * wanted) / slope_sq, kLongestStep / std::sqrt(slope_sq));
@@ -157,7 +159,7 @@ class Singular final : public CountedSampler {
       const Arm& arm = arms_[i % arms_.size()];
       const double wanted = least_ * std::pow(10, kDecades * random.Next());
       for (int start = 0; start < kMostStarts; ++start) {
-        random.Draw(context_.cell.joints, q);
+        DrawOnChain(context_.cell, random, q);
         arm.Worsen(q, wanted);
         SampleTag tag{.condition = arm.Condition(q)};
         if (!(tag.condition >= least_)) continue;

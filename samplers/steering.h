@@ -40,7 +40,8 @@ struct Goal {
   double lever = 1;  ///< The metres that a radian between two directions counts as.
 };
 
-/// Inverse kinematics by damped least squares, within the limits. An instance serves one thread.
+/// Inverse kinematics by damped least squares, within the limits and along the cell's closed chain,
+/// if it has one. An instance serves one thread.
 class Steering {
  public:
   /// The cell must outlive this.
@@ -49,7 +50,14 @@ class Steering {
   /// Joints that stay as they are, from now on.
   void Lock(std::vector<bool> locked) { locked_ = std::move(locked); }
 
-  /// Moves `q` towards the goals, and returns the error that is left, in metres.
+  /// Moves `q` onto the closed chain, to a tenth of a nanometre. Returns false if that fails.
+  [[nodiscard]] bool Close(std::vector<double>& q);
+
+  /// Takes out of a joint motion what would open the chain at `q`, to first order.
+  void KeepToChain(std::span<const double> q, std::vector<double>& motion);
+
+  /// Moves `q` towards the goals, and returns the error that is left, in metres. That is infinite
+  /// if `q` is off the chain, and cannot be moved onto it.
   double Solve(std::span<const Goal> goals, std::vector<double>& q, double tolerance, int steps);
 
   /// The least joint motion that carries A's point a metre along the goal's `n_B`, which must be
@@ -58,18 +66,30 @@ class Steering {
   [[nodiscard]] std::vector<double> Outward(const Goal& goal, std::span<const double> q);
 
  private:
+  /// How far some goals are missed, and how each joint changes that.
+  struct Linearised {
+    Eigen::VectorXd error;
+    Eigen::MatrixXd jacobian;
+  };
+
   void Linearise(std::span<const Goal> goals, std::span<const double> q);
-  /// The step that would cancel `error_`.
-  [[nodiscard]] Eigen::VectorXd Step(std::span<const double> q, double damping) const;
+  void LineariseChain(std::span<const double> q);
+  /// `update(q)` fills `aim`, and returns the size of its error. It may move `q`.
+  template <class Update>
+  double Descend(const Linearised& aim, Update update, std::vector<double>& q, double tolerance,
+                 int steps);
+  /// The step that would cancel the error. For the goals', it keeps the chain closed.
+  [[nodiscard]] Eigen::VectorXd Step(const Linearised& aim, std::span<const double> q,
+                                     double damping) const;
 
   const Cell& cell_;
   std::vector<bool> locked_;
-  Eigen::VectorXd error_;
-  Eigen::MatrixXd jacobian_;
+  Linearised goals_;
+  Linearised chain_;
   std::vector<JointTwist> twists_;
 };
 
-/// `q + scale * step`, held within the limits.
+/// `q + scale * step`, held within the limits and moved onto the closed chain; `q` if that fails.
 [[nodiscard]] std::vector<double> Stepped(const Cell& cell, std::span<const double> q,
                                           std::span<const double> step, double scale);
 

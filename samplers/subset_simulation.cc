@@ -75,12 +75,14 @@ double Move(const std::vector<Joint>& joints, std::span<Particle> particles, dou
 }  // namespace
 
 SubsetEstimate SimulateSubsets(const std::vector<Joint>& joints, int particles,
-                               std::int64_t evaluations, const Scorer& score,
-                               RandomStream& random) {
+                               std::int64_t evaluations, const Scorer& score, RandomStream& random,
+                               const std::function<bool(std::vector<double>)>& admits) {
   std::vector<Particle> swarm(particles);
   std::vector<double> batch;
   for (Particle& particle : swarm) {
-    random.Draw(joints, particle.q);
+    do {
+      random.Draw(joints, particle.q);
+    } while (admits && !admits(particle.q));
     batch.insert(batch.end(), particle.q.begin(), particle.q.end());
   }
   const std::vector<double> scores = score({batch, joints.size()});

@@ -18,9 +18,10 @@ struct SubsetEstimate {
 
 /// One estimate of the probability that a uniform configuration is in the event. It is noisy, and
 /// meant to be averaged over independent streams. It scores at most `evaluations` configurations,
-/// which must be at least `particles`.
-[[nodiscard]] SubsetEstimate SimulateSubsets(const std::vector<Joint>& joints, int particles,
-                                             std::int64_t evaluations, const Scorer& score,
-                                             RandomStream& random);
+/// which must be at least `particles`. With `admits`, the probability is among those that it
+/// admits, and the others must score infinity.
+[[nodiscard]] SubsetEstimate SimulateSubsets(
+    const std::vector<Joint>& joints, int particles, std::int64_t evaluations, const Scorer& score,
+    RandomStream& random, const std::function<bool(std::vector<double>)>& admits = {});
 
 }  // namespace nearmiss

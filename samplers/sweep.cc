@@ -4,6 +4,7 @@
 
 #include "base/input_error.h"
 #include "oracles/api/probe.h"
+#include "samplers/closed_chain.h"
 #include "samplers/random_stream.h"
 #include "samplers/sampler_kind.h"
 
@@ -53,8 +54,9 @@ class Stops {
 };
 
 /// Draws two poses together, keeping their different verdicts, until no joint differs by more than
-/// `resolution`.
-void Bisect(Pose& clear, Pose& hazard, Envelope envelope, double resolution, SampleSink& sink) {
+/// `resolution`. On a closed chain it moves no `locked` joint to close it, and may end sooner.
+void Bisect(const Cell& cell, const std::vector<bool>& locked, Pose& clear, Pose& hazard,
+            Envelope envelope, double resolution, SampleSink& sink) {
   double width = 0;
   for (std::size_t j = 0; j < clear.size(); ++j)
     width = std::max(width, std::abs(clear[j] - hazard[j]));
@@ -62,6 +64,7 @@ void Bisect(Pose& clear, Pose& hazard, Envelope envelope, double resolution, Sam
   while (width > resolution) {
     std::ranges::transform(clear, hazard, middle.begin(),
                            [](double a, double b) { return (a + b) / 2; });
+    if (!CloseChain(cell, middle, locked)) return;
     (sink.IsHazard(middle, envelope) ? hazard : clear) = middle;
     width /= 2;
   }
@@ -70,7 +73,7 @@ void Bisect(Pose& clear, Pose& hazard, Envelope envelope, double resolution, Sam
 /// From each base pose, each joint in turn visits its lower limit, every multiple of the step, and
 /// its upper limit. Where the true verdict flips between two steps, in either envelope, the sweep
 /// bisects and adds a flagged sample on each side of the boundary. A contact that lies wholly
-/// between two steps gets a flagged sample too.
+/// between two steps gets a flagged sample too. On a closed chain, the other joints follow.
 class Sweep final : public Sampler {
  public:
   Sweep(const SweepSettings& settings, const SamplerContext& context)
@@ -78,7 +81,8 @@ class Sweep final : public Sampler {
         cell_(context.cell),
         seed_(context.seed),
         index_(context.index),
-        flexes_(HasDeflection(cell_)) {
+        flexes_(HasDeflection(cell_)),
+        is_in_chain_(ChainJoints(cell_)) {
     for (const Joint& joint : cell_.joints) {
       stops_.emplace_back(joint,
                           joint.motion == Motion::kSlides ? settings.linear_step : settings.step);
@@ -97,7 +101,11 @@ class Sweep final : public Sampler {
   }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
-    const Pose base = Base(unit / units_per_base_, sink);
+    Pose base = Base(unit / units_per_base_, sink);
+    if (!CloseChain(cell_, base)) {
+      RandomStream random(seed_, index_, unit / units_per_base_);
+      DrawOnChain(cell_, random, base);
+    }
     std::int64_t first = unit % units_per_base_ * kStepsPerUnit;
     std::int64_t last = first + kStepsPerUnit;
     for (int joint = 0; joint < std::ssize(stops_); ++joint) {
@@ -123,7 +131,7 @@ class Sweep final : public Sampler {
         q.push_back(random.Next() < 0.5 ? joint.lower : joint.upper);
       return q;
     }
-    random.Draw(cell_.joints, q);
+    DrawOnChain(cell_, random, q);
     return turn == 1 ? q : NearContact(q, random, sink);
   }
 
@@ -132,10 +140,10 @@ class Sweep final : public Sampler {
     const bool starts_in_hazard = sink.IsHazard(start, kNominal);
     Pose other;
     for (int draw = 0; draw < kMostDraws; ++draw) {
-      random.Draw(cell_.joints, other);
+      DrawOnChain(cell_, random, other);
       if (sink.IsHazard(other, kNominal) == starts_in_hazard) continue;
       if (starts_in_hazard) std::swap(start, other);
-      Bisect(start, other, kNominal, settings_.resolution, sink);
+      Bisect(cell_, {}, start, other, kNominal, settings_.resolution, sink);
       break;
     }
     return start;
@@ -145,6 +153,7 @@ class Sweep final : public Sampler {
   void CloseGaps(const Pose& base, int joint, std::int64_t low, std::int64_t high,
                  Envelope envelope, SampleSink& sink) const {
     if (high <= low || !settings_.close_gaps || sink.probe() == nullptr) return;
+    if (is_in_chain_[joint]) return;  // The straight line between two steps leaves the chain.
     const Stops& stops = stops_[joint];
     Pose from = base;
     Pose to = base;
@@ -162,34 +171,47 @@ class Sweep final : public Sampler {
   void SweepJoint(const Pose& base, int joint, std::int64_t first, std::int64_t last,
                   SampleSink& sink) const {
     const Stops& stops = stops_[joint];
-    Pose q = base;
+    std::vector<bool> locked(base.size());
+    locked[joint] = true;
+    // Each is closed from the base, so that it does not matter where a unit begins.
+    const auto pose_at = [&](std::int64_t stop) -> std::optional<Pose> {
+      Pose q = base;
+      q[joint] = stops[stop];
+      if (!CloseChain(cell_, q, locked)) return std::nullopt;
+      return q;
+    };
+    std::optional<Pose> previous;
     PerEnvelope<bool> before{};
-    if (first > 0) {  // The last step of the previous unit.
-      q[joint] = stops[first - 1];
-      before = {sink.IsHazard(q, kNominal), sink.IsHazard(q, kWorstCase)};
-    }
+    if (first > 0) previous = pose_at(first - 1);  // The last step of the previous unit.
+    if (previous)
+      before = {sink.IsHazard(*previous, kNominal), sink.IsHazard(*previous, kWorstCase)};
     PerEnvelope<std::int64_t> clear_from{};
     for (const Envelope envelope : kEnvelopes) {
       clear_from[envelope] = first == 0 || before[envelope] ? first : first - 1;
     }
     for (std::int64_t i = first; i < last; ++i) {
-      q[joint] = stops[i];
-      const PerEnvelope<bool> now = sink.Take(q, {joint});
+      std::optional<Pose> q = pose_at(i);
+      if (!q) {
+        sink.NoteUnclosed();
+        previous.reset();
+        continue;
+      }
+      const PerEnvelope<bool> now = sink.Take(*q, {joint});
       for (const Envelope envelope : kEnvelopes) {
         if (envelope == kWorstCase && !flexes_) continue;
         if (now[envelope] || i + 1 == last) {
           CloseGaps(base, joint, clear_from[envelope], now[envelope] ? i - 1 : i, envelope, sink);
           clear_from[envelope] = i + 1;
         }
-        if (i == 0 || now[envelope] == before[envelope]) continue;
-        Pose clear = q;
-        Pose hazard = q;
-        (now[envelope] ? clear : hazard)[joint] = stops[i - 1];
-        Bisect(clear, hazard, envelope, settings_.resolution, sink);
+        if (!previous || now[envelope] == before[envelope]) continue;
+        Pose clear = now[envelope] ? *previous : *q;
+        Pose hazard = now[envelope] ? *q : *previous;
+        Bisect(cell_, locked, clear, hazard, envelope, settings_.resolution, sink);
         sink.Take(clear, {joint, true});
         sink.Take(hazard, {joint, true});
       }
       before = now;
+      previous = std::move(q);
     }
   }
 
@@ -198,6 +220,7 @@ class Sweep final : public Sampler {
   std::uint64_t seed_;
   int index_;
   bool flexes_;
+  std::vector<bool> is_in_chain_;
   std::vector<Stops> stops_;
   std::int64_t steps_per_base_ = 0;
   std::int64_t units_per_base_ = 0;

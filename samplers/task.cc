@@ -1,5 +1,6 @@
 #include "model/geometry/pose.h"
 #include "model/io/cell_names.h"
+#include "samplers/closed_chain.h"
 #include "samplers/counted_sampler.h"
 #include "samplers/random_stream.h"
 #include "samplers/steering.h"
@@ -57,7 +58,9 @@ class Task final : public CountedSampler {
     if (is_free_payload) is_drawn_ = JointsBetween(cell_, settings.frame, 0);
     // Holds that share no joint are solved apart, so that one arm's bad start costs only that arm.
     for (int hold = 0; hold < std::ssize(settings.holds); ++hold) {
-      Group group{{hold}, JointsBetween(cell_, settings.holds[hold].link, settings.frame)};
+      Group group{
+          {hold},
+          WithChain(cell_, JointsBetween(cell_, settings.holds[hold].link, settings.frame))};
       for (std::size_t j = 0; j < is_drawn_.size(); ++j) {
         if (is_drawn_[j]) group.joints[j] = false;
       }
@@ -98,7 +101,7 @@ class Task final : public CountedSampler {
 
   /// Draws one target, and holds every tool on it if it can. F is the frame, T the target.
   bool Reach(Steering& steering, RandomStream& random, JointValues& q) const {
-    random.Draw(cell_.joints, q);
+    DrawOnChain(cell_, random, q);
     const Eigen::Isometry3d X_FT = DrawPose(settings_.target, random);
     for (const Group& group : groups_) {
       std::vector<Goal> goals;

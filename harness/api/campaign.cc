@@ -14,7 +14,7 @@
 #include "harness/run/export.h"
 #include "model/io/robot/related_files.h"
 #include "reports/chapters/documents.h"
-#include "samplers/random_stream.h"
+#include "samplers/closed_chain.h"
 
 namespace nearmiss::harness {
 
@@ -44,7 +44,8 @@ std::vector<double> DrawConfigurations(const Cell& cell, std::size_t count, std:
   all.reserve(count * cell.joints.size());
   std::vector<double> q;
   for (std::size_t sample = 0; sample < count; ++sample) {
-    RandomStream(seed, 0, sample).Draw(cell.joints, q);
+    RandomStream random(seed, 0, sample);
+    DrawOnChain(cell, random, q);
     all.insert(all.end(), q.begin(), q.end());
   }
   return all;

@@ -103,7 +103,9 @@ CampaignParts ReadSource(const harness::CampaignSource& source) {
   BeginStep("Reading the files");
   if (!source.file.empty() || source.overlays.empty()) {
     CampaignParts parts = ReadCampaignOrRobot(FilesOf(source), ChangesOf(source));
-    parts.front().arguments = ArgumentsOf(source);
+    for (Campaign& part : parts) {
+      if (part.checker.name == parts.front().checker.name) part.arguments = ArgumentsOf(source);
+    }
     return parts;
   }
   const harness::CampaignOverlay& first = source.overlays.front();

@@ -154,6 +154,7 @@ PartRecord DescribeCampaign(const Campaign& campaign) {
   record.assumptions = campaign.assumptions;
   record.acceptance = campaign.acceptance;
   record.document = campaign.document;
+  record.chain = campaign.chain;
   record.provenance.seed = campaign.seed;
   record.provenance.arguments = campaign.arguments;
   record.provenance.is_checker_built_in = !campaign.checker.IsUsersOwn();

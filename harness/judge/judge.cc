@@ -8,7 +8,9 @@
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/judge/diagnoser.h"
+#include "model/geometry/chain_gap.h"
 #include "oracles/external/isolated_checker.h"
+#include "samplers/closed_chain.h"
 
 namespace nearmiss {
 
@@ -60,7 +62,7 @@ JudgedUnit Judge::JudgeUnit(const Sampler& sampler, int sampler_index, std::int6
 
 JudgedUnit Judge::JudgeOne(std::span<const double> q) {
   Begin(0);
-  Take(q, {});
+  TakeAsGiven(q, {});
   unit_.notes = probe_.EndUnit();
   JudgedUnit judged = std::exchange(unit_, {});
   CheckAlone(judged);
@@ -131,6 +133,14 @@ void Judge::Begin(int sampler_index) {
 }
 
 PerEnvelope<bool> Judge::Take(std::span<const double> q, SampleTag tag) {
+  if (ChainGap(cell_, q).IsClosed()) return TakeAsGiven(q, tag);
+  std::vector<double> closed(q.begin(), q.end());
+  if (CloseChain(cell_, closed)) return TakeAsGiven(closed, tag);
+  NoteUnclosed();
+  return {};
+}
+
+PerEnvelope<bool> Judge::TakeAsGiven(std::span<const double> q, SampleTag tag) {
   ThrowIfCancelled();
   const Truth& truth = oracle_.Judge(q);
   probe_.Observe(q, truth);
@@ -181,7 +191,7 @@ void Judge::KeepWrongAnswers(bool every_one) {
   const auto keep = [&](std::span<const double> q, const CheckerAnswers& answers, std::size_t row,
                         bool of_samples) {
     const auto sample = samples.find({q.begin(), q.end()});
-    if ((sample != samples.end()) != of_samples) return;
+    if ((sample != samples.end()) != of_samples || !ChainGap(cell_, q).IsClosed()) return;
     if (!answers.at(row, kNominal).failed) {
       const std::vector<std::pair<int, Envelope>> missed = MissedIn(q, answers, row);
       const std::size_t known = shown.size();

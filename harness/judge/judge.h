@@ -44,9 +44,11 @@ class Judge final : private SampleSink {
  private:
   PerEnvelope<bool> Take(std::span<const double> q, SampleTag tag) override;
   bool IsHazard(std::span<const double> q, Envelope envelope) override;
+  void NoteUnclosed() override { probe_.NoteUnclosed(); }
   Probe* probe() override { return &probe_; }
 
   void Begin(int sampler_index);
+  PerEnvelope<bool> TakeAsGiven(std::span<const double> q, SampleTag tag);
   void CheckAlone(JudgedUnit& unit);
   void KeepWrongAnswers(bool every_one);
   [[nodiscard]] std::vector<std::pair<int, Envelope>> MissedIn(std::span<const double> q,

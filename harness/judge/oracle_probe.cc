@@ -8,6 +8,7 @@
 #include "oracles/exact/motion/continuous_oracle.h"
 #include "oracles/exact/pair_search.h"
 #include "reports/tally/search_notes.h"
+#include "samplers/branches.h"
 #include "samplers/steering.h"
 
 namespace nearmiss {
@@ -42,9 +43,11 @@ OracleProbe::~OracleProbe() = default;
 
 void OracleProbe::Observe(std::span<const double> q, const Truth& truth) {
   ++state_->samples;
+  const Cell& cell = prepared_.campaign.cell;
+  if (const auto& branches = prepared_.campaign.branches)
+    ++state_->notes.branch_samples[branches->Of(cell, q)];
   const int near_pair = std::exchange(state_->near_pair, kNone);
   if (near_pair == kNone || near_pair == truth.readings[kNominal].pair) return;
-  const Cell& cell = prepared_.campaign.cell;
   const Pair& pair = cell.pairs[near_pair];
   const std::vector<bool> moves =
       JointsBetween(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link);
@@ -54,12 +57,14 @@ void OracleProbe::Observe(std::span<const double> q, const Truth& truth) {
   state_->notes.also_near.push_back(near_pair);
 }
 
+void OracleProbe::NoteUnclosed() { ++state_->notes.unclosed; }
+
 std::shared_ptr<const SearchNotes> OracleProbe::EndUnit() {
   SearchNotes notes = std::exchange(state_->notes, {});
   state_->samples = 0;
   state_->near_pair = kNone;
   if (state_->uncapped) state_->uncapped->Forget();
-  if (notes.questions == 0 && !notes.estimate) return nullptr;
+  if (notes.questions == 0 && !notes.estimate && !prepared_.campaign.branches) return nullptr;
   return std::make_shared<SearchNotes>(std::move(notes));
 }
 

@@ -15,6 +15,7 @@ class OracleProbe final : public Probe {
 
   /// Called with each sample that the unit's sampler takes.
   void Observe(std::span<const double> q, const Truth& truth);
+  void NoteUnclosed();
 
   /// What the unit learnt, if anything. The next unit starts afresh.
   [[nodiscard]] std::shared_ptr<const SearchNotes> EndUnit();

@@ -166,6 +166,12 @@ std::map<std::string, std::string> TruthDigests(const Campaign& campaign) {
     digests["the joints that move " + body.name] = digester.OfJointsAbove(body);
   }
   digester.AddLoads(digests);
+  for (const SecondGrasp& grasp : campaign.cell.second_grasps) {
+    Figures figures;
+    figures.Add(campaign.cell.links[grasp.holder].name).Add(grasp.tolerance);
+    for (int column = 0; column < 4; ++column) figures.Add(grasp.X_HB.affine().col(column));
+    digests["the second grasp of " + campaign.cell.bodies[grasp.body].name] = figures.Digest();
+  }
   for (const NamedPose& pose : campaign.cell.poses)
     digests["the named pose " + pose.name] = digester.OfConfigurations(pose.q).Digest();
   if (!campaign.motion) return digests;

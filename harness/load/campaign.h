@@ -15,7 +15,10 @@
 
 namespace nearmiss {
 
+class Branches;
+struct ChainRecord;
 struct DocumentSettings;
+struct Node;
 
 /// Everything that a campaign file says of one checker in one phase, with its inputs read and
 /// checked. Only the harness sees the whole; the other folders get the members that they need.
@@ -43,6 +46,12 @@ struct Campaign {
   std::vector<InputFile> inputs;
   std::vector<std::string> warnings;
   Assumptions assumptions;
+  /// With overrides, but before it was split into parts. Null if it has only one.
+  std::shared_ptr<const Node> whole_file;
+
+  // Null unless two arms hold a payload.
+  std::shared_ptr<const Branches> branches;
+  std::shared_ptr<const ChainRecord> chain;
 
   /// The assumptions that keep its runs from being accepted.
   [[nodiscard]] Assumptions Doubts() const { return Blocking(assumptions, Stake::kRun); }

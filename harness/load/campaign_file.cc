@@ -2,6 +2,7 @@
 
 #include <utility>
 #include "base/named.h"
+#include "harness/load/chain_survey.h"
 #include "harness/load/convex_meshes.h"
 #include "harness/load/implicit_shapes.h"
 #include "harness/load/joined_pairs.h"
@@ -88,6 +89,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   SettleJoinedPairs(campaign);
   TakeMarkedHulls(campaign);
   ReadWork(top, members, campaign);
+  SurveyChain(top, campaign);
   campaign.search = ReadSearchTables(top, cell);
   ReadProofTables(top, cell, campaign.fit, campaign.proof);
   std::ranges::move(std::exchange(inputs.assumptions, of_all_parts),
@@ -133,6 +135,7 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
   JoinPairLists(document, inputs);
   if (!is_resolved) DoubtUnjudgedStretches(document, inputs);
   CampaignParts parts;
+  const auto whole_file = std::make_shared<const Node>(document);
   std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);
   SelectWaivers(documents, inputs);
   PhaseMembers members(documents, inputs);
@@ -159,6 +162,7 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
 
   for (Campaign& part : parts) {
     part.inputs = inputs.files();
+    if (parts.size() > 1) part.whole_file = whole_file;
     part.warnings.insert(part.warnings.begin(), inputs.warnings().begin(), inputs.warnings().end());
     if (shortage) part.warnings.push_back(Place{file.string()}.Say(*shortage));
   }

@@ -6,10 +6,11 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <deque>
+#include <set>
 
 #include "base/files.h"
 #include "base/named.h"
-#include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/judge/new_record.h"
 #include "harness/load/campaign_file.h"
@@ -24,7 +25,7 @@
 #include "oracles/fit/split.h"
 #include "oracles/runtime/runtime_checker.h"
 #include "reports/summary/summary_json.h"
-#include "samplers/random_stream.h"
+#include "samplers/closed_chain.h"
 
 namespace nearmiss {
 namespace {
@@ -43,7 +44,7 @@ std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t s
   std::vector<double> q;
   RandomStream random(campaign.seed, stream, 0);
   for (std::int64_t i = campaign.proof.fit_job.samples; i > 0; --i) {
-    random.Draw(campaign.cell.joints, q);
+    DrawOnChain(campaign.cell, random, q);
     values.insert(values.end(), q.begin(), q.end());
   }
   return values;
@@ -74,12 +75,12 @@ class Trial {
     return clear;
   }
 
-  void Measure(const Cell& cell, FitReport& report) const {
+  [[nodiscard]] FitTrial Measure(const Cell& cell) const {
     constexpr std::size_t kBatch = 512;
     runtime::RuntimeChecker checker(cell, false);
     CheckerAnswers answers;
-    Counts& counts = report.counts = {};
-    report.false_alarms.assign(cell.pairs.size(), 0);
+    FitTrial result{{}, std::vector<std::int64_t>(cell.pairs.size())};
+    Counts& counts = result.counts;
     for (std::size_t first = 0; first < samples_.size(); first += kBatch) {
       const std::size_t size = std::min(kBatch, samples_.size() - first);
       const std::size_t joints = samples_.joints;
@@ -91,9 +92,10 @@ class Trial {
           continue;
         }
         ++(alarm ? counts.false_positives : counts.true_negatives);
-        answers.ForEachFlagged(i, kNominal, [&](int pair) { ++report.false_alarms[pair]; });
+        answers.ForEachFlagged(i, kNominal, [&](int pair) { ++result.false_alarms[pair]; });
       }
     }
+    return result;
   }
 
  private:
@@ -102,22 +104,13 @@ class Trial {
   std::vector<std::uint8_t> is_hazard_;
 };
 
-/// Excludes each pair that is proven apart within the boxes that it is given, and no other that is
-/// given any.
-template <class Boxes>
-void ExcludeProven(const fit::Separator& separator, double seconds, Boxes boxes, Cell& cell) {
-  BeginStep("Proving which pairs may be skipped");
-  const Stopwatch clock;
-  const Envelope envelope = HasDeflection(cell) ? kWorstCase : kNominal;
-  const auto decide = [&](int pair) {
-    const fit::SeparationBudget budget{boxes(pair),
-                                       [&] { return clock.Seconds() > seconds || IsCancelled(); }};
-    if (budget.boxes == 0) return;
-    cell.pairs[pair].excluded =
-        separator.Separate(pair, envelope, budget).outcome == fit::Separation::Outcome::kApart;
-  };
-  tbb::parallel_for(0, static_cast<int>(cell.pairs.size()), decide, tbb::simple_partitioner());
-  ThrowIfCancelled();
+std::vector<FitTrial> MeasureAll(const std::deque<Trial>& trials,
+                                 std::span<const FitPhase> phases) {
+  std::vector<FitTrial> results;
+  results.reserve(phases.size());
+  for (std::size_t i = 0; i < phases.size(); ++i)
+    results.push_back(trials[i].Measure(phases[i].campaign.cell));
+  return results;
 }
 
 /// Whether the links' models, of which there are some, hold nothing but spheres.
@@ -151,16 +144,43 @@ std::vector<std::int64_t> DropSurfaces(const CheckerSettings& checker, Cell& cel
   return dropped;
 }
 
-/// Returns what it did to each body. The links are left marked `fitted`.
-std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
-                                  const std::shared_ptr<const exact::ExactCell>& exact_cell,
-                                  Cell& cell) {
+/// Gives the obstacles and payloads their models, and leaves just the links marked `fitted`.
+void ModelObjects(Campaign& campaign) {
+  Cell& cell = campaign.cell;
   for (Body& body : cell.bodies) body.fitted = body.fitted && body.kind != BodyKind::kLink;
   fit::FitModels(campaign.fit, cell);
   fit::TakeHulls(cell);
   for (Body& body : cell.bodies) body.fitted = body.kind == BodyKind::kLink;
   // Part of a margin may be a buffer of the earlier model's file, which goes with it.
   for (Pair& pair : cell.pairs) pair.margin = std::min(pair.margin, campaign.checker.margin);
+}
+
+/// Each phase counts the same. Only the links get cost points, and they come first.
+fit::CloseApproaches ApproachesInAllPhases(std::span<const FitPhase> phases, std::size_t links) {
+  fit::CloseApproaches all{0, std::vector<std::vector<fit::CostPoint>>(links)};
+  for (const FitPhase& phase : phases) {
+    const Cell& cell = phase.campaign.cell;
+    const std::vector<double> training = DrawConfigurations(phase.campaign, kTrainingStream);
+    const fit::CloseApproaches own =
+        fit::FindCloseApproaches(phase.truth, cell, {training, cell.joints.size()});
+    all.reach = own.reach;
+    for (std::size_t body = 0; body < links; ++body) {
+      for (fit::CostPoint point : own.cost_points[body]) {
+        for (double* cost : {&point.linear, &point.square, &point.step})
+          *cost /= static_cast<double>(phases.size());
+        all.cost_points[body].push_back(point);
+      }
+    }
+  }
+  return all;
+}
+
+/// Returns what it did to each link.
+std::vector<fit::LinkFit> FitAllLinks(bool repair, std::span<FitPhase> phases) {
+  for (FitPhase& phase : phases) ModelObjects(phase.campaign);
+  const Campaign& campaign = phases.front().campaign;
+  Cell cell = LinksInAllPhases(phases);
+  const std::size_t links = cell.bodies.size() - 1;
   const bool fits_any = !repair || std::ranges::any_of(cell.bodies, [](const Body& body) {
     return body.fitted && body.model.empty();
   });
@@ -171,25 +191,34 @@ std::vector<fit::LinkFit> FitCell(const Campaign& campaign, bool repair,
     if (settings.shapes == FitShapes::kHybrid) settings.shapes = FitShapes::kCapsules;
     settings.budget = fit::BudgetForReplacing(settings.shapes, cell);
   }
-  const std::vector<double> training = DrawConfigurations(campaign, kTrainingStream);
-  const fit::CloseApproaches approaches =
-      fits_any ? fit::FindCloseApproaches(exact_cell, cell, {training, cell.joints.size()})
-               : fit::CloseApproaches();
-  return fit::FitLinks(settings, approaches, repair, cell);
+  std::vector<fit::LinkFit> fits = fit::FitLinks(
+      settings, fits_any ? ApproachesInAllPhases(phases, links) : fit::CloseApproaches(), repair,
+      cell);
+  ShareLinkModels(cell, phases);
+  fits.resize(links);
+  return fits;
 }
 
-/// Splits the shapes that cause the false alarms which `report` has measured, if there are enough.
-void SplitShapes(const std::shared_ptr<const exact::ExactCell>& exact_cell, Campaign& campaign,
-                 std::vector<fit::LinkFit>& fits, FitReport& report) {
-  Cell& cell = campaign.cell;
-  const std::optional<double> rate = report.counts.FalsePositiveRate();
+/// Splits the shapes that cause the false alarms which `report` has measured, if there are enough,
+/// in the phase that has the most.
+void SplitShapes(std::span<FitPhase> phases, std::vector<fit::LinkFit>& fits, FitReport& report) {
+  const auto rate_of = [](const FitTrial& trial) {
+    return trial.counts.FalsePositiveRate().value_or(0);
+  };
+  const auto noisiest = std::ranges::max_element(report.trials, {}, rate_of);
+  const FitPhase& phase = phases[noisiest - report.trials.begin()];
+  Cell cell = phase.campaign.cell;
   const bool has_hulls = std::ranges::any_of(
       cell.bodies, [](const Body& body) { return body.fitted && HasMesh(body.model); });
-  if (rate.value_or(0) < (has_hulls ? fit::kShareToSplitHull : fit::kShareToSplitOther)) return;
-  const std::vector<double> clear = Trial(campaign, exact_cell, kTrainingStream).Clear();
-  fit::SplitNoisyShapes(campaign.fit, exact_cell, {clear, cell.joints.size()}, cell, fits);
+  if (rate_of(*noisiest) < (has_hulls ? fit::kShareToSplitHull : fit::kShareToSplitOther)) return;
+  const std::vector<double> clear = Trial(phase.campaign, phase.truth, kTrainingStream).Clear();
+  const std::size_t links = fits.size();
+  fits.resize(cell.bodies.size());
+  fit::SplitNoisyShapes(phase.campaign.fit, phase.truth, {clear, cell.joints.size()}, cell, fits);
+  fits.resize(links);
+  ShareLinkModels(cell, phases);
   if (std::ranges::any_of(fits, [](const fit::LinkFit& fit) { return fit.replaced > 0; }))
-    report.rate_before_split = rate;
+    report.rate_before_split = report.AllCounts().FalsePositiveRate();
 }
 
 EnvelopeRepair RepairEnvelope(const Campaign& campaign, const fit::Separator& separator,
@@ -234,107 +263,138 @@ FittedLink DescribeLink(const Cell& cell, int index, const fit::LinkFit& fit,
   return link;
 }
 
-/// Proves and measures the written files, as the runtime checker takes them.
-void ReadBack(const CampaignParts& parts, const Output& output, const Trial& trial,
-              FitReport& report) {
-  const Campaign& given = parts.front();
-  const Cell& fitted = given.cell;
-  Campaign written =
-      ReadCampaign(output.folder() / kFittedCampaignFile, {.drafts = output.Drafts()}).front();
-  if (parts.back().phase != given.phase) {
-    written.assumptions.push_back(Open(
-        "fitted-phase", {given.phase},
-        fmt::format("The model and its exclusions are proven for the phase \"{}\" alone.",
-                    given.phase),
-        "Name the written files in your own campaign file, and run `nearmiss prove` on that."));
+/// Each phase goes on from the models that the last one left, which only ever grow.
+void RepairTheRest(const std::vector<fit::LinkFit>& fits, std::span<FitPhase> phases,
+                   FitReport& report) {
+  for (FitPhase& phase : phases) {
+    Cell& cell = phase.campaign.cell;
+    std::vector<double> protrusions(cell.bodies.size());
+    for (std::size_t link = 0; link < fits.size(); ++link)
+      protrusions[link] = fits[link].changes.protrusion;
+    for (RepairedObject object :
+         RepairObjects(phase.campaign.fit, phase.truth->cell, cell, protrusions)) {
+      const Body repaired = cell.bodies[IndexOf(cell.bodies, object.name)];
+      for (FitPhase& other : phases) {
+        std::vector<Body>& bodies = other.campaign.cell.bodies;
+        if (const int body = IndexOf(bodies, object.name); body != kNone)
+          bodies[body].model = repaired.model;
+      }
+      if (const int known = IndexOf(report.objects, object.name); known != kNone) {
+        const RepairedObject& earlier = report.objects[known];
+        object.grown = std::max(object.grown, earlier.grown);
+        object.added += earlier.added;
+        object.greatest_growth += earlier.greatest_growth;
+        report.objects.erase(report.objects.begin() + known);
+      }
+      report.objects.push_back(std::move(object));
+    }
+    report.envelope =
+        std::max(report.envelope, RepairEnvelope(phase.campaign, phase.separator, protrusions));
   }
-  written.checker.kind = &CheckerKindNamed("runtime");
-  const auto ends = [](const Pair& pair) { return std::pair(pair.a, pair.b); };
-  if (NamesOf(written.cell.joints) != NamesOf(fitted.joints) ||
-      !std::ranges::equal(written.cell.pairs, fitted.pairs, {}, ends, ends)) {
+}
+
+void ListExclusions(std::span<const FitPhase> phases, FitReport& report) {
+  std::set<PairNames> listed;
+  for (const FitPhase& phase : phases) {
+    const Cell& cell = phase.campaign.cell;
+    for (std::size_t index = 0; index < cell.pairs.size(); ++index) {
+      const Pair& pair = cell.pairs[index];
+      if (!pair.excluded && !phase.truth->cell.pairs[index].excluded) continue;
+      const PairNames names = NamesOfPair(cell, pair);
+      if (!listed.insert(names).second) continue;
+      (pair.excluded ? report.excluded : report.exclusions_dropped).push_back(names);
+      if (pair.excluded && !IsSelfPair(cell, pair)) report.exclusions_beyond_srdf.push_back(names);
+    }
+  }
+}
+
+/// Proves and measures the written files in each phase, as the runtime checker takes them.
+void ReadBack(std::span<const FitPhase> phases, const Output& output,
+              const std::deque<Trial>& trials, FitReport& report) {
+  CampaignParts written = FirstCheckerParts(
+      ReadCampaign(output.folder() / kFittedCampaignFile, {.drafts = output.Drafts()}));
+  const auto is_as_fitted = [](const Campaign& read, const FitPhase& phase) {
+    const auto ends = [](const Pair& pair) { return std::pair(pair.a, pair.b); };
+    const Cell& fitted = phase.campaign.cell;
+    return NamesOf(read.cell.joints) == NamesOf(fitted.joints) &&
+           std::ranges::equal(read.cell.pairs, fitted.pairs, {}, ends, ends);
+  };
+  if (!std::ranges::equal(written, phases, is_as_fitted))
     throw std::runtime_error("the written campaign has other joints or pairs than the fitted one");
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    written[i].checker.kind = &CheckerKindNamed("runtime");
+    const std::deque<PreparedCell> one = PrepareParts({std::move(written[i])});
+    const PreparedCell& prepared = one.front();
+    report.proven.parts.push_back(BeginRecord(prepared.campaign, {}));
+    report.proven.parts.back().proof = Prove(prepared);
+    report.trials[i] = trials[i].Measure(prepared.campaign.cell);
   }
-  const std::deque<PreparedCell> one = PrepareParts({std::move(written)});
-  const PreparedCell& prepared = one.front();
-  report.proven = BeginRecord(prepared.campaign, {});
-  report.proven.proof = Prove(prepared);
-  trial.Measure(prepared.campaign.cell, report);
 }
 
 }  // namespace
 
 FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
-  Campaign& campaign = parts.front();
-  if (request.repair && (campaign.fit.budget || campaign.fit.tolerance)) {
+  parts = FirstCheckerParts(std::move(parts));
+  if (request.repair && (parts.front().fit.budget || parts.front().fit.tolerance)) {
     throw InputError({"nearmiss"},
                      "--repair keeps the model's shapes, so it takes no budget or tolerance; "
                      "remove them, or fit anew");
   }
-  RequirePairs(campaign);
-  Output output(request.folder, InputPaths(campaign.file, campaign.inputs));
-  output.Reserve(FittedFileNames(campaign.cell));
-  output.Reserve(ProofFileNames(1));
+  for (const Campaign& part : parts) RequirePairs(part);
+  Output output(request.folder, InputPaths(parts.front().file, parts.front().inputs));
+  output.Reserve(FittedFileNames(parts.front().cell));
+  output.Reserve(ProofFileNames(parts.size()));
   output.Reserve({kFitFile});
-  const ProofSettings settings = campaign.proof;
-  const auto exact_cell = exact::MakeExactCell(campaign.cell, campaign.oracle.cylinder_tolerance);
-  const std::vector<Pair>& given = exact_cell->cell.pairs;
-  Cell& cell = campaign.cell;
-  const fit::Separator separator(exact_cell);
+  std::vector<FitPhase> phases = PrepareFitPhases(std::move(parts));
+  const Campaign& first = phases.front().campaign;
+
   ExcludeProven(
-      separator, settings.time_limit,
-      [&](int pair) -> std::int64_t {
-        if (given[pair].excluded) return settings.boxes;
+      [&](std::size_t phase, int pair) -> std::int64_t {
+        const Cell& given = phases[phase].truth->cell;
+        const std::int64_t boxes = phases[phase].campaign.proof.boxes;
+        if (given.pairs[pair].excluded) return boxes;
         // A repair adds no exclusion that it can do without.
-        if (request.repair || !IsSelfPair(cell, given[pair])) return 0;
-        return settings.boxes / kOptionalExclusionDivisor;
+        if (request.repair || !IsSelfPair(given, given.pairs[pair])) return 0;
+        return boxes / kOptionalExclusionDivisor;
       },
-      cell);
-  const std::vector<std::int64_t> dropped = request.repair
-                                                ? DropSurfaces(campaign.checker, cell)
-                                                : std::vector<std::int64_t>(cell.bodies.size());
-  std::vector<fit::LinkFit> fits = FitCell(campaign, request.repair, exact_cell, cell);
+      phases);
+  const std::vector<std::int64_t> dropped =
+      request.repair ? DropSurfaces(first.checker, phases.front().campaign.cell)
+                     : std::vector<std::int64_t>(first.cell.bodies.size());
+  std::vector<fit::LinkFit> fits = FitAllLinks(request.repair, phases);
 
   FitReport report;
-  const Trial trial(campaign, exact_cell, kTrialStream);
-  trial.Measure(cell, report);
+  std::deque<Trial> trials;
+  for (const FitPhase& phase : phases)
+    trials.emplace_back(phase.campaign, phase.truth, kTrialStream);
+  report.trials = MeasureAll(trials, phases);
   ExcludeProven(
-      separator, settings.time_limit,
-      [&](int pair) {
-        const bool is_noisy = static_cast<double>(report.false_alarms[pair]) >
-                              kNoisyShare * static_cast<double>(report.counts.Clear());
-        return is_noisy && !given[pair].excluded ? settings.boxes : 0;
+      [&](std::size_t phase, int pair) {
+        const FitTrial& trial = report.trials[phase];
+        const bool is_noisy = static_cast<double>(trial.false_alarms[pair]) >
+                              kNoisyShare * static_cast<double>(trial.counts.Clear());
+        const bool was_searched = phases[phase].truth->cell.pairs[pair].excluded;
+        return is_noisy && !was_searched ? phases[phase].campaign.proof.boxes : 0;
       },
-      cell);
-
+      phases);
   if (request.repair) {
-    trial.Measure(cell, report);
-    SplitShapes(exact_cell, campaign, fits, report);
-    std::vector<double> protrusions;
-    protrusions.reserve(fits.size());
-    for (const fit::LinkFit& fit : fits) protrusions.push_back(fit.changes.protrusion);
-    report.objects = RepairObjects(campaign.fit, exact_cell->cell, cell, protrusions);
-    report.envelope = RepairEnvelope(campaign, separator, protrusions);
+    report.trials = MeasureAll(trials, phases);
+    SplitShapes(phases, fits, report);
+    RepairTheRest(fits, phases, report);
   }
 
   report.is_repair = request.repair;
-  report.tolerance = campaign.fit.tolerance;
-  report.robots = cell.robots;
-  for (int body = 0; body < std::ssize(cell.bodies); ++body) {
-    if (cell.bodies[body].kind == BodyKind::kLink)
-      report.links.push_back(DescribeLink(cell, body, fits[body], dropped[body]));
-  }
-  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
-    if (!cell.pairs[pair].excluded) {
-      if (given[pair].excluded) report.exclusions_dropped.push_back(pair);
-    } else if (!IsSelfPair(cell, given[pair])) {
-      report.exclusions_beyond_srdf.push_back(pair);
-    }
-  }
-  const std::vector<std::string> warnings = WriteFittedFiles(parts, report, output);
-  ReadBack(parts, output, trial, report);
-  report.proven.warnings.insert(report.proven.warnings.end(), warnings.begin(), warnings.end());
+  report.tolerance = first.fit.tolerance;
+  report.robots = first.cell.robots;
+  for (int body = 0; body < std::ssize(fits); ++body)
+    report.links.push_back(DescribeLink(first.cell, body, fits[body], dropped[body]));
+  ListExclusions(phases, report);
+
+  const std::vector<std::string> warnings = WriteFittedFiles(phases, report, output);
+  ReadBack(phases, output, trials, report);
+  std::ranges::copy(warnings, std::back_inserter(report.proven.parts.front().warnings));
   ThrowIfCancelled();  // A model without its whole proof is of no use.
-  WriteProofFiles({{report.proven}}, output);
+  WriteProofFiles(report.proven, output);
   output.Write(kFitFile, FitJson(report));
   output.Commit();
   return report;

@@ -13,6 +13,7 @@
 #include "harness/search/pair_hunt.h"
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/separation.h"
+#include "samplers/closed_chain.h"
 
 namespace nearmiss {
 namespace {
@@ -147,13 +148,14 @@ class Prover {
         {settings_.boxes / (excluded ? 1 : kCheckedPairBoxDivisor), [&] { return IsLate(); }});
     nearest_[pair] = found.q;
     if (found.outcome == SeparationOutcome::kHazard) {
-      TryWitness(pair, found.q);
+      // The search is over all joint values, of which a closed chain can take only some.
+      if (const auto q = CloseAroundPair(cell_, pair, found.q)) TryWitness(pair, *q);
       return;
     }
     for (const Envelope settled : {envelope, kNominal}) {
       Claim& claim = proof_.pairs[pair][settled];
       if (claim.status != ProofStatus::kUndecided) continue;
-      if (found.boxes > 0) claim.least_seen = found.least_seen;
+      if (found.boxes > 0 && cell_.second_grasps.empty()) claim.least_seen = found.least_seen;
       claim.share_left = found.share_left;
       if (found.outcome != SeparationOutcome::kApart) break;
       claim.status = ProofStatus::kProven;

@@ -57,18 +57,19 @@ std::vector<RepairedObject> RepairObjects(const FitSettings& settings, const Cel
         body.model.empty() ? kInfinity : gauge.Measure(body.model, {.goal = level}).upper;
     if (protrusions[index] <= level) continue;
 
-    RepairedObject& change = repaired.emplace_back(RepairedObject{index});
+    RepairedObject& change = repaired.emplace_back(RepairedObject{body.name});
     const auto is_mesh = [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); };
     if (body.model.empty() || std::ranges::any_of(body.model, is_mesh)) {
       TakeDefaultModel(settings, body);
       protrusions[index] = 0;
       change.has_default_model = body.fitted || level >= 0;
+      change.is_fitted = body.fitted;
       if (change.has_default_model) continue;
     }
     const fit::Changes changes =
         fit::Repair(fit::SampledBody(body.truth), gauge, level, body.model);
     protrusions[index] = changes.protrusion;
-    change = {index, false, changes.grown, changes.added, changes.greatest_growth};
+    change = {body.name, false, changes.grown, changes.added, changes.greatest_growth};
   }
   return repaired;
 }

@@ -4,6 +4,7 @@
 
 #include "base/supervision.h"
 #include "oracles/fit/separation.h"
+#include "samplers/closed_chain.h"
 
 namespace nearmiss {
 
@@ -29,7 +30,9 @@ std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
     const fit::Separation found =
         separator.Separate(entry.first, record.worst_case_assessed ? kWorstCase : kNominal, budget);
     if (found.outcome == fit::Separation::Outcome::kApart) entry.second.clearance = found.clearance;
-    if (found.outcome == fit::Separation::Outcome::kHazard) entry.second.q = found.q;
+    if (found.outcome != fit::Separation::Outcome::kHazard) return;
+    if (auto q = CloseAroundPair(campaign.cell, entry.first, found.q))
+      entry.second.q = std::move(*q);
   });
   ThrowIfCancelled();
   return results;

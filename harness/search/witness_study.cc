@@ -10,10 +10,12 @@
 #include "base/supervision.h"
 #include "harness/judge/judge.h"
 #include "harness/search/actual_deflection.h"
+#include "model/geometry/chain_gap.h"
 #include "model/settings/search_settings.h"
 #include "oracles/exact/deflection.h"
 #include "samplers/alarm_edge.h"
 #include "samplers/approach.h"
+#include "samplers/closed_chain.h"
 
 namespace nearmiss {
 namespace {
@@ -151,7 +153,7 @@ class WitnessAnalysis {
     std::vector<std::size_t> hazards;
     std::vector<double> batch;
     for (std::size_t i = 0; i < poses.size() && !has_failed_; ++i) {
-      if (!IsPairHazard(poses[i])) continue;
+      if (!ChainGap(cell_, poses[i]).IsClosed() || !IsPairHazard(poses[i])) continue;
       hazards.push_back(i);
       batch.insert(batch.end(), poses[i].begin(), poses[i].end());
     }
@@ -177,16 +179,27 @@ class WitnessAnalysis {
     });
   }
 
-  /// Makes one joint rounder, if it can.
-  bool Round(JointValues& q, std::size_t joint, bool keeps_cause) {
+  /// With one joint at another value. On a closed chain the others follow, but for the `locked`.
+  /// If they cannot, the result is off the chain, and so is no miss.
+  [[nodiscard]] JointValues With(JointValues q, std::size_t joint, double value,
+                                 std::vector<bool> locked) const {
+    q[joint] = value;
+    locked[joint] = true;
+    static_cast<void>(CloseChain(cell_, q, std::move(locked)));
+    return q;
+  }
+
+  /// Makes one joint rounder, if it can, and leaves those that were made so before.
+  bool Round(JointValues& q, std::size_t joint, bool keeps_cause, std::vector<bool>& rounded) {
     const std::vector<double> values = RounderValues(cell_.joints[joint], q[joint]);
     // An idle joint takes the first, so the rest wait for a batch of their own.
     for (std::size_t next = 0; next < values.size();) {
       std::vector<JointValues> poses(next == 0 ? 1 : values.size() - 1, q);
-      for (JointValues& pose : poses) pose[joint] = values[next++];
+      for (JointValues& pose : poses) pose = With(q, joint, values[next++], rounded);
       for (const std::size_t i : FindMisses(poses, finding_.witness_masked)) {
         if (keeps_cause && !Belongs(poses[i])) continue;
         q = poses[i];
+        rounded[joint] = true;
         return true;
       }
     }
@@ -195,11 +208,12 @@ class WitnessAnalysis {
 
   [[nodiscard]] JointValues Shrink(bool keeps_cause) {
     JointValues q = finding_.q;
+    std::vector<bool> rounded(q.size());
     bool has_changed = true;
     for (int pass = 0; pass < kMostShrinkPasses && has_changed; ++pass) {
       has_changed = false;
       for (std::size_t joint = 0; joint < q.size(); ++joint) {
-        if (Round(q, joint, keeps_cause)) has_changed = true;
+        if (Round(q, joint, keeps_cause, rounded)) has_changed = true;
       }
     }
     return q;
@@ -227,7 +241,7 @@ class WitnessAnalysis {
       for (Ray& ray : rays) {
         if (ray.IsDone()) continue;
         open.push_back(&ray);
-        poses.emplace_back(q)[ray.joint] = value_at(ray, ray.Next());
+        poses.push_back(With(q, ray.joint, value_at(ray, ray.Next()), std::vector<bool>(q.size())));
       }
       if (open.empty()) break;
       const std::vector<std::size_t> misses = FindMisses(poses, true);

@@ -62,6 +62,11 @@ auto TruthIn(const NamedPose& pose) {
   return std::tie(name, q);
 }
 
+auto TruthIn(const SecondGrasp& grasp) {
+  const auto& [body, holder, X_HB, reach, tolerance] = grasp;
+  return std::tie(body, holder, X_HB.matrix(), reach, tolerance);
+}
+
 auto TruthIn(const OracleSettings& oracle) {
   const auto& [clearance, distance_cap, cylinder_tolerance, audit_share] = oracle;
   return std::tie(clearance, distance_cap, cylinder_tolerance);
@@ -74,11 +79,11 @@ bool HaveOneTruth(const std::vector<Piece>& one, const std::vector<Piece>& other
 }
 
 bool HaveOneTruth(const Cell& one, const Cell& other) {
-  const auto& [robots, joints, links, bodies, pairs, allowed, poses] = one;
+  const auto& [robots, joints, links, bodies, pairs, allowed, poses, second_grasps] = one;
   return robots == other.robots && HaveOneTruth(joints, other.joints) &&
          HaveOneTruth(links, other.links) && HaveOneTruth(bodies, other.bodies) &&
          HaveOneTruth(pairs, other.pairs) && HaveOneTruth(allowed, other.allowed) &&
-         HaveOneTruth(poses, other.poses);
+         HaveOneTruth(poses, other.poses) && HaveOneTruth(second_grasps, other.second_grasps);
 }
 
 std::vector<std::string> DifferingKeys(const Campaign& one, const Campaign& other) {

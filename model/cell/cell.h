@@ -111,6 +111,16 @@ struct NamedPose {
   std::vector<double> q;
 };
 
+/// A second link H that holds a grasped payload B, and so closes a chain. B hangs from its first
+/// holder; the cell can take only those configurations in which H has it at X_HB too.
+struct SecondGrasp {
+  int body = 0;
+  int holder = 0;
+  Eigen::Isometry3d X_HB = Eigen::Isometry3d::Identity();
+  double reach = 0;         ///< No point of the payload is further from its origin.
+  double tolerance = 1e-4;  ///< How far apart the two holders may put a point, in a given pose.
+};
+
 /// Robots, obstacles and payloads in one world frame W.
 struct Cell {
   std::vector<std::string> robots;
@@ -120,6 +130,7 @@ struct Cell {
   std::vector<Pair> pairs;  ///< Sorted by (a, b).
   std::vector<AllowedPair> allowed;
   std::vector<NamedPose> poses;
+  std::vector<SecondGrasp> second_grasps = {};
 };
 
 /// Whether any term lets the worst case differ from the nominal one.

@@ -21,11 +21,15 @@ class SampleSink {
  public:
   virtual ~SampleSink() = default;
 
-  /// Makes `q` a sample of the campaign, and returns whether it is a hazard.
+  /// Makes `q` a sample of the campaign, and returns whether it is a hazard. If it is off the
+  /// cell's closed chain, it is moved there first, or else counted as unclosed.
   virtual PerEnvelope<bool> Take(std::span<const double> q, SampleTag tag) = 0;
 
   /// Asks the oracle without making a sample.
   [[nodiscard]] virtual bool IsHazard(std::span<const double> q, Envelope envelope) = 0;
+
+  /// Counts a pose that was to be a sample, but for which the chain could not be closed.
+  virtual void NoteUnclosed() {}
 
   /// For directed samplers; null if this sink cannot serve them.
   [[nodiscard]] virtual Probe* probe() { return nullptr; }

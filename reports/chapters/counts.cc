@@ -1,4 +1,5 @@
 #include "reports/chapters/chapters.h"
+#include "reports/record/chain_record.h"
 #include "reports/record/confidence.h"
 
 namespace nearmiss::reports {
@@ -136,8 +137,11 @@ Blocks BySampler(const PartRecord& record) {
     return {blocks, Note{"No random samples were drawn, so there are none."}};
   }
   return {blocks, bounds,
-          Note{"One-sided 95% Clopper-Pearson bounds, for a configuration drawn uniformly within "
-               "the joint limits. Only random samplers give them."}};
+          Note{fmt::format(
+              "One-sided 95% Clopper-Pearson bounds, for a configuration drawn "
+              "uniformly within the joint limits{}. Only random samplers give them.",
+              record.chain ? " and then moved onto the closed chain, over which it is not uniform"
+                           : "")}};
 }
 
 Blocks ByClass(const PartRecord& record) {
@@ -242,9 +246,9 @@ std::string BoundsSentence(const PartRecord& record) {
   if (random[kNominal].Samples() == 0) {
     return "No random samples were drawn, so there is no confidence bound.";
   }
-  std::string text =
-      "With 95% confidence, from the random samples alone, a uniform configuration is a miss with "
-      "probability at most";
+  std::string text = fmt::format(
+      "With 95% confidence, from the random samples alone, {} is a miss with probability at most",
+      DrawnConfiguration(record));
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     text += fmt::format("{} {} ({})", envelope == kNominal ? "" : " and",
                         MissBound(random[envelope]), Label(envelope));

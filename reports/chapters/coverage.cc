@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "reports/chapters/chapters.h"
+#include "reports/record/chain_record.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/search_record.h"
 #include "samplers/sampler_kind.h"
@@ -84,7 +87,8 @@ std::string PairSentence(const SearchRecord& search) {
       CountOf(std::ssize(search.PairsNeverNear()), "was", "were"));
 }
 
-std::string EstimateSentence(const CellRecord& cell, const RareEstimate& estimate) {
+std::string EstimateSentence(const PartRecord& record, const RareEstimate& estimate) {
+  const CellRecord& cell = record.cell;
   const std::string event =
       fmt::format("a miss{} ({})", estimate.pair < 0 ? "" : " of " + PairLabel(cell, estimate.pair),
                   Label(estimate.envelope));
@@ -94,9 +98,9 @@ std::string EstimateSentence(const CellRecord& cell, const RareEstimate& estimat
         CountOf(estimate.replicates, "replicate"), event);
   }
   std::string text = fmt::format(
-      "By subset simulation, a uniform configuration is {} with probability {}, with a standard "
+      "By subset simulation, {} is {} with probability {}, with a standard "
       "error of {}; {} of {} met one.",
-      event, FormatProbability(estimate.probability),
+      DrawnConfiguration(record), event, FormatProbability(estimate.probability),
       estimate.standard_error ? FormatProbability(*estimate.standard_error) : "unknown size",
       FormatCount(estimate.replicates_with_misses), CountOf(estimate.replicates, "replicate"));
   // A mean that a few replicates dominate tends to be too low, and so does its error.
@@ -106,9 +110,36 @@ std::string EstimateSentence(const CellRecord& cell, const RareEstimate& estimat
   return text;
 }
 
+std::vector<std::string> ChainSentences(const PartRecord& record, const SearchRecord& search) {
+  if (!record.chain) return {};
+  std::string holds;
+  for (const auto& [payload, holders] : record.chain->payloads)
+    holds += fmt::format("{} and {} both hold {}. ", holders[0], holders[1], payload);
+  const std::map<std::string, std::int64_t> samples = SamplesByBranch(record);
+  std::int64_t sampled = 0;
+  std::int64_t fewest = record.Samples();
+  for (const auto& [branch, count] : samples) {
+    sampled += count > 0 ? 1 : 0;
+    if (count > 0) fewest = std::min(fewest, count);
+  }
+  std::vector<std::string> sentences = {fmt::format(
+      "{}Every sample is on that closed chain. Of {} found, {} sampled, the rarest {}. A random "
+      "sample is a uniform draw that is then moved onto the chain, so the bounds are for that "
+      "distribution, which is not uniform over the chain.",
+      holds, CountOf(std::ssize(samples), "branch", "branches"), CountOf(sampled, "was", "were"),
+      CountOf(fewest, "time"))};
+  for (std::size_t i = 0; i < search.samplers.size(); ++i) {
+    if (search.samplers[i].unclosed == 0) continue;
+    sentences.push_back(fmt::format("sampler[{}] ({}) gave up {} at which the chain did not close.",
+                                    i, record.statistics.samplers[i].kind,
+                                    CountOf(search.samplers[i].unclosed, "pose")));
+  }
+  return sentences;
+}
+
 /// All but the joints and the pairs.
 std::vector<std::string> SearchSentences(const PartRecord& record, const SearchRecord& search) {
-  std::vector<std::string> sentences;
+  std::vector<std::string> sentences = ChainSentences(record, search);
   for (const Envelope envelope : AssessedEnvelopes(record)) {
     if (const auto& alarm = search.widest_false_alarms[envelope]) {
       sentences.push_back(fmt::format("The widest false alarm hunted ({}) has {} {} from a hazard.",
@@ -119,7 +150,7 @@ std::vector<std::string> SearchSentences(const PartRecord& record, const SearchR
   for (std::size_t i = 0; i < search.samplers.size(); ++i) {
     const SamplerEffort& effort = search.samplers[i];
     const SamplerRecord& sampler = record.statistics.samplers[i];
-    if (effort.estimate) sentences.push_back(EstimateSentence(record.cell, *effort.estimate));
+    if (effort.estimate) sentences.push_back(EstimateSentence(record, *effort.estimate));
     const char* if_empty = TraitsOfSampler(sampler.kind).if_empty;
     if (if_empty != nullptr && effort.queries == 0 && record.complete) {
       sentences.push_back(fmt::format("sampler[{}] {}.", i, if_empty));
@@ -226,6 +257,20 @@ Blocks JointPairTable(const CellRecord& cell, const SearchRecord& search) {
   return {FoldedTable("Two joints with empty bins", grids.size(), table)};
 }
 
+Blocks BranchTable(const PartRecord& record) {
+  if (!record.chain || record.chain->signs.empty()) return {};
+  const std::map<std::string, std::int64_t> samples = SamplesByBranch(record);
+  const std::vector<std::pair<std::string, std::int64_t>> rows(samples.begin(), samples.end());
+  Table table("branches", "lr", {"Branch", "Samples"});
+  AddWithin(budget::kCoverage, table, rows, [](const auto& row) {
+    return Row{row.first, FormatCount(row.second)};
+  });
+  Folded folded = FoldedTable("Branches of the closed chain", rows.size(), table);
+  folded.blocks.emplace_back(
+      Note{fmt::format("The signs are, in order: {}.", fmt::join(record.chain->signs, "; "))});
+  return {folded};
+}
+
 Table EffortTable(const PartRecord& record, const SearchRecord& search) {
   Table table("effort", "lrrrr",
               {"Sampler", "Oracle queries", "Samples", "Findings", "Found by it alone"});
@@ -288,7 +333,7 @@ Blocks CoverageChapter(const LoggedRun& run) {
       "on a pair that never came near."};
   return {Only(kHtml, Heading{"Pairs"}, pairs, terms, PairTables(record, search),
                JointFigure(cell, search), joints, JointPairTable(cell, search), Heading{"Search"},
-               EffortTable(record, search), Paragraphs(others)),
+               EffortTable(record, search), Paragraphs(others), BranchTable(record)),
           Only(kMarkdown, all, never_near),
           Only(kTerminal, Heading{"Coverage:"},
                Indented{{joints, pairs, never_near, Paragraphs(others)}})};

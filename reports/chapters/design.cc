@@ -50,7 +50,7 @@ Blocks SpaceGivenAwayBlocks(const PartRecord& record, const Diagnosis& diagnosis
   const Note basis{
       fmt::format("From {} that are nominally clear{}.", CountOf(diagnosis.clear, "sample"),
                   record.statistics.random_counts[kNominal].Samples() > 0
-                      ? ", drawn uniformly"
+                      ? (record.chain ? ", drawn on the closed chain" : ", drawn uniformly")
                       : ". None was drawn uniformly, so the shares hold for these samples alone")};
   return {Only(kTerminal | kMarkdown, brief),
           Only(kHtml, Heading{"What the clear space loses"}, table, basis)};

@@ -43,8 +43,8 @@ Blocks LinkTables(const FitReport& report) {
     FittedLink sum;
     for (const FittedLink& link : report.links) {
       if (link.robot != robot) continue;
-      const std::optional<double>& protrusion = report.proven.proof->bodies[link.body].protrusion;
-      table.Add({report.proven.cell.bodies[link.body].name, ShapesLabel(link),
+      const std::optional<double> protrusion = report.ProtrusionOf(link);
+      table.Add({report.NameOf(link), ShapesLabel(link),
                  protrusion ? FormatLength(*protrusion) : "no bound", FormatLength(link.excess),
                  report.is_repair ? ChangeLabel(link) : ""});
       sum.spheres += link.spheres;
@@ -58,46 +58,60 @@ Blocks LinkTables(const FitReport& report) {
   return tables;
 }
 
-std::string PairList(const CellRecord& cell, const std::vector<int>& pairs) {
+std::string PairList(const std::vector<PairNames>& pairs) {
   std::vector<std::string> labels;
-  for (const int pair : First(2 * kNoisyPairsShown, pairs)) labels.push_back(PairLabel(cell, pair));
+  for (const auto& [a, b] : First(2 * kNoisyPairsShown, pairs))
+    labels.push_back(fmt::format("{} and {}", a, b));
   if (labels.size() < pairs.size())
     labels.push_back(fmt::format("{} more", pairs.size() - labels.size()));
   return fmt::to_string(fmt::join(labels, "; "));
 }
 
+std::string PhaseRemark(const FitReport& report) {
+  std::vector<std::string> entries;
+  for (std::size_t i = 0; i < report.trials.size(); ++i) {
+    const PartRecord& part = report.proven.parts[i];
+    const std::optional<double> rate = report.trials[i].counts.FalsePositiveRate();
+    entries.push_back(fmt::format("{} is {}, with {}", part.phase,
+                                  StatusOf(part) == ProofStatus::kProven ? "proven" : "not proven",
+                                  rate ? FormatShare(*rate) + " false alarms" : "no clear sample"));
+  }
+  return fmt::format("By phase: {}.", fmt::join(entries, "; "));
+}
+
 std::vector<std::string> Remarks(const FitReport& report) {
   std::vector<std::string> remarks;
-  const Counts& counts = report.counts;
+  const Counts counts = report.AllCounts();
   const std::optional<double> rate = counts.FalsePositiveRate();
   remarks.push_back(fmt::format(
       "In {} random configurations that the fit did not see, the runtime checker had {}, and {}.",
       FormatCount(counts.Samples()), CountOf(counts.false_negatives, "miss", "misses"),
       rate ? "a false-positive rate of " + FormatShare(*rate) : "none was clear"));
-  const std::vector<int> noisy = report.NoisyPairs();
-  const std::span<const int> shown = First(kNoisyPairsShown, noisy);
+  const std::vector<std::pair<PairNames, std::int64_t>> noisy = report.NoisyPairs();
+  const std::span shown = First(kNoisyPairsShown, noisy);
   if (!shown.empty()) remarks.front() += " The most come from ";
-  for (const int pair : shown) {
-    const std::string label = PairLabel(report.proven.cell, pair);
-    const double share =
-        static_cast<double>(report.false_alarms[pair]) / static_cast<double>(counts.Clear());
-    remarks.front() +=
-        fmt::format("{} ({}){}", label, FormatShare(share), pair == shown.back() ? "." : "; ");
+  for (const auto& [pair, alarms] : shown) {
+    const std::string label = PairList({pair});
+    const double share = static_cast<double>(alarms) / static_cast<double>(counts.Clear());
+    remarks.front() += fmt::format("{} ({}){}", label, FormatShare(share),
+                                   pair == shown.back().first ? "." : "; ");
     if (share < kDominantAlarmShare) continue;
     remarks.push_back(fmt::format(
         "{} always lie close, and were not proven apart. Allow more shapes or raise `proof.boxes`; "
         "if the gap is by design, give the pair a rule or allow it.",
         label));
   }
-  const auto excluded = std::ranges::count_if(report.proven.cell.pairs, &PairRecord::excluded);
-  remarks.push_back(fmt::format("Excluded, with a proof: {}.", CountOf(excluded, "pair")));
+  const bool has_phases = report.trials.size() > 1;
+  if (has_phases) remarks.push_back(PhaseRemark(report));
+  remarks.push_back(fmt::format("Excluded, with a proof{}: {}.", has_phases ? " in each phase" : "",
+                                CountOf(std::ssize(report.excluded), "pair")));
   if (!report.exclusions_beyond_srdf.empty()) {
     remarks.back() += fmt::format(" No SRDF can hold these, so only campaign.toml has them: {}.",
-                                  PairList(report.proven.cell, report.exclusions_beyond_srdf));
+                                  PairList(report.exclusions_beyond_srdf));
   }
   if (!report.exclusions_dropped.empty()) {
     remarks.push_back(fmt::format("Checked from now on, since their exclusion was not proven: {}.",
-                                  PairList(report.proven.cell, report.exclusions_dropped)));
+                                  PairList(report.exclusions_dropped)));
   }
   if (!report.IsWithinTolerance()) {
     remarks.push_back(
@@ -106,17 +120,20 @@ std::vector<std::string> Remarks(const FitReport& report) {
                     FormatLength(*report.tolerance),
                     FormatLength(std::ranges::max(report.links, {}, &FittedLink::excess).excess)));
   }
-  for (const Reason& reason : ProofReasons(report.proven)) {
-    remarks.push_back(reason.problem + " " + reason.AllRemedies());
+  for (const PartRecord& part : report.proven.parts) {
+    const std::string where = has_phases ? "Phase " + part.phase + ": " : "";
+    for (const Reason& reason : ProofReasons(part))
+      remarks.push_back(where + reason.problem + " " + reason.AllRemedies());
   }
   return remarks;
 }
 
 Document FitSummary(const FitReport& report) {
   const bool is_proven = StatusOf(report.proven) == ProofStatus::kProven;
-  const std::string outcome = fmt::format(
-      "{}{}: {}", is_proven ? "PROVEN" : "NOT PROVEN",
-      report.IsWithinTolerance() ? "" : ", outside the tolerance", report.proven.subject);
+  const std::string outcome =
+      fmt::format("{}{}: {}", is_proven ? "PROVEN" : "NOT PROVEN",
+                  report.IsWithinTolerance() ? "" : ", outside the tolerance",
+                  report.proven.parts.front().subject);
   return {.opening = {Paragraph{outcome, 2}, Gap{}, LinkTables(report),
                       Indented{{ListOf(Remarks(report))}}}};
 }

@@ -13,17 +13,17 @@ std::string ReplacedShapes(const FitReport& report, bool were_surfaces) {
   std::vector<std::string> entries;
   for (const FittedLink& link : report.links) {
     if (link.replaced == 0 || link.had_surfaces != were_surfaces) continue;
-    entries.push_back(fmt::format("{} ({} into {})", report.proven.cell.bodies[link.body].name,
-                                  link.replaced, link.replacements));
+    entries.push_back(
+        fmt::format("{} ({} into {})", report.NameOf(link), link.replaced, link.replacements));
   }
   return fmt::to_string(fmt::join(entries, ", "));
 }
 
-std::string ObjectRemark(const CellRecord& cell, const RepairedObject& object) {
-  const std::string& name = cell.bodies[object.body].name;
+std::string ObjectRemark(const RepairedObject& object) {
+  const std::string& name = object.name;
   if (object.has_default_model) {
     return fmt::format("The model of {} did not enclose it, so campaign.toml gives it {}.", name,
-                       cell.bodies[object.body].fitted ? "a fitted one" : "its true shape");
+                       object.is_fitted ? "a fitted one" : "its true shape");
   }
   return fmt::format("The model of {} is enlarged in campaign.toml: {} grown by up to {}{}.", name,
                      CountOf(object.grown, "shape"), FormatLength(object.greatest_growth),
@@ -42,11 +42,10 @@ std::vector<std::string> RepairRemarks(const FitReport& report) {
     remarks.push_back(fmt::format(
         "Enclosing the truth left a false-positive rate of {}, so the shapes that caused it were "
         "split, which brought it to {}: {}.",
-        FormatShare(*before), FormatShare(report.counts.FalsePositiveRate().value_or(0)),
+        FormatShare(*before), FormatShare(report.AllCounts().FalsePositiveRate().value_or(0)),
         ReplacedShapes(report, false)));
   }
-  for (const RepairedObject& object : report.objects)
-    remarks.push_back(ObjectRemark(report.proven.cell, object));
+  for (const RepairedObject& object : report.objects) remarks.push_back(ObjectRemark(object));
   if (report.envelope == EnvelopeRepair::kTurnedOn) {
     remarks.emplace_back(
         "The margins do not cover the deflection, so campaign.toml has `checker.envelope = true`.");

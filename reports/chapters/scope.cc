@@ -5,14 +5,20 @@
 namespace nearmiss::reports {
 namespace {
 
-List WhatIsNotProven() {
-  const auto item = [](const char* lead, const char* rest) {
+List WhatIsNotProven(bool has_chain) {
+  const auto item = [](const char* lead, const std::string& rest) {
     return ListItem{Strong(lead) + rest};
   };
   return {
-      {item("That no miss exists.",
-            " Samples can find misses, but only a proof can rule them out. The confidence bounds "
-            "hold for uniformly drawn configurations, not for the paths that the robot takes."),
+      {item(
+           "That no miss exists.",
+           fmt::format(
+               " Samples can find misses, but only a proof can rule them out. The confidence "
+               "bounds "
+               "hold for uniformly drawn configurations, not for the paths that the robot takes.{}",
+               has_chain ? " Where two arms hold a payload, each draw is then moved onto their "
+                           "closed chain, which makes some of its poses likelier than others."
+                         : "")),
        item("That motion between samples is safe.",
             " Each sample is one configuration at rest, and scenarios cover only their own "
             "motions."),
@@ -142,7 +148,9 @@ Blocks ScopeChapter(const LoggedRun& run) {
     if (is_new) groups.push_back({lists, {}});
     groups[place->second].second.push_back(part);
   }
-  Blocks blocks = {Heading{"What a clean run does not prove"}, WhatIsNotProven()};
+  const bool has_chain = std::ranges::any_of(
+      run.Parts(), [](const PartRecord* part) { return part->chain != nullptr; });
+  Blocks blocks = {Heading{"What a clean run does not prove"}, WhatIsNotProven(has_chain)};
   if (groups.size() == 1) return {blocks, groups.front().first};
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const auto& [lists, parts] = groups[i];

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reports/chapters/chapters.h"
+#include "reports/record/chain_record.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/search_record.h"
@@ -175,9 +176,9 @@ std::vector<std::string> ConfidenceBounds(const PartRecord& record) {
     bounds.push_back(fmt::format("{} ({})", MissBound(record.statistics.random_counts[envelope]),
                                  Label(envelope)));
   }
-  return {fmt::format(
-      "With 95% confidence, a uniformly drawn configuration is a miss with probability at most {}.",
-      fmt::join(bounds, " and "))};
+  return {fmt::format("With 95% confidence, {} is a miss with probability at most {}.",
+                      record.chain ? DrawnConfiguration(record) : "a uniformly drawn configuration",
+                      fmt::join(bounds, " and "))};
 }
 
 Block Acceptance(const LoggedRun& run) {

@@ -31,15 +31,24 @@ struct FittedLink {
 
 /// An obstacle or a payload whose model a repair has changed.
 struct RepairedObject {
-  int body = 0;
+  std::string name;
   bool has_default_model = false;  ///< Its own was dropped. Otherwise the rest says what changed.
   std::int64_t grown = 0;
   std::int64_t added = 0;
   double greatest_growth = 0;
+  bool is_fitted = false;  ///< That default model is a fitted one.
 };
 
 /// What a repair did about a checker that allows for no deflection.
 enum class EnvelopeRepair : std::uint8_t { kNotNeeded, kTurnedOn, kLeftToUser };
+
+using PairNames = std::array<std::string, 2>;
+
+/// Nominal, on random samples that the fit did not see.
+struct FitTrial {
+  Counts counts;
+  std::vector<std::int64_t> false_alarms;  ///< For each pair: those that it took part in.
+};
 
 /// What `fit` made, and measured on the files that it wrote.
 struct FitReport {
@@ -47,13 +56,12 @@ struct FitReport {
   std::optional<double> tolerance;
   std::vector<std::string> robots;
   std::vector<FittedLink> links;
-  PartRecord proven;  ///< Of the written campaign, with its proof.
+  RunRecord proven;  ///< Of the written campaign, with a part and a proof for each phase.
+  std::vector<FitTrial> trials;  ///< For each of those parts.
 
-  Counts counts;                           ///< Nominal, on random samples that the fit did not see.
-  std::vector<std::int64_t> false_alarms;  ///< For each pair: those that it took part in.
-
-  std::vector<int> exclusions_dropped;      ///< Pairs that the campaign excluded without a proof.
-  std::vector<int> exclusions_beyond_srdf;  ///< Proven, but not between two links of one robot.
+  std::vector<PairNames> excluded;
+  std::vector<PairNames> exclusions_dropped;      ///< The campaign excluded them without a proof.
+  std::vector<PairNames> exclusions_beyond_srdf;  ///< Proven, but not between links of one robot.
 
   // Of a repair.
   std::vector<RepairedObject> objects;
@@ -61,8 +69,13 @@ struct FitReport {
   std::optional<double> rate_before_split;  ///< Of false alarms; empty if no shape was split.
 
   [[nodiscard]] bool IsWithinTolerance() const;
-  /// The pairs that raise false alarms, the most first.
-  [[nodiscard]] std::vector<int> NoisyPairs() const;
+  /// The link's name, and the widest bound on its protrusion that any phase has.
+  [[nodiscard]] const std::string& NameOf(const FittedLink& link) const;
+  [[nodiscard]] std::optional<double> ProtrusionOf(const FittedLink& link) const;
+  /// Of all phases together.
+  [[nodiscard]] Counts AllCounts() const;
+  /// The pairs that raise false alarms, the most first, each with those of all phases.
+  [[nodiscard]] std::vector<std::pair<PairNames, std::int64_t>> NoisyPairs() const;
 };
 
 }  // namespace nearmiss

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "model/settings/document_settings.h"
+#include "reports/record/chain_record.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/proof_record.h"
@@ -91,7 +92,7 @@ NEARMISS_JSON_FLATTENED(PartRecord, cell, name, subject, complete, stop_reason, 
                         distance_cap, cylinder_tolerance, provenance, warnings, statistics,
                         findings, assessment, search, proof, motion, counts_masked, keeps_all,
                         time_limited, shard, measurements, phase, checker, assumptions, acceptance,
-                        waivable, document, diagnosis)
+                        waivable, document, diagnosis, chain)
 
 std::string Pack(const nlohmann::json& json) {
   std::string bytes;

@@ -18,6 +18,7 @@
 
 namespace nearmiss {
 
+struct ChainRecord;
 struct Diagnosis;
 struct DocumentSettings;
 struct MotionRecord;
@@ -113,8 +114,8 @@ struct Provenance {
   double other_seconds = 0;
   int processes = 1;         ///< Over all ranks, shards and resumptions.
   std::string last_started;  ///< Of the latest resumption or shard; empty if there was none.
-  /// The words that name this campaign on a command line. Empty if none do, and in a later part,
-  /// since `fit` takes the first.
+  /// The words that name this campaign on a command line. Empty if none do, and for a later
+  /// checker, since `fit` takes the first.
   std::vector<std::string> arguments;
   bool is_checker_built_in = false;  ///< False in an older log too.
 };
@@ -144,6 +145,7 @@ struct PartRecord {
   std::shared_ptr<const MotionRecord> motion;
   std::shared_ptr<const Diagnosis> diagnosis;
   std::shared_ptr<const DocumentSettings> document;
+  std::shared_ptr<const ChainRecord> chain;
 
   bool counts_masked = true;  ///< The checker names all its pairs; otherwise those counts are void.
   bool keeps_all = true;      ///< /samples has a row for every sample.

@@ -21,9 +21,9 @@ NEARMISS_JSON(JointBins, width, first, counts)
 NEARMISS_JSON(JointGrid, joints, columns, rows)
 NEARMISS_JSON(RareEstimate, envelope, pair, replicates, replicates_with_misses, probability,
               standard_error)
-NEARMISS_JSON(SamplerEffort, queries, worst_condition, estimate)
+NEARMISS_JSON(SamplerEffort, queries, worst_condition, estimate, unclosed)
 NEARMISS_JSON(WidestFalseAlarm, pair, gap, q)
 NEARMISS_JSON(SearchRecord, near, joints, joint_pairs, pairs, samplers, widest_false_alarms,
-              min_joint_bins, min_joint_pair_bins, min_pairs_near, samples_per_pair)
+              min_joint_bins, min_joint_pair_bins, min_pairs_near, samples_per_pair, branch_samples)
 
 }  // namespace nearmiss

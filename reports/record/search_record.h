@@ -99,6 +99,7 @@ struct SamplerEffort {
   std::optional<std::int64_t> queries;  ///< Of the oracle. Empty for a sweep, which has no budget.
   std::optional<double> worst_condition;
   std::optional<RareEstimate> estimate;
+  std::int64_t unclosed = 0;  ///< Poses that it gave up, since the chain would not close there.
 };
 
 struct WidestFalseAlarm {
@@ -114,6 +115,7 @@ struct SearchRecord {
   std::vector<PairCoverage> pairs;
   std::vector<SamplerEffort> samplers;
   PerEnvelope<std::optional<WidestFalseAlarm>> widest_false_alarms;
+  std::map<std::string, std::int64_t> branch_samples;  ///< On a closed chain; see ChainRecord.
 
   // From `[acceptance.coverage]`.
   std::optional<double> min_joint_bins;

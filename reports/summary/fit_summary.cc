@@ -8,25 +8,33 @@
 namespace nearmiss {
 
 std::string FitJson(const FitReport& report) {
-  const PartRecord& record = report.proven;
-  nlohmann::ordered_json json = {{"proven", StatusOf(record) == ProofStatus::kProven},
+  const auto trial_json = [](const Counts& counts) {
+    nlohmann::ordered_json json = {{"samples", counts.Samples()},
+                                   {"nominal", CountsJson(counts)},
+                                   {"false_positive_rate", counts.FalsePositiveRate()}};
+    json["nominal"].erase("masked_misses");
+    return json;
+  };
+  nlohmann::ordered_json json = {{"proven", StatusOf(report.proven) == ProofStatus::kProven},
                                  {"tolerance", report.tolerance},
-                                 {"within_tolerance", report.IsWithinTolerance()},
-                                 {"samples", report.counts.Samples()},
-                                 {"nominal", CountsJson(report.counts)},
-                                 {"false_positive_rate", report.counts.FalsePositiveRate()}};
-  json["nominal"].erase("masked_misses");
-  for (const char* list : {"bodies", "false_alarms", "excluded", "exclusions_dropped"}) {
+                                 {"within_tolerance", report.IsWithinTolerance()}};
+  json.update(trial_json(report.AllCounts()));
+  for (std::size_t i = 0; i < report.trials.size() && report.trials.size() > 1; ++i) {
+    const PartRecord& part = report.proven.parts[i];
+    nlohmann::ordered_json entry = {{"name", part.phase},
+                                    {"proven", StatusOf(part) == ProofStatus::kProven}};
+    entry.update(trial_json(report.trials[i].counts));
+    json["phases"].push_back(std::move(entry));
+  }
+  for (const char* list : {"bodies", "false_alarms"}) {
     json[list] = nlohmann::ordered_json::array();
   }
   for (const FittedLink& link : report.links) {
-    nlohmann::ordered_json entry = {{"name", record.cell.bodies[link.body].name},
-                                    {"shapes", link.Shapes()},
-                                    {"spheres", link.spheres},
-                                    {"capsules", link.capsules},
-                                    {"hulls", link.hulls},
-                                    {"protrusion", record.proof->bodies[link.body].protrusion},
-                                    {"excess", link.excess}};
+    nlohmann::ordered_json entry = {
+        {"name", report.NameOf(link)}, {"shapes", link.Shapes()},
+        {"spheres", link.spheres},     {"capsules", link.capsules},
+        {"hulls", link.hulls},         {"protrusion", report.ProtrusionOf(link)},
+        {"excess", link.excess}};
     if (report.is_repair) {
       entry.update({{"grown", link.grown},
                     {"added", link.added},
@@ -36,22 +44,17 @@ std::string FitJson(const FitReport& report) {
     }
     json["bodies"].push_back(std::move(entry));
   }
-  for (const int pair : report.NoisyPairs()) {
-    json["false_alarms"].push_back(
-        {{"bodies", record.cell.BodyNames(pair)}, {"count", report.false_alarms[pair]}});
-  }
-  for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair) {
-    if (record.cell.pairs[pair].excluded) json["excluded"].push_back(record.cell.BodyNames(pair));
-  }
-  for (const int pair : report.exclusions_dropped)
-    json["exclusions_dropped"].push_back(record.cell.BodyNames(pair));
+  for (const auto& [bodies, count] : report.NoisyPairs())
+    json["false_alarms"].push_back({{"bodies", bodies}, {"count", count}});
+  json["excluded"] = report.excluded;
+  json["exclusions_dropped"] = report.exclusions_dropped;
   if (report.is_repair) {
     json["false_positive_rate_before_split"] = report.rate_before_split;
     json["envelope_turned_on"] = report.envelope == EnvelopeRepair::kTurnedOn;
     json["objects"] = nlohmann::ordered_json::array();
   }
   for (const RepairedObject& object : report.objects) {
-    json["objects"].push_back({{"name", record.cell.bodies[object.body].name},
+    json["objects"].push_back({{"name", object.name},
                                {"default_model", object.has_default_model},
                                {"grown", object.grown},
                                {"added", object.added},

@@ -1,3 +1,4 @@
+#include "reports/record/chain_record.h"
 #include "reports/record/search_record.h"
 #include "reports/summary/topics.h"
 
@@ -65,9 +66,19 @@ SummaryNode CoverageJson(const CellRecord& cell, const SearchRecord& search) {
   return json;
 }
 
+void AddChain(const PartRecord& record, SummaryNode& summary) {
+  SummaryNode& chain = summary["closed_chain"] = nlohmann::json(*record.chain);
+  chain["branches"] = SamplesByBranch(record);
+  for (SummaryNode& sampler : summary["samplers"]) {
+    if (sampler["nominal"].contains("miss_probability_upper"))
+      sampler["distribution"] = "uniform within the limits, then moved onto the closed chain";
+  }
+}
+
 }  // namespace
 
 void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
+  if (record.chain) AddChain(record, summary);
   for (std::size_t i = 0; i < record.findings.size(); ++i) {
     if (const auto& study = record.findings[i].study)
       AddStudy(record.cell, *study, summary["findings"][i]);
@@ -76,6 +87,7 @@ void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary)
   const SearchRecord& search = *record.search;
   for (std::size_t i = 0; i < search.samplers.size(); ++i) {
     AddEffort(record.cell, search.samplers[i], summary["samplers"][i]);
+    if (record.chain) summary["samplers"][i]["unclosed"] = search.samplers[i].unclosed;
   }
   for (const Envelope envelope : kEnvelopes) {
     if (const auto& alarm = search.widest_false_alarms[envelope]) {

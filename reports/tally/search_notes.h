@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "oracles/api/probe.h"
@@ -16,6 +17,10 @@ struct SearchNotes {
   std::vector<int> also_near;
   PerEnvelope<FalseAlarm> widest_false_alarms;
   std::optional<double> estimate;
+
+  // On a closed chain, for any sampler.
+  std::map<std::string, std::int64_t> branch_samples;
+  std::int64_t unclosed = 0;
 };
 
 }  // namespace nearmiss

@@ -43,6 +43,7 @@ void KeepWidest(std::optional<WidestFalseAlarm>& widest, const WidestFalseAlarm&
 
 void AddEffort(SamplerEffort& total, const SamplerEffort& more) {
   if (total.queries) *total.queries += more.queries.value_or(0);
+  total.unclosed += more.unclosed;
   total.worst_condition = std::max(total.worst_condition, more.worst_condition);
   if (!total.estimate || !more.estimate) return;
   total.estimate->replicates += more.estimate->replicates;
@@ -162,6 +163,9 @@ void SearchTally::AddPairs(const JudgedUnit& unit) {
 void SearchTally::AddNotes(const SearchNotes& notes, int sampler) {
   for (const auto& [pair, distance] : notes.closest)
     KeepLeast(search_.pairs[pair].closest, distance);
+  for (const auto& [branch, samples] : notes.branch_samples)
+    search_.branch_samples[branch] += samples;
+  search_.samplers[sampler].unclosed += notes.unclosed;
   for (const int pair : notes.also_near) ++search_.pairs[pair].near;
   for (const Envelope envelope : kEnvelopes) {
     const FalseAlarm& alarm = notes.widest_false_alarms[envelope];
@@ -203,6 +207,8 @@ void SearchTally::Merge(std::string_view saved) {
     pair.near += added.near;
     KeepLeast(pair.closest, added.closest);
   }
+  for (const auto& [branch, samples] : more.branch_samples)
+    search_.branch_samples[branch] += samples;
   for (std::size_t i = 0; i < search_.samplers.size(); ++i) {
     AddEffort(search_.samplers[i], more.samplers.at(i));
     for (const auto& [exponent, sums] : other.sums_.at(i)) {

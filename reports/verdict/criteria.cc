@@ -14,6 +14,7 @@ CriterionKind SampleCountCriterion();
 CriterionKind LatencyCriterion();
 CriterionKind GroundTestCriterion();
 CriterionKind CoverageCriterion();
+CriterionKind ChainCriterion();
 CriterionKind ProofCriterion();
 CriterionKind MotionCriterion();
 
@@ -22,7 +23,7 @@ const std::vector<CriterionKind>& CriterionKinds() {
       AnswerCriterion(),     MissCriterion(),          MissProbabilityCriterion(),
       FalseAlarmCriterion(), OverstatementCriterion(), SampleCountCriterion(),
       LatencyCriterion(),    GroundTestCriterion(),    CoverageCriterion(),
-      ProofCriterion(),      MotionCriterion(),
+      ChainCriterion(),      ProofCriterion(),         MotionCriterion(),
   };
   return kinds;
 }

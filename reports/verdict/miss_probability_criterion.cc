@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/figures.h"
+#include "reports/record/chain_record.h"
 #include "reports/record/confidence.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
@@ -20,7 +21,7 @@ JudgedCriterion MissProbabilityRow(const Evidence& evidence, Envelope envelope) 
   std::optional<double> bound;
   if (samples > 0) bound = ProbabilityUpperBound(random.false_negatives, random.Samples());
   Criterion row = AgainstLimit(
-      {"PROB", "Probability that a uniform configuration is a miss",
+      {"PROB", fmt::format("Probability that {} is a miss", DrawnConfiguration(evidence.record)),
        "One-sided 95% Clopper-Pearson bound, from the random samples", FormatProbability},
       bound, limit);
   Reason reason{fmt::format("The bound on the miss probability ({}) is {}; it must be {}.",

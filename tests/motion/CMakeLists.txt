@@ -29,3 +29,4 @@ set_tests_properties(Benchmark.TimesCyclesAndReplans PROPERTIES
 foreach(name honest_motion motion_phases motion_replay scenario station_motion unused_input)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+nearmiss_program_test(handover handover_test.py)

@@ -46,6 +46,14 @@ xyz = [0.6, 0.3, 0]
 kind = "random"
 count = 5000
 """
+PROBE = """
+[[payload]]
+name = "probe"
+sphere = 0.02
+model = [{ sphere = 0.03 }]
+grasped_by = "r/no"
+xyz = [0.3, 0, 0.1]
+"""
 
 
 class Fit(ProgramTest):
@@ -118,10 +126,56 @@ class Fit(ProgramTest):
         self.assertEqual([float(joints[1].find("limit").get(end)) for end in ("lower", "upper")],
                          [-1, 0.5])
 
-    def test_a_fit_for_one_phase_of_two_is_not_called_proven(self):
-        self.write("cell.toml", CELL + "[[phase]]\nname = 'a'\n[[phase]]\nname = 'b'\n")
-        self.assertFalse(self.fit(code=1)["proven"])
-        self.assertIn("only the first phase", self.result.err)
+    def fit_phases(self, phases, *flags):
+        """Returns the SRDF's entries, once the written campaign is proven in each phase."""
+        self.write("cell.toml", f"phase = [{phases}]\n{CELL}{PROBE}")
+        self.report = self.fit("--set", "fit.samples=300", *flags)
+        self.call("prove", "out/campaign.toml", "--out", "p", code=0)
+        parts = json.loads((self.folder / "p/proof.json").read_text())["parts"]
+        self.assertEqual([part["phase"] for part in parts], ["a", "b"])
+        self.assertEqual([(phase["name"], phase["proven"]) for phase in self.report["phases"]],
+                         [("a", True), ("b", True)])
+        return {(entry.get("link1"), entry.get("link2")): entry.get("reason")
+                for entry in self.xml("r.srdf").findall("disable_collisions")}
+
+    def test_an_exclusion_must_hold_in_every_phase_and_between_their_limits(self):
+        # The hand meets the base only with the elbow folded, near 3.14.
+        for second, reason in (([-1, 0], "Never"), ([2.5, 3], None), ([5.8, 6], None)):
+            entries = self.fit_phases("{name='a', limits={'r/elbow'=[0, 0.5]}}, "
+                                      f"{{name='b', limits={{'r/elbow'={second}}}}}")
+            self.assertEqual(entries.get(("base", HAND)), reason, second)
+        limit = self.xml("r.urdf").findall("joint/limit")[1]
+        self.assertEqual((limit.get("lower"), limit.get("upper")), ("0", "6"))
+
+    def test_what_one_phase_allows_or_locks_is_not_skipped_in_all(self):
+        entries = self.fit_phases("{name='a', allow=[['r/base', 'r/hand*']]}, {name='b'}")
+        self.assertNotIn(("base", HAND), entries)
+        entries = self.fit_phases("{name='a', set=['robot.r.locked={elbow=0, wrist=0}']}, "
+                                  "{name='b'}")
+        self.assertNotIn(("upper", HAND), entries)
+
+    def test_the_model_has_room_for_the_clearance_of_a_later_phase(self):
+        self.fit_phases("{name='a', without=['probe']}, {name='b', clearance='4 mm', "
+                        "set=['obstacle.post.model=[{cylinder=[0.06, 1.1]}]']}")
+        self.assertLess(max(body["protrusion"] for body in self.report["bodies"]), -0.002)
+
+    def test_a_repair_reaches_a_payload_and_an_exclusion_that_only_a_later_phase_has(self):
+        self.write("far.obj", CUBE)
+        self.fit_phases("""{name='a', without=['probe']}, {name='b', set=[
+            'obstacle.+={name="far", mesh="far.obj", xyz=[5, 0, 0]}',
+            'pairs.exclude=[["probe", "far"], ["probe", "post"]]']}""",
+                        "--repair", "--set", "payload.probe.model=[{sphere=0.01}]")
+        self.assertEqual([entry["name"] for entry in self.report["objects"]], ["probe"])
+        self.assertAlmostEqual(self.report["objects"][0]["growth"], 0.01, delta=1e-3)
+        self.assertIn(["far", "probe"], self.report["excluded"])
+        self.assertIn(["post", "probe"], self.report["exclusions_dropped"])
+
+    def test_phases_with_other_robots_cannot_share_a_model(self):
+        self.write("long.urdf", ARM.replace('length="0.5"', 'length="0.6"'))
+        self.write("cell.toml",
+                   "phase = [{name='a'}, {name='b', set=['robot.r.urdf=long.urdf']}]" + CELL)
+        self.fit(code=2)
+        self.assertIn("other links or true shapes in phase b", self.result.err)
 
     def test_the_files_do_not_depend_on_the_threads(self):
         for threads in ("1", "3"):

@@ -7,4 +7,5 @@ nearmiss_test(nearmiss_search_tests
   SOURCES directed_test.cc planted_faults_test.cc study_test.cc
   LIBRARIES nearmiss::test_support nearmiss::planted)
 
+nearmiss_program_test(closed_chain closed_chain_test.py)
 nearmiss_program_test(search search_test.py)

@@ -8,6 +8,7 @@
 #include "model/io/campaign/object_table.h"
 #include "model/io/campaign/pair_table.h"
 #include "model/io/campaign/robot_table.h"
+#include "model/io/campaign/second_grasp.h"
 #include "model/io/campaign/tied_joints.h"
 #include "model/io/memory_estimate.h"
 
@@ -71,6 +72,7 @@ void ReadCell(const Setting& top, CellDraft& draft) {
     ReadPayload(table, robots, draft);
     count_bodies();
   }
+  ReadSecondGrasps(top, robots, cell);
   auto robot_of_table = robots.begin();
   for (const Setting& table : top.ItemsOf("robot")) {
     const RobotExtras& robot = *robot_of_table++;
@@ -81,6 +83,7 @@ void ReadCell(const Setting& top, CellDraft& draft) {
   if (cell.joints.empty()) top.Fail("has no free joint, so there is nothing to sample; unlock one");
   NoteFixedObstacles(cell, top.inputs());
   ReadPairs(top, robots, draft);
+  CompleteSecondGrasps(draft, top.inputs());
   DropIdleModels(draft);
   for (int robot = 0; robot < std::ssize(robots) && !draft.is_users_checker; ++robot)
     ReportUnlistedLinks(top, robots[robot], robot, cell);

@@ -14,19 +14,6 @@ bool Carries(const Cell& cell, int link, int below) {
 
 bool HasLoad(const Link& link) { return link.load || !link.weight_W.isZero(0); }
 
-/// No point that is `offset` from the origin of `below` is ever further from that of `link`.
-double LongestLever(const Cell& cell, int link, int below, double offset) {
-  for (; below != link; below = cell.links[below].parent) {
-    const Link& on_way = cell.links[below];
-    offset += on_way.X_PJ.translation().norm();
-    if (on_way.motion != Motion::kSlides) continue;
-    const Joint& joint = cell.joints[on_way.joint];
-    offset += std::max(std::abs(on_way.multiplier * joint.lower + on_way.offset),
-                       std::abs(on_way.multiplier * joint.upper + on_way.offset));
-  }
-  return offset;
-}
-
 /// A bound on the torque or force at a link's joint, over all configurations.
 double GreatestLoad(const Cell& cell, int link) {
   const bool slides = cell.links[link].motion == Motion::kSlides;
@@ -63,6 +50,18 @@ std::set<int> PassThroughGears(const std::vector<Gearing>& gearings, Cell& cell)
 }
 
 }  // namespace
+
+double LongestLever(const Cell& cell, int link, int below, double offset) {
+  for (; below != link; below = cell.links[below].parent) {
+    const Link& on_way = cell.links[below];
+    offset += on_way.X_PJ.translation().norm();
+    if (on_way.motion != Motion::kSlides) continue;
+    const Joint& joint = cell.joints[on_way.joint];
+    offset += std::max(std::abs(on_way.multiplier * joint.lower + on_way.offset),
+                       std::abs(on_way.multiplier * joint.upper + on_way.offset));
+  }
+  return offset;
+}
 
 std::vector<Gearing> FindGearings(const MountedRobot& robot, const Cell& cell) {
   const std::vector<JointDescription>& joints = robot.description.joints;

@@ -11,6 +11,9 @@ struct Gearing {
   double ratio;  ///< Without its sign.
 };
 
+/// No point that is `offset` from the origin of `below` is ever further from that of `link`.
+[[nodiscard]] double LongestLever(const Cell& cell, int link, int below, double offset);
+
 /// Each leader's gearing comes before those of its followers.
 [[nodiscard]] std::vector<Gearing> FindGearings(const MountedRobot& robot, const Cell& cell);
 

@@ -151,7 +151,7 @@ void ReadObstacle(const Setting& table, CellDraft& draft) {
 }
 
 void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, CellDraft& draft) {
-  Body body = ReadBody(table, {"grasped_by", "free", "mass", "com"}, draft);
+  Body body = ReadBody(table, {"grasped_by", "second_grasp", "free", "mass", "com"}, draft);
   body.kind = BodyKind::kPayload;
   Cell& cell = draft.cell;
   const std::optional<Setting> ranges = table.Find("free");

@@ -65,9 +65,9 @@ void LeaveOut(const Setting& item, Node& document) {
 
 void ChangeGrasp(const Setting& entry, Node& grasp, Node& document) {
   Node& payload = NamedTable(document, {"payload"}, entry.key(), entry);
-  entry.AllowOnly({"by", "xyz", "rpy"});
+  entry.AllowOnly({"by", "xyz", "rpy", "second_grasp"});
   static_cast<void>(entry.Require("by"));
-  for (const char* key : {"free", "xyz", "rpy"}) RemoveKey(payload, key);
+  for (const char* key : {"free", "xyz", "rpy", "second_grasp"}) RemoveKey(payload, key);
   for (const Node& value : grasp.children)
     SetKey(payload, value.key == "by" ? "grasped_by" : value.key, value);
 }

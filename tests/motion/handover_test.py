@@ -1,0 +1,43 @@
+"""The station's handover is accepted, and each fault that is planted in it rejects it."""
+
+from program import ROOT, ProgramTest, main
+
+CAMPAIGN = ROOT / "configs/station-handover.toml"
+COARSE = ["oracle.cylinder_tolerance=0.5mm", "search.shrink=false", "search.apart_boxes=0",
+          "scenario.handover.tolerance=2mm"]
+FEW = [*COARSE, "sampler.0.count=1000", "sampler.1.count=300", "sampler.2.count=300"]
+SECOND_GRASP = "phase.carry.grasp.battery_unit.second_grasp"
+
+# What is wrong; the overrides that plant it; the phase, and the criterion that must fail there.
+FAULTS = [
+    ("the second fixture is 5 mm from where the plan has it",
+     [f"{SECOND_GRASP}.xyz=[0.005, 0, 1.3]"], "carry", "CHAIN-GAP"),
+    ("the arms strain against each other with 20 kN",
+     [f"{SECOND_GRASP}.force=20000"], "carry", "MOTION-CONTACT-W"),
+    ("the checker skips the unit against its second holder's arm",
+     ["""phase.carry.set=['pairs.exclude=[["aft/*", "battery_unit"]]']"""], "carry", "MISS-N"),
+    ("the port is 200 mm from where the plan has it",
+     ["obstacle.port.xyz=[0.2, 0, 2.1]"], "deliver", "MOTION-CONTACT-N"),
+]
+
+
+class Handover(ProgramTest):
+    def test_it_is_accepted(self):
+        parts = self.run_campaign(*FEW, campaign=CAMPAIGN, code=0).summary["parts"]
+        self.assertEqual([(part["phase"], "closed_chain" in part) for part in parts],
+                         [("offer", False), ("carry", True), ("deliver", False)])
+        # Each arm's elbow and wrist bend either way.
+        self.assertEqual(len(parts[1]["closed_chain"]["branches"]), 16)
+
+    def test_each_planted_fault_rejects_it(self):
+        for fault, overrides, phase, criterion in FAULTS:
+            with self.subTest(fault):
+                summary = self.run_campaign(*FEW, *overrides, campaign=CAMPAIGN, code=1).summary
+                self.assertEqual(summary["verdict"], "rejected")
+                part, = (part for part in summary["parts"] if part["phase"] == phase)
+                self.assertIn(criterion,
+                              [row["id"] for row in part["criteria"] if row["result"] == "failed"])
+
+
+if __name__ == "__main__":
+    main()
