@@ -48,6 +48,12 @@ std::vector<double> ZerosOf(const std::function<double(double)>& volume) {
   return zeros;
 }
 
+/// Whether the joint can be on either side of the angle, or of one that is half turns from it.
+bool IsInRange(const Joint& joint, double angle) {
+  const double half_turns = std::ceil((joint.lower + kFoldRounding - angle) / std::numbers::pi);
+  return angle + half_turns * std::numbers::pi < joint.upper - kFoldRounding;
+}
+
 bool AreOneFold(double angle, double other) {
   return std::abs(std::sin(angle - other)) <= kFoldRounding;
 }
@@ -98,7 +104,8 @@ void Branches::AddArm(const Cell& cell, const HoldingArm& arm) {
       const auto is_known = [&](const Fold& fold) {
         return fold.joint == joint && AreOneFold(fold.angle, angle);
       };
-      if (std::ranges::none_of(folds_, is_known)) folds_.push_back({joint, angle});
+      if (IsInRange(cell.joints[joint], angle) && std::ranges::none_of(folds_, is_known))
+        folds_.push_back({joint, angle});
     }
   };
   // Six joints out of more lose a direction in many poses, in which the arm loses none.

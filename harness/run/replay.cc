@@ -15,6 +15,7 @@
 #include "harness/run/job.h"
 #include "harness/run/witness_file.h"
 #include "harness/scenario/motion_replay.h"
+#include "model/geometry/chain_gap.h"
 #include "model/io/inputs.h"
 #include "reports/chapters/documents.h"
 #include "reports/chapters/replayed_witness.h"
@@ -53,6 +54,12 @@ ReplayedWitness ReplayOne(const Campaign& campaign, Judge& judge,
   const int b = IndexOf(cell.bodies, names[1]);
   const int index = FindPair(cell, a, b);
   if (index == kNone && finding.cause != Cause::kFailure) return result;
+  if (const GraspGap gap = ChainGap(cell, q); !gap.IsClosed()) {
+    throw InputError({campaign.file.string()},
+                     fmt::format("at the witness of {}, {}; witnesses replay only in a cell with "
+                                 "the same grasps",
+                                 finding.id, DescribeGap(cell, gap)));
+  }
   const JudgedUnit unit = judge.JudgeOne(q);
   if (!unit.checker.failures().empty()) {
     result.status = Replayed::Status::kFailed;

@@ -10,7 +10,6 @@
 #include "base/supervision.h"
 #include "harness/judge/judge.h"
 #include "harness/search/actual_deflection.h"
-#include "model/geometry/chain_gap.h"
 #include "model/settings/search_settings.h"
 #include "oracles/exact/deflection.h"
 #include "samplers/alarm_edge.h"
@@ -153,7 +152,7 @@ class WitnessAnalysis {
     std::vector<std::size_t> hazards;
     std::vector<double> batch;
     for (std::size_t i = 0; i < poses.size() && !has_failed_; ++i) {
-      if (!ChainGap(cell_, poses[i]).IsClosed() || !IsPairHazard(poses[i])) continue;
+      if (poses[i].empty() || !IsPairHazard(poses[i])) continue;
       hazards.push_back(i);
       batch.insert(batch.end(), poses[i].begin(), poses[i].end());
     }
@@ -180,12 +179,12 @@ class WitnessAnalysis {
   }
 
   /// With one joint at another value. On a closed chain the others follow, but for the `locked`.
-  /// If they cannot, the result is off the chain, and so is no miss.
+  /// If they cannot, the result is empty, which is no miss.
   [[nodiscard]] JointValues With(JointValues q, std::size_t joint, double value,
                                  std::vector<bool> locked) const {
     q[joint] = value;
     locked[joint] = true;
-    static_cast<void>(CloseChain(cell_, q, std::move(locked)));
+    if (!CloseChain(cell_, q, std::move(locked))) q.clear();
     return q;
   }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "reports/chapters/chapters.h"
+#include "reports/chapters/closed_chain.h"
 #include "reports/record/chain_record.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/search_record.h"
@@ -112,22 +113,8 @@ std::string EstimateSentence(const PartRecord& record, const RareEstimate& estim
 
 std::vector<std::string> ChainSentences(const PartRecord& record, const SearchRecord& search) {
   if (!record.chain) return {};
-  std::string holds;
-  for (const auto& [payload, holders] : record.chain->payloads)
-    holds += fmt::format("{} and {} both hold {}. ", holders[0], holders[1], payload);
-  const std::map<std::string, std::int64_t> samples = SamplesByBranch(record);
-  std::int64_t sampled = 0;
-  std::int64_t fewest = record.Samples();
-  for (const auto& [branch, count] : samples) {
-    sampled += count > 0 ? 1 : 0;
-    if (count > 0) fewest = std::min(fewest, count);
-  }
-  std::vector<std::string> sentences = {fmt::format(
-      "{}Every sample is on that closed chain. Of {} found, {} sampled, the rarest {}. A random "
-      "sample is a uniform draw that is then moved onto the chain, so the bounds are for that "
-      "distribution, which is not uniform over the chain.",
-      holds, CountOf(std::ssize(samples), "branch", "branches"), CountOf(sampled, "was", "were"),
-      CountOf(fewest, "time"))};
+  std::vector<std::string> sentences;
+  if (record.Samples() > 0) sentences.push_back(ChainSentence(record));
   for (std::size_t i = 0; i < search.samplers.size(); ++i) {
     if (search.samplers[i].unclosed == 0) continue;
     sentences.push_back(fmt::format("sampler[{}] ({}) gave up {} at which the chain did not close.",

@@ -1,4 +1,5 @@
 #include "reports/chapters/chapters.h"
+#include "reports/chapters/closed_chain.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -100,8 +101,14 @@ Blocks PartsChapter(const LoggedRun& run) {
   const Paragraph whose{fmt::format(
       "The worst of these verdicts is the run's. Below, figures that name no part are those of {}.",
       run.record.PartName())};
+  std::vector<std::string> chains;
+  for (const PartRecord& part : run.whole.parts) {
+    const std::string sentence = ChainSentence(part);
+    if (!sentence.empty() && &part != &run.record)
+      chains.push_back(fmt::format("In {}, {}", part.PartName(), sentence));
+  }
   return {Only(kHtml, PartMatrix(run, true), note, table),
-          Only(kMarkdown | kTerminal, narrow, Gap{}, whose)};
+          Only(kMarkdown | kTerminal, narrow, Gap{}, Paragraphs(chains), whose)};
 }
 
 }  // namespace nearmiss::reports

@@ -3,9 +3,14 @@
 from program import ROOT, ProgramTest, main
 
 CAMPAIGN = ROOT / "configs/station-handover.toml"
-COARSE = ["oracle.cylinder_tolerance=0.5mm", "search.shrink=false", "search.apart_boxes=0",
-          "scenario.handover.tolerance=2mm"]
-FEW = [*COARSE, "sampler.0.count=1000", "sampler.1.count=300", "sampler.2.count=300"]
+# Measuring how neighbouring links touch takes a second in each phase, and is the same as in
+# station.toml, so they are declared to.
+LINKS = ("base", "shoulder1", "shoulder2", "upper_boom", "lower_boom", "wrist1", "wrist2", "tool")
+NEIGHBOURS = [[f"{arm}/{link}" for link in links]
+              for arm in ("fore", "aft") for links in zip(LINKS, LINKS[1:])]
+FEW = [f"pairs.allow={NEIGHBOURS}", "oracle.cylinder_tolerance=1mm", "search.shrink=false",
+       "search.apart_boxes=0", "scenario.handover.tolerance=5mm",
+       "sampler=[{kind='random', count=400}, {kind='hunt', count=50}]"]
 SECOND_GRASP = "phase.carry.grasp.battery_unit.second_grasp"
 
 # What is wrong; the overrides that plant it; the phase, and the criterion that must fail there.

@@ -129,10 +129,7 @@ class Fit(ProgramTest):
     def fit_phases(self, phases, *flags):
         """Returns the SRDF's entries, once the written campaign is proven in each phase."""
         self.write("cell.toml", f"phase = [{phases}]\n{CELL}{PROBE}")
-        self.report = self.fit("--set", "fit.samples=300", *flags)
-        self.call("prove", "out/campaign.toml", "--out", "p", code=0)
-        parts = json.loads((self.folder / "p/proof.json").read_text())["parts"]
-        self.assertEqual([part["phase"] for part in parts], ["a", "b"])
+        self.report = self.fit("--set", "fit.samples=300", "--set", "proof.boxes=20000", *flags)
         self.assertEqual([(phase["name"], phase["proven"]) for phase in self.report["phases"]],
                          [("a", True), ("b", True)])
         return {(entry.get("link1"), entry.get("link2")): entry.get("reason")
@@ -169,6 +166,8 @@ class Fit(ProgramTest):
         self.assertAlmostEqual(self.report["objects"][0]["growth"], 0.01, delta=1e-3)
         self.assertIn(["far", "probe"], self.report["excluded"])
         self.assertIn(["post", "probe"], self.report["exclusions_dropped"])
+        self.call("prove", "out/campaign.toml", "--out", "p", code=0)
+        self.assertEqual(len(json.loads((self.folder / "p/proof.json").read_text())["others"]), 1)
 
     def test_phases_with_other_robots_cannot_share_a_model(self):
         self.write("long.urdf", ARM.replace('length="0.5"', 'length="0.6"'))

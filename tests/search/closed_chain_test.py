@@ -88,7 +88,8 @@ class ClosedChain(ProgramTest):
         return self.run_campaign(*overrides, campaign=CELL, code=code, flags=flags)
 
     def table(self, name, rows, first=""):
-        self.write(name, "\n".join([first + JOINTS, *(",".join(map(repr, r)) for r in rows)]) + "\n")
+        lines = [first + JOINTS, *(",".join(map(repr, row)) for row in rows)]
+        self.write(name, "\n".join(lines) + "\n")
 
     def results_of(self, result):
         return {row["id"]: row for row in result.summary["criteria"]}
@@ -149,15 +150,18 @@ class ClosedChain(ProgramTest):
     def test_a_miss_off_the_chain_is_none(self):
         self.held(THIN_ELBOW, PEG_BEHIND, EVERY_SAMPLER, code=0)
         self.write("open.toml", CELL.replace("second_grasp", "#"))
-        self.run_campaign(THIN_ELBOW, PEG_BEHIND, campaign=self.folder / "open.toml", code=1)
+        log = self.run_campaign(THIN_ELBOW, PEG_BEHIND, campaign=self.folder / "open.toml",
+                                code=1).log
+        self.assertIn("the same grasps",
+                      self.call("replay", log, "--campaign", "cell.toml", code=2).err)
 
     def test_a_proof_is_refuted_only_on_the_chain(self):
         self.write("cell.toml", CELL)
         for more, status in ((), "refuted"), (("--set", PEG_BEHIND), "undecided"):
             self.call("prove", "cell.toml", "--out", "p", *more,
                       "--set", "pairs.exclude=[['l/upper', 'peg']]", code=1)
-            pair, = (pair for pair in json.loads((self.folder / "p/proof.json").read_text())["pairs"]
-                     if pair["status"] != "proven")
+            pairs = json.loads((self.folder / "p/proof.json").read_text())["pairs"]
+            pair, = (pair for pair in pairs if pair["status"] != "proven")
             self.assertEqual(pair["status"], status)
             if status == "refuted":
                 self.assertLess(gaps(pair["q"])[0], 1e-9)
@@ -169,9 +173,17 @@ class ClosedChain(ProgramTest):
     def test_thin_evidence_is_not_accepted(self):
         few = self.held("sampler.0.count=2", code=1)
         self.assertEqual(self.results_of(few)["CHAIN-BRANCHES"]["result"], "inconclusive")
-        # Joints of many turns, geared down to nothing, would do as well: few starts lead anywhere.
-        rare = self.held("robot.l.dh.*.limits=[-1, 1]", code=None)
-        self.assertTrue(rare)
+        # Only outstretched arms reach, and each joint gets there from just one end of its range.
+        rare = self.held("robot.r.xyz=[1.599, 0, 0]", "robot.*.dh.*.limits=[-0.02, 6]",
+                         "sampler.0.count=1", code=1)
+        self.assertEqual([one["status"] for one in rare.summary["assumptions"]
+                          if one["kind"] == "closed-chain"], ["open"])
+
+    def test_a_monitored_motion_cannot_keep_the_chain_closed(self):
+        result = self.held("scenario=[{name='s', kind='waypoints', waypoints=[{'l/elbow'=1}]}]",
+                           "sampler.0.count=10", code=1)
+        self.assertIn(("chain-motion", "open"),
+                      [(one["kind"], one["status"]) for one in result.summary["assumptions"]])
 
     def test_a_list_must_keep_the_chain_closed(self):
         self.table("rows.csv", [holding(0), holding(0.1)[:3] + holding(0.12)[3:]])
@@ -184,16 +196,16 @@ class ClosedChain(ProgramTest):
         rows = [holding(0), holding(0.2)]
         self.table("carry.csv", [[0, *rows[0]], [1, *rows[1]], [2, *[0] * 6]], "time,")
         phases = ("phase=[{name='both'}, {name='one', grasp.ball={by='l/tool', xyz=[0, 0, 2]}}]",
-                  """scenario=[{name='carry', kind='trajectory', file='carry.csv',
-                                events=[{at=0, phase='both'}, {at=1, phase='one'}]}]""")
+                  "scenario=[{name='carry', kind='trajectory', file='carry.csv', "
+                  "events=[{at=0, phase='both'}, {at=1, phase='one'}]}]")
         result = self.held(*phases, code=1)
         widest = gaps(np.linspace(*rows, 10001)).max()
         row = self.results_of(result)["CHAIN-GAP"]
         self.assertEqual(row["result"], "failed")
         self.assertAlmostEqual(row["measured"], widest, delta=1e-6)
         wider = f"payload.ball.second_grasp.tolerance={widest + 1e-5}"
-        self.assertEqual(self.results_of(self.held(*phases, wider, code=None))["CHAIN-GAP"]["result"],
-                         "passed")
+        row = self.results_of(self.held(*phases, wider, code=None))["CHAIN-GAP"]
+        self.assertEqual(row["result"], "passed")
 
     def test_each_arm_bears_what_the_other_may_pass_to_it(self):
         self.table("rows.csv", [holding(0)])
