@@ -55,7 +55,7 @@ bool IsInRange(const Joint& joint, double angle) {
 }
 
 bool AreOneFold(double angle, double other) {
-  return std::abs(std::sin(angle - other)) <= kFoldRounding;
+  return std::abs(std::sin(angle - other)) < std::sin(kFoldStep);
 }
 
 }  // namespace
