@@ -53,6 +53,7 @@ class Cell:
     def sample(self, count: int, seed: int | None = None) -> NDArray[np.float64]:
         """Draws `count` × J values, uniformly within the joints' limits.
 
+        If two arms hold a payload, each row is then moved onto their closed chain.
         They are those of `run(cell, random=count, seed=seed)`. The default seed is the campaign's.
         """
         seed = self._seed if seed is None else operator.index(seed)
