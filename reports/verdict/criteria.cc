@@ -14,6 +14,7 @@ CriterionKind SampleCountCriterion();
 CriterionKind LatencyCriterion();
 CriterionKind GroundTestCriterion();
 CriterionKind CoverageCriterion();
+CriterionKind ChainCriterion();
 CriterionKind ProofCriterion();
 CriterionKind MotionCriterion();
 CriterionKind CheckerMotionCriterion();
@@ -23,7 +24,7 @@ const std::vector<CriterionKind>& CriterionKinds() {
       AnswerCriterion(),     MissCriterion(),          MissProbabilityCriterion(),
       FalseAlarmCriterion(), OverstatementCriterion(), SampleCountCriterion(),
       LatencyCriterion(),    GroundTestCriterion(),    CoverageCriterion(),
-      ProofCriterion(),      MotionCriterion(),        CheckerMotionCriterion(),
+      ChainCriterion(),      ProofCriterion(),      MotionCriterion(),        CheckerMotionCriterion(),
   };
   return kinds;
 }

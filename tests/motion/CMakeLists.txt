@@ -30,3 +30,4 @@ foreach(name checker_motion honest_motion motion_phases motion_replay scenario s
              trajectory unused_input)
   nearmiss_program_test(${name} ${name}_test.py)
 endforeach()
+nearmiss_program_test(handover handover_test.py)
