@@ -3,17 +3,17 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include "base/figures.h"
 #include "base/files.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
 #include "base/supervision.h"
 #include "harness/api/internal.h"
-#include "harness/judge/new_record.h"
 #include "harness/load/first_campaign.h"
 #include "harness/output/output.h"
 #include "harness/run/export.h"
+#include "harness/run/inspect.h"
 #include "model/io/robot/related_files.h"
-#include "reports/chapters/documents.h"
 #include "samplers/random_stream.h"
 
 namespace nearmiss::harness {
@@ -51,16 +51,22 @@ std::vector<double> DrawConfigurations(const Cell& cell, std::size_t count, std:
 }
 
 void Inspect(const CampaignSource& source, std::ostream& text, const Control& control) {
+  Inspect(source, InspectOptions(), text, control);
+}
+
+void Inspect(const CampaignSource& source, const InspectOptions& options, std::ostream& text,
+             const Control& control) {
   Supervise(control, [&] {
-    for (Campaign& campaign : api::ReadSource(source)) {
-      CompleteModels(campaign);
-      PartRecord record = BeginRecord(campaign, MakeSamplers(campaign));
-      for (const Assumption& open : Blocking(record.assumptions, Stake::kRun))
-        record.warnings.push_back(open.text + " That makes a run inconclusive.");
-      Warn(record.warnings);
-      if (!record.PartName().empty()) text << "== " << Printable(record.PartName()) << " ==\n";
-      text << RenderInspection(record);
+    if (options.pairs && fs::exists(*options.pairs) && !options.overwrite) {
+      throw InputError({options.pairs->string()},
+                       "the file exists; choose another for --pairs, or pass --overwrite");
     }
+    CampaignParts parts = api::ReadSource(source);
+    const std::int64_t rows = options.pairs ? ExportPairs(parts, *options.pairs) : 0;
+    InspectParts(std::move(parts), text);
+    if (!options.pairs) return;
+    text << "\nWrote " << CountOf(rows, "row") << " to " << Printable(options.pairs->string())
+         << ". As pairs.table, it can take the place of all else in [pairs].\n";
   });
 }
 

@@ -66,6 +66,14 @@ struct LoadedCell {
 /// Writes the joints, bodies and pairs that a campaign loads, for people.
 void Inspect(const CampaignSource& source, std::ostream& text, const Control& control = {});
 
+struct InspectOptions {
+  std::optional<std::filesystem::path> pairs = {};  ///< Where to write the table of pairs, as CSV.
+  bool overwrite = false;
+};
+
+void Inspect(const CampaignSource& source, const InspectOptions& options, std::ostream& text,
+             const Control& control = {});
+
 struct InitOptions {
   std::optional<std::filesystem::path> out = {};  ///< By default ROBOT.toml.
   bool overwrite = false;

@@ -111,9 +111,14 @@ ExitCode StudyCommand(const RunArguments& arguments, const Control& control, std
   throw std::runtime_error("the study is unfinished: " + result.stop_reason);
 }
 
-ExitCode InspectCommand(const harness::CampaignSource& campaign, const Control& control,
+struct InspectArguments {
+  harness::CampaignSource campaign;
+  harness::InspectOptions options;
+};
+
+ExitCode InspectCommand(const InspectArguments& arguments, const Control& control,
                         std::ostream& out) {
-  harness::Inspect(campaign, out, control);
+  harness::Inspect(arguments.campaign, arguments.options, out, control);
   return kExitAccepted;
 }
 
@@ -158,10 +163,14 @@ void AddRunCommands(CommandLine& line) {
   studying.Add("--time-limit", "TIME", "Stops after this long; no unfinished value is accepted",
                study->time_limit);
 
-  const auto inspect = std::make_shared<harness::CampaignSource>();
-  line.Add("inspect", "Shows the joints, bodies and pairs that a campaign loads",
-           "nearmiss inspect cell.toml", Bind(InspectCommand, inspect))
-      .AddCampaign(*inspect);
+  const auto inspect = std::make_shared<InspectArguments>();
+  Command& inspecting =
+      line.Add("inspect", "Shows the joints, bodies and pairs that a campaign loads",
+               "nearmiss inspect cell.toml", Bind(InspectCommand, inspect));
+  inspecting.AddCampaign(inspect->campaign);
+  inspecting.Add("--pairs", "FILE", "Also writes the table of pairs, as CSV",
+                 inspect->options.pairs);
+  inspecting.AddFlag("--overwrite", "Replaces that file", inspect->options.overwrite);
 
   const auto poses = std::make_shared<RunArguments>();
   Command& exporting =

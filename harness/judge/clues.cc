@@ -31,6 +31,15 @@ std::vector<Eigen::Vector3d> AxesOf(const Shape& shape, const Eigen::Isometry3d&
 /// Whether a shape of body B lies inside one of body A. The distance from a shape is convex, so the
 /// inner one's extreme points decide.
 bool IsInside(const Shape& inner, const fit::ShapeDistance& outer, const Eigen::Isometry3d& X_AB) {
+  if (const Mesh* mesh = std::get_if<Mesh>(&inner.geometry)) {
+    const Eigen::Isometry3d X_AG = X_AB * inner.X_BG;
+    return std::ranges::all_of(mesh->data->triangles, [&](const auto& triangle) {
+      return std::ranges::all_of(triangle, [&](auto corner) {
+        return outer.At(X_AG * mesh->data->vertices[corner]) <= 0;
+      });
+    });
+  }
+  if (outer.At(X_AB * inner.X_BG.translation()) > 0) return false;
   const exact::Solid solid({&inner, 1}, 1e-3);
   return std::ranges::all_of(solid.tree.elements, [&](const exact::Element& element) {
     return std::ranges::all_of(element.core, [&](const Eigen::Vector3d& p_B) {
@@ -68,15 +77,8 @@ Encounter ClueFinder::Describe(std::span<const double> q, const Miss& miss) {
 
   const auto [first, second] = std::minmax<std::string>({KindOf(a.model[i]), KindOf(b.model[j])});
   encounter.shapes = first + " and " + second;
-  // A mesh's tree is dear, so it is built only if a point of that shape is inside the other.
-  const auto is_inside = [](const Shape& inner, const fit::ShapeDistance& outer,
-                            const Eigen::Isometry3d& X_OI) {
-    const Mesh* mesh = std::get_if<Mesh>(&inner.geometry);
-    const Eigen::Vector3d p_G = mesh != nullptr ? mesh->data->vertices[0] : Eigen::Vector3d::Zero();
-    return outer.At(X_OI * inner.X_BG * p_G) <= 0 && IsInside(inner, outer, X_OI);
-  };
-  encounter.contained = is_inside(b.model[j], to_a.shapes()[i], X_WA.inverse() * X_WB) ||
-                        is_inside(a.model[i], to_b.shapes()[j], X_WB.inverse() * X_WA);
+  encounter.contained = IsInside(b.model[j], to_a.shapes()[i], X_WA.inverse() * X_WB) ||
+                        IsInside(a.model[i], to_b.shapes()[j], X_WB.inverse() * X_WA);
   for (const Eigen::Vector3d& u_W : AxesOf(a.model[i], X_WA)) {
     for (const Eigen::Vector3d& v_W : AxesOf(b.model[j], X_WB))
       encounter.parallel = encounter.parallel || u_W.cross(v_W).norm() < kParallelAngle;

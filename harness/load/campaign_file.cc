@@ -10,7 +10,7 @@
 #include "model/io/campaign/cell_tables.h"
 #include "model/io/campaign/document_table.h"
 #include "model/io/campaign/motion_tables.h"
-#include "model/io/campaign/pair_table.h"
+#include "model/io/campaign/pair_entries.h"
 #include "model/io/campaign/phase_tables.h"
 #include "model/io/campaign/proof_tables.h"
 #include "model/io/campaign/run_tables.h"
@@ -86,6 +86,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
   ReadCell(top, draft);
   FormImplicitShapes(campaign);
   SettleJoinedPairs(campaign);
+  CheckDescribedPairs(document, inputs, campaign.cell);
   TakeMarkedHulls(campaign);
   ReadWork(top, members, campaign);
   campaign.search = ReadSearchTables(top, cell);
@@ -135,6 +136,7 @@ CampaignParts Interpret(Node document, const std::filesystem::path& file,
   CampaignParts parts;
   std::vector<PartDocument> documents = SplitIntoParts(std::move(document), inputs);
   SelectWaivers(documents, inputs);
+  SelectPairEntries(documents, inputs);
   PhaseMembers members(documents, inputs);
   for (PartDocument& part : documents) {
     if (changes.checker && !parts.empty() && parts.back().phase == part.phase) {

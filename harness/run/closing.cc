@@ -57,16 +57,42 @@ bool AuditAllWitnesses(const Job& job, RunTally& run_tally) {
   return true;
 }
 
-/// The same.
-bool SearchAllUntestedPairs(const Job& job, RunTally& run_tally) {
+/// The same. `record` gives the effort, by the samples that it plans.
+bool SearchPairsOfPart(const Job& job, int part, const PartRecord& record,
+                       const std::vector<int>& pairs, RunTally& run_tally) {
   try {
-    for (int part = 0; part < std::ssize(job.parts()); ++part) {
-      run_tally.AddSearchedPairs(
-          part, SearchUntestedPairs(*job.parts()[part].prepared, job.plan.parts[part].record,
-                                    run_tally.PairsToSearch(part)));
-    }
+    run_tally.AddSearchedPairs(part,
+                               SearchUntestedPairs(*job.parts()[part].prepared, record, pairs));
   } catch (const Cancelled&) {
     return false;
+  }
+  return true;
+}
+
+/// The same. Where the time limit ended the sampling, the plan may be for far more than was done,
+/// and this search is the shortest.
+bool SearchAllExclusions(const Job& job, RunTally& run_tally) {
+  bool is_whole = true;
+  for (int part = 0; part < std::ssize(job.parts()); ++part) {
+    PartRecord record = job.plan.parts[part].record;
+    if (run_tally.HasWorkLeft()) {
+      for (SamplerRecord& sampler : record.statistics.samplers)
+        sampler.planned = std::min<std::int64_t>(sampler.planned, 1);
+    }
+    const std::vector<int> pairs = run_tally.BeginSearchOfExclusions(part);
+    is_whole = SearchPairsOfPart(job, part, record, pairs, run_tally) && is_whole;
+  }
+  return is_whole;
+}
+
+/// The same, for what that search has left.
+bool SearchAllUntestedPairs(const Job& job, RunTally& run_tally) {
+  for (int part = 0; part < std::ssize(job.parts()); ++part) {
+    const PartRecord& record = job.plan.parts[part].record;
+    std::vector<int> pairs = run_tally.PairsToSearch(part);
+    if (!run_tally.HasWorkLeft())
+      std::erase_if(pairs, [&](int pair) { return record.cell.pairs[pair].excluded; });
+    if (!SearchPairsOfPart(job, part, record, pairs, run_tally)) return false;
   }
   return true;
 }
@@ -109,7 +135,7 @@ double SecondsForSampling(const Job& job, const TimeLimit& limit) {
 bool DoClosingSteps(const Job& job, const Journal& journal, const TimeLimit& limit,
                     RunTally& run_tally, Ending& ending) {
   bool is_proof_cut = false;
-  run_tally.lacks_audit = run_tally.lacks_studies = true;
+  run_tally.lacks_audit = run_tally.lacks_exclusions = run_tally.lacks_studies = true;
   try {
     // Whoever stopped the run does not want to wait.
     if (ending.problem.empty()) is_proof_cut = !AddProofs(job, limit, run_tally);
@@ -117,8 +143,11 @@ bool DoClosingSteps(const Job& job, const Journal& journal, const TimeLimit& lim
     run_tally.lacks_audit = !AuditAllWitnesses(job, run_tally);
     ending.audited_witnesses = !run_tally.lacks_audit;
     if (ending.problem.empty()) {
-      run_tally.lacks_studies =
-          !StudyAllWitnesses(job, journal, run_tally) || !SearchAllUntestedPairs(job, run_tally);
+      // First, since the verdict needs it.
+      run_tally.lacks_exclusions = !SearchAllExclusions(job, run_tally);
+      run_tally.lacks_studies = run_tally.lacks_exclusions ||
+                                !StudyAllWitnesses(job, journal, run_tally) ||
+                                !SearchAllUntestedPairs(job, run_tally);
     }
   } catch (const exact::AuditFailure& disagreement) {
     run_tally.audit_failure = disagreement.what();

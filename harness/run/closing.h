@@ -19,8 +19,9 @@ struct TimeLimit {
 /// proofs, and up to a tenth for the audit and the study of witnesses.
 [[nodiscard]] double SecondsForSampling(const Job& job, const TimeLimit& limit);
 
-/// The steps between sampling and writing the log: the required proofs, and the audit and the study
-/// of witnesses. Returns whether the time limit left any of them unfinished.
+/// The steps between sampling and writing the log: the required proofs, the audit and the study of
+/// witnesses, and the search of untested pairs.
+/// Returns whether the time limit left any of them unfinished.
 bool DoClosingSteps(const Job& job, const Journal& journal, const TimeLimit& limit,
                     RunTally& run_tally, Ending& ending);
 

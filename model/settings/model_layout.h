@@ -31,6 +31,7 @@ struct ModelLayout {
   std::vector<int> links;                                  ///< The robot's, in the cell.
   std::vector<Carrier> carriers;
   std::vector<DrivenJoint> joints;
+  std::string dh_convention;  ///< What places the links' frames, if the robot is a DH table.
 };
 
 }  // namespace nearmiss

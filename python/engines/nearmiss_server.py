@@ -118,7 +118,8 @@ def load(engine: str, make: Callable[[Cell, str, str], Scene], cell: Cell, own: 
             return make(cell, own, folder)
     except ModuleNotFoundError as error:
         raise SetupError(f"{sys.executable} has no module {error.name}; install it there, or set "
-                         f"checker.python to a Python that has {engine}") from error
+                         f"checker.python to a Python that has {engine}, as with "
+                         "--set checker.python=.venv/bin/python") from error
 
 
 def serve(engine: str, make: Callable[[Cell, str, str], Scene]) -> None:

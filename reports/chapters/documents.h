@@ -47,8 +47,6 @@ constexpr const char* kReportPdf = "report.pdf";
 [[nodiscard]] std::string RenderComparisonHtml(const Comparison& comparison);
 [[nodiscard]] std::string RenderVerification(const Verification& verified);
 [[nodiscard]] std::string RenderFitSummary(const FitReport& report);
-/// What a campaign loads: joints, bodies, open meshes, and allowed and excluded pairs.
-[[nodiscard]] std::string RenderInspection(const PartRecord& record);
 /// Findings judged again, after the input files that have changed since.
 [[nodiscard]] std::string RenderReplay(const PartRecord& record,
                                        const std::vector<std::string>& changed_inputs,

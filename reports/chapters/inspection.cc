@@ -1,5 +1,8 @@
+#include "reports/chapters/inspection.h"
+
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <numbers>
 
@@ -22,6 +25,30 @@ Blocks InspectJoints(const CellRecord& cell) {
     table.Add({joint.name, value(joint.lower), value(joint.upper)});
   }
   return CountedTable("Joints", table);
+}
+
+Blocks InspectFrames(const InspectedFrames& frames) {
+  Table conventions("", "lll", {});
+  for (const auto& [robot, name] : frames.dh_conventions) {
+    conventions.Add({robot, name,
+                     name == "standard" ? "Rz(theta) Tz(d) Tx(a) Rx(alpha)"
+                                        : "Rx(alpha) Tx(a) Rz(theta) Tz(d)"});
+  }
+  // Adding zero turns -0 into 0.
+  const auto figure = [](double value) { return std::round(value * 1000) / 1000 + 0.0; };
+  Table tips("", "llrrrrrr",
+             {"link", "in", "x mm", "y mm", "z mm", "roll deg", "pitch deg", "yaw deg"});
+  for (const TipPose& tip : frames.tips) {
+    Row& row = tips.rows.emplace_back(Row{tip.link, tip.frame});
+    for (const double metres : tip.p_FT) row.emplace_back(fmt::format("{}", figure(metres * 1000)));
+    for (const double angle : tip.rpy_FT) {
+      const double angle_deg = figure(angle * 180 / std::numbers::pi);
+      row.emplace_back(fmt::format("{}", angle_deg == -180 ? 180 : angle_deg));
+    }
+  }
+  return {When(!conventions.rows.empty(), CountedTable("DH conventions", conventions)),
+          When(!tips.rows.empty(),
+               Blocks{Gap{}, Heading{"Tips, with every free joint at zero"}, tips})};
 }
 
 std::string ListShapes(const std::vector<DisplayShape>& shapes) {
@@ -85,7 +112,7 @@ Blocks InspectSamplers(const std::vector<SamplerRecord>& samplers) {
   return CountedTable("Samplers", table);
 }
 
-Document Inspection(const PartRecord& record) {
+Document Inspection(const PartRecord& record, const InspectedFrames& frames) {
   const CellRecord& cell = record.cell;
   std::int64_t triangles = 0;
   for (const BodyRecord& body : cell.bodies) triangles += body.triangles;
@@ -96,13 +123,13 @@ Document Inspection(const PartRecord& record) {
       CountOf(triangles, "triangle"),
       record.worst_case_assessed ? "Both envelopes are assessed." : "No deflection is given.")};
   return {.opening = {Line{record.name + ": " + record.subject}, totals, InspectJoints(cell),
-                      InspectBodies(cell), InspectPairs(cell),
+                      InspectFrames(frames), InspectBodies(cell), InspectPairs(cell),
                       InspectSamplers(record.statistics.samplers)}};
 }
 
 }  // namespace
 }  // namespace nearmiss::reports
 
-std::string nearmiss::RenderInspection(const PartRecord& record) {
-  return DrawTerminal(reports::Inspection(record));
+std::string nearmiss::RenderInspection(const PartRecord& record, const InspectedFrames& frames) {
+  return DrawTerminal(reports::Inspection(record, frames));
 }

@@ -42,6 +42,15 @@ std::vector<std::string> NeverNearCaveat(const PartRecord& record) {
       far > 0 ? fmt::format(" Another {} out of reach.", CountOf(far, "is", "are")) : "")};
 }
 
+/// That of an engine whose model is the truth.
+std::vector<std::string> OwnShapesCaveat(const PartRecord& record) {
+  for (const Assumption& one : record.assumptions) {
+    if (one.kind == "engine" && one.about == std::vector<std::string>{"truth"})
+      return {one.text + "."};
+  }
+  return {};
+}
+
 void AddSampleTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
   PerEnvelope<Counts> sums;
   std::optional<double> rate;
@@ -205,6 +214,7 @@ Blocks WhyAndWhatNext(const LoggedRun& run, const std::vector<Reason>& reasons) 
 std::vector<std::string> OpeningCaveats(const LoggedRun& run) {
   std::vector<std::string> caveats = SaidOfParts(run, Caveats);
   if (VerdictOf(run.whole) == Verdict::kRejected) return caveats;
+  std::ranges::move(SaidOfParts(run, OwnShapesCaveat), std::back_inserter(caveats));
   std::ranges::move(SaidOfParts(run, NeverNearCaveat), std::back_inserter(caveats));
   const std::vector<TracedRequirement> requirements = TraceRequirements(run.whole);
   const auto open =

@@ -45,6 +45,10 @@ bool IsRemoved(const KeyChange& change) { return change.is == nullptr; }
 bool Stays(const KeyChange& change) { return change.is != nullptr; }
 bool WasAny(const KeyChange& change) { return TextIn(change.was) == "any" && Stays(change); }
 
+bool NamesDefaultConvention(const KeyChange& change) {
+  return IsAdded(change) && TextIn(change.is) == "modified";
+}
+
 bool IsEarlierDay(const KeyChange& change) {
   return Stays(change) && TextIn(change.is) <= TextIn(change.was);
 }
@@ -121,6 +125,8 @@ const SafeChange kSafeChanges[] = {
     {AnyChange, "scenario.*", "count phase"},
     {HasDigests, "", "pose"},
     {HasDigests, "robot.*", "urdf dh geometry xacro_args cad_tolerance xyz rpy locked solid"},
+    {HasDigests, "robot.*", "dh_convention"},
+    {NamesDefaultConvention, "robot.*", "dh_convention"},
     {HasDigests, "robot.*.deflection", "tip_xyz gravity"},
     {HasDigests, "robot.*.deflection.booms.*", "from to"},
     {HasDigests, "obstacle.*",

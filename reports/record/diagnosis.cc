@@ -44,7 +44,10 @@ Diagnosis& Diagnosis::operator+=(const Diagnosis& more) {
     clues.insert(std::ranges::upper_bound(clues, clue.lot, {}, &Clue::lot), clue);
     if (clues.size() > kMostClues) clues.pop_back();
   }
-  untested.insert(more.untested.begin(), more.untested.end());
+  for (const auto& [pair, found] : more.untested) {
+    // A time limit may have given one of the two a shorter search.
+    if (UntestedPair& kept = untested[pair]; !kept.clearance && kept.q.empty()) kept = found;
+  }
   return *this;
 }
 

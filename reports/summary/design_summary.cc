@@ -1,5 +1,6 @@
 #include "reports/fixes/fixes.h"
 #include "reports/record/diagnosis.h"
+#include "reports/record/search_record.h"
 #include "reports/summary/topics.h"
 
 namespace nearmiss {
@@ -50,6 +51,7 @@ DesignNode DesignJson(const PartRecord& record, const Diagnosis& diagnosis) {
         {{"term", name[0]}, {"of", name[1]}, {"mean", diagnosis.MeanOf(nanometres)}});
   }
   for (const auto& [pair, found] : diagnosis.untested) {
+    if (record.search && !record.search->pairs[pair].IsNeverNear()) continue;
     json["never_near"].push_back({{"bodies", cell.BodyNames(pair)},
                                   {"status", NameOf(found)},
                                   {"clearance", found.clearance},

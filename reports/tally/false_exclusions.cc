@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/figures.h"
 #include "base/quoting.h"
 #include "reports/record/diagnosis.h"
 #include "reports/verdict/words.h"
@@ -25,7 +26,7 @@ std::string SweepFrom(const CellRecord& cell, const std::string& name,
 
 }  // namespace
 
-Assumptions FalseExclusions(const PartRecord& record) {
+Assumptions FalseExclusions(const PartRecord& record, const std::set<int>& cut_short) {
   Assumptions doubts;
   const auto is_list = [](const SamplerRecord& one) -> bool {
     return TraitsOfSampler(one.kind).is_list;
@@ -36,11 +37,19 @@ Assumptions FalseExclusions(const PartRecord& record) {
     const auto [a, b] = record.cell.BodyNames(pair);
     Assumption& doubt = doubts.emplace_back(
         Open("false-exclusion", {a, b},
-             fmt::format("{} are excluded, and no sample came near them, but they can be a hazard.",
+             fmt::format("{} are excluded, and were a hazard in no sample, but they can be one.",
                          PairLabel(record.cell, pair)),
              "Remove the exclusion, or have that pose judged.", "", Stake::kRun));
     doubt.q = found.q;
     doubt.campaign_lines = SweepFrom(record.cell, doubt.Id(), found.q);
+  }
+  const std::int64_t unsearched =
+      std::ranges::count_if(cut_short, [&](int pair) { return record.cell.pairs[pair].excluded; });
+  if (unsearched > 0) {
+    doubts.push_back(Open("time-limit", {"exclusions"},
+                          fmt::format("The time limit cut short the search for a hazard of {}.",
+                                      CountOf(unsearched, "excluded pair")),
+                          "Go on with --resume.", "", Stake::kRun));
   }
   return doubts;
 }

@@ -68,6 +68,22 @@ struct RunTally::Part {
         search(planned.search, record),
         motions(planned.motion) {}
 
+  /// The pairs that no sample came near, and the excluded ones that none showed to be a hazard: a
+  /// sample that is merely near says nothing of an exclusion.
+  [[nodiscard]] std::set<int> UntestedPairs() {
+    const std::vector<int> never_near = search.PairsNeverNear();
+    std::set<int> pairs;
+    for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair) {
+      const PairCoverage& coverage = search.CoverageOf(pair);
+      if (record.cell.pairs[pair].excluded && coverage.contact == 0 && !coverage.out_of_reach)
+        pairs.insert(pair);
+    }
+    // The coverage counts no hazard that only the worst case has.
+    for (const Finding* finding : tally.findings().InPlace()) pairs.erase(finding->pair);
+    pairs.insert(never_near.begin(), never_near.end());
+    return pairs;
+  }
+
   PartRecord record;
   Tally tally;
   SearchTally search;
@@ -99,6 +115,7 @@ std::string RunTally::Save() const {
   nlohmann::json state = {{"effort", effort},
                           {"audit_failure", audit_failure},
                           {"lacks_audit", lacks_audit},
+                          {"lacks_exclusions", lacks_exclusions},
                           {"lacks_studies", lacks_studies}};
   for (const auto& part : parts_) {
     nlohmann::json& saved = state["parts"].emplace_back();
@@ -117,6 +134,7 @@ void RunTally::Merge(std::string_view saved) {
     AddEffort(effort, state.at("effort").get<Effort>());
     if (audit_failure.empty()) audit_failure = state.at("audit_failure");
     lacks_audit |= state.value("lacks_audit", false);
+    lacks_exclusions |= state.value("lacks_exclusions", state.value("lacks_studies", false));
     lacks_studies |= state.value("lacks_studies", false);
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const nlohmann::json& part = state.at("parts").at(i);
@@ -172,15 +190,25 @@ void RunTally::Adopt(int part, const PartRecord& draft) {
   for (Finding* finding : Findings(part)) finding->study = drafted.at(finding->id)->study;
 }
 
+std::vector<int> RunTally::BeginSearchOfExclusions(int part) {
+  std::vector<int> pairs = PairsToSearch(part);
+  std::erase_if(pairs, [&](int pair) { return !parts_[part]->record.cell.pairs[pair].excluded; });
+  for (const int pair : pairs) parts_[part]->tally.diagnosis().untested.erase(pair);
+  return pairs;
+}
+
 std::vector<int> RunTally::PairsToSearch(int part) const {
-  std::vector<int> pairs = parts_[part]->search.PairsNeverNear();
-  std::erase_if(pairs,
-                [&](int pair) { return parts_[part]->tally.diagnosis().untested.contains(pair); });
+  const std::map<int, UntestedPair>& searched = parts_[part]->tally.diagnosis().untested;
+  std::vector<int> pairs;
+  std::ranges::copy_if(parts_[part]->UntestedPairs(), std::back_inserter(pairs), [&](int pair) {
+    return !searched.contains(pair) ||
+           (!searched.at(pair).clearance && searched.at(pair).q.empty());
+  });
   return pairs;
 }
 
 void RunTally::AddSearchedPairs(int part, const std::map<int, UntestedPair>& results) {
-  parts_[part]->tally.diagnosis().untested.insert(results.begin(), results.end());
+  for (const auto& [pair, found] : results) parts_[part]->tally.diagnosis().untested[pair] = found;
 }
 
 std::string RunTally::SaveStudies() {
@@ -212,11 +240,9 @@ RunRecord RunTally::Close(const Ending& ending) {
     record.complete = record.stop_reason.empty();
     record.time_limited = record.complete && has_work_left;
     // A shard may have searched pairs that another's samples came near.
-    const std::vector<int> never_near = part.search.PairsNeverNear();
+    std::set<int> unsearched = part.UntestedPairs();
     std::erase_if(part.tally.diagnosis().untested,
-                  [kept = std::set(never_near.begin(), never_near.end())](const auto& entry) {
-                    return !kept.contains(entry.first);
-                  });
+                  [&](const auto& entry) { return unsearched.erase(entry.first) == 0; });
     part.tally.Finish();
     part.search.Finish(record);
     part.motions.Finish(record);
@@ -242,7 +268,8 @@ RunRecord RunTally::Close(const Ending& ending) {
       record.assumptions.push_back(Open("time-limit", {}, "The time limit cut the scenarios short.",
                                         "Go on with --resume.", "", Stake::kRun));
     }
-    std::ranges::move(FalseExclusions(record), std::back_inserter(record.assumptions));
+    if (!lacks_exclusions || !record.complete) unsearched.clear();
+    std::ranges::move(FalseExclusions(record, unsearched), std::back_inserter(record.assumptions));
     record.waivable = part.tally.waivable();
     Conclude(run.parts.emplace_back(record));
   }

@@ -59,7 +59,10 @@ class RunTally {
   [[nodiscard]] PartRecord Draft(int part) const;
   /// Keeps the studies and the proof that those steps added.
   void Adopt(int part, const PartRecord& draft);
-  /// The pairs that no sample came near, and that have not been searched.
+  /// The excluded pairs that no sample showed to be a hazard, and that no search has decided. The
+  /// verdict waits for these. It forgets their earlier searches, which may have been shorter.
+  [[nodiscard]] std::vector<int> BeginSearchOfExclusions(int part);
+  /// Those, and the pairs that no sample came near, less the ones that a search has decided.
   [[nodiscard]] std::vector<int> PairsToSearch(int part) const;
   void AddSearchedPairs(int part, const std::map<int, UntestedPair>& results);
   /// The studies alone, for the journal. Loading passes over those whose witness has changed.
@@ -74,6 +77,7 @@ class RunTally {
   std::string audit_failure;
   /// A stop or the time limit cut the closing steps short. Resuming finishes them.
   bool lacks_audit = false;
+  bool lacks_exclusions = false;
   bool lacks_studies = false;
 
  private:

@@ -28,6 +28,7 @@ class SearchTally {
   void Merge(std::string_view saved);
 
   [[nodiscard]] std::vector<int> PairsNeverNear() const { return search_.PairsNeverNear(); }
+  [[nodiscard]] const PairCoverage& CoverageOf(int pair) const { return search_.pairs[pair]; }
 
   /// Sets `record.search`, also if only some of the units were added.
   void Finish(PartRecord& record) const;

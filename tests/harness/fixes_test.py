@@ -131,6 +131,9 @@ class CorrectedCauses(ProgramTest):
         self.run_campaign(*listed, *old, code=1)
         self.run_campaign(*listed, *old, waiver(worst, 0.004), code=1)
         self.run_campaign(*listed, *old, waiver(worst, 0.006), code=0)
+        # A waiver of the present identifier covers the corrected miss too, up to its shortfall.
+        self.run_campaign(*listed, old[0], waiver(worst, 0.006), code=1)
+        self.run_campaign(*listed, old[0], waiver(worst, 0.04), code=0)
 
 
 class DesignAnswers(ProgramTest):

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "model/geometry/rigid_groups.h"
 #include "model/io/campaign/mjcf_robot.h"
-#include "model/io/campaign/robot_filter.h"
+#include "model/io/campaign/pair_csv.h"
 #include "model/io/memory_estimate.h"
 
 namespace nearmiss {
@@ -26,25 +26,6 @@ std::vector<int> MatchBodies(const std::string& pattern, const Setting& where, c
   if (matches.empty()) {
     where.Fail(fmt::format("names \"{}\", which matches no body; {}", pattern,
                            Suggest(pattern, NamesOf(cell.bodies))));
-  }
-  return matches;
-}
-
-/// Rigidly joined bodies are no pair. Two patterns can match millions of those in a large scene.
-std::set<BodyPair> MatchPairs(const Setting& patterns, const Cell& cell) {
-  const std::vector<Setting> sides = patterns.Items(2);
-  const std::vector<int> firsts = MatchBodies(sides[0].Text(), sides[0], cell);
-  const std::vector<int> seconds = MatchBodies(sides[1].Text(), sides[1], cell);
-  if (firsts.size() == 1 && firsts == seconds) patterns.Expected("two different bodies");
-  const std::vector<int> groups = FindRigidGroups(cell);
-  std::map<int, std::vector<int>> firsts_by_group;
-  for (const int a : firsts) firsts_by_group[groups[a]].push_back(a);
-  std::set<BodyPair> matches;
-  for (const int b : seconds) {
-    for (const auto& [group, bodies] : firsts_by_group) {
-      if (group == groups[b]) continue;
-      for (const int a : bodies) matches.insert(Ordered(a, b));
-    }
   }
   return matches;
 }
@@ -148,13 +129,17 @@ void ApplyRule(const Setting& rule, const CellDraft& draft) {
   const std::string reason = rule.Or("reason", "").Text();
   const std::set<BodyPair> matches = MatchPairs(rule.Require("bodies"), cell);
   bool applied = false;
-  for (Pair& pair : cell.pairs) {
-    if (!matches.contains({pair.a, pair.b})) continue;
+  for (const BodyPair& bodies : matches) {
+    Pair* const found = FindPair(cell.pairs, bodies);
+    if (found == nullptr) continue;
+    Pair& pair = *found;
     applied = true;
     pair.margin = margin.value_or(pair.margin);
     pair.clearance = clearance.value_or(pair.clearance);
     if (deflection) pair.deflection = deflection;
-    if (!reason.empty()) pair.reason += (pair.reason.empty() ? "" : "; ") + reason;
+    if (!reason.empty() &&
+        ("; " + pair.reason + "; ").find("; " + reason + "; ") == std::string::npos)
+      pair.reason += (pair.reason.empty() ? "" : "; ") + reason;
   }
   if (!applied) return ReportIdleRule(rule, matches, draft);
   if (!deflection) return;
@@ -178,7 +163,10 @@ void ApplyLists(const Setting& table, const CellDraft& draft, PairFilter& filter
   };
   std::ranges::for_each(filter.enabled, check);
   for (const std::string key : {"allow", "exclude", "check"}) {
-    for (const Setting& patterns : table.ItemsOf(key)) {
+    for (const Setting& entry : table.ItemsOf(key)) {
+      if (entry.IsTable()) entry.AllowOnly({"bodies", "reason", "phase"});
+      const Setting patterns = PatternsOf(entry);
+      const std::string reason = ReasonOf(entry);
       const std::set<BodyPair> pairs = MatchPairs(patterns, cell);
       const std::vector<std::string> about = {patterns.Items(2)[0].Text(),
                                               patterns.Items(2)[1].Text()};
@@ -188,7 +176,8 @@ void ApplyLists(const Setting& table, const CellDraft& draft, PairFilter& filter
                                                   key, fmt::join(about, " and "))));
       } else if (key == "allow") {
         table.inputs().Assume(Declared("allowed-pair", about,
-                                       fmt::format("{} may touch.", fmt::join(about, " and "))));
+                                       fmt::format("{} may touch{}{}", fmt::join(about, " and "),
+                                                   reason.empty() ? "." : ": ", reason)));
       }
       for (const BodyPair& pair : pairs) {
         if (key == "check") {
@@ -196,8 +185,9 @@ void ApplyLists(const Setting& table, const CellDraft& draft, PairFilter& filter
           notes.checked.insert(pair);
           continue;
         }
-        (key == "allow" ? filter.allowed : filter.excluded)
-            .emplace(pair, PairReason{PairSource::kCampaign, "pairs." + key});
+        Reasons& list = key == "allow" ? filter.allowed : filter.excluded;
+        const auto listed = list.emplace(pair, PairReason{PairSource::kCampaign, "pairs." + key});
+        if (!reason.empty()) listed.first->second.reason = reason;
         if (key == "allow") notes.assumed_allowed.erase(pair);
       }
     }
@@ -206,32 +196,39 @@ void ApplyLists(const Setting& table, const CellDraft& draft, PairFilter& filter
 
 }  // namespace
 
-void JoinPairLists(Node& document, Inputs& inputs) {
-  Node* const pairs = document.Find("pairs");
-  if (pairs == nullptr || pairs->Find("also") == nullptr) return;
-  const Setting table(*pairs, "pairs", inputs);
-  const std::vector<std::string> keys = {"allow", "exclude", "check"};
-  for (const Setting& more : table.ItemsOf("also")) {
-    more.AllowOnly(keys);
-    // For the errors, if one is no list.
-    for (const std::string& key : keys) (void)std::pair(more.ItemsOf(key), table.ItemsOf(key));
-  }
-  for (Node& more : pairs->Find("also")->children) {
-    for (Node& list : more.children) {
-      if (Node* const first = pairs->Find(list.key)) {
-        first->children.splice(first->children.end(), list.children);
-      } else {
-        pairs->children.push_back(std::move(list));
-      }
+Setting PatternsOf(const Setting& entry) {
+  return entry.IsTable() ? entry.Require("bodies") : entry;
+}
+
+std::string ReasonOf(const Setting& entry) {
+  const std::optional<Setting> reason = entry.IsTable() ? entry.Find("reason") : std::nullopt;
+  return reason ? reason->Text() : "";
+}
+
+std::set<BodyPair> MatchPairs(const Setting& patterns, const Cell& cell) {
+  const std::vector<Setting> sides = patterns.Items(2);
+  const std::vector<int> firsts = MatchBodies(sides[0].Text(), sides[0], cell);
+  const std::vector<int> seconds = MatchBodies(sides[1].Text(), sides[1], cell);
+  if (firsts.size() == 1 && firsts == seconds) patterns.Expected("two different bodies");
+  // Two patterns can match millions of rigidly joined bodies in a large scene.
+  const std::vector<int> groups = FindRigidGroups(cell);
+  std::map<int, std::vector<int>> firsts_by_group;
+  for (const int a : firsts) firsts_by_group[groups[a]].push_back(a);
+  std::set<BodyPair> matches;
+  for (const int b : seconds) {
+    for (const auto& [group, bodies] : firsts_by_group) {
+      if (group == groups[b]) continue;
+      for (const int a : bodies) matches.insert(Ordered(a, b));
     }
   }
-  pairs->children.remove_if([](const Node& child) { return child.key == "also"; });
+  return matches;
 }
 
 void ReadPairs(const Setting& top, const std::vector<RobotExtras>& robots, CellDraft& draft) {
   Cell& cell = draft.cell;
   const Setting table = top.Section("pairs");
-  table.AllowOnly({"allow", "exclude", "check", "rule"});
+  // `table` is gone by now. It is named for the message about a misspelt key.
+  table.AllowOnly({"allow", "exclude", "check", "rule", "table", kAssumedStatus, kSkippedStatus});
   PairFilter filter;
   const auto& [allowed, excluded, enabled, partly] = filter;
   AllowAncestors(cell, filter.allowed);

@@ -28,6 +28,7 @@ std::shared_ptr<const ModelLayout> LayoutOf(const Setting& table, const MountedR
     layout->file = std::filesystem::absolute(table.inputs().Source(file->Path()));
   layout->X_WM = table.Pose();
   layout->links = robot.links;
+  layout->dh_convention = robot.description.dh_convention;
   for (std::size_t i = 0; i < robot.drives.size(); ++i) {
     const JointDescription& joint = robot.description.joints[i];
     const Drive& drive = robot.drives[i];

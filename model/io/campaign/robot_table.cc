@@ -76,16 +76,9 @@ ModelDescription ReadUrdfModel(const Setting& table, const Setting& file,
                           truth, table.inputs());
 }
 
-/// `dh` holds the rows, or names a file whose own `dh` does.
-RobotDescription ReadDh(const Setting& dh, std::string_view shapes_key, double tolerance) {
-  if (!dh.IsText()) return ReadDhTable(dh, shapes_key, tolerance);
-  Node document = ReadToml(dh.Path(), dh.place(), dh.inputs());
-  const Setting top(document, "", dh.inputs());
-  top.AllowOnly({"dh"});
-  return ReadDhTable(top.Require("dh"), shapes_key, tolerance);
-}
-
 RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources& sources) {
+  if (const auto convention = table.Find("dh_convention"); convention && !table.Find("dh"))
+    convention->Fail("applies to `dh` rows only; remove it");
   if (table.Find("mjcf")) return ReadMjcfTruth(table, sources);
   if (const std::optional<Setting> dh = table.Find("dh")) {
     if (const auto packages = table.Find("packages"); packages && !table.Find("model")) {
@@ -96,7 +89,7 @@ RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources&
     }
     sources.truth =
         dh->IsText() ? "the parts of " + dh->Path().filename().string() : "the DH rows' parts";
-    return ReadDh(*dh, "parts", tolerance);
+    return ReadDh(table, "parts", tolerance);
   }
   const Setting urdf = table.Require("urdf");
   const std::string geometry = table.Or("geometry", "collision").Choice({"collision", "visual"});
@@ -135,7 +128,7 @@ std::optional<ModelDescription> ReadModel(const Setting& table, const RobotDescr
     sources.model = "the _sc links of " + urdf.Path().filename().string();
     return ReadUrdfModel(table, urdf, truth, is_moveit);
   }
-  RobotDescription model = ReadDh(*dh, "model", tolerance);
+  RobotDescription model = ReadDh(table, "model", tolerance);
   const auto is_bare = [](const LinkDescription& link) { return link.shapes.empty(); };
   if (std::ranges::all_of(model.links, is_bare)) return std::nullopt;
   sources.model = "the DH rows' model";
@@ -229,9 +222,26 @@ void AddBodies(const MountedRobot& robot, double fixed_deflection, Cell& cell) {
 }  // namespace
 
 RobotExtras ReadRobot(const Setting& table, CellDraft& draft) {
-  table.AllowOnly({"name", "urdf", "dh", "srdf", "geometry", "model", "packages", "xyz", "rpy",
-                   "locked", "limits", "deflection", "no_truth", "solid", "xacro_args",
-                   "cad_tolerance", "assume_same_joints", "model_for", "mjcf"});
+  table.AllowOnly({"name",
+                   "urdf",
+                   "dh",
+                   "srdf",
+                   "geometry",
+                   "model",
+                   "packages",
+                   "xyz",
+                   "rpy",
+                   "locked",
+                   "limits",
+                   "deflection",
+                   "no_truth",
+                   "solid",
+                   "xacro_args",
+                   "cad_tolerance",
+                   "assume_same_joints",
+                   "model_for",
+                   "mjcf",
+                   "dh_convention"});
   Cell& cell = draft.cell;
   const Setting name = table.Require("name");
   if (std::ranges::count(cell.robots, name.Name()) > 0) name.Expected("a new name");

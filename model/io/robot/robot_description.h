@@ -60,6 +60,7 @@ struct RobotDescription {
   std::shared_ptr<const MjcfFacts> mjcf = {};  ///< Null for any other kind of file.
   /// Each link and mesh file that the URDF marks as convex, for Drake or Tesseract.
   std::vector<std::pair<std::string, std::string>> convex_meshes = {};
+  std::string dh_convention = {};  ///< "modified" or "standard"; empty if it is no DH table.
 
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
 };

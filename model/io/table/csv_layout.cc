@@ -74,7 +74,7 @@ CsvLayout::CsvLayout(const std::filesystem::path& file, std::vector<Joint> joint
                      std::string_view key)
     : source_(CsvSource::Open(file)), joints_(std::move(joints)) {
   FindHeader(key);
-  ReadUnitsRow();
+  ReadUnitsRow(key);
   CheckJointColumns();
   NoteRowsAboveHeader();
   if (!key.empty()) (void)Require(key);
@@ -185,7 +185,7 @@ void CsvLayout::ClaimColumn(std::size_t joint, std::string_view name, bool exact
   columns_[joint_columns_[joint]].repeats = static_cast<int>(matches.size());
 }
 
-void CsvLayout::ReadUnitsRow() {
+void CsvLayout::ReadUnitsRow(std::string_view key) {
   CsvRecords records(source_, first_row_);
   std::vector<std::string> units;
   if (!records.Next(units) || units.size() != columns_.size()) return;
@@ -195,6 +195,10 @@ void CsvLayout::ReadUnitsRow() {
   }
   const auto is_no_unit = [](const std::string& unit) { return unit.empty() || unit == "-"; };
   if (std::ranges::none_of(units, IsColumnUnit) && !std::ranges::all_of(units, is_no_unit)) return;
+  // In a table of words, a name in the first row may happen to be a unit's.
+  for (int i = 0; i < std::ssize(units) && joints_.empty(); ++i) {
+    if (IsNamed(i, key) && !is_no_unit(units[i]) && !IsColumnUnit(units[i])) return;
+  }
   for (std::size_t i = 0; i < units.size(); ++i) {
     if (is_no_unit(units[i])) continue;
     if (!columns_[i].unit.empty() && columns_[i].unit != units[i]) {

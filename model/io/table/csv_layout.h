@@ -70,7 +70,7 @@ class CsvLayout {
   std::size_t TryHeader(const std::vector<std::string>& titles, std::string_view key);
   void ClaimColumn(std::size_t joint, std::string_view name, bool exactly);
   void CheckJointColumns() const;
-  void ReadUnitsRow();
+  void ReadUnitsRow(std::string_view key);
   void NoteRowsAboveHeader();
   /// For a message about a name or unit, which a wrong guess would garble.
   [[nodiscard]] std::string EncodingNote() const;
