@@ -17,6 +17,8 @@ from nearmiss_server import HIT, Scene, build_own, serve
 SAME_AREA = 0.01
 # Metres: ten times the tolerance of Coal's distances. A bound without it could fall short of one.
 DISTANCE_SLACK = 1e-5
+# Along a mesh's longest side. More points give a tighter bound, and take longer to search.
+POINTS_ACROSS = 20
 
 
 def name_capsules(link: ET.Element) -> None:
@@ -59,12 +61,19 @@ def triangles_of(mesh: Any) -> list[list[int]]:
 
 
 class SurfacePoints:
-    """The corners of a mesh's triangles and the middles of their edges, each as x, y, z, 1."""
+    """Points that are spread evenly over a mesh, each as x, y, z, 1."""
 
     def __init__(self, numpy: Any, mesh: Any) -> None:
         corners = mesh.vertices()[numpy.array(triangles_of(mesh))]
-        middles = (corners + numpy.roll(corners, 1, axis=1)) / 2
-        points = numpy.unique(numpy.concatenate([corners, middles]).reshape(-1, 3), axis=0)
+        spacing = numpy.ptp(mesh.vertices(), axis=0).max() / POINTS_ACROSS or 1.0
+        edges = numpy.linalg.norm(corners - numpy.roll(corners, 1, axis=1), axis=2)
+        steps = numpy.ceil(edges.max(axis=1) / spacing).clip(1).astype(int)
+        grids = []
+        for n in set(steps.tolist()):
+            weights = [(i, j, n - i - j) for i in range(n + 1) for j in range(n + 1 - i)]
+            grids.append((numpy.array(weights) / n @ corners[steps == n]).reshape(-1, 3))
+        points = numpy.concatenate(grids)
+        points = points[numpy.unique(points // spacing, axis=0, return_index=True)[1]]
         self.points = numpy.column_stack([points, numpy.ones(len(points))])
         self.centre = self.points.mean(axis=0)
         # Times a point, it gives the squared distances from that, less a constant.
@@ -115,11 +124,12 @@ class PinocchioScene(Scene):
                   for index, name in enumerate(model.names)
                   if name in names.joints and model.joints[index].nq in (1, 2)}
         cell.require_joints(drives.values())
-        self.addresses = numpy.array(list(drives))
-        self.columns, self.multipliers, self.offsets = map(numpy.array, zip(*drives.values()))
+        # What no joint of the cell drives keeps its neutral value.
+        self.columns, self.multipliers, self.offsets = map(numpy.array, zip(*(
+            drives.get(address, (0, 0.0, neutral))
+            for address, neutral in enumerate(pinocchio.neutral(model)))))
         self.continuous = [joint.idx_q for joint in model.joints
                            if joint.nq == 2 and joint.idx_q in drives]
-        self.neutral = pinocchio.neutral(model)
         self.frames = {index: names.frames[frame.name] for index, frame in enumerate(model.frames)
                        if frame.name in names.frames and frame.type == pinocchio.FrameType.BODY}
         # In a scene, an obstacle is often a shape of the world, with no frame.
@@ -192,8 +202,7 @@ class PinocchioScene(Scene):
 
     def states(self, values: array[float]) -> Iterable[Any]:
         q: Any = self.numpy.frombuffer(values).reshape(-1, self.cell.joint_count)
-        states: Any = self.neutral[None].repeat(len(q), axis=0)
-        states[:, self.addresses] = q[:, self.columns] * self.multipliers + self.offsets
+        states: Any = q.take(self.columns, 1) * self.multipliers + self.offsets
         for first in self.continuous:
             states[:, first + 1] = self.numpy.sin(states[:, first])
             states[:, first] = self.numpy.cos(states[:, first])
@@ -228,7 +237,7 @@ class PinocchioScene(Scene):
         for (one, A), (other, B) in product(self.surfaces[a], self.surfaces[b]):
             placed = X_W[one].actInv(X_W[other])
             X_AB, X_BA, p_BQ = placed.homogeneous, placed.inverse().homogeneous, B.centre
-            for _ in range(2):
+            for _ in range(4):
                 p_BP = X_BA.dot(A.nearest(X_AB.dot(p_BQ)))
                 p_BQ = B.nearest(p_BP)
                 if (bound := dist(p_BP.tolist(), p_BQ.tolist()) + DISTANCE_SLACK) < floor:

@@ -240,6 +240,8 @@ Blocks TerminalOpening(const LoggedRun& run) {
   Blocks blocks = {FirstLine(run)};
   if (!record.worst_case_assessed) blocks.emplace_back(Caveat{kNoWorstCase});
   if (record.time_limited) blocks.emplace_back(Caveat{TimeLimitCaveat(record.statistics)});
+  if (VerdictOf(run.whole) == Verdict::kRejected) return blocks;
+  for (const std::string& caveat : OwnShapesCaveat(record)) blocks.emplace_back(Caveat{caveat});
   return blocks;
 }
 

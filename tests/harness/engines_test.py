@@ -179,8 +179,27 @@ class Engine(ProgramTest):
 
     def test_a_model_that_is_the_truth_is_warned_of(self):
         for overrides, is_warned in (((), True), ((SHRUNK,), False)):
-            said = self.run_engine(*overrides, "sampler.0.count=20").err
-            self.assertEqual("the very shapes that it loads" in said, is_warned, said)
+            run = self.run_engine(*overrides, "sampler.0.count=20")
+            for said in (run.err, " ".join(run.out.split())):
+                self.assertEqual("the very shapes that it loads" in said, is_warned, said)
+
+    def test_a_namesake_of_the_true_mesh_is_not_taken_for_it(self):
+        self.write("wedge.obj", WEDGE.replace("0.16", "0.2"))
+        said = self.run_engine("robot.r.dh.0.parts=[{ mesh = 'wedge.obj' }]", "sampler.0.count=20",
+                               "robot.r.dh.0.model=[{ mesh = 'arm/meshes/wedge.obj' }]").err
+        self.assertNotIn("the very shapes that it loads", said)
+
+    def test_a_standard_dh_row_has_its_shapes_at_its_far_end(self):
+        """The ball is at the height 1.4 cos(0.7) sin(q), and so touches from sin(q) = 0.747."""
+        run = self.run_engine(
+            "robot.r.dh_convention=standard", "robot.r.rpy=[2.2707963267948966, 0, 0]",
+            "robot.r.dh.0.type=revolute", "robot.r.dh.0.a=1.4", "robot.r.dh.0.alpha=1",
+            "obstacle.0.box=[4, 4, 1]", "sampler.0.count=300")
+        height = 1.4 * math.cos(0.7) * np.sin(run.read("samples/q")[:, 0])
+        outcome = run.read("samples/nominal/outcome")
+        is_plain = abs(height - 0.8) > BAND
+        np.testing.assert_array_equal(outcome[is_plain], height[is_plain] > 0.8)
+        self.assertEqual(set(outcome[is_plain]), {0, 1})
 
     def test_a_rounded_corner_is_warned_of(self):
         """The ball rises to the corner of a cube of side 1, which is at the height 0.9."""

@@ -45,7 +45,8 @@ class Exclusions(ProgramTest):
         flexing = (*LAMP, "obstacle.lamp.xyz.2=-0.201", "robot.r.deflection.fixed=0.005")
         [finding] = self.run_campaign(*flexing, code=1).summary["findings"]
         self.run_campaign(*flexing, f"acceptance.waiver=[{{ finding = '{finding['id']}', "
-                          "reason = 'known', max_shortfall = 'any' }]", code=0)
+                          "reason = 'known', max_shortfall = 'any', expires = '2999-01-01' }]",
+                          code=0)
 
     def test_a_search_that_the_time_limit_cuts_leaves_the_run_inconclusive(self):
         run = self.run_campaign("search.apart_boxes=1000000000000", campaign=GRAZING,

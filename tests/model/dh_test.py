@@ -13,7 +13,7 @@ ROWS = [("revolute", 1.1, 0.31, 0.4, 0.52, [0.03, -0.02, 0.05]),
         ("fixed", 0.5, -0.19, 0.8, 0.29, [0.02, 0.05, -0.03]),
         ("continuous", 2.1, 0.37, -0.3, -0.13, [0.07, 0.01, 0.04])]
 BASE, YAW = [0.2, -0.1, 0.3], 0.6
-MARK, HELD, RADIUS = [0.4, 0.3, 0.9], [0.1, -0.2, 0.15], 0.01
+MARK, HELD, RADIUS = [0.9, -0.4, 1.0], [0.1, -0.2, 0.15], 0.01
 
 
 def row_matrix(convention, alpha, a, theta, d):
@@ -125,7 +125,7 @@ class Conventions(ProgramTest):
     def test_the_fitted_urdf_has_the_rows_frames(self):
         self.write("cell.toml", ARM)
         self.call("fit", "cell.toml", "--set", STANDARD, "--set", "fit.samples=300", "--shapes",
-                  "spheres", "--out", "fitted", code=0)
+                  "hybrid", "--out", "fitted", code=0)
         q = {"joint1": 0.7, "joint2": -0.4, "joint4": 2.5}
         urdf = ET.parse(self.folder / "fitted/r.urdf")
         above = {joint.find("child").get("link"): joint for joint in urdf.findall("joint")}
@@ -153,6 +153,19 @@ class Conventions(ProgramTest):
         np.testing.assert_allclose(run.read("samples/nominal/oracle_distance")
                                    - run.read("samples/worst_case/oracle_distance"),
                                    10 * 3 / 1e4 * 2, rtol=0.01)
+
+    def test_a_boom_runs_from_the_joint_to_the_rows_frame(self):
+        def deflection(terms, expansion):
+            run = self.run_campaign(
+                STANDARD, "robot.r.dh=[{ a = 2, limits = [-1, 1], parts = [{ sphere = 1e-6 }] }, "
+                "{ type = 'fixed', d = -0.001 }]", "oracle.distance_cap=9", "sampler.0.count=5",
+                f"robot.r.deflection={{ {terms}, booms.link1 = {{ bending_stiffness = 1e4, "
+                f"torsional_stiffness = 1e9, thermal_expansion = {expansion} }} }}")
+            return (run.read("samples/nominal/oracle_distance")
+                    - run.read("samples/worst_case/oracle_distance"))
+        np.testing.assert_allclose(deflection("tip_force = 10", 0), 10 * 2 ** 3 / 3e4, rtol=0.02)
+        warm = "tip_force = 0, temperature_change = 50, thermal_expansion = 1e-6"
+        np.testing.assert_allclose(deflection(warm, 1e-4), 1e-4 * 50 * 2, rtol=0.02)
 
     def test_a_reading_that_matters_is_listed_and_a_likely_mistake_is_warned_of(self):
         second = "robot.r.dh.+={ a = 0.3, limits = [-1, 1] }"

@@ -61,7 +61,7 @@ class PairTable(ProgramTest):
             exclude = [["r/cap", "=lamp"]]
             check = [["r/ball", "r/cap"]]
             rule = [{ bodies = ["r/*", "roof"], margin = 0.0075, reason = "Spalt" }]""").out
-        self.assertIn("margin 7.50 mm", wanted)
+        self.assertIn("margin 7.5 mm", wanted)
         german = ('Prüfliste;;;;;;\r\nBody A;Body B;Status;Margin (mm);Reason;Notes;\r\n'
                   'r/ball;m;Allowed;;"Führung; so gewollt";AB;\r\n;;;;;;\r\n# more;;;;;;\r\n'
                   "r/cap;'=lamp;exclude;-;;;\r\nr/ball;r/cap;check;;;;\r\nr/*;roof;rule;7,5;Spalt;;\r\n")
@@ -139,7 +139,7 @@ class PairTable(ProgramTest):
     def test_compare_sees_a_change_as_in_the_keys(self):
         def changes(before, after):
             self.call("compare", before.log, after.log, "--out", after.folder / "compared", code=1)
-            return json.loads((after.folder / "compared/compare.json").read_text())["reasons"]
+            return json.loads((after.folder / "compared/compare.json").read_text())["regressions"]
 
         def by_table(row):
             self.write("pairs.csv", HEADER + row)

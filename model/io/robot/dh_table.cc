@@ -75,14 +75,13 @@ void AppendDhLink(LinkDescription link, JointDescription joint, const Setting& r
 void AssumeModified(const Setting& robot_table, const std::vector<bool>& row_differs) {
   if (std::ranges::count(row_differs, true) == 0) return;
   const std::string name = robot_table.Require("name").Name();
-  Assumption reading = Declared(
-      "dh-convention", {name},
-      "names no dh_convention, so its rows are read as modified; as standard ones they would be "
-      "another arm");
+  Assumption reading = Declared("dh-convention", {name},
+                                "names no dh_convention, so its rows are read as modified; "
+                                "standard ones would be another arm");
   // In a modified table, frame 0 is nearly always put on the first joint's axis.
   if (!row_differs.front()) return robot_table.Assume(std::move(reading));
   reading.text +=
-      ", and its first row has an alpha or an a, as a standard table's does; set dh_convention = "
+      ". Its first row has an alpha or an a, as is usual in a standard table. Set dh_convention = "
       "\"standard\" or \"modified\", and check the tip's pose with nearmiss inspect";
   robot_table.Warn(std::move(reading));
 }
