@@ -102,8 +102,9 @@ class Conventions(ProgramTest):
 
     def test_a_file_of_rows_may_name_its_convention(self):
         self.write("rows.toml", 'dh_convention = "standard"\n' + rows_text("dh"))
-        self.write("model.toml", "".join(f"link{i + 1} = [{{ sphere = {RADIUS}, xyz = {row[-1]} }}]\n"
-                                         for i, row in enumerate(ROWS)))
+        self.write("model.toml", "".join(
+            f"link{i + 1} = [{{ sphere = {RADIUS}, xyz = {row[-1]} }}]\n"
+            for i, row in enumerate(ROWS)))
         campaign = ROBOT + 'dh = "rows.toml"\nmodel = "model.toml"\n' + REST
         self.expect_distances(self.run_campaign(campaign=campaign), "standard")
         self.assertIn('expected "standard", as rows.toml says', self.run_campaign(
@@ -112,8 +113,8 @@ class Conventions(ProgramTest):
     def test_inspect_names_the_convention_and_places_the_tip(self):
         self.write("cell.toml", ARM)
         for convention in ("modified", "standard"):
-            lines = self.call("inspect", "cell.toml", "--set", f"robot.r.dh_convention={convention}",
-                              code=0).out.splitlines()
+            lines = self.call("inspect", "cell.toml", "--set",
+                              f"robot.r.dh_convention={convention}", code=0).out.splitlines()
             self.assertIn(["r", convention], [line.split()[:2] for line in lines])
             for frame, X_FB in (("the world", pose(BASE, (0, 0, YAW))), ("its base", np.eye(4))):
                 [line] = [line for line in lines if frame in line]
@@ -192,7 +193,8 @@ class Conventions(ProgramTest):
         for overrides, words in (
                 (("robot.r.dh_convention=craig",), "standard"),
                 (("robot=[{ name = 'r', urdf = 'r.urdf' }]", STANDARD), "`dh` rows only"),
-                ((STANDARD, "robot.r.dh.+={ link = 'ball_proximal', type = 'fixed' }"), "new name")):
+                ((STANDARD, "robot.r.dh.+={ link = 'ball_proximal', type = 'fixed' }"),
+                 "new name")):
             self.assertIn(words, self.run_campaign(*overrides, campaign=SLIDER, code=2).err)
 
 

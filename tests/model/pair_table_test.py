@@ -64,7 +64,8 @@ class PairTable(ProgramTest):
         self.assertIn("margin 7.5 mm", wanted)
         german = ('Prüfliste;;;;;;\r\nBody A;Body B;Status;Margin (mm);Reason;Notes;\r\n'
                   'r/ball;m;Allowed;;"Führung; so gewollt";AB;\r\n;;;;;;\r\n# more;;;;;;\r\n'
-                  "r/cap;'=lamp;exclude;-;;;\r\nr/ball;r/cap;check;;;;\r\nr/*;roof;rule;7,5;Spalt;;\r\n")
+                  "r/cap;'=lamp;exclude;-;;;\r\nr/ball;r/cap;check;;;;\r\n"
+                  "r/*;roof;rule;7,5;Spalt;;\r\n")
         plain = ('status,reason,body_b,body_a,margin\nallow,Führung; so gewollt,m,r/ball,\n'
                  'exclude,,=lamp,r/cap,\ncheck,,r/cap,r/ball,\nrule,Spalt,roof,r/*,7.5 mm')
         for text, encoding in ((german, "cp1252"), (german.replace(";", "\t").replace(
@@ -88,7 +89,8 @@ class PairTable(ProgramTest):
                 self.assertFalse(field.startswith(("=", "+", "-", "@")), field)
         self.assertEqual(rows[0]["reason"], "'=1+1; \"guides\", 5 µm\nand more")
         self.assertEqual(self.written(TABLE, name="again.csv"), rows)
-        keys, table = self.run_campaign(campaign=CELL + PAIRS), self.run_campaign(TABLE, campaign=CELL)
+        keys = self.run_campaign(campaign=CELL + PAIRS)
+        table = self.run_campaign(TABLE, campaign=CELL)
         self.assertEqual(table.err.count("warning"), keys.err.count("warning"))
         self.assertEqual(table.sample_bytes(), keys.sample_bytes())
         self.assertEqual(table.summary["assumptions"], keys.summary["assumptions"])
@@ -106,11 +108,12 @@ class PairTable(ProgramTest):
         self.assertIn("(0 excluded)", without_srdf.out)
         self.assertRegex(without_srdf.err, "pairs.csv:3: .*no file excludes them")
 
-        self.write("pairs.csv", HEADER + "r/ball,roof,assumed,,,\nr/cap,r/ball,assumed,,,@ review\n")
+        self.write("pairs.csv",
+                   HEADER + "r/ball,roof,assumed,,,\nr/cap,r/ball,assumed,,,@ review\n")
         loaded = self.inspect(TABLE)
         self.assertRegex(loaded.err, "pairs.csv:2: .*they are judged")
-        self.assertEqual([(row["status"], row["reason"]) for row in self.written(TABLE, name="b.csv")],
-                         [("assumed", "'@ review")])
+        [row] = self.written(TABLE, name="again.csv")
+        self.assertEqual([(row["status"], row["reason"])], [("assumed", "'@ review")])
 
     def test_pairs_that_always_touch_are_not_written_as_allowed(self):
         link = ('<link name="{}"><collision><origin xyz="{} 0 0"/><geometry><sphere radius="0.1"/>'
@@ -130,7 +133,8 @@ class PairTable(ProgramTest):
         own = 'allow = [["r/cap", "roof"]]\nrule = [{ bodies = ["r/*", "roof"], margin = 0.002 }]\n'
         wanted = self.inspect(campaign=CELL + PAIRS + phases + own).out
         rows = self.written(campaign=CELL + PAIRS + phases + own)
-        self.assertEqual([(row["body_b"], row["status"]) for row in rows if row["phase"] == "docked"],
+        docked = [row for row in rows if row["phase"] == "docked"]
+        self.assertEqual([(row["body_b"], row["status"]) for row in docked],
                          [("m", "allow"), ("roof", "allow"), ("roof", "rule")])
         self.assertEqual(self.inspect(TABLE, campaign=CELL + phases).out, wanted)
         self.assertRegex(self.inspect(TABLE, campaign=CELL + phases.replace("docked", "dock"),
@@ -148,18 +152,21 @@ class PairTable(ProgramTest):
         before = by_table("r/ball,m,rule,5,5,\n")
         for row, key, words in (
                 ("r/ball,m,allow,,,", "allow=[['r/ball', 'm']]", "now allowed"),
-                ("r/ball,m,rule,5,4,", "rule=[{bodies=['r/ball', 'm'], margin=0.005, clearance=0.004}]",
+                ("r/ball,m,rule,5,4,",
+                 "rule=[{bodies=['r/ball', 'm'], margin=0.005, clearance=0.004}]",
                  "a smaller clearance")):
             found = changes(before, by_table(row))
             self.assertIn(words, str(found))
-            self.assertEqual(found, changes(before, self.run_campaign("pairs." + key, campaign=CELL)))
+            by_key = self.run_campaign("pairs." + key, campaign=CELL)
+            self.assertEqual(found, changes(before, by_key))
         self.call("compare", before.log, by_table("r/ball,m,rule,6,6,why\n").log, code=0)
 
     def test_nothing_is_passed_over(self):
         for text, message in (
                 (HEADER + "r/ball,m,alow,,,", 'pairs.csv:2: the status is "alow"'),
                 (HEADER + "r/ball,roof,,1,,", 'pairs.csv:2: the status is ""'),
-                (HEADER + "\nr/bal,roof,assumed,,,", 'pairs.csv:3: .*"r/bal", which matches no body'),
+                (HEADER + "\nr/bal,roof,assumed,,,",
+                 'pairs.csv:3: .*"r/bal", which matches no body'),
                 (HEADER + "r/ball,,allow,,,", "pairs.csv:2: body_b is empty"),
                 (HEADER + "r/ball,r/ball,allow,,,", "pairs.csv:2: .*two different bodies"),
                 (HEADER + "r/ball,roof,allow,,5,", "pairs.csv:2: .*nobody checks"),
@@ -170,9 +177,11 @@ class PairTable(ProgramTest):
                 (HEADER + "r/ball,roof,rule,1,5,,", "pairs.csv:2: the row has 7 fields"),
                 (HEADER + 'r/ball,roof,rule,"1,500",,', "pairs.csv:2: the comma"),
                 ("r/ball,roof,check,,,\n" + HEADER, "pairs.csv:1: this could be a pair"),
-                (HEADER.replace("clearance", "clearence"), 'pairs.csv:1: .*did you mean "clearance"'),
+                (HEADER.replace("clearance", "clearence"),
+                 'pairs.csv:1: .*did you mean "clearance"'),
                 (HEADER.replace("reason", "") + "r/ball,roof,check,,,5", "pairs.csv:2: .*no title"),
-                (HEADER.replace(" [mm]", "") + "r/ball,roof,rule,5,,", "pairs.csv:2: .*would be metres"),
+                (HEADER.replace(" [mm]", "") + "r/ball,roof,rule,5,,",
+                 "pairs.csv:2: .*would be metres"),
                 ("body_a,status\n", 'pairs.csv:1: no column is named "body_b"'),
                 ("", "pairs.csv: the file is empty")):
             with self.subTest(message):

@@ -61,11 +61,13 @@ class PairCsvReader {
       const std::string& title = layout_.title(column);
       const auto names_it = [&](const std::string& name) { return layout_.IsNamed(column, name); };
       if (title.empty() || std::ranges::any_of(known, names_it)) continue;
-      if (!Lowercase(title).starts_with("note")) {
-        throw InputError(layout_.header(),
-                         fmt::format("the column \"{:.80}\" is unknown, and is no remark, whose "
-                                     "title begins with \"note\"; {}",
-                                     title, Suggest(Lowercase(layout_.name(column)), known)));
+      const auto begins_it = [&](const char* word) { return Lowercase(title).starts_with(word); };
+      if (std::ranges::none_of(std::array{"note", "remark", "comment"}, begins_it)) {
+        throw InputError(
+            layout_.header(),
+            fmt::format("the column \"{:.80}\" is unknown (to keep it as remarks, begin "
+                        "its title with \"note\"); {}",
+                        title, Suggest(Lowercase(layout_.name(column)), known)));
       }
       Note(layout_.header(), Checked("unused-column", {title},
                                      fmt::format("the column \"{}\" holds remarks", title)));
