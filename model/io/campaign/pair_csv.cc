@@ -145,7 +145,7 @@ class PairCsvReader {
     const auto fail = [&](const std::string& problem) {
       throw InputError(place, fmt::format("{} is {:.40}{}", layout_.title(column), field, problem));
     };
-    if (!(*length >= 0 && *length <= kLargestLength))
+    if (*length < 0 || *length > kLargestLength)
       fail(fmt::format("; expected a length from 0 to {} m", kLargestLength));
     // Metres. Far above any margin, and the least that a sheet in millimetres is likely to hold.
     constexpr double kLooksLikeMillimetres = 0.5;
