@@ -91,13 +91,13 @@ void MeasureMotions(const Campaign& campaign, ChainRecord& chain, Inputs& inputs
       }
       if (!IsMonitored(scenario.kind)) continue;
     }
-    inputs.Assume(Open(
-        "chain-motion", {scenario.name},
-        fmt::format("Scenario {} moves each joint by itself, so it does not "
-                    "keep both grasps of {}.",
-                    scenario.name, chain.payloads.front().payload),
-        "Give the motion as a trajectory, or tie the scenario to other phases with `phase`.", "",
-        Stake::kRun));
+    inputs.Assume(
+        Open("chain-motion", {scenario.name},
+             fmt::format("Scenario {} moves each joint by itself, so it does not "
+                         "keep both grasps of {}.",
+                         scenario.name, chain.payloads.front().payload),
+             "Give the motion as a trajectory, or tie the scenario to other phases with `phase`.",
+             "", Stake::kRun));
   }
 }
 

@@ -21,10 +21,11 @@ CriterionKind CheckerMotionCriterion();
 
 const std::vector<CriterionKind>& CriterionKinds() {
   static const std::vector kinds = {
-      AnswerCriterion(),     MissCriterion(),          MissProbabilityCriterion(),
-      FalseAlarmCriterion(), OverstatementCriterion(), SampleCountCriterion(),
-      LatencyCriterion(),    GroundTestCriterion(),    CoverageCriterion(),
-      ChainCriterion(),      ProofCriterion(),      MotionCriterion(),        CheckerMotionCriterion(),
+      AnswerCriterion(),        MissCriterion(),          MissProbabilityCriterion(),
+      FalseAlarmCriterion(),    OverstatementCriterion(), SampleCountCriterion(),
+      LatencyCriterion(),       GroundTestCriterion(),    CoverageCriterion(),
+      ChainCriterion(),         ProofCriterion(),         MotionCriterion(),
+      CheckerMotionCriterion(),
   };
   return kinds;
 }
