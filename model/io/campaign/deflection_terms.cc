@@ -153,6 +153,9 @@ void ReadBoom(const Setting& entry, const Setting& table, const MountedRobot& ro
       {"bending_stiffness", "torsional_stiffness", "diameter", "thermal_expansion", "from", "to"});
   const int described = robot.FindLink(entry.key(), entry);
   Boom boom{.p_LEnd = FarthestChild(robot.description, described)};
+  // A standard DH row is two links. The second is at its far end, and the first holds its length.
+  const bool is_distal = robot.description.dh_convention == "standard" && described % 2 == 1;
+  if (is_distal) boom = {robot.description.JointAbove(described).X_PJ.inverse().translation()};
   if (const auto from = entry.Find("from")) boom.p_LRoot = from->Vector(Dimension::kLength);
   if (const auto to = entry.Find("to")) boom.p_LEnd = to->Vector(Dimension::kLength);
   if (boom.p_LRoot == boom.p_LEnd) entry.Fail("has no length; give its far end in `to`");
@@ -171,6 +174,7 @@ void ReadBoom(const Setting& entry, const Setting& table, const MountedRobot& ro
   Flex& flex = cell.links[robot.links[described]].flex;
   flex.strain = expansion * Magnitude(table, "temperature_change", Dimension::kTemperature);
   flex.boom = boom;
+  if (is_distal) cell.links[robot.links[described - 1]].flex.strain = flex.strain;
 }
 
 void ReadThermalGrowth(const Setting& table, const MountedRobot& robot, Cell& cell) {
