@@ -93,10 +93,8 @@ MotionRunner::MotionRunner(const MotionTools& tools, const ScenarioSettings& sce
     : tools_(tools),
       scenario_(scenario),
       seed_(seed),
-      scenario_cell_(
-          std::make_shared<exact::ContinuousOracle>(
-              scenario.tracking_errors.empty() ? tools.oracle : tools.widened.at(scenario.name)),
-          scenario),
+      oracle_(std::make_shared<exact::ContinuousOracle>(
+          scenario.tracking_errors.empty() ? tools.oracle : tools.widened.at(scenario.name))),
       replanner_(tools.replanner),
       monitor_(tools.monitor
                    ? TestRuntimeMonitor(*tools.monitor)
@@ -117,19 +115,20 @@ std::optional<RunMotion> MotionRunner::Run(std::int64_t number, const Route::Poi
 
 std::optional<RunMotion> MotionRunner::Move(const MotionCase& motion,
                                             const Route::Points& generated) {
+  const ScenarioCell scenario_cell(oracle_, motion.scenario);
   if (scenario_.kind == ScenarioKind::kEdges)
-    return HuntEdge(motion, scenario_cell_, *checker_, generated);
+    return HuntEdge(motion, scenario_cell, *checker_, generated);
   RunMotion run;
   if (!replanner_ || !IsMonitored(scenario_.kind)) {
-    run.simulated = FollowTrajectory(motion.scenario, scenario_cell_);
+    run.simulated = FollowTrajectory(motion.scenario, scenario_cell);
     run.judged = JudgeMotion(motion, run.simulated, nullptr);
     if (checker_) TimeAlarms(motion, *checker_, run);
     return run;
   }
-  const std::optional<MotionPlan> plan = PlanMotion(motion, scenario_cell_, generated);
+  const std::optional<MotionPlan> plan = PlanMotion(motion, scenario_cell, generated);
   if (!plan) return std::nullopt;
-  run.simulated = Simulate(motion, *plan, scenario_cell_, monitor_.get(), &*replanner_);
-  const Simulated unmonitored = Simulate(motion, *plan, scenario_cell_, nullptr, &*replanner_);
+  run.simulated = Simulate(motion, *plan, scenario_cell, monitor_.get(), &*replanner_);
+  const Simulated unmonitored = Simulate(motion, *plan, scenario_cell, nullptr, &*replanner_);
   run.judged = JudgeMotion(motion, run.simulated, &unmonitored);
   if (scenario_.kind == ScenarioKind::kGenerated) run.judged.witness.generated = plan->waypoints;
   return run;

@@ -48,7 +48,7 @@ class MotionRunner {
   const MotionTools& tools_;
   const ScenarioSettings& scenario_;
   std::uint64_t seed_;
-  ScenarioCell scenario_cell_;
+  std::shared_ptr<exact::ContinuousOracle> oracle_;
   std::optional<Replanner> replanner_;
   std::unique_ptr<TestedMonitor> monitor_;
   std::unique_ptr<Checker> checker_;  ///< Null unless the scenario tests it.

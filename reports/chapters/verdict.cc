@@ -14,7 +14,13 @@ namespace {
 
 constexpr std::size_t kReasonsOnFirstScreen = 6;
 constexpr std::size_t kReasonsBesideFixes = 4;
-constexpr const char* kNoWorstCase = "No deflection is given, so the worst case was not assessed.";
+
+const char* NoWorstCase(const PartRecord& record) {
+  return MotionEnvelopes(record).size() > 1
+             ? "No deflection is given, so only the motions with a tracking error have a worst "
+               "case."
+             : "No deflection is given, so the worst case was not assessed.";
+}
 
 std::string TimeLimitCaveat(const Statistics& statistics) {
   std::string shares;
@@ -239,7 +245,7 @@ Line FirstLine(const LoggedRun& run) {
 Blocks TerminalOpening(const LoggedRun& run) {
   const PartRecord& record = run.record;
   Blocks blocks = {FirstLine(run)};
-  if (!record.worst_case_assessed) blocks.emplace_back(Caveat{kNoWorstCase});
+  if (!record.worst_case_assessed) blocks.emplace_back(Caveat{NoWorstCase(record)});
   if (record.time_limited) blocks.emplace_back(Caveat{TimeLimitCaveat(record.statistics)});
   if (VerdictOf(run.whole) == Verdict::kRejected) return blocks;
   for (const std::string& caveat : OwnShapesCaveat(record)) blocks.emplace_back(Caveat{caveat});
@@ -279,7 +285,7 @@ std::vector<std::string> Caveats(const PartRecord& record) {
     caveats.emplace_back(
         "The checker does not name all its pairs, so one pair's alarm may hide another's miss.");
   }
-  if (!record.worst_case_assessed) caveats.emplace_back(kNoWorstCase);
+  if (!record.worst_case_assessed) caveats.emplace_back(NoWorstCase(record));
   if (const auto waived = std::ranges::count(record.findings, true, &Finding::waived); waived > 0) {
     caveats.push_back(
         fmt::format("The verdict leaves out the misses of {}.", CountOf(waived, "waived finding")));

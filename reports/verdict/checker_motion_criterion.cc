@@ -67,7 +67,8 @@ class CheckerMotionJudge {
         "Add a sampler, such as kind = \"hunt\", whose findings say what to fix.");
     Add({"ALARM-LEAD", "Least alarm lead", "From the start of an unbroken alarm to the contact",
          FormatTime, true},
-        results_.least_lead, limits.min_lead, MotionFault::kShortLead, "Widen the margin.");
+        results_.least_lead, limits.min_lead, MotionFault::kShortLead,
+        results_.contacts > 0 ? "Widen the margin." : "Give it a motion into a contact.");
     JudgedCriterion& row =
         Add({"ALARM", "Contacts with no alarm before them",
              fmt::format("Of {}, found by the continuous oracle",

@@ -26,18 +26,18 @@ FAULTS = [
      ["obstacle.port.xyz=[0.2, 0, 2.1]"], "deliver", "MOTION-CONTACT-N"),
     ("the port's pose is known only to 150 mm",
      ["obstacle.port.uncertainty.translation=0.15"], "deliver", "MOTION-CONTACT-W"),
-    ("the aft base may tilt by a degree",
-     ["robot.aft.uncertainty.rotation=1deg"], "deliver", "MOTION-CONTACT-W"),
+    ("the aft base may tilt by four degrees",
+     ["robot.aft.uncertainty.rotation=4deg"], "deliver", "MOTION-CONTACT-W"),
     ("the grasp may slip by 150 mm",
      ["payload.battery_unit.uncertainty.translation=0.15"], "deliver", "MOTION-CONTACT-W"),
-    ("the thrusters bend the aft arm forty times as far",
-     ["robot.aft.deflection.tables.thrusters.factor=40"], "deliver", "MOTION-CONTACT-W"),
+    ("the thrusters bend the aft arm a hundred times as far",
+     ["robot.aft.deflection.tables.thrusters.factor=100"], "deliver", "MOTION-CONTACT-W"),
     ("the joints lag by half a degree",
      ["scenario.handover.tracking_error=0.5deg"], "deliver", "MOTION-CONTACT-W"),
     ("the last point has a velocity, so the spline swings into the port",
-     ["scenario.handover.file=swing.csv"], "deliver", "MOTION-CONTACT-N"),
+     ["scenario.handover.file=HERE/swing.csv"], "deliver", "MOTION-CONTACT-N"),
     ("the table of pairs has the checker skip the port",
-     ["pairs.table=skip.csv"], "deliver", "MOTION-ALARM-overtravel"),
+     ["pairs.table=HERE/skip.csv"], "deliver", "MOTION-ALARM-overtravel"),
     ("the checker is asked only every two seconds",
      ["scenario.overtravel.cycle=2"], "deliver", "MOTION-ALARM-overtravel"),
 ]
@@ -54,10 +54,13 @@ class Handover(ProgramTest):
     def test_each_planted_fault_rejects_it(self):
         self.write("skip.csv", (FILES / "pairs.csv").read_text() + "port,*,exclude,,Far away\n")
         rows = [row.split(",") for row in (FILES / "handover.csv").read_text().splitlines()]
-        rows[-1][rows[0].index("aft/shoulder_pitch_velocity")] = "0.5"
+        rows[-1][rows[0].index("aft/shoulder_pitch_velocity")] = "2"
         self.write("swing.csv", "".join(",".join(row) + "\n" for row in rows))
         for fault, overrides, phase, criterion in FAULTS:
             with self.subTest(fault):
+                overrides = [one.replace("HERE", str(self.folder)) for one in overrides]
+                if not criterion.startswith("MISS"):
+                    overrides.append("sampler=[]")
                 summary = self.run_campaign(*FEW, *overrides, campaign=CAMPAIGN, code=1).summary
                 self.assertEqual(summary["verdict"], "rejected")
                 part, = (part for part in summary["parts"] if part["phase"] == phase)

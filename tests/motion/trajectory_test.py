@@ -175,6 +175,11 @@ class Messages(FileTest):
         self.move(*path, more="events = [{ at = 1, add = 'roof' }]", code=2)
         self.move(*path, kind="recording", code=2)
 
+    def test_no_speed_tells_which_way_an_untimed_path_turns(self):
+        self.move(TURRET, "slew", [(3,), (-3,)], code=1)
+        self.assert_open(self.move(TURRET, "slew", [(6,), (0.2,)]), "wrapped-angle")
+        self.move(TURRET, "slew", [(3,), (-3,)], more="unwrap = false", code=0)
+
     def test_columns_may_stand_in_the_campaign(self):
         time, lift, speed = map(list, zip(*POINTS))
         columns = f"columns = {{ time = {time}, lift = {lift}, lift_velocity = {speed} }}"

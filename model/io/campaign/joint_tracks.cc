@@ -30,7 +30,8 @@ class TrackReader {
                          fmt::format("{} has no value in any row; export it again",
                                      cell_.joints[track.joint].name));
       }
-      if (cell_.joints[track.joint].motion == Motion::kTurns) UnwrapAngles(track);
+      if (cell_.joints[track.joint].motion == Motion::kTurns)
+        UnwrapAngles(track, time_column != kNone);
       if (kind == ScenarioKind::kRecording) FillHolds(track);
     }
     BendTracks(table_, kind, cell_, rows_, time_column != kNone, read_);
@@ -80,8 +81,12 @@ class TrackReader {
          false});
   }
 
-  void UnwrapAngles(JointTrack& track) {
-    const std::vector<LongStep> steps = FindLongSteps(track.path);
+  void UnwrapAngles(JointTrack& track, bool is_timed) {
+    std::vector<LongStep> steps = FindLongSteps(track.path);
+    for (LongStep& step : steps) {
+      // No speed tells, and a planner turns a continuous joint the short way.
+      if (!is_timed && cell_.joints[track.joint].is_continuous) step.wrap = Wrap::kLikely;
+    }
     if (steps.empty()) return;
     read_.has_long_step = true;
     if (const std::optional<Setting> key = table_.Find("unwrap")) {
