@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <numbers>
 #include <numeric>
+#include <optional>
+#include <span>
 #include <tuple>
 
 #include "base/supervision.h"
@@ -30,6 +32,20 @@ struct EdgeUse {
   int direction;
 };
 
+/// Where there are many, it first deals them out by their lower vertex, which leaves short runs.
+void SortByEdge(std::vector<EdgeUse>& uses, std::size_t vertices) {
+  if (uses.size() < vertices / 8) return SortUnlessCancelled(uses, &EdgeUse::edge);
+  std::vector<std::size_t> next(vertices + 1);
+  for (const EdgeUse& use : uses) ++next[(use.edge >> 32U) + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<EdgeUse> dealt(uses.size());
+  for (const EdgeUse& use : uses) dealt[next[use.edge >> 32U]++] = use;
+  ThrowIfCancelled();
+  for (std::size_t vertex = 0, first = 0; vertex < vertices; first = next[vertex++])
+    std::ranges::sort(std::span(dealt).subspan(first, next[vertex] - first), {}, &EdgeUse::edge);
+  uses = std::move(dealt);
+}
+
 /// Sorted, so that the uses of one edge are adjacent.
 std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& triangles) {
   std::vector<EdgeUse> uses;
@@ -45,12 +61,11 @@ std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& 
           {low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index, from < to ? 1 : -1});
     }
   }
-  SortUnlessCancelled(uses, &EdgeUse::edge);
+  SortByEdge(uses, mesh.vertices.size());
   return uses;
 }
 
-Component Classify(const TriangleMesh& mesh, std::vector<int> triangles) {
-  const std::vector<EdgeUse> uses = EdgeUses(mesh, triangles);
+Component Classify(const std::vector<EdgeUse>& uses, std::vector<int> triangles) {
   Component component{std::move(triangles), true, true};
   for (std::size_t first = 0, last = 0; first < uses.size(); first = last) {
     int balance = 0;
@@ -61,6 +76,22 @@ Component Classify(const TriangleMesh& mesh, std::vector<int> triangles) {
     if (balance != 0) component.oriented = false;
   }
   return component;
+}
+
+Component Classify(const TriangleMesh& mesh, std::vector<int> triangles) {
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, triangles);
+  return Classify(uses, std::move(triangles));
+}
+
+/// The component of joined triangles, if no edge is in more than two of them, as in most meshes.
+/// Three or more such triangles have no repeats, and no shells to keep apart.
+std::optional<Component> ClassifyPlain(const TriangleMesh& mesh, const std::vector<int>& joined) {
+  if (joined.size() < 3) return std::nullopt;
+  const std::vector<EdgeUse> uses = EdgeUses(mesh, joined);
+  for (std::size_t use = 2; use < uses.size(); ++use) {
+    if (uses[use].edge == uses[use - 2].edge) return std::nullopt;
+  }
+  return Classify(uses, joined);
 }
 
 std::vector<int> WithoutRepeats(const TriangleMesh& mesh, const std::vector<int>& triangles) {
@@ -164,6 +195,10 @@ std::vector<Component> FindComponents(const TriangleMesh& mesh) {
   std::iota(all.begin(), all.end(), 0);
   std::vector<Component> components;
   for (std::vector<int>& group : JoinThroughEdges(mesh, std::move(all), false)) {
+    if (std::optional<Component> plain = ClassifyPlain(mesh, group)) {
+      components.push_back(std::move(*plain));
+      continue;
+    }
     // A two-sided export lists each triangle twice, which would cancel the inside. Two solids that
     // share a face, on the other hand, need both copies of it.
     Component component = Classify(mesh, WithoutRepeats(mesh, group));

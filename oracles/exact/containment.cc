@@ -75,7 +75,15 @@ std::optional<Eigen::Vector3d> FindContained(const PlacedSolid& inner, const Pla
   };
   const double rounding = kBoxRounding * (magnitude(inner) + magnitude(outer));
 
+  const Eigen::Array3d center_O = outer.solid.shells_extent_B.center();
+  const Eigen::Array3d half_O = outer.solid.shells_extent_B.sizes().array() / 2 + 2 * rounding;
   for (const Solid::Piece& piece : inner.solid.pieces) {
+    // One coordinate of one vertex rules out most pieces.
+    const auto is_beside = [&](int axis) {
+      const double along = X_OI.linear().row(axis).dot(piece.extremes_B[0]) + X_OI(axis, 3);
+      return std::abs(along - center_O[axis]) > half_O[axis];
+    };
+    if (is_beside(0) || is_beside(1) || is_beside(2)) continue;
     Eigen::AlignedBox3d extent_O;
     const auto may_fit = [&](const Eigen::AlignedBox3d& box) {
       return (extent_O.min().array() >= box.min().array() - rounding).all() &&

@@ -25,12 +25,15 @@ DeflectionBound::DeflectionBound(const ExactCell& exact_cell)
       errors_(exact_cell.cell.bodies.size()),
       change_(exact_cell.cell),
       give_(exact_cell.cell.links.size()),
+      depths_(exact_cell.cell.links.size()),
+      at_most_by_level_(exact_cell.cell.bodies.size()),
       give_changed_(exact_cell.cell.links.size()),
       X_LP_(exact_cell.cell.links.size()),
       levels_(exact_cell.cell.bodies.size()) {
   const Cell& cell = exact_cell.cell;
   for (int index = 1; index < std::ssize(cell.links); ++index) {
     const Link& link = cell.links[index];
+    depths_[index] = depths_[link.parent] + 1;
     if (link.flex.play > 0 || link.flex.compliance > 0 || link.flex.boom ||
         cell.links[link.parent].flex.strain > 0) {
       flexing_links_.push_back(index);
@@ -45,6 +48,7 @@ DeflectionBound::DeflectionBound(const ExactCell& exact_cell)
     const Reach* reach = exact_cell.reaches[body].get();
     if (reach == nullptr) continue;
     flexing_bodies_.push_back(body);
+    at_most_by_level_[body].resize(depths_[cell.bodies[body].link] + 1);
     own_joint_[body] = OwnJoint(body, *reach);
     const Flex& flex = cell.links[cell.bodies[body].link].flex;
     own_growth_[body] = flex.strain * reach->From(Eigen::Vector3d::Zero(), Eigen::Vector3d::Zero());
@@ -134,8 +138,8 @@ std::pair<Eigen::Vector3d, Eigen::Vector3d> DeflectionBound::PointAndAxis(const 
   return {pivot == kBoomRoot ? boom.p_LRoot : boom.p_LEnd, Eigen::Vector3d::Zero()};
 }
 
-template <class ReachFrom>
-double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) const {
+template <class ReachFrom, class Note>
+double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach, Note note) const {
   const Cell& cell = exact_cell_->cell;
   double sum = cell.bodies[body].fixed_deflection + own_growth_[body];
   std::size_t level = 0;
@@ -156,6 +160,7 @@ double DeflectionBound::Displacement(int body, int ancestor, ReachFrom reach) co
           give.twist * from_axis +
           length * IntegrateProduct(give.root_curvature, give.end_curvature, from_root, from_end);
     }
+    note(level, sum);
     if (index == ancestor) return sum;
     sum += give.growth;
     if (give.joint == 0) continue;
@@ -213,20 +218,30 @@ void DeflectionBound::Update(std::span<const double> q, std::span<const Eigen::I
     if (!is_stale) continue;
     const BoxTree& tree = exact_cell_->solids[body]->tree;
     const Eigen::Vector3d p_WCenter = X_WL[own_link] * tree.p_BCenter;
-    at_most_[body] = Displacement(body, 0, [&](int link, std::size_t, Pivot pivot) {
+    const auto reach_of_ball = [&](int link, std::size_t, Pivot pivot) {
       const auto [p_L, axis_L] = PointAndAxis(cell.links[link], pivot);
       const Eigen::Vector3d p_LCenter =
           X_WL[link].linear().transpose() * (p_WCenter - X_WL[link].translation());
       return DistanceFromAxis(p_LCenter - p_L, axis_L) + tree.radius;
-    });
+    };
+    double errors = 0;
     for (const BodyError& error : errors_[body]) {
       const PoseError& described = *error.acting.error;
       const auto [shift, turn] = described.In(q);
       const Eigen::Vector3d p_WQ = X_WL[error.acting.link] * described.p_LQ;
-      at_most_[body] += shift + turn * ((p_WCenter - p_WQ).norm() + tree.radius);
+      errors += shift + turn * ((p_WCenter - p_WQ).norm() + tree.radius);
     }
+    std::vector<double>& by_level = at_most_by_level_[body];
+    Displacement(body, 0, reach_of_ball,
+                 [&](std::size_t level, double sum) { by_level[level] = sum + errors; });
+    at_most_[body] = by_level.back();
   }
   is_first_ = false;
+}
+
+double DeflectionBound::AtMostBelow(int body, int ancestor) const {
+  const std::vector<double>& by_level = at_most_by_level_[body];
+  return by_level.empty() ? at_most_[body] : by_level[by_level.size() - 1 - depths_[ancestor]];
 }
 
 DeflectionBound::Level& DeflectionBound::LevelOf(int body, std::size_t level) {
@@ -256,7 +271,7 @@ double DeflectionBound::ExactShare(int body, BodyError& error) {
 double DeflectionBound::ExactDisplacement(int body, int ancestor) {
   const Reach* reach = exact_cell_->reaches[body].get();
   if (reach == nullptr) return at_most_[body];
-  double sum = Displacement(body, ancestor, [&](int link, std::size_t number, Pivot pivot) {
+  const auto exact_reach = [&](int link, std::size_t number, Pivot pivot) {
     Level& level = LevelOf(body, number);
     std::optional<double>& known = level.reaches[pivot];
     if (!known) {
@@ -264,7 +279,8 @@ double DeflectionBound::ExactDisplacement(int body, int ancestor) {
       known = reach->From(level.X_BL * p_L, level.X_BL.linear() * axis_L);
     }
     return *known;
-  });
+  };
+  double sum = Displacement(body, ancestor, exact_reach, [](std::size_t, double) {});
   for (BodyError& error : errors_[body]) {
     if (ancestor <= error.acting.counts_from) sum += ExactShare(body, error);
   }

@@ -27,6 +27,11 @@ class DeflectionBound {
   /// A cheap bound on the body's share of any pair's δ.
   [[nodiscard]] double AtMost(int body) const { return at_most_[body]; }
 
+  /// A closer bound on the δ of a pair without an override, whose bodies' links meet at `ancestor`.
+  [[nodiscard]] double AtMost(const Pair& pair, int ancestor) const {
+    return AtMostBelow(pair.a, ancestor) + AtMostBelow(pair.b, ancestor);
+  }
+
  private:
   /// Rotations that a link's flexure allows at this configuration.
   struct Give {
@@ -64,9 +69,11 @@ class DeflectionBound {
   /// Returns whether the link's give may have changed.
   bool UpdateGive(int index);
   /// How far the body can move in the frame of `ancestor`. `reach(link, level, pivot)` gives its
-  /// reach from a pivot of the link that is `level` above its own.
-  template <class ReachFrom>
-  [[nodiscard]] double Displacement(int body, int ancestor, ReachFrom reach) const;
+  /// reach from a pivot of the link that is `level` above its own. `note(level, displacement)` is
+  /// told how far it can move in the frame of each link on the way.
+  template <class ReachFrom, class Note>
+  double Displacement(int body, int ancestor, ReachFrom reach, Note note) const;
+  [[nodiscard]] double AtMostBelow(int body, int ancestor) const;
   [[nodiscard]] Level& LevelOf(int body, std::size_t level);
   [[nodiscard]] double ExactShare(int body, BodyError& error);
   [[nodiscard]] double ExactDisplacement(int body, int ancestor);
@@ -86,6 +93,9 @@ class DeflectionBound {
   std::span<const Eigen::Isometry3d> X_WL_;
   std::vector<Give> give_;
   std::vector<double> at_most_;
+  std::vector<int> depths_;  ///< For each link, how many are above it.
+  /// For each flexing body, the same bound in the frame of each link from its own upwards.
+  std::vector<std::vector<double>> at_most_by_level_;
   std::vector<char> give_changed_;                      ///< For each link, by the last update.
   std::vector<std::optional<Eigen::Isometry3d>> X_LP_;  ///< For each link, once it is needed.
   std::vector<std::vector<Level>> levels_;              ///< For each body, those needed so far.

@@ -21,6 +21,9 @@ constexpr double kSmallMove = 0.2;
 // Metres, for balls, and for a gap that is carried to another pose. Generous, since it costs
 // nothing.
 constexpr double kPoseRounding = 1e-6;
+// Of the two radii and the distance in question: 64 units of single roundoff, for a box that is
+// stored in floats. docs/oracle.md derives it.
+constexpr double kRootBoxRounding = 0x1p-18;
 // A pair that is standing still is measured this many times as far as is needed, so that the
 // answer outlasts a change in δ or in the least distance.
 constexpr double kLookAhead = 1.5;
@@ -32,6 +35,13 @@ struct Candidate {
   int trees;  ///< Into the oracle's posed trees; kNone if the pair is standing still.
 };
 
+/// A pair whose verdicts are known, and whose distance may yet be the least.
+struct Estimate {
+  double distance;  ///< An upper bound.
+  double deflection;
+  Candidate candidate;
+};
+
 /// A lower bound on a pair's distance, which holds until its bodies move against each other.
 struct CachedBound {
   std::uint64_t pose = 0;  ///< The last at which it is known to hold.
@@ -39,11 +49,32 @@ struct CachedBound {
   bool touches = false;  ///< Found in contact, and neither body has moved at all since.
 };
 
-/// A body's ball in the world, and a bound on its share of δ.
+/// A body's ball and root box in the world, and a bound on its share of δ.
 struct BodyBall {
   Eigen::Vector3d p_WCenter = Eigen::Vector3d::Zero();
   double radius = 0;
   double deflection = 0;
+  Eigen::Matrix3d R_OW = Eigen::Matrix3d::Identity();  ///< O is its root box, with the same centre.
+  Eigen::Array3d half_O = Eigen::Array3d::Zero();
+
+  void Place(const BoxTree& tree, const Eigen::Isometry3d& X_WB) {
+    const BoxNode& root = tree.nodes.front();
+    Eigen::Matrix3d R_OB;
+    for (int i = 0; i < 3; ++i) {
+      half_O[i] = root.half[i][0];
+      for (int k = 0; k < 3; ++k) R_OB(i, k) = root.axes[i][k][0];
+    }
+    R_OW = R_OB * X_WB.linear().transpose();
+    p_WCenter = X_WB * tree.p_BCenter;
+    radius = tree.radius;
+  }
+
+  /// Whether the other's ball is proven to be further than `limit` from this body's box.
+  [[nodiscard]] bool IsBoxClearOf(const BodyBall& other, double limit) const {
+    const Eigen::Array3d p_O = R_OW * (other.p_WCenter - p_WCenter);
+    const double apart = limit + other.radius + kRootBoxRounding * (limit + other.radius + radius);
+    return (p_O.abs() - half_O).max(0).square().sum() > apart * apart;
+  }
 };
 
 /// What an earlier search of a pair found, with A's centred frame posed in B's.
@@ -58,7 +89,7 @@ struct Memory {
 class Least {
  public:
   void Reset(double cap) {
-    value_ = cap;
+    value_ = expected_ = cap;
     offers_.clear();
   }
 
@@ -68,7 +99,11 @@ class Least {
     value_ = std::min(value_, value);
   }
 
+  /// Takes note that some pair's value is no greater than this.
+  void Expect(double value) { expected_ = std::min(expected_, value); }
+
   [[nodiscard]] double value() const { return value_; }
+  [[nodiscard]] double at_most() const { return std::min(value_, expected_); }
 
   [[nodiscard]] int FirstPair(double band) const {
     int first = kNone;
@@ -80,6 +115,7 @@ class Least {
 
  private:
   double value_ = 0;
+  double expected_ = 0;
   std::vector<std::pair<int, double>> offers_;
 };
 
@@ -109,14 +145,23 @@ class Oracle::Impl {
         deflection_(*exact_cell_),
         balls_(cell_.bodies.size()),
         cached_bounds_(cell_.pairs.size()),
-        memories_(cell_.pairs.size()) {}
+        memories_(cell_.pairs.size()) {
+    for (const Pair& pair : cell_.pairs) {
+      ancestors_.push_back(
+          CommonAncestor(cell_, cell_.bodies[pair.a].link, cell_.bodies[pair.b].link));
+    }
+  }
 
   const Truth& Judge(std::span<const double> q) {
     Pose(q);
     FindCandidates(cap_);
     truth_.hazards.clear();
     for (Least& least : least_) least.Reset(cap_);
+    estimates_.clear();
     for (const Candidate& candidate : candidates_) JudgePair(candidate);
+    std::ranges::sort(estimates_, {},
+                      [](const Estimate& e) { return std::pair(e.distance, e.candidate.pair); });
+    for (const Estimate& estimate : estimates_) MeasureEstimated(estimate);
     std::ranges::sort(truth_.hazards, {}, &Hazard::pair);
     for (const Envelope envelope : kEnvelopes) truth_.readings[envelope] = ReadOut(envelope);
     return truth_;
@@ -178,8 +223,7 @@ class Oracle::Impl {
       const Body& described = cell_.bodies[body];
       balls_[body].deflection = deflection_.AtMost(static_cast<int>(body));
       if (exact_cell_->solids[body] && (is_first || change_.HasMoved(described.link))) {
-        balls_[body].p_WCenter = X_WL_[described.link] * exact_cell_->solids[body]->tree.p_BCenter;
-        balls_[body].radius = exact_cell_->solids[body]->tree.radius;
+        balls_[body].Place(exact_cell_->solids[body]->tree, X_WL_[described.link]);
       }
     }
   }
@@ -194,19 +238,22 @@ class Oracle::Impl {
     return {a.solid.tree, a.X_WB, b.solid.tree, b.X_WB};
   }
 
-  [[nodiscard]] double DeflectionAtMost(const Pair& pair) const {
-    return pair.deflection.value_or(balls_[pair.a].deflection + balls_[pair.b].deflection);
+  [[nodiscard]] double DeflectionAtMost(int index) const {
+    const Pair& pair = cell_.pairs[index];
+    return pair.deflection ? *pair.deflection : deflection_.AtMost(pair, ancestors_[index]);
   }
 
   /// Keeps the pair unless its balls, and then its boxes, show that it can be neither a hazard nor
   /// below the cap.
   void Consider(int index, double cap) {
     const Pair& pair = cell_.pairs[index];
-    const double interest = std::max(cap, pair.clearance) + DeflectionAtMost(pair) + kPoseRounding;
+    const double rigid = std::max(cap, pair.clearance) + kPoseRounding;
     const BodyBall& a = balls_[pair.a];
     const BodyBall& b = balls_[pair.b];
-    const double apart = interest + a.radius + b.radius;
-    if ((a.p_WCenter - b.p_WCenter).squaredNorm() <= apart * apart) ConsiderBoxes(index, interest);
+    const double apart =
+        rigid + pair.deflection.value_or(a.deflection + b.deflection) + a.radius + b.radius;
+    if ((a.p_WCenter - b.p_WCenter).squaredNorm() <= apart * apart)
+      ConsiderBoxes(index, rigid + DeflectionAtMost(index));
   }
 
   [[gnu::noinline]] void ConsiderBoxes(int index, double interest) {
@@ -219,6 +266,9 @@ class Oracle::Impl {
       if (cached.gap <= interest) candidates_.push_back({cached.gap, index, kNone});
       return;
     }
+    const BodyBall& a = balls_[pair.a];
+    const BodyBall& b = balls_[pair.b];
+    if (a.radius > b.radius ? a.IsBoxClearOf(b, interest) : b.IsBoxClearOf(a, interest)) return;
     const TreePair trees = Trees(pair);
     const double gap = RootGap(trees);
     cached = {pose_, gap - kPoseRounding};
@@ -250,31 +300,64 @@ class Oracle::Impl {
     std::ranges::sort(candidates_, {}, [](const Candidate& c) { return std::pair(c.gap, c.pair); });
   }
 
+  /// What must be known of a pair with this δ, given the least distances so far.
+  [[nodiscard]] PairQuestion QuestionFor(const Pair& pair, double deflection) const {
+    const double least =
+        std::max(least_[kNominal].at_most(), least_[kWorstCase].at_most() + deflection);
+    // With a cap of 0 and nothing to subtract, the verdict says it all.
+    const bool measures = cap_ > 0 || deflection > 0;
+    return {{pair.clearance, pair.clearance + deflection}, measures ? least + kTieBand : 0};
+  }
+
+  /// Gives the pair's verdicts. Its distance, which costs far more, may be left as an estimate,
+  /// since a later pair often proves to be nearer.
   void JudgePair(const Candidate& candidate) {
     const Pair& pair = cell_.pairs[candidate.pair];
-    const auto question_for = [&](double deflection) {
-      const double least =
-          std::max(least_[kNominal].value(), least_[kWorstCase].value() + deflection);
-      // With a cap of 0 and nothing to subtract, the verdict says it all.
-      const bool measures = cap_ > 0 || deflection > 0;
-      return PairQuestion{{pair.clearance, pair.clearance + deflection},
-                          measures ? least + kTieBand : 0};
+    const auto needed = [](const PairQuestion& question) {
+      return std::max(question.thresholds[kWorstCase], question.measure_below);
     };
-    const auto is_moot = [&](const PairQuestion& question) {
-      return candidate.gap > std::max(question.thresholds[kWorstCase], question.measure_below);
-    };
-    if (is_moot(question_for(DeflectionAtMost(pair)))) return;
+    const double interest =
+        needed(QuestionFor(pair, DeflectionAtMost(candidate.pair) + kPoseRounding));
+    if (candidate.gap > interest) return;
+    const bool has_moved = candidate.trees != kNone;
+    // Most pairs are too far apart for δ to matter, and that is quicker to show than δ is to find.
+    if (has_moved && HasCostlyDeflection(pair) &&
+        !Ask(candidate, {{0, interest}}).within[kWorstCase]) {
+      return;
+    }
     const double deflection = deflection_.ForPair(pair);
-    const PairQuestion question = question_for(deflection);
-    if (is_moot(question)) return;
+    PairQuestion question = QuestionFor(pair, deflection);
+    if (candidate.gap > needed(question)) return;
 
+    question.takes_estimate = has_moved;
     const PairAnswer answer = Ask(candidate, question);
     if (answer.within[kWorstCase]) {
       truth_.hazards.push_back({candidate.pair, answer.within[kNominal], deflection});
     }
-    if (answer.distance >= question.measure_below) return;
-    least_[kNominal].Offer(answer.distance, candidate.pair);
-    least_[kWorstCase].Offer(answer.distance - deflection, candidate.pair);
+    if (answer.is_estimate) {
+      least_[kNominal].Expect(answer.distance + kTieBand);
+      least_[kWorstCase].Expect(answer.distance + kTieBand - deflection);
+      estimates_.push_back({answer.distance, deflection, candidate});
+    } else if (answer.distance < question.measure_below) {
+      Offer(candidate.pair, answer.distance, deflection);
+    }
+  }
+
+  void MeasureEstimated(const Estimate& estimate) {
+    const PairQuestion question =
+        QuestionFor(cell_.pairs[estimate.candidate.pair], estimate.deflection);
+    const double distance = Ask(estimate.candidate, question).distance;
+    if (distance < question.measure_below)
+      Offer(estimate.candidate.pair, distance, estimate.deflection);
+  }
+
+  void Offer(int pair, double distance, double deflection) {
+    least_[kNominal].Offer(distance, pair);
+    least_[kWorstCase].Offer(distance - deflection, pair);
+  }
+
+  [[nodiscard]] bool HasCostlyDeflection(const Pair& pair) const {
+    return !pair.deflection && (exact_cell_->reaches[pair.a] || exact_cell_->reaches[pair.b]);
   }
 
   /// Searches the pair, starting from its last search. Its distance has since shrunk by no more
@@ -282,7 +365,7 @@ class Oracle::Impl {
   /// answer.
   PairAnswer Ask(const Candidate& candidate, PairQuestion question) {
     CachedBound& cached = cached_bounds_[candidate.pair];
-    if (cached.touches) return {{true, true}, 0, {}};
+    if (cached.touches) return {.within = {true, true}, .distance = 0, .learnt = {}};
     const Pair& pair = cell_.pairs[candidate.pair];
     const PlacedSolid a = Placed(pair.a);
     const PlacedSolid b = Placed(pair.b);
@@ -336,6 +419,7 @@ class Oracle::Impl {
   std::shared_ptr<const ExactCell> exact_cell_;
   const Cell& cell_;
   double cap_;
+  std::vector<int> ancestors_;  ///< For each pair, the link at which its two chains meet.
 
   PoseChange change_;
   std::vector<Eigen::Isometry3d> X_WL_;
@@ -344,6 +428,7 @@ class Oracle::Impl {
   std::vector<BodyBall> balls_;
   std::vector<Candidate> candidates_;
   std::vector<TreePair> trees_;
+  std::vector<Estimate> estimates_;
   PerEnvelope<Least> least_;
   Truth truth_;
 

@@ -12,6 +12,19 @@ namespace {
 // Of the radii and the distance. It covers adding and subtracting the radii.
 constexpr double kRadiusRounding = 1e-15;
 
+/// Whether each triangle seems to have corners on both sides of the other's plane. It only chooses
+/// which test comes first.
+bool StraddleEachOther(const Corners& a, const Corners& b) {
+  const auto straddles = [](const Corners& corners, const Corners& face) {
+    const Eigen::Vector3d normal = (face[1] - face[0]).cross(face[2] - face[0]);
+    const auto [low, high] =
+        std::minmax({normal.dot(corners[0]), normal.dot(corners[1]), normal.dot(corners[2])});
+    const double level = normal.dot(face[0]);
+    return low < level && level < high;
+  };
+  return straddles(a, b) && straddles(b, a);
+}
+
 class Search : public ElementVisitor {
  public:
   Search(const PlacedSolid& a, const PlacedSolid& b, const PairQuestion& question)
@@ -22,7 +35,7 @@ class Search : public ElementVisitor {
     if (answer_.distance == 0) return -1;
     // While a distance is wanted, contact is too, however little it would lower it.
     double bound =
-        question_.measure_below > 0
+        question_.measure_below > 0 && !IsEstimate()
             ? std::max(std::min(question_.measure_below, answer_.distance) - tolerance, 0.0)
             : -1;
     for (const Envelope envelope : kEnvelopes) {
@@ -34,18 +47,16 @@ class Search : public ElementVisitor {
   double Visit(int element_a, int element_b) override {
     const Element a = a_.solid.Placed(element_a, a_.X_WB);
     const Element b = b_.solid.Placed(element_b, b_.X_WB);
+    const std::array elements = {element_a, element_b};
+    const bool may_cross = StraddleEachOther(a.core, b.core);
+    if (may_cross && TryCrossing(elements, a.core, b.core)) return Bound();
     const double bound = Bound();
     const double radii = a.radius + b.radius;
     const double enough = radii > 0 ? (bound + radii) * (1 + kRadiusRounding) : bound;
     const Bracket core = BracketDistance(a.core, b.core, enough, p_WCoreB_ - p_WCoreA_);
     if (core.lower > enough) return bound;
 
-    const std::array elements = {element_a, element_b};
-    if (core.lower <= 0 && Intersect(a.core, b.core)) {
-      Record(elements, 0, {true, true}, core.p_A, core.p_A);
-      answer_.learnt.crossed = true;
-      return Bound();
-    }
+    if (!may_cross && core.lower <= 0 && TryCrossing(elements, a.core, b.core)) return Bound();
     const double rounding = radii > 0 ? kRadiusRounding * (radii + core.upper) : 0;
     const double lower = core.lower - radii - rounding;
     const double upper = core.upper - radii + rounding;
@@ -68,11 +79,8 @@ class Search : public ElementVisitor {
 
   /// Quicker than a visit if the cores do cross.
   bool TryCrossing(const std::array<int, 2>& elements) {
-    const Corners a = a_.solid.Placed(elements[0], a_.X_WB).core;
-    if (!Intersect(a, b_.solid.Placed(elements[1], b_.X_WB).core)) return false;
-    Record(elements, 0, {true, true}, a[0], a[0]);
-    answer_.learnt.crossed = true;
-    return true;
+    return TryCrossing(elements, a_.solid.Placed(elements[0], a_.X_WB).core,
+                       b_.solid.Placed(elements[1], b_.X_WB).core);
   }
 
   void CheckContainment() {
@@ -85,6 +93,7 @@ class Search : public ElementVisitor {
 
   [[nodiscard]] PairAnswer Finish(bool searched, bool find_points) {
     answer_.searched = searched;
+    answer_.is_estimate = IsEstimate();
     answer_.learnt.lower = std::max(0.0, std::min(Bound(), answer_.distance - kDistanceTolerance));
     for (const Envelope envelope : kEnvelopes) {
       const double threshold = question_.thresholds[envelope];
@@ -98,6 +107,18 @@ class Search : public ElementVisitor {
   }
 
  private:
+  [[nodiscard]] bool IsEstimate() const {
+    return question_.takes_estimate && answer_.distance > 0 &&
+           answer_.distance < question_.measure_below;
+  }
+
+  bool TryCrossing(const std::array<int, 2>& elements, const Corners& a, const Corners& b) {
+    if (!Intersect(a, b)) return false;
+    Record(elements, 0, {true, true}, a[0], a[0]);
+    answer_.learnt.crossed = true;
+    return true;
+  }
+
   void Record(const std::array<int, 2>& elements, double distance, PerEnvelope<bool> within,
               const Eigen::Vector3d& p_WA, const Eigen::Vector3d& p_WB) {
     for (const Envelope envelope : kEnvelopes) answer_.within[envelope] |= within[envelope];

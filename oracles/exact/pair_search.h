@@ -12,6 +12,8 @@ struct PairQuestion {
   PerEnvelope<double> thresholds{};
   /// The distance itself matters if it is below this.
   double measure_below = 0;
+  /// The first distance that is met below `measure_below` will do, as an upper bound.
+  bool takes_estimate = false;
 };
 
 /// What is known beforehand. It saves time, and changes no verdict.
@@ -27,6 +29,7 @@ struct PairAnswer {
   /// Right to a nanometre if it is below `measure_below`, and otherwise an upper bound. It agrees
   /// with `within`, and is 0 only in contact.
   double distance = kInfinity;
+  bool is_estimate = false;  ///< `distance` is only an upper bound, as the question allowed.
   PairHint learnt;
   bool searched = false;                           ///< False if the hint alone settled it.
   Eigen::Vector3d p_WA = Eigen::Vector3d::Zero();  ///< Nearest points, if `find_points` was set.

@@ -31,6 +31,9 @@ void AddRound(const Shape& shape, Solid& solid) {
 }
 
 void AddMesh(const TriangleMesh& mesh, const Shape& shape, Solid& solid) {
+  // Growing by steps would leave up to half of the room unused, and copy the rest.
+  if (mesh.triangles.size() > solid.tree.elements.size())
+    solid.tree.elements.reserve(solid.tree.elements.size() + mesh.triangles.size());
   for (const Component& component : FindComponents(mesh)) {
     for (const int triangle : component.triangles) {
       Element& element = solid.tree.elements.emplace_back();

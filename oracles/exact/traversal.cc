@@ -58,9 +58,18 @@ class Traversal {
     } else {
       tasks_[pending_++] = {{0, 0}, 0};
     }
+    // Below two boxes whose corners are near, the most promising child is mostly near too. So
+    // corners are not tried again until a descent has come to its end.
+    bool descends = false;
     while (pending_ > 0 && bound_ >= 0) {
       const Task task = tasks_[--pending_];
-      if (task.gap <= limit_ && !HoldsNothingNear(task)) Open(task);
+      const std::size_t others = pending_;
+      const Contents a = ContentsOf(0, task.boxes[0]);
+      const Contents b = ContentsOf(1, task.boxes[1]);
+      const bool is_listed = a.IsListed() && b.IsListed();
+      if (task.gap <= limit_ && (descends || !is_listed || !HoldsNothingNear(task, a, b)))
+        Open(task);
+      descends = is_listed && pending_ > others;
       if (waiting_count_ >= kEnoughToTest) TestElements();
     }
     if (waiting_count_ > 0) TestElements();
@@ -101,10 +110,7 @@ class Traversal {
     return {center[0][box % kWidth], center[1][box % kWidth], center[2][box % kWidth]};
   }
 
-  HWY_INLINE bool HoldsNothingNear(const Task& task) {
-    const Contents a = ContentsOf(0, task.boxes[0]);
-    const Contents b = ContentsOf(1, task.boxes[1]);
-    if (!a.IsListed() || !b.IsListed()) return false;
+  HWY_INLINE bool HoldsNothingNear(const Task& task, const Contents& a, const Contents& b) {
     if (direction_B_.isZero(0)) {
       direction_B_ = CenterOf(1, task.boxes[1]) - pair_.offset_B -
                      pair_.X_BA.leftCols<3>() * CenterOf(0, task.boxes[0]);

@@ -52,6 +52,14 @@ void Contest::Add(const std::string& name, std::function<Pass()> prepare) {
   })->Unit(benchmark::kMillisecond);
 }
 
+void Contest::AddMeasured(const std::string& name, std::function<double()> measure) {
+  const auto run = [measure = std::move(measure)](benchmark::State& state) {
+    for ([[maybe_unused]] const auto iteration : state) state.counters[kCounter] = measure();
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->Unit(benchmark::kMillisecond);
+}
+
 void Contest::AddRatio(std::string label, std::vector<std::string> numerators,
                        std::string denominator) {
   ratios_.push_back({std::move(label), std::move(numerators), std::move(denominator)});

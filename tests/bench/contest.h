@@ -15,6 +15,9 @@ class Contest {
   /// `prepare` runs once, untimed, and only if the benchmark is selected.
   void Add(const std::string& name, std::function<Pass()> prepare);
 
+  /// For work that times itself, once. `measure` returns the seconds for one configuration.
+  void AddMeasured(const std::string& name, std::function<double()> measure);
+
   /// A line of the result: the fastest of `numerators`, over `denominator`.
   void AddRatio(std::string label, std::vector<std::string> numerators, std::string denominator);
 

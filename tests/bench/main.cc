@@ -18,8 +18,11 @@ int Main(int argc, char** argv) {
   std::size_t count = 1024;
   std::int64_t sweep_bases = 16;
   std::int64_t audits = 0;
+  std::size_t triangles = 0;
   bool skips_agreement = false;
-  app.add_option("campaign", file, "Any campaign file")->required();
+  app.add_option("campaign", file, "Any campaign file");
+  app.add_option("--load", triangles, "Instead, times the loading of a mesh of this many triangles")
+      ->check(CLI::PositiveNumber);
   app.add_option("--set", overrides, "Overrides a key of it")->allow_extra_args(false);
   app.add_option("--configurations", count, "How many uniform ones to draw")
       ->check(CLI::PositiveNumber)
@@ -32,6 +35,11 @@ int Main(int argc, char** argv) {
   app.add_flag("--skip-agreement", skips_agreement, "Does not compare the answers first");
   CLI11_PARSE(app, argc, argv);
   benchmark::Initialize(&argc, argv);
+  if (triangles > 0) {
+    CompareLoading(triangles);
+    return 0;
+  }
+  if (file.empty()) return app.exit(CLI::RequiredError("campaign"));
 
   const Workload workload(ReadCampaign(file, {overrides}).front(), count);
   if (audits > 0) {
@@ -44,6 +52,7 @@ int Main(int argc, char** argv) {
   AddCheckerBenchmarks(workload, contest);
   AddSplineBenchmarks(workload, contest);
   AddCampaignBenchmarks(workload, sweep_bases, contest);
+  AddWholeRunBenchmark(workload, file, overrides, contest);
   contest.Run();
   return 0;
 }

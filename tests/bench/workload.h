@@ -29,6 +29,13 @@ void AddOracleBenchmarks(const Workload& workload, Contest& contest);
 void AddCheckerBenchmarks(const Workload& workload, Contest& contest);
 void AddSplineBenchmarks(const Workload& workload, Contest& contest);
 void AddCampaignBenchmarks(const Workload& workload, std::int64_t sweep_bases, Contest& contest);
+/// `file` and `overrides` are those that the workload was read from.
+void AddWholeRunBenchmark(const Workload& workload, const std::string& file,
+                          const std::vector<std::string>& overrides, Contest& contest);
+
+/// Prints the time and memory that the oracle needs for one mesh of about this size, and FCL's
+/// time.
+void CompareLoading(std::size_t triangles);
 
 /// Prints how the peers' answers compare with ours, and returns whether the auditor upholds the
 /// oracle, and the exact solids the runtime checker, wherever they differ.

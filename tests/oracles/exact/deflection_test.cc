@@ -3,6 +3,7 @@
 
 #include "base/named.h"
 #include "model/geometry/out_of_reach.h"
+#include "oracles/exact/deflection.h"
 #include "oracles/exact/kinematics.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -93,10 +94,41 @@ void ExpectSound(const std::string& keys, const std::string& csv = "") {
   EXPECT_GT(closest_call, 0.3) << "the states hardly deflect, so they test nothing";
 }
 
+/// The oracle skips pairs by the cheap bound, so one that is too small would hide a hazard.
+void ExpectCheapBoundsHold(const Cell& cell) {
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+  exact::DeflectionBound bound(*exact_cell);
+  exact::Oracle oracle(exact_cell, 1);
+  Dice dice(4);
+  std::vector<double> q = dice.Configuration(cell);
+  std::vector<Eigen::Isometry3d> X_WL;
+  for (std::size_t pose = 0; pose < 60; ++pose) {
+    q[pose % q.size()] =
+        dice.Configuration(cell)[pose % q.size()];  // So that some of it is reused.
+    exact::PlaceLinks(cell, q, X_WL);
+    bound.Update(q, X_WL);
+    double least = 1;
+    for (int index = 0; index < std::ssize(cell.pairs); ++index) {
+      const Pair& pair = cell.pairs[index];
+      const PairTruth truth = oracle.Measure(q, index);
+      const double most = bound.AtMost(
+          pair, CommonAncestor(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link));
+      ASSERT_GE(most, truth.deflection - 1e-12) << "pose " << pose << ", pair " << index;
+      ASSERT_LE(most, bound.AtMost(pair.a) + bound.AtMost(pair.b));
+      least = std::min(least, truth.distance - truth.deflection);
+    }
+    ASSERT_NEAR(oracle.Judge(q).readings[kWorstCase].distance, least, 1e-9) << "pose " << pose;
+  }
+}
+
 using DeflectionTerm = testing::TestWithParam<Term>;
 
 TEST_P(DeflectionTerm, NoDeflectedStateComesNearerAndTheCheckerAllowsAsMuch) {
   ExpectSound(GetParam().keys, GetParam().csv);
+}
+
+TEST_P(DeflectionTerm, TheCheapBoundOfAPairIsNeverTooSmall) {
+  ExpectCheapBoundsHold(FlexingArm(GetParam().keys, true, "[3, 1, -2]", GetParam().csv));
 }
 
 TEST_P(DeflectionTerm, IsTightOnAStretchedArm) {

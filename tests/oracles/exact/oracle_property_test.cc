@@ -186,6 +186,51 @@ TEST_P(OracleProperty, ASweepNoticesLeavingAndEnteringASolid) {
   }
 }
 
+TEST_P(OracleProperty, TheLeastDistancesAreThoseOfThePairsMeasuredOneByOne) {
+  // Several rings are near at once, so that most first estimates lose to a later pair.
+  Cell cell = TwoBodies({At(ToothedRing(1))}, {At(ToothedRing(0.3))});
+  for (int ring = 1; ring < 5; ++ring) {
+    cell.pairs.push_back({1, static_cast<int>(cell.bodies.size()), false, 0, 0.1 * (ring % 2)});
+    Body& body = cell.bodies.emplace_back(cell.bodies[0]);
+    body.truth = {At(ToothedRing(1), {0.05 * ring, 0, 0}, {0.6 * ring, 0, 0})};
+    body.fixed_deflection = 0.03 * ring;
+  }
+  const auto exact_cell = exact::MakeExactCell(cell, 1e-5);
+  exact::Oracle oracle(exact_cell, 0.5);
+  Dice dice(5);
+  std::array<int, 2> contacts{};
+  for (int pose = 0; pose < 60; ++pose) {
+    const std::vector<double> q = dice.Pose(0.4, false);
+    const Truth truth = oracle.Judge(q);
+    PerEnvelope<double> least = {0.5, 0.5};
+    for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
+      const PairTruth alone = oracle.Measure(q, pair);
+      least = {std::min(least[kNominal], alone.distance),
+               std::min(least[kWorstCase], alone.distance - alone.deflection)};
+    }
+    for (const Envelope envelope : kEnvelopes)
+      ASSERT_NEAR(truth.readings[envelope].distance, least[envelope], 1e-9) << pose;
+    if (pose % 10 == 0) exact::Audit(*exact_cell, q, truth, 0.5);
+    ++contacts[least[kNominal] == 0 ? 1 : 0];
+  }
+  EXPECT_GT(std::min(contacts[0], contacts[1]), 5);
+}
+
+TEST_P(OracleProperty, ABallThatGrazesAHugeSkewedPlateIsNotRuledOutByThePlatesBox) {
+  // Floats misplace the face of such a box by far more than these gaps.
+  Dice dice(6);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Shape plate = At(Box{{2000, 1500, 3}}, dice.Point(5), dice.Point(3));
+    exact::Oracle oracle(exact::MakeExactCell(TwoBodies({plate}, {At(Sphere{0.01})}), 1e-5), 0);
+    for (const double gap : {-1e-8, 1e-8}) {
+      const Eigen::Vector3d p_W = plate.X_BG * Eigen::Vector3d(990, -740, 1.51 + gap);
+      EXPECT_EQ(oracle.IsHazard(std::vector{p_W.x(), p_W.y(), p_W.z(), 0.0, 0.0, 0.0}, kNominal),
+                gap < 0)
+          << trial;
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Targets, OracleProperty, AllTargets(), TargetName);
 
 }  // namespace
