@@ -1,13 +1,13 @@
 #include "model/geometry/mesh.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <numeric>
 #include <optional>
 #include <span>
-#include <tuple>
 
 #include "base/supervision.h"
 
@@ -26,42 +26,40 @@ void SortUnlessCancelled(std::vector<Item>& items, Key key = {}) {
   std::ranges::sort(items, is_less, key);
 }
 
+/// Twelve bytes, since a huge mesh has three for each triangle.
 struct EdgeUse {
-  std::uint64_t edge;
-  int position;  ///< Of its triangle, in the list that was given.
-  int direction;
+  std::pair<int, int> edge;  ///< The lower vertex is first.
+  unsigned position : 31;    ///< Of its triangle, in the list that was given.
+  unsigned rises : 1;        ///< The triangle runs from the lower vertex to the higher.
 };
-
-/// Where there are many, it first deals them out by their lower vertex, which leaves short runs.
-void SortByEdge(std::vector<EdgeUse>& uses, std::size_t vertices) {
-  if (uses.size() < vertices / 8) return SortUnlessCancelled(uses, &EdgeUse::edge);
-  std::vector<std::size_t> next(vertices + 1);
-  for (const EdgeUse& use : uses) ++next[(use.edge >> 32U) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<EdgeUse> dealt(uses.size());
-  for (const EdgeUse& use : uses) dealt[next[use.edge >> 32U]++] = use;
-  ThrowIfCancelled();
-  for (std::size_t vertex = 0, first = 0; vertex < vertices; first = next[vertex++])
-    std::ranges::sort(std::span(dealt).subspan(first, next[vertex] - first), {}, &EdgeUse::edge);
-  uses = std::move(dealt);
-}
 
 /// Sorted, so that the uses of one edge are adjacent.
 std::vector<EdgeUse> EdgeUses(const TriangleMesh& mesh, const std::vector<int>& triangles) {
-  std::vector<EdgeUse> uses;
-  uses.reserve(3 * triangles.size());
-  for (int index = 0; index < std::ssize(triangles); ++index) {
-    const Triangle& triangle = mesh.triangles[triangles[index]];
-    for (int corner = 0; corner < 3; ++corner) {
-      const int from = triangle[corner];
-      const int to = triangle[(corner + 1) % 3];
-      if (from == to) continue;
-      const auto low = static_cast<std::uint64_t>(std::min(from, to));
-      uses.push_back(
-          {low << 32U | static_cast<std::uint64_t>(std::max(from, to)), index, from < to ? 1 : -1});
+  const auto for_each_use = [&](const auto& take) {
+    for (unsigned index = 0; index < triangles.size(); ++index) {
+      const Triangle& triangle = mesh.triangles[triangles[index]];
+      for (int corner = 0; corner < 3; ++corner) {
+        const int from = triangle[corner];
+        const int to = triangle[(corner + 1) % 3];
+        if (from != to) take(EdgeUse{std::minmax(from, to), index, from < to ? 1U : 0U});
+      }
     }
+    ThrowIfCancelled();
+  };
+  std::vector<EdgeUse> uses;
+  if (triangles.size() < mesh.vertices.size() / 16) {
+    for_each_use([&](const EdgeUse& use) { uses.push_back(use); });
+    SortUnlessCancelled(uses, &EdgeUse::edge);
+    return uses;
   }
-  SortByEdge(uses, mesh.vertices.size());
+  // Dealing many uses out by their lower vertex leaves only short runs to sort.
+  std::vector<unsigned> next(mesh.vertices.size() + 1);
+  for_each_use([&](const EdgeUse& use) { ++next[use.edge.first + 1]; });
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  uses.resize(next.back());
+  for_each_use([&](const EdgeUse& use) { uses[next[use.edge.first]++] = use; });
+  for (std::size_t vertex = 0, first = 0; first < uses.size(); first = next[vertex++])
+    std::ranges::sort(std::span(uses).subspan(first, next[vertex] - first), {}, &EdgeUse::edge);
   return uses;
 }
 
@@ -70,7 +68,7 @@ Component Classify(const std::vector<EdgeUse>& uses, std::vector<int> triangles)
   for (std::size_t first = 0, last = 0; first < uses.size(); first = last) {
     int balance = 0;
     for (; last < uses.size() && uses[last].edge == uses[first].edge; ++last) {
-      balance += uses[last].direction;
+      balance += uses[last].rises ? 1 : -1;
     }
     if (balance % 2 != 0) component.closed = false;
     if (balance != 0) component.oriented = false;
@@ -128,10 +126,16 @@ std::vector<std::vector<int>> JoinThroughEdges(const TriangleMesh& mesh, std::ve
     for (std::size_t use = first + 1; use < last; ++use)
       parents[FindRoot(parents, uses[use].position)] = root;
   }
-  std::vector<std::vector<int>> groups(triangles.size());
-  for (int i = 0; i < std::ssize(triangles); ++i)
-    groups[FindRoot(parents, i)].push_back(triangles[i]);
-  std::erase_if(groups, [](const std::vector<int>& group) { return group.empty(); });
+  std::vector<std::vector<int>> groups;
+  std::vector<int> group_of(triangles.size(), -1);
+  for (int i = 0; i < std::ssize(triangles); ++i) {
+    int& group = group_of[FindRoot(parents, i)];
+    if (group < 0) {
+      group = static_cast<int>(groups.size());
+      groups.emplace_back();
+    }
+    groups[group].push_back(triangles[i]);
+  }
   return groups;
 }
 
@@ -153,6 +157,27 @@ void AddShells(const TriangleMesh& mesh, const Component& joined,
   }
 }
 
+/// For each vertex, the first that has the same coordinates.
+std::vector<int> FirstEqual(const std::vector<Eigen::Vector3d>& vertices) {
+  constexpr int kVerticesPerPoll = 1 << 20;
+  std::vector<int> slots(std::bit_ceil(2 * vertices.size() + 2), -1);
+  std::vector<int> first_equal(vertices.size());
+  for (int index = 0; index < std::ssize(vertices); ++index) {
+    if (index % kVerticesPerPoll == 0) ThrowIfCancelled();
+    std::uint64_t hash = 0;
+    for (const double x : vertices[index]) {
+      // Adding zero turns -0 into +0, which it equals.
+      hash = (std::rotl(hash, 32) ^ std::bit_cast<std::uint64_t>(x + 0.0)) * 0x9E3779B97F4A7C15;
+    }
+    std::size_t slot = hash >> (64 - std::countr_zero(slots.size()));
+    while (slots[slot] >= 0 && vertices[slots[slot]] != vertices[index])
+      slot = (slot + 1) & (slots.size() - 1);
+    if (slots[slot] < 0) slots[slot] = index;
+    first_equal[index] = slots[slot];
+  }
+  return first_equal;
+}
+
 void AddQuad(TriangleMesh& mesh, int a, int b, int c, int d) {
   mesh.triangles.push_back({a, b, c});
   mesh.triangles.push_back({a, c, d});
@@ -161,20 +186,7 @@ void AddQuad(TriangleMesh& mesh, int a, int b, int c, int d) {
 }  // namespace
 
 TriangleMesh Weld(const TriangleMesh& mesh) {
-  std::vector<std::tuple<double, double, double, int>> sorted;
-  sorted.reserve(mesh.vertices.size());
-  for (const Eigen::Vector3d& p : mesh.vertices) {
-    sorted.emplace_back(p.x(), p.y(), p.z(), static_cast<int>(sorted.size()));
-  }
-  SortUnlessCancelled(sorted);
-  std::vector<int> first_equal(mesh.vertices.size());
-  int first = -1;
-  for (const auto& entry : sorted) {
-    const int index = std::get<3>(entry);
-    if (first < 0 || mesh.vertices[index] != mesh.vertices[first]) first = index;
-    first_equal[index] = first;
-  }
-
+  const std::vector<int> first_equal = FirstEqual(mesh.vertices);
   TriangleMesh welded{{}, mesh.triangles};
   std::vector<int> renumbered(mesh.vertices.size(), -1);
   for (Triangle& triangle : welded.triangles) {

@@ -77,7 +77,8 @@ Pass JudgePass(Campaign campaign, Cell cell, const SamplerSettings& settings) {
   campaign.cell = std::move(cell);
   for (Body& body : campaign.cell.bodies) body.fitted = false;  // The models are complete.
   campaign.checker.padding = 0;
-  campaign.samplers = {settings};
+  // The second is judged, since the first unit of the first has every sample timed singly too.
+  campaign.samplers = {settings, settings};
   auto prepared = std::make_shared<PreparedCell>(std::move(campaign));
   return [prepared, judge = std::make_shared<Judge>(*prepared),
           sampler = std::shared_ptr(test::MakeSampler(prepared->campaign, 0))] {

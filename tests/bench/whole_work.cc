@@ -14,8 +14,8 @@
 namespace nearmiss::bench {
 namespace {
 
-// A whole run has this many samples for each configuration of the other benchmarks.
-constexpr std::size_t kSamplesForEachConfiguration = 200;
+// The shorter of two whole runs has this many samples for each of the workload's configurations.
+constexpr std::size_t kSamplesForEachConfiguration = 100;
 constexpr int kMostSecondsOfARun = 3600;
 constexpr std::size_t kMostBytesOfARun = 1U << 26U;
 
@@ -82,10 +82,10 @@ TriangleMesh RippledRing(std::size_t triangles) {
 void AddWholeRunBenchmark(const Workload& workload, const std::string& file,
                           const std::vector<std::string>& overrides, Contest& contest) {
   // The difference of two runs leaves out what does not grow with the samples, such as loading.
-  contest.AddMeasured("campaign/whole", [=, few = workload.poses.size()] {
-    const std::size_t more = kSamplesForEachConfiguration * few;
-    return (SecondsOfRun(file, overrides, few + more) - SecondsOfRun(file, overrides, few)) /
-           static_cast<double>(more);
+  const std::size_t few = kSamplesForEachConfiguration * workload.poses.size();
+  contest.AddMeasured("campaign/whole", [=] {
+    return (SecondsOfRun(file, overrides, 3 * few) - SecondsOfRun(file, overrides, few)) /
+           static_cast<double>(2 * few);
   });
   contest.AddRatio("FCL's capped mesh distance / a sample of a whole run",
                    {"fcl/distance", "fcl/distance/collide_first"}, "campaign/whole");

@@ -191,6 +191,15 @@ TEST(Tessellation, CylinderIsClosedAndWithinItsTolerance) {
   }
 }
 
+TEST(Weld, JoinsZerosOfEitherSignButNotNeighbouringDoubles) {
+  const double next = std::nextafter(1.0, 2.0);
+  const TriangleMesh mesh = Weld(
+      {{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {-0.0, 0, -0.0}, {next, 0, 0}, {-0.0, 1, 0}, {5, 5, 5}},
+       {{0, 1, 2}, {3, 4, 5}}});
+  EXPECT_EQ(mesh.vertices.size(), 4);
+  EXPECT_EQ(mesh.triangles, (std::vector<Triangle>{{0, 1, 2}, {0, 3, 2}}));
+}
+
 TEST(StatisticsOf, FindsOpenComponentsAndDetachedFragments) {
   TriangleMesh mesh =
       *MeshOfBoxes({At(Box{{1, 1, 1}}), At(Box{{1e-3, 1e-3, 1e-3}}, {3, 0, 0})}).data;
