@@ -57,7 +57,10 @@ void Contest::AddMeasured(const std::string& name, std::function<double()> measu
     for ([[maybe_unused]] const auto iteration : state) state.counters[kCounter] = measure();
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
-  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), run)
+      ->Iterations(1)
+      ->Repetitions(1)
+      ->Unit(benchmark::kMillisecond);
 }
 
 void Contest::AddRatio(std::string label, std::vector<std::string> numerators,
