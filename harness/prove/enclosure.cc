@@ -26,15 +26,6 @@ struct LikeBodies {
   std::optional<double> goal = {};
 };
 
-std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body) {
-  if (HasShapesOfItsOwn(prepared, body)) return {};
-  std::vector<Shape> solids = body.model;
-  if (prepared.campaign.checker.kind->meshes != MeshUse::kSolidHull) {
-    std::erase_if(solids, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
-  }
-  return solids;
-}
-
 std::string NoteOn(const PreparedCell& prepared, const LikeBodies& alike) {
   if (HasShapesOfItsOwn(prepared, *alike.first)) return "the checker has shapes of its own";
   if (alike.first->model.empty()) return "it has no model";
@@ -85,6 +76,15 @@ void Refine(LikeBodies& alike, std::int64_t patches) {
 bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body) {
   return !prepared.checker->abilities().uses_model ||
          (body.fitted && prepared.campaign.checker.IsUsersOwn());
+}
+
+std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body) {
+  if (HasShapesOfItsOwn(prepared, body)) return {};
+  std::vector<Shape> solids = body.model;
+  if (prepared.campaign.checker.kind->meshes != MeshUse::kSolidHull) {
+    std::erase_if(solids, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
+  }
+  return solids;
 }
 
 std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,

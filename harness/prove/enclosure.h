@@ -11,6 +11,9 @@ namespace nearmiss {
 /// Whether the body's model is not the checker's. One that we fitted is never in a user's checker.
 [[nodiscard]] bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body);
 
+/// The shapes of the body's model that the checker is known to treat as solids.
+[[nodiscard]] std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body);
+
 /// Bounds each body's protrusion from the shapes that the checker is known to treat as solids, on
 /// all threads. A pair is proven if its two bounds sum to at most one of its `rooms`; bounds are
 /// made as fine as it takes to show that. The bodies are those of `checked_cell()`.

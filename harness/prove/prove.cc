@@ -14,6 +14,7 @@
 #include "harness/search/pair_hunt.h"
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/separation.h"
+#include "oracles/fit/sure_alarm.h"
 #include "samplers/closed_chain.h"
 
 namespace nearmiss {
@@ -67,7 +68,7 @@ class Prover {
 
  private:
   void Enclose() {
-    const auto [rounding, margins, needs, rooms] = MarginNeeds(prepared_, *separator_);
+    const auto& [rounding, margins, needs, rooms] = needs_.emplace(prepared_, *separator_);
     proof_.checker_rounding = rounding;
     const std::vector<BodyProof> bodies = BoundProtrusions(prepared_, rooms);
     tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t body) {
@@ -113,8 +114,9 @@ class Prover {
     const auto is_open = [&](Envelope e) { return claims[e].status == ProofStatus::kUndecided; };
     // What keeps a pair apart in the worst case does so nominally, and one miss may serve both.
     if (is_open(kNominal) || is_open(kWorstCase)) ThrowIfCancelled();
-    if (has_worst_case_ && is_open(kWorstCase)) Separate(pair, kWorstCase);
-    if (is_open(kNominal)) Separate(pair, kNominal);
+    PerEnvelope<bool> can_touch{};
+    if (has_worst_case_ && is_open(kWorstCase)) can_touch[kWorstCase] = Separate(pair, kWorstCase);
+    if (is_open(kNominal)) can_touch[kNominal] = Separate(pair, kNominal);
     for (const Envelope envelope : kEnvelopes) {
       if (!is_open(envelope) || (envelope == kWorstCase && !has_worst_case_)) continue;
       if (settings_.hunt_queries == 0 || !prepared_.checker->abilities().is_live || IsLate()) break;
@@ -125,9 +127,51 @@ class Prover {
         heard_[pair].push_back(std::move(miss));
       }
     }
+    // The hunts come first, since they find a miss far sooner.
+    for (const Envelope envelope : kEnvelopes) {
+      if (!is_open(envelope) || (envelope == kWorstCase && !has_worst_case_)) continue;
+      if (can_touch[envelope] && claims[envelope].least_margin && settings_.hunt_queries > 0 &&
+          !IsLate())
+        EncloseLocally(pair, envelope);
+    }
   }
 
-  void Separate(int pair, Envelope envelope) {
+  /// The signed distance of two shapes at which the checker is sure to alarm.
+  [[nodiscard]] double AlarmDistance(int index, Envelope envelope) const {
+    const Pair& pair = cell_.pairs[index];
+    const PerEnvelope<double>& rooms = needs_->rooms[index];
+    // Where δ takes no room the checker has an allowance, which is no less than δ's fixed terms.
+    const bool has_allowance = envelope == kWorstCase && rooms[kWorstCase] == rooms[kNominal];
+    const double least_deflection = pair.deflection.value_or(cell_.bodies[pair.a].fixed_deflection +
+                                                             cell_.bodies[pair.b].fixed_deflection);
+    return rooms[kNominal] + pair.clearance + (has_allowance ? least_deflection : 0);
+  }
+
+  /// A body may protrude only where the other cannot touch it, or where other shapes alarm.
+  void EncloseLocally(int pair, Envelope envelope) {
+    Cell solids = prepared_.checked_cell();
+    const Pair& ends = solids.pairs[pair];
+    for (int index = 0; Body & body : solids.bodies) {
+      body.model =
+          index == ends.a || index == ends.b ? SolidsOf(prepared_, body) : std::vector<Shape>();
+      ++index;
+    }
+    fit::SureAlarm alarm(solids, pair, AlarmDistance(pair, envelope));
+    const fit::Separation found = separator_->SeparateUnless(
+        alarm, pair, envelope,
+        {settings_.boxes / kCheckedPairBoxDivisor, [&] { return IsLate(); }});
+    Claim& claim = proof_.pairs[pair][envelope];
+    if (found.outcome == SeparationOutcome::kHazard) {
+      if (const auto q = CloseAroundPair(cell_, pair, found.q)) TryWitness(pair, *q);
+    } else if (found.outcome == SeparationOutcome::kApart) {
+      claim = {ProofStatus::kProven, needs_->margins[pair], {}, {}, {}, {}};
+    } else {
+      claim.share_left = found.share_left;
+    }
+  }
+
+  /// Returns whether it found a hazard.
+  bool Separate(int pair, Envelope envelope) {
     const bool excluded = cell_.pairs[pair].excluded;
     const fit::Separation found = separator_->Separate(
         pair, envelope,
@@ -136,7 +180,7 @@ class Prover {
     if (found.outcome == SeparationOutcome::kHazard) {
       // The search is over all joint values, of which a closed chain can take only some.
       if (const auto q = CloseAroundPair(cell_, pair, found.q)) TryWitness(pair, *q);
-      return;
+      return true;
     }
     for (const Envelope settled : {envelope, kNominal}) {
       Claim& claim = proof_.pairs[pair][settled];
@@ -148,6 +192,7 @@ class Prover {
       claim.clearance = found.clearance;
       claim.share_left.reset();
     }
+    return false;
   }
 
   /// Refutes each claim that `q` is a miss for. That includes a proven one: the checker's code then
@@ -181,6 +226,7 @@ class Prover {
   ProofSettings settings_;
   bool has_worst_case_;
   std::optional<fit::Separator> separator_;
+  std::optional<MarginNeeds> needs_;
   tbb::enumerable_thread_specific<std::unique_ptr<Checker>> checkers_;
   Stopwatch clock_;
   std::atomic<bool> timed_out_ = false;

@@ -21,6 +21,9 @@ std::pair<double, double> RangeOf(const Cell& cell, const Link& link) {
       {link.multiplier * joint.lower + link.offset, link.multiplier * joint.upper + link.offset});
 }
 
+/// How far a turn of up to this angle moves a point, for each unit of its distance from the axis.
+double Chord(double angle) { return 2 * std::sin(std::min(angle, std::numbers::pi) / 2); }
+
 }  // namespace
 
 JointBox WholeRange(const Cell& cell) {
@@ -164,10 +167,9 @@ void PairBounds::Take(const JointBox& box) {
     }
   }
 
-  // The moving links in order from A to B, with how far each can move either body.
-  std::vector<std::pair<int, std::array<double, 2>>> chain;
+  chain_.clear();
   for (const int side : {0, 1}) {
-    const auto end_of_a = std::ssize(chain);
+    const auto end_of_a = std::ssize(chain_);
     for (std::size_t i = 0; i + 1 < steps_[side].size(); ++i) {
       Step& step = steps_[side][i];
       const Link& link = cell_.links[step.link];
@@ -177,26 +179,36 @@ void PairBounds::Take(const JointBox& box) {
                           std::max(center_[j] - box.lower[j], box.upper[j] - center_[j]);
       std::array<double, 2> moves = {half, half};
       for (int moved = 0; moved < 2 && link.motion == Motion::kTurns; ++moved) {
-        moves[moved] = 2 * std::sin(std::min(half, std::numbers::pi) / 2) *
-                       ReachOf(moved, step.link, Eigen::Vector3d::Zero(), link.axis);
+        moves[moved] = Chord(half) * ReachOf(moved, step.link, Eigen::Vector3d::Zero(), link.axis);
       }
       step.travel = moves[side];
-      chain.emplace(side == 0 ? chain.end() : chain.begin() + end_of_a, j, moves);
+      chain_.insert(side == 0 ? chain_.end() : chain_.begin() + end_of_a, {step.link, half, moves});
     }
   }
   // Any link of the chain may be held still: the joints before it move A, and the others B.
   travel_ = kInfinity;
-  for (std::size_t still = 0; still <= chain.size(); ++still) {
+  for (int still = 0; still <= std::ssize(chain_); ++still) {
     double sum = 0;
     std::pair widest(-1.0, kNone);
-    for (std::size_t i = 0; i < chain.size(); ++i) {
-      const double move = chain[i].second[i < still ? 0 : 1];
+    for (int i = 0; i < std::ssize(chain_); ++i) {
+      const double move = chain_[i].moves[i < still ? 0 : 1];
       sum += move;
-      widest = std::max(widest, {move, chain[i].first});
+      widest = std::max(widest, {move, cell_.links[chain_[i].link].joint});
     }
-    if (sum < travel_) std::tie(travel_, widest_joint_) = std::pair(sum, widest.second);
+    if (sum < travel_)
+      std::tie(travel_, widest_joint_, still_) = std::tuple(sum, widest.second, still);
   }
   travel_ += 2 * slack_;
+}
+
+double PairBounds::TravelOf(const Eigen::Vector3d& p_W) const {
+  double sum = 2 * slack_;
+  for (const MovingLink& moving : chain_) {
+    const Link& link = cell_.links[moving.link];
+    const double radius = (X_WL_[moving.link].inverse() * p_W).cross(link.axis).norm();
+    sum += link.motion == Motion::kSlides ? moving.half : Chord(moving.half) * radius;
+  }
+  return sum;
 }
 
 double PairBounds::Displacement(int side) const {

@@ -39,6 +39,24 @@ class PairBounds {
   [[nodiscard]] int widest_joint() const { return widest_joint_; }
   /// δ is nowhere greater in the box, whatever the values of the other joints.
   [[nodiscard]] double Deflection() const;
+  /// A point that goes with one body, and is here at the centre, moves no further against the
+  /// other.
+  [[nodiscard]] double TravelOf(const Eigen::Vector3d& p_W) const;
+
+  /// A link whose joint moves one body against the other.
+  struct MovingLink {
+    int link;
+    double half;                  ///< The most that its joint is from its value at the centre.
+    std::array<double, 2> moves;  ///< How far that can move A, or else B.
+  };
+  /// In order from A to B.
+  [[nodiscard]] const std::vector<MovingLink>& chain() const { return chain_; }
+  /// The travel is least if this many of them move A, and the others B.
+  [[nodiscard]] int still() const { return still_; }
+  /// Each link's pose at the centre.
+  [[nodiscard]] const std::vector<Eigen::Isometry3d>& X_WL() const { return X_WL_; }
+  /// Metres. Far more than the rounding of placing a body.
+  [[nodiscard]] double slack() const { return slack_; }
 
  private:
   struct Ball {
@@ -88,6 +106,8 @@ class PairBounds {
 
   std::vector<double> center_;
   std::vector<Eigen::Isometry3d> X_WL_;
+  std::vector<MovingLink> chain_;
+  int still_ = 0;
   double travel_ = 0;
   int widest_joint_ = kNone;
 };

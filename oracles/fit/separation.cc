@@ -7,6 +7,8 @@
 
 #include "model/geometry/mesh.h"
 #include "oracles/exact/oracle.h"
+#include "oracles/fit/sure_alarm.h"
+#include "oracles/fit/swept_hulls.h"
 
 namespace nearmiss::fit {
 namespace {
@@ -26,6 +28,30 @@ double Sag(const Body& body, double cylinder_tolerance) {
     return std::holds_alternative<Cylinder>(shape.geometry) || !IsSolid(shape.geometry);
   };
   return std::ranges::any_of(body.truth, is_tessellated) ? cylinder_tolerance : 0;
+}
+
+/// The whole range, but only one turn of each joint whose further turns repeat all that matters.
+JointBox OneTurn(const Cell& cell, const Pair& pair) {
+  constexpr double kOverHalfATurn = 3.1416;
+  std::vector<bool> repeats(cell.joints.size(), true);
+  for (const Link& link : cell.links) {
+    if (link.motion == Motion::kFixed) continue;
+    if (link.motion == Motion::kSlides || std::abs(link.multiplier) != 1)
+      repeats[link.joint] = false;
+  }
+  for (const int body : {pair.a, pair.b}) {
+    for (const ActingError& acting : PoseErrorsOn(cell, cell.bodies[body].link)) {
+      if (acting.error->joint != kNone) repeats[acting.error->joint] = false;
+    }
+  }
+  JointBox box = WholeRange(cell);
+  for (std::size_t j = 0; j < repeats.size(); ++j) {
+    const double middle = (box.lower[j] + box.upper[j]) / 2;
+    if (!repeats[j] || box.upper[j] - middle <= kOverHalfATurn) continue;
+    box.lower[j] = middle - kOverHalfATurn;
+    box.upper[j] = middle + kOverHalfATurn;
+  }
+  return box;
 }
 
 /// The boxes still to judge, the widest first. They keep only the joints that are searched.
@@ -68,9 +94,22 @@ class BoxQueue {
 }  // namespace
 
 Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudget& budget) const {
+  return Search(nullptr, pair, envelope, budget);
+}
+
+Separation Separator::SeparateUnless(SureAlarm& alarm, int pair, Envelope envelope,
+                                     const SeparationBudget& budget) const {
+  const Separation found = Search(&alarm, pair, envelope, budget);
+  return {
+      .outcome = found.outcome, .q = found.q, .share_left = found.share_left, .boxes = found.boxes};
+}
+
+Separation Separator::Search(SureAlarm* alarm, int pair, Envelope envelope,
+                             const SeparationBudget& budget) const {
   exact::Oracle oracle(exact_cell_, 0);
   PairBounds bounds(*exact_cell_, reaches_, pair);
-  JointBox box = WholeRange(exact_cell_->cell);
+  SweptHulls hulls(*exact_cell_, reaches_, pair);
+  JointBox box = OneTurn(exact_cell_->cell, exact_cell_->cell.pairs[pair]);
   BoxQueue queue(bounds.joints());
   queue.Push(box, 0);
 
@@ -90,14 +129,18 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
     const std::vector<double>& q = bounds.center();
     const double needed = exact_cell_->cell.pairs[pair].clearance +
                           (envelope == kWorstCase ? bounds.Deflection() : 0);
-    const bool aims_high = halvings > 0 && 4 * result.boxes < budget.boxes;
+    const SureAlarm::Found alarms = alarm != nullptr ? alarm->In(bounds) : SureAlarm::Found();
+    if (alarms.throughout) continue;
+    const bool aims_high = alarm == nullptr && halvings > 0 && 4 * result.boxes < budget.boxes;
     const double aim = std::max(needed, aims_high ? kAim * result.least_seen : 0);
-    if (halvings > 0 && !oracle.IsWithin(q, pair, aim + sag + bounds.travel())) {
+    if (halvings > 0 && (hulls.AreApart(bounds, aim + sag) ||
+                         !oracle.IsWithin(q, pair, aim + sag + bounds.travel()))) {
       clearance = std::min(clearance, aim);
       continue;
     }
-    if (halvings == 0 ||
-        oracle.IsWithin(q, pair, std::max(needed, kWorthMeasuring * result.least_seen))) {
+    if (!alarms.at_center &&
+        (halvings == 0 ||
+         oracle.IsWithin(q, pair, std::max(needed, kWorthMeasuring * result.least_seen)))) {
       const PairTruth truth = oracle.Measure(q, pair);
       if (truth.hazard[envelope] || truth.distance < result.least_seen) {
         result.least_seen = truth.distance;
@@ -110,7 +153,7 @@ Separation Separator::Separate(int pair, Envelope envelope, const SeparationBudg
     }
     const int j = bounds.widest_joint();
     if (j == kNone) {  // The bodies only deflect against each other, so there is nothing to halve.
-      if (result.least_seen - sag - kOracleAccuracy <= needed) return result;
+      if (alarms.at_center || result.least_seen - sag - kOracleAccuracy <= needed) return result;
       clearance = result.least_seen - sag - kOracleAccuracy;
       break;
     }

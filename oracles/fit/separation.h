@@ -8,6 +8,8 @@
 
 namespace nearmiss::fit {
 
+class SureAlarm;
+
 /// Whether a pair can be a hazard anywhere within the joints' limits.
 struct Separation {
   enum class Outcome : std::uint8_t { kApart, kHazard, kUndecided };
@@ -34,10 +36,18 @@ class Separator {
   [[nodiscard]] Separation Separate(int pair, Envelope envelope,
                                     const SeparationBudget& budget) const;
 
+  /// The same search, over only the configurations in which the alarm is not sure. So kApart says
+  /// that every hazard raises it, and kHazard gives one that may not. No distances are reported.
+  [[nodiscard]] Separation SeparateUnless(SureAlarm& alarm, int pair, Envelope envelope,
+                                          const SeparationBudget& budget) const;
+
   /// The pair's δ is no greater in any configuration.
   [[nodiscard]] double GreatestDeflection(int pair) const;
 
  private:
+  [[nodiscard]] Separation Search(SureAlarm* alarm, int pair, Envelope envelope,
+                                  const SeparationBudget& budget) const;
+
   std::shared_ptr<const exact::ExactCell> exact_cell_;
   Reaches reaches_;
 };

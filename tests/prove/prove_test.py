@@ -75,6 +75,22 @@ class Enclosure(ProofTest):
         pair, = self.prove(SHRUNK, SHORT, code=0)["pairs"]
         self.assertEqual(pair["method"], "separation")
 
+    def test_a_body_may_protrude_where_nothing_can_touch_it(self):
+        def raised(top):
+            """A model that leaves the ball's underside bare, and ends this far above its centre."""
+            return f"robot.r.dh.0.model=[{{ sphere = 0.08, xyz = [0, 0, {top - 0.08}] }}]"
+
+        limits = "robot.r.dh.0.limits=[0, 0.85]"
+        proof = self.prove(raised(0.1001), limits, code=0)
+        self.assertGreater(proof["bodies"][0]["protrusion"], 0.04)
+        self.assertEqual(proof["least_margin"], 0)
+        self.prove(raised(0.1001), limits, FLEXES, code=0)
+        for more in ([raised(0.099999)], [raised(0.1001), "oracle.clearance=0.2mm"],
+                     [raised(0.1199), FLEXES, "checker.envelope=false"]):
+            pair, = self.prove(limits, "proof.hunt_queries=1", *more, code=1)["pairs"]
+            self.assertEqual(pair["status"], "refuted")
+        self.prove(raised(0.1201), limits, FLEXES, "checker.envelope=false", code=0)
+
     def test_a_mesh_is_a_solid_to_the_runtime_checker_and_not_to_fcl(self):
         self.write("cube.obj", CUBE)
         in_cube = 'robot.r.dh.0.model=[{ mesh = "cube.obj" }]'

@@ -2,7 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <numbers>
+
 #include "oracles/exact/oracle.h"
+#include "oracles/fit/sure_alarm.h"
+#include "oracles/fit/swept_hulls.h"
 #include "tests/support/flexing_arm.h"
 #include "tests/support/scratch.h"
 
@@ -43,8 +47,8 @@ TEST(Separation, FindsAnOverlapOfAMicrometre) {
 
 TEST(Separation, IsUndecidedWithoutTheBudgetOrTheTime) {
   const fit::Separator separator = ReachingFor(1.001);
-  const fit::Separation few = separator.Separate(0, kNominal, {30});
-  const fit::Separation more = separator.Separate(0, kNominal, {300});
+  const fit::Separation few = separator.Separate(0, kNominal, {15});
+  const fit::Separation more = separator.Separate(0, kNominal, {60});
   EXPECT_EQ(more.outcome, Parting::kUndecided);
   EXPECT_GT(more.share_left, 0);
   EXPECT_LT(more.share_left, few.share_left);
@@ -63,9 +67,59 @@ TEST(Separation, CountsTheDeflectionInTheWorstCase) {
   EXPECT_NEAR(ReachingFor(2, terms).GreatestDeflection(0), 0.016, 1e-6);
 }
 
+TEST(Separation, SearchesOneTurnOfAJointUnlessAMimicTellsTheTurnsApart) {
+  Scratch scratch;
+  const auto separate = [&](const std::string& multiplier, double limit, double x) {
+    const std::string joint = "type='revolute'><axis xyz='0 0 1'/><limit lower='" +
+                              std::to_string(-limit) + "' upper='" + std::to_string(limit) + "'/>";
+    scratch.Write(
+        "r.urdf",
+        "<robot name='r'><link name='base'/><link name='a'/><link name='b'><collision>"
+        "<origin xyz='-0.4 0 0'/><geometry><sphere radius='0.05'/></geometry></collision></link>"
+        "<joint name='a' " +
+            joint +
+            "<parent link='base'/><child link='a'/></joint>"
+            "<joint name='b' " +
+            joint +
+            "<parent link='a'/><child link='b'/><origin xyz='0.5 0 0'/>"
+            "<mimic joint='a' multiplier='" +
+            multiplier + "'/></joint></robot>");
+    const Campaign campaign = scratch.Load(
+        "[[robot]]\nname = 'r'\nurdf = 'r.urdf'\n[[obstacle]]\nname = 'o'\nsphere = 0.05\nxyz = [" +
+        std::to_string(x) + ", 0, 0]");
+    return fit::Separator(exact::MakeExactCell(campaign.cell, 1e-5))
+        .Separate(0, kNominal, {100'000});
+  };
+  // The arm is stretched where its elbow has made half a turn.
+  EXPECT_EQ(separate("1", 10, -0.999).outcome, Parting::kHazard);
+  EXPECT_EQ(separate("1", 10, -1.001).outcome, Parting::kApart);
+  EXPECT_EQ(separate("1", 10, -1.001).boxes, separate("1", 100, -1.001).boxes);
+  const fit::Separation second_turn = separate("0.5", 10, 0.999);
+  ASSERT_EQ(second_turn.outcome, Parting::kHazard);
+  EXPECT_NEAR(std::abs(second_turn.q[0]), 2 * std::numbers::pi, 0.1);
+}
+
+TEST(Separation, PassesAcrossSevenJointsThatCannotCloseAGap) {
+  // A planar arm, 0.1 above a floor. The travel alone would need millions of boxes.
+  std::string rows;
+  for (int i = 0; i < 6; ++i) rows += "{ a = 0.1, limits = [-0.5, 0.5] }, ";
+  Scratch scratch;
+  const Campaign campaign =
+      scratch.Load("[[robot]]\nname = 'r'\ndh = [" + rows +
+                   "{ a = 0.1, limits = [-0.5, 0.5], parts = [{ sphere = 0.05 }] }]\n"
+                   "[[obstacle]]\nname = 'o'\nbox = [3, 3, 0.1]\nxyz = [0, 0, -0.2]");
+  const fit::Separation found =
+      fit::Separator(exact::MakeExactCell(campaign.cell, 1e-5)).Separate(0, kNominal, {10'000});
+  EXPECT_EQ(found.outcome, Parting::kApart);
+  EXPECT_LE(found.clearance, 0.1);
+}
+
 /// Tries each pair on boxes of all sizes, at their corners and within. Returns how nearly the
-/// travel and the deflection were attained.
-std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
+/// travel and the deflection were attained. The truths serve as models, whose alarms are tried too.
+std::array<double, 2> ExpectBoundsHold(Cell cell) {
+  for (Body& body : cell.bodies) body.model = body.truth;
+  int planes = 0;
+  int alarms = 0;
   const auto exact_cell = exact::MakeExactCell(cell, 1e-3);
   const fit::Reaches reaches = fit::FindReaches(*exact_cell);
   exact::Oracle oracle(exact_cell, 0);
@@ -73,6 +127,7 @@ std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
   std::array<double, 2> closest{};
   for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
     fit::PairBounds bounds(*exact_cell, reaches, pair);
+    fit::SweptHulls hulls(*exact_cell, reaches, pair);
     for (int trial = 0; trial < 60; ++trial) {
       fit::JointBox box = fit::WholeRange(cell);
       for (const int j : bounds.joints()) {
@@ -83,6 +138,8 @@ std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
       }
       bounds.Take(box);
       const double at_center = oracle.Measure(bounds.center(), pair).distance;
+      double least = at_center;
+      double greatest = at_center;
       for (int probe = 0; probe < 20; ++probe) {
         std::vector<double> q = box.lower;
         for (std::size_t j = 0; j < q.size(); ++j) {
@@ -93,9 +150,19 @@ std::array<double, 2> ExpectBoundsHold(const Cell& cell) {
         EXPECT_LE(truth.deflection, bounds.Deflection());
         closest = {std::max(closest[0], (at_center - truth.distance) / bounds.travel()),
                    std::max(closest[1], truth.deflection / bounds.Deflection())};
+        least = std::min(least, truth.distance);
+        greatest = std::max(greatest, truth.distance);
       }
+      EXPECT_FALSE(hulls.AreApart(bounds, least));
+      planes += hulls.AreApart(bounds, 0.9 * least) ? 1 : 0;
+      if (trial % 3 != 0 || at_center == 0) continue;
+      // The oracle's cylinders are prisms, within a millimetre.
+      EXPECT_FALSE(fit::SureAlarm(cell, pair, greatest - 2e-3).In(bounds).throughout);
+      alarms += fit::SureAlarm(cell, pair, 1.1 * greatest).In(bounds).throughout ? 1 : 0;
     }
   }
+  EXPECT_GT(planes, 10);
+  EXPECT_GT(alarms, 3);
   return closest;
 }
 
