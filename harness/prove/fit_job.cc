@@ -19,6 +19,7 @@
 #include "harness/prove/prove.h"
 #include "harness/prove/repair_objects.h"
 #include "model/settings/proof_settings.h"
+#include "oracles/fit/alarm_edges.h"
 #include "oracles/fit/fit.h"
 #include "oracles/fit/fit_links.h"
 #include "oracles/fit/separation.h"
@@ -33,17 +34,21 @@ namespace {
 // Streams of random numbers, far from those of the samplers.
 constexpr std::uint64_t kTrainingStream = 0xF170'0001;
 constexpr std::uint64_t kTrialStream = 0xF170'0002;
+constexpr std::uint64_t kReviewStream = 0xF170'0003;
+// A review asks only the runtime checker, so it can take this many times the samples.
+constexpr std::int64_t kReviewSampleFactor = 10;
 // A pair that the campaign checks is worth less effort than one that it excludes.
 constexpr std::int64_t kOptionalExclusionDivisor = 10;
 // Of the clear samples. A pair that alarms in more is worth the whole effort.
 constexpr double kNoisyShare = 0.05;
 constexpr const char* kFitFile = "fit.json";
 
-std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t stream) {
+std::vector<double> DrawConfigurations(const Campaign& campaign, std::uint64_t stream,
+                                       std::int64_t factor = 1) {
   std::vector<double> values;
   std::vector<double> q;
   RandomStream random(campaign.seed, stream, 0);
-  for (std::int64_t i = campaign.proof.fit_job.samples; i > 0; --i) {
+  for (std::int64_t i = factor * campaign.proof.fit_job.samples; i > 0; --i) {
     DrawOnChain(campaign.cell, random, q);
     values.insert(values.end(), q.begin(), q.end());
   }
@@ -175,6 +180,24 @@ fit::CloseApproaches ApproachesInAllPhases(std::span<const FitPhase> phases, std
   return all;
 }
 
+/// As above, of the links' present models.
+fit::AlarmEdges EdgesInAllPhases(std::span<const FitPhase> phases, std::size_t links,
+                                 double reach) {
+  fit::AlarmEdges all(links);
+  for (const FitPhase& phase : phases) {
+    const Cell& cell = phase.campaign.cell;
+    // Closing a chain takes far longer than checking it.
+    const std::int64_t factor = cell.second_grasps.empty() ? kReviewSampleFactor : 1;
+    const std::vector<double> samples = DrawConfigurations(phase.campaign, kReviewStream, factor);
+    fit::AlarmEdges own = fit::FindAlarmEdges(cell, {samples, cell.joints.size()}, reach);
+    for (std::size_t body = 0; body < links; ++body) {
+      for (fit::AlarmEdge& edge : own[body])
+        all[body].emplace_back(std::move(edge)).share /= static_cast<double>(phases.size());
+    }
+  }
+  return all;
+}
+
 /// Returns what it did to each link.
 std::vector<fit::LinkFit> FitAllLinks(bool repair, std::span<FitPhase> phases) {
   for (FitPhase& phase : phases) ModelObjects(phase.campaign);
@@ -191,9 +214,13 @@ std::vector<fit::LinkFit> FitAllLinks(bool repair, std::span<FitPhase> phases) {
     if (settings.shapes == FitShapes::kHybrid) settings.shapes = FitShapes::kCapsules;
     settings.budget = fit::BudgetForReplacing(settings.shapes, cell);
   }
+  const auto review = [&](const Cell& drafted, double reach) {
+    ShareLinkModels(drafted, phases);
+    return EdgesInAllPhases(phases, links, reach);
+  };
   std::vector<fit::LinkFit> fits = fit::FitLinks(
       settings, fits_any ? ApproachesInAllPhases(phases, links) : fit::CloseApproaches(), repair,
-      cell);
+      cell, review);
   ShareLinkModels(cell, phases);
   fits.resize(links);
   return fits;

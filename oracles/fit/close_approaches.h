@@ -18,6 +18,7 @@ struct CostPoint {
   double square = 0;
   double step = 0;
   double free = 0;
+  bool is_alternative = false;  ///< To the point before it. Of such a run only the dearest counts.
 };
 
 struct CloseApproaches {

@@ -6,9 +6,11 @@
 #include <list>
 #include <map>
 #include <stdexcept>
+#include <utility>
 
 #include "oracles/fit/grow.h"
 #include "oracles/fit/hybrid.h"
+#include "oracles/fit/point_query.h"
 #include "oracles/fit/round_fit.h"
 
 namespace nearmiss::fit {
@@ -23,12 +25,18 @@ constexpr double kShareOfStrangers = 0.03;
 constexpr int kStrangers = 700;
 // Beyond a tolerance, a link gets more shapes while each saves this share of false alarms.
 constexpr double kWorthAShape = 1e-3;
+// Of a link. More would add time, and little information.
+constexpr std::size_t kMostEdges = 5000;
+// The first costs keep this weight, since they also hold for a model that is unlike the draft.
+constexpr double kShareOfEarlierCosts = 0.2;
+constexpr double kLeastFree = 0.03;  // Of the reach.
 
 /// Links with one truth, which are fitted once.
 struct LinkGroup {
   std::vector<int> bodies;
   double level = kInfinity;  ///< The protrusion that their pairs allow.
   std::vector<CostPoint> cost_points = {};
+  std::vector<CostPoint> strangers = {};
   std::optional<SampledBody> sampled = {};
   std::optional<ProtrusionGauge> gauge = {};
   std::optional<RoundFit> rounds = {};
@@ -70,7 +78,7 @@ class LinkFitter {
              Cell& cell)
       : settings_(settings), approaches_(approaches), repair_(repair), cell_(cell) {}
 
-  std::vector<LinkFit> Run() {
+  std::vector<LinkFit> Run(const ReviewDrafts& review) {
     Gather();
     tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
       group.sampled.emplace(TruthOf(group));
@@ -79,6 +87,8 @@ class LinkFitter {
     Plan();
     tbb::parallel_for_each(groups_, [&](LinkGroup& group) { Draft(group); });
     for (const auto& robot : robots_) Allot(robot.second);
+    if (review && !repair_ && !settings_.tolerance && settings_.shapes != FitShapes::kHybrid)
+      Revise(review);
     tbb::parallel_for_each(groups_, [&](LinkGroup& group) { Finish(group); });
     std::vector<LinkFit> results(cell_.bodies.size());
     for (const LinkGroup& group : groups_) {
@@ -190,8 +200,60 @@ class LinkFitter {
       const double weight = background_density_ * copies * std::max(body.area(), 1e-12) * count /
                             (kStrangers * static_cast<double>(around.size()) * reach_);
       for (const auto& [p, gap] : around)
-        group.cost_points.push_back({p, gap, weight, weight / reach_});
+        group.strangers.push_back({p, gap, weight, weight / reach_});
     }
+  }
+
+  static std::vector<CostPoint> AllCostPoints(const LinkGroup& group) {
+    std::vector<CostPoint> all = group.cost_points;
+    all.insert(all.end(), group.strangers.begin(), group.strangers.end());
+    return all;
+  }
+
+  /// Returns whether the group has any.
+  bool AddEdges(const AlarmEdges& edges, LinkGroup& group) const {
+    std::size_t count = 0;
+    for (const int body : group.bodies) count += edges[body].size();
+    if (count == 0) return false;
+    for (CostPoint& point : group.cost_points) {
+      point.linear *= kShareOfEarlierCosts;
+    }
+    const std::size_t stride = 1 + count / kMostEdges;
+    for (const int body : group.bodies) {
+      for (std::size_t i = 0; i < edges[body].size(); i += stride) {
+        const double step =
+            (1 - kShareOfEarlierCosts) * static_cast<double>(stride) * edges[body][i].share;
+        std::vector<CostPoint> run;
+        for (const auto& [p_B, radius] : edges[body][i].balls) {
+          const double gap = DistanceFrom(group.sampled->solid(), p_B);
+          run.push_back({.p_B = p_B,
+                         .gap = gap,
+                         .step = step,
+                         .free = gap - radius,
+                         .is_alternative = !run.empty()});
+        }
+        // If a ball all but touches the truth, then every model alarms.
+        if (std::ranges::min(run, {}, &CostPoint::free).free > kLeastFree * reach_)
+          std::ranges::copy(run, std::back_inserter(group.cost_points));
+      }
+    }
+    return true;
+  }
+
+  /// The first cost points are where the truths pass close, but alarms come from where the models
+  /// do.
+  void Revise(const ReviewDrafts& review) {
+    Cell drafted = cell_;
+    tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
+      const std::vector<Shape> draft = group.rounds->Draft(group.candidate);
+      for (const int body : group.bodies) drafted.bodies[body].model = draft;
+    });
+    const AlarmEdges edges = review(drafted, reach_);
+    tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
+      const std::size_t drafted_candidate = std::exchange(group.candidate, SIZE_MAX);
+      if (AddEdges(edges, group)) group.rounds->Reprice(AllCostPoints(group), drafted_candidate);
+    });
+    for (const auto& robot : robots_) Allot(robot.second);
   }
 
   void Draft(LinkGroup& group) const {
@@ -212,7 +274,7 @@ class LinkFitter {
       return;
     }
     RoundFit& fit =
-        group.rounds.emplace(*group.sampled, *group.gauge, std::move(group.cost_points),
+        group.rounds.emplace(*group.sampled, *group.gauge, AllCostPoints(group),
                              settings_.shapes == FitShapes::kCapsules, settings_.tolerance);
     if (!settings_.tolerance) {
       while (fit.AddCandidate(group.most)) continue;
@@ -302,8 +364,8 @@ class LinkFitter {
 }  // namespace
 
 std::vector<LinkFit> FitLinks(const FitSettings& settings, const CloseApproaches& approaches,
-                              bool repair, Cell& cell) {
-  return LinkFitter(settings, approaches, repair, cell).Run();
+                              bool repair, Cell& cell, const ReviewDrafts& review) {
+  return LinkFitter(settings, approaches, repair, cell).Run(review);
 }
 
 }  // namespace nearmiss::fit

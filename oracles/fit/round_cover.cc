@@ -149,13 +149,25 @@ double RoundCover::Evaluate(const Rounds& rounds, double stiffness, Rounds& grad
   ThrowIfCancelled();
   gradient.setZero(7, rounds.cols());
   double cost = 0;
-  ForEachNearest(cost_point_blocks_, rounds, -kInfinity, [&](int member, int shape) {
-    const CostPoint& cost_point = cost_points_[member];
-    const Foot foot(rounds, shape, cost_point.p_B);
-    const auto [price, rate] = CostOf(cost_point, cost_point.gap - foot.distance);
+  nearest_.resize(cost_points_.size());
+  ForEachNearest(cost_point_blocks_, rounds, -kInfinity,
+                 [&](int member, int shape) { nearest_[member] = shape; });
+  for (std::size_t i = 0; i < cost_points_.size();) {
+    const CostPoint* dearest = &cost_points_[i];
+    Foot foot(rounds, nearest_[i], dearest->p_B);
+    for (++i; i < cost_points_.size() && cost_points_[i].is_alternative; ++i) {
+      // They are steps of one height, so the dearest is the one that is furthest up its step.
+      const CostPoint& other = cost_points_[i];
+      const Foot own(rounds, nearest_[i], other.p_B);
+      if ((other.gap - own.distance) * dearest->free <= (dearest->gap - foot.distance) * other.free)
+        continue;
+      dearest = &other;
+      foot = own;
+    }
+    const auto [price, rate] = CostOf(*dearest, dearest->gap - foot.distance);
     cost += price;
     foot.AddTo(gradient, -rate);
-  });
+  }
   penalty_ = 0;
   ForEachNearest(point_blocks_, rounds, 0, [&](int member, int shape) {
     const Foot foot(rounds, shape, points_[member]);

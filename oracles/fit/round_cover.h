@@ -58,6 +58,7 @@ class RoundCover {
   std::vector<Block> point_blocks_;
   std::vector<Block> cost_point_blocks_;
   std::vector<double> at_center_;
+  std::vector<int> nearest_;  ///< For each cost point, the nearest shape.
   double penalty_ =
       0;  ///< The share of the last evaluation's cost that is due to uncovered points.
 };

@@ -14,8 +14,10 @@ namespace {
 constexpr int kCoverPoints = 1200;
 constexpr int kMostCoverPoints = 12'000;
 constexpr int kTrialsPerCandidate = 4;
-constexpr int kFinalSwaps = 60;
+constexpr int kFinalSwaps = 30;
 constexpr int kSingleGrowths = 10;
+constexpr std::size_t kRepricedNeighbours = 2;
+constexpr double kOutsideTolerance = 3e-4;  // Of the body's radius.
 // Of the tolerance. The rest is for the last growth, and for what lies between cost points.
 constexpr double kFreeShare = 0.7;
 
@@ -117,8 +119,24 @@ Rounds RoundFit::WithoutOne(const Rounds& rounds) {
   return fewer;
 }
 
+std::vector<Eigen::Vector3d> RoundFit::PointsOutside(const Rounds& rounds) const {
+  return body_.PointsOutside(ShapesOf(rounds), kCoverPoints,
+                             kOutsideTolerance * std::max(body_.radius(), 1e-6));
+}
+
+void RoundFit::AddPointsOutside(const Rounds& rounds) {
+  std::ranges::copy(PointsOutside(rounds), std::back_inserter(points_));
+  cover_.emplace(points_, cost_points_, std::max(body_.radius(), 1e-6), capsules_);
+}
+
 void RoundFit::Try(Rounds rounds, Candidate& best) {
-  const double cost = cover_->Optimise(rounds, false);
+  double cost = cover_->Optimise(rounds, false);
+  // Sharp costs reward a shape that slips between the points, so a gain must survive more of them.
+  if (is_repriced_ && cost < best.cost) {
+    AddPointsOutside(rounds);
+    cost = cover_->Optimise(rounds, false);
+    if (best.cost < kInfinity) best.cost = cover_->Optimise(best.rounds, false);
+  }
   if (cost < best.cost) best = {std::move(rounds), cost};
 }
 
@@ -134,6 +152,31 @@ bool RoundFit::AddCandidate(int most) {
   for (int trial = 0; trial < trials; ++trial) Try(WithMore(WithoutOne(best.rounds), 1), best);
   candidates_.push_back(std::move(best));
   return true;
+}
+
+std::vector<Shape> RoundFit::Draft(std::size_t candidate) {
+  Rounds& rounds = candidates_[candidate].rounds;
+  for (int round = 0; round < 2; ++round) {
+    AddPointsOutside(rounds);
+    cover_->Optimise(rounds, true);
+  }
+  return ShapesOf(rounds);
+}
+
+void RoundFit::Reprice(std::vector<CostPoint> cost_points, std::size_t candidate) {
+  cost_points_ = std::move(cost_points);
+  cover_.emplace(points_, cost_points_, std::max(body_.radius(), 1e-6), capsules_);
+  is_repriced_ = true;
+  for (std::size_t i = 0; i < candidates_.size(); ++i) {
+    Candidate& own = candidates_[i];
+    own.cost = kInfinity;
+    if (i + kRepricedNeighbours < candidate || i > candidate + kRepricedNeighbours) continue;
+    Try(own.rounds, own);
+    if (i == 0) continue;
+    const Candidate& fewer = candidates_[i - 1];
+    Try(WithMore(fewer.rounds, own.count() - fewer.count()), own);
+    Try(WithMore(WithoutOne(own.rounds), 1), own);
+  }
 }
 
 void RoundFit::RefineToTolerance(int most, double level) {
@@ -190,7 +233,7 @@ std::vector<Shape> RoundFit::Polish(std::size_t candidate, double level) {
     finer_ =
         body_.PointsToCover(std::min(25 * static_cast<int>(points_.size()), 5 * kMostCoverPoints));
   }
-  for (int round = 0; round < (tolerance_ ? 2 : 3); ++round) {
+  for (int round = 0; round < (tolerance_ ? 2 : 4); ++round) {
     const ModelDistance draft(ShapesOf(best.rounds));
     std::vector<std::pair<double, std::size_t>> outside;
     for (std::size_t i = 0; i < finer_.size(); ++i) {
@@ -203,6 +246,7 @@ std::vector<Shape> RoundFit::Polish(std::size_t candidate, double level) {
       outside.resize(kCoverPoints);
     }
     for (const auto& point : outside) points.push_back(finer_[point.second]);
+    if (!tolerance_) std::ranges::copy(PointsOutside(best.rounds), std::back_inserter(points));
     RoundCover(points, cost_points_, std::max(body_.radius(), 1e-6), capsules_)
         .Optimise(best.rounds, true);
   }
@@ -211,6 +255,7 @@ std::vector<Shape> RoundFit::Polish(std::size_t candidate, double level) {
   std::vector<double> growth(shapes.size());
   const ModelDistance draft(shapes);
   points.insert(points.end(), finer_.begin(), finer_.end());
+  if (!tolerance_) std::ranges::copy(PointsOutside(best.rounds), std::back_inserter(points));
   for (const Eigen::Vector3d& p : points) {
     const auto [distance, shape] = draft.Nearest(p);
     growth[shape] = std::max(growth[shape], distance - level + kProtrusionTolerance);

@@ -35,6 +35,12 @@ class RoundFit {
   /// Drops the candidates that have more shapes than this one.
   void DropCandidatesAfter(std::size_t candidate) { candidates_.resize(candidate + 1); }
 
+  /// The candidate's shapes, improved until they all but cover the body.
+  [[nodiscard]] std::vector<Shape> Draft(std::size_t candidate);
+
+  /// Fits the candidates near this one to other cost points. The others get an infinite cost.
+  void Reprice(std::vector<CostPoint> cost_points, std::size_t candidate);
+
   /// Adds candidates until one, once finished, is within the tolerance, or to `most` shapes.
   void RefineToTolerance(int most, double level);
 
@@ -48,6 +54,9 @@ class RoundFit {
   [[nodiscard]] Rounds WithoutOne(const Rounds& rounds);
   /// The candidate's shapes, improved, and covering a fine sample of the truth.
   [[nodiscard]] std::vector<Shape> Polish(std::size_t candidate, double level);
+  /// Adds the points that the shapes have slipped past to those that all must cover.
+  void AddPointsOutside(const Rounds& rounds);
+  [[nodiscard]] std::vector<Eigen::Vector3d> PointsOutside(const Rounds& rounds) const;
   void Try(Rounds rounds, Candidate& best);
 
   const SampledBody& body_;
@@ -55,6 +64,7 @@ class RoundFit {
   std::vector<CostPoint> cost_points_;
   bool capsules_;
   std::optional<double> tolerance_;
+  bool is_repriced_ = false;
   double hinge_ = 0;  ///< The `square` of a cost point that guards the tolerance.
   std::vector<Eigen::Vector3d> points_;
   std::vector<Eigen::Vector3d> finer_;

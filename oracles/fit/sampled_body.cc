@@ -1,6 +1,7 @@
 #include "oracles/fit/sampled_body.h"
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 #include <numeric>
 #include <unordered_map>
@@ -170,6 +171,63 @@ std::vector<Eigen::Vector3d> SampledBody::PointsToCover(int count) const {
     for (int axis = 0; axis < 3; ++axis) p[axis] += random.Next() * extent_.sizes()[axis];
     if (IsNear(solid_, p, 0)) points.push_back(p);
   }
+  return points;
+}
+
+std::vector<Eigen::Vector3d> SampledBody::PointsOutside(std::span<const Shape> model, int cells,
+                                                        double tolerance) const {
+  struct Corner {
+    Eigen::Vector3d p;
+    double outside;
+    int shape;
+  };
+  const ModelDistance distance(model);
+  const double pitch = std::max({std::sqrt(area_ / cells), 2 * radius() / cells, 1e-9});
+  std::map<std::array<int, 3>, Corner> furthest;
+  const auto cell_of = [&](const Eigen::Vector3d& p) {
+    const Eigen::Vector3i cell = ((p - extent_.min()) / pitch).cast<int>();
+    return std::array{cell.x(), cell.y(), cell.z()};
+  };
+  const auto measure = [&](const Eigen::Vector3d& p) {
+    const auto [outside, shape] = distance.Nearest(p);
+    Corner corner{p, outside, shape};
+    if (outside > 0) {
+      Corner& kept = furthest.try_emplace(cell_of(p), corner).first->second;
+      if (outside > kept.outside) kept = corner;
+    }
+    return corner;
+  };
+  std::vector<std::array<Corner, 3>> open;
+  for (const auto& [core, rounding] : solid_.tree.elements) {
+    if (rounding > 0) continue;
+    // Most triangles lie within one shape.
+    const Corner first = measure(core[0]);
+    const ShapeDistance& own = distance.shapes()[first.shape];
+    if (first.outside <= 0 && own.At(core[1]) <= 0 && own.At(core[2]) <= 0) continue;
+    open.push_back({first, measure(core[1]), measure(core[2])});
+    while (!open.empty()) {
+      std::array<Corner, 3> t = open.back();
+      open.pop_back();
+      // A shape's distance is convex, so it is greatest at a corner.
+      double most = kInfinity;
+      for (const Corner& corner : t) {
+        const ShapeDistance& shape = distance.shapes()[corner.shape];
+        most = std::min(most, std::max({shape.At(t[0].p), shape.At(t[1].p), shape.At(t[2].p)}));
+      }
+      const auto known = furthest.find(cell_of(t[0].p));
+      if (most <= tolerance + (known == furthest.end() ? 0 : 1.1 * known->second.outside)) continue;
+      const auto side = [&](int i) { return (t[i].p - t[(i + 1) % 3].p).squaredNorm(); };
+      const int longest = std::ranges::max({0, 1, 2}, {}, side);
+      if (side(longest) < tolerance * tolerance) continue;
+      std::ranges::rotate(t, t.begin() + longest);
+      const Corner middle = measure((t[0].p + t[1].p) / 2);
+      open.push_back({middle, t[2], t[0]});
+      open.push_back({middle, t[1], t[2]});
+    }
+  }
+  std::vector<Eigen::Vector3d> points;
+  points.reserve(furthest.size());
+  for (const auto& entry : furthest) points.push_back(entry.second.p);
   return points;
 }
 

@@ -44,6 +44,11 @@ class SampledBody {
   /// About `count` points spread over the surface, its corners and edges first, and some within.
   [[nodiscard]] std::vector<Eigen::Vector3d> PointsToCover(int count) const;
 
+  /// Points of the triangles that the model leaves outside: in each cell of a grid that cuts the
+  /// surface into about `cells`, the one furthest out, to within `tolerance`.
+  [[nodiscard]] std::vector<Eigen::Vector3d> PointsOutside(std::span<const Shape> model, int cells,
+                                                           double tolerance) const;
+
   /// About `count` points, spread evenly around the body at about `gap`.
   [[nodiscard]] std::vector<Standoff> PointsAround(int count, double gap) const;
 

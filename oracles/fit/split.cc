@@ -23,6 +23,15 @@ constexpr int kPointsForPieces = 5000;
 
 bool IsHull(const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); }
 
+bool IsRound(const Shape& shape) {
+  return std::holds_alternative<Sphere>(shape.geometry) ||
+         std::holds_alternative<Capsule>(shape.geometry);
+}
+
+int ReplacingPerLink(FitShapes shapes) {
+  return shapes == FitShapes::kSpheres ? kReplacingSpheresPerLink : kReplacingCapsulesPerLink;
+}
+
 /// A model that could take the place of a link's.
 struct FinerModel {
   std::vector<Shape> shapes;
@@ -105,6 +114,7 @@ class Splitter {
     const auto share = [&](const std::set<std::size_t>& samples) {
       return static_cast<double>(samples.size()) / static_cast<double>(clear_.size());
     };
+    std::set<std::size_t> of_any;
     for (int index = 0; index < std::ssize(cell_.bodies); ++index) {
       const Body& body = cell_.bodies[index];
       if (!body.fitted || body.kind != BodyKind::kLink) continue;
@@ -123,7 +133,9 @@ class Splitter {
         of_link.insert(alarms[index][shape].begin(), alarms[index][shape].end());
       }
       group->link_blame = std::max(group->link_blame, share(of_link));
+      of_any.merge(of_link);
     }
+    is_noisy_ = share(of_any) >= kShareToSplitOther;
   }
 
   /// Offers the model with its noisy hulls replaced by pieces of the truth, cut ever finer.
@@ -166,20 +178,32 @@ class Splitter {
     Cell anew = cell_;
     for (Body& body : anew.bodies) body.fitted = false;
     std::vector<NoisyLinks*> noisy;
+    // Each robot's links pool the shapes that they had before the repair added any, and get more
+    // only if those are too few.
+    std::vector<int> present(cell_.robots.size());
+    std::vector<int> wanted(cell_.robots.size());
     for (NoisyLinks& group : groups_) {
       const std::vector<Shape>& model = FirstOf(group).model;
       const bool has_only_spheres = std::ranges::all_of(
           model, [](const Shape& shape) { return std::holds_alternative<Sphere>(shape.geometry); });
-      if (group.link_blame < kShareToSplitOther || std::ranges::any_of(model, IsHull) ||
+      const bool needs_more = group.link_blame >= kShareToSplitOther;
+      const bool needs_moving =
+          is_noisy_ && group.link_blame >= kShareToSplitHull && std::ranges::all_of(model, IsRound);
+      if (!(needs_more || needs_moving) || std::ranges::any_of(model, IsHull) ||
           has_only_spheres != (shapes == FitShapes::kSpheres))
         continue;
       noisy.push_back(&group);
-      for (const int body : group.bodies) anew.bodies[body].fitted = true;
+      for (const int body : group.bodies) {
+        anew.bodies[body].fitted = true;
+        present[anew.bodies[body].robot] +=
+            static_cast<int>(model.size()) - fits_[body].changes.added;
+        wanted[anew.bodies[body].robot] += needs_more ? ReplacingPerLink(shapes) : 1;
+      }
     }
     if (noisy.empty()) return;
     FitSettings own = settings_;
     own.shapes = shapes;
-    own.budget = BudgetForReplacing(shapes, anew);
+    own.budget = std::max(std::ranges::max(present), std::ranges::max(wanted));
     FitLinks(own, FindCloseApproaches(exact_cell, anew, clear_), false, anew);
     for (NoisyLinks* group : noisy) {
       group->models.push_back({anew.bodies[group->bodies.front()].model,
@@ -196,10 +220,13 @@ class Splitter {
     for (const NoisyLinks& group : groups_) {
       const std::vector<Shape>& shapes = group.models[group.chosen].shapes;
       for (const int body : group.bodies) tried.bodies[body].model = shapes;
-      // A model with fewer shapes is still a change, and must be worth one.
+      // A model with no more shapes is still a change, and must be worth one. Links that are fitted
+      // anew share a budget, so those that give up shapes are paid for them.
       const auto more = std::ssize(shapes) - std::ssize(group.models.front().shapes);
       if (group.chosen > 0)
-        cost += kPriceOfAShape * static_cast<double>(std::max<std::ptrdiff_t>(more, 1));
+        cost += kPriceOfAShape * static_cast<double>(more > 0 || !group.is_refitted
+                                                         ? std::max<std::ptrdiff_t>(more, 1)
+                                                         : more + 1);
     }
     const auto alarms = std::make_unique<bool[]>(clear_.size());  // NOLINT(*-avoid-c-arrays)
     const std::span<bool> all(alarms.get(), clear_.size());
@@ -208,18 +235,31 @@ class Splitter {
            static_cast<double>(std::ranges::count(all, true)) / static_cast<double>(all.size());
   }
 
+  /// How many shapes the links that are fitted anew have gained, all together.
+  [[nodiscard]] std::ptrdiff_t RefittedGain() const {
+    std::ptrdiff_t gain = 0;
+    for (const NoisyLinks& group : groups_) {
+      if (!group.is_refitted) continue;
+      gain += std::ssize(group.bodies) * (std::ssize(group.models[group.chosen].shapes) -
+                                          std::ssize(group.models.front().shapes));
+    }
+    return gain;
+  }
+
   /// An alarm may end only when both its links are finer, or when another pair's has ended too. So
   /// all start at their finest, and each goes back as far as that pays.
   void Choose() {
     const double unchanged = Cost();
     for (NoisyLinks& group : groups_) group.chosen = group.models.size() - 1;
     double least = Cost();
+    const std::ptrdiff_t most_gain = std::max<std::ptrdiff_t>(RefittedGain(), 0);
     std::vector<NoisyLinks*> order;
     for (NoisyLinks& group : groups_) order.push_back(&group);
     std::ranges::stable_sort(order, {}, &NoisyLinks::link_blame);
     for (std::size_t done = 0; NoisyLinks * group : order) {
       std::size_t best = group->chosen;
       for (group->chosen = 0; group->chosen + 1 < group->models.size(); ++group->chosen) {
+        if (RefittedGain() > most_gain) continue;  // Its shapes have gone to other links.
         if (const double cost = Cost(); cost < least)
           std::tie(best, least) = std::pair(group->chosen, cost);
       }
@@ -269,6 +309,7 @@ class Splitter {
   Cell& cell_;
   std::vector<LinkFit>& fits_;
   std::list<NoisyLinks> groups_;
+  bool is_noisy_ = false;  ///< All the links together.
 };
 
 }  // namespace
@@ -278,8 +319,7 @@ int BudgetForReplacing(FitShapes shapes, const Cell& cell) {
   for (const Body& body : cell.bodies) {
     if (body.fitted && body.kind == BodyKind::kLink) ++links[body.robot];
   }
-  return std::ranges::max(links) *
-         (shapes == FitShapes::kSpheres ? kReplacingSpheresPerLink : kReplacingCapsulesPerLink);
+  return std::ranges::max(links) * ReplacingPerLink(shapes);
 }
 
 void SplitNoisyShapes(const FitSettings& settings,

@@ -10,7 +10,8 @@
 namespace nearmiss::fit {
 
 // Shares of the clear configurations. A link's shapes that alarm in fewer stay as they are. Hulls
-// are quick to cut, but other shapes must be fitted anew, and then none keeps its place.
+// are quick to cut, but other shapes must be fitted anew, and then none keeps its place. If the
+// whole model reaches the second share, the first is enough for that too, but buys no more shapes.
 constexpr double kShareToSplitHull = 0.005;
 constexpr double kShareToSplitOther = 0.05;
 

@@ -101,6 +101,20 @@ class Repair(ProgramTest):
         self.assertLess(report["false_positive_rate"], 0.15)
         self.assertEqual(set(self.kinds()), {"sphere"})
 
+    def test_spheres_are_moved_where_many_links_each_alarm_a_little(self):
+        # Each robot's two large spheres meet its roof 0.04 before its bar does: under 5% for each.
+        model = ", ".join(f"{{ sphere = 0.06, xyz = [{x}, 0, 0.0] }}" for x in (-0.01, 0.01))
+        robots = "".join(
+            f'[[robot]]\nname = "{name}"\nxyz = [{x}, 0, 0]\n'
+            'dh = [{ type = "prismatic", limits = [0, 1], '
+            f'parts = [{{ box = [0.04, 0.02, 0.04] }}], model = [{model}] }}]\n'
+            for name, x in (("r", 0), ("s", 1)))
+        roof = '[[obstacle]]\nname = "roof"\nbox = [5, 1, 1]\nxyz = [0, 0, 1.52]\n'
+        report = self.repair(robots + roof)
+        self.assertAlmostEqual(report["false_positive_rate_before_split"], 1 - 0.96**2, delta=0.02)
+        self.assertLess(report["false_positive_rate"], 0.03)
+        self.assertLessEqual(len(self.kinds()), 2)
+
     def test_an_obstacle_s_model_grows_only_as_far_as_the_margin_leaves_it_to(self):
         small = "obstacle.roof.model=[{ box = [1, 0.96, 1], rpy = ['90 deg', 0, 0] }]"
         report, rate = self.mend(BLOCK, small, "checker.margin=0.005")

@@ -65,6 +65,34 @@ TEST(FitLinks, EnclosesWithinTheBudgetInEveryKindOfShape) {
   }
 }
 
+TEST(SampledBody, FindsThePointsThatACreaseLeavesOutside) {
+  // The balls hold the bar's corners. Its edges' middles are √(0.1² + 2 × 0.02²) from both centres.
+  const std::vector<Shape> bar = {At(Box{{0.37, 0.04, 0.04}}, {0.013, 0, 0})};
+  const std::vector<Shape> balls = {At(Sphere{0.103}, {-0.1, 0, 0}),
+                                    At(Sphere{0.103}, {0.1, 0, 0})};
+  double furthest = 0;
+  for (const Eigen::Vector3d& p : fit::SampledBody(bar).PointsOutside(balls, 100, 1e-6))
+    furthest = std::max(furthest, std::hypot(std::abs(p.x()) - 0.1, p.y(), p.z()) - 0.103);
+  EXPECT_NEAR(furthest, std::sqrt(0.0108) - 0.103, 1e-4);
+}
+
+TEST(AlarmEdges, AreTheOtherModelsSpheresWhereTheyOnlyJustAlarmOrDoNot) {
+  Cell cell = TwoBodies({At(Sphere{0.1})}, {At(Sphere{0.2})});
+  cell.bodies[0].fitted = true;
+  cell.pairs[0].margin = 0.01;
+  std::vector<double> samples;
+  for (const double x : {0.2, 0.305, 0.315, 0.5}) samples.insert(samples.end(), {x, 0, 0, 0, 0, 0});
+  const fit::AlarmEdges edges = fit::FindAlarmEdges(cell, {samples, 6}, 0.02);
+  EXPECT_TRUE(edges[1].empty());
+  ASSERT_EQ(edges[0].size(), 2);
+  for (const int i : {0, 1}) {
+    ASSERT_EQ(edges[0][i].balls.size(), 1);
+    EXPECT_NEAR(edges[0][i].balls[0].p_B.x(), 0.305 + 0.01 * i, 1e-12);
+    EXPECT_NEAR(edges[0][i].balls[0].radius, 0.21, 1e-12);
+    EXPECT_EQ(edges[0][i].share, 0.5);
+  }
+}
+
 TEST(FitLinks, FindsTheLeastSphereAroundABox) {
   const FittedLink fitted({At(Box{{0.2, 0.4, 0.4}}, {1, 2, 3}, {1, 2, 3})},
                           {.shapes = FitShapes::kSpheres, .budget = 1});
