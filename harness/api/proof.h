@@ -39,7 +39,7 @@ ProofResult Prove(const CampaignSource& source,
 /// The shapes, tolerance and budget are the campaign's keys under `[fit]`.
 struct FitOptions {
   std::filesystem::path out;
-  bool repair = false;  ///< Keeps the campaign's model, and changes only what the proof needs.
+  bool repair = false;  ///< Keeps the campaign's model, but for what is unproven or alarms often.
 };
 
 struct FitResult {

@@ -62,7 +62,8 @@ void AddProofCommands(CommandLine& line) {
   fit.Add("--tolerance", "LENGTH", "How far the model may stand out from the truth, as in 10mm",
           fitting->tolerance);
   fit.Add("--budget", "N", "The most shapes for each robot", fitting->budget);
-  fit.AddFlag("--repair", "Keeps the campaign's model, and changes only what the proof needs",
+  fit.AddFlag("--repair",
+              "Keeps the campaign's model, but for what the proof needs and what alarms too often",
               fitting->repair);
   fit.AddThreads();
 }

@@ -91,7 +91,7 @@ def fit(cell: Cell | PathLike, out: PathLike, *, shapes: str | None = None,
         shapes: "spheres", "capsules" or "hybrid".
         tolerance: How far the model may stand out from the truth, as in 0.01 or "10 mm".
         budget: The most shapes for each robot. These three default to the campaign's `[fit]`.
-        repair: Keeps the campaign's model, and changes only what the proof needs.
+        repair: Keeps the campaign's model, but for what the proof needs and what alarms too often.
 
     The other arguments are as for `run`.
     """

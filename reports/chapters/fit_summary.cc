@@ -31,7 +31,7 @@ std::string ChangeLabel(const FittedLink& link) {
   }
   if (link.added > 0) changes.push_back(fmt::format("{} added", link.added));
   if (link.replaced > 0)
-    changes.push_back(fmt::format("{} split into {}", link.replaced, link.replacements));
+    changes.push_back(fmt::format("{} replaced by {}", link.replaced, link.replacements));
   return changes.empty() ? "none" : fmt::to_string(fmt::join(changes, ", "));
 }
 
