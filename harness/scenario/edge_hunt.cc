@@ -197,9 +197,9 @@ class EdgeHunter {
   [[nodiscard]] double DepthAlong(const Pose& q, const Pose& move, double most) {
     double inside = 0;
     double outside = std::min(kShortestChord, most);
-    for (; IsHazard(q + outside * move); outside = std::min(2 * outside, most)) {
-      inside = outside;
-      if (inside == most) return most;
+    while (IsHazard(q + outside * move)) {
+      if (outside == most) return most;
+      inside = std::exchange(outside, std::min(2 * outside, most));
     }
     for (int i = 0; i < kHalvings; ++i) {
       const double middle = (inside + outside) / 2;

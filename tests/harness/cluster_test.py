@@ -92,7 +92,8 @@ class Ranks(LongRunTest):
                         "--threads", 1, program="mpirun", code=0, out="out")
         units = [len((self.folder / f"asked-{rank}").read_text()) for rank in range(3)]
         self.assertLess(units[2], min(units[:2]) / 2)
-        self.assertEqual(run.arrays("samples"), self.run_campaign(campaign=campaign).arrays("samples"))
+        self.assertEqual(run.arrays("samples"),
+                         self.run_campaign(campaign=campaign).arrays("samples"))
 
 
 if __name__ == "__main__":

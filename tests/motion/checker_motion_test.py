@@ -55,7 +55,8 @@ class AlongATrajectory(CheckerTest):
             self.assertAlmostEqual(alarm["time"], 2 * (lift - 0.003), delta=1e-6)
 
     def test_an_alarm_for_another_pair_is_none_for_this(self):
-        result = self.rise("checker.margin=0.5", "pairs.exclude=[['*', 'high']]", cell=FOILS, code=1)
+        result = self.rise("checker.margin=0.5", "pairs.exclude=[['*', 'high']]", cell=FOILS,
+                           code=1)
         self.assertEqual(scenario(result)["unwarned_contacts"], 1)
 
     def test_the_worst_case_needs_its_own_alarm(self):
@@ -71,7 +72,8 @@ class AlongATrajectory(CheckerTest):
                 ("'hit' if 0.7 < q < 0.85 else 'free'", "rejected", "in contact with no alarm"),
                 ("'hit' if 0.7 < q < 0.75 or q > 0.8 else 'free'", "rejected", "too late"),
                 ("'hit'", "inconclusive", "nearly all the time"),
-                ("'hit' if q > 0.7 else 'free' if q < 0.5 else 1 / 0", "rejected", "usable answer")):
+                ("'hit' if q > 0.7 else 'free' if q < 0.5 else 1 / 0", "rejected",
+                 "usable answer")):
             with self.subTest(answer):
                 result = self.rise(*self.process(answer))
                 self.assertEqual(result.summary["verdict"], verdict)
@@ -91,7 +93,8 @@ class AlongATrajectory(CheckerTest):
 class Edges(CheckerTest):
     def hunt(self, cell, keys, *overrides, **options):
         table = f"[[scenario]]\nname = 'plan'\nkind = 'edges'\ncount = 8\n{keys}\n"
-        return self.run_campaign("checker.margin=0.01", *overrides, campaign=cell + table, **options)
+        return self.run_campaign("checker.margin=0.01", *overrides, campaign=cell + table,
+                                 **options)
 
     def test_a_step_longer_than_the_alarm_jumps_the_post(self):
         chord = 4 * math.asin(0.03 / 2)
@@ -131,7 +134,8 @@ class Edges(CheckerTest):
             self.assertIn("No step is proven safe", result.out)
 
     def test_a_user_s_checker_that_is_blind_or_broken(self):
-        blind = self.hunt(ROOFED, "step = 0.01", *self.process("'hit' if q > 0.85 else 'free'"), code=1)
+        blind = self.hunt(ROOFED, "step = 0.01", *self.process("'hit' if q > 0.85 else 'free'"),
+                          code=1)
         self.assertIn("no step mends it", " ".join(blind.out.split()))
         self.assertIsNone(scenario(blind)["proven_step"])
         always = self.hunt(ROOFED, "", *self.process("'hit'"))

@@ -211,7 +211,8 @@ class SeveralFiles(FileTest):
 
     def test_clocks_that_do_not_meet_are_open(self):
         self.table("right.csv", "time,lift", [(1700000000, 0.5), (1700000001, 0)])
-        self.assert_open(self.follow(TWO_HOISTS, "file = { left = 'left.yaml', right = 'right.csv' }"),
+        self.assert_open(self.follow(TWO_HOISTS,
+                                     "file = { left = 'left.yaml', right = 'right.csv' }"),
                          "file-clocks")
 
     def test_an_arm_without_a_file_needs_a_pose(self):
@@ -223,7 +224,8 @@ class SeveralFiles(FileTest):
 
     def test_a_pose_hides_no_misspelt_column(self):
         self.table("move.csv", "time,lift,slwe", [(0, 0, 0), (1, 0, 3.2)])
-        self.assert_open(self.follow(CRANE, "file = 'move.csv'\npose = { '*' = 0 }"), "resting-joint")
+        self.assert_open(self.follow(CRANE, "file = 'move.csv'\npose = { '*' = 0 }"),
+                         "resting-joint")
         self.follow(CRANE, "file = 'move.csv'\npose = { 'turret/slew' = 0 }", code=0)
 
     def test_a_folder_is_one_scenario_whose_motions_go_by_name(self):
@@ -234,12 +236,15 @@ class SeveralFiles(FileTest):
         (self.folder / "left.yaml").rename(self.folder / "plans/c/left.yaml")
         (self.folder / "right.csv").rename(self.folder / "plans/c/right.csv")
         result = self.follow(TWO_HOISTS, "file = 'plans'", code=1)
-        self.assertEqual([(one["file"], one["fault"]) for one in result.summary["scenarios"][0]["files"]],
+        files = result.summary["scenarios"][0]["files"]
+        self.assertEqual([(one["file"], one["fault"]) for one in files],
                          [("plans/b.csv", "none"), ("plans/c", "contact")])
         self.assert_contact(result, CUBIC_CONTACT - 1, delta=1e-6)
         self.table("plans/a.csv", header, [(0, 0, 0), (1, 0.5, 0)])
-        self.assertIn("STANDS", self.call("replay", result.log, "--campaign", "cell.toml", code=1).out)
-        self.assertEqual(self.follow(TWO_HOISTS, "file = 'plans/c'", code=1).summary["scenarios"][0]["motions"], 1)
+        self.assertIn("STANDS",
+                      self.call("replay", result.log, "--campaign", "cell.toml", code=1).out)
+        both = self.follow(TWO_HOISTS, "file = 'plans/c'", code=1)
+        self.assertEqual(both.summary["scenarios"][0]["motions"], 1)
         self.write("plans/d.txt", "Not a motion")
         self.assertIn("d.txt", self.follow(TWO_HOISTS, "file = 'plans'", code=2).err)
 
