@@ -40,6 +40,11 @@ FAULTS = [
      ["pairs.table=HERE/skip.csv"], "deliver", "MOTION-ALARM-overtravel"),
     ("the checker is asked only every two seconds",
      ["scenario.overtravel.cycle=2"], "deliver", "MOTION-ALARM-overtravel"),
+    ("the aft arm's table is read in the wrong convention",
+     ["robot.aft.dh_convention=standard"], "carry", "CHAIN-GAP"),
+    ("the planner checks its edges at OMPL's default step",
+     ["scenario=[{name='ompl', kind='edges', phase='deliver', count=10}]"],
+     "deliver", "MOTION-EDGE-ompl"),
 ]
 
 
