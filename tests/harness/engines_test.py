@@ -254,6 +254,23 @@ class Engine(ProgramTest):
         self.assertGreater(summary["nominal"]["true_positives"], 200)
         self.assertEqual([f for f in summary["findings"] if f["cause"] == "model"], [])
 
+    def test_it_is_judged_along_a_trajectory(self):
+        """At 0.5 m/s, the ball is within 20 mm of the roof at 1.554 s, and meets it at 1.594 s."""
+        self.write("rise.csv", "time,r/lift\n0,0.003\n1.794,0.9\n")
+        keys = "sampler=[]", "scenario=[{name='rise', kind='checker', file='rise.csv'}]"
+        for margin, code, alarm in ((0.02, 0, 1.56), (0, 1, 1.6)):
+            run = self.run_engine(*keys, f"checker.margin={margin}", code=code)
+            self.assertAlmostEqual(run.summary["scenarios"][0]["least_alarm_lead"], 1.594 - alarm,
+                                   delta=1e-6)
+
+    def test_its_edges_are_hunted(self):
+        """With the margin, the ball alarms at a foil of 2 mm over 222 mm of its way."""
+        keys = ("sampler=[]", "checker.margin=0.01", "obstacle.0.box=[1, 1, 0.002]",
+                "obstacle.0.xyz=[0, 0, 0.5]")
+        for step, code in ((0.23, 1), (0.215, 0)):
+            self.run_engine(*keys, f"scenario=[{{name='e', kind='edges', count=4, step={step}}}]",
+                            code=code)
+
     def test_python_without_the_engine_is_named(self):
         for python, words in ((sys.executable, "has no module"), ("./none", "checker.python")):
             self.assertIn(words, self.run_engine(f"checker.python={python}", code=2).err)
