@@ -8,12 +8,9 @@
 
 namespace nearmiss {
 
-std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
-                                                const PartRecord& record,
+std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared, std::int64_t planned,
                                                 const std::vector<int>& pairs) {
   const Campaign& campaign = prepared.campaign;
-  std::int64_t planned = 0;
-  for (const SamplerRecord& sampler : record.statistics.samplers) planned += sampler.planned;
   constexpr double kMostBoxes = 1e15;
   const SearchSettings& search = campaign.search;
   const auto boxes = static_cast<std::int64_t>(
@@ -24,11 +21,11 @@ std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
   BeginStep("Proving apart the pairs that no sample came near");
   const fit::Separator separator(prepared.truth);
   const fit::SeparationBudget budget{1 + boxes / std::ssize(campaign.cell.pairs), IsCancelled};
+  const Envelope envelope = HasDeflection(campaign.cell) ? kWorstCase : kNominal;
   std::map<int, UntestedPair> results;
   for (const int pair : pairs) results[pair];
   tbb::parallel_for_each(results, [&](auto& entry) {
-    const fit::Separation found =
-        separator.Separate(entry.first, record.worst_case_assessed ? kWorstCase : kNominal, budget);
+    const fit::Separation found = separator.Separate(entry.first, envelope, budget);
     if (found.outcome == fit::Separation::Outcome::kApart) entry.second.clearance = found.clearance;
     if (found.outcome != fit::Separation::Outcome::kHazard) return;
     if (auto q = CloseAroundPair(campaign.cell, entry.first, found.q))

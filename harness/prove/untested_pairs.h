@@ -6,9 +6,9 @@
 namespace nearmiss {
 
 /// Tries to prove each of these pairs apart, or else to find a hazard of it, on all threads. The
-/// effort for a pair depends on the campaign alone.
+/// effort for a pair depends on the campaign and the `planned` samples alone.
 [[nodiscard]] std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared,
-                                                              const PartRecord& record,
+                                                              std::int64_t planned,
                                                               const std::vector<int>& pairs);
 
 }  // namespace nearmiss

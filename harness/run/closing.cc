@@ -57,12 +57,15 @@ bool AuditAllWitnesses(const Job& job, RunTally& run_tally) {
   return true;
 }
 
-/// The same. `record` gives the effort, by the samples that it plans.
-bool SearchPairsOfPart(const Job& job, int part, const PartRecord& record,
-                       const std::vector<int>& pairs, RunTally& run_tally) {
+/// The same. The effort is for the planned samples, up to `most` of each sampler.
+bool SearchPairsOfPart(const Job& job, int part, const std::vector<int>& pairs, RunTally& run_tally,
+                       std::optional<std::int64_t> most = {}) {
+  std::int64_t planned = 0;
+  for (const SamplerRecord& sampler : job.plan.parts[part].record.statistics.samplers)
+    planned += std::min(sampler.planned, most.value_or(sampler.planned));
   try {
     run_tally.AddSearchedPairs(part,
-                               SearchUntestedPairs(*job.parts()[part].prepared, record, pairs));
+                               SearchUntestedPairs(*job.parts()[part].prepared, planned, pairs));
   } catch (const Cancelled&) {
     return false;
   }
@@ -72,15 +75,11 @@ bool SearchPairsOfPart(const Job& job, int part, const PartRecord& record,
 /// The same. Where the time limit ended the sampling, the plan may be for far more than was done,
 /// and this search is the shortest.
 bool SearchAllExclusions(const Job& job, RunTally& run_tally) {
+  const auto most = run_tally.HasWorkLeft() ? std::optional<std::int64_t>(1) : std::nullopt;
   bool is_whole = true;
   for (int part = 0; part < std::ssize(job.parts()); ++part) {
-    PartRecord record = job.plan.parts[part].record;
-    if (run_tally.HasWorkLeft()) {
-      for (SamplerRecord& sampler : record.statistics.samplers)
-        sampler.planned = std::min<std::int64_t>(sampler.planned, 1);
-    }
     const std::vector<int> pairs = run_tally.BeginSearchOfExclusions(part);
-    is_whole = SearchPairsOfPart(job, part, record, pairs, run_tally) && is_whole;
+    is_whole = SearchPairsOfPart(job, part, pairs, run_tally, most) && is_whole;
   }
   return is_whole;
 }
@@ -92,7 +91,7 @@ bool SearchAllUntestedPairs(const Job& job, RunTally& run_tally) {
     std::vector<int> pairs = run_tally.PairsToSearch(part);
     if (!run_tally.HasWorkLeft())
       std::erase_if(pairs, [&](int pair) { return record.cell.pairs[pair].excluded; });
-    if (!SearchPairsOfPart(job, part, record, pairs, run_tally)) return false;
+    if (!SearchPairsOfPart(job, part, pairs, run_tally)) return false;
   }
   return true;
 }
