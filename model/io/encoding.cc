@@ -7,6 +7,8 @@
 #include <unicode/ucsdet.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/text.h"
 
@@ -20,41 +22,38 @@ void RequireSuccess(UErrorCode status) {
   if (status > U_ZERO_ERROR) throw std::runtime_error(fmt::format("ICU: {}", u_errorName(status)));
 }
 
-/// What ICU's detector is shown. It goes by the language of the first 8 KiB, and our files are
-/// mostly numbers and identifiers, which are in none. So each stretch of plain ASCII shrinks to one
-/// English word, and a short sample is repeated, since ICU is sure of UTF-8 from four letters on.
-std::string DetectorSample(std::string_view bytes) {
-  constexpr std::size_t kShort = 1024;
-  constexpr std::string_view kWord = " the ";
-  const auto is_plain = [&](std::size_t i) {
-    return i >= bytes.size() || IsPlainAscii(bytes.substr(i, 1));
-  };
-  std::string sample;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (!is_plain(i - 1) || !is_plain(i) || !is_plain(i + 1)) {
-      sample += bytes[i];
-    } else if (!sample.ends_with(kWord)) {
-      sample += kWord;
+/// The encodings that we read: the detector's name for each, and the converter's. Those that ICU
+/// knows by the form of the bytes come before the one that it can only guess from the words.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kEncodings = {{
+    {"UTF-32LE", "UTF-32LE"},
+    {"UTF-32BE", "UTF-32BE"},
+    {"UTF-16LE", "UTF-16LE"},
+    {"UTF-16BE", "UTF-16BE"},
+    {"UTF-8", "UTF-8"},
+    {"windows-1252", "windows-1252"},
+    {"ISO-8859-1", "windows-1252"},  // Which holds it. ICU looks for the difference in 8 KiB only.
+}};
+
+// Percent. ICU's confidence in an encoding that the bytes merely do not rule out.
+constexpr int kNoEvidence = 10;
+
+/// Empty if ICU cannot tell.
+std::string BestEncoding(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.data(),
+                 static_cast<std::int32_t>(std::min(bytes.size(), kLongestText)), &status);
+  RequireSuccess(status);
+  std::int32_t count = 0;
+  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const auto& [name, converter] : kEncodings) {
+    for (const UCharsetMatch* match : std::span(matches, count)) {
+      if (ucsdet_getName(match, &status) == name &&
+          ucsdet_getConfidence(match, &status) > kNoEvidence)
+        return std::string(converter);
     }
   }
-  return sample.size() < kShort ? sample + sample + sample + sample : sample;
-}
-
-/// ICU's answer. It has one for all but binary files, for which this is empty.
-std::string BestEncoding(std::string_view bytes) {
-  const auto length = [](std::string_view some) {
-    return static_cast<std::int32_t>(std::min(some.size(), kLongestText));
-  };
-  UErrorCode status = U_ZERO_ERROR;
-  if (const char* marked =
-          ucnv_detectUnicodeSignature(bytes.data(), length(bytes), nullptr, &status))
-    return marked;
-  const std::string sample = DetectorSample(bytes);
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), sample.data(), length(sample), &status);
-  RequireSuccess(status);
-  const UCharsetMatch* const match = ucsdet_detect(detector.getAlias(), &status);
-  return match != nullptr ? ucsdet_getName(match, &status) : "";
+  return "";
 }
 
 }  // namespace

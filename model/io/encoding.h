@@ -9,7 +9,7 @@ namespace nearmiss {
 
 // The one place where the bytes of a user's file become text. ICU names the encoding, and converts.
 
-/// ICU's name for the encoding of a file that begins with these bytes.
+/// ICU's name for the encoding of a file that begins with these bytes; empty if it cannot tell.
 /// @throws InputError if they are no text.
 [[nodiscard]] std::string DetectEncoding(std::string_view bytes, const std::string& file);
 

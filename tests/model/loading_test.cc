@@ -145,7 +145,7 @@ TEST(OtherFormats, ACommentAboveTheXmlDeclarationIsNamedAsTheCause) {
 }
 
 TEST(Encodings, GiveOneTextInShortAndLongFiles) {
-  // Shown the whole file, ICU reads the first as Latin-1 from UTF-8, and the second as Latin-2.
+  // ICU's best match is Latin-1 for the first in UTF-8, and Latin-2 for the second in Latin-1.
   for (const std::string start : {"the end of the thing and the rest of the", "joint1 joint2"}) {
     for (const std::string& ascii : {start, start + std::string(20'000, '0')}) {
       const std::string text = ascii + " è’\n";
@@ -164,24 +164,27 @@ TEST(Encodings, GiveOneTextInShortAndLongFiles) {
   }
 }
 
-TEST(Encodings, Latin1NeedsNoWords) {
+TEST(Encodings, Latin1IsReadFromAFewWords) {
   for (const auto& [bytes, text] : std::map<std::string, std::string>{
-           {"q1 [\xB0]\n1\n", "q1 [°]\n1\n"},
+           {"shoulder [\xB0],elbow [\xB0]\n1,2\n", "shoulder [°],elbow [°]\n1,2\n"},
            {"joint1 [\xB5m],joint2\n1,2\n", "joint1 [µm],joint2\n1,2\n"},
-           {"S\xFCss,Gr\xF6\xDF,mu\xF1\n0.1\n", "Süss,Größ,muñ\n0.1\n"}}) {
+           {"body,deflection\nGr\xF6\xDF,0.1\n", "body,deflection\nGröß,0.1\n"}}) {
     EXPECT_EQ(Inputs({}).ReadText(Scratch().Write("a.txt", bytes), {}), text);
     EXPECT_EQ(Inputs({}).ReadText(Scratch().Write("a.txt", text), {}), text);
   }
 }
 
-TEST(Encodings, ShiftJisIsReadWhereThereIsEnoughOfIt) {
-  std::string bytes = "joint\n";
-  std::string text = bytes;
-  for (int line = 0; line < 12; ++line) {
-    bytes += "\x82\xCC\x82\xC6\x82\xC5\n";
-    text += "のとで\n";
-  }
-  EXPECT_EQ(Inputs({}).ReadText(Scratch().Write("a.txt", bytes), {}), text);
+TEST(Encodings, AreNamedAsTheCauseWhereTheyCannotBeTold) {
+  const auto read = [](const std::string& bytes) {
+    return Inputs({}).ReadText(Scratch().Write("a.txt", bytes), {});
+  };
+  EXPECT_EQ(read("q1 [°]\n1\n"), "q1 [°]\n1\n");
+  EXPECT_THAT(ErrorOf([&] { read("q1 [\xB0]\n1\n"); }),
+              AllOf(HasSubstr("a.txt:1"), HasSubstr("encoding"), HasSubstr("save it as UTF-8")));
+  std::string mixed;
+  for (int line = 0; line < 12; ++line) mixed += "the angle is in °\n";
+  EXPECT_THAT(ErrorOf([&] { read(mixed + "and this one in \xB0\n"); }),
+              AllOf(HasSubstr("a.txt:13"), HasSubstr("encoding seems to be UTF-8")));
 }
 
 TEST(RobotArguments, XacroArgumentsReachTheCampaign) {
