@@ -6,13 +6,23 @@
 
 #include "oracles/runtime/minkowski.h"
 #include "oracles/runtime/scan.h"
+#include "oracles/runtime/sphere_screen.h"
 
 namespace nearmiss::runtime {
 
 struct RuntimeChecker::Impl {
-  explicit Impl(std::shared_ptr<const Model> shared)
-      : model(std::move(shared)), block(model->mechanism), scan(*model) {
+  using Screens = PerEnvelope<std::shared_ptr<const SphereScreen>>;
+
+  Impl(std::shared_ptr<const Model> shared_model, Screens shared_screens)
+      : model(std::move(shared_model)),
+        screens(std::move(shared_screens)),
+        block(model->mechanism),
+        scan(*model) {
     single.Reset(1, model->tests.size());
+    if (const auto& screen = screens[kNominal]) {
+      screened.emplace(screen->frames.size(), screen->groups.size());
+      doubted.reserve(kBlockSize * model->mechanism.joint_count);
+    }
   }
 
   /// At the block's first configuration. The pair's distance is known to be below `at_most`.
@@ -106,6 +116,31 @@ struct RuntimeChecker::Impl {
     });
   }
 
+  /// One block, in double precision.
+  void ScanForAlarms(Configurations q, Envelope envelope, std::span<bool> alarms) {
+    scan.answers = nullptr;
+    scan.keeps_witness = false;
+    scan.with_allowances = envelope == kWorstCase;
+    block.Load(model->mechanism, q, scan.with_allowances);
+    std::fill_n(scan.still_open.begin(), q.size(), 0);
+    ScanBlock(*model, block, scan);
+    for (std::size_t i = 0; i < q.size(); ++i) alarms[i] = scan.still_open[i] < 0;
+  }
+
+  /// The same answers, in single precision where that leaves no doubt.
+  void ScreenForAlarms(Configurations q, Envelope envelope, std::span<bool> alarms) {
+    ScreenBlock(*screens[envelope], q, *screened);
+    for (std::size_t i = 0; i < q.size(); ++i) alarms[i] = screened->alarms.Has(i);
+    doubted.clear();
+    screened->doubts.ForEach(
+        [&](std::size_t i) { doubted.insert(doubted.end(), q[i].begin(), q[i].end()); });
+    if (doubted.empty()) return;
+    std::array<bool, kBlockSize> settled;
+    ScanForAlarms({doubted, q.joints}, envelope, settled);
+    std::size_t next = 0;
+    screened->doubts.ForEach([&](std::size_t i) { alarms[i] = settled[next++]; });
+  }
+
   void RequireWhole(Configurations q) const {
     if (q.joints != model->mechanism.joint_count || q.joints == 0 ||
         q.values.size() % q.joints != 0) {
@@ -114,15 +149,22 @@ struct RuntimeChecker::Impl {
   }
 
   std::shared_ptr<const Model> model;
+  Screens screens;
   Block block;
   Scan scan;
   CheckerAnswers single;
+  std::optional<ScreenedBlock> screened;
+  std::vector<double> doubted;  ///< The configurations that the screen left in doubt.
 };
 
-RuntimeChecker::RuntimeChecker(const Cell& cell, bool envelope)
-    : impl_(std::make_unique<Impl>(std::make_shared<Model>(cell, envelope))) {}
+RuntimeChecker::RuntimeChecker(const Cell& cell, bool envelope) {
+  const auto model = std::make_shared<Model>(cell, envelope);
+  const auto nominal = SphereScreen::Make(cell, *model, kNominal);
+  const auto worst = envelope && nominal ? SphereScreen::Make(cell, *model, kWorstCase) : nominal;
+  impl_ = std::make_unique<Impl>(model, Impl::Screens{nominal, worst});
+}
 RuntimeChecker::RuntimeChecker(const RuntimeChecker& other)
-    : impl_(std::make_unique<Impl>(other.impl_->model)) {}
+    : impl_(std::make_unique<Impl>(other.impl_->model, other.impl_->screens)) {}
 RuntimeChecker::~RuntimeChecker() = default;
 
 Status RuntimeChecker::Check(std::span<const double> q, double distance_cap) {
@@ -142,15 +184,12 @@ void RuntimeChecker::Check(Configurations q, double distance_cap, CheckerAnswers
 void RuntimeChecker::Screen(Configurations q, Envelope envelope, std::span<bool> alarms) {
   impl_->RequireWhole(q);
   if (alarms.size() != q.size()) throw std::invalid_argument("each configuration needs one alarm");
-  Scan& scan = impl_->scan;
-  scan.answers = nullptr;
-  scan.keeps_witness = false;
-  scan.with_allowances = envelope == kWorstCase;
   ForEachBlock(q, [&](std::size_t first, Configurations chunk) {
-    impl_->block.Load(impl_->model->mechanism, chunk, scan.with_allowances);
-    std::fill_n(scan.still_open.begin(), chunk.size(), 0);
-    ScanBlock(*impl_->model, impl_->block, scan);
-    for (std::size_t i = 0; i < chunk.size(); ++i) alarms[first + i] = scan.still_open[i] < 0;
+    if (impl_->screens[envelope]) {
+      impl_->ScreenForAlarms(chunk, envelope, alarms.subspan(first));
+    } else {
+      impl_->ScanForAlarms(chunk, envelope, alarms.subspan(first));
+    }
   });
 }
 
