@@ -252,7 +252,7 @@ DeflectionBound::Level& DeflectionBound::LevelOf(int body, std::size_t level) {
     const Link& link = cell.links[levels.back().link];
     std::optional<Eigen::Isometry3d>& X_LP = X_LP_[levels.back().link];
     if (!X_LP) X_LP = PlaceLink(link, change_.q(), Eigen::Isometry3d::Identity()).inverse();
-    levels.push_back({link.parent, levels.back().X_BL * *X_LP});
+    levels.push_back({link.parent, Compose(levels.back().X_BL, *X_LP)});
   }
   return levels[level];
 }
@@ -302,6 +302,7 @@ std::vector<std::pair<ActingError, double>> DeflectionBound::PoseErrorShares(con
 
 double DeflectionBound::ForPair(const Pair& pair) {
   if (pair.deflection) return *pair.deflection;
+  if (flexing_bodies_.empty()) return at_most_[pair.a] + at_most_[pair.b];
   const Cell& cell = exact_cell_->cell;
   const int ancestor = CommonAncestor(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link);
   return ExactDisplacement(pair.a, ancestor) + ExactDisplacement(pair.b, ancestor);

@@ -6,6 +6,8 @@
 
 #include "base/supervision.h"
 #include "oracles/exact/cgal/plain_shapes.h"
+#include "oracles/exact/interior.h"
+#include "oracles/exact/pair_grid.h"
 
 namespace nearmiss::exact {
 namespace {
@@ -31,11 +33,13 @@ void BuildSolids(ExactCell& exact_cell) {
     originals.push_back(std::ranges::find_if(bodies, has_same_truth) - bodies.begin());
   }
   exact_cell.solids.resize(bodies.size());
+  exact_cell.interiors.resize(bodies.size());
   exact_cell.reaches.resize(bodies.size());
   tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t body) {
     if (originals[body] != body || bodies[body].truth.empty()) return;
     exact_cell.solids[body] =
         std::make_shared<Solid>(bodies[body].truth, exact_cell.cylinder_tolerance);
+    exact_cell.interiors[body] = std::make_shared<Interior>(*exact_cell.solids[body]);
     if (NeedsReach(exact_cell.cell, bodies[body])) {
       exact_cell.reaches[body] = std::make_shared<Reach>(*exact_cell.solids[body]);
     }
@@ -43,6 +47,7 @@ void BuildSolids(ExactCell& exact_cell) {
   ThrowIfCancelled();
   for (std::size_t body = 0; body < bodies.size(); ++body) {
     exact_cell.solids[body] = exact_cell.solids[originals[body]];
+    exact_cell.interiors[body] = exact_cell.interiors[originals[body]];
     exact_cell.reaches[body] = exact_cell.reaches[originals[body]];
     exact_cell.plain_shapes.push_back(
         originals[body] == body
@@ -98,16 +103,19 @@ ExactCell::ExactCell(Cell described, double tessellation_tolerance)
   BeginStep("Building the oracle's trees");
   BuildSolids(*this);
   BuildBroadPhase(*this);
+  grids = PairGrid::ForPairs(cell, solids);
 }
 
 ExactCell::ExactCell(const ExactCell& other, std::vector<Pair> pairs)
     : cell(other.cell),
       cylinder_tolerance(other.cylinder_tolerance),
       solids(other.solids),
+      interiors(other.interiors),
       reaches(other.reaches),
       plain_shapes(other.plain_shapes) {
   cell.pairs = std::move(pairs);
   BuildBroadPhase(*this);
+  grids = PairGrid::ForPairs(cell, solids);
 }
 
 }  // namespace nearmiss::exact

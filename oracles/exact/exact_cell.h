@@ -9,6 +9,8 @@
 
 namespace nearmiss::exact {
 
+class Interior;
+class PairGrid;
 class PlainShapes;
 
 /// A cell's true shapes, prepared for the oracle. Immutable, so threads may share it.
@@ -20,9 +22,11 @@ struct ExactCell {
 
   Cell cell;
   double cylinder_tolerance;
-  std::vector<std::shared_ptr<const Solid>> solids;   ///< For each body.
-  std::vector<std::shared_ptr<const Reach>> reaches;  ///< For each body whose δ needs one.
+  std::vector<std::shared_ptr<const Solid>> solids;        ///< For each body.
+  std::vector<std::shared_ptr<const Interior>> interiors;  ///< For each body.
+  std::vector<std::shared_ptr<const Reach>> reaches;       ///< For each body whose δ needs one.
   std::vector<std::shared_ptr<const PlainShapes>> plain_shapes;  ///< For each body; the auditor's.
+  std::vector<std::shared_ptr<const PairGrid>> grids;            ///< For each pair; most are null.
 
   /// Pairs of two moving bodies.
   std::vector<int> moving_pairs;

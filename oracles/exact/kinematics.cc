@@ -2,17 +2,18 @@
 
 namespace nearmiss::exact {
 
-Eigen::Isometry3d PlaceLink(const Link& link, std::span<const double> q,
-                            const Eigen::Isometry3d& X_WP) {
-  Eigen::Isometry3d X_WL = X_WP * link.X_PJ;
-  if (link.motion == Motion::kFixed) return X_WL;
+[[gnu::flatten]] Eigen::Isometry3d PlaceLink(const Link& link, std::span<const double> q,
+                                             const Eigen::Isometry3d& X_WP) {
+  Eigen::Isometry3d X_WJ = Compose(X_WP, link.X_PJ);
+  if (link.motion == Motion::kFixed) return X_WJ;
   const double value = link.multiplier * q[link.joint] + link.offset;
+  Eigen::Isometry3d X_JL = Eigen::Isometry3d::Identity();
   if (link.motion == Motion::kTurns) {
-    X_WL.rotate(Eigen::AngleAxisd(value, link.axis).toRotationMatrix());
+    X_JL.linear() = Eigen::AngleAxisd(value, link.axis).toRotationMatrix();
   } else {
-    X_WL.translate(value * link.axis);
+    X_JL.translation() = value * link.axis;
   }
-  return X_WL;
+  return Compose(X_WJ, X_JL);
 }
 
 void PlaceLinks(const Cell& cell, std::span<const double> q, std::vector<Eigen::Isometry3d>& X_WL) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <stdexcept>
 
 #include "oracles/exact/deflection.h"
 #include "oracles/exact/element_distance.h"
 #include "oracles/exact/exact_cell.h"
-#include "oracles/exact/pair_search.h"
+#include "oracles/exact/interior.h"
+#include "oracles/exact/pair_grid.h"
 #include "oracles/exact/pose_change.h"
 
 namespace nearmiss::exact {
@@ -16,8 +16,6 @@ namespace {
 
 // Metres. Distances this close count as a tie, since each is only settled to a few tolerances.
 constexpr double kTieBand = 5 * kDistanceTolerance;
-// Of a body's radius. After a larger move, the elements that were nearest are a poor guess.
-constexpr double kSmallMove = 0.2;
 // Metres, for balls, and for a gap that is carried to another pose. Generous, since it costs
 // nothing.
 constexpr double kPoseRounding = 1e-6;
@@ -28,11 +26,26 @@ constexpr double kRootBoxRounding = 0x1p-18;
 // answer outlasts a change in δ or in the least distance.
 constexpr double kLookAhead = 1.5;
 
+/// What the broad phase needs of a pair, closely packed.
+struct PairLimits {
+  int a;
+  int b;
+  double clearance;
+  double deflection;      ///< Its override of δ, or 0.
+  double computed_share;  ///< 0 with an override, or 1.
+};
+
 /// A pair that the broad phase could not rule out.
 struct Candidate {
   double gap;  ///< A lower bound on its distance.
   int pair;
-  int trees;  ///< Into the oracle's posed trees; kNone if the pair is standing still.
+  int posed;  ///< Into the oracle's posed pairs; kNone if the pair is standing still.
+};
+
+/// A pair in this configuration, and what its grid says of it.
+struct PosedPair {
+  TreePair trees;
+  PairHint hint;
 };
 
 /// A pair whose verdicts are known, and whose distance may yet be the least.
@@ -77,12 +90,10 @@ struct BodyBall {
   }
 };
 
-/// What an earlier search of a pair found, with A's centred frame posed in B's.
+/// A pair's last search.
 struct Memory {
   std::uint64_t epoch = 0;
-  Eigen::Matrix3d R_BA;
-  Eigen::Vector3d p_BCenterOfA;
-  PairHint hint;
+  PairMemory search;
 };
 
 /// Keeps the least value, and the first pair that ties with it.
@@ -144,9 +155,13 @@ class Oracle::Impl {
         change_(cell_),
         deflection_(*exact_cell_),
         balls_(cell_.bodies.size()),
+        near_(cell_.pairs.size() + 1),
+        neighbours_(cell_.pairs.size()),
         cached_bounds_(cell_.pairs.size()),
         memories_(cell_.pairs.size()) {
     for (const Pair& pair : cell_.pairs) {
+      limits_.push_back({pair.a, pair.b, pair.clearance, pair.deflection.value_or(0),
+                         pair.deflection ? 0.0 : 1.0});
       ancestors_.push_back(
           CommonAncestor(cell_, cell_.bodies[pair.a].link, cell_.bodies[pair.b].link));
     }
@@ -243,21 +258,22 @@ class Oracle::Impl {
     return pair.deflection ? *pair.deflection : deflection_.AtMost(pair, ancestors_[index]);
   }
 
-  /// Keeps the pair unless its balls, and then its boxes, show that it can be neither a hazard nor
-  /// below the cap.
-  void Consider(int index, double cap) {
-    const Pair& pair = cell_.pairs[index];
-    const double rigid = std::max(cap, pair.clearance) + kPoseRounding;
+  /// Lists the pair unless its balls show that it can be neither a hazard nor below the cap. It has
+  /// no branch, since none could be predicted.
+  void ConsiderBalls(int index, double cap, std::size_t& count) {
+    const PairLimits& pair = limits_[index];
     const BodyBall& a = balls_[pair.a];
     const BodyBall& b = balls_[pair.b];
-    const double apart =
-        rigid + pair.deflection.value_or(a.deflection + b.deflection) + a.radius + b.radius;
-    if ((a.p_WCenter - b.p_WCenter).squaredNorm() <= apart * apart)
-      ConsiderBoxes(index, rigid + DeflectionAtMost(index));
+    const double apart = std::max(cap, pair.clearance) + kPoseRounding + pair.deflection +
+                         pair.computed_share * (a.deflection + b.deflection) + a.radius + b.radius;
+    near_[count] = index;
+    count += static_cast<std::size_t>((a.p_WCenter - b.p_WCenter).squaredNorm() <= apart * apart);
   }
 
-  [[gnu::noinline]] void ConsiderBoxes(int index, double interest) {
+  /// The same with its boxes and its grid. What is left becomes a candidate.
+  void ConsiderBoxes(int index, double cap, const PairGrid::Neighbours& neighbours) {
     const Pair& pair = cell_.pairs[index];
+    const double interest = std::max(cap, pair.clearance) + kPoseRounding + DeflectionAtMost(index);
     const int carrier = change_.Carrier(cell_.bodies[pair.a].link);
     CachedBound& cached = cached_bounds_[index];
     if (cached.pose + 1 == pose_ && carrier == change_.Carrier(cell_.bodies[pair.b].link)) {
@@ -269,21 +285,38 @@ class Oracle::Impl {
     const BodyBall& a = balls_[pair.a];
     const BodyBall& b = balls_[pair.b];
     if (a.radius > b.radius ? a.IsBoxClearOf(b, interest) : b.IsBoxClearOf(a, interest)) return;
+    const PairHint hint = HintOfGrid(index, neighbours, interest);
+    cached = {pose_, hint.lower - kPoseRounding};
+    if (hint.lower > interest) return;
     const TreePair trees = Trees(pair);
-    const double gap = RootGap(trees);
-    cached = {pose_, gap - kPoseRounding};
+    const double gap = hint.lower > 0 ? hint.lower : RootGap(trees);
+    cached.gap = gap - kPoseRounding;
     if (gap > interest) return;
-    candidates_.push_back({gap, index, static_cast<int>(trees_.size())});
-    trees_.push_back(trees);
+    cached.touches = gap <= 0 && Interior::Overlap(*exact_cell_->interiors[pair.a],
+                                                   *exact_cell_->interiors[pair.b], trees);
+    candidates_.push_back(
+        {cached.touches ? -kInfinity : gap, index, static_cast<int>(posed_.size())});
+    posed_.push_back({trees, hint});
+  }
+
+  [[nodiscard]] PairHint HintOfGrid(int index, const PairGrid::Neighbours& neighbours,
+                                    double enough) const {
+    const PairGrid* const grid = exact_cell_->grids[index].get();
+    if (grid == nullptr) return {};
+    const PlacedSolid a = Placed(cell_.pairs[index].a);
+    const PlacedSolid b = Placed(cell_.pairs[index].b);
+    return grid->HintFrom(neighbours, cell_, {a, b},
+                          2 * DoubleSlack(a.solid.tree, a.X_WB, b.solid.tree, b.X_WB), enough);
   }
 
   void FindCandidates(double cap) {
     candidates_.clear();
-    trees_.clear();
-    for (const int pair : exact_cell_->moving_pairs) Consider(pair, cap);
+    posed_.clear();
+    std::size_t count = 0;
+    for (const int pair : exact_cell_->moving_pairs) ConsiderBalls(pair, cap, count);
     for (const ExactCell::Mover& mover : exact_cell_->movers) {
       const auto consider = [&](int still) {
-        if (mover.pairs[still] != kNone) Consider(mover.pairs[still], cap);
+        if (mover.pairs[still] != kNone) ConsiderBalls(mover.pairs[still], cap, count);
       };
       if (mover.pairs.size() <= BoxNode::kWidth) {
         for (int still = 0; still < std::ssize(mover.pairs); ++still) consider(still);
@@ -296,6 +329,12 @@ class Oracle::Impl {
       Traverse({mover.ball, Placed(mover.body).X_WB, exact_cell_->still_tree, X_WL_[0]}, bound,
                visitor);
     }
+    for (std::size_t i = 0; i < count; ++i) {
+      if (const auto& grid = exact_cell_->grids[near_[i]])
+        neighbours_[i] = grid->Around(change_.q());
+    }
+    // From the last, which gives the grids' points time to arrive.
+    for (std::size_t i = count; i-- > 0;) ConsiderBoxes(near_[i], cap, neighbours_[i]);
     // Nearest first, since the least distance so far bounds every later search.
     std::ranges::sort(candidates_, {}, [](const Candidate& c) { return std::pair(c.gap, c.pair); });
   }
@@ -319,7 +358,7 @@ class Oracle::Impl {
     const double interest =
         needed(QuestionFor(pair, DeflectionAtMost(candidate.pair) + kPoseRounding));
     if (candidate.gap > interest) return;
-    const bool has_moved = candidate.trees != kNone;
+    const bool has_moved = candidate.posed != kNone;
     // Most pairs are too far apart for δ to matter, and that is quicker to show than δ is to find.
     if (has_moved && HasCostlyDeflection(pair) &&
         !Ask(candidate, {{0, interest}}).within[kWorstCase]) {
@@ -360,43 +399,28 @@ class Oracle::Impl {
     return !pair.deflection && (exact_cell_->reaches[pair.a] || exact_cell_->reaches[pair.b]);
   }
 
-  /// Searches the pair, starting from its last search. Its distance has since shrunk by no more
-  /// than either body has moved against the other, so a pair that a sweep does not move keeps its
-  /// answer.
+  /// Searches the pair, starting from its grid and its last search. So a pair that a sweep does not
+  /// move keeps its answer.
   PairAnswer Ask(const Candidate& candidate, PairQuestion question) {
     CachedBound& cached = cached_bounds_[candidate.pair];
     if (cached.touches) return {.within = {true, true}, .distance = 0, .learnt = {}};
     const Pair& pair = cell_.pairs[candidate.pair];
     const PlacedSolid a = Placed(pair.a);
     const PlacedSolid b = Placed(pair.b);
-    const Eigen::Matrix3d R_BA = b.X_WB.linear().transpose() * a.X_WB.linear();
-    const Eigen::Vector3d p_BCenterOfA =
-        b.X_WB.linear().transpose() * (balls_[pair.a].p_WCenter - balls_[pair.b].p_WCenter);
-    const bool stands_still = candidate.trees == kNone;
-    const TreePair trees = stands_still ? Trees(pair) : trees_[candidate.trees];
+    const RelativePose now(a, b);
+    const bool stands_still = candidate.posed == kNone;
+    auto [trees, hint] = stands_still ? PosedPair{Trees(pair), {}} : posed_[candidate.posed];
+    hint.lower = std::max(hint.lower, candidate.gap);
     Memory& memory = memories_[candidate.pair];
-    PairHint hint{std::max(candidate.gap, 0.0)};
-    if (memory.epoch == epoch_) {
-      // The difference of two rotations stretches no vector by more than this.
-      const double turn = (R_BA - memory.R_BA).norm() / std::numbers::sqrt2;
-      const Eigen::Vector3d shift_in_a =
-          R_BA.transpose() * p_BCenterOfA - memory.R_BA.transpose() * memory.p_BCenterOfA;
-      const double move =
-          std::min((p_BCenterOfA - memory.p_BCenterOfA).norm() + turn * a.solid.tree.radius,
-                   shift_in_a.norm() + turn * b.solid.tree.radius);
-      hint.lower = std::max(hint.lower, memory.hint.lower - move - 2 * trees.double_slack);
-      if (move < kSmallMove * a.solid.tree.radius) hint.elements = memory.hint.elements;
-      hint.crossed = memory.hint.crossed;
-      hint.contained = memory.hint.contained && hint.lower <= 0 && move < a.solid.tree.radius;
-    }
+    if (memory.epoch == epoch_)
+      memory.search.AddTo(hint, now, a.solid, b.solid, 2 * trees.double_slack);
     const double needed = std::max(question.measure_below, question.thresholds[kWorstCase]);
     if (stands_still && question.measure_below > 0 && hint.lower <= needed) {
       question.measure_below = kLookAhead * needed;
     }
     PairAnswer answer = SearchPair(a, b, trees, question, hint);
     answer.learnt.lower -= 2 * trees.double_slack;
-    if (answer.searched || answer.distance == 0)
-      memory = {epoch_, R_BA, p_BCenterOfA, answer.learnt};
+    if (answer.searched || answer.distance == 0) memory = {epoch_, {now, answer.learnt}};
     cached.gap = std::max(cached.gap, std::max(hint.lower, answer.learnt.lower) - kPoseRounding);
     cached.touches = answer.distance == 0;
     return answer;
@@ -419,6 +443,7 @@ class Oracle::Impl {
   std::shared_ptr<const ExactCell> exact_cell_;
   const Cell& cell_;
   double cap_;
+  std::vector<PairLimits> limits_;
   std::vector<int> ancestors_;  ///< For each pair, the link at which its two chains meet.
 
   PoseChange change_;
@@ -426,8 +451,10 @@ class Oracle::Impl {
   DeflectionBound deflection_;
   double widest_still_deflection_ = 0;
   std::vector<BodyBall> balls_;
+  std::vector<int> near_;  ///< The pairs whose balls are near, and one spare entry.
+  std::vector<PairGrid::Neighbours> neighbours_;  ///< For those of them that have a grid.
   std::vector<Candidate> candidates_;
-  std::vector<TreePair> trees_;
+  std::vector<PosedPair> posed_;
   std::vector<Estimate> estimates_;
   PerEnvelope<Least> least_;
   Truth truth_;

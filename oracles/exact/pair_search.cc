@@ -4,7 +4,6 @@
 
 #include "oracles/exact/cgal/predicates.h"
 #include "oracles/exact/containment.h"
-#include "oracles/exact/element_distance.h"
 
 namespace nearmiss::exact {
 namespace {
@@ -31,7 +30,8 @@ class Search : public ElementVisitor {
       : a_(a), b_(b), question_(question) {}
 
   /// Elements further apart than this cannot change the answer. Negative if none can.
-  [[nodiscard]] double Bound(double tolerance = kDistanceTolerance) const {
+  [[nodiscard]] double Bound(int tolerances = 1) const {
+    const double tolerance = tolerances * question_.tolerance;
     if (answer_.distance == 0) return -1;
     // While a distance is wanted, contact is too, however little it would lower it.
     double bound =
@@ -94,7 +94,7 @@ class Search : public ElementVisitor {
   [[nodiscard]] PairAnswer Finish(bool searched, bool find_points) {
     answer_.searched = searched;
     answer_.is_estimate = IsEstimate();
-    answer_.learnt.lower = std::max(0.0, std::min(Bound(), answer_.distance - kDistanceTolerance));
+    answer_.learnt.lower = std::max(0.0, std::min(Bound(), answer_.distance - question_.tolerance));
     for (const Envelope envelope : kEnvelopes) {
       const double threshold = question_.thresholds[envelope];
       if (answer_.within[envelope] && answer_.distance > threshold) answer_.distance = threshold;
@@ -164,12 +164,12 @@ PairAnswer SearchPair(const PlacedSolid& a, const PlacedSolid& b, const TreePair
     search.Visit(hint.elements[0], hint.elements[1]);
   }
   // A vertex inside a shell is a contact, whether or not the surfaces meet too.
-  if (hint.contained) search.CheckContainment();
+  const bool may_contain = hint.lower <= 0;
+  if (may_contain && hint.contained) search.CheckContainment();
   // A remembered bound has already spent one tolerance, and a little on rounding.
-  const bool searched = hint.lower <= search.Bound(3 * kDistanceTolerance);
+  const bool searched = hint.lower <= search.Bound(3);
   if (searched) Traverse(trees, search.Bound(), search);
-  if (searched && !hint.contained && hint.lower <= 0 && search.Bound() >= 0)
-    search.CheckContainment();
+  if (searched && may_contain && !hint.contained && search.Bound() >= 0) search.CheckContainment();
   return search.Finish(searched, find_points);
 }
 

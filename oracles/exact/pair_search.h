@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracles/api/reading.h"
+#include "oracles/exact/element_distance.h"
 #include "oracles/exact/solid.h"
 #include "oracles/exact/traversal.h"
 
@@ -14,6 +15,8 @@ struct PairQuestion {
   double measure_below = 0;
   /// The first distance that is met below `measure_below` will do, as an upper bound.
   bool takes_estimate = false;
+  /// The distance may be too large by this much.
+  double tolerance = kDistanceTolerance;
 };
 
 /// What is known beforehand. It saves time, and changes no verdict.
@@ -22,11 +25,13 @@ struct PairHint {
   std::array<int, 2> elements = {kNone, kNone};  ///< Likely to be the nearest.
   bool crossed = false;                          ///< Their cores are likely to cross.
   bool contained = false;  ///< A piece of one is likely to lie inside the other.
+  /// How far the solids have moved since these guesses were right.
+  float move = std::numeric_limits<float>::infinity();
 };
 
 struct PairAnswer {
   PerEnvelope<bool> within{};  ///< Exact.
-  /// Right to a nanometre if it is below `measure_below`, and otherwise an upper bound. It agrees
+  /// Right to the tolerance if it is below `measure_below`, and otherwise an upper bound. It agrees
   /// with `within`, and is 0 only in contact.
   double distance = kInfinity;
   bool is_estimate = false;  ///< `distance` is only an upper bound, as the question allowed.

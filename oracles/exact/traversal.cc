@@ -41,6 +41,11 @@ HWY_INLINE unsigned RankedBehind(const BoxNode::Lanes& priority, int lane) {
   return greater | (equal & ~1U << lane);
 }
 
+HWY_INLINE void Prefetch(const BoxNode& node) {
+  for (std::size_t line = 0; line < sizeof(BoxNode); line += alignof(BoxNode))
+    hwy::Prefetch(reinterpret_cast<const char*>(&node) + line);
+}
+
 /// Depth first. Pairs of leaves wait until they fill a vector.
 class Traversal {
  public:
@@ -153,6 +158,7 @@ class Traversal {
       next.boxes[other] = kept;
       next.gap = gaps[lane];
       hwy::Prefetch(pair_.trees[opened]->corners.data() + node.corners[lane].first);
+      if (node.child[lane] >= 0) Prefetch(nodes_[opened][node.child[lane]]);
     }
     pending_ += std::popcount(near);
   }
@@ -219,6 +225,14 @@ constexpr double kLeastSlack = 1e-12;
 
 }  // namespace
 
+double DoubleSlack(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const BoxTree& tree_b,
+                   const Eigen::Isometry3d& X_WB) {
+  const auto magnitude = [](const BoxTree& tree, const Eigen::Isometry3d& X_W) {
+    return X_W.translation().lpNorm<1>() + tree.p_BCenter.lpNorm<1>() + tree.radius;
+  };
+  return kDoubleRounding * (magnitude(tree_a, X_WA) + magnitude(tree_b, X_WB));
+}
+
 TreePair::TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const BoxTree& tree_b,
                    const Eigen::Isometry3d& X_WB)
     : trees{&tree_a, &tree_b}, to_other{} {
@@ -234,10 +248,7 @@ TreePair::TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const B
     to_other[1][row][3] = static_cast<float>(offset_A[row]);
   }
   X_BA << R_BA, X_WB.linear().transpose() * (X_WA.translation() - X_WB.translation());
-  const auto magnitude = [](const BoxTree& tree, const Eigen::Isometry3d& X_W) {
-    return X_W.translation().lpNorm<1>() + tree.p_BCenter.lpNorm<1>() + tree.radius;
-  };
-  double_slack = kDoubleRounding * (magnitude(tree_a, X_WA) + magnitude(tree_b, X_WB));
+  double_slack = DoubleSlack(tree_a, X_WA, tree_b, X_WB);
   slack = kLeastSlack + double_slack +
           kSingleRounding * (tree_a.radius + tree_b.radius + offset_W.norm());
   hull_slack = kLeastSlack + double_slack + kCornerRounding * (tree_a.radius + tree_b.radius);

@@ -25,6 +25,10 @@ struct TreePair {
   Eigen::Vector3d offset_B;  ///< From the centre of tree B to that of tree A.
 };
 
+/// `TreePair::double_slack` alone.
+[[nodiscard]] double DoubleSlack(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA,
+                                 const BoxTree& tree_b, const Eigen::Isometry3d& X_WB);
+
 class ElementVisitor {
  public:
   virtual ~ElementVisitor() = default;
