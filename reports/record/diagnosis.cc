@@ -61,23 +61,4 @@ std::optional<SpaceGivenAway> SpaceGivenAwayIn(const Diagnosis& diagnosis) {
                         share(diagnosis.deflected)};
 }
 
-void ValidateDiagnosis(const PartRecord& record) {
-  if (!record.diagnosis) return;
-  const Diagnosis& diagnosis = *record.diagnosis;
-  const CellRecord& cell = record.cell;
-  const auto has_keys_in = [](const auto& map, const auto& items) {
-    return map.empty() || (map.begin()->first >= 0 && map.rbegin()->first < std::ssize(items));
-  };
-  const auto is_whole = [&](const Clue& clue) {
-    return clue.pair >= 0 && clue.pair < std::ssize(cell.pairs) &&
-           clue.missed.q.size() == cell.joints.size() &&
-           (!clue.caught || clue.caught->q.size() == cell.joints.size());
-  };
-  if (!has_keys_in(diagnosis.false_alarms_by_pair, cell.pairs) ||
-      !has_keys_in(diagnosis.false_alarms_by_body, cell.bodies) ||
-      !has_keys_in(diagnosis.untested, cell.pairs) ||
-      !std::ranges::all_of(diagnosis.clues, is_whole))
-    throw std::runtime_error("its diagnosis does not fit the rest");
-}
-
 }  // namespace nearmiss

@@ -93,7 +93,4 @@ struct SpaceGivenAway {
 /// Empty without a clear sample.
 [[nodiscard]] std::optional<SpaceGivenAway> SpaceGivenAwayIn(const Diagnosis& diagnosis);
 
-/// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateDiagnosis(const PartRecord& record);
-
 }  // namespace nearmiss

@@ -8,25 +8,9 @@ namespace {
 
 constexpr std::size_t kMotionWitnessesKept = 3;
 constexpr std::size_t kAlarmsKept = 100;
-constexpr std::size_t kPoseNumbers = std::tuple_size_v<PoseRecord>;
 
 void KeepLesser(std::optional<double>& value, const std::optional<double>& other) {
   if (other && (!value || *other < *value)) value = other;
-}
-
-bool FitsRecord(const MotionWitness& witness, const PartRecord& record) {
-  const std::size_t frames = witness.times.size();
-  const auto movers = std::ranges::count(record.cell.bodies, true, &BodyRecord::moves);
-  const auto is_pair = [&](int pair) { return pair >= -1 && pair < std::ssize(record.cell.pairs); };
-  return frames > 0 && is_pair(witness.pair) &&
-         witness.q.size() == frames * record.cell.joints.size() &&
-         witness.distances[kNominal].size() == frames &&
-         witness.distances[kWorstCase].size() == frames && witness.absent.size() == frames &&
-         witness.thresholds.size() <= kRaisedLevels.size() &&
-         witness.first_poses.size() == movers * kPoseNumbers &&
-         witness.poses.size() == frames * witness.moving.size() * kPoseNumbers &&
-         std::ranges::all_of(witness.moving, [&](int i) { return i >= 0 && i < movers; }) &&
-         std::ranges::all_of(witness.events, is_pair, &MotionEvent::pair);
 }
 
 }  // namespace
@@ -172,32 +156,6 @@ std::vector<Envelope> MotionEnvelopes(const PartRecord& record) {
   if (record.worst_case_assessed || (record.motion && record.motion->has_tracking_error))
     return {kNominal, kWorstCase};
   return {kNominal};
-}
-
-void ValidateMotion(const PartRecord& record) {
-  if (!record.motion) return;
-  const auto names_pairs = [&](const MotionOutcome& outcome) {
-    return std::min(outcome.contact_pair, outcome.least_pair) >= -1 &&
-           std::max(outcome.contact_pair, outcome.least_pair) < std::ssize(record.cell.pairs);
-  };
-  for (const ScenarioRecord& scenario : record.motion->scenarios) {
-    const auto fits = [&](const MotionWitness& witness) {
-      const auto is_whole = [&](const auto& q) { return q.size() == record.cell.joints.size(); };
-      return FitsRecord(witness, record) && std::ranges::all_of(witness.generated, is_whole) &&
-             std::ranges::all_of(witness.outcomes, names_pairs);
-    };
-    const CheckerResults checker = scenario.checker.value_or(CheckerResults());
-    const ProvenStep proven = checker.proven.value_or(ProvenStep());
-    const auto is_pair = [&](int pair) {
-      return pair >= -1 && pair < std::ssize(record.cell.pairs);
-    };
-    if (!std::ranges::all_of(scenario.outcomes, names_pairs) || !is_pair(proven.pair) ||
-        !is_pair(proven.excluded_pair) ||
-        !std::ranges::all_of(checker.alarms, is_pair, &ContactAlarm::pair) ||
-        !std::ranges::all_of(scenario.witnesses, fits)) {
-      throw std::runtime_error("its scenarios do not fit the rest");
-    }
-  }
 }
 
 }  // namespace nearmiss

@@ -230,7 +230,4 @@ void from_json(const nlohmann::json&, MotionRecord&);
 /// A tracking error gives the motions a worst case, even where the samples have none.
 [[nodiscard]] std::vector<Envelope> MotionEnvelopes(const PartRecord& record);
 
-/// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateMotion(const PartRecord& record);
-
 }  // namespace nearmiss

@@ -56,19 +56,4 @@ std::optional<double> LeastMargin(const PartRecord& record, Envelope envelope) {
   return margin;
 }
 
-void ValidateProof(const PartRecord& record) {
-  if (!record.proof) return;
-  const auto has_whole_witnesses = [&](const PerEnvelope<Claim>& pair) {
-    return std::ranges::all_of(pair, [&](const Claim& claim) {
-      return claim.q.size() ==
-             (claim.status == ProofStatus::kRefuted ? record.cell.joints.size() : 0);
-    });
-  };
-  if (record.proof->bodies.size() != record.cell.bodies.size() ||
-      record.proof->pairs.size() != record.cell.pairs.size() ||
-      !std::ranges::all_of(record.proof->pairs, has_whole_witnesses)) {
-    throw std::runtime_error("the proof does not fit the record's bodies, pairs and joints");
-  }
-}
-
 }  // namespace nearmiss

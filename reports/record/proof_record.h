@@ -63,7 +63,4 @@ void from_json(const nlohmann::json&, ProofRecord&);
 /// The least margin that proves every checked pair which can ever be a hazard; empty if none does.
 [[nodiscard]] std::optional<double> LeastMargin(const PartRecord& record, Envelope envelope);
 
-/// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateProof(const PartRecord& record);
-
 }  // namespace nearmiss

@@ -136,7 +136,4 @@ void from_json(const nlohmann::json&, SearchRecord&);
 /// Whether the finding was studied, and no actual deflection was found that produces its contact.
 [[nodiscard]] bool IsShownByBoundOnly(const Finding& finding);
 
-/// @throws std::runtime_error if a stored record's indices do not fit the rest.
-void ValidateSearch(const PartRecord& record);
-
 }  // namespace nearmiss
