@@ -26,7 +26,7 @@ ProofResult PublicProof(const RunRecord& record, const std::filesystem::path& fo
   for (const PartRecord& part : record.parts) {
     for (int pair = 0; pair < std::ssize(part.cell.pairs); ++pair) {
       const PerEnvelope<Claim>& claims = part.proof->pairs[pair];
-      const Claim& claim = claims[DecidingEnvelope(claims)];
+      const Claim& claim = DecidingClaim(claims);
       pairs.push_back(
           {part.PartName(), part.cell.BodyNames(pair), PublicStatus(claim.status), claim.q});
     }

@@ -37,7 +37,7 @@ void AuditClaims(const PreparedCell& prepared, int pair, const PerEnvelope<Claim
                       truth.distance, fmt::join(q, ", ")));
     }
   };
-  const Claim& deciding = claims[DecidingEnvelope(claims)];
+  const Claim& deciding = DecidingClaim(claims);
   if (!deciding.q.empty()) audit(deciding.q);
   if (!claims[kNominal].clearance) return;
   if (!nearest.empty()) audit(nearest);

@@ -87,7 +87,7 @@ std::vector<LoggedClaim> WitnessClaims(const SharedTruth& truth, const PartRecor
       add("the witness of finding " + finding.id, finding, finding.pair, finding.envelope);
   }
   for (int pair = 0; part.proof && pair < std::ssize(part.proof->pairs); ++pair) {
-    for (const Envelope envelope : AssessedEnvelopes(part)) {
+    for (const Envelope envelope : AssessedEnvelopes(part.worst_case_assessed)) {
       const Claim& claim = part.proof->pairs[pair][envelope];
       if (claim.q.empty()) continue;
       add(fmt::format("the proof's witness for {} ({})", PairLabel(part.cell, pair),

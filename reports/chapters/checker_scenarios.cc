@@ -11,13 +11,13 @@ std::string LeadLabel(const std::optional<double>& lead) {
   return FormatTime(std::abs(*lead)) + (*lead < 0 ? " late" : " early");
 }
 
-Blocks AlarmResults(const PartRecord& record, const ScenarioRecord& scenario,
+Blocks AlarmResults(const CellRecord& cell, const ScenarioRecord& scenario,
                     const CheckerResults& results, const std::string& id) {
   Table table(id, "rrllr", {"motion", "contact at", "pair", "envelope", "alarm"});
   for (const ContactAlarm& alarm : results.alarms) {
     if (table.rows.size() == kMostAlarmsShown) break;
     table.Add({FormatCount(alarm.motion), fmt::format("{:.3f} s", alarm.time),
-               PairLabel(record.cell, alarm.pair), Label(alarm.envelope), LeadLabel(alarm.lead)});
+               PairLabel(cell, alarm.pair), Label(alarm.envelope), LeadLabel(alarm.lead)});
   }
   const Paragraph counts{
       fmt::format("Along {}, the checker alarmed before {} of {}. It also alarmed in {} of {}.{}",
@@ -28,21 +28,21 @@ Blocks AlarmResults(const PartRecord& record, const ScenarioRecord& scenario,
   return {counts, When(!table.rows.empty(), table)};
 }
 
-Blocks EdgeResults(const PartRecord& record, const ScenarioRecord& scenario,
+Blocks EdgeResults(const CellRecord& cell, const ScenarioRecord& scenario,
                    const CheckerResults& results) {
-  return {Paragraph{
-      fmt::format("In {}, {} of {} found an edge that passes at a step of {:.3g} "
-                  "(longest_valid_segment_fraction {:.3g}) and collides. {}",
-                  scenario.name, FormatCount(scenario.UnsafeEdges()),
-                  CountOf(scenario.counts.motions, "search", "searches"), results.step,
-                  results.step / results.extent, ProvenStepInWords(record.cell, scenario))}};
+  return {
+      Paragraph{fmt::format("In {}, {} of {} found an edge that passes at a step of {:.3g} "
+                            "(longest_valid_segment_fraction {:.3g}) and collides. {}",
+                            scenario.name, FormatCount(scenario.UnsafeEdges()),
+                            CountOf(scenario.counts.motions, "search", "searches"), results.step,
+                            results.step / results.extent, ProvenStepInWords(cell, scenario))}};
 }
 
 }  // namespace
 
-Blocks CheckerScenarios(const PartRecord& record) {
+Blocks CheckerScenarios(const CellRecord& cell, const MotionRecord& motion) {
   Blocks blocks;
-  const std::vector<ScenarioRecord>& scenarios = record.motion->scenarios;
+  const std::vector<ScenarioRecord>& scenarios = motion.scenarios;
   const bool has_others =
       std::ranges::any_of(scenarios, [](const auto& one) { return !one.checker; });
   for (const ScenarioRecord& scenario : scenarios) {
@@ -50,8 +50,8 @@ Blocks CheckerScenarios(const PartRecord& record) {
     const std::string id = fmt::format("scenario-alarms-{}", blocks.size());
     blocks.emplace_back(Blocks{When(has_others || !blocks.empty(), Gap{}),
                                scenario.HuntsEdges()
-                                   ? EdgeResults(record, scenario, *scenario.checker)
-                                   : AlarmResults(record, scenario, *scenario.checker, id)});
+                                   ? EdgeResults(cell, scenario, *scenario.checker)
+                                   : AlarmResults(cell, scenario, *scenario.checker, id)});
   }
   return blocks;
 }

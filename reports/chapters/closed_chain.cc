@@ -15,7 +15,8 @@ std::string ChainSentence(const PartRecord& record) {
   std::string text;
   for (const auto& [payload, holders] : record.chain->payloads)
     text += fmt::format("{} and {} both hold {}. ", holders[0], holders[1], payload);
-  const std::map<std::string, std::int64_t> samples = SamplesByBranch(record);
+  const std::map<std::string, std::int64_t> samples =
+      SamplesByBranch(*record.chain, record.search.get());
   std::int64_t sampled = 0;
   std::int64_t fewest = record.Samples();
   for (const auto& [branch, count] : samples) {

@@ -41,7 +41,7 @@ Blocks Matrix(const PartRecord& record, std::string_view id, Envelope envelope, 
 Table MatricesInTerminal(const PartRecord& record, const PerEnvelope<Counts>& counts) {
   Table table("", "lrrlllrrl", {});
   table.rows.resize(4);
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const Counts& c = counts[envelope];
     const auto add = [&](Row& row, const Row& cells) {
       if (envelope == kWorstCase) row.emplace_back("    ");
@@ -52,7 +52,8 @@ Table MatricesInTerminal(const PartRecord& record, const PerEnvelope<Counts>& co
         {"hazard", FormatCount(c.true_positives), FormatCount(c.false_negatives), "missed"});
     add(table.rows[2],
         {"clear", FormatCount(c.false_positives), FormatCount(c.true_negatives), ""});
-    add(table.rows[3], {"masked misses", MaskedLabel(record, c.masked_misses), "", ""});
+    add(table.rows[3],
+        {"masked misses", MaskedLabel(record.counts_masked, c.masked_misses), "", ""});
   }
   return table;
 }
@@ -83,7 +84,7 @@ Blocks WithoutDominantPairs(const PartRecord& record) {
 Table CountsTable(const PartRecord& record, const char* id, const char* subject) {
   Table table(id, "lRrrrrRrrrr", {subject});
   table.groups = {{"", 1}};
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     table.groups.emplace_back(Label(envelope), 5);
     table.headings.insert(table.headings.end(),
                           {"Missed", "Masked", "Caught", "False alarms", "Passed"});
@@ -96,7 +97,7 @@ Row CountsRow(const PartRecord& record, const Text& subject, const PerEnvelope<C
     return count > 0 ? Alert(FormatCount(count)) : "0";
   };
   Row row = {subject};
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const Counts& c = counts[envelope];
     row.insert(row.end(), {misses(c.false_negatives),
                            record.counts_masked ? misses(c.masked_misses) : "unknown",
@@ -121,7 +122,7 @@ Blocks BySampler(const PartRecord& record) {
     const std::string label = fmt::format("{}: {}", i, sampler.kind);
     bytes += AddMeasured(counts, CountsRow(record, label, sampler.counts));
     if (sampler.kind != "random") continue;
-    for (const Envelope envelope : AssessedEnvelopes(record)) {
+    for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
       const Counts& c = sampler.counts[envelope];
       const std::optional<double> rate = c.FalsePositiveRate();
       bytes +=
@@ -211,11 +212,11 @@ Table ByEnvelope(const PartRecord& record) {
   Table table("", "lrrrrrr",
               {"Envelope", "Samples", "Hazards", "Missed", "Masked", "False alarms",
                "Miss probability (95% bound)"});
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const Counts& c = record.statistics.counts[envelope];
     const Counts& random = record.statistics.random_counts[envelope];
     table.Add({Label(envelope), FormatCount(c.Samples()), FormatCount(c.Hazards()),
-               FormatCount(c.false_negatives), MaskedLabel(record, c.masked_misses),
+               FormatCount(c.false_negatives), MaskedLabel(record.counts_masked, c.masked_misses),
                FormatCount(c.false_positives),
                random.Samples() > 0 ? MissBound(random) : "no random samples"});
   }
@@ -230,7 +231,7 @@ Table SamplersInTerminal(const PartRecord& record) {
               {"sampler", "envelope", "samples", "hazards", "missed", "of hazards", "false alarms",
                "of clear"});
   for (const SamplerRecord& sampler : record.statistics.samplers) {
-    for (const Envelope envelope : AssessedEnvelopes(record)) {
+    for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
       const Counts& c = sampler.counts[envelope];
       table.Add({envelope == kNominal ? sampler.kind : "", Label(envelope),
                  FormatCount(c.Samples()), FormatCount(c.Hazards()), FormatCount(c.false_negatives),
@@ -248,8 +249,8 @@ std::string BoundsSentence(const PartRecord& record) {
   }
   std::string text = fmt::format(
       "With 95% confidence, from the random samples alone, {} is a miss with probability at most",
-      DrawnConfiguration(record));
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+      DrawnConfiguration(record.chain.get()));
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     text += fmt::format("{} {} ({})", envelope == kNominal ? "" : " and",
                         MissBound(random[envelope]), Label(envelope));
   }

@@ -101,7 +101,7 @@ std::string EstimateSentence(const PartRecord& record, const RareEstimate& estim
   std::string text = fmt::format(
       "By subset simulation, {} is {} with probability {}, with a standard "
       "error of {}; {} of {} met one.",
-      DrawnConfiguration(record), event, FormatProbability(estimate.probability),
+      DrawnConfiguration(record.chain.get()), event, FormatProbability(estimate.probability),
       estimate.standard_error ? FormatProbability(*estimate.standard_error) : "unknown size",
       FormatCount(estimate.replicates_with_misses), CountOf(estimate.replicates, "replicate"));
   // A mean that a few replicates dominate tends to be too low, and so does its error.
@@ -127,7 +127,7 @@ std::vector<std::string> ChainSentences(const PartRecord& record, const SearchRe
 /// All but the joints and the pairs.
 std::vector<std::string> SearchSentences(const PartRecord& record, const SearchRecord& search) {
   std::vector<std::string> sentences = ChainSentences(record, search);
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     if (const auto& alarm = search.widest_false_alarms[envelope]) {
       sentences.push_back(fmt::format("The widest false alarm hunted ({}) has {} {} from a hazard.",
                                       Label(envelope), PairLabel(record.cell, alarm->pair),
@@ -246,7 +246,8 @@ Blocks JointPairTable(const CellRecord& cell, const SearchRecord& search) {
 
 Blocks BranchTable(const PartRecord& record) {
   if (!record.chain || record.chain->signs.empty()) return {};
-  const std::map<std::string, std::int64_t> samples = SamplesByBranch(record);
+  const std::map<std::string, std::int64_t> samples =
+      SamplesByBranch(*record.chain, record.search.get());
   const std::vector<std::pair<std::string, std::int64_t>> rows(samples.begin(), samples.end());
   Table table("branches", "lr", {"Branch", "Samples"});
   AddWithin(budget::kCoverage, table, rows, [](const auto& row) {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "reports/chapters/chapters.h"
-#include "reports/record/quirks.h"
+#include "reports/record/run_record.h"
 #include "reports/render/assets.h"
 
 namespace nearmiss::reports {
@@ -104,7 +104,7 @@ Blocks FindingInFull(const LoggedRun& run, const PartFinding& one,
        {"Witness", fmt::format("sample {}{}", finding.sample,
                                finding.witness_masked ? ", masked by another pair's alarm" : "")},
        {"Distance", Distances(cell, finding)}}};
-  for (const Assumption* quirk : QuirksOf(*one.part, finding))
+  for (const Assumption* quirk : QuirksOf(one.part->assumptions, cell, finding.pair))
     facts.entries.emplace_back("Quirk", Message(quirk->text));
   for (const std::size_t fix : fixes) {
     facts.entries.emplace_back(fmt::format("Fix {}", fix),
@@ -150,7 +150,7 @@ Row FindingRow(const LoggedRun& run, const PartFinding& one, const FixNumbers& f
              NameOf(finding.cause),
              PairLabel(one.part->cell, finding.pair),
              FormatCount(finding.count - finding.masked),
-             MaskedLabel(*one.part, finding.masked),
+             MaskedLabel(one.part->counts_masked, finding.masked),
              ShortfallLabel(finding),
              fmt::to_string(fmt::join(fixes.at(&finding), ", "))};
   if (run.IsOfSeveralParts()) row.emplace_back(ShortName(*one.part));
@@ -161,7 +161,7 @@ Row FindingRow(const LoggedRun& run, const PartFinding& one, const FixNumbers& f
 Blocks QuirksBeside(std::span<const PartFinding> shown) {
   std::map<const Assumption*, std::string> ids;
   for (const auto& [part, finding] : shown) {
-    for (const Assumption* quirk : QuirksOf(*part, *finding)) {
+    for (const Assumption* quirk : QuirksOf(part->assumptions, part->cell, finding->pair)) {
       std::string& list = ids[quirk];
       list += (list.empty() ? "" : ", ") + finding->id;
     }

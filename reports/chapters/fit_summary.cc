@@ -122,7 +122,7 @@ std::vector<std::string> Remarks(const FitReport& report) {
   }
   for (const PartRecord& part : report.proven.parts) {
     const std::string where = has_phases ? "Phase " + part.phase + ": " : "";
-    for (const Reason& reason : ProofReasons(part))
+    for (const Reason& reason : ProofReasons(*part.proof, part.cell, part.assumptions))
       remarks.push_back(where + reason.problem + " " + reason.AllRemedies());
   }
   return remarks;

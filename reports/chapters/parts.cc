@@ -7,7 +7,7 @@ namespace {
 /// One margin serves both envelopes, so it is the larger of theirs.
 std::string SafeMarginOf(const PartRecord& part) {
   std::optional<double> margin;
-  for (const Envelope envelope : AssessedEnvelopes(part)) {
+  for (const Envelope envelope : AssessedEnvelopes(part.worst_case_assessed)) {
     const MarginCurve& curve = part.statistics.margin_curves[envelope];
     if (curve.margins.empty()) return "-";
     if (!curve.least_safe_margin && part.statistics.counts[envelope].Hazards() > 0) return "none";
@@ -34,7 +34,7 @@ Row PartRow(const PartRecord& part, const Text& name) {
       VerdictBadge(part.assessment.verdict),
       FormatCount(nominal.false_negatives),
       part.worst_case_assessed ? FormatCount(statistics.counts[kWorstCase].false_negatives) : "-",
-      MaskedLabel(part, nominal.masked_misses),
+      MaskedLabel(part.counts_masked, nominal.masked_misses),
       FormatCount(nominal.failures),
       rate ? FormatShare(*rate) : "-",
       SafeMarginOf(part),

@@ -107,7 +107,7 @@ Figure MarginFigure(const PartRecord& record) {
   std::int64_t most = 0;
   double counted = 0;
   double safe = 0;
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const MarginCurve& curve = curves[envelope];
     most =
         std::max({most, Most(curve.misses), Most(curve.masked_misses), Most(curve.false_alarms)});
@@ -118,7 +118,7 @@ Figure MarginFigure(const PartRecord& record) {
             Axis::Counts("samples", kHeadroom * most));
   std::optional<double> estimated_from;
   std::string safe_margins;
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const MarginCurve& curve = curves[envelope];
     const Mark mark = envelope == kNominal ? Mark::kLine : Mark::kDashes;
     const double exact_to = curve.counted_to.value_or(kInfinity);

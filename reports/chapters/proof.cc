@@ -44,11 +44,11 @@ std::string ProofSentence(const PartRecord& record) {
 Table ProofCounts(const PartRecord& record) {
   Table table("proof-counts", "lrrrr",
               {"Pairs", "Proven", "Refuted", "Undecided", "Least proven margin"});
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const auto count = [&](ProofStatus status) {
       return FormatCount(CountPairs(*record.proof, envelope, status));
     };
-    const std::optional<double> margin = LeastMargin(record, envelope);
+    const std::optional<double> margin = LeastMargin(*record.proof, record.cell, envelope);
     table.Add({Label(envelope), count(ProofStatus::kProven), count(ProofStatus::kRefuted),
                count(ProofStatus::kUndecided), margin ? FormatLeastMargin(*margin) : "none"});
   }
@@ -65,21 +65,17 @@ std::string ProtrusionLabel(const BodyProof& body) {
   return body.protrusion ? FormatLength(*body.protrusion) : "no bound";
 }
 
-const Claim& DecidingClaim(const ProofRecord& proof, int pair) {
-  return proof.pairs[pair][DecidingEnvelope(proof.pairs[pair])];
-}
-
 /// The worst first; among equals, exclusions, and then those that need the most margin.
 std::vector<int> PairsWorstFirst(const CellRecord& cell, const ProofRecord& proof) {
   return Ranked(cell.pairs.size(), std::greater(), [&](int pair) {
-    const Claim& claim = DecidingClaim(proof, pair);
+    const Claim& claim = DecidingClaim(proof.pairs[pair]);
     return std::tuple(claim.status, cell.pairs[pair].excluded,
                       claim.clearance ? -*claim.clearance : claim.least_margin.value_or(kInfinity));
   });
 }
 
 std::string Evidence(const CellRecord& cell, const ProofRecord& proof, int pair) {
-  const Claim& claim = DecidingClaim(proof, pair);
+  const Claim& claim = DecidingClaim(proof.pairs[pair]);
   std::string text = cell.pairs[pair].excluded ? "excluded; " : "";
   if (DecidingEnvelope(proof.pairs[pair]) == kWorstCase) text += "in the worst case, ";
   if (claim.clearance) return text + "always over " + FormatLength(*claim.clearance) + " apart";
@@ -107,11 +103,11 @@ Blocks ProofFlaws(const CellRecord& cell, const ProofRecord& proof) {
   }
   std::vector<int> unproven = PairsWorstFirst(cell, proof);
   std::erase_if(unproven, [&](int pair) {
-    return DecidingClaim(proof, pair).status == ProofStatus::kProven;
+    return DecidingClaim(proof.pairs[pair]).status == ProofStatus::kProven;
   });
   Table pairs("", "lll", {"Pair", "Status", "Evidence"});
   for (const int pair : First(kProofRowsInBrief, unproven)) {
-    pairs.Add({PairLabel(cell, pair), NameOf(DecidingClaim(proof, pair).status),
+    pairs.Add({PairLabel(cell, pair), NameOf(DecidingClaim(proof.pairs[pair]).status),
                Evidence(cell, proof, pair)});
   }
   const std::int64_t more = std::ssize(unproven) - std::ssize(pairs.rows);
@@ -149,7 +145,7 @@ Blocks PairClaims(const CellRecord& cell, const ProofRecord& proof, bool exclude
   std::erase_if(pairs, [&](int pair) { return cell.pairs[pair].excluded != excluded; });
   if (pairs.empty()) return {};
   const auto row = [&](int pair) {
-    const Claim& claim = DecidingClaim(proof, pair);
+    const Claim& claim = DecidingClaim(proof.pairs[pair]);
     const Markup witness =
         Fill("<details><summary>{}</summary><pre>{}</pre>\n</details>",
              claim.masked ? "masked witness" : "witness", fmt::to_string(fmt::join(claim.q, ", ")));
@@ -179,7 +175,7 @@ Blocks ProofOpening(const RunRecord& run, const PartRecord& shown) {
                            ProofBadge(StatusOf(part))});
   }
   Blocks blocks = {When(run.parts.size() > 1, parts)};
-  for (const Reason& reason : ProofReasons(shown)) {
+  for (const Reason& reason : ProofReasons(*shown.proof, shown.cell, shown.assumptions)) {
     blocks.push_back(
         WhyBesideNext(ListOf({reason.problem}), Remedy{{reason.remedy}, reason.campaign_lines}));
   }
@@ -211,7 +207,7 @@ Blocks ProofSummaryOf(const PartRecord& part) {
   Blocks blocks = {Paragraph{Headline(StatusOf(part)) + (": " + part.subject), 2},
                    Indented{{Paragraph{ProofSentence(part)}}}, Gap{}, ProofCounts(part),
                    ProofFlaws(part.cell, *part.proof)};
-  for (const Reason& reason : ProofReasons(part)) {
+  for (const Reason& reason : ProofReasons(*part.proof, part.cell, part.assumptions)) {
     const ListItem item{Message(reason.problem), {Remedy{{reason.remedy}, reason.campaign_lines}}};
     blocks.emplace_back(Indented{{Gap{}, List{{item}}}});
   }

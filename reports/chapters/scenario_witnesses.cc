@@ -44,7 +44,7 @@ Figure DistancePlot(const PartRecord& record, const std::string& id, const Motio
     plot.Rectangle({from - origin, distance.low}, {to - origin, distance.high},
                    kLevelTints[static_cast<std::size_t>(level)]);
   }
-  for (const Envelope envelope : MotionEnvelopes(record)) {
+  for (const Envelope envelope : MotionEnvelopes(record.motion.get(), record.worst_case_assessed)) {
     std::vector<PlotPoint> points;
     points.reserve(witness.times.size());
     for (std::size_t i = 0; i < witness.times.size(); ++i) {

@@ -5,19 +5,19 @@
 namespace nearmiss::reports {
 namespace {
 
-Blocks TruthTable(const PartRecord& record) {
+Blocks TruthTable(const MotionRecord& motion, const std::vector<Envelope>& envelopes) {
   Table table("scenario-truth", "lrrr", {"scenario", "motions", "contacts", "least clearance"});
-  if (MotionEnvelopes(record).size() > 1) {
+  if (envelopes.size() > 1) {
     table.alignment += "rr";
     table.headings.insert(table.headings.end(), {"worst-case contacts", "least clearance"});
   }
-  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+  for (const ScenarioRecord& scenario : motion.scenarios) {
     if (scenario.checker) continue;
     std::string motions = FormatCount(scenario.counts.motions);
     if (scenario.counts.motions != scenario.planned)
       motions += " of " + FormatCount(scenario.planned);
     Row& row = table.rows.emplace_back(Row{scenario.name, motions});
-    for (const Envelope envelope : MotionEnvelopes(record)) {
+    for (const Envelope envelope : envelopes) {
       const MotionOutcome& outcome = scenario.outcomes[envelope];
       const std::string undecided = ", " + FormatCount(outcome.undecided) + " undecided";
       row.emplace_back(FormatCount(outcome.contacts) + (outcome.undecided > 0 ? undecided : ""));
@@ -117,11 +117,13 @@ Blocks GravestFaults(const MotionRecord& motion) {
 Blocks ScenariosChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
   if (!record.motion || record.motion->scenarios.empty()) return {};
-  return {TruthTable(record),
-          MonitorResults(*record.motion),
-          CheckerScenarios(record),
-          FolderTables(*record.motion),
-          GravestFaults(*record.motion),
+  const MotionRecord& motion = *record.motion;
+  const std::vector<Envelope> envelopes = MotionEnvelopes(&motion, record.worst_case_assessed);
+  return {TruthTable(motion, envelopes),
+          MonitorResults(motion),
+          CheckerScenarios(record.cell, motion),
+          FolderTables(motion),
+          GravestFaults(motion),
           Only(kHtml, ScenarioWitnesses(record, run.log_path)),
           Script{MotionScript()}};
 }

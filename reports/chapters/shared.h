@@ -163,7 +163,7 @@ struct PosedPair {
 [[nodiscard]] Blocks WitnessStudyInBrief(const CellRecord& cell, const Finding& finding);
 
 // checker_scenarios.cc: the checker along trajectories, and a planner's edges.
-[[nodiscard]] Blocks CheckerScenarios(const PartRecord& record);
+[[nodiscard]] Blocks CheckerScenarios(const CellRecord& cell, const MotionRecord& motion);
 
 // scenario_witnesses.cc: each witness's plot and events, and the 3D player.
 [[nodiscard]] Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path);

@@ -15,7 +15,7 @@ std::string WhatWasFound(const RunRecord& run) {
   for (const PartRecord& part : run.parts) {
     failed += std::ranges::count(part.assessment.criteria, Result::kFailed, &Criterion::result);
     findings += std::ssize(part.findings);
-    contacts += MotionsWithContact(part, AssessedEnvelopes(part).back());
+    contacts += MotionsWithContact(part, AssessedEnvelopes(part.worst_case_assessed).back());
     waivers += std::ssize(part.assessment.waivers);
   }
   std::vector<std::string> counts;

@@ -72,7 +72,7 @@ Markup JointRow(const PartRecord& record, const SweepStrip& strip, double& top) 
   Markup row =
       SvgText(0, top + kStripHeight / 2, "start", Abbreviate(joint.name, kLongestStripName));
   Markup labels;
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     row += Strip(strip.bins[envelope], top);
     labels += SvgText(kJointNames - 6, top + kStripHeight / 2, "end", Label(envelope));
     top += kStripHeight + kStripGap;

@@ -1,5 +1,5 @@
 #include "reports/chapters/chapters.h"
-#include "reports/record/quirks.h"
+#include "reports/record/run_record.h"
 #include "reports/verdict/compliance.h"
 
 namespace nearmiss::reports {
@@ -50,7 +50,7 @@ TestCase FindingCase(const PartRecord& record, const Finding& finding,
                   FormatCount(finding.count - finding.masked), FormatCount(finding.masked),
                   Explain(finding.cause), ShortfallLabel(finding)),
       {ReplayCommand(log_path, finding.id)}};
-  for (const Assumption* quirk : QuirksOf(record, finding))
+  for (const Assumption* quirk : QuirksOf(record.assumptions, record.cell, finding.pair))
     test.lines.push_back("Quirk: " + quirk->text);
   if (finding.cause == Cause::kFailure) {
     test.message =

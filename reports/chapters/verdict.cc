@@ -16,7 +16,7 @@ constexpr std::size_t kReasonsOnFirstScreen = 6;
 constexpr std::size_t kReasonsBesideFixes = 4;
 
 const char* NoWorstCase(const PartRecord& record) {
-  return MotionEnvelopes(record).size() > 1
+  return MotionEnvelopes(record.motion.get(), record.worst_case_assessed).size() > 1
              ? "No deflection is given, so only the motions with a tracking error have a worst "
                "case."
              : "No deflection is given, so the worst case was not assessed.";
@@ -64,7 +64,7 @@ void AddSampleTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
   bool has_samplers = false;
   bool has_worst_case = false;
   for (const PartRecord* part : run.Parts()) {
-    for (const Envelope envelope : AssessedEnvelopes(*part))
+    for (const Envelope envelope : AssessedEnvelopes(part->worst_case_assessed))
       sums[envelope] += part->statistics.counts[envelope];
     rate = std::max(rate, part->statistics.random_counts[kNominal].FalsePositiveRate());
     has_samplers = has_samplers || !HasOnlyScenarios(*part);
@@ -100,7 +100,7 @@ void AddMotionTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
     if (!part->motion) continue;
     for (const ScenarioRecord& scenario : part->motion->scenarios)
       motions += scenario.counts.motions;
-    for (const Envelope envelope : AssessedEnvelopes(*part))
+    for (const Envelope envelope : AssessedEnvelopes(part->worst_case_assessed))
       contacts[envelope] += MotionsWithContact(*part, envelope);
   }
   if (motions == 0) return;
@@ -187,13 +187,14 @@ std::vector<std::string> ConfidenceBounds(const PartRecord& record) {
   if (record.statistics.random_counts[kNominal].Samples() == 0)
     return {"No random samples were drawn, so there is no confidence bound."};
   std::vector<std::string> bounds;
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     bounds.push_back(fmt::format("{} ({})", MissBound(record.statistics.random_counts[envelope]),
                                  Label(envelope)));
   }
-  return {fmt::format("With 95% confidence, {} is a miss with probability at most {}.",
-                      record.chain ? DrawnConfiguration(record) : "a uniformly drawn configuration",
-                      fmt::join(bounds, " and "))};
+  return {fmt::format(
+      "With 95% confidence, {} is a miss with probability at most {}.",
+      record.chain ? DrawnConfiguration(record.chain.get()) : "a uniformly drawn configuration",
+      fmt::join(bounds, " and "))};
 }
 
 Block Acceptance(const LoggedRun& run) {

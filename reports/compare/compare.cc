@@ -215,17 +215,14 @@ class Comparer {
   /// The criterion on the proof may have failed already, for another pair.
   void JudgeProof() {
     if (!before_.proof || !after_.proof) return;
-    const auto status = [](const PartRecord& record, int pair) {
-      return record.proof->pairs[pair][DecidingEnvelope(record.proof->pairs[pair])].status;
-    };
     std::map<std::string, ProofStatus> earlier;
     for (int pair = 0; pair < std::ssize(before_.proof->pairs); ++pair)
-      earlier[PairKey(before_.cell, pair)] = status(before_, pair);
+      earlier[PairKey(before_.cell, pair)] = DecidingClaim(before_.proof->pairs[pair]).status;
     std::vector<std::string> lost;
     for (int pair = 0; pair < std::ssize(after_.proof->pairs); ++pair) {
       const auto was = earlier.find(PairKey(after_.cell, pair));
       if (was != earlier.end() && was->second == ProofStatus::kProven &&
-          status(after_, pair) != ProofStatus::kProven) {
+          DecidingClaim(after_.proof->pairs[pair]).status != ProofStatus::kProven) {
         lost.push_back(was->first);
       }
     }
@@ -259,7 +256,7 @@ class Comparer {
   [[nodiscard]] bool SharesAll() const { return result_.shared.count == after_.Samples(); }
 
   void JudgeSharedSamples() {
-    for (const Envelope envelope : AssessedEnvelopes(after_)) {
+    for (const Envelope envelope : AssessedEnvelopes(after_.worst_case_assessed)) {
       const Flips& flips = result_.shared.flips[envelope];
       if (flips.first_new_miss) {
         Regress(
@@ -349,7 +346,7 @@ class Comparer {
     if (trials[0] == 0 || trials[1] == 0) return;
     std::vector<RateTest>& tests = result_.rates;
     std::vector<RateTest> alarms;
-    for (const Envelope e : AssessedEnvelopes(after_)) {
+    for (const Envelope e : AssessedEnvelopes(after_.worst_case_assessed)) {
       tests.push_back(TestRate(fmt::format("misses, {}", Label(e)),
                                {was[e].false_negatives, is[e].false_negatives}, trials));
       if (after_.counts_masked) {

@@ -89,8 +89,10 @@ class ScenarioComparer {
       return fmt::format("it has {}, and had {}", CountOf(is_.planned, "motion"),
                          FormatCount(was_.planned));
     }
-    const std::vector<MotionFailing> was = FailingsOf(was_, MotionEnvelopes(after_));
-    const std::vector<MotionFailing> is = FailingsOf(is_, MotionEnvelopes(after_));
+    const std::vector<Envelope> envelopes =
+        MotionEnvelopes(after_.motion.get(), after_.worst_case_assessed);
+    const std::vector<MotionFailing> was = FailingsOf(was_, envelopes);
+    const std::vector<MotionFailing> is = FailingsOf(is_, envelopes);
     for (std::size_t i = 0; i < is.size(); ++i) {
       if (!HasRisen(was[i].count, is[i], is.size() * after_.motion->scenarios.size())) continue;
       return fmt::format("it has {} {}, and had {}", CountOf(is[i].count, "motion"), is[i].words,
@@ -99,7 +101,7 @@ class ScenarioComparer {
     if (was_.checker && is_.checker) return FindWorseChecker(*was_.checker, *is_.checker);
     // Another release may simulate the same campaign otherwise.
     const bool is_comparable = has_same_motions_ && (!is_.monitored || IsOfThisRelease());
-    return is_comparable ? FindWorseFigure() : "";
+    return is_comparable ? FindWorseFigure(envelopes) : "";
   }
 
  private:
@@ -156,8 +158,8 @@ class ScenarioComparer {
     return is_lost ? "its step is no longer proven safe" : "";
   }
 
-  [[nodiscard]] std::string FindWorseFigure() const {
-    for (const Envelope envelope : MotionEnvelopes(after_)) {
+  [[nodiscard]] std::string FindWorseFigure(const std::vector<Envelope>& envelopes) const {
+    for (const Envelope envelope : envelopes) {
       const MotionOutcome& was = was_.outcomes[envelope];
       const MotionOutcome& is = is_.outcomes[envelope];
       // The baseline's bound is proven and the candidate's clearance attained, so no tolerance of
@@ -210,7 +212,8 @@ std::vector<std::string> FindWorseMotions(const LoggedCampaign& baseline,
   }
   for (const ScenarioRecord& is : after) {
     if (IndexOf(before, is.name) >= 0) continue;
-    const std::vector<MotionFailing> failings = FailingsOf(is, MotionEnvelopes(candidate));
+    const std::vector<MotionFailing> failings =
+        FailingsOf(is, MotionEnvelopes(candidate.motion.get(), candidate.worst_case_assessed));
     const auto grave = std::ranges::find_if(failings, [](const MotionFailing& failing) {
       return failing.is_grave && failing.count > 0;
     });

@@ -8,7 +8,7 @@
 #include "base/figures.h"
 #include "reports/fixes/topics.h"
 #include "reports/record/diagnosis.h"
-#include "reports/record/quirks.h"
+#include "reports/record/run_record.h"
 #include "reports/verdict/words.h"
 
 // Fixes to the model's shapes and to its exclusions.
@@ -141,7 +141,8 @@ Fix BodyFix(const PartRecord& part, const BodyGroup& group) {
     fix.misses -= MissesLeft(part, group);
     fix.false_alarms = NewAlarmShare(part, &Diagnosis::alarms_if_enlarged, group.bodies);
   }
-  for (const Assumption* quirk : QuirksOf(part, part.findings[group.findings.front()])) {
+  for (const Assumption* quirk :
+       QuirksOf(part.assumptions, cell, part.findings[group.findings.front()].pair)) {
     if (std::ranges::count(quirk->about, body.name) > 0)
       fix.detail += (fix.detail.empty() ? "" : " ") + quirk->text;
   }

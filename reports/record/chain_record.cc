@@ -9,15 +9,16 @@ NEARMISS_JSON(HeldByTwo, payload, holders)
 NEARMISS_JSON(MotionGap, scenario, payload, gap, tolerance, time)
 NEARMISS_JSON(ChainRecord, payloads, starts, closed, signs, branches, motions)
 
-std::map<std::string, std::int64_t> SamplesByBranch(const PartRecord& part) {
+std::map<std::string, std::int64_t> SamplesByBranch(const ChainRecord& chain,
+                                                    const SearchRecord* search) {
   std::map<std::string, std::int64_t> samples;
-  if (part.search) samples = part.search->branch_samples;
-  for (const std::string& branch : part.chain->branches) samples.try_emplace(branch, 0);
+  if (search != nullptr) samples = search->branch_samples;
+  for (const std::string& branch : chain.branches) samples.try_emplace(branch, 0);
   return samples;
 }
 
-const char* DrawnConfiguration(const PartRecord& part) {
-  return part.chain ? "a configuration drawn on the closed chain" : "a uniform configuration";
+const char* DrawnConfiguration(const ChainRecord* chain) {
+  return chain != nullptr ? "a configuration drawn on the closed chain" : "a uniform configuration";
 }
 
 }  // namespace nearmiss

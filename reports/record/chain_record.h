@@ -35,10 +35,11 @@ struct ChainRecord {
 void to_json(nlohmann::json&, const ChainRecord&);
 void from_json(const nlohmann::json&, ChainRecord&);
 
-/// The samples on each branch that the starts or the samplers found. The part must have a chain.
-[[nodiscard]] std::map<std::string, std::int64_t> SamplesByBranch(const PartRecord& part);
+/// The samples on each branch that the starts or the samplers found. `search` may be null.
+[[nodiscard]] std::map<std::string, std::int64_t> SamplesByBranch(const ChainRecord& chain,
+                                                                  const SearchRecord* search);
 
-/// What the part's random samples stand for: "a uniform configuration", unless it has a chain.
-[[nodiscard]] const char* DrawnConfiguration(const PartRecord& part);
+/// What the random samples stand for: "a uniform configuration", unless there is a chain.
+[[nodiscard]] const char* DrawnConfiguration(const ChainRecord* chain);
 
 }  // namespace nearmiss

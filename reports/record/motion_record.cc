@@ -152,8 +152,8 @@ ScenarioRecord MotionRecord::Monitored() const {
   return all;
 }
 
-std::vector<Envelope> MotionEnvelopes(const PartRecord& record) {
-  if (record.worst_case_assessed || (record.motion && record.motion->has_tracking_error))
+std::vector<Envelope> MotionEnvelopes(const MotionRecord* motion, bool has_deflection) {
+  if (has_deflection || (motion != nullptr && motion->has_tracking_error))
     return {kNominal, kWorstCase};
   return {kNominal};
 }

@@ -227,7 +227,9 @@ struct MotionUnit {
 void to_json(nlohmann::json&, const MotionRecord&);
 void from_json(const nlohmann::json&, MotionRecord&);
 
-/// A tracking error gives the motions a worst case, even where the samples have none.
-[[nodiscard]] std::vector<Envelope> MotionEnvelopes(const PartRecord& record);
+/// A tracking error gives the motions a worst case, even where the samples have none. `motion` may
+/// be null.
+[[nodiscard]] std::vector<Envelope> MotionEnvelopes(const MotionRecord* motion,
+                                                    bool has_deflection);
 
 }  // namespace nearmiss

@@ -23,13 +23,15 @@ Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair) {
   return pair[kWorstCase].status > pair[kNominal].status ? kWorstCase : kNominal;
 }
 
+const Claim& DecidingClaim(const PerEnvelope<Claim>& pair) { return pair[DecidingEnvelope(pair)]; }
+
 ProofStatus StatusOf(const PartRecord& part) {
   if (!part.proof) return ProofStatus::kUndecided;
   const bool is_sure =
       part.proof->doubts.empty() && Blocking(part.assumptions, Stake::kProof).empty();
   ProofStatus status = is_sure ? ProofStatus::kProven : ProofStatus::kUndecided;
   for (const PerEnvelope<Claim>& pair : part.proof->pairs) {
-    status = std::max(status, pair[DecidingEnvelope(pair)].status);
+    status = std::max(status, DecidingClaim(pair).status);
   }
   return status;
 }
@@ -45,11 +47,12 @@ std::int64_t CountPairs(const ProofRecord& proof, Envelope envelope, ProofStatus
                             [&](const PerEnvelope<Claim>& pair) { return pair[envelope].status; });
 }
 
-std::optional<double> LeastMargin(const PartRecord& record, Envelope envelope) {
+std::optional<double> LeastMargin(const ProofRecord& proof, const CellRecord& cell,
+                                  Envelope envelope) {
   double margin = 0;
-  for (std::size_t pair = 0; pair < record.cell.pairs.size(); ++pair) {
-    const Claim& claim = record.proof->pairs[pair][envelope];
-    if (record.cell.pairs[pair].excluded || claim.clearance) continue;
+  for (std::size_t pair = 0; pair < cell.pairs.size(); ++pair) {
+    const Claim& claim = proof.pairs[pair][envelope];
+    if (cell.pairs[pair].excluded || claim.clearance) continue;
     if (!claim.least_margin) return std::nullopt;
     margin = std::max(margin, *claim.least_margin);
   }

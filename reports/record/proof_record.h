@@ -53,6 +53,7 @@ void from_json(const nlohmann::json&, ProofRecord&);
 
 /// The envelope whose claim gives the pair its status: the worse one, or the nominal one in a tie.
 [[nodiscard]] Envelope DecidingEnvelope(const PerEnvelope<Claim>& pair);
+[[nodiscard]] const Claim& DecidingClaim(const PerEnvelope<Claim>& pair);
 /// Of its proof, which an open assumption leaves undecided at best.
 [[nodiscard]] ProofStatus StatusOf(const PartRecord& part);
 /// A part without a proof is undecided.
@@ -61,6 +62,7 @@ void from_json(const nlohmann::json&, ProofRecord&);
                                       ProofStatus status);
 
 /// The least margin that proves every checked pair which can ever be a hazard; empty if none does.
-[[nodiscard]] std::optional<double> LeastMargin(const PartRecord& record, Envelope envelope);
+[[nodiscard]] std::optional<double> LeastMargin(const ProofRecord& proof, const CellRecord& cell,
+                                                Envelope envelope);
 
 }  // namespace nearmiss

@@ -88,4 +88,17 @@ std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies, Caus
                   {NameOf(cause), bodies[0], bodies[1], NameOf(envelope)});
 }
 
+std::vector<const Assumption*> QuirksOf(const Assumptions& assumptions, const CellRecord& cell,
+                                        int pair) {
+  std::vector<const Assumption*> quirks;
+  if (pair < 0) return quirks;
+  const auto bodies = cell.BodyNames(pair);
+  for (const Assumption& one : assumptions) {
+    if (one.kind == "model-quirk" &&
+        std::ranges::find_first_of(one.about, bodies) != one.about.end())
+      quirks.push_back(&one);
+  }
+  return quirks;
+}
+
 }  // namespace nearmiss

@@ -191,4 +191,8 @@ struct RunRecord {
 [[nodiscard]] std::string FindingId(Envelope envelope, std::array<std::string, 2> bodies,
                                     Cause cause);
 
+/// The assumptions of the kind "model-quirk" that are about either body of the pair.
+[[nodiscard]] std::vector<const Assumption*> QuirksOf(const Assumptions& assumptions,
+                                                      const CellRecord& cell, int pair);
+
 }  // namespace nearmiss

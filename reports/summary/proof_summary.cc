@@ -31,14 +31,14 @@ OrderedJson Overview(const PartRecord& record) {
                       {"status", NameOf(StatusOf(record))},
                       {"worst_case_assessed", record.worst_case_assessed},
                       {"timed_out", proof.timed_out},
-                      {"least_margin", LeastMargin(record, kWorstCase)}};
+                      {"least_margin", LeastMargin(proof, record.cell, kWorstCase)}};
   for (const Envelope envelope : kEnvelopes) {
     OrderedJson& counts = json[NameOf(envelope)];
     for (const auto status :
          {ProofStatus::kProven, ProofStatus::kRefuted, ProofStatus::kUndecided}) {
       counts[NameOf(status)] = CountPairs(proof, envelope, status);
     }
-    counts["least_margin"] = LeastMargin(record, envelope);
+    counts["least_margin"] = LeastMargin(proof, record.cell, envelope);
   }
   return json;
 }
@@ -55,7 +55,7 @@ OrderedJson WholeProof(const PartRecord& record) {
   for (const char* list : {"reasons", "bodies", "pairs", "joints", "inputs"}) {
     json[list] = OrderedJson::array();
   }
-  for (const Reason& reason : ProofReasons(record)) {
+  for (const Reason& reason : ProofReasons(*record.proof, record.cell, record.assumptions)) {
     json["reasons"].push_back({{"problem", reason.problem},
                                {"remedy", reason.remedy},
                                {"campaign_lines", reason.campaign_lines}});

@@ -68,7 +68,7 @@ SummaryNode CoverageJson(const CellRecord& cell, const SearchRecord& search) {
 
 void AddChain(const PartRecord& record, SummaryNode& summary) {
   SummaryNode& chain = summary["closed_chain"] = nlohmann::json(*record.chain);
-  chain["branches"] = SamplesByBranch(record);
+  chain["branches"] = SamplesByBranch(*record.chain, record.search.get());
   for (SummaryNode& sampler : summary["samplers"]) {
     if (sampler["nominal"].contains("miss_probability_upper"))
       sampler["distribution"] = "uniform within the limits, then moved onto the closed chain";

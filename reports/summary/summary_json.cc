@@ -3,7 +3,7 @@
 #include "reports/fixes/fixes.h"
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
-#include "reports/record/quirks.h"
+#include "reports/record/run_record.h"
 #include "reports/summary/topics.h"
 #include "reports/verdict/assessment.h"
 #include "samplers/sampler_kind.h"
@@ -57,7 +57,7 @@ Json FindingsJson(const PartRecord& record) {
          {"points", finding.points}});
     if (!finding.former_id.empty()) list.back()["former_id"] = finding.former_id;
     Json& quirks = list.back()["quirks"] = Json::array();
-    for (const Assumption* quirk : QuirksOf(record, finding))
+    for (const Assumption* quirk : QuirksOf(record.assumptions, record.cell, finding.pair))
       quirks.push_back({{"id", quirk->Id()}, {"text", quirk->text}});
     if (!record.counts_masked) list.back()["masked"] = nullptr;
     if (finding.cause == Cause::kFailure) list.back()["failure"] = finding.failure;

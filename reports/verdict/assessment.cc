@@ -13,8 +13,8 @@ namespace {
 
 constexpr const char* kSeeFixes = "Make the fixes, in their order.";
 
-bool HasExpired(const Waiver& waiver, const PartRecord& record) {
-  const std::string day = std::max(record.provenance.started, record.provenance.last_started);
+bool HasExpired(const Waiver& waiver, const Provenance& run) {
+  const std::string day = std::max(run.started, run.last_started);
   return day.substr(0, waiver.expires.size()) > waiver.expires;
 }
 
@@ -29,13 +29,13 @@ double ShortfallUnder(const std::string& name, const Finding& finding, const Par
   const bool are_renamed_waived =
       std::ranges::any_of(record.acceptance->waivers, [&](const Waiver& waiver) {
         return waiver.finding != name && finding.IsCalled(waiver.finding) &&
-               !HasExpired(waiver, record) && Covers(waiver, finding.renamed_shortfall);
+               !HasExpired(waiver, record.provenance) && Covers(waiver, finding.renamed_shortfall);
       });
   return are_renamed_waived ? finding.kept_shortfall : finding.shortfall.value_or(kInfinity);
 }
 
 WaiverStatus JudgeWaiver(const Waiver& waiver, const PartRecord& record) {
-  if (HasExpired(waiver, record)) return WaiverStatus::kExpired;
+  if (HasExpired(waiver, record.provenance)) return WaiverStatus::kExpired;
   WaiverStatus status = WaiverStatus::kUnused;
   for (const Finding& finding : record.findings) {
     if (!finding.IsCalled(waiver.finding) || finding.cause == Cause::kFailure) continue;
@@ -46,13 +46,14 @@ WaiverStatus JudgeWaiver(const Waiver& waiver, const PartRecord& record) {
   return status;
 }
 
-std::set<std::string> WaivedFindings(const PartRecord& record, const Assessment& assessment) {
+std::set<std::string> WaivedFindings(const std::vector<Finding>& findings,
+                                     const Assessment& assessment) {
   std::set<std::string> applied;
   for (const WaiverRecord& waiver : assessment.waivers) {
     if (waiver.status == WaiverStatus::kApplied) applied.insert(waiver.finding);
   }
   std::set<std::string> ids;
-  for (const Finding& finding : record.findings) {
+  for (const Finding& finding : findings) {
     const bool is_all_renamed =
         !finding.former_id.empty() && finding.kept_shortfall == Finding::kNoMiss;
     if (applied.contains(finding.id) || (is_all_renamed && applied.contains(finding.former_id)))
@@ -108,7 +109,7 @@ Assessment Assess(const PartRecord& part) {
     assessment.waivers.push_back({waiver.finding, waiver.max_shortfall, waiver.reason,
                                   waiver.expires, JudgeWaiver(waiver, part)});
   }
-  const std::set<std::string> waived = WaivedFindings(part, assessment);
+  const std::set<std::string> waived = WaivedFindings(part.findings, assessment);
   std::vector<const Finding*> standing;
   for (const Finding& finding : part.findings) {
     if (!waived.contains(finding.id)) standing.push_back(&finding);
@@ -149,7 +150,7 @@ Assessment Assess(const PartRecord& part) {
 
 void Conclude(PartRecord& part) {
   part.assessment = Assess(part);
-  const std::set<std::string> waived = WaivedFindings(part, part.assessment);
+  const std::set<std::string> waived = WaivedFindings(part.findings, part.assessment);
   for (Finding& finding : part.findings) finding.waived = waived.contains(finding.id);
 }
 

@@ -10,7 +10,8 @@ namespace nearmiss {
 namespace {
 
 JudgedCriterion BranchRow(const PartRecord& record) {
-  const std::map<std::string, std::int64_t> samples = SamplesByBranch(record);
+  const std::map<std::string, std::int64_t> samples =
+      SamplesByBranch(*record.chain, record.search.get());
   std::vector<std::string> unsampled;
   for (const auto& [branch, count] : samples) {
     if (count == 0) unsampled.push_back(branch);

@@ -18,9 +18,9 @@ std::string FormatStep(double step) { return fmt::format("{:.3g}", step); }
 /// The rows of one scenario. Each has the scenario's name in its identifier.
 class CheckerMotionJudge {
  public:
-  CheckerMotionJudge(const PartRecord& record, const ScenarioRecord& scenario,
+  CheckerMotionJudge(const CellRecord& cell, const ScenarioRecord& scenario,
                      const CheckerResults& results, CriterionRows& rows)
-      : record_(record), scenario_(scenario), results_(results), rows_(rows) {}
+      : cell_(cell), scenario_(scenario), results_(results), rows_(rows) {}
 
   void Run() {
     Add({"ANSWER", "Motions in which the checker gave no usable answer", "Every question"},
@@ -89,7 +89,7 @@ class CheckerMotionJudge {
   }
 
   JudgedCriterion& Edges() {
-    const std::string proven = ProvenStepInWords(record_.cell, scenario_);
+    const std::string proven = ProvenStepInWords(cell_, scenario_);
     const std::string remedy =
         scenario_.SafeStep()
             ? "Shorten the planner's step, or widen the margin. " + proven
@@ -106,7 +106,7 @@ class CheckerMotionJudge {
         scenario_.UnsafeEdges(), 0, MotionFault::kUnsafeEdge, remedy);
   }
 
-  const PartRecord& record_;
+  const CellRecord& cell_;
   const ScenarioRecord& scenario_;
   const CheckerResults& results_;
   CriterionRows& rows_;
@@ -117,7 +117,7 @@ CriterionRows JudgeCheckerMotion(const Evidence& evidence) {
   if (!evidence.record.motion) return rows;
   for (const ScenarioRecord& scenario : evidence.record.motion->scenarios) {
     if (scenario.checker)
-      CheckerMotionJudge(evidence.record, scenario, *scenario.checker, rows).Run();
+      CheckerMotionJudge(evidence.record.cell, scenario, *scenario.checker, rows).Run();
   }
   return rows;
 }

@@ -53,7 +53,7 @@ JudgedCriterion JointPairRow(const CellRecord& cell, const SearchRecord& search,
   return {std::move(row), std::move(reason)};
 }
 
-JudgedCriterion PairRow(const PartRecord& record, const SearchRecord& search) {
+JudgedCriterion PairRow(const CellRecord& cell, const SearchRecord& search) {
   std::int64_t asked = 0;
   std::vector<int> lacking;
   for (int index = 0; index < std::ssize(search.pairs); ++index) {
@@ -71,7 +71,7 @@ JudgedCriterion PairRow(const PartRecord& record, const SearchRecord& search) {
   Reason reason{
       fmt::format("The samples brought {} pairs into or near contact often enough; they must "
                   "bring {}. One that they did not is {}.",
-                  row.measured, row.limit, PairLabel(record.cell, lacking.front())),
+                  row.measured, row.limit, PairLabel(cell, lacking.front())),
       "Drive the pairs together or, if they cannot come near, list them in "
       "acceptance.coverage.exempt.",
       "[[sampler]]\nkind = \"boundary\""};
@@ -106,7 +106,7 @@ CriterionRows JudgeCoverage(const Evidence& evidence) {
     rows.push_back(JointRow(record.cell, search, *worst));
   if (const JointGrid* worst = search.WorstJointPair())
     rows.push_back(JointPairRow(record.cell, search, *worst));
-  rows.push_back(PairRow(record, search));
+  rows.push_back(PairRow(record.cell, search));
   const std::vector<SamplerRecord>& samplers = record.statistics.samplers;
   if (samplers.empty()) {
     std::erase_if(rows, [](const JudgedCriterion& row) { return !row.criterion.limit_value; });

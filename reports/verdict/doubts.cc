@@ -54,13 +54,14 @@ Reason DominanceReason(const CellRecord& cell, const Assumptions& assumptions,
 
 /// The two bodies on which the checker alarms most though they are no pair, if that is most of the
 /// time.
-std::optional<std::string> StrayRemedy(const PartRecord& record) {
-  const auto& strays = record.statistics.stray_alarms;
+std::optional<std::string> StrayRemedy(const CellRecord& cell, const Statistics& statistics) {
+  const auto& strays = statistics.stray_alarms;
   const auto most = std::ranges::max_element(strays, {}, [](const auto& of) { return of.second; });
-  if (most == strays.end() || 2 * most->second < record.Samples()) return std::nullopt;
+  if (most == strays.end() || 2 * most->second < statistics.counts[kNominal].Samples())
+    return std::nullopt;
   return fmt::format(
       "Have it skip {} and {}, which are allowed to touch or rigidly joined; it names them in {}.",
-      record.cell.bodies.at(most->first[0]).name, record.cell.bodies.at(most->first[1]).name,
+      cell.bodies.at(most->first[0]).name, cell.bodies.at(most->first[1]).name,
       CountOf(most->second, "sample"));
 }
 
@@ -71,7 +72,7 @@ void DoubtConstantAlarm(const PartRecord& record, std::vector<Reason>& doubts) {
   if (!statistics.dominant_pairs.empty() || (HasOnlyLists(statistics) && record.counts_masked))
     return;
   const bool has_random = statistics.random_counts[kNominal].Samples() > 0;
-  for (const Envelope envelope : AssessedEnvelopes(record)) {
+  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const Counts& c = (has_random ? statistics.random_counts : statistics.counts)[envelope];
     if (c.false_positives == 0) continue;
     const double share = static_cast<double>(c.true_positives + c.false_positives) /
@@ -83,7 +84,7 @@ void DoubtConstantAlarm(const PartRecord& record, std::vector<Reason>& doubts) {
         record.counts_masked
             ? "Look at its margin, whose unit is the metre if none is given, and at its model."
             : "Have it name its pairs, to see which one does that."});
-    reason.remedy = StrayRemedy(record).value_or(reason.remedy);
+    reason.remedy = StrayRemedy(record.cell, statistics).value_or(reason.remedy);
     if (!has_random) {
       reason.more_remedies = {"Draw samples far from contact, too."};
       reason.campaign_lines = SamplerLines("random", kSamplesToAdd);

@@ -21,7 +21,9 @@ JudgedCriterion MissProbabilityRow(const Evidence& evidence, Envelope envelope) 
   std::optional<double> bound;
   if (samples > 0) bound = ProbabilityUpperBound(random.false_negatives, random.Samples());
   Criterion row = AgainstLimit(
-      {"PROB", fmt::format("Probability that {} is a miss", DrawnConfiguration(evidence.record)),
+      {"PROB",
+       fmt::format("Probability that {} is a miss",
+                   DrawnConfiguration(evidence.record.chain.get())),
        "One-sided 95% Clopper-Pearson bound, from the random samples", FormatProbability},
       bound, limit);
   Reason reason{fmt::format("The bound on the miss probability ({}) is {}; it must be {}.",

@@ -26,8 +26,10 @@ std::string GeneratedScenarioLines(std::string_view name) {
 
 class MotionJudge {
  public:
-  explicit MotionJudge(const PartRecord& record)
-      : record_(record), motion_(*record.motion), monitored_(motion_.Monitored()) {}
+  MotionJudge(const MotionRecord& motion, bool has_deflection)
+      : motion_(motion),
+        monitored_(motion.Monitored()),
+        has_worst_case_(MotionEnvelopes(&motion, has_deflection).size() > 1) {}
 
   std::vector<JudgedCriterion> Run() {
     Completeness();
@@ -49,8 +51,6 @@ class MotionJudge {
  private:
   /// Its contacts are the test, and have rows of their own.
   static bool TestsChecker(const ScenarioRecord& scenario) { return scenario.checker.has_value(); }
-
-  [[nodiscard]] bool HasWorstCase() const { return MotionEnvelopes(record_).size() > 1; }
 
   JudgedCriterion& Add(Requirement requirement, std::optional<double> measured,
                        std::optional<double> limit, std::string remedy) {
@@ -150,7 +150,7 @@ class MotionJudge {
               ExampleOf(MotionFault::kUndecided),
           "Give it more room or, unless it is a graze, raise the scenario's max_queries."};
     }
-    row.criterion = InEnvelope(std::move(row.criterion), envelope, HasWorstCase());
+    row.criterion = InEnvelope(std::move(row.criterion), envelope, has_worst_case_);
   }
 
   void Clearance() {
@@ -161,7 +161,7 @@ class MotionJudge {
     const std::optional<double> limit = motion_.limits.min_clearance;
     JudgedCriterion& row =
         Add({"CLEARANCE", "Least clearance in motion",
-             HasWorstCase() ? "The continuous oracle, in the worst case" : "The continuous oracle",
+             has_worst_case_ ? "The continuous oracle, in the worst case" : "The continuous oracle",
              FormatLength, true},
             all.least_clearance, limit, "Widen the thresholds, or move the trajectory.");
     row.reason.problem += ExampleOf(MotionFault::kTooClose);
@@ -267,14 +267,15 @@ class MotionJudge {
         "Raise replan_iterations, or add a scenario whose goal lies beyond a blockage.");
   }
 
-  const PartRecord& record_;
   const MotionRecord& motion_;
   const ScenarioRecord monitored_;
+  const bool has_worst_case_;
   std::vector<JudgedCriterion> rows_;
 };
 
 CriterionRows JudgeMotion(const Evidence& evidence) {
-  return evidence.record.motion ? MotionJudge(evidence.record).Run() : CriterionRows();
+  if (!evidence.record.motion) return {};
+  return MotionJudge(*evidence.record.motion, evidence.record.worst_case_assessed).Run();
 }
 
 }  // namespace

@@ -12,14 +12,12 @@ namespace nearmiss {
 namespace {
 
 /// The pairs whose deciding claim has this status, among the excluded or the checked.
-std::vector<int> PairsWith(const PartRecord& record, ProofStatus status, bool excluded) {
+std::vector<int> PairsWith(const ProofRecord& proof, const CellRecord& cell, ProofStatus status,
+                           bool excluded) {
   std::vector<int> pairs;
-  for (int pair = 0; pair < std::ssize(record.cell.pairs); ++pair) {
-    const PerEnvelope<Claim>& claims = record.proof->pairs[pair];
-    if (claims[DecidingEnvelope(claims)].status == status &&
-        record.cell.pairs[pair].excluded == excluded) {
+  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
+    if (DecidingClaim(proof.pairs[pair]).status == status && cell.pairs[pair].excluded == excluded)
       pairs.push_back(pair);
-    }
   }
   return pairs;
 }
@@ -29,8 +27,7 @@ std::string FirstOf(const CellRecord& cell, const std::vector<int>& pairs) {
 }
 
 /// What would prove the checked pairs.
-Reason ModelRemedy(const PartRecord& record, std::string problem) {
-  const std::optional<double> margin = LeastMargin(record, kWorstCase);
+Reason ModelRemedy(std::optional<double> margin, std::string problem) {
   if (!margin) {
     return {std::move(problem),
             "Give every body a model of solid shapes; `nearmiss fit` writes one that is proven."};
@@ -48,7 +45,7 @@ CriterionRows JudgeProof(const Evidence& evidence) {
   if (!record.proof) return {};
   const ProofStatus status = StatusOf(record);
   const auto proven = std::ranges::count_if(record.proof->pairs, [](const PerEnvelope<Claim>& p) {
-    return p[DecidingEnvelope(p)].status == ProofStatus::kProven;
+    return DecidingClaim(p).status == ProofStatus::kProven;
   });
   constexpr std::array kResults = {Result::kPassed, Result::kInconclusive, Result::kFailed};
   JudgedCriterion row{
@@ -59,7 +56,7 @@ CriterionRows JudgeProof(const Evidence& evidence) {
        static_cast<double>(proven), true},
       {}};
   if (status != ProofStatus::kProven) {
-    row.reason = ProofReasons(record).front();
+    row.reason = ProofReasons(*record.proof, record.cell, record.assumptions).front();
     row.reason.problem = "The required proof fails. " + row.reason.problem;
   }
   return {row};
@@ -67,40 +64,39 @@ CriterionRows JudgeProof(const Evidence& evidence) {
 
 }  // namespace
 
-std::vector<Reason> ProofReasons(const PartRecord& record) {
+std::vector<Reason> ProofReasons(const ProofRecord& proof, const CellRecord& cell,
+                                 const Assumptions& assumptions) {
+  using enum ProofStatus;
+  const std::optional<double> margin = LeastMargin(proof, cell, kWorstCase);
   std::vector<Reason> reasons;
-  if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kRefuted, false);
-      !pairs.empty()) {
+  const std::vector<int> missed = PairsWith(proof, cell, kRefuted, false);
+  if (!missed.empty()) {
     reasons.push_back(ModelRemedy(
-        record, fmt::format("{} can be missed: {}.", CountOf(std::ssize(pairs), "checked pair"),
-                            FirstOf(record.cell, pairs))));
+        margin, fmt::format("{} can be missed: {}.", CountOf(std::ssize(missed), "checked pair"),
+                            FirstOf(cell, missed))));
   }
-  if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kRefuted, true);
-      !pairs.empty()) {
+  if (const std::vector<int> pairs = PairsWith(proof, cell, kRefuted, true); !pairs.empty()) {
     reasons.push_back(
         {fmt::format("{} can be a hazard: {}.", CountOf(std::ssize(pairs), "excluded pair"),
-                     FirstOf(record.cell, pairs)),
+                     FirstOf(cell, pairs)),
          "Check such pairs, or use the SRDF that `nearmiss fit` writes."});
   }
-  if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kUndecided, false);
-      !pairs.empty()) {
+  if (const std::vector<int> pairs = PairsWith(proof, cell, kUndecided, false); !pairs.empty()) {
     std::string problem =
         fmt::format("For {}, no miss was found, but none is ruled out: {}.",
-                    CountOf(std::ssize(pairs), "checked pair"), FirstOf(record.cell, pairs));
-    const bool is_told = !PairsWith(record, ProofStatus::kRefuted, false).empty();
-    reasons.push_back(is_told ? Reason{std::move(problem), "The remedy for misses settles these."}
-                              : ModelRemedy(record, std::move(problem)));
+                    CountOf(std::ssize(pairs), "checked pair"), FirstOf(cell, pairs));
+    reasons.push_back(missed.empty()
+                          ? ModelRemedy(margin, std::move(problem))
+                          : Reason{std::move(problem), "The remedy for misses settles these."});
   }
-  if (const std::vector<int> pairs = PairsWith(record, ProofStatus::kUndecided, true);
-      !pairs.empty()) {
-    reasons.push_back(
-        {fmt::format("{} could not be decided: {}.", CountOf(std::ssize(pairs), "exclusion"),
-                     FirstOf(record.cell, pairs)),
-         fmt::format("Check such pairs, or raise `proof.{}`.",
-                     record.proof->timed_out ? "time_limit" : "boxes")});
+  if (const std::vector<int> pairs = PairsWith(proof, cell, kUndecided, true); !pairs.empty()) {
+    reasons.push_back({fmt::format("{} could not be decided: {}.",
+                                   CountOf(std::ssize(pairs), "exclusion"), FirstOf(cell, pairs)),
+                       fmt::format("Check such pairs, or raise `proof.{}`.",
+                                   proof.timed_out ? "time_limit" : "boxes")});
   }
-  for (const auto& [problem, remedy] : record.proof->doubts) reasons.push_back({problem, remedy});
-  for (const Assumption& open : Blocking(record.assumptions, Stake::kProof))
+  for (const auto& [problem, remedy] : proof.doubts) reasons.push_back({problem, remedy});
+  for (const Assumption& open : Blocking(assumptions, Stake::kProof))
     reasons.push_back(ReasonOf(open));
   return reasons;
 }

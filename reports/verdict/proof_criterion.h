@@ -5,6 +5,7 @@
 namespace nearmiss {
 
 /// Why it is not proven, the most important first.
-[[nodiscard]] std::vector<Reason> ProofReasons(const PartRecord& record);
+[[nodiscard]] std::vector<Reason> ProofReasons(const ProofRecord& proof, const CellRecord& cell,
+                                               const Assumptions& assumptions);
 
 }  // namespace nearmiss

@@ -74,7 +74,7 @@ CriterionRows JudgeSampleCount(const Evidence& evidence) {
       "hazard",
       kFewestHazards,
       &Counts::Hazards,
-      AssessedEnvelopes(record).back(),
+      AssessedEnvelopes(record.worst_case_assessed).back(),
       "If the cell has none, samples show nothing; nearmiss prove can show that it has none."};
   const SampleSort clear{"CLEAR",
                          "Clear samples met",

@@ -14,8 +14,8 @@
 
 namespace nearmiss {
 
-std::vector<Envelope> AssessedEnvelopes(const PartRecord& record) {
-  if (record.worst_case_assessed) return {kNominal, kWorstCase};
+std::vector<Envelope> AssessedEnvelopes(bool has_worst_case) {
+  if (has_worst_case) return {kNominal, kWorstCase};
   return {kNominal};
 }
 
@@ -65,8 +65,8 @@ std::string WhereItFailed(const Finding& finding) {
 
 std::string FailureInBrief(const Finding& finding) { return WithoutErrors(finding.failure); }
 
-std::string MaskedLabel(const PartRecord& record, std::int64_t count) {
-  return record.counts_masked ? FormatCount(count) : "unknown";
+std::string MaskedLabel(bool counts_masked, std::int64_t count) {
+  return counts_masked ? FormatCount(count) : "unknown";
 }
 
 std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scenario) {

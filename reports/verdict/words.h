@@ -13,7 +13,7 @@ namespace nearmiss {
 struct ScenarioRecord;
 
 /// Nominal, and the worst case if a deflection was given.
-[[nodiscard]] std::vector<Envelope> AssessedEnvelopes(const PartRecord& record);
+[[nodiscard]] std::vector<Envelope> AssessedEnvelopes(bool has_worst_case);
 
 /// "nominal" or "worst case".
 [[nodiscard]] const char* Label(Envelope envelope);
@@ -34,7 +34,7 @@ struct ScenarioRecord;
 /// How the checker failed, as a clause, without its stderr.
 [[nodiscard]] std::string FailureInBrief(const Finding& finding);
 /// A count of masked misses, or "unknown" if the checker does not name all its pairs.
-[[nodiscard]] std::string MaskedLabel(const PartRecord& record, std::int64_t count);
+[[nodiscard]] std::string MaskedLabel(bool counts_masked, std::int64_t count);
 /// What is proven of the planner's step in a hunt for edges, and what limits that.
 [[nodiscard]] std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scenario);
 /// "REJECTED: the runtime checker with ...".
