@@ -62,7 +62,7 @@ Blocks RepairCommands(const LoggedRun& run) {
     if (!fix.is_repairable) continue;
     numbers.push_back(NumberOf(run, fix));
     for (const PartRecord* part : fix.parts) {
-      const std::string command = RepairCommand(*part);
+      const std::string command = RepairCommand(part->provenance);
       if (!command.empty() && std::ranges::count(commands, command) == 0)
         commands.push_back(command);
     }

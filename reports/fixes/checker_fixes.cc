@@ -78,9 +78,9 @@ Fix ScopeFix(const PartRecord& part, const FaultScope& scope, const std::vector<
                          [&](const Clue& clue) { return scope.pairs.contains(clue.pair); });
   }
   const bool is_code = part.findings[findings.front()].cause == Cause::kChecker;
-  Fix fix = FixOfAll(part, is_code ? "fix_code" : "review_checker", findings);
+  Fix fix = FixOfAll(part.findings, is_code ? "fix_code" : "review_checker", findings);
   const std::string where = NameScope(part.cell, scope, fix);
-  if (const auto shortfall = LargestShortfall(part, findings); shortfall > 0.0)
+  if (const auto shortfall = LargestShortfall(part.findings, findings); shortfall > 0.0)
     fix.amount = shortfall;
 
   if (scope.kind == FaultScope::Kind::kPair && IsNeverFlagged(part, scope.index)) {
@@ -112,7 +112,7 @@ std::vector<Fix> CheckerFixes(const PartRecord& part, const std::vector<int>& fi
   std::set<int> missed;
   for (const int index : findings) missed.insert(part.findings[index].pair);
   std::vector<Fix> fixes;
-  for (const FaultScope& scope : ScopesOf(part, missed)) {
+  for (const FaultScope& scope : ScopesOf(part.cell, part.statistics.pairs, missed)) {
     std::vector<int> own;
     std::ranges::copy_if(findings, std::back_inserter(own), [&](int index) {
       return scope.pairs.contains(part.findings[index].pair);

@@ -15,7 +15,7 @@ namespace nearmiss {
 namespace {
 
 Fix DeflectionFix(const PartRecord& part, const std::vector<int>& findings) {
-  Fix fix = FixOfAll(part, "allow_deflection", findings);
+  Fix fix = FixOfAll(part.findings, "allow_deflection", findings);
   double most = 0;
   for (const int index : findings)
     most = std::max(most, part.statistics.pairs[part.findings[index].pair].most_deflection);
@@ -31,9 +31,9 @@ Fix DeflectionFix(const PartRecord& part, const std::vector<int>& findings) {
   return fix;
 }
 
-Fix FailureFix(const PartRecord& part, const std::vector<int>& findings) {
-  const Finding& failure = part.findings[findings.front()];
-  Fix fix = FixOfAll(part, "fix_failure", findings);
+Fix FailureFix(const std::vector<Finding>& all, const std::vector<int>& findings) {
+  const Finding& failure = all[findings.front()];
+  Fix fix = FixOfAll(all, "fix_failure", findings);
   fix.title = "Make the checker answer every query";
   fix.detail = fmt::format("It {}, {}.", FailureInBrief(failure), WhereItFailed(failure));
   return fix;
@@ -52,25 +52,26 @@ std::vector<Fix> FixesOfCause(const PartRecord& part, Cause cause,
     case Cause::kUnknown:
       return CheckerFixes(part, findings);
     case Cause::kFailure:
-      return {FailureFix(part, findings)};
+      return {FailureFix(part.findings, findings)};
   }
   return {};
 }
 
 }  // namespace
 
-Fix FixOfAll(const PartRecord& part, std::string action, std::vector<int> findings) {
+Fix FixOfAll(const std::vector<Finding>& all, std::string action, std::vector<int> findings) {
   Fix fix;
   fix.action = std::move(action);
   fix.findings = std::move(findings);
-  for (const int index : fix.findings) fix.misses += part.findings[index].count;
+  for (const int index : fix.findings) fix.misses += all[index].count;
   return fix;
 }
 
-std::optional<double> LargestShortfall(const PartRecord& part, const std::vector<int>& findings) {
+std::optional<double> LargestShortfall(const std::vector<Finding>& all,
+                                       const std::vector<int>& findings) {
   double largest = 0;
   for (const int index : findings)
-    largest = std::max(largest, part.findings[index].shortfall.value_or(kInfinity));
+    largest = std::max(largest, all[index].shortfall.value_or(kInfinity));
   return largest < kInfinity ? std::optional(largest) : std::nullopt;
 }
 
@@ -81,7 +82,8 @@ std::vector<Fix> FixesOf(const PartRecord& part) {
   std::vector<Fix> fixes;
   for (const auto& [cause, findings] : by_cause)
     std::ranges::move(FixesOfCause(part, cause, findings), std::back_inserter(fixes));
-  for (Fix& fix : fixes) fix.is_repairable = fix.is_repairable && !RepairCommand(part).empty();
+  const bool has_command = !RepairCommand(part.provenance).empty();
+  for (Fix& fix : fixes) fix.is_repairable = fix.is_repairable && has_command;
   // A checker that fails hides its misses, and what is waived can wait.
   std::ranges::stable_sort(fixes, {}, [&](const Fix& fix) {
     return std::tuple(
@@ -92,10 +94,10 @@ std::vector<Fix> FixesOf(const PartRecord& part) {
   return fixes;
 }
 
-std::string RepairCommand(const PartRecord& part) {
-  if (part.provenance.arguments.empty()) return "";
+std::string RepairCommand(const Provenance& run) {
+  if (run.arguments.empty()) return "";
   std::string command = "nearmiss fit";
-  for (const std::string& word : part.provenance.arguments) command += " " + ShellQuoted(word);
+  for (const std::string& word : run.arguments) command += " " + ShellQuoted(word);
   return command + " --repair --out repaired";
 }
 

@@ -32,6 +32,6 @@ struct Fix {
 
 /// The shell command that applies the repairable fixes, from where the run was started. Empty if
 /// there is none.
-[[nodiscard]] std::string RepairCommand(const PartRecord& part);
+[[nodiscard]] std::string RepairCommand(const Provenance& run);
 
 }  // namespace nearmiss

@@ -48,17 +48,17 @@ std::string RobotsOf(const CellRecord& cell, const std::set<int>& bodies) {
 }
 
 /// Of the clear samples. Empty unless each of these changes was tried.
-std::optional<double> NewAlarmShare(const PartRecord& part,
+std::optional<double> NewAlarmShare(const Diagnosis* diagnosis,
                                     std::map<int, std::int64_t> Diagnosis::*counts,
                                     const std::set<int>& keys) {
-  if (!part.diagnosis || part.diagnosis->tried == 0) return std::nullopt;
-  const std::map<int, std::int64_t>& alarms = (*part.diagnosis).*counts;
+  if (diagnosis == nullptr || diagnosis->tried == 0) return std::nullopt;
+  const std::map<int, std::int64_t>& alarms = diagnosis->*counts;
   double sum = 0;
   for (const int key : keys) {
     if (!alarms.contains(key)) return std::nullopt;
     sum += static_cast<double>(alarms.at(key));
   }
-  return std::min(1.0, sum / static_cast<double>(part.diagnosis->tried));
+  return std::min(1.0, sum / static_cast<double>(diagnosis->tried));
 }
 
 /// Whether `fit --repair` has a model of the user's to start from.
@@ -114,11 +114,11 @@ struct BodyGroup {
 };
 
 /// Of misses that two bodies are at fault for, those that this one's growth does not remove alone.
-std::int64_t MissesLeft(const PartRecord& part, const BodyGroup& group) {
+std::int64_t MissesLeft(const Diagnosis* diagnosis, const BodyGroup& group) {
   std::int64_t left = 0;
   for (const auto& [key, misses] : group.shared) {
-    if (!part.diagnosis || !part.diagnosis->alarms_if_enlarged.contains(key[1])) continue;
-    const auto& removed = part.diagnosis->removed_if_enlarged;
+    if (diagnosis == nullptr || !diagnosis->alarms_if_enlarged.contains(key[1])) continue;
+    const auto& removed = diagnosis->removed_if_enlarged;
     left += misses - (removed.contains(key) ? std::min(removed.at(key), misses) : 0);
   }
   return left;
@@ -128,18 +128,20 @@ Fix BodyFix(const PartRecord& part, const BodyGroup& group) {
   const CellRecord& cell = part.cell;
   const BodyRecord& body = cell.bodies[*group.bodies.begin()];
   const std::string name = CommonName(cell, group.bodies) + RobotsOf(cell, group.bodies);
-  Fix fix = FixOfAll(part, body.model.empty() ? "add_model" : "enlarge", group.findings);
+  Fix fix = FixOfAll(part.findings, body.model.empty() ? "add_model" : "enlarge", group.findings);
   for (const int index : group.bodies) fix.about.push_back(cell.bodies[index].name);
   fix.is_repairable = true;
   if (body.model.empty()) {
     fix.title = fmt::format("Give {} a model", name);
     fix.detail = "It has no shapes, so the checker cannot see it.";
   } else {
-    fix.amount = Protrusion(body) > 0 ? Protrusion(body) : LargestShortfall(part, group.findings);
+    fix.amount =
+        Protrusion(body) > 0 ? Protrusion(body) : LargestShortfall(part.findings, group.findings);
     fix.title = "Enlarge " + name + (fix.amount ? " by " + FormatLength(*fix.amount) : "");
     fix.detail = WhereItStandsOut(body);
-    fix.misses -= MissesLeft(part, group);
-    fix.false_alarms = NewAlarmShare(part, &Diagnosis::alarms_if_enlarged, group.bodies);
+    fix.misses -= MissesLeft(part.diagnosis.get(), group);
+    fix.false_alarms =
+        NewAlarmShare(part.diagnosis.get(), &Diagnosis::alarms_if_enlarged, group.bodies);
   }
   for (const Assumption* quirk :
        QuirksOf(part.assumptions, cell, part.findings[group.findings.front()].pair)) {
@@ -150,7 +152,7 @@ Fix BodyFix(const PartRecord& part, const BodyGroup& group) {
 }
 
 Fix MarginFix(const PartRecord& part, const std::vector<int>& findings) {
-  Fix fix = FixOfAll(part, "raise_margin", findings);
+  Fix fix = FixOfAll(part.findings, "raise_margin", findings);
   double most = 0;
   for (const int index : findings) {
     const PairRecord& pair = part.cell.pairs[part.findings[index].pair];
@@ -199,7 +201,7 @@ std::vector<Fix> ExclusionFixes(const PartRecord& part, const std::vector<int>& 
   }
   std::vector<Fix> fixes;
   for (const auto& entry : groups) {
-    Fix& fix = fixes.emplace_back(FixOfAll(part, "check_pair", entry.second));
+    Fix& fix = fixes.emplace_back(FixOfAll(part.findings, "check_pair", entry.second));
     std::set<int> pairs;
     for (const int index : fix.findings) pairs.insert(part.findings[index].pair);
     std::array<std::set<int>, 2> sides;
@@ -214,7 +216,7 @@ std::vector<Fix> ExclusionFixes(const PartRecord& part, const std::vector<int>& 
     const std::string& reason = cell.pairs[*pairs.begin()].reason;
     fix.detail = fmt::format("The checker skips this pair{}, but it can touch.",
                              reason.empty() ? "" : " (" + reason + ")");
-    fix.false_alarms = NewAlarmShare(part, &Diagnosis::alarms_if_checked, pairs);
+    fix.false_alarms = NewAlarmShare(part.diagnosis.get(), &Diagnosis::alarms_if_checked, pairs);
     fix.is_repairable = HasGivenModel(cell);
   }
   return fixes;

@@ -22,20 +22,22 @@ std::set<int> ChainOf(const CellRecord& cell, int body) {
 }
 
 /// Every scope that holds a missed pair, the narrowest kinds first.
-std::vector<Candidate> Candidates(const PartRecord& part, const std::set<int>& missed) {
+std::vector<Candidate> Candidates(const CellRecord& cell,
+                                  const std::vector<PairStatistics>& statistics,
+                                  const std::set<int>& missed) {
   using enum FaultScope::Kind;
   std::map<std::pair<FaultScope::Kind, int>, Candidate> all;
-  for (int pair = 0; pair < std::ssize(part.cell.pairs); ++pair) {
+  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
     const bool is_missed = missed.contains(pair);
-    if (!is_missed && part.statistics.pairs[pair].counts[kWorstCase].true_positives == 0) continue;
+    if (!is_missed && statistics[pair].counts[kWorstCase].true_positives == 0) continue;
     const auto add = [&](FaultScope::Kind kind, int index) {
       Candidate& candidate = all.try_emplace({kind, index}, Candidate{{kind, index}}).first->second;
       ++candidate.tested;
       if (is_missed) candidate.scope.pairs.insert(pair);
     };
-    const auto [a, b] = part.cell.pairs[pair].bodies;
+    const auto [a, b] = cell.pairs[pair].bodies;
     std::vector<int> between;
-    std::ranges::set_symmetric_difference(ChainOf(part.cell, a), ChainOf(part.cell, b),
+    std::ranges::set_symmetric_difference(ChainOf(cell, a), ChainOf(cell, b),
                                           std::back_inserter(between));
     add(kPair, pair);
     add(kBody, a);
@@ -63,11 +65,12 @@ FaultScope WithPlaces(FaultScope scope, const std::vector<Candidate>& all) {
 
 // The length of an account is the logarithm of the ways to choose each scope, and to choose the
 // missed pairs among its tested ones.
-std::vector<FaultScope> ScopesOf(const PartRecord& part, const std::set<int>& missed) {
-  const std::vector<Candidate> all = Candidates(part, missed);
+std::vector<FaultScope> ScopesOf(const CellRecord& cell,
+                                 const std::vector<PairStatistics>& statistics,
+                                 const std::set<int>& missed) {
+  const std::vector<Candidate> all = Candidates(cell, statistics, missed);
   std::vector<Candidate> candidates = all;
-  const double choice =
-      std::log(static_cast<double>(part.cell.pairs.size() + part.cell.bodies.size()));
+  const double choice = std::log(static_cast<double>(cell.pairs.size() + cell.bodies.size()));
   const auto length = [&](const Candidate& candidate) {
     double sum = choice;
     for (std::int64_t i = 0; i < std::ssize(candidate.scope.pairs); ++i)

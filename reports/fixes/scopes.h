@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "reports/record/run_record.h"
+#include "reports/record/statistics.h"
 
 namespace nearmiss {
 
@@ -24,6 +24,8 @@ struct FaultScope {
 };
 
 /// The simplest account of why these pairs were missed and the other hazardous ones were not.
-[[nodiscard]] std::vector<FaultScope> ScopesOf(const PartRecord& part, const std::set<int>& missed);
+[[nodiscard]] std::vector<FaultScope> ScopesOf(const CellRecord& cell,
+                                               const std::vector<PairStatistics>& statistics,
+                                               const std::set<int>& missed);
 
 }  // namespace nearmiss

@@ -16,9 +16,10 @@ namespace nearmiss {
                                             const std::vector<int>& findings);
 
 /// A fix of these findings that removes all their misses.
-[[nodiscard]] Fix FixOfAll(const PartRecord& part, std::string action, std::vector<int> findings);
+[[nodiscard]] Fix FixOfAll(const std::vector<Finding>& all, std::string action,
+                           std::vector<int> findings);
 /// Empty if no margin would mend one of them.
-[[nodiscard]] std::optional<double> LargestShortfall(const PartRecord& part,
+[[nodiscard]] std::optional<double> LargestShortfall(const std::vector<Finding>& all,
                                                      const std::vector<int>& findings);
 
 }  // namespace nearmiss

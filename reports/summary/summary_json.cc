@@ -234,7 +234,7 @@ std::string SummaryJson(const RunRecord& run) {
   AddProofOfAllParts(run, json);
   AddDocumentSummary(run, json);
   json["run"] = RunJson(first);
-  const std::string repair = RepairCommand(first);
+  const std::string repair = RepairCommand(first.provenance);
   json["run"]["repair_command"] = repair.empty() ? Json() : Json(repair);
   json["run"]["digest"] = run.digest.empty() ? Json() : Json(run.digest);
   for (const PartRecord& part : run.parts) {
