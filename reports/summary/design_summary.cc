@@ -8,10 +8,10 @@ namespace {
 
 using DesignNode = nlohmann::ordered_json;
 
-DesignNode FixJson(const PartRecord& record, const Fix& fix) {
+DesignNode FixJson(const std::vector<Finding>& findings, const Fix& fix) {
   std::vector<std::string> ids;
   ids.reserve(fix.findings.size());
-  for (const int index : fix.findings) ids.push_back(record.findings[index].id);
+  for (const int index : fix.findings) ids.push_back(findings[index].id);
   return {{"action", fix.action}, {"about", fix.about},
           {"amount", fix.amount}, {"findings", ids},
           {"misses", fix.misses}, {"false_alarms", fix.false_alarms},
@@ -66,7 +66,7 @@ DesignNode DesignJson(const PartRecord& record, const Diagnosis& diagnosis) {
 
 void AddDesignSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
   summary["fixes"] = DesignNode::array();
-  for (const Fix& fix : FixesOf(record)) summary["fixes"].push_back(FixJson(record, fix));
+  for (const Fix& fix : FixesOf(record)) summary["fixes"].push_back(FixJson(record.findings, fix));
   summary["design"] = record.diagnosis ? DesignJson(record, *record.diagnosis) : DesignNode();
 }
 

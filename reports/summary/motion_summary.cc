@@ -6,21 +6,21 @@ namespace {
 
 using Summary = nlohmann::ordered_json;
 
-Summary BodiesOrNull(const PartRecord& record, int pair) {
-  return pair < 0 ? Summary() : Summary(record.cell.BodyNames(pair));
+Summary BodiesOrNull(const CellRecord& cell, int pair) {
+  return pair < 0 ? Summary() : Summary(cell.BodyNames(pair));
 }
 
-Summary OutcomeSummary(const PartRecord& record, const MotionOutcome& outcome) {
+Summary OutcomeSummary(const CellRecord& cell, const MotionOutcome& outcome) {
   Summary json;
   json["first_contact_time"] = outcome.first_contact_time;
   json["least_clearance"] = outcome.least_clearance;
   json["contacts"] = outcome.contacts;
   json["undecided"] = outcome.undecided;
   json["clear_until"] = outcome.clear_until;
-  json["contact_bodies"] = BodiesOrNull(record, outcome.contact_pair);
+  json["contact_bodies"] = BodiesOrNull(cell, outcome.contact_pair);
   json["least_clearance_bound"] = outcome.least_bound;
   json["least_clearance_time"] = outcome.least_pair < 0 ? Summary() : Summary(outcome.least_time);
-  json["least_clearance_bodies"] = BodiesOrNull(record, outcome.least_pair);
+  json["least_clearance_bodies"] = BodiesOrNull(cell, outcome.least_pair);
   return json;
 }
 
@@ -43,7 +43,7 @@ void AddMonitorSummary(const ScenarioRecord& scenario, Summary& json) {
   json["worst_replan_time"] = scenario.worst_replan_time;
 }
 
-void AddAlarmSummary(const PartRecord& record, const CheckerResults& checker, Summary& json) {
+void AddAlarmSummary(const CellRecord& cell, const CheckerResults& checker, Summary& json) {
   json["checker_failures"] = checker.failures;
   json["pair_contacts"] = checker.contacts;
   json["unwarned_contacts"] = checker.unwarned;
@@ -55,13 +55,13 @@ void AddAlarmSummary(const PartRecord& record, const CheckerResults& checker, Su
   for (const ContactAlarm& alarm : checker.alarms) {
     json["alarms"].push_back({{"motion", alarm.motion},
                               {"envelope", NameOf(alarm.envelope)},
-                              {"bodies", BodiesOrNull(record, alarm.pair)},
+                              {"bodies", BodiesOrNull(cell, alarm.pair)},
                               {"time", alarm.time},
                               {"lead", alarm.lead}});
   }
 }
 
-void AddEdgeSummary(const PartRecord& record, const CheckerResults& checker,
+void AddEdgeSummary(const CellRecord& cell, const CheckerResults& checker,
                     std::optional<double> safe_step, Summary& json) {
   const ProvenStep proven = checker.proven.value_or(ProvenStep());
   json["checker_failures"] = checker.failures;
@@ -71,16 +71,15 @@ void AddEdgeSummary(const PartRecord& record, const CheckerResults& checker,
   json["proven_step"] = safe_step;
   json["proven_fraction"] = safe_step ? Summary(*safe_step / checker.extent) : Summary();
   json["proven_step_of_checked_pairs"] = proven.step;
-  json["proven_step_bodies"] = BodiesOrNull(record, proven.pair);
-  json["unproven_exclusion"] = BodiesOrNull(record, proven.excluded_pair);
+  json["proven_step_bodies"] = BodiesOrNull(cell, proven.pair);
+  json["unproven_exclusion"] = BodiesOrNull(cell, proven.excluded_pair);
 }
 
 }  // namespace
 
-void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
-  Summary& list = summary["scenarios"] = Summary::array();
-  if (!record.motion) return;
-  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+Summary ScenariosJson(const MotionRecord& motion, const CellRecord& cell) {
+  Summary list = Summary::array();
+  for (const ScenarioRecord& scenario : motion.scenarios) {
     Summary& json = list.emplace_back();
     json["name"] = scenario.name;
     json["kind"] = scenario.kind;
@@ -88,13 +87,13 @@ void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary)
     json["motions"] = scenario.counts.motions;
     json["audited"] = scenario.counts.audited;
     for (const Envelope envelope : kEnvelopes) {
-      json[NameOf(envelope)] = OutcomeSummary(record, scenario.outcomes[envelope]);
+      json[NameOf(envelope)] = OutcomeSummary(cell, scenario.outcomes[envelope]);
     }
     if (scenario.monitored) AddMonitorSummary(scenario, json);
     if (scenario.checker && scenario.HuntsEdges()) {
-      AddEdgeSummary(record, *scenario.checker, scenario.SafeStep(), json);
+      AddEdgeSummary(cell, *scenario.checker, scenario.SafeStep(), json);
     } else if (scenario.checker) {
-      AddAlarmSummary(record, *scenario.checker, json);
+      AddAlarmSummary(cell, *scenario.checker, json);
     }
     for (const FileResult& result : scenario.files) {
       json["files"].push_back({{"file", result.file},
@@ -109,11 +108,12 @@ void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary)
       item["id"] = scenario.WitnessId(witness);
       item["fault"] = NameOf(witness.fault);
       item["time"] = witness.critical_time;
-      item["bodies"] = BodiesOrNull(record, witness.pair);
+      item["bodies"] = BodiesOrNull(cell, witness.pair);
       item["story"] = witness.story;
       if (scenario.HuntsEdges()) item["edge"] = witness.generated;
     }
   }
+  return list;
 }
 
 }  // namespace nearmiss

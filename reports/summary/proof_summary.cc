@@ -43,6 +43,8 @@ OrderedJson Overview(const PartRecord& record) {
   return json;
 }
 
+}  // namespace
+
 OrderedJson WholeProof(const PartRecord& record) {
   const ProofRecord& proof = *record.proof;
   OrderedJson json = Overview(record);
@@ -86,8 +88,6 @@ OrderedJson WholeProof(const PartRecord& record) {
   return json;
 }
 
-}  // namespace
-
 std::string ProofJson(const RunRecord& run) {
   OrderedJson json;
   AddProofOfAllParts(run, json);
@@ -103,10 +103,6 @@ void AddProofOfAllParts(const RunRecord& run, nlohmann::ordered_json& summary) {
   json["proven"] = StatusOf(run) == ProofStatus::kProven;
   json["status"] = NameOf(StatusOf(run));
   summary["proof"] = std::move(json);
-}
-
-void AddProofSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
-  if (record.proof) summary["proof"] = WholeProof(record);
 }
 
 }  // namespace nearmiss

@@ -13,12 +13,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void AddEnvelopes(const PartRecord& record, const PerEnvelope<Counts>& counts, bool is_random,
+void AddEnvelopes(bool counts_masked, const PerEnvelope<Counts>& counts, bool is_random,
                   Json& json) {
   for (const Envelope envelope : kEnvelopes) {
     const Counts& own = counts[envelope];
     Json& entry = json[NameOf(envelope)] = CountsJson(own);
-    if (!record.counts_masked) entry["masked_misses"] = nullptr;
+    if (!counts_masked) entry["masked_misses"] = nullptr;
     if (!is_random) continue;
     entry["miss_probability_upper"] = ProbabilityUpperBound(own.false_negatives, own.Samples());
     entry["false_positive_rate"] = own.FalsePositiveRate();
@@ -31,7 +31,8 @@ Json SamplersJson(const PartRecord& record) {
     Json& entry = list.emplace_back(Json{{"kind", sampler.kind},
                                          {"samples", sampler.counts[kNominal].Samples()},
                                          {"boundary_samples", sampler.boundary_samples}});
-    AddEnvelopes(record, sampler.counts, TraitsOfSampler(sampler.kind).is_uniform, entry);
+    AddEnvelopes(record.counts_masked, sampler.counts, TraitsOfSampler(sampler.kind).is_uniform,
+                 entry);
   }
   return list;
 }
@@ -120,7 +121,7 @@ void AddDominance(const PartRecord& record, Json& json) {
   }
   json["dominant_pairs"] = pairs;
   if (pairs.empty()) return;
-  AddEnvelopes(record, record.statistics.random_counts_without_dominant, false,
+  AddEnvelopes(record.counts_masked, record.statistics.random_counts_without_dominant, false,
                json["random_without_dominant_pairs"]);
 }
 
@@ -204,7 +205,7 @@ Json PartJson(const PartRecord& record, Verdict verdict) {
                {"checker_failures", record.statistics.counts[kNominal].failures},
                {"joints", Json::array()}};
   for (const JointRecord& joint : record.cell.joints) json["joints"].push_back(joint.name);
-  AddEnvelopes(record, record.statistics.counts, false, json);
+  AddEnvelopes(record.counts_masked, record.statistics.counts, false, json);
   for (const Envelope envelope : kEnvelopes) {
     json[NameOf(envelope)]["least_safe_margin"] =
         record.statistics.margin_curves[envelope].least_safe_margin;
@@ -215,8 +216,8 @@ Json PartJson(const PartRecord& record, Verdict verdict) {
   json["findings"] = FindingsJson(record);
   AddDesignSummary(record, json);
   AddSearchSummary(record, json);
-  AddProofSummary(record, json);
-  AddMotionSummary(record, json);
+  if (record.proof) json["proof"] = WholeProof(record);
+  json["scenarios"] = record.motion ? ScenariosJson(*record.motion, record.cell) : Json::array();
   json["warnings"] = record.warnings;
   if (!record.measurements.empty()) json["measurements"] = MeasurementsJson(record);
   return json;

@@ -4,15 +4,17 @@
 
 namespace nearmiss {
 
-// Each adds to a part's object in summary.json, if the record has that topic.
+// The pieces of a part's object in summary.json.
 
 /// Adds to its findings and samplers too.
 void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 void AddDesignSummary(const PartRecord& record, nlohmann::ordered_json& summary);
-void AddMotionSummary(const PartRecord& record, nlohmann::ordered_json& summary);
-void AddProofSummary(const PartRecord& record, nlohmann::ordered_json& summary);
+[[nodiscard]] nlohmann::ordered_json ScenariosJson(const MotionRecord& motion,
+                                                   const CellRecord& cell);
+/// The part must have a proof.
+[[nodiscard]] nlohmann::ordered_json WholeProof(const PartRecord& record);
 
-/// The same for the whole run's object.
+// The pieces of the whole run's object.
 void AddProofOfAllParts(const RunRecord& run, nlohmann::ordered_json& summary);
 /// The heading and the user's requirements, which are of the whole run.
 void AddDocumentSummary(const RunRecord& run, nlohmann::ordered_json& summary);
