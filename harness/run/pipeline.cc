@@ -214,7 +214,8 @@ class Pipeline {
     tools.judge.Check(units, tools.need);
     for (const JudgedUnit& unit : units) {
       if (store_ != nullptr) {
-        SampleBlock block = MakeBlock(unit, taker.planned(), taker.part().prepared->campaign.log);
+        SampleBlock block =
+            MakeBlock(unit, taker.planned().cell, taker.part().prepared->campaign.log);
         block.part = taker.index;
         if (taker.planned().rows_per_group == 0) {
           batch.encoded += JournalWriter::Encode(block, block.rows);
@@ -387,7 +388,7 @@ SampleBlock JudgeAgain(const Job& job, int part, int sampler, std::int64_t unit)
   if (&searched != &job.parts()[part]) judged.earlier_answers.clear();
   const PreparedCell& prepared = *job.parts()[part].prepared;
   Judge(prepared).Check({&judged, 1});
-  SampleBlock block = MakeBlock(judged, job.plan.parts[part].record, prepared.campaign.log);
+  SampleBlock block = MakeBlock(judged, job.plan.parts[part].record.cell, prepared.campaign.log);
   block.part = part;
   return block;
 }

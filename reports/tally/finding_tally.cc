@@ -19,8 +19,9 @@ bool IsWorse(const Finding& one, const Finding& other) {
 
 }  // namespace
 
-FindingTally::FindingTally(const PartRecord& record, std::set<std::string> waived)
-    : record_(record), waived_(std::move(waived)) {}
+FindingTally::FindingTally(const CellRecord& cell, std::size_t samplers,
+                           std::set<std::string> waived)
+    : cell_(cell), samplers_(samplers), waived_(std::move(waived)) {}
 
 void FindingTally::Add(const JudgedUnit& unit, std::int64_t first_row) {
   for (const auto& failure : unit.checker.failures()) {
@@ -91,8 +92,8 @@ Finding& FindingTally::Absorb(Finding more) {
   Finding& finding = findings_[{more.envelope, more.pair, more.cause}];
   const bool is_new = finding.id.empty();
   if (is_new) {
-    finding.id = FindingId(more.envelope, record_.cell.BodyNames(more.pair), more.cause);
-    finding.count_by_sampler.resize(record_.statistics.samplers.size());
+    finding.id = FindingId(more.envelope, cell_.BodyNames(more.pair), more.cause);
+    finding.count_by_sampler.resize(samplers_);
   }
   if (is_new || IsWorse(more, finding)) {
     std::swap(finding, more);
@@ -104,7 +105,7 @@ Finding& FindingTally::Absorb(Finding more) {
   finding.kept_shortfall = std::max(finding.kept_shortfall, more.kept_shortfall);
   if (finding.renamed_shortfall != Finding::kNoMiss && finding.former_id.empty()) {
     finding.former_id =
-        FindingId(finding.envelope, record_.cell.BodyNames(finding.pair), Cause::kDeflection);
+        FindingId(finding.envelope, cell_.BodyNames(finding.pair), Cause::kDeflection);
   }
   finding.count += more.count;
   finding.masked += more.masked;

@@ -13,8 +13,8 @@ namespace nearmiss {
 /// Groups misses into findings, and keeps the worst configuration of each.
 class FindingTally {
  public:
-  /// The record's cell must be filled in, and outlive this. `waived` holds identifiers.
-  FindingTally(const PartRecord& record, std::set<std::string> waived);
+  /// The cell must outlive this. `waived` holds identifiers.
+  FindingTally(const CellRecord& cell, std::size_t samplers, std::set<std::string> waived);
 
   /// `first_row` is the place of the unit's first sample in the log.
   void Add(const JudgedUnit& unit, std::int64_t first_row);
@@ -38,7 +38,8 @@ class FindingTally {
   /// Adds the counts, and takes the witness if it is worse.
   Finding& Absorb(Finding more);
 
-  const PartRecord& record_;
+  const CellRecord& cell_;
+  std::size_t samplers_;
   std::set<std::string> waived_;
   std::map<std::tuple<Envelope, int, Cause>, Finding> findings_;
   WaivableCounts waivable_;

@@ -20,7 +20,7 @@ std::string EncodedRow(const JudgedUnit& unit, std::size_t i) {
 
 std::string* RowSample::Admit(const Group& group, const Ticket& ticket) {
   std::map<Ticket, std::string>& rows = drawn_[group];
-  if (std::ssize(rows) >= record_.rows_per_group) {
+  if (std::ssize(rows) >= rows_per_group_) {
     if (ticket >= rows.rbegin()->first) return nullptr;
     rows.erase(std::prev(rows.end()));
   }
@@ -28,10 +28,9 @@ std::string* RowSample::Admit(const Group& group, const Ticket& ticket) {
 }
 
 void RowSample::Add(const JudgedUnit& unit, const std::vector<Finding*>& findings) {
-  if (record_.rows_per_group == 0) return;
+  if (rows_per_group_ == 0) return;
   // The complement keeps the lots apart from the numbers that the sampler drew.
-  RandomStream lots(record_.provenance.seed, ~static_cast<std::uint64_t>(unit.sampler),
-                    unit.number);
+  RandomStream lots(seed_, ~static_cast<std::uint64_t>(unit.sampler), unit.number);
   for (std::size_t i = 0; i < unit.size(); ++i) {
     const Outcome worst = unit.OutcomeAt(i, kWorstCase);
     const Group group = {

@@ -18,8 +18,9 @@ using KeptRows = std::map<RowOrigin, SampleColumns>;
 /// pair. Those are the ones with the lowest lots, so they are the same however the work is split.
 class RowSample {
  public:
-  /// The record must outlive this. Unless it has `rows_per_group`, this keeps nothing.
-  explicit RowSample(const PartRecord& record) : record_(record) {}
+  /// Without `rows_per_group`, this keeps nothing.
+  RowSample(std::int64_t rows_per_group, std::uint64_t seed)
+      : rows_per_group_(rows_per_group), seed_(seed) {}
 
   /// The findings are those of a tally that has just taken the unit.
   void Add(const JudgedUnit& unit, const std::vector<Finding*>& findings);
@@ -42,7 +43,8 @@ class RowSample {
   /// Where the row goes; null if the group has enough with lower lots.
   [[nodiscard]] std::string* Admit(const Group& group, const Ticket& ticket);
 
-  const PartRecord& record_;
+  std::int64_t rows_per_group_;
+  std::uint64_t seed_;
   std::map<Group, std::map<Ticket, std::string>> drawn_;
   std::map<RowOrigin, std::string> witnesses_;  ///< Former ones too.
 };

@@ -3,14 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "base/figures.h"
+#include "base/quoting.h"
+#include "reports/record/diagnosis.h"
 #include "reports/record/proof_record.h"
+#include "reports/record/run_record.h"
 #include "reports/record/stored_types.h"
-#include "reports/tally/false_exclusions.h"
 #include "reports/tally/motion_tally.h"
 #include "reports/tally/search_tally.h"
 #include "reports/tally/tally.h"
 #include "reports/verdict/assessment.h"
+#include "reports/verdict/words.h"
+#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 
@@ -59,6 +65,50 @@ void RecordEffort(const Effort& effort, Provenance& run) {
   run.other_seconds = effort.other_seconds;
 }
 
+/// A sweep starts from each named pose.
+std::string SweepFrom(const CellRecord& cell, const std::string& name,
+                      const std::vector<double>& q) {
+  std::vector<std::string> values;
+  values.reserve(q.size());
+  for (std::size_t j = 0; j < q.size(); ++j)
+    values.push_back(fmt::format("{} = {}", TomlQuoted(cell.joints.at(j).name), q[j]));
+  return fmt::format("[[pose]]\nname = {}\njoints = {{ {} }}\n[[sampler]]\nkind = \"sweep\"",
+                     TomlQuoted(name), fmt::join(values, ", "));
+}
+
+/// An open assumption for each excluded pair that was a hazard in no sample, and that a search
+/// found to be one, since no criterion counts such a miss. Another stands for the excluded pairs
+/// among those whose search the time limit cut. Lists alone make no claim on other poses.
+Assumptions FalseExclusions(const CellRecord& cell, const std::vector<SamplerRecord>& samplers,
+                            const std::map<int, UntestedPair>& untested,
+                            const std::set<int>& cut_short) {
+  Assumptions doubts;
+  const auto is_list = [](const SamplerRecord& one) -> bool {
+    return TraitsOfSampler(one.kind).is_list;
+  };
+  if (std::ranges::all_of(samplers, is_list)) return doubts;
+  for (const auto& [pair, found] : untested) {
+    if (found.q.empty() || !cell.pairs[pair].excluded) continue;
+    const auto [a, b] = cell.BodyNames(pair);
+    Assumption& doubt = doubts.emplace_back(
+        Open("false-exclusion", {a, b},
+             fmt::format("{} are excluded, and were a hazard in no sample, but they can be one.",
+                         PairLabel(cell, pair)),
+             "Remove the exclusion, or have that pose judged.", "", Stake::kRun));
+    doubt.q = found.q;
+    doubt.campaign_lines = SweepFrom(cell, doubt.Id(), found.q);
+  }
+  const std::int64_t unsearched =
+      std::ranges::count_if(cut_short, [&](int pair) { return cell.pairs[pair].excluded; });
+  if (unsearched > 0) {
+    doubts.push_back(Open("time-limit", {"exclusions"},
+                          fmt::format("The time limit cut short the search for a hazard of {}.",
+                                      CountOf(unsearched, "excluded pair")),
+                          "Go on with --resume.", "", Stake::kRun));
+  }
+  return doubts;
+}
+
 }  // namespace
 
 struct RunTally::Part {
@@ -67,7 +117,7 @@ struct RunTally::Part {
         tally(record, record.acceptance.value(), planned.checker_cap),
         search(planned.search, record),
         motions(planned.motion),
-        rows(record) {}
+        rows(record.rows_per_group, record.provenance.seed) {}
 
   /// The pairs that no sample came near, and the excluded ones that none showed to be a hazard: a
   /// sample that is merely near says nothing of an exclusion.
@@ -281,7 +331,9 @@ RunRecord RunTally::Close(const Ending& ending) {
                                         "Go on with --resume.", "", Stake::kRun));
     }
     if (!lacks_exclusions || !record.complete) unsearched.clear();
-    std::ranges::move(FalseExclusions(record, unsearched), std::back_inserter(record.assumptions));
+    std::ranges::move(FalseExclusions(record.cell, record.statistics.samplers,
+                                      record.diagnosis->untested, unsearched),
+                      std::back_inserter(record.assumptions));
     record.waivable = part.tally.waivable();
     Conclude(run.parts.emplace_back(record));
   }

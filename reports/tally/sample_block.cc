@@ -77,11 +77,10 @@ bool HasMaskedMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope) {
   return unit.checker.at(i, envelope).raised && std::ranges::any_of(unit.HazardsOf(i), is_missed);
 }
 
-SampleBlock MakeBlock(const JudgedUnit& unit, const PartRecord& record,
-                      const LogSettings& settings) {
+SampleBlock MakeBlock(const JudgedUnit& unit, const CellRecord& cell, const LogSettings& settings) {
   SampleBlock block{{0, unit.sampler, unit.number, std::ssize(unit.tags)}};
   for (std::size_t i = 0; i < unit.size() && !settings.is_bounded; ++i) {
-    if (settings.keep_all || IsNotable(unit, i, record.cell, settings.near_miss))
+    if (settings.keep_all || IsNotable(unit, i, cell, settings.near_miss))
       block.rows.Append(unit, i);
   }
   return block;

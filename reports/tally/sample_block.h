@@ -80,7 +80,7 @@ struct SampleBlock : UnitRun {
 [[nodiscard]] bool HasMaskedMiss(const JudgedUnit& unit, std::size_t i, Envelope envelope);
 
 /// The unit's rows that `settings` keep.
-[[nodiscard]] SampleBlock MakeBlock(const JudgedUnit& unit, const PartRecord& record,
+[[nodiscard]] SampleBlock MakeBlock(const JudgedUnit& unit, const CellRecord& cell,
                                     const LogSettings& settings);
 
 [[nodiscard]] std::size_t BytesInRow(std::size_t joints);

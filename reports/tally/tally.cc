@@ -76,7 +76,7 @@ void WarnOfOtherPairs(PartRecord& record) {
 Tally::Tally(PartRecord& record, const AcceptanceSettings& acceptance, double checker_cap)
     : record_(record),
       statistics_(record.statistics),
-      findings_(record, WaivedIds(acceptance)),
+      findings_(record.cell, statistics_.samplers.size(), WaivedIds(acceptance)),
       dominance_(record.cell.pairs.size()),
       distributions_(record.cell.joints, record.distance_cap, checker_cap),
       margins_(checker_cap),
