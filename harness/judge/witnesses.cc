@@ -37,9 +37,9 @@ void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally) {
   MeasureWitnesses(prepared, run_tally.Findings(part));
 }
 
-void AuditWitnesses(const PreparedCell& prepared, PartRecord& record) {
+void AuditWitnesses(const PreparedCell& prepared, const std::vector<Finding>& findings) {
   BeginStep("Auditing the witnesses");
-  tbb::parallel_for_each(record.findings, [&](const Finding& finding) {
+  tbb::parallel_for_each(findings, [&](const Finding& finding) {
     if (finding.pair == kNone) return;
     const double clearance = prepared.campaign.cell.pairs[finding.pair].clearance;
     PairTruth claim{
@@ -47,7 +47,6 @@ void AuditWitnesses(const PreparedCell& prepared, PartRecord& record) {
     if (finding.envelope == kNominal) claim.hazard[kNominal] = true;  // As the run said it was.
     exact::AuditPair(*prepared.truth, finding.q, finding.pair, claim);
   });
-  record.provenance.audited_witnesses = std::ssize(record.findings);
 }
 
 }  // namespace nearmiss

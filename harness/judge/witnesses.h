@@ -14,6 +14,6 @@ void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally);
 
 /// Has the auditor re-judge each witness's pair, on all threads.
 /// @throws exact::AuditFailure if it disagrees.
-void AuditWitnesses(const PreparedCell& prepared, PartRecord& record);
+void AuditWitnesses(const PreparedCell& prepared, const std::vector<Finding>& findings);
 
 }  // namespace nearmiss

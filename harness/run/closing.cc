@@ -34,11 +34,10 @@ bool AddProofs(const Job& job, const TimeLimit& limit, RunTally& run_tally) {
     if (!NeedsProof(job, job.parts()[part])) continue;
     const Deadline deadline((limit.SecondsLeft() - SecondsForWitnesses(job, limit)) /
                             static_cast<double>(left--));
-    PartRecord draft = run_tally.Draft(part);
-    if (draft.proof && !draft.proof->timed_out) continue;
-    draft.proof = Prove(*job.parts()[part].prepared);
-    is_whole = is_whole && !(draft.proof->timed_out && IsCancelled());
-    run_tally.Adopt(part, draft);
+    std::shared_ptr<const ProofRecord>& proof = run_tally.Proof(part);
+    if (proof && !proof->timed_out) continue;
+    proof = Prove(*job.parts()[part].prepared);
+    is_whole = is_whole && !(proof->timed_out && IsCancelled());
   }
   return is_whole;
 }
@@ -47,8 +46,7 @@ bool AddProofs(const Job& job, const TimeLimit& limit, RunTally& run_tally) {
 bool AuditAllWitnesses(const Job& job, RunTally& run_tally) {
   try {
     for (int part = 0; part < std::ssize(job.parts()); ++part) {
-      PartRecord draft = run_tally.Draft(part);
-      AuditWitnesses(*job.parts()[part].prepared, draft);
+      AuditWitnesses(*job.parts()[part].prepared, run_tally.RankedFindings(part));
       BoundDepths(*job.parts()[part].prepared, run_tally.Findings(part));
     }
   } catch (const Cancelled&) {
@@ -104,17 +102,16 @@ bool StudyAllWitnesses(const Job& job, const Journal& journal, RunTally& run_tal
   for (int part = 0; part < std::ssize(job.parts()); ++part) {
     const PreparedCell& prepared = *job.parts()[part].prepared;
     if (!prepared.checker->abilities().is_live) continue;
-    PartRecord draft = run_tally.Draft(part);
+    std::vector<Finding> findings = run_tally.RankedFindings(part);
     const auto checkpoint = [&] {
       if (since_checkpoint.Seconds() < job.log().checkpoint) return;
-      run_tally.Adopt(part, draft);
+      run_tally.KeepStudies(part, findings);
       journal.WriteStudies(run_tally.SaveStudies());
       since_checkpoint = {};
     };
-    const auto count = std::min(std::ssize(draft.findings), job.plan.parts[part].most_studies);
-    is_whole =
-        StudyWitnesses(prepared, std::span(draft.findings).first(count), checkpoint) && is_whole;
-    run_tally.Adopt(part, draft);
+    const auto count = std::min(std::ssize(findings), job.plan.parts[part].most_studies);
+    is_whole = StudyWitnesses(prepared, std::span(findings).first(count), checkpoint) && is_whole;
+    run_tally.KeepStudies(part, findings);
   }
   return is_whole;
 }

@@ -61,12 +61,12 @@ bool ValueRun::IsRejectedByDeflection() {
   for (int part = 0; part < std::ssize(job_.parts()); ++part) {
     const PreparedCell& prepared = *job_.parts()[part].prepared;
     if (!job_.ForbidsAnyMiss(part) || !prepared.checker->abilities().is_live) continue;
-    PartRecord draft = tally_.Draft(part);
+    std::vector<Finding> findings = tally_.RankedFindings(part);
     const std::int64_t count = std::min<std::int64_t>(
-        {std::ssize(draft.findings), job_.plan.parts[part].most_studies, kFindingsTriedFirst});
-    for (Finding& finding : std::span(draft.findings).first(count)) {
+        {std::ssize(findings), job_.plan.parts[part].most_studies, kFindingsTriedFirst});
+    for (Finding& finding : std::span(findings).first(count)) {
       if (!StudyWitnesses(prepared, {&finding, 1}, [] {})) return false;
-      tally_.Adopt(part, draft);
+      tally_.KeepStudies(part, findings);
       if (finding.study && !IsShownByBoundOnly(finding)) return true;
     }
   }

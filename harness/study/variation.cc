@@ -101,8 +101,7 @@ bool CountSharedWork(const std::vector<Stream>& streams, const JobTallies& talli
     is_done = is_done && tally.UnitsDone(first.index, stream.sampler) ==
                              first.job->plan.Units(first.index, stream.sampler);
     if (stream.sampler == kScenarios) continue;
-    record.oracle_samples +=
-        tally.Draft(first.index).statistics.samplers[stream.sampler].counts[kNominal].Samples();
+    record.oracle_samples += tally.SamplesDone(first.index, stream.sampler);
     for (const auto& entry : tallies) {
       if (std::ranges::count(stream.parts, entry.first, &StreamPart::job) == 0)
         record.shares_all_samples = false;

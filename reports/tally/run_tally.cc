@@ -211,6 +211,10 @@ std::int64_t RunTally::UnitsDone(int part, int sampler) const {
   return parts_[part]->record.statistics.samplers[sampler].units_done;
 }
 
+std::int64_t RunTally::SamplesDone(int part, int sampler) const {
+  return parts_[part]->record.statistics.samplers[sampler].counts[kNominal].Samples();
+}
+
 bool RunTally::HasWorkLeft() const {
   for (int part = 0; part < std::ssize(parts_); ++part) {
     for (int sampler = kScenarios; sampler < std::ssize(parts_[part]->record.statistics.samplers);
@@ -239,17 +243,16 @@ std::vector<KeptRows> RunTally::SampledRows() {
   return rows;
 }
 
-PartRecord RunTally::Draft(int part) const {
-  PartRecord draft = parts_[part]->record;
-  draft.findings = parts_[part]->tally.findings().Findings();
-  return draft;
+std::shared_ptr<const ProofRecord>& RunTally::Proof(int part) { return parts_[part]->record.proof; }
+
+std::vector<Finding> RunTally::RankedFindings(int part) const {
+  return parts_[part]->tally.findings().Findings();
 }
 
-void RunTally::Adopt(int part, const PartRecord& draft) {
-  parts_[part]->record.proof = draft.proof;
-  std::map<std::string, const Finding*> drafted;
-  for (const Finding& finding : draft.findings) drafted[finding.id] = &finding;
-  for (Finding* finding : Findings(part)) finding->study = drafted.at(finding->id)->study;
+void RunTally::KeepStudies(int part, const std::vector<Finding>& studied) {
+  std::map<std::string, const Finding*> by_id;
+  for (const Finding& finding : studied) by_id[finding.id] = &finding;
+  for (Finding* finding : Findings(part)) finding->study = by_id.at(finding->id)->study;
 }
 
 std::vector<int> RunTally::BeginSearchOfExclusions(int part) {

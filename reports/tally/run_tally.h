@@ -51,6 +51,7 @@ class RunTally {
   void Merge(std::string_view saved);
 
   [[nodiscard]] std::int64_t UnitsDone(int part, int sampler) const;
+  [[nodiscard]] std::int64_t SamplesDone(int part, int sampler) const;
   [[nodiscard]] bool HasWorkLeft() const;
   [[nodiscard]] std::int64_t NominalMisses() const;
 
@@ -58,10 +59,12 @@ class RunTally {
   [[nodiscard]] std::vector<Finding*> Findings(int part);
   /// For each part, its rows if its log is bounded.
   [[nodiscard]] std::vector<KeptRows> SampledRows();
-  /// A part's record with its findings, for the closing steps.
-  [[nodiscard]] PartRecord Draft(int part) const;
-  /// Keeps the studies and the proof that those steps added.
-  void Adopt(int part, const PartRecord& draft);
+  /// Null until the closing steps make one.
+  [[nodiscard]] std::shared_ptr<const ProofRecord>& Proof(int part);
+  /// Copies, the most severe first.
+  [[nodiscard]] std::vector<Finding> RankedFindings(int part) const;
+  /// Keeps the studies that were added to those copies.
+  void KeepStudies(int part, const std::vector<Finding>& studied);
   /// The excluded pairs that no sample showed to be a hazard, and that no search has decided. The
   /// verdict waits for these. It forgets their earlier searches, which may have been shorter.
   [[nodiscard]] std::vector<int> BeginSearchOfExclusions(int part);
