@@ -262,7 +262,7 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   if (results.empty() && !motions.empty()) {
     for (const std::string& change : changes) text << Printable(change) << "\n";
   } else {
-    text << RenderReplay(record, changes, results);
+    text << RenderReplay(record.cell, changes, results);
   }
   const MotionReplay moved =
       motions.empty() ? MotionReplay() : ReplayMotions(*prepared, record, motions);

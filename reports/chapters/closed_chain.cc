@@ -1,4 +1,4 @@
-#include "reports/chapters/closed_chain.h"
+#include "reports/chapters/shared.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "reports/chapters/chapters.h"
-#include "reports/chapters/closed_chain.h"
+#include "reports/chapters/shared.h"
 #include "reports/record/chain_record.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/search_record.h"
@@ -28,19 +28,19 @@ std::string Closest(const PairCoverage& pair) {
 }
 
 /// Null if the pair was not searched.
-const UntestedPair* SearchOf(const PartRecord& record, int pair) {
-  if (!record.diagnosis || !record.diagnosis->untested.contains(pair)) return nullptr;
-  return &record.diagnosis->untested.at(pair);
+const UntestedPair* SearchOf(const Diagnosis* diagnosis, int pair) {
+  if (diagnosis == nullptr || !diagnosis->untested.contains(pair)) return nullptr;
+  return &diagnosis->untested.at(pair);
 }
 
 bool IsProvenApart(const PartRecord& record, int pair) {
-  const UntestedPair* found = SearchOf(record, pair);
+  const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
   return found != nullptr && found->clearance;
 }
 
 const char* Standing(const PartRecord& record, int pair) {
   if (IsProvenApart(record, pair)) return "proven apart";
-  const UntestedPair* found = SearchOf(record, pair);
+  const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
   return found != nullptr && !found->q.empty() ? "untested, and can touch" : "untested";
 }
 

@@ -8,10 +8,10 @@
 
 namespace nearmiss {
 
+struct CellRecord;
 struct Comparison;
 struct FitReport;
 struct ReplayedWitness;
-struct PartRecord;
 struct RunRecord;
 struct Verification;
 
@@ -48,7 +48,7 @@ constexpr const char* kReportPdf = "report.pdf";
 [[nodiscard]] std::string RenderVerification(const Verification& verified);
 [[nodiscard]] std::string RenderFitSummary(const FitReport& report);
 /// Findings judged again, after the input files that have changed since.
-[[nodiscard]] std::string RenderReplay(const PartRecord& record,
+[[nodiscard]] std::string RenderReplay(const CellRecord& cell,
                                        const std::vector<std::string>& changed_inputs,
                                        const std::vector<ReplayedWitness>& results);
 

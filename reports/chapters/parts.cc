@@ -1,5 +1,5 @@
 #include "reports/chapters/chapters.h"
-#include "reports/chapters/closed_chain.h"
+#include "reports/chapters/shared.h"
 
 namespace nearmiss::reports {
 namespace {

@@ -217,9 +217,11 @@ Figure LatencyFigure(const Latency& latency) {
 Blocks PlotsChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
   if (HasOnlyScenarios(record)) return {};
-  return {SideBySide{{DistanceFigure(record.statistics.distances), MarginFigure(record)}},
-          PairMapFigures(record), SweepFigures(record),
-          SideBySide{{DeflectionFigure(record), LatencyFigure(record.statistics.latency)}}};
+  const Statistics& statistics = record.statistics;
+  return {SideBySide{{DistanceFigure(statistics.distances), MarginFigure(record)}},
+          PairMapFigures(record.cell, statistics.pairs, record.worst_case_assessed),
+          SweepFigures(record.cell, statistics.sweeps, record.worst_case_assessed),
+          SideBySide{{DeflectionFigure(record), LatencyFigure(statistics.latency)}}};
 }
 
 }  // namespace nearmiss::reports

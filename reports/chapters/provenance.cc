@@ -42,7 +42,7 @@ Facts RunFacts(const LoggedRun& logged) {
         LinesOfParts(logged, [](const PartRecord& part) { return part.provenance.checker_build; })},
        {"Campaign", Literal(run.campaign_file)},
        {"Log", Literal(logged.log_path)},
-       {"Digest", DigestOf(logged.whole)},
+       {"Digest", DigestText(logged.whole.digest)},
        {"Seed", std::to_string(run.seed)},
        {"Cell",
         LinesOfParts(logged, [](const PartRecord& part) { return CellInWords(part.cell); })},
@@ -97,9 +97,8 @@ Imprint ImprintOf(const RunRecord& run) {
   return imprint;
 }
 
-Text DigestOf(const RunRecord& run) {
-  return run.digest.empty() ? "none: the log is unfinished, or of an earlier release"
-                            : Literal(run.digest);
+Text DigestText(const std::string& digest) {
+  return digest.empty() ? "none: the log is unfinished, or of an earlier release" : Literal(digest);
 }
 
 Blocks ProvenanceChapter(const LoggedRun& run) {

@@ -106,8 +106,8 @@ Document ReplayDocument(const CellRecord& cell, const std::vector<std::string>& 
 }  // namespace
 }  // namespace nearmiss::reports
 
-std::string nearmiss::RenderReplay(const PartRecord& record,
+std::string nearmiss::RenderReplay(const CellRecord& cell,
                                    const std::vector<std::string>& changed_inputs,
                                    const std::vector<ReplayedWitness>& results) {
-  return DrawTerminal(reports::ReplayDocument(record.cell, changed_inputs, results));
+  return DrawTerminal(reports::ReplayDocument(cell, changed_inputs, results));
 }

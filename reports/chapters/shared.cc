@@ -72,10 +72,10 @@ std::vector<std::string> SaidOfParts(
   return texts;
 }
 
-std::int64_t MotionsWithContact(const PartRecord& part, Envelope envelope) {
-  if (!part.motion) return 0;
+std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope) {
+  if (motion == nullptr) return 0;
   std::int64_t contacts = 0;
-  for (const ScenarioRecord& scenario : part.motion->scenarios)
+  for (const ScenarioRecord& scenario : motion->scenarios)
     contacts += scenario.outcomes[envelope].contacts;
   return contacts;
 }

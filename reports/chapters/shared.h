@@ -80,7 +80,7 @@ template <class Order, class Key>
 [[nodiscard]] inline bool HasOnlyScenarios(const PartRecord& part) {
   return part.statistics.samplers.empty() && part.motion;
 }
-[[nodiscard]] std::int64_t MotionsWithContact(const PartRecord& part, Envelope envelope);
+[[nodiscard]] std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope);
 /// Rounded up, so that the figure shown is enough.
 [[nodiscard]] std::string FormatLeastMargin(double margin);
 [[nodiscard]] List ListOf(const std::vector<std::string>& items);
@@ -126,7 +126,7 @@ template <class Order, class Key>
 
 /// From `[document]`, or the defaults.
 [[nodiscard]] Imprint ImprintOf(const RunRecord& run);
-[[nodiscard]] Text DigestOf(const RunRecord& run);
+[[nodiscard]] Text DigestText(const std::string& digest);
 
 // parts.cc: a row for each phase, and a column for each checker.
 [[nodiscard]] Table PartMatrix(const LoggedRun& run, bool lists_criteria);
@@ -151,12 +151,19 @@ struct PosedPair {
 /// The contact close up, beside the whole cell. Nothing for a failure.
 [[nodiscard]] Blocks WitnessPictures(const CellRecord& cell, const Finding& finding);
 
+// closed_chain.cc: who holds what, how many branches were sampled, and what the bounds then mean.
+// Empty unless the part has samples on a closed chain.
+[[nodiscard]] std::string ChainSentence(const PartRecord& record);
+
 // waivers.cc
 [[nodiscard]] std::string WaiverSentence(const WaiverRecord& waiver);
 
 // pair_maps.cc and sweep_strips.cc
-[[nodiscard]] Block PairMapFigures(const PartRecord& record);
-[[nodiscard]] Blocks SweepFigures(const PartRecord& record);
+[[nodiscard]] Block PairMapFigures(const CellRecord& cell,
+                                   const std::vector<PairStatistics>& statistics,
+                                   bool has_worst_case);
+[[nodiscard]] Blocks SweepFigures(const CellRecord& cell, const std::vector<SweepStrip>& sweeps,
+                                  bool has_worst_case);
 
 // witness_study.cc: a finding's simple witness and actual deflection, if it was studied.
 [[nodiscard]] Blocks WitnessStudyInFull(const CellRecord& cell, const Finding& finding);

@@ -15,7 +15,8 @@ std::string WhatWasFound(const RunRecord& run) {
   for (const PartRecord& part : run.parts) {
     failed += std::ranges::count(part.assessment.criteria, Result::kFailed, &Criterion::result);
     findings += std::ssize(part.findings);
-    contacts += MotionsWithContact(part, AssessedEnvelopes(part.worst_case_assessed).back());
+    contacts +=
+        MotionsWithContact(part.motion.get(), AssessedEnvelopes(part.worst_case_assessed).back());
     waivers += std::ssize(part.assessment.waivers);
   }
   std::vector<std::string> counts;

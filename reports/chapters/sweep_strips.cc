@@ -67,12 +67,12 @@ Markup JointAxis(const JointRecord& joint, double top) {
 }
 
 /// Draws one joint at `top`, and moves `top` below it.
-Markup JointRow(const PartRecord& record, const SweepStrip& strip, double& top) {
-  const JointRecord& joint = record.cell.joints[strip.joint];
+Markup JointRow(const JointRecord& joint, const SweepStrip& strip, bool has_worst_case,
+                double& top) {
   Markup row =
       SvgText(0, top + kStripHeight / 2, "start", Abbreviate(joint.name, kLongestStripName));
   Markup labels;
-  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
+  for (const Envelope envelope : AssessedEnvelopes(has_worst_case)) {
     row += Strip(strip.bins[envelope], top);
     labels += SvgText(kJointNames - 6, top + kStripHeight / 2, "end", Label(envelope));
     top += kStripHeight + kStripGap;
@@ -84,8 +84,8 @@ Markup JointRow(const PartRecord& record, const SweepStrip& strip, double& top) 
 
 }  // namespace
 
-Blocks SweepFigures(const PartRecord& record) {
-  const std::vector<SweepStrip>& sweeps = record.statistics.sweeps;
+Blocks SweepFigures(const CellRecord& cell, const std::vector<SweepStrip>& sweeps,
+                    bool has_worst_case) {
   if (sweeps.empty()) return {Figure{"Joint sweeps", {}, {}, "No joint was swept."}};
   Blocks figures;
   std::size_t next = 0;
@@ -93,7 +93,8 @@ Blocks SweepFigures(const PartRecord& record) {
     Markup rows;
     double top = 0;
     const std::size_t end = std::min(sweeps.size(), next + kJointsPerFigure);
-    for (; next < end; ++next) rows += JointRow(record, sweeps[next], top);
+    for (; next < end; ++next)
+      rows += JointRow(cell.joints[sweeps[next].joint], sweeps[next], has_worst_case, top);
     const Figure figure{
         figures.empty() ? "Joint sweeps" : "Joint sweeps, continued",
         Svg(kStripsWidth, top, rows),

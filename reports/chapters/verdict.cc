@@ -101,7 +101,7 @@ void AddMotionTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
     for (const ScenarioRecord& scenario : part->motion->scenarios)
       motions += scenario.counts.motions;
     for (const Envelope envelope : AssessedEnvelopes(part->worst_case_assessed))
-      contacts[envelope] += MotionsWithContact(*part, envelope);
+      contacts[envelope] += MotionsWithContact(part->motion.get(), envelope);
   }
   if (motions == 0) return;
   std::string detail = "of " + CountOf(motions, "motion");
@@ -256,7 +256,7 @@ Blocks TerminalOpening(const LoggedRun& run) {
 /// What the PDF's cover has below the verdict.
 Blocks CoverFacts(const LoggedRun& run) {
   const Facts evidence{{{"Log", Literal(run.log_path)},
-                        {"Its digest", DigestOf(run.whole)},
+                        {"Its digest", DigestText(run.whole.digest)},
                         {"Seed", std::to_string(run.record.provenance.seed)},
                         {"Program", "nearmiss " + run.record.provenance.version}}};
   const Blocks beside = run.IsOfSeveralParts() ? Blocks{Heading{"Parts"}, PartMatrix(run, false)}
