@@ -21,10 +21,10 @@ std::string JoinDistinct(const std::vector<std::string>& items) {
 }
 
 /// Empty if no scenario has a monitor.
-std::string MonitorInWords(const Campaign& campaign) {
-  if (!campaign.motion || !campaign.motion->HasMonitoredScenario()) return "";
+std::string MonitorInWords(const MotionSettings* motion) {
+  if (motion == nullptr || !motion->HasMonitoredScenario()) return "";
   return fmt::format("the {} monitor",
-                     kMonitorKindNames.at(static_cast<std::size_t>(campaign.motion->source.kind)));
+                     kMonitorKindNames.at(static_cast<std::size_t>(motion->source.kind)));
 }
 
 std::string Subject(const Campaign& campaign) {
@@ -37,7 +37,7 @@ std::string Subject(const Campaign& campaign) {
     truths.push_back(sources.truth);
   }
   std::string tested = campaign.checker.kind->describe(campaign.checker);
-  const std::string monitor = MonitorInWords(campaign);
+  const std::string monitor = MonitorInWords(campaign.motion.get());
   if (campaign.samplers.empty() && campaign.motion && !campaign.motion->HasCheckerScenario()) {
     if (monitor.empty())
       return "the given trajectories, and no checker, against " + JoinDistinct(truths);

@@ -6,12 +6,11 @@ namespace nearmiss {
 namespace {
 
 /// Whether the sampler's clear samples stand for the clear space, as well as any of the run's do.
-bool StandsForSpace(const Campaign& campaign, int sampler) {
+bool StandsForSpace(const std::vector<SamplerSettings>& samplers, int sampler) {
   const auto is_uniform = [](const SamplerSettings& one) -> bool {
     return one.kind->traits.is_uniform;
   };
-  return std::ranges::none_of(campaign.samplers, is_uniform) ||
-         is_uniform(campaign.samplers[sampler]);
+  return std::ranges::none_of(samplers, is_uniform) || is_uniform(samplers[sampler]);
 }
 
 void CountFalseAlarm(const Cell& cell, const JudgedUnit& unit, std::size_t i,
@@ -51,7 +50,7 @@ void CountClearSamples(const Cell& cell, const JudgedUnit& unit, Diagnosis& diag
 Diagnosis Diagnoser::Diagnose(const JudgedUnit& unit) {
   Diagnosis diagnosis;
   const bool is_surveyed = unit.SurveyWeight() > 0;
-  if (StandsForSpace(prepared_.campaign, unit.sampler)) {
+  if (StandsForSpace(prepared_.campaign.samplers, unit.sampler)) {
     CountClearSamples(prepared_.campaign.cell, unit, diagnosis);
     if (is_surveyed) trial_.CountNewAlarms(unit, diagnosis);
   }

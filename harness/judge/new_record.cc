@@ -45,15 +45,16 @@ Samplers MakeSamplers(const Campaign& campaign) {
   return samplers;
 }
 
-void RequireFixedSamples(const Campaign& campaign) {
-  for (std::size_t i = 0; i < campaign.samplers.size(); ++i) {
-    if (!campaign.samplers[i].kind->traits.asks_checker) continue;
+void RequireFixedSamples(const std::vector<SamplerSettings>& samplers,
+                         const std::filesystem::path& file) {
+  for (std::size_t i = 0; i < samplers.size(); ++i) {
+    if (!samplers[i].kind->traits.asks_checker) continue;
     throw InputError(
-        {campaign.file.string()},
+        {file.string()},
         fmt::format("sampler {} ({}) steers by the checker's answers, so its configurations cannot "
                     "be exported and answered elsewhere; {}",
-                    i, campaign.samplers[i].kind->name,
-                    IsRobotFile(campaign.file)
+                    i, samplers[i].kind->name,
+                    IsRobotFile(file)
                         ? "write a campaign with nearmiss init and remove it there, or name other "
                           "samplers with --set 'sampler=[{kind=\"random\"}]'"
                         : "remove it"));
@@ -63,7 +64,7 @@ void RequireFixedSamples(const Campaign& campaign) {
 PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers, bool for_reports) {
   BeginStep("Describing the cell");
   PartRecord record = DescribeCampaign(campaign);
-  if (for_reports) record.cell.digests = TruthDigests(campaign);
+  if (for_reports) record.cell.digests = TruthDigests(campaign.cell, campaign.motion.get());
   RecordEnvironment(record.provenance);
   record.provenance.checker_build = CheckerBuild(campaign);
   std::vector<Eigen::Isometry3d> X_WL;

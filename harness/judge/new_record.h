@@ -14,7 +14,8 @@ namespace nearmiss {
 [[nodiscard]] Samplers MakeSamplers(const Campaign& campaign);
 
 /// @throws InputError if a sampler's samples depend on the checker's answers.
-void RequireFixedSamples(const Campaign& campaign);
+void RequireFixedSamples(const std::vector<SamplerSettings>& samplers,
+                         const std::filesystem::path& file);
 
 /// The record of a run that has judged nothing yet. The campaign's models must be complete.
 /// Unless it is `for_reports`, it has no digests and no shapes to show.

@@ -180,25 +180,25 @@ class TruthDigester {
 
 }  // namespace
 
-std::map<std::string, std::string> TruthDigests(const Campaign& campaign) {
-  TruthDigester digester(campaign.cell);
+std::map<std::string, std::string> TruthDigests(const Cell& cell, const MotionSettings* motion) {
+  TruthDigester digester(cell);
   std::map<std::string, std::string> digests;
-  for (const Body& body : campaign.cell.bodies) {
+  for (const Body& body : cell.bodies) {
     digests["the shape or place of " + body.name] = digester.OfShapes(body);
     digests["the joints that move " + body.name] = digester.OfJointsAbove(body);
   }
   digester.AddLoads(digests);
   digester.AddPoseErrors(digests);
-  for (const SecondGrasp& grasp : campaign.cell.second_grasps) {
+  for (const SecondGrasp& grasp : cell.second_grasps) {
     Figures figures;
-    figures.Add(campaign.cell.links[grasp.holder].name).Add(grasp.tolerance);
+    figures.Add(cell.links[grasp.holder].name).Add(grasp.tolerance);
     for (int column = 0; column < 4; ++column) figures.Add(grasp.X_HB.affine().col(column));
-    digests["the second grasp of " + campaign.cell.bodies[grasp.body].name] = figures.Digest();
+    digests["the second grasp of " + cell.bodies[grasp.body].name] = figures.Digest();
   }
-  for (const NamedPose& pose : campaign.cell.poses)
+  for (const NamedPose& pose : cell.poses)
     digests["the named pose " + pose.name] = digester.OfConfigurations(pose.q).Digest();
-  if (!campaign.motion) return digests;
-  for (const ScenarioSettings& scenario : campaign.motion->scenarios) {
+  if (motion == nullptr) return digests;
+  for (const ScenarioSettings& scenario : motion->scenarios) {
     if (!FollowsFile(scenario.kind)) continue;
     for (const ScenarioSettings& member : scenario.Members()) {
       Figures path = digester.OfConfigurations(member.path.values);

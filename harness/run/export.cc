@@ -22,7 +22,7 @@ namespace {
 
 std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
   const Samplers samplers = MakeSamplers(prepared.campaign);
-  RequireFixedSamples(prepared.campaign);
+  RequireFixedSamples(prepared.campaign.samplers, prepared.campaign.file);
   BeginStep("Drawing the configurations");
   tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
   const std::string& phase = prepared.campaign.phase;

@@ -45,7 +45,7 @@ void Job::PlanPart(PartRecord record) {
   const Part& part = parts_[index];
   const Campaign& campaign = part.prepared->campaign;
   const CheckerAbilities abilities = part.prepared->checker->abilities();
-  if (!abilities.is_live) RequireFixedSamples(campaign);
+  if (!abilities.is_live) RequireFixedSamples(campaign.samplers, campaign.file);
   if (!HasWork(campaign)) {
     record.assumptions.push_back(Open(
         "empty-phase", {campaign.phase},
