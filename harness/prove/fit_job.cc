@@ -367,7 +367,7 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
                      "--repair keeps the model's shapes, so it takes no budget or tolerance; "
                      "remove them, or fit anew");
   }
-  for (const Campaign& part : parts) RequirePairs(part);
+  for (const Campaign& part : parts) RequirePairs(part.cell, part.file);
   Output output(request.folder, InputPaths(parts.front().file, parts.front().inputs));
   output.Reserve(FittedFileNames(parts.front().cell));
   output.Reserve(ProofFileNames(parts.size()));

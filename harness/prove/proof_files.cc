@@ -48,16 +48,16 @@ std::string WitnessTable(const RunRecord& run) {
 
 }  // namespace
 
-void RequirePairs(const Campaign& campaign) {
-  if (campaign.cell.pairs.empty()) {
-    throw InputError({campaign.file.string()},
+void RequirePairs(const Cell& cell, const std::filesystem::path& file) {
+  if (cell.pairs.empty()) {
+    throw InputError({file.string()},
                      "the cell has no pair to prove; add an obstacle, or allow fewer pairs (see "
                      "nearmiss inspect)");
   }
 }
 
 WrittenProof ProveCampaign(CampaignParts parts, const std::optional<std::filesystem::path>& out) {
-  for (const Campaign& part : parts) RequirePairs(part);
+  for (const Campaign& part : parts) RequirePairs(part.cell, part.file);
   const std::vector inputs = InputPaths(parts.front().file, parts.front().inputs);
   std::filesystem::path folder = out.value_or("runs/" + AsFileName(parts.front().name) + "-proof");
   Output(folder, inputs).Reserve(ProofFileNames(parts.size()));

@@ -10,7 +10,7 @@
 namespace nearmiss {
 
 /// @throws InputError if the cell has no pair, since all would then be proven of nothing.
-void RequirePairs(const Campaign& campaign);
+void RequirePairs(const Cell& cell, const std::filesystem::path& file);
 
 struct WrittenProof {
   RunRecord record;  ///< With no samples, and a proof of each part.

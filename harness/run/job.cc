@@ -61,7 +61,9 @@ void Job::PlanPart(PartRecord record) {
   }
   std::string search = SearchTally(campaign.cell, campaign.search, *part.samplers, record).Save();
   const std::int64_t most_studies =
-      abilities.is_live ? MostStudies(campaign.search, record) : PlannedPart().most_studies;
+      abilities.is_live
+          ? MostStudies(campaign.search, record.statistics.samplers, campaign.cell.joints.size())
+          : PlannedPart().most_studies;
   plan.parts.push_back({std::move(record), part.prepared->checker_cap, most_studies,
                         std::move(search), part.scenarios->units(),
                         MotionTally(campaign.motion.get()).Save()});
@@ -69,7 +71,7 @@ void Job::PlanPart(PartRecord record) {
 
 const Scenarios* Job::ScenariosFor(const PreparedCell& prepared, int first_part) {
   for (const Part& other : std::span(parts_).subspan(first_part)) {
-    if (other.scenarios->HoldFor(prepared.campaign)) return other.scenarios;
+    if (other.scenarios->HoldFor(prepared.campaign.checker)) return other.scenarios;
   }
   return &scenarios_.emplace_back(prepared);
 }

@@ -26,7 +26,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// For each of the campaign's joints, its column in the log.
-std::vector<int> MatchJoints(const Campaign& campaign, const PartRecord& record) {
+std::vector<int> MatchJoints(const Campaign& campaign, const CellRecord& logged) {
   const auto fail = [&](const std::string& joint, const char* has, const char* lacks) {
     throw InputError(
         {campaign.file.string()},
@@ -34,12 +34,12 @@ std::vector<int> MatchJoints(const Campaign& campaign, const PartRecord& record)
                     "in a cell with the same free joints",
                     has, joint, lacks));
   };
-  for (const JointRecord& joint : record.cell.joints) {
+  for (const JointRecord& joint : logged.joints) {
     if (IndexOf(campaign.cell.joints, joint.name) == kNone) fail(joint.name, "log", "campaign");
   }
   std::vector<int> columns;
   for (const Joint& joint : campaign.cell.joints) {
-    if (columns.emplace_back(IndexOf(record.cell.joints, joint.name)) == kNone)
+    if (columns.emplace_back(IndexOf(logged.joints, joint.name)) == kNone)
       fail(joint.name, "campaign", "log");
   }
   return columns;
@@ -111,7 +111,7 @@ ReplayedWitness ReplayOne(const Campaign& campaign, Judge& judge,
 void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& ids) {
   std::vector<std::string> known;
   for (const PartRecord& part : log.run().parts) {
-    std::ranges::move(MotionWitnessIds(part), std::back_inserter(known));
+    std::ranges::move(MotionWitnessIds(part.motion.get()), std::back_inserter(known));
     for (const Finding& finding : part.findings) {
       known.push_back(finding.id);
       if (!finding.former_id.empty()) known.push_back(finding.former_id);
@@ -124,11 +124,12 @@ void RequireKnownFindings(const LogReader& log, const std::vector<std::string>& 
   }
 }
 
-std::vector<Finding> FindingsAmong(const PartRecord& record, const std::vector<std::string>& ids) {
-  if (ids.empty()) return record.findings;
+std::vector<Finding> FindingsAmong(const std::vector<Finding>& all,
+                                   const std::vector<std::string>& ids) {
+  if (ids.empty()) return all;
   std::vector<Finding> chosen;
   for (const std::string& id : ids) {
-    std::ranges::copy_if(record.findings, std::back_inserter(chosen), [&](const Finding& finding) {
+    std::ranges::copy_if(all, std::back_inserter(chosen), [&](const Finding& finding) {
       return finding.IsCalled(id) && std::ranges::count(chosen, finding.id, &Finding::id) == 0;
     });
   }
@@ -170,10 +171,9 @@ Campaign ReadReplayCampaign(const PartReader& log, const RobotArguments& files,
 }
 
 /// A sentence for each input file that differs from what the log recorded.
-std::vector<std::string> ChangedInputs(const PartRecord& record, const Campaign& campaign,
-                                       bool is_other_campaign) {
+std::vector<std::string> ChangedInputs(const std::vector<InputRecord>& logged,
+                                       const Campaign& campaign, bool is_other_campaign) {
   std::vector<std::string> changes;
-  const std::vector<InputRecord>& logged = record.provenance.inputs;
   if (is_other_campaign) {
     for (const InputFile& input : campaign.inputs) {
       if (std::ranges::count(logged, input.sha256, &InputRecord::sha256) > 0) continue;
@@ -200,9 +200,9 @@ std::vector<std::string> ChangedInputs(const PartRecord& record, const Campaign&
   return changes;
 }
 
-std::vector<ReplayedWitness> Replay(const PreparedCell& prepared, const PartRecord& record,
+std::vector<ReplayedWitness> Replay(const PreparedCell& prepared, const CellRecord& logged,
                                     const std::vector<Finding>& findings) {
-  const std::vector<int> columns = MatchJoints(prepared.campaign, record);
+  const std::vector<int> columns = MatchJoints(prepared.campaign, logged);
   BeginStep("Judging the witnesses again");
   Judge judge(prepared);
   std::vector<ReplayedWitness> results;
@@ -211,7 +211,7 @@ std::vector<ReplayedWitness> Replay(const PreparedCell& prepared, const PartReco
   for (const Finding& finding : findings) {
     std::ranges::transform(columns, q.begin(), [&](int column) { return finding.q[column]; });
     results.push_back(
-        ReplayOne(prepared.campaign, judge, record.cell.BodyNames(finding.pair), finding, q));
+        ReplayOne(prepared.campaign, judge, logged.BodyNames(finding.pair), finding, q));
   }
   return results;
 }
@@ -231,9 +231,10 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   const auto is_unwanted = [&](const std::string& id) {
     return !request.findings.empty() && std::ranges::count(request.findings, id) == 0;
   };
-  const std::vector<Finding> findings = FindingsAmong(record, request.findings);
+  const std::vector<Finding> findings = FindingsAmong(record.findings, request.findings);
   std::vector<std::string> motions =
-      request.findings.empty() ? FaultyMotionIds(record) : MotionWitnessIds(record);
+      request.findings.empty() ? FaultyMotionIds(record.motion.get(), record.assessment.criteria)
+                               : MotionWitnessIds(record.motion.get());
   std::erase_if(motions, is_unwanted);
   const bool has_work = !findings.empty() || !motions.empty();
   if (!has_work && !request.findings.empty()) return false;
@@ -246,9 +247,9 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   if (has_work || has_own_campaign)
     prepared.emplace(ReadReplayCampaign(log, request.campaign, request.changes));
   std::vector<ReplayedWitness> results =
-      prepared ? Replay(*prepared, record, findings) : std::vector<ReplayedWitness>();
-  const std::vector<std::string> changes =
-      ChangedInputs(record, prepared ? prepared->campaign : unread, has_own_campaign);
+      prepared ? Replay(*prepared, record.cell, findings) : std::vector<ReplayedWitness>();
+  const std::vector<std::string> changes = ChangedInputs(
+      record.provenance.inputs, prepared ? prepared->campaign : unread, has_own_campaign);
   // A fault that depends on what a checker was asked before does not show alone.
   if (changes.empty() && !has_own_campaign && request.changes.overrides.empty() &&
       !IsOtherFunction(request.changes, record.provenance)) {
@@ -267,10 +268,12 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   const MotionReplay moved =
       motions.empty() ? MotionReplay() : ReplayMotions(*prepared, record, motions);
   const MotionReplay unreplayed =
-      request.findings.empty() ? UnreplayedMotionCriteria(record) : MotionReplay();
+      request.findings.empty()
+          ? UnreplayedMotionCriteria(record.motion.get(), record.assessment.criteria)
+          : MotionReplay();
   text << moved.text << unreplayed.text;
   if (request.witnesses) {
-    const std::int64_t added = KeepWitnesses(record, findings, *request.witnesses);
+    const std::int64_t added = KeepWitnesses(record.cell, findings, *request.witnesses);
     text << "Added " << CountOf(added, "witness", "witnesses") << " to "
          << Printable(request.witnesses->string()) << ".\n";
   }

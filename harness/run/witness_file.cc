@@ -44,10 +44,10 @@ std::filesystem::path WitnessFileOf(const RunRecord& run, const PartRecord& part
                                 named.extension().string());
 }
 
-std::int64_t KeepWitnesses(const PartRecord& record, const std::vector<Finding>& findings,
+std::int64_t KeepWitnesses(const CellRecord& cell, const std::vector<Finding>& findings,
                            const std::filesystem::path& file) {
   std::string header;
-  for (const JointRecord& joint : record.cell.joints) header += CsvField(joint.name) + ",";
+  for (const JointRecord& joint : cell.joints) header += CsvField(joint.name) + ",";
   header += "finding,envelope,cause,body_a,body_b";
   std::string text = header + "\n";
   std::set<std::vector<double>> known;
@@ -57,14 +57,14 @@ std::int64_t KeepWitnesses(const PartRecord& record, const std::vector<Finding>&
       throw InputError({file.string(), 1},
                        "the file has other columns than this log's witnesses; name a new file");
     }
-    if (Trim(text) != header) known = ReadRows(record.cell, file);
+    if (Trim(text) != header) known = ReadRows(cell, file);
     if (!text.ends_with('\n')) text += '\n';
   }
 
   std::int64_t added = 0;
   for (const Finding& finding : findings) {
     if (!known.insert(finding.q).second) continue;
-    const auto [a, b] = record.cell.BodyNames(finding.pair);
+    const auto [a, b] = cell.BodyNames(finding.pair);
     text += fmt::format("{},{},{},{},{},{}\n", fmt::join(finding.q, ","), CsvField(finding.id),
                         NameOf(finding.envelope), NameOf(finding.cause), CsvField(a), CsvField(b));
     ++added;

@@ -63,7 +63,7 @@ std::string AnswerCycle(const nearmiss_monitor& monitor, void* instance, const C
 
 void ServeMonitorPlugin(const Campaign& campaign, int channel) {
   const MotionSettings& settings = *campaign.motion;
-  std::filesystem::current_path(MonitorFolder(campaign));
+  std::filesystem::current_path(std::filesystem::absolute(campaign.file).parent_path());
   const nearmiss_monitor& monitor = LoadMonitor(settings.source.library);
   const std::vector<const char*> joints = NamePointers(campaign.cell.joints);
   const std::vector<const char*> bodies = NamePointers(campaign.cell.bodies);

@@ -17,27 +17,27 @@ namespace {
 // Seconds: what a time loses on a clock that counts from 1970.
 constexpr double kClockRounding = 1e-6;
 
-bool FailsNeedlessStops(const PartRecord& record) {
-  return std::ranges::any_of(record.assessment.criteria, [](const Criterion& row) {
+bool FailsNeedlessStops(const std::vector<Criterion>& criteria) {
+  return std::ranges::any_of(criteria, [](const Criterion& row) {
     return row.id == "MOTION-NEEDLESS" &&
            (row.result == Result::kFailed || row.result == Result::kInconclusive);
   });
 }
 
 bool IsFaulty(const ScenarioRecord& scenario, const MotionWitness& witness,
-              const MotionLimits& limits, const PartRecord& record) {
+              const MotionLimits& limits, const std::vector<Criterion>& criteria) {
   if (scenario.checker) return witness.fault != MotionFault::kNoFault;
   // The bound also covers a clearance that is not proven, and logs that name no such fault.
   const std::optional<double>& least = witness.outcomes[kWorstCase].least_bound;
   return witness.fault >= MotionFault::kUndecided ||
          (least && limits.min_clearance && *least < *limits.min_clearance) ||
-         (witness.fault == MotionFault::kNeedlessStop && FailsNeedlessStops(record));
+         (witness.fault == MotionFault::kNeedlessStop && FailsNeedlessStops(criteria));
 }
 
 template <class Visit>
-void ForEachMotionWitness(const PartRecord& record, Visit visit) {
-  if (!record.motion) return;
-  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+void ForEachMotionWitness(const MotionRecord* motion, Visit visit) {
+  if (motion == nullptr) return;
+  for (const ScenarioRecord& scenario : motion->scenarios) {
     for (const MotionWitness& witness : scenario.witnesses) visit(scenario, witness);
   }
 }
@@ -77,7 +77,7 @@ class MotionReplayer {
     runner.Keep(*again, 0);
     const MotionWitness& witness = again->judged.witness;
     const std::string story = Wrap(witness.story, "  ", "  ");
-    if (IsFaulty(logged_scenario, witness, campaign_.motion->limits, record_)) {
+    if (IsFaulty(logged_scenario, witness, campaign_.motion->limits, record_.assessment.criteria)) {
       const MotionFault fault =
           witness.fault == MotionFault::kNoFault ? MotionFault::kUndecided : witness.fault;
       return {
@@ -87,7 +87,7 @@ class MotionReplayer {
     if (again->judged.figures.counts.cut_short > 0) {
       return {"is cut short by the scenario's duration\n", true};
     }
-    if (!IsFaulty(logged_scenario, logged, record_.motion->limits, record_))
+    if (!IsFaulty(logged_scenario, logged, record_.motion->limits, record_.assessment.criteria))
       return {"has no fault\n" + story};
     const std::optional<CheckerResults>& asked = again->judged.figures.checker;
     const bool has_no_test = scenario.kind == ScenarioKind::kChecker && asked &&
@@ -170,18 +170,19 @@ class MotionReplayer {
 
 }  // namespace
 
-std::vector<std::string> MotionWitnessIds(const PartRecord& record) {
+std::vector<std::string> MotionWitnessIds(const MotionRecord* motion) {
   std::vector<std::string> ids;
-  ForEachMotionWitness(record, [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
+  ForEachMotionWitness(motion, [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
     ids.push_back(scenario.WitnessId(witness));
   });
   return ids;
 }
 
-std::vector<std::string> FaultyMotionIds(const PartRecord& record) {
+std::vector<std::string> FaultyMotionIds(const MotionRecord* motion,
+                                         const std::vector<Criterion>& criteria) {
   std::vector<std::string> ids;
-  ForEachMotionWitness(record, [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
-    if (IsFaulty(scenario, witness, record.motion->limits, record))
+  ForEachMotionWitness(motion, [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
+    if (IsFaulty(scenario, witness, motion->limits, criteria))
       ids.push_back(scenario.WitnessId(witness));
   });
   return ids;
@@ -191,20 +192,22 @@ MotionReplay ReplayMotions(const PreparedCell& prepared, const PartRecord& recor
                            const std::vector<std::string>& ids) {
   MotionReplayer replayer(prepared, record);
   MotionReplay all;
-  ForEachMotionWitness(record, [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
-    const std::string id = scenario.WitnessId(witness);
-    if (std::ranges::count(ids, id) == 0) return;
-    const MotionReplay one = replayer.Replay(scenario, witness);
-    all.text += fmt::format("{}  {}", Printable(id), one.text);
-    all.stands = all.stands || one.stands;
-  });
+  ForEachMotionWitness(record.motion.get(),
+                       [&](const ScenarioRecord& scenario, const MotionWitness& witness) {
+                         const std::string id = scenario.WitnessId(witness);
+                         if (std::ranges::count(ids, id) == 0) return;
+                         const MotionReplay one = replayer.Replay(scenario, witness);
+                         all.text += fmt::format("{}  {}", Printable(id), one.text);
+                         all.stands = all.stands || one.stands;
+                       });
   return all;
 }
 
-MotionReplay UnreplayedMotionCriteria(const PartRecord& record) {
+MotionReplay UnreplayedMotionCriteria(const MotionRecord* motion,
+                                      const std::vector<Criterion>& criteria) {
   MotionReplay all;
-  const bool has_faulty_motion = !FaultyMotionIds(record).empty();
-  for (const Criterion& row : record.assessment.criteria) {
+  const bool has_faulty_motion = !FaultyMotionIds(motion, criteria).empty();
+  for (const Criterion& row : criteria) {
     if (!row.id.starts_with("MOTION") || row.result != Result::kFailed) continue;
     const bool is_of_whole_run = row.id.starts_with("MOTION-CYCLE") || row.id == "MOTION-REPLAN";
     if (has_faulty_motion && !is_of_whole_run) continue;

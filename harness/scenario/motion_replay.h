@@ -8,10 +8,13 @@
 
 namespace nearmiss {
 
+// `motion` is a part's, and null if it has none. `criteria` are its requirements table.
+
 /// The identifiers of all the motions that the record keeps.
-[[nodiscard]] std::vector<std::string> MotionWitnessIds(const PartRecord& record);
+[[nodiscard]] std::vector<std::string> MotionWitnessIds(const MotionRecord* motion);
 /// Of those that count against one of its criteria.
-[[nodiscard]] std::vector<std::string> FaultyMotionIds(const PartRecord& record);
+[[nodiscard]] std::vector<std::string> FaultyMotionIds(const MotionRecord* motion,
+                                                       const std::vector<Criterion>& criteria);
 
 struct MotionReplay {
   std::string text;
@@ -23,6 +26,7 @@ struct MotionReplay {
                                          const std::vector<std::string>& ids);
 
 /// Names the failed criteria on motion that no kept motion stands for, such as the cycle time.
-[[nodiscard]] MotionReplay UnreplayedMotionCriteria(const PartRecord& record);
+[[nodiscard]] MotionReplay UnreplayedMotionCriteria(const MotionRecord* motion,
+                                                    const std::vector<Criterion>& criteria);
 
 }  // namespace nearmiss

@@ -70,14 +70,14 @@ std::int64_t Scenarios::units() const {
   return units;
 }
 
-bool Scenarios::HoldFor(const Campaign& other) const {
+bool Scenarios::HoldFor(const CheckerSettings& other) const {
   if (tools_ && tools_->settings.HasCheckerScenario()) return false;
   if (!tools_ || !tools_->settings.HasMonitoredScenario()) return true;
   const auto model_of = [](const CheckerSettings& checker) {
     return std::tuple(checker.IsUsersOwn(), checker.kind->meshes == MeshUse::kSurface,
                       checker.padding);
   };
-  return model_of(tools_->campaign.checker) == model_of(other.checker);
+  return model_of(tools_->campaign.checker) == model_of(other);
 }
 
 std::shared_ptr<const MotionUnit> Scenarios::Run(std::int64_t unit) const {

@@ -20,7 +20,7 @@ class Scenarios {
   [[nodiscard]] std::int64_t units() const;
   /// Whether the results also hold for `other`, which is another checker in the same phase. A
   /// monitor's depend on what its checker makes of the model.
-  [[nodiscard]] bool HoldFor(const Campaign& other) const;
+  [[nodiscard]] bool HoldFor(const CheckerSettings& other) const;
 
   /// Callable from many threads. @throws exact::AuditFailure if the auditor disagrees with the
   /// oracle, and another std::runtime_error if the run cannot go on.

@@ -91,7 +91,8 @@ class UsersUnderTest final : public TestedMonitor {
       child_ = std::make_unique<ChildProcess>(plugin_server_);
       return;
     }
-    child_ = std::make_unique<ChildProcess>(settings_.source.command, MonitorFolder(campaign_));
+    child_ = std::make_unique<ChildProcess>(
+        settings_.source.command, std::filesystem::absolute(campaign_.file).parent_path());
     child_->Send(NamesLine("joints", campaign_.cell.joints) +
                  NamesLine("bodies", campaign_.cell.bodies));
   }
@@ -140,10 +141,6 @@ class UsersUnderTest final : public TestedMonitor {
 };
 
 }  // namespace
-
-std::filesystem::path MonitorFolder(const Campaign& campaign) {
-  return std::filesystem::absolute(campaign.file).parent_path();
-}
 
 std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& prototype) {
   return std::make_unique<RuntimeUnderTest>(prototype);

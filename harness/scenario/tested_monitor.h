@@ -45,7 +45,4 @@ class TestedMonitor {
 /// Loads the plugin, and answers the line protocol for it. For a forked child.
 void ServeMonitorPlugin(const Campaign& campaign, int channel);
 
-/// The campaign file's folder.
-[[nodiscard]] std::filesystem::path MonitorFolder(const Campaign& campaign);
-
 }  // namespace nearmiss

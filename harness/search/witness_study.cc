@@ -299,15 +299,16 @@ class WitnessAnalysis {
 
 }  // namespace
 
-std::int64_t MostStudies(const SearchSettings& settings, const PartRecord& planned) {
+std::int64_t MostStudies(const SearchSettings& settings, const std::vector<SamplerRecord>& samplers,
+                         std::size_t joints) {
   // What shrinking a witness and finding its spans takes, on two Pandas.
   constexpr double kQueriesPerJoint = 32;
   constexpr double kAny = 1e15;
   auto queries = static_cast<double>(settings.study_queries);
-  for (const SamplerRecord& sampler : planned.statistics.samplers)
+  for (const SamplerRecord& sampler : samplers)
     queries += settings.study_queries_per_sample * static_cast<double>(sampler.planned);
-  return static_cast<std::int64_t>(std::min(
-      queries / (kQueriesPerJoint * static_cast<double>(planned.cell.joints.size())), kAny));
+  return static_cast<std::int64_t>(
+      std::min(queries / (kQueriesPerJoint * static_cast<double>(joints)), kAny));
 }
 
 bool StudyWitnesses(const PreparedCell& prepared, std::span<Finding> findings,

@@ -7,7 +7,9 @@ namespace nearmiss {
 
 /// How many findings the campaign's budget lets a run study. It depends on the plan alone, so that
 /// shards, resumed runs and unbroken ones study the same.
-[[nodiscard]] std::int64_t MostStudies(const SearchSettings& settings, const PartRecord& planned);
+[[nodiscard]] std::int64_t MostStudies(const SearchSettings& settings,
+                                       const std::vector<SamplerRecord>& samplers,
+                                       std::size_t joints);
 
 /// Sets the `study` of each finding that lacks one, on all threads and in their order, and calls
 /// `on_study` after each, from one thread at a time. Their witnesses must be measured. A study
