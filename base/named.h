@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 
 /// The position of the item with this name, or -1.
@@ -17,10 +19,7 @@ template <class Named>
 
 template <class Named>
 [[nodiscard]] std::vector<std::string> NamesOf(const std::vector<Named>& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const Named& item : items) names.push_back(item.name);
-  return names;
+  return Transformed(items, [](const Named& item) { return std::string(item.name); });
 }
 
 }  // namespace nearmiss

@@ -1,6 +1,7 @@
 #include "harness/api/run.h"
 
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "harness/api/internal.h"
 #include "harness/run/session.h"
 
@@ -47,9 +48,7 @@ RunResult Merge(const std::vector<std::filesystem::path>& shards, const std::fil
   return Supervised(control, [&]() -> RunResult {
     if (shards.empty())
       throw InputError({"nearmiss merge"}, "there is no shard; name each one's log");
-    std::vector<std::filesystem::path> logs(shards.size());
-    std::ranges::transform(shards, logs.begin(), api::LogIn);
-    const SessionResult merged = MergeShards(logs, out, overwrite);
+    const SessionResult merged = MergeShards(Transformed(shards, api::LogIn), out, overwrite);
     return api::ResultOf(merged.record, merged.folder);
   });
 }

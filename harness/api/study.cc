@@ -4,6 +4,7 @@
 
 #include "base/supervision.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "harness/api/internal.h"
 #include "harness/study/variation.h"
 #include "reports/chapters/variation.h"
@@ -101,14 +102,8 @@ VariationResult Study(const CampaignSource& source, const Variation& variation,
     const auto [record, folder] =
         RunVariation(read, {variation.key, variation.values, options.out, options.overwrite},
                      {options.time_limit.value_or(kInfinity)});
-    VariationResult result{{},
-                           record.best,
-                           record.stop_reason,
-                           RenderVariationText(record),
-                           VariationJson(record),
-                           folder / kVariationPage};
-    std::ranges::transform(record.values, std::back_inserter(result.rows), PublicRow);
-    return result;
+    return {Transformed(record.values, PublicRow), record.best,           record.stop_reason,
+            RenderVariationText(record),           VariationJson(record), folder / kVariationPage};
   });
 }
 

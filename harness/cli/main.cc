@@ -8,6 +8,7 @@
 #include "base/input_error.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
+#include "base/transformed.h"
 #include "base/version.h"
 #include "harness/cli/command_line.h"
 #include "harness/cli/console.h"
@@ -116,9 +117,7 @@ class Program final : private CommandLine {
   void AddReference(const char* flag, const char* help,
                     std::string (*write)(const std::vector<CommandHelp>&)) {
     const auto print = [this, write] {
-      std::vector<CommandHelp> commands;
-      std::ranges::transform(commands_, std::back_inserter(commands), &Subcommand::help);
-      std::cout << write(commands);
+      std::cout << write(Transformed(commands_, &Subcommand::help));
       throw CLI::Success();
     };
     app_.add_flag_callback(flag, print, help)->trigger_on_parse();

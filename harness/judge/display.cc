@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 namespace {
 
@@ -43,9 +45,8 @@ DisplayMesh Simplify(const TriangleMesh& mesh, std::size_t most_triangles) {
 
 /// The most triangles that any one mesh may keep, so that small meshes stay whole.
 std::size_t LargestShare(const std::vector<const TriangleMesh*>& meshes) {
-  std::vector<std::size_t> sizes;
-  sizes.reserve(meshes.size());
-  for (const TriangleMesh* mesh : meshes) sizes.push_back(mesh->triangles.size());
+  std::vector<std::size_t> sizes =
+      Transformed(meshes, [](const TriangleMesh* mesh) { return mesh->triangles.size(); });
   std::ranges::sort(sizes);
   std::size_t left = kTriangleBudget;
   for (std::size_t i = 0; i < sizes.size(); ++i) {

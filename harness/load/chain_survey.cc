@@ -6,6 +6,7 @@
 
 #include "base/figures.h"
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "harness/load/motion_gap.h"
 #include "model/geometry/chain_gap.h"
 #include "reports/record/chain_record.h"
@@ -55,9 +56,7 @@ void FindBranches(const Setting& top, const Cell& cell, const Branches& branches
 }
 
 void AssumeClosure(const ChainRecord& chain, Inputs& inputs) {
-  std::vector<std::string> about;
-  about.reserve(chain.payloads.size());
-  for (const HeldByTwo& held : chain.payloads) about.push_back(held.payload);
+  const std::vector<std::string> about = Transformed(chain.payloads, &HeldByTwo::payload);
   const std::string text =
       fmt::format("The chain through {} closed from {} of {}, on {}", about.front(),
                   FormatCount(chain.closed), CountOf(chain.starts, "random start"),

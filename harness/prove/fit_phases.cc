@@ -77,9 +77,7 @@ CampaignParts FirstCheckerParts(CampaignParts parts) {
 
 std::vector<FitPhase> PrepareFitPhases(CampaignParts parts) {
   for (const Campaign& part : parts) RequireSameLinks(parts.front(), part);
-  std::vector<std::vector<Joint>> ranges;
-  ranges.reserve(parts.size());
-  for (const Campaign& part : parts) ranges.push_back(part.cell.joints);
+  const auto ranges = Transformed(parts, [](const Campaign& part) { return part.cell.joints; });
   std::vector<FitPhase> phases;
   for (Campaign& part : parts) {
     const auto truth = exact::MakeExactCell(part.cell, part.oracle.cylinder_tolerance);

@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/input_error.h"
+#include "base/named.h"
 #include "base/supervision.h"
 #include "harness/judge/new_record.h"
 #include "harness/prove/prove.h"
@@ -30,9 +31,7 @@ std::string WitnessTable(const RunRecord& run) {
   std::string rows;
   std::set<std::vector<double>> listed;
   for (const PartRecord& part : run.parts) {
-    std::vector<std::string> names;
-    names.reserve(part.cell.joints.size());
-    for (const JointRecord& joint : part.cell.joints) names.push_back(CsvField(joint.name));
+    const std::vector<std::string> names = Transformed(NamesOf(part.cell.joints), CsvField);
     const std::string own = fmt::format("{}\n", fmt::join(names, ","));
     if (rows.empty()) header = own;
     if (own != header) continue;
@@ -63,9 +62,8 @@ WrittenProof ProveCampaign(CampaignParts parts, const std::optional<std::filesys
   Output(folder, inputs).Reserve(ProofFileNames(parts.size()));
 
   const std::deque<PreparedCell> prepared = PrepareParts(std::move(parts));
-  std::vector<PartRecord> records;
-  records.reserve(prepared.size());
-  for (const PreparedCell& part : prepared) records.push_back(BeginRecord(part.campaign, {}));
+  std::vector<PartRecord> records = Transformed(
+      prepared, [](const PreparedCell& part) { return BeginRecord(part.campaign, {}); });
   ThrowIfStopped();
   KeepWork();
   bool is_finished = true;

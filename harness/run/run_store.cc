@@ -6,6 +6,7 @@
 #include "base/input_error.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "harness/run/pipeline.h"
 #include "reports/compare/campaign_changes.h"
 
@@ -74,10 +75,7 @@ RunRecord RecordOfWork(const StoredWork& work, const Ending& ending) {
 }
 
 std::vector<PartRecord> RecordsOf(const Plan& plan) {
-  std::vector<PartRecord> records;
-  records.reserve(plan.parts.size());
-  for (const PlannedPart& part : plan.parts) records.push_back(part.record);
-  return records;
+  return Transformed(plan.parts, &PlannedPart::record);
 }
 
 std::optional<std::string> FindMismatch(const std::vector<PartRecord>& before, const Plan& now) {

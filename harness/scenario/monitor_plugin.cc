@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/child_process.h"
+#include "base/transformed.h"
 #include "harness/scenario/tested_monitor.h"
 #include "oracles/api/nearmiss_monitor.h"
 
@@ -31,10 +32,7 @@ const nearmiss_monitor& LoadMonitor(const std::filesystem::path& file) {
 
 template <class Named>
 std::vector<const char*> NamePointers(const std::vector<Named>& items) {
-  std::vector<const char*> names;
-  names.reserve(items.size());
-  for (const Named& item : items) names.push_back(item.name.c_str());
-  return names;
+  return Transformed(items, [](const Named& item) { return item.name.c_str(); });
 }
 
 /// `fields` is at the comma before the first number of a cycle's line.

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "harness/judge/judge.h"
 #include "harness/search/actual_deflection.h"
 #include "model/settings/search_settings.h"
@@ -128,10 +129,7 @@ class WitnessAnalysis {
       MissInStudy& kept = worst.emplace(met.finding, met).first->second;
       if (met.shortfall.value_or(kInfinity) > kept.shortfall.value_or(kInfinity)) kept = met;
     }
-    std::vector<MissInStudy> misses;
-    misses.reserve(worst.size());
-    for (auto& entry : worst) misses.push_back(std::move(entry.second));
-    return misses;
+    return Transformed(worst, [](auto& entry) { return std::move(entry.second); });
   }
 
   [[nodiscard]] bool IsPairHazard(const JointValues& q) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/transformed.h"
 #include "model/io/node.h"
 
 namespace nearmiss {
@@ -106,10 +107,7 @@ std::vector<std::string> DifferingKeys(const Campaign& one, const Campaign& othe
   std::map<std::string, std::string> unmatched;
   std::ranges::set_symmetric_difference(values_of(one), values_of(other),
                                         std::inserter(unmatched, unmatched.end()));
-  std::vector<std::string> keys;
-  keys.reserve(unmatched.size());
-  for (const auto& entry : unmatched) keys.push_back(entry.first);
-  return keys;
+  return KeysOf(unmatched);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/input_error.h"
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "harness/run/pipeline.h"
 #include "harness/run/run_folder.h"
 #include "harness/run/run_store.h"
@@ -111,10 +112,8 @@ bool CountSharedWork(const std::vector<Stream>& streams, const JobTallies& talli
 }
 
 std::vector<VariedValue> RowsOf(const std::deque<ValueRun>& runs, const std::string& problem) {
-  std::vector<VariedValue> rows;
-  rows.reserve(runs.size());
-  for (const ValueRun& run : runs) rows.push_back(run.Row(problem.empty() ? kOutOfTime : problem));
-  return rows;
+  return Transformed(
+      runs, [&](const ValueRun& run) { return run.Row(problem.empty() ? kOutOfTime : problem); });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/suggest.h"
+#include "base/transformed.h"
 #include "model/geometry/pose.h"
 #include "model/io/plausibility.h"
 
@@ -74,9 +75,7 @@ std::vector<Setting> Setting::Items(std::size_t count) const {
 
 std::vector<Setting> Setting::Entries() const {
   if (!IsTable()) Expected("a table");
-  std::vector<Setting> entries;
-  for (Node& entry : node_->children) entries.push_back(Child(entry));
-  return entries;
+  return Transformed(node_->children, [&](Node& entry) { return Child(entry); });
 }
 
 std::vector<Setting> Setting::OneOrMany() const {

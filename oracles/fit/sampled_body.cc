@@ -225,10 +225,7 @@ std::vector<Eigen::Vector3d> SampledBody::PointsOutside(std::span<const Shape> m
       open.push_back({middle, t[1], t[2]});
     }
   }
-  std::vector<Eigen::Vector3d> points;
-  points.reserve(furthest.size());
-  for (const auto& entry : furthest) points.push_back(entry.second.p);
-  return points;
+  return Transformed(furthest, [](const auto& entry) { return entry.second.p; });
 }
 
 std::vector<Standoff> SampledBody::PointsAround(int count, double gap) const {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/motion_record.h"
 
@@ -99,11 +100,9 @@ Blocks EventTable(const CellRecord& cell, const MotionWitness& witness, std::siz
 
 /// Numbers only, so that no user's text stands inside a script.
 Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
-  std::vector<std::string> absent;
-  absent.reserve(witness.absent.size());
-  for (const std::vector<int>& bodies : witness.absent) {
-    absent.push_back(fmt::format("[{}]", fmt::join(bodies, ",")));
-  }
+  const std::vector<std::string> absent = Transformed(
+      witness.absent,
+      [](const std::vector<int>& bodies) { return fmt::format("[{}]", fmt::join(bodies, ",")); });
   std::vector<std::string> levels;
   levels.reserve(witness.levels.size());
   for (const auto& [time, level] : witness.levels) {

@@ -6,6 +6,7 @@
 
 #include "base/figures.h"
 #include "base/quoting.h"
+#include "base/transformed.h"
 #include "reports/record/confidence.h"
 #include "reports/record/motion_record.h"
 
@@ -13,10 +14,7 @@ namespace nearmiss::reports {
 
 std::vector<const PartRecord*> LoggedRun::Parts() const {
   if (!covers_all) return {&record};
-  std::vector<const PartRecord*> parts;
-  parts.reserve(whole.parts.size());
-  for (const PartRecord& part : whole.parts) parts.push_back(&part);
-  return parts;
+  return Transformed(whole.parts, [](const PartRecord& part) { return &part; });
 }
 
 std::size_t IndexOf(const RunRecord& run, const PartRecord& part) {
@@ -40,8 +38,7 @@ std::string ShortNames(const RunRecord& run, const std::vector<const PartRecord*
     if (!names.front().empty() && std::ranges::count_if(run.parts, is_named) == std::ssize(parts))
       return fmt::to_string(fmt::join(names, "; "));
   }
-  names.clear();
-  for (const PartRecord* part : parts) names.push_back(ShortName(*part));
+  names = Transformed(parts, [](const PartRecord* part) { return ShortName(*part); });
   return fmt::to_string(fmt::join(names, "; "));
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/figures.h"
+#include "base/transformed.h"
 #include "reports/fixes/topics.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/run_record.h"
@@ -41,9 +42,8 @@ std::string CommonName(const CellRecord& cell, const std::set<int>& bodies) {
 
 /// " (left, right)", or nothing for one body.
 std::string RobotsOf(const CellRecord& cell, const std::set<int>& bodies) {
-  std::vector<std::string> robots;
-  robots.reserve(bodies.size());
-  for (const int body : bodies) robots.push_back(RobotAndLink(cell.bodies[body]).first);
+  const auto robots =
+      Transformed(bodies, [&](int body) { return RobotAndLink(cell.bodies[body]).first; });
   return bodies.size() == 1 ? "" : fmt::format(" ({})", fmt::join(robots, ", "));
 }
 

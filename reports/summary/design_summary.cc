@@ -1,3 +1,4 @@
+#include "base/transformed.h"
 #include "reports/fixes/fixes.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/search_record.h"
@@ -9,9 +10,7 @@ namespace {
 using DesignNode = nlohmann::ordered_json;
 
 DesignNode FixJson(const std::vector<Finding>& findings, const Fix& fix) {
-  std::vector<std::string> ids;
-  ids.reserve(fix.findings.size());
-  for (const int index : fix.findings) ids.push_back(findings[index].id);
+  const auto ids = Transformed(fix.findings, [&](int index) { return findings[index].id; });
   return {{"action", fix.action}, {"about", fix.about},
           {"amount", fix.amount}, {"findings", ids},
           {"misses", fix.misses}, {"false_alarms", fix.false_alarms},

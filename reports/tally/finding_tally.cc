@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 namespace {
 
@@ -116,16 +118,12 @@ Finding& FindingTally::Absorb(Finding more) {
 }
 
 std::vector<Finding*> FindingTally::InPlace() {
-  std::vector<Finding*> findings;
-  findings.reserve(findings_.size());
-  for (auto& entry : findings_) findings.push_back(&entry.second);
-  return findings;
+  return Transformed(findings_, [](auto& entry) { return &entry.second; });
 }
 
 std::vector<Finding> FindingTally::Findings() const {
-  std::vector<Finding> findings;
-  findings.reserve(findings_.size());
-  for (const auto& [key, finding] : findings_) findings.push_back(finding);
+  std::vector<Finding> findings =
+      Transformed(findings_, [](const auto& entry) { return entry.second; });
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     return std::tuple(finding.cause != Cause::kFailure, finding.envelope,
                       finding.count == finding.masked, -finding.shortfall.value_or(kInfinity),

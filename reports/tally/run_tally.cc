@@ -7,6 +7,7 @@
 
 #include "base/figures.h"
 #include "base/quoting.h"
+#include "base/transformed.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/proof_record.h"
 #include "reports/record/run_record.h"
@@ -237,10 +238,8 @@ std::vector<Finding*> RunTally::Findings(int part) {
 }
 
 std::vector<KeptRows> RunTally::SampledRows() {
-  std::vector<KeptRows> rows;
-  rows.reserve(parts_.size());
-  for (const auto& part : parts_) rows.push_back(part->rows.Rows(part->tally.findings().InPlace()));
-  return rows;
+  return Transformed(
+      parts_, [](const auto& part) { return part->rows.Rows(part->tally.findings().InPlace()); });
 }
 
 std::shared_ptr<const ProofRecord>& RunTally::Proof(int part) { return parts_[part]->record.proof; }

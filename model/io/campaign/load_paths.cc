@@ -76,10 +76,7 @@ std::vector<Gearing> FindGearings(const MountedRobot& robot, const Cell& cell) {
                                     robot.links[joints[IndexOf(joints, joint.mimic->leader)].child],
                                     std::abs(joint.mimic->multiplier)});
   }
-  std::vector<Gearing> gearings;
-  gearings.reserve(by_depth.size());
-  for (const auto& entry : by_depth) gearings.push_back(entry.second);
-  return gearings;
+  return Transformed(by_depth, [](const auto& entry) { return entry.second; });
 }
 
 void FollowLoads(const Setting& table, const std::vector<int>& links,

@@ -54,13 +54,10 @@ Thresholds ReadThresholds(const Setting& table, Thresholds thresholds) {
 }
 
 std::vector<int> ReadRobots(const std::vector<Setting>& names, const Cell& cell) {
-  std::vector<int> robots;
-  robots.reserve(names.size());
-  for (const Setting& name : names) {
-    robots.push_back(static_cast<int>(std::ranges::find(cell.robots, name.Choice(cell.robots)) -
-                                      cell.robots.begin()));
-  }
-  return robots;
+  return Transformed(names, [&](const Setting& name) {
+    return static_cast<int>(std::ranges::find(cell.robots, name.Choice(cell.robots)) -
+                            cell.robots.begin());
+  });
 }
 
 Zone ReadZone(const Setting& table, const Cell& cell) {

@@ -88,10 +88,7 @@ std::vector<double> ReadBodyMargins(const Setting& checker, const CellDraft& dra
       own[body] = std::max(own[body].value_or(0), entry.Length());
     }
   }
-  std::vector<double> margins;
-  margins.reserve(own.size());
-  for (const auto& margin : own) margins.push_back(margin.value_or(draft.margin));
-  return margins;
+  return Transformed(own, [&](const auto& margin) { return margin.value_or(draft.margin); });
 }
 
 /// A rule for no pair hides nothing, unless it asks more of one that is only assumed to be allowed.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/campaign/path_sources.h"
 #include "model/io/campaign/track_splines.h"
@@ -85,10 +86,7 @@ class PathReader {
   }
 
   [[nodiscard]] std::vector<Joint> Described(const std::vector<int>& joints) const {
-    std::vector<Joint> described;
-    described.reserve(joints.size());
-    for (const int joint : joints) described.push_back(cell_.joints[joint]);
-    return described;
+    return Transformed(joints, [&](int joint) { return cell_.joints[joint]; });
   }
 
   /// The locked and mimic joints, with their leaders' places among `joints`.

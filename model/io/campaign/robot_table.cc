@@ -27,11 +27,8 @@ namespace nearmiss {
 namespace {
 
 std::vector<std::string> XacroArguments(const Setting& table) {
-  std::vector<std::string> arguments;
-  for (const Setting& entry : table.EntriesOf("xacro_args")) {
-    arguments.push_back(entry.key() + ":=" + entry.Word());
-  }
-  return arguments;
+  return Transformed(table.EntriesOf("xacro_args"),
+                     [](const Setting& entry) { return entry.key() + ":=" + entry.Word(); });
 }
 
 void WarnOfIdleXacroArguments(const Setting& table) {

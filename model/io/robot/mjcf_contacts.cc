@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/suggest.h"
+#include "base/transformed.h"
 
 namespace nearmiss {
 namespace {
@@ -17,11 +18,8 @@ const Value& LookUpContactName(const XmlElement& element, std::string_view attri
                                const std::map<std::string, Value>& known) {
   const std::string& name = element.Text(attribute);
   if (const auto found = known.find(name); found != known.end()) return found->second;
-  std::vector<std::string> names;
-  names.reserve(known.size());
-  for (const auto& entry : known) names.push_back(entry.first);
   element.Fail(fmt::format("has {}=\"{}\", which the file lacks; {}", attribute, name,
-                           names.empty() ? "remove it" : Suggest(name, names)));
+                           known.empty() ? "remove it" : Suggest(name, KeysOf(known))));
 }
 
 class ContactReader {

@@ -9,6 +9,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "model/cell/cell.h"
 #include "model/io/other_formats.h"
 
@@ -232,11 +233,8 @@ void MjcfDocument::ReadClass(const XmlElement& element, DefaultClass& own) {
 const MjcfDocument::DefaultClass& MjcfDocument::ClassNamed(const std::string& name,
                                                            const XmlElement& user) const {
   if (const auto found = classes_.find(name); found != classes_.end()) return found->second;
-  std::vector<std::string> names;
-  names.reserve(classes_.size());
-  for (const auto& entry : classes_) names.push_back(entry.first);
-  user.Fail(
-      fmt::format("names the class \"{}\", which the file lacks; {}", name, Suggest(name, names)));
+  user.Fail(fmt::format("names the class \"{}\", which the file lacks; {}", name,
+                        Suggest(name, KeysOf(classes_))));
 }
 
 std::vector<const XmlElement*> MjcfDocument::Items(std::string_view section) const {

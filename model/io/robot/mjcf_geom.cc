@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "model/cell/cell.h"
 #include "model/geometry/mesh.h"
 #include "model/io/mesh/mesh_file.h"
@@ -118,11 +119,8 @@ const GeomReader::Asset& GeomReader::AssetOf(const XmlElement& geom) {
   const std::string& name = geom.Text("mesh");
   const auto found = assets_.find(name);
   if (found == assets_.end()) {
-    std::vector<std::string> names;
-    names.reserve(assets_.size());
-    for (const auto& entry : assets_) names.push_back(entry.first);
     geom.Fail(fmt::format("names the mesh \"{}\", which no <asset> has; {}", name,
-                          names.empty() ? "add it" : Suggest(name, names)));
+                          assets_.empty() ? "add it" : Suggest(name, KeysOf(assets_))));
   }
   Asset& asset = found->second;
   if (!asset.mesh.data) asset.mesh = ReadMeshAsset(asset.element, inputs_);

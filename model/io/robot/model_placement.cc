@@ -91,11 +91,9 @@ double OuterRadius(const Geometry& geometry) {
 }  // namespace
 
 SideBySide::SideBySide(const ModelDescription& model, const MountedRobot& robot, const Cell& cell) {
-  std::vector<std::optional<Drive>> drives;
-  drives.reserve(model.tree.joints.size());
-  for (const JointDescription& joint : model.tree.joints) {
-    drives.push_back(DriveInModel(&joint, model, robot));
-  }
+  const std::vector<std::optional<Drive>> drives = Transformed(
+      model.tree.joints,
+      [&](const JointDescription& joint) { return DriveInModel(&joint, model, robot); });
   const auto base = CommonBase(model.tree, robot.description);
   std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same spread each time.
   const auto draw = [&](double lower, double upper) {

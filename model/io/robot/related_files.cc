@@ -102,10 +102,7 @@ class RelatedFileSearch {
       root = root.parent_path();
     }
     std::ranges::stable_sort(scored, std::greater(), &decltype(scored)::value_type::first);
-    std::vector<fs::path> files;
-    files.reserve(scored.size());
-    for (const auto& entry : scored) files.push_back(entry.second.lexically_normal());
-    return files;
+    return Transformed(scored, [](const auto& entry) { return entry.second.lexically_normal(); });
   }
 
   /// How many of the names are the robot's links; 0 unless most are. Robots of one maker share many

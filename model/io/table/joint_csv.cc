@@ -24,12 +24,10 @@ std::size_t Checksum(const std::vector<double>& values) {
 
 void NoteUnusedColumns(const CsvLayout& layout, const std::vector<int>& columns,
                        TableNotes& notes) {
-  std::vector<std::string> titles;
-  titles.reserve(columns.size());
-  for (const int column : columns) {
-    titles.push_back(layout.title(column).empty() ? fmt::format("column {}", column + 1)
-                                                  : fmt::format("{:.80}", layout.title(column)));
-  }
+  const std::vector<std::string> titles = Transformed(columns, [&](int column) {
+    return layout.title(column).empty() ? fmt::format("column {}", column + 1)
+                                        : fmt::format("{:.80}", layout.title(column));
+  });
   if (titles.empty()) return;
   notes.push_back({layout.header(),
                    Checked("unused-column", titles,

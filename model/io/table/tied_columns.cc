@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 namespace {
 
@@ -63,12 +65,7 @@ void TiedColumns::Check(const std::vector<std::string>& fields, std::span<const 
   }
 }
 
-std::vector<int> TiedColumns::columns() const {
-  std::vector<int> columns;
-  columns.reserve(ties_.size());
-  for (const Tie& tie : ties_) columns.push_back(tie.column);
-  return columns;
-}
+std::vector<int> TiedColumns::columns() const { return Transformed(ties_, &Tie::column); }
 
 TableNotes TiedColumns::Notes() const {
   TableNotes notes;
