@@ -76,7 +76,7 @@ class ChildProcess {
   double last_timeout_ = 0;
 };
 
-// For the forked side. Both are false once the other side has gone.
+// For blocking descriptors. Both are false on an error, as when the other side has gone.
 [[nodiscard]] bool ReadExactly(int channel, void* bytes, std::size_t size);
 [[nodiscard]] bool WriteExactly(int channel, const void* bytes, std::size_t size);
 

@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 namespace {
 
@@ -84,10 +86,7 @@ Handle TextType() {
 }
 
 std::vector<const char*> Pointers(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-  return pointers;
+  return Transformed(texts, [](const std::string& text) { return text.c_str(); });
 }
 
 Handle ListSpace(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
@@ -374,9 +373,7 @@ std::vector<std::string> Hdf5File::ReadTexts(const std::string& dataset) const {
   std::vector<char*> pointers(rows * columns);
   if (pointers.empty()) return {};
   Check(H5Dread(opened, TextType(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
-  std::vector<std::string> texts(pointers.size());
-  std::ranges::transform(pointers, texts.begin(), TakeText);
-  return texts;
+  return Transformed(pointers, TakeText);
 }
 
 std::string Hdf5File::Sha256Of(const std::string& dataset,

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/child_process.h"
 #include "base/files.h"
 #include "base/supervision.h"
 
@@ -63,14 +64,6 @@ std::optional<CheckedHeader> WholeHeader(std::string_view record_head) {
     if (copy.own_checksum == copy.Checksum()) return copy;
   }
   return std::nullopt;
-}
-
-void WriteAll(int descriptor, std::string_view bytes, const fs::path& file) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) ThrowUnwritable(file);
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
-  }
 }
 
 /// A checksum follows the contents, since a wrong count would be worse than none.
@@ -310,7 +303,7 @@ std::string JournalWriter::Encode(const UnitRun& units, const SampleColumns& row
 }
 
 void JournalWriter::Append(std::string_view encoded) {
-  WriteAll(rows_, encoded, rows_path_);
+  if (!WriteExactly(rows_, encoded.data(), encoded.size())) ThrowUnwritable(rows_path_);
   bytes_ += encoded.size();
 }
 

@@ -15,9 +15,8 @@ class LogWriter {
   /// Writes a part other than the first into its group.
   LogWriter(Hdf5File group, const PartRecord& record);
 
-  /// Units must come in order.
-  void Append(const JudgedUnit& unit);
   /// The rows of the sampler's next `samples`, with each `index` counted from the first of those.
+  /// They must come in order.
   void Append(std::int64_t sampler, std::int64_t samples, SampleColumns& rows);
 
   /// Adds the first part's findings and statistics, the run's verdict and the digest, and closes
