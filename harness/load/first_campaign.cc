@@ -6,6 +6,7 @@
 
 #include "base/figures.h"
 #include "base/quoting.h"
+#include "base/transformed.h"
 #include "model/io/node.h"
 #include "model/io/other_formats.h"
 #include "model/io/robot/related_files.h"
@@ -20,8 +21,9 @@ namespace fs = std::filesystem;
 // A pair that is clear in 1% of configurations passes for always touching with a chance of 2e-9.
 constexpr int kTouchSamples = 2000;
 
-/// Each as TOML. An SRDF's claim that a pair never collides is left for the run to refute.
-std::vector<std::string> PairsThatAlwaysTouch(const Campaign& campaign) {
+/// The names of each one's bodies. An SRDF's claim that a pair never collides is left for the run
+/// to refute.
+std::vector<std::vector<std::string>> PairsThatAlwaysTouch(const Campaign& campaign) {
   const Cell& cell = campaign.cell;
   std::vector<int> touching;
   for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
@@ -40,13 +42,9 @@ std::vector<std::string> PairsThatAlwaysTouch(const Campaign& campaign) {
   }
   // Then the robot is at fault, as with meshes in millimetres, and no pair would be left.
   if (touching.size() == cell.pairs.size()) return {};
-  std::vector<std::string> pairs;
-  pairs.reserve(touching.size());
-  for (const int pair : touching) {
-    pairs.push_back(
-        ToTomlList({cell.bodies[cell.pairs[pair].a].name, cell.bodies[cell.pairs[pair].b].name}));
-  }
-  return pairs;
+  return Transformed(touching, [&](int pair) {
+    return std::vector{cell.bodies[cell.pairs[pair].a].name, cell.bodies[cell.pairs[pair].b].name};
+  });
 }
 
 /// Takes the first choice with which the robot loads, and says why it passed over any before it.
@@ -147,7 +145,8 @@ max_false_negatives = 0
 
 CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges changes) {
   CampaignParts parts = ReadRobotCampaign(files, changes);
-  const std::vector<std::string> touching = PairsThatAlwaysTouch(parts.front());
+  const std::vector<std::vector<std::string>> names = PairsThatAlwaysTouch(parts.front());
+  const std::vector<std::string> touching = Transformed(names, ToTomlList);
   if (touching.empty()) return parts;
   for (const std::string& pair : touching) changes.overrides.push_back("pairs.allow.+=" + pair);
   parts = ReadRobotCampaign(files, changes);
@@ -158,6 +157,7 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
            "If that is by design, say so in the SRDF, or in the file that nearmiss init writes.",
            fmt::format("[[pairs.also]]\nallow = [{}]", fmt::join(touching, ", ")));
   for (Campaign& part : parts) {
+    part.notes.always_touching.insert(names.begin(), names.end());
     part.assumptions.push_back(doubt);
     part.warnings.push_back(fmt::format("{}: {} They are: {}", files.urdf.string(), doubt.text,
                                         fmt::join(touching, ", ")));
@@ -204,7 +204,7 @@ ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,
 
   const Campaign campaign = ReadRobotCampaign(files, {}).front();
   std::ranges::for_each(campaign.warnings, warn);
-  const std::vector<std::string> touching = PairsThatAlwaysTouch(campaign);
+  const std::vector<std::string> touching = Transformed(PairsThatAlwaysTouch(campaign), ToTomlList);
   const RobotSources& sources = campaign.notes.sources.front();
   return {
       fmt::format(

@@ -47,14 +47,10 @@ InspectedFrames FramesOf(const Campaign& campaign) {
 }
 
 /// A bare robot's campaign allows the pairs that always touch, but nobody has declared those.
-void MarkAlwaysTouching(const Campaign& campaign, std::vector<PairRow>& rows) {
-  for (const Assumption& doubt : campaign.assumptions) {
-    if (doubt.kind != "always-touching") continue;
-    for (PairRow& row : rows) {
-      const std::string entry = ToTomlList({row.bodies[0], row.bodies[1]});
-      if (row.status == "allow" && doubt.campaign_lines.find(entry) != std::string::npos)
-        row = {row.bodies, kAssumedStatus, "always touching"};
-    }
+void MarkAlwaysTouching(const CellNotes& notes, std::vector<PairRow>& rows) {
+  for (PairRow& row : rows) {
+    if (row.status == "allow" && notes.always_touching.contains({row.bodies[0], row.bodies[1]}))
+      row = {row.bodies, kAssumedStatus, "always touching"};
   }
 }
 
@@ -77,7 +73,7 @@ std::int64_t ExportPairs(const CampaignParts& parts, const std::filesystem::path
   for (const Campaign& part : parts) {
     ThrowIfCancelled();
     of_parts.emplace_back(part.phase, PairRowsOf(part.resolved_text, part.cell));
-    MarkAlwaysTouching(part, of_parts.back().second);
+    MarkAlwaysTouching(part.notes, of_parts.back().second);
   }
   const std::vector<PairRow> rows = JoinPairRows(of_parts);
   Output::WriteNamed(file, InputPaths(parts.front().file, parts.front().inputs),

@@ -47,6 +47,8 @@ struct CellNotes {
   std::set<std::pair<int, int>> assumed_allowed;
   /// Pairs that would be among those, but that the campaign or an SRDF asks to have checked.
   std::set<std::pair<int, int>> enabled;
+  /// By their bodies' names: those that a bare robot's campaign allows, since they always touch.
+  std::set<std::vector<std::string>> always_touching;
   /// Pairs that `pairs.check` names.
   std::set<std::pair<int, int>> checked;
   /// By body: its model against its robot's own links, where that is not `Body::model`.
