@@ -1,5 +1,6 @@
 #include "base/child_process.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
@@ -8,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -15,8 +17,10 @@
 #include <utility>
 
 #include "base/orphan_guard.h"
+#include "base/stopwatch.h"
 #include "base/supervision.h"
-#include "base/tool.h"
+#include "base/text.h"
+#include "base/transformed.h"
 
 namespace nearmiss {
 
@@ -53,6 +57,20 @@ struct Link {
   int theirs;
 };
 
+/// Starts a command, whose descriptors and folder `arrange` sets. Returns the error's number, or 0.
+int Spawn(const std::vector<std::string>& command, const posix_spawnattr_t* attributes,
+          pid_t& child, const std::function<void(posix_spawn_file_actions_t*)>& arrange) {
+  std::vector<char*> words =
+      Transformed(command, [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  words.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  arrange(&actions);
+  const int error = posix_spawnp(&child, words[0], &actions, attributes, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
 /// Appends what there is to read, and closes the descriptor at its end.
 void Drain(int& descriptor, std::string& text) {
   std::array<char, 1U << 16U> buffer;
@@ -80,6 +98,24 @@ ssize_t SendSome(int descriptor, std::string_view bytes) {
   return size;
 }
 
+constexpr std::size_t kLongestComplaint = 600;
+
+/// Whether both streams ended within the limits.
+bool DrainBoth(int& out, int& err, int seconds, std::size_t most_bytes, ToolOutput& output) {
+  constexpr int kPollMilliseconds = 200;
+  const Stopwatch clock;
+  while (out >= 0 || err >= 0) {
+    if (IsStopped() || clock.Seconds() > seconds ||
+        output.out.size() + output.err.size() > most_bytes)
+      return false;
+    std::array waits = {pollfd{out, POLLIN, 0}, pollfd{err, POLLIN, 0}};
+    if (poll(waits.data(), waits.size(), kPollMilliseconds) <= 0) continue;
+    if (waits[0].revents != 0) Drain(out, output.out);
+    if (waits[1].revents != 0) Drain(err, output.err);
+  }
+  return true;
+}
+
 }  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command,
@@ -89,13 +125,6 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   std::swap(input.ours, input.theirs);
   Link output(false);
   Link errors(false);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.theirs, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.theirs, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.theirs, STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.theirs, channel);
-  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t ignored_here;
@@ -103,12 +132,13 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&ignored_here, signal);
   posix_spawnattr_setsigdefault(&attributes, &ignored_here);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  const int error = posix_spawnp(&id_, words[0], &actions, &attributes, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
+  const int error = Spawn(command, &attributes, id_, [&](posix_spawn_file_actions_t* actions) {
+    posix_spawn_file_actions_adddup2(actions, input.theirs, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(actions, errors.theirs, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(actions, errors.theirs, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(actions, output.theirs, channel);
+    if (!folder.empty()) posix_spawn_file_actions_addchdir_np(actions, folder.c_str());
+  });
   posix_spawnattr_destroy(&attributes);
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
@@ -181,10 +211,9 @@ bool ChildProcess::Await(const std::function<bool()>& is_ready, double timeout) 
       last_timeout_ = timeout;
       return false;
     }
-    const Clock::time_point start = Clock::now();
+    const Stopwatch slice;
     Exchange(kSliceMilliseconds);
-    waited += std::min(std::chrono::duration<double>(Clock::now() - start).count(),
-                       2e-3 * kSliceMilliseconds);
+    waited += std::min(slice.Seconds(), 2e-3 * kSliceMilliseconds);
   }
   return true;
 }
@@ -217,10 +246,10 @@ bool ChildProcess::HasUnread() {
 }
 
 bool ChildProcess::Ends(double timeout) {
-  const Clock::time_point start = Clock::now();
+  const Stopwatch clock;
   for (;;) {
     if (server_ ? server_->HasEnded(id_) : HasEnded(id_)) return true;
-    if (std::chrono::duration<double>(Clock::now() - start).count() > timeout) return false;
+    if (clock.Seconds() > timeout) return false;
     taken_ = unread_.size();
     Exchange(1);
   }
@@ -274,6 +303,65 @@ std::string WithErrors(const std::string& how, const ChildProcess& child) {
 
 std::string WithoutErrors(const std::string& text) {
   return text.substr(0, text.find(kErrorsHeading));
+}
+
+std::string OwnProgram(const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  std::vector<fs::path> folders = {fs::read_symlink("/proc/self/exe", unknown).parent_path()};
+  if (Dl_info library{}; dladdr(&kLongestComplaint, &library) != 0) {
+    const fs::path folder = fs::path(library.dli_fname).parent_path();
+    folders.insert(folders.end(), {folder, folder / "../bin"});
+  }
+  for (const fs::path& folder : folders) {
+    if (folder.is_absolute() && fs::exists(folder / name, unknown)) return folder / name;
+  }
+  return name;
+}
+
+int Reap(int child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+std::optional<ToolOutput> RunTool(const std::vector<std::string>& command, const Place& input,
+                                  int seconds, std::size_t most_bytes) {
+  Link out(false);
+  Link err(false);
+  pid_t child = 0;
+  const int error = Spawn(command, nullptr, child, [&](posix_spawn_file_actions_t* actions) {
+    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(actions, out.theirs, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(actions, err.theirs, STDERR_FILENO);
+  });
+  if (error == ENOENT) return std::nullopt;
+  if (error != 0) {
+    throw InputError(input, fmt::format("cannot run {}: {}; check how it is installed", command[0],
+                                        std::generic_category().message(error)));
+  }
+  Close(out.theirs);  // So that reading ends when the child does.
+  Close(err.theirs);
+  ToolOutput output;
+  const bool ended = DrainBoth(out.ours, err.ours, seconds, most_bytes, output);
+  if (!ended) kill(child, SIGKILL);
+  const int status = Reap(child);
+  ThrowIfStopped();
+  if (!ended) {
+    throw InputError(input, fmt::format("{} ran for more than {} s, or printed more than {} MiB; "
+                                        "convert the file beforehand",
+                                        command[0], seconds, most_bytes >> 20U));
+  }
+  output.succeeded = status == 0;
+  output.err.erase(0, output.err.size() - std::min(output.err.size(), kLongestComplaint));
+  output.err = std::string(Trim(output.err));
+  std::ranges::replace(output.err, '\n', ' ');
+  if (output.err.empty() && !output.succeeded) {
+    output.err = WIFSIGNALED(status) ? fmt::format("it crashed, with signal {}", WTERMSIG(status))
+                                     : fmt::format("it ended with exit {}", WEXITSTATUS(status));
+  }
+  return output;
 }
 
 }  // namespace nearmiss

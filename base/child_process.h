@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "base/fork_server.h"
+#include "base/input_error.h"
 
 namespace nearmiss {
 
@@ -51,8 +51,6 @@ class ChildProcess {
   [[nodiscard]] const std::string& errors() const { return errors_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// Moves whatever bytes can move, after waiting for up to this long.
   void Exchange(int milliseconds);
   [[nodiscard]] bool Await(const std::function<bool()>& is_ready, double timeout);
@@ -85,5 +83,24 @@ class ChildProcess {
 
 /// The clause alone, from a text that WithErrors made. Logs store the two as one.
 [[nodiscard]] std::string WithoutErrors(const std::string& text);
+
+struct ToolOutput {
+  bool succeeded = false;
+  std::string out;
+  std::string err;  ///< Its last lines, as one; or how it ended, if it said nothing.
+};
+
+/// Runs a program that converts the file at `input`, without a shell. Empty if it is not installed.
+/// @throws InputError if it runs for more than `seconds`, or prints more than `most_bytes`.
+[[nodiscard]] std::optional<ToolOutput> RunTool(const std::vector<std::string>& command,
+                                                const Place& input, int seconds,
+                                                std::size_t most_bytes);
+
+/// One of the programs that are installed with nearmiss: beside this program, or beside the library
+/// that holds this code, or in that library's ../bin. Failing those, its name, for the PATH.
+[[nodiscard]] std::string OwnProgram(const std::string& name);
+
+/// Waits for a child of this process to end, and returns its wait status.
+int Reap(int child);
 
 }  // namespace nearmiss

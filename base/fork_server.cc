@@ -14,7 +14,6 @@
 #include <system_error>
 
 #include "base/child_process.h"
-#include "base/tool.h"
 
 namespace nearmiss {
 

@@ -9,7 +9,6 @@
 #include <cstdlib>
 
 #include "base/child_process.h"
-#include "base/tool.h"
 
 namespace nearmiss {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <tinyxml2.h>
 
+#include "base/child_process.h"
 #include "base/text.h"
-#include "base/tool.h"
 #include "model/io/other_formats.h"
 
 namespace nearmiss {

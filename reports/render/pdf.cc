@@ -5,10 +5,10 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/child_process.h"
 #include "base/quoting.h"
 #include "base/supervision.h"
 #include "base/text.h"
-#include "base/tool.h"
 #include "reports/render/assets.h"
 #include "reports/render/formats.h"
 

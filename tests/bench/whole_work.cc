@@ -5,7 +5,7 @@
 
 #include <numbers>
 
-#include "base/tool.h"
+#include "base/child_process.h"
 #include "oracles/exact/oracle.h"
 #include "tests/bench/workload.h"
 #include "tests/support/geometry.h"

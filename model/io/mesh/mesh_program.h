@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/tool.h"
+#include "base/child_process.h"
 
 namespace nearmiss {
 
