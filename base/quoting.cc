@@ -60,6 +60,14 @@ std::string TomlQuoted(std::string_view text) {
   return quoted + '"';
 }
 
+std::size_t ClosingQuote(std::string_view text, std::size_t start) {
+  for (std::size_t i = start + 1; i < text.size(); ++i) {
+    if (text[i] == text[start]) return i;
+    if (text[i] == '\\' && text[start] == '"') ++i;
+  }
+  return text.size();
+}
+
 std::string ShellQuoted(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||

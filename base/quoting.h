@@ -16,6 +16,8 @@ namespace nearmiss {
 /// A TOML string.
 [[nodiscard]] std::string TomlQuoted(std::string_view text);
 
+/// Where the TOML string that opens at `start` closes; the text's size if it does not.
+[[nodiscard]] std::size_t ClosingQuote(std::string_view text, std::size_t start);
 /// One word for a POSIX shell.
 [[nodiscard]] std::string ShellQuoted(std::string_view text);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/quoting.h"
 #include "base/supervision.h"
 #include "base/text.h"
 #include "base/transformed.h"
@@ -23,14 +24,11 @@ std::optional<std::size_t> EndOfValue(std::string_view list) {
   const std::string_view start = Trim(list).substr(0, 1);
   if (start.find_first_of("[{\"'") != 0) return std::min(list.find(','), list.size());
   int depth = 0;
-  char quote = 0;
   for (std::size_t i = 0; i < list.size(); ++i) {
     const char c = list[i];
-    if (quote != 0) {
-      if (c == '\\' && quote == '"') ++i;
-      if (c == quote) quote = 0;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
+    if (c == '"' || c == '\'') {
+      i = ClosingQuote(list, i);
+      if (i == list.size()) return std::nullopt;
     } else if (c == '[' || c == '{') {
       ++depth;
     } else if (c == ']' || c == '}') {
@@ -39,7 +37,7 @@ std::optional<std::size_t> EndOfValue(std::string_view list) {
       return i;
     }
   }
-  return depth == 0 && quote == 0 ? std::optional(list.size()) : std::nullopt;
+  return depth == 0 ? std::optional(list.size()) : std::nullopt;
 }
 
 void RequireValues(const Variation& variation) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <sstream>
 
+#include "base/quoting.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/io/other_formats.h"
@@ -29,14 +30,10 @@ void CheckDottedKeys(std::string_view text, Place place) {
     ++place.line;
     const std::string_view line = TakeLine(text);
     int dots = 0;
-    char quote = 0;
-    for (std::size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
+    for (std::size_t i = 0; i < line.size() && line[i] != '#'; ++i) {
       const char c = line[i];
-      if (quote != 0) {
-        if (c == '\\' && quote == '"') ++i;
-        if (c == quote) quote = 0;
-      } else if (c == '"' || c == '\'') {
-        quote = c;
+      if (c == '"' || c == '\'') {
+        i = ClosingQuote(line, i);
       } else if (c == ',' || c == '=') {
         dots = 0;
       } else if (c == '.' && ++dots > kDeepestNesting) {
