@@ -294,9 +294,7 @@ std::vector<Pair> PairsThatAlwaysCount(const Campaign& campaign) {
     for (int cause = 0; cause <= static_cast<int>(Cause::kUnknown); ++cause) {
       for (const Envelope envelope : kEnvelopes) {
         if (waiver.finding ==
-            FindingId(envelope,
-                      {campaign.cell.bodies[pair.a].name, campaign.cell.bodies[pair.b].name},
-                      static_cast<Cause>(cause)))
+            FindingId(envelope, NamesOfPair(campaign.cell, pair), static_cast<Cause>(cause)))
           return true;
       }
     }

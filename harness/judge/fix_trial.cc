@@ -24,10 +24,8 @@ bool CanStandIn(const PreparedCell& prepared, const Body& body) {
   const CheckerSettings& checker = prepared.campaign.checker;
   if (!prepared.checker->abilities().uses_model || (body.fitted && checker.IsUsersOwn()))
     return false;
-  return !body.model.empty() && (checker.kind->meshes == MeshUse::kSolidHull ||
-                                 std::ranges::none_of(body.model, [](const Shape& shape) {
-                                   return std::holds_alternative<Mesh>(shape.geometry);
-                                 }));
+  return !body.model.empty() &&
+         (checker.kind->meshes == MeshUse::kSolidHull || std::ranges::none_of(body.model, IsMesh));
 }
 
 struct Ball {

@@ -82,7 +82,7 @@ std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body) {
   if (HasShapesOfItsOwn(prepared, body)) return {};
   std::vector<Shape> solids = body.model;
   if (prepared.campaign.checker.kind->meshes != MeshUse::kSolidHull) {
-    std::erase_if(solids, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
+    std::erase_if(solids, IsMesh);
   }
   return solids;
 }

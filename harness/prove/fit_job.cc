@@ -131,18 +131,13 @@ bool HasOnlySphereLinks(const Cell& cell) {
   return has_any;
 }
 
-bool HasMesh(const std::vector<Shape>& model) {
-  return std::ranges::any_of(
-      model, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
-}
-
 /// No growth makes a surface meet a body that lies wholly inside it, so for such a checker a link
 /// with a mesh is fitted anew. Returns how many shapes each body loses.
 std::vector<std::int64_t> DropSurfaces(const CheckerSettings& checker, Cell& cell) {
   std::vector<std::int64_t> dropped(cell.bodies.size());
   for (std::size_t i = 0; i < dropped.size() && checker.kind->meshes == MeshUse::kSurface; ++i) {
     Body& body = cell.bodies[i];
-    if (body.kind != BodyKind::kLink || !HasMesh(body.model)) continue;
+    if (body.kind != BodyKind::kLink || std::ranges::none_of(body.model, IsMesh)) continue;
     dropped[i] = std::ssize(body.model);
     body.model.clear();
   }
@@ -235,8 +230,9 @@ void SplitShapes(std::span<FitPhase> phases, std::vector<fit::LinkFit>& fits, Fi
   const auto noisiest = std::ranges::max_element(report.trials, {}, rate_of);
   const FitPhase& phase = phases[noisiest - report.trials.begin()];
   Cell cell = phase.campaign.cell;
-  const bool has_hulls = std::ranges::any_of(
-      cell.bodies, [](const Body& body) { return body.fitted && HasMesh(body.model); });
+  const bool has_hulls = std::ranges::any_of(cell.bodies, [](const Body& body) {
+    return body.fitted && std::ranges::any_of(body.model, IsMesh);
+  });
   if (rate_of(*noisiest) < (has_hulls ? fit::kShareToSplitHull : fit::kShareToSplitOther)) return;
   const std::vector<double> clear = Trial(phase.campaign, phase.truth, kTrainingStream).Clear();
   const std::size_t links = fits.size();

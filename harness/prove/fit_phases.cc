@@ -92,10 +92,6 @@ std::vector<FitPhase> PrepareFitPhases(CampaignParts parts) {
   return phases;
 }
 
-std::array<std::string, 2> NamesOfPair(const Cell& cell, const Pair& pair) {
-  return {cell.bodies[pair.a].name, cell.bodies[pair.b].name};
-}
-
 void ExcludeProven(const std::function<std::int64_t(std::size_t, int)>& boxes,
                    std::span<FitPhase> phases) {
   BeginStep("Proving which pairs may be skipped");

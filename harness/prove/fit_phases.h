@@ -31,8 +31,6 @@ struct FitPhase {
 /// @throws InputError if the phases differ in their robots' links or true shapes.
 [[nodiscard]] std::vector<FitPhase> PrepareFitPhases(CampaignParts parts);
 
-[[nodiscard]] std::array<std::string, 2> NamesOfPair(const Cell& cell, const Pair& pair);
-
 /// Each pair that `boxes(phase, pair)` gives any effort in some phase is searched with that much in
 /// every phase that has it. It is then excluded in all if it is proven apart in all, or else in
 /// none.

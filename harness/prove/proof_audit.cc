@@ -32,9 +32,8 @@ void AuditClaims(const PreparedCell& prepared, int pair, const PerEnvelope<Claim
               : claim.q == q && !truth.hazard[envelope];
       if (!is_wrong) continue;
       throw exact::AuditFailure(
-          fmt::format("the proof is wrong about {} and {}, which are {} m apart at q = {}",
-                      cell.bodies[cell.pairs[pair].a].name, cell.bodies[cell.pairs[pair].b].name,
-                      truth.distance, fmt::join(q, ", ")));
+          fmt::format("the proof is wrong about {}, which are {} m apart at q = {}",
+                      PairLabel(cell, pair), truth.distance, fmt::join(q, ", ")));
     }
   };
   const Claim& deciding = DecidingClaim(claims);

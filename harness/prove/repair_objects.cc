@@ -58,8 +58,7 @@ std::vector<RepairedObject> RepairObjects(const FitSettings& settings, const Cel
     if (protrusions[index] <= level) continue;
 
     RepairedObject& change = repaired.emplace_back(RepairedObject{body.name});
-    const auto is_mesh = [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); };
-    if (body.model.empty() || std::ranges::any_of(body.model, is_mesh)) {
+    if (body.model.empty() || std::ranges::any_of(body.model, IsMesh)) {
       TakeDefaultModel(settings, body);
       protrusions[index] = 0;
       change.has_default_model = body.fitted || level >= 0;

@@ -89,8 +89,7 @@ ReplayedWitness ReplayOne(const Campaign& campaign, Judge& judge,
       result.distance_of = "";
       result.margin = campaign.checker.margin;
     } else if (least.pair != index) {
-      const Pair& other = cell.pairs[least.pair];
-      result.distance_of = cell.bodies[other.a].name + " and " + cell.bodies[other.b].name;
+      result.distance_of = PairLabel(cell, least.pair);
     }
   }
 

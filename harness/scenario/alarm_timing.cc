@@ -6,6 +6,7 @@
 
 #include "base/figures.h"
 #include "base/supervision.h"
+#include "model/settings/cell_notes.h"
 #include "oracles/exact/oracle.h"
 
 namespace nearmiss {
@@ -52,11 +53,6 @@ class AlarmTimer {
 
  private:
   [[nodiscard]] double Shown(double time) const { return simulated_.clock.Shown(time); }
-
-  [[nodiscard]] std::string Names(int pair) const {
-    return fmt::format("{} and {}", cell_.bodies[cell_.pairs[pair].a].name,
-                       cell_.bodies[cell_.pairs[pair].b].name);
-  }
 
   void Blame(MotionFault fault, double shown_time, int pair, std::string story) {
     if (fault < witness_.fault) return;
@@ -191,7 +187,7 @@ class AlarmTimer {
       const double time = Shown(std::min(times_[cycle], path_.times.back()));
       Blame(MotionFault::kNoAlarm, time, *missed,
             fmt::format("At {:.6f} s, {} {} in contact, and the checker gives no alarm for them.",
-                        time, Names(*missed), envelope == kNominal ? "are" : "can be"));
+                        time, PairLabel(cell_, *missed), envelope == kNominal ? "are" : "can be"));
     }
   }
 
@@ -209,7 +205,7 @@ class AlarmTimer {
                                                                     : MotionFault::kNoFault;
     }
     Blame(fault, worst.time, worst.pair,
-          fmt::format("{} {}touch at {:.6f} s, and the checker {}.", Names(worst.pair),
+          fmt::format("{} {}touch at {:.6f} s, and the checker {}.", PairLabel(cell_, worst.pair),
                       worst.envelope == kNominal ? "" : "can ", worst.time, answer));
   }
 

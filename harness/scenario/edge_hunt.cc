@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/supervision.h"
+#include "model/settings/cell_notes.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/oracle.h"
 #include "samplers/steering.h"
@@ -316,16 +317,14 @@ RunMotion CheckEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
       witness.story = "The edge passes the checker, and grazes a contact.";
     }
     if (!outcome.first_contact_time) continue;
-    const Cell& cell = scenario_cell.cell();
-    const Pair& pair = cell.pairs[outcome.contact_pair];
     run.judged.figures.checker.emplace().unsafe_edges = 1;
     witness.fault = MotionFault::kUnsafeEdge;
     witness.pair = outcome.contact_pair;
     witness.critical_time = *outcome.first_contact_time;
     witness.story = fmt::format(
-        "An edge of length {:.3g} passes the checker, but {} and {} {}touch after {:.0f}% of it.{}",
-        length, cell.bodies[pair.a].name, cell.bodies[pair.b].name,
-        envelope == kNominal ? "" : "can ", 100 * witness.critical_time,
+        "An edge of length {:.3g} passes the checker, but {} {}touch after {:.0f}% of it.{}",
+        length, PairLabel(scenario_cell.cell(), witness.pair), envelope == kNominal ? "" : "can ",
+        100 * witness.critical_time,
         std::ranges::any_of(
             ends,
             [&](const auto& q) {

@@ -7,6 +7,7 @@
 
 #include "base/figures.h"
 #include "harness/scenario/path_progress.h"
+#include "model/settings/cell_notes.h"
 
 namespace nearmiss {
 namespace {
@@ -45,7 +46,7 @@ class MotionEvaluator {
         worst.least_pair == kNone
             ? fmt::format("No pair comes within {}.",
                           FormatLength(worst.least_clearance.value_or(0)))
-            : fmt::format("{} come within {} at {}.", Names(worst.least_pair),
+            : fmt::format("{} come within {} at {}.", PairLabel(cell_, worst.least_pair),
                           FormatLength(worst.least_clearance.value_or(0)), When(worst.least_time));
     if (!worst.least_clearance) witness_.story = "It never comes into this phase.";
     if (unmonitored != nullptr) CompareWith(*unmonitored);
@@ -64,11 +65,6 @@ class MotionEvaluator {
   }
 
  private:
-  [[nodiscard]] std::string Names(int pair) const {
-    return fmt::format("{} and {}", cell_.bodies[cell_.pairs[pair].a].name,
-                       cell_.bodies[cell_.pairs[pair].b].name);
-  }
-
   [[nodiscard]] std::string When(double time) const {
     return scenario_.is_timed ? fmt::format("{:.6f} s", time)
                               : fmt::format("waypoint {:.6f}", time);
@@ -260,7 +256,7 @@ class MotionEvaluator {
       const ScenarioCell& scenario_cell = simulated_.At(missed->time).scenario_cell;
       Blame(MotionFault::kMissedThreshold, Shown(missed->time), missed->pair,
             fmt::format("{} come within {} at {}, and the monitor does not answer \"{}\" in time.",
-                        Names(missed->pair),
+                        PairLabel(cell_, missed->pair),
                         FormatLength(scenario_cell.LimitsOf(monitor_, missed->level)[missed->pair]),
                         When(Shown(missed->time)), NameOf(missed->level)));
     }
@@ -278,13 +274,13 @@ class MotionEvaluator {
     const std::string earliest = When(outcome.clear_until.value_or(time));
     const bool is_graze = time - outcome.clear_until.value_or(time) > 2e-6;
     const double clearance = cell_.pairs[outcome.contact_pair].clearance;
-    Blame(
-        envelope == kNominal ? MotionFault::kContact : MotionFault::kWorstCaseContact, time,
-        outcome.contact_pair,
-        fmt::format("{} {}{} {}.", Names(outcome.contact_pair), envelope == kNominal ? "" : "can ",
-                    clearance > 0 ? "come within " + FormatLength(clearance) : "touch",
-                    is_graze ? fmt::format("between {} and {}", earliest, When(time))
-                             : "at " + When(time)));
+    Blame(envelope == kNominal ? MotionFault::kContact : MotionFault::kWorstCaseContact, time,
+          outcome.contact_pair,
+          fmt::format("{} {}{} {}.", PairLabel(cell_, outcome.contact_pair),
+                      envelope == kNominal ? "" : "can ",
+                      clearance > 0 ? "come within " + FormatLength(clearance) : "touch",
+                      is_graze ? fmt::format("between {} and {}", earliest, When(time))
+                               : "at " + When(time)));
     if (IsFastened(outcome.contact_pair, time))
       witness_.story += " A grasp holds them so; if that is by design, list them in pairs.allow.";
   }

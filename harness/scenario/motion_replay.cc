@@ -45,10 +45,7 @@ void ForEachMotionWitness(const MotionRecord* motion, Visit visit) {
 std::string Timeline(const MotionWitness& witness, const Cell& cell) {
   TextTable table("rllr");
   for (const MotionEvent& event : witness.events) {
-    const std::string bodies =
-        event.pair < 0 ? ""
-                       : fmt::format("{} and {}", cell.bodies[cell.pairs[event.pair].a].name,
-                                     cell.bodies[cell.pairs[event.pair].b].name);
+    const std::string bodies = event.pair < 0 ? "" : PairLabel(cell, event.pair);
     table.Add({fmt::format("{:.3f} s", event.time), event.note.empty() ? NameOf(event.level) : "",
                event.note.empty() ? (bodies.empty() ? event.alarm : bodies) : event.note,
                event.distance ? FormatLength(*event.distance) : ""});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -35,6 +36,20 @@ enum class PairSource : std::uint8_t {
   const Body& a = cell.bodies[pair.a];
   const Body& b = cell.bodies[pair.b];
   return a.kind == BodyKind::kLink && b.kind == BodyKind::kLink && a.robot == b.robot;
+}
+
+[[nodiscard]] inline std::array<std::string, 2> NamesOfPair(const Cell& cell, const Pair& pair) {
+  return {cell.bodies[pair.a].name, cell.bodies[pair.b].name};
+}
+
+/// "a and b".
+[[nodiscard]] inline std::string PairLabel(const Cell& cell, int pair) {
+  const auto [a, b] = NamesOfPair(cell, cell.pairs[pair]);
+  return a + " and " + b;
+}
+
+[[nodiscard]] inline bool IsMesh(const Shape& shape) {
+  return std::holds_alternative<Mesh>(shape.geometry);
 }
 
 struct ModelLayout;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "model/settings/cell_notes.h"
 #include "oracles/fit/grow.h"
 #include "oracles/fit/hybrid.h"
 #include "oracles/fit/point_query.h"
@@ -266,9 +267,7 @@ class LinkFitter {
       if (is_ever_close) own.least_gain /= 5;
       group.model = FitHybrid(TruthOf(group), *group.sampled, own);
       // A link may have several meshes, and `max_shapes` holds for them all together.
-      const auto hulls = std::ranges::count_if(group.model, [](const Shape& shape) {
-        return std::holds_alternative<Mesh>(shape.geometry);
-      });
+      const auto hulls = std::ranges::count_if(group.model, IsMesh);
       group.most = static_cast<int>(std::ssize(group.model) -
                                     std::max<std::ptrdiff_t>(hulls - own.max_shapes, 0));
       return;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/supervision.h"
+#include "model/settings/cell_notes.h"
 #include "oracles/api/envelope.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/grow.h"
@@ -132,7 +133,7 @@ Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double lev
   // A copy of the truth encloses it with nothing to spare. Once a mesh or a turn has been written
   // to a file, it is no exact copy any more.
   const bool is_written_exactly = std::ranges::all_of(model, [](const Shape& shape) {
-    return !std::holds_alternative<Mesh>(shape.geometry) && shape.X_BG.linear().isIdentity(0);
+    return !IsMesh(shape) && shape.X_BG.linear().isIdentity(0);
   });
   const double protrusion = gauge.Measure(model, {.goal = level}).upper;
   if (protrusion <= level - (is_written_exactly ? 0 : kWritingError))
@@ -142,8 +143,7 @@ Changes Repair(const SampledBody& body, const ProtrusionGauge& gauge, double lev
   Plan plan = planner.Grow(model);
   // Beside a piece that sticks out there may be a second, so a sphere that saves nothing alone may
   // still be the first of several that do.
-  const bool has_hulls = std::ranges::any_of(
-      model, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
+  const bool has_hulls = std::ranges::any_of(model, IsMesh);
   Plan ahead = plan;
   double least = plan.volume;
   for (int added = 1; added <= kMostAddedSpheres && !has_hulls; ++added) {

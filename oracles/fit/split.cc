@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/supervision.h"
+#include "model/settings/cell_notes.h"
 #include "oracles/fit/grow.h"
 #include "oracles/fit/hybrid.h"
 #include "oracles/fit/shape_distance.h"
@@ -20,8 +21,6 @@ constexpr double kPriceOfAShape = 1e-3;
 constexpr int kReplacingSpheresPerLink = 16;
 constexpr int kReplacingCapsulesPerLink = 8;
 constexpr int kPointsForPieces = 5000;
-
-bool IsHull(const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); }
 
 bool IsRound(const Shape& shape) {
   return std::holds_alternative<Sphere>(shape.geometry) ||
@@ -143,7 +142,7 @@ class Splitter {
     const Body& body = FirstOf(group);
     std::vector<Shape> kept;
     for (std::size_t i = 0; i < body.model.size(); ++i) {
-      if (!IsHull(body.model[i]) || group.blame[i] < kShareToSplitHull)
+      if (!IsMesh(body.model[i]) || group.blame[i] < kShareToSplitHull)
         kept.push_back(body.model[i]);
     }
     const auto replaced = static_cast<int>(body.model.size() - kept.size());
@@ -189,7 +188,7 @@ class Splitter {
       const bool needs_more = group.link_blame >= kShareToSplitOther;
       const bool needs_moving =
           is_noisy_ && group.link_blame >= kShareToSplitHull && std::ranges::all_of(model, IsRound);
-      if (!(needs_more || needs_moving) || std::ranges::any_of(model, IsHull) ||
+      if (!(needs_more || needs_moving) || std::ranges::any_of(model, IsMesh) ||
           has_only_spheres != (shapes == FitShapes::kSpheres))
         continue;
       noisy.push_back(&group);

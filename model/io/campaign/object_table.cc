@@ -138,8 +138,7 @@ void ReadScene(const Setting& table, const Setting& file, CellDraft& draft) {
 }  // namespace
 
 void GiveOwnModel(Body& body) {
-  body.fitted = std::ranges::any_of(
-      body.truth, [](const Shape& shape) { return std::holds_alternative<Mesh>(shape.geometry); });
+  body.fitted = std::ranges::any_of(body.truth, IsMesh);
   if (!body.fitted) body.model = body.truth;
 }
 

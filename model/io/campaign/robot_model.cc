@@ -26,7 +26,7 @@ constexpr double kSuspectReaches = 5;
 
 /// Meshes have a warning of their own.
 double PrimitiveExtent(std::vector<Shape> shapes) {
-  std::erase_if(shapes, [](const Shape& s) { return std::holds_alternative<Mesh>(s.geometry); });
+  std::erase_if(shapes, IsMesh);
   return ExtentFromOrigin(shapes);
 }
 

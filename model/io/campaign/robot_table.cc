@@ -155,9 +155,7 @@ void DropSelfCollisionLinks(const Setting& table, RobotDescription& truth) {
 void WarnOfFinerVisuals(const Setting& table, const RobotDescription& truth) {
   const auto is_simplified = [](const LinkDescription& link) {
     return link.has_visual_mesh && !link.shapes.empty() &&
-           std::ranges::none_of(link.shapes, [](const Shape& shape) {
-             return std::holds_alternative<Mesh>(shape.geometry);
-           });
+           std::ranges::none_of(link.shapes, IsMesh);
   };
   const auto simplified = std::ranges::count_if(truth.links, is_simplified);
   const auto shaped = std::ranges::count_if(
