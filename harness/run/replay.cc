@@ -18,7 +18,7 @@
 #include "model/geometry/chain_gap.h"
 #include "model/io/inputs.h"
 #include "reports/chapters/documents.h"
-#include "reports/chapters/replayed_witness.h"
+#include "reports/record/replayed.h"
 
 namespace nearmiss {
 namespace {
@@ -45,10 +45,9 @@ std::vector<int> MatchJoints(const Campaign& campaign, const CellRecord& logged)
   return columns;
 }
 
-ReplayedWitness ReplayOne(const Campaign& campaign, Judge& judge,
-                          const std::array<std::string, 2>& names, const Finding& finding,
-                          const std::vector<double>& q) {
-  ReplayedWitness result{{finding}};
+Replayed ReplayOne(const Campaign& campaign, Judge& judge, const std::array<std::string, 2>& names,
+                   const Finding& finding, const std::vector<double>& q) {
+  Replayed result{finding};
   const Cell& cell = campaign.cell;
   const int a = IndexOf(cell.bodies, names[0]);
   const int b = IndexOf(cell.bodies, names[1]);
@@ -199,12 +198,12 @@ std::vector<std::string> ChangedInputs(const std::vector<InputRecord>& logged,
   return changes;
 }
 
-std::vector<ReplayedWitness> Replay(const PreparedCell& prepared, const CellRecord& logged,
-                                    const std::vector<Finding>& findings) {
+std::vector<Replayed> Replay(const PreparedCell& prepared, const CellRecord& logged,
+                             const std::vector<Finding>& findings) {
   const std::vector<int> columns = MatchJoints(prepared.campaign, logged);
   BeginStep("Judging the witnesses again");
   Judge judge(prepared);
-  std::vector<ReplayedWitness> results;
+  std::vector<Replayed> results;
   results.reserve(findings.size());
   std::vector<double> q(columns.size());
   for (const Finding& finding : findings) {
@@ -245,14 +244,14 @@ bool ReplayPart(const PartReader& log, const ReplayRequest& request, bool is_onl
   unread.file = record.provenance.campaign_file;
   if (has_work || has_own_campaign)
     prepared.emplace(ReadReplayCampaign(log, request.campaign, request.changes));
-  std::vector<ReplayedWitness> results =
-      prepared ? Replay(*prepared, record.cell, findings) : std::vector<ReplayedWitness>();
+  std::vector<Replayed> results =
+      prepared ? Replay(*prepared, record.cell, findings) : std::vector<Replayed>();
   const std::vector<std::string> changes = ChangedInputs(
       record.provenance.inputs, prepared ? prepared->campaign : unread, has_own_campaign);
   // A fault that depends on what a checker was asked before does not show alone.
   if (changes.empty() && !has_own_campaign && request.changes.overrides.empty() &&
       !IsOtherFunction(request.changes, record.provenance)) {
-    for (ReplayedWitness& result : results) {
+    for (Replayed& result : results) {
       const bool may_have_state =
           prepared->campaign.checker.IsUsersOwn() || result.logged.cause == Cause::kFailure;
       if (may_have_state && result.status == Replayed::Status::kFixed)

@@ -11,7 +11,7 @@ namespace nearmiss {
 struct CellRecord;
 struct Comparison;
 struct FitReport;
-struct ReplayedWitness;
+struct Replayed;
 struct RunRecord;
 struct Verification;
 
@@ -50,6 +50,6 @@ constexpr const char* kReportPdf = "report.pdf";
 /// Findings judged again, after the input files that have changed since.
 [[nodiscard]] std::string RenderReplay(const CellRecord& cell,
                                        const std::vector<std::string>& changed_inputs,
-                                       const std::vector<ReplayedWitness>& results);
+                                       const std::vector<Replayed>& results);
 
 }  // namespace nearmiss

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "reports/chapters/chapters.h"
-#include "reports/chapters/replayed_witness.h"
+#include "reports/record/replayed.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -25,7 +25,7 @@ Indented WitnessJoints(const CellRecord& cell, const Finding& finding) {
   return {{Line{"witness"}, table}};
 }
 
-std::string CheckerDistance(const ReplayedWitness& result) {
+std::string CheckerDistance(const Replayed& result) {
   if (std::isnan(result.checker_distance)) return "it gives none";
   if (std::isinf(result.checker_distance)) return "none: it sees nothing there";
   const std::string distance = FormatLength(result.checker_distance);
@@ -36,7 +36,7 @@ std::string CheckerDistance(const ReplayedWitness& result) {
                      result.distance_of ? " for no named pair" : "", FormatLength(result.margin));
 }
 
-Facts ReplayFacts(const CellRecord& cell, const ReplayedWitness& result) {
+Facts ReplayFacts(const CellRecord& cell, const Replayed& result) {
   Facts facts;
   if (result.status == ReplayStatus::kMissed) {
     facts.entries.emplace_back("cause",
@@ -56,7 +56,7 @@ Facts ReplayFacts(const CellRecord& cell, const ReplayedWitness& result) {
   return facts;
 }
 
-Blocks ReplayDetails(const CellRecord& cell, const ReplayedWitness& result, bool with_joints) {
+Blocks ReplayDetails(const CellRecord& cell, const Replayed& result, bool with_joints) {
   const Finding& finding = result.logged;
   if (result.status == ReplayStatus::kUnchecked) {
     return {Indented{{Line{"The campaign allows this pair, or lacks one of its bodies."}}}};
@@ -71,7 +71,7 @@ Blocks ReplayDetails(const CellRecord& cell, const ReplayedWitness& result, bool
           with_joints ? WitnessStudyInBrief(cell, finding) : Blocks()};
 }
 
-std::string ReplayTotals(const std::vector<ReplayedWitness>& results) {
+std::string ReplayTotals(const std::vector<Replayed>& results) {
   if (results.empty()) return "The log has no findings.";
   using enum Replayed::Status;
   std::string text = CountOf(std::ssize(results), "finding");
@@ -88,10 +88,10 @@ std::string ReplayTotals(const std::vector<ReplayedWitness>& results) {
 }
 
 Document ReplayDocument(const CellRecord& cell, const std::vector<std::string>& changed_inputs,
-                        const std::vector<ReplayedWitness>& results) {
+                        const std::vector<Replayed>& results) {
   Document document;
   for (const std::string& change : changed_inputs) document.opening.emplace_back(Line{change});
-  for (const ReplayedWitness& result : results) {
+  for (const Replayed& result : results) {
     const Finding& finding = result.logged;
     const std::string title = fmt::format(
         "{} ({}), {}: {}{}", finding.id, Label(finding.envelope), PairLabel(cell, finding.pair),
@@ -108,6 +108,6 @@ Document ReplayDocument(const CellRecord& cell, const std::vector<std::string>& 
 
 std::string nearmiss::RenderReplay(const CellRecord& cell,
                                    const std::vector<std::string>& changed_inputs,
-                                   const std::vector<ReplayedWitness>& results) {
+                                   const std::vector<Replayed>& results) {
   return DrawTerminal(reports::ReplayDocument(cell, changed_inputs, results));
 }

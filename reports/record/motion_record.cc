@@ -9,10 +9,6 @@ namespace {
 constexpr std::size_t kMotionWitnessesKept = 3;
 constexpr std::size_t kAlarmsKept = 100;
 
-void KeepLesser(std::optional<double>& value, const std::optional<double>& other) {
-  if (other && (!value || *other < *value)) value = other;
-}
-
 }  // namespace
 
 const char* NameOf(MotionFault fault) {
@@ -64,8 +60,8 @@ void MotionCounts::Merge(const MotionCounts& other) {
 void MotionOutcome::Merge(const MotionOutcome& other) {
   contacts += other.contacts;
   undecided += other.undecided;
-  KeepLesser(clear_until, other.clear_until);
-  KeepLesser(least_bound, other.least_bound);
+  KeepLeast(clear_until, other.clear_until);
+  KeepLeast(least_bound, other.least_bound);
   const auto precedes = [](const std::optional<double>& a, std::int64_t motion_a,
                            const std::optional<double>& b, std::int64_t motion_b) {
     return a && (!b || std::pair(*a, motion_a) < std::pair(*b, motion_b));
@@ -95,7 +91,7 @@ void CheckerResults::Merge(const CheckerResults& other) {
                                   &Of::clear_cycles, &Of::false_alarms, &Of::unsafe_edges}) {
     this->*count += other.*count;
   }
-  KeepLesser(least_lead, other.least_lead);
+  KeepLeast(least_lead, other.least_lead);
   alarms.insert(alarms.end(), other.alarms.begin(), other.alarms.end());
   std::ranges::sort(alarms, {}, [](const ContactAlarm& one) {
     return std::tie(one.lead, one.motion, one.time, one.envelope, one.pair);
@@ -125,7 +121,7 @@ void ScenarioRecord::Merge(const ScenarioRecord& other) {
   }
   counts.Merge(other.counts);
   for (const Envelope envelope : kEnvelopes) outcomes[envelope].Merge(other.outcomes[envelope]);
-  KeepLesser(least_warning_lead, other.least_warning_lead);
+  KeepLeast(least_warning_lead, other.least_warning_lead);
   worst_cycle_time = std::max(worst_cycle_time, other.worst_cycle_time);
   worst_replan_time = std::max(worst_replan_time, other.worst_replan_time);
   witnesses.insert(witnesses.end(), other.witnesses.begin(), other.witnesses.end());

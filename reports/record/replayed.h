@@ -25,6 +25,9 @@ struct Replayed {
   double margin = 0;
   std::array<std::array<double, 3>, 2> points{};  ///< In the order of the log's bodies.
   std::string failure = {};
+  /// Empty if `checker_distance` is of the finding's own pair. Otherwise the checker gave only its
+  /// least, and this has the names of that pair, or is "" if it named none.
+  std::optional<std::string> distance_of = {};
 
   [[nodiscard]] bool Stands() const {
     return status != Status::kFixed && status != Status::kNoHazard;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,6 +14,15 @@
 namespace nearmiss {
 
 // What the samples showed.
+
+/// The bin of a place that is counted in bins. The first and the last take what lies beyond.
+[[nodiscard]] inline std::size_t BinAt(double place, std::size_t bins) {
+  return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(bins - 1)));
+}
+
+inline void KeepLeast(std::optional<double>& least, std::optional<double> offered) {
+  if (offered && (!least || *offered < *least)) least = offered;
+}
 
 struct SamplerRecord {
   std::string kind;

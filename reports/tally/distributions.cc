@@ -12,13 +12,9 @@ constexpr int kGridRows = 80;
 constexpr int kMostStripBins = 720;
 constexpr int kSlidingStripBins = 100;
 
-std::size_t Bin(double position, std::size_t bins) {
-  return static_cast<std::size_t>(std::clamp(position, 0.0, static_cast<double>(bins - 1)));
-}
-
 std::size_t StripBins(const JointRecord& joint) {
   const double degrees = (joint.upper - joint.lower) * 180 / std::numbers::pi;
-  return joint.slides ? kSlidingStripBins : 1 + Bin(std::round(degrees) - 1, kMostStripBins);
+  return joint.slides ? kSlidingStripBins : 1 + BinAt(std::round(degrees) - 1, kMostStripBins);
 }
 
 }  // namespace
@@ -54,7 +50,7 @@ void DistributionTally::AddToStrip(const JudgedUnit& unit, std::size_t i) {
   const double range = joint.upper - joint.lower;
   const double share = range > 0 ? (unit.configurations()[i][index] - joint.lower) / range : 0;
   // Steps and bins can share their edges, and rounding must not leave a bin empty.
-  const std::size_t bin = Bin(share * static_cast<double>(bins) + 1e-6, bins);
+  const std::size_t bin = BinAt(share * static_cast<double>(bins) + 1e-6, bins);
   for (const Envelope envelope : kEnvelopes)
     strip.bins[envelope][bin].Add(unit.OutcomeAt(i, envelope));
 }
@@ -67,9 +63,9 @@ void DistributionTally::AddDistances(const Reading& truth, const Reading& answer
   overstatement_ = std::max(overstatement_.value_or(excess), excess);
   if (oracle_cap_ == 0) return;
   const std::size_t column =
-      Bin(std::ceil(truth.distance / oracle_cap_ * kGridColumns), 1 + kGridColumns);
-  ++grid_.columns[column][Bin(std::ceil((answer.distance / checker_cap_ + 1) / 2 * kGridRows) - 1,
-                              kGridRows)];
+      BinAt(std::ceil(truth.distance / oracle_cap_ * kGridColumns), 1 + kGridColumns);
+  ++grid_.columns[column][BinAt(std::ceil((answer.distance / checker_cap_ + 1) / 2 * kGridRows) - 1,
+                                kGridRows)];
 }
 
 void DistributionTally::AddLatency(double seconds) {
@@ -77,7 +73,7 @@ void DistributionTally::AddLatency(double seconds) {
   total_latency_ += seconds;
   latency_.worst = std::max(latency_.worst, seconds);
   const double decades = std::log10(std::max(seconds / Latency::kShortest, 1.0));
-  ++latency_.histogram[Bin(decades * Latency::kBinsPerDecade, Latency::kBins)];
+  ++latency_.histogram[BinAt(decades * Latency::kBinsPerDecade, Latency::kBins)];
 }
 
 void DistributionTally::Finish(Statistics& statistics) const {

@@ -26,14 +26,6 @@ JointBins MakeBins(const Joint& joint, double width) {
   return {width, first, std::vector<std::int64_t>(static_cast<std::size_t>(bins))};
 }
 
-std::size_t BinAt(double place, std::size_t bins) {
-  return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(bins - 1)));
-}
-
-void KeepLeast(std::optional<double>& least, std::optional<double> offered) {
-  if (offered && (!least || *offered < *least)) least = offered;
-}
-
 void KeepWidest(std::optional<WidestFalseAlarm>& widest, const WidestFalseAlarm& offered) {
   const auto rank = [](const WidestFalseAlarm& alarm) {
     return std::tie(alarm.gap, alarm.pair, alarm.q);
