@@ -1,8 +1,8 @@
-#include "model/io/campaign/assumption_table.h"
 
 #include <fmt/core.h>
 #include <algorithm>
 #include "base/text.h"
+#include "model/io/campaign/tables.h"
 
 namespace nearmiss {
 namespace {

@@ -1,4 +1,3 @@
-#include "model/io/campaign/cell_tables.h"
 
 #include <algorithm>
 
@@ -9,6 +8,7 @@
 #include "model/io/campaign/pair_table.h"
 #include "model/io/campaign/robot_table.h"
 #include "model/io/campaign/second_grasp.h"
+#include "model/io/campaign/tables.h"
 #include "model/io/campaign/tied_joints.h"
 #include "model/io/memory_estimate.h"
 

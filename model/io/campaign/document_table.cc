@@ -1,4 +1,3 @@
-#include "model/io/campaign/document_table.h"
 
 #include <fmt/core.h>
 
@@ -7,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "model/io/campaign/tables.h"
 #include "model/settings/document_settings.h"
 
 namespace nearmiss {

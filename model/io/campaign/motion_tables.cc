@@ -1,7 +1,7 @@
-#include "model/io/campaign/motion_tables.h"
 
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/campaign/scenario_table.h"
+#include "model/io/campaign/tables.h"
 #include "model/io/campaign/unused_keys.h"
 
 namespace nearmiss {

@@ -1,4 +1,3 @@
-#include "model/io/campaign/scenario_events.h"
 
 #include <fmt/core.h>
 
@@ -9,6 +8,7 @@
 #include "base/named.h"
 #include "model/io/campaign/joint_tracks.h"
 #include "model/io/campaign/monitor_table.h"
+#include "model/io/campaign/scenario_table.h"
 
 namespace nearmiss {
 namespace {

@@ -10,7 +10,6 @@
 #include "base/suggest.h"
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/campaign/path_file.h"
-#include "model/io/campaign/scenario_events.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/robot/kinematic_tree.h"
 #include "model/io/robot/robot_description.h"

@@ -9,4 +9,8 @@ namespace nearmiss {
 [[nodiscard]] ScenarioSettings ReadScenario(const Setting& table, const Cell& cell,
                                             const MotionSettings& motion);
 
+/// Reads a scenario's `events` and `judged`, and reports each event that has no effect. Its path or
+/// waypoints, and its duration, must have been read.
+void ReadEvents(const Setting& table, const Cell& cell, ScenarioSettings& scenario);
+
 }  // namespace nearmiss
