@@ -2,11 +2,7 @@
 
 #include <utility>
 #include "base/named.h"
-#include "harness/load/chain_survey.h"
-#include "harness/load/convex_meshes.h"
-#include "harness/load/implicit_shapes.h"
-#include "harness/load/joined_pairs.h"
-#include "harness/load/payload_columns.h"
+#include "harness/load/steps.h"
 #include "model/io/campaign/deflection_table.h"
 #include "model/io/campaign/pair_entries.h"
 #include "model/io/campaign/phase_tables.h"

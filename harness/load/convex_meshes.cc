@@ -1,7 +1,7 @@
-#include "harness/load/convex_meshes.h"
 
 #include <fmt/core.h>
 
+#include "harness/load/steps.h"
 #include "oracles/exact/cgal/convex_hull.h"
 
 namespace nearmiss {

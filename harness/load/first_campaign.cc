@@ -141,8 +141,8 @@ max_false_negatives = 0
 )";
 }
 
-}  // namespace
-
+/// The default campaign for a robot, in which pairs that touch in every configuration tried are
+/// allowed, since they would hide the rest. That is a doubt until the user allows them too.
 CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges changes) {
   CampaignParts parts = ReadRobotCampaign(files, changes);
   const std::vector<std::vector<std::string>> names = PairsThatAlwaysTouch(parts.front());
@@ -164,6 +164,8 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
   }
   return parts;
 }
+
+}  // namespace
 
 CampaignParts ReadCampaignOrRobot(const RobotArguments& files, const CampaignChanges& changes) {
   if (IsRobotFile(files.urdf)) return ReadFirstCampaign(files, changes);

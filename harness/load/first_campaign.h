@@ -6,10 +6,6 @@
 
 namespace nearmiss {
 
-/// The default campaign for a robot, in which pairs that touch in every configuration tried are
-/// allowed, since they would hide the rest. That is a doubt until the user allows them too.
-[[nodiscard]] CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges changes);
-
 /// Takes `files.urdf` as a robot or as a campaign file, by its name.
 /// @throws InputError if a campaign file comes with arguments that only a robot takes.
 [[nodiscard]] CampaignParts ReadCampaignOrRobot(const RobotArguments& files,

@@ -1,4 +1,3 @@
-#include "harness/load/implicit_shapes.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +5,7 @@
 #include <map>
 
 #include "base/figures.h"
+#include "harness/load/steps.h"
 #include "model/geometry/out_of_reach.h"
 #include "model/io/robot/mjcf_geom.h"
 #include "oracles/exact/cgal/convex_hull.h"

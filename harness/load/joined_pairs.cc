@@ -1,7 +1,7 @@
-#include "harness/load/joined_pairs.h"
 
 #include <fmt/core.h>
 #include "base/figures.h"
+#include "harness/load/steps.h"
 #include "model/geometry/rigid_groups.h"
 #include "oracles/exact/oracle.h"
 

@@ -1,4 +1,3 @@
-#include "harness/load/payload_columns.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +5,7 @@
 #include <set>
 
 #include "base/figures.h"
+#include "harness/load/steps.h"
 #include "model/geometry/free_payload.h"
 #include "oracles/exact/kinematics.h"
 
