@@ -1,4 +1,3 @@
-#include "harness/judge/depth.h"
 
 #include <tbb/parallel_for_each.h>
 
@@ -6,6 +5,7 @@
 #include <map>
 
 #include "base/supervision.h"
+#include "harness/judge/witnesses.h"
 #include "oracles/exact/containment.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/fit/point_query.h"

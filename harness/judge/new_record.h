@@ -22,4 +22,8 @@ void RequireFixedSamples(const std::vector<SamplerSettings>& samplers,
 [[nodiscard]] PartRecord BeginRecord(const Campaign& campaign, const Samplers& samplers,
                                      bool for_reports = true);
 
+/// Reads the clearances of the campaign's `[[measurement]]` files into the record, each beside the
+/// oracle's distance and δ. @throws InputError for the first bad row.
+void AddMeasurements(const PreparedCell& prepared, PartRecord& record);
+
 }  // namespace nearmiss

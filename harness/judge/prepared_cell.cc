@@ -7,12 +7,30 @@
 
 #include "base/supervision.h"
 #include "harness/judge/allowances.h"
-#include "harness/judge/self_models.h"
 #include "oracles/external/padding.h"
 #include "oracles/fit/fit.h"
 
 namespace nearmiss {
 namespace {
+
+/// A checker has one model for each body. So a body that has another against its robot's own links
+/// is copied to the end of `checked`, and those pairs name the copy. An empty `checked` stands for
+/// the campaign's cell.
+void AddSelfModels(const Campaign& campaign, std::optional<Cell>& checked) {
+  if (campaign.notes.self_models.empty()) return;
+  Cell& cell = checked ? *checked : checked.emplace(campaign.cell);
+  std::map<int, int> copies;
+  for (const auto& [body, shapes] : campaign.notes.self_models) {
+    copies[body] = static_cast<int>(cell.bodies.size());
+    cell.bodies.emplace_back(campaign.cell.bodies[body]).model = shapes;
+  }
+  const auto copy_of = [&](int body) { return copies.contains(body) ? copies[body] : body; };
+  for (Pair& pair : cell.pairs) {
+    if (IsSelfPair(cell, pair))
+      std::tie(pair.a, pair.b) = std::minmax({copy_of(pair.a), copy_of(pair.b)});
+  }
+  if (campaign.checker.kind->meshes == MeshUse::kSolidHull) fit::TakeHulls(cell);
+}
 
 /// A robot's model, if the campaign gives one, is taken to be what the user's checker has.
 bool HasGivenModels(const CellNotes& notes) {

@@ -1,7 +1,6 @@
 #include "harness/run/closing.h"
 
 #include "base/supervision.h"
-#include "harness/judge/depth.h"
 #include "harness/judge/witnesses.h"
 #include "harness/prove/prove.h"
 #include "harness/prove/untested_pairs.h"

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/input_error.h"
-#include "harness/judge/measurements.h"
 #include "harness/prove/enclosure.h"
 #include "harness/search/witness_study.h"
 #include "reports/tally/motion_tally.h"
