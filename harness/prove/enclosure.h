@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/judge/prepared_cell.h"
+#include "oracles/fit/separation.h"
 #include "reports/record/proof_record.h"
 
 namespace nearmiss {
@@ -23,5 +24,15 @@ namespace nearmiss {
 /// A quicker and coarser measurement, for every run. It leaves out fitted models, which enclose
 /// their truth. A mesh that the checker may take for a surface gives a lower bound only.
 void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& records);
+
+/// What each pair's margin must pay for, besides the two bodies' protrusions.
+struct MarginNeeds {
+  MarginNeeds(const PreparedCell& prepared, const fit::Separator& separator);
+
+  double checker_rounding = 0;
+  std::vector<double> margins;  ///< Those that the checker's answers are sure to be compared with.
+  std::vector<PerEnvelope<double>> needs;  ///< The clearance, the rounding, and any δ left to it.
+  std::vector<PerEnvelope<double>> rooms;  ///< What is left for the protrusions.
+};
 
 }  // namespace nearmiss

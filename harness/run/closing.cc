@@ -3,7 +3,6 @@
 #include "base/supervision.h"
 #include "harness/judge/witnesses.h"
 #include "harness/prove/prove.h"
-#include "harness/prove/untested_pairs.h"
 #include "harness/search/witness_study.h"
 #include "oracles/exact/auditor.h"
 #include "reports/record/proof_record.h"

@@ -1,4 +1,3 @@
-#include "harness/scenario/alarm_timing.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +5,7 @@
 
 #include "base/figures.h"
 #include "base/supervision.h"
+#include "harness/scenario/checker_tests.h"
 #include "model/settings/cell_notes.h"
 #include "oracles/exact/oracle.h"
 

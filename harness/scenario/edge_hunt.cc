@@ -1,4 +1,3 @@
-#include "harness/scenario/edge_hunt.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +5,7 @@
 #include <cmath>
 
 #include "base/supervision.h"
+#include "harness/scenario/checker_tests.h"
 #include "model/settings/cell_notes.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/oracle.h"

@@ -4,8 +4,7 @@
 #include <numbers>
 
 #include "base/stopwatch.h"
-#include "harness/scenario/alarm_timing.h"
-#include "harness/scenario/edge_hunt.h"
+#include "harness/scenario/checker_tests.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/motion/motion_audit.h"
 #include "oracles/exact/motion/travel_bounds.h"

@@ -1,4 +1,3 @@
-#include "harness/scenario/proven_step.h"
 
 #include <tbb/task_arena.h>
 
@@ -6,8 +5,8 @@
 
 #include "base/supervision.h"
 #include "harness/prove/enclosure.h"
-#include "harness/prove/margin_needs.h"
 #include "harness/prove/proof_audit.h"
+#include "harness/scenario/checker_tests.h"
 #include "oracles/exact/motion/travel_bounds.h"
 
 namespace nearmiss {

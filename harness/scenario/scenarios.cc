@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/stopwatch.h"
+#include "harness/scenario/checker_tests.h"
 #include "harness/scenario/motion_runner.h"
-#include "harness/scenario/proven_step.h"
 
 namespace nearmiss {
 namespace {
