@@ -1,8 +1,11 @@
 #include "harness/run/replay.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include "base/figures.h"
 #include "base/files.h"
@@ -10,18 +13,86 @@
 #include "base/quoting.h"
 #include "base/suggest.h"
 #include "base/supervision.h"
+#include "base/text.h"
 #include "harness/judge/judge.h"
 #include "harness/load/campaign_file.h"
 #include "harness/run/job.h"
-#include "harness/run/witness_file.h"
 #include "harness/scenario/motion_replay.h"
 #include "model/geometry/chain_gap.h"
 #include "model/io/inputs.h"
+#include "model/io/table/joint_csv.h"
 #include "reports/chapters/documents.h"
 #include "reports/record/replayed.h"
+#include "reports/record/run_record.h"
 
 namespace nearmiss {
 namespace {
+
+std::set<std::vector<double>> ReadRows(const CellRecord& cell, const std::filesystem::path& file) {
+  constexpr std::int64_t kRowsPerBlock = 4096;
+  std::vector<Joint> joints;
+  joints.reserve(cell.joints.size());
+  for (const JointRecord& joint : cell.joints) joints.push_back({joint.name});
+  const JointCsv csv(file, joints, kRowsPerBlock);
+  std::set<std::vector<double>> rows;
+  for (std::int64_t block = 0; block < csv.blocks(); ++block) {
+    const std::vector<double> values = csv.ReadBlock(block);
+    for (auto row = values.begin(); row != values.end(); row += std::ssize(joints))
+      rows.emplace(row, row + std::ssize(joints));
+  }
+  return rows;
+}
+
+/// Where a part's witnesses go, if the user has named `named`. In a folder that is witnesses.csv
+/// or, with phases, witnesses.PHASE.csv. A file is for all phases if they have the same joints, and
+/// otherwise gets the phase's name in the same way.
+std::filesystem::path WitnessFileOf(const RunRecord& run, const PartRecord& part,
+                                    std::filesystem::path named) {
+  std::error_code absent;
+  const bool is_folder = std::filesystem::is_directory(named, absent);
+  if (is_folder) named /= "witnesses.csv";
+  const bool has_one_header = std::ranges::all_of(run.parts, [&](const PartRecord& other) {
+    return NamesOf(other.cell.joints) == NamesOf(part.cell.joints);
+  });
+  if (part.phase.empty() || (has_one_header && !is_folder)) return named;
+  return named.replace_filename(named.stem().string() + "." + part.phase +
+                                named.extension().string());
+}
+
+/// Adds the findings' witnesses, without loss of digits, to a CSV file that a list sampler reads.
+/// Rows that are there stay, and none is repeated. Returns how many were added.
+/// @throws InputError if the file exists with other columns.
+std::int64_t KeepWitnesses(const CellRecord& cell, const std::vector<Finding>& findings,
+                           const std::filesystem::path& file) {
+  std::string header;
+  for (const JointRecord& joint : cell.joints) header += CsvField(joint.name) + ",";
+  header += "finding,envelope,cause,body_a,body_b";
+  std::string text = header + "\n";
+  std::set<std::vector<double>> known;
+  if (std::filesystem::exists(file)) {
+    text = Inputs({}).ReadText(file, {"--witnesses"});
+    if (!text.starts_with(header)) {
+      throw InputError({file.string(), 1},
+                       "the file has other columns than this log's witnesses; name a new file");
+    }
+    if (Trim(text) != header) known = ReadRows(cell, file);
+    if (!text.ends_with('\n')) text += '\n';
+  }
+
+  std::int64_t added = 0;
+  for (const Finding& finding : findings) {
+    if (!known.insert(finding.q).second) continue;
+    const auto [a, b] = cell.BodyNames(finding.pair);
+    text += fmt::format("{},{},{},{},{},{}\n", fmt::join(finding.q, ","), CsvField(finding.id),
+                        NameOf(finding.envelope), NameOf(finding.cause), CsvField(a), CsvField(b));
+    ++added;
+  }
+  if (added > 0) {  // A list sampler refuses a file without rows.
+                    // It may well be an input, and keeps all that it had.
+    Output::WriteNamed(file, {}, [&](std::ostream& stream) { stream << text; });
+  }
+  return added;
+}
 
 namespace fs = std::filesystem;
 
