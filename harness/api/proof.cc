@@ -6,7 +6,6 @@
 #include "harness/prove/fit_job.h"
 #include "harness/prove/proof_files.h"
 #include "reports/chapters/documents.h"
-#include "reports/chapters/repair_remarks.h"
 #include "reports/record/proof_record.h"
 #include "reports/summary/summary_json.h"
 

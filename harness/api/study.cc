@@ -9,7 +9,7 @@
 #include "harness/api/internal.h"
 #include "harness/study/variation.h"
 #include "reports/chapters/variation.h"
-#include "reports/summary/variation_json.h"
+#include "reports/summary/summary_json.h"
 
 namespace nearmiss::harness {
 

@@ -8,7 +8,7 @@
 #include "base/supervision.h"
 #include "base/transformed.h"
 #include "harness/run/pipeline.h"
-#include "reports/compare/campaign_changes.h"
+#include "reports/compare/compare.h"
 
 namespace nearmiss {
 

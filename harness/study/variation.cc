@@ -14,7 +14,7 @@
 #include "harness/study/value_run.h"
 #include "harness/study/varied_jobs.h"
 #include "reports/chapters/variation.h"
-#include "reports/summary/variation_json.h"
+#include "reports/summary/summary_json.h"
 
 namespace nearmiss {
 namespace {

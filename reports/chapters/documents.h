@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "reports/record/fit_report.h"
+
 // Every report, as the text of a file or of the terminal. Each HTML page needs no network.
 
 namespace nearmiss {
@@ -51,5 +53,9 @@ constexpr const char* kReportPdf = "report.pdf";
 [[nodiscard]] std::string RenderReplay(const CellRecord& cell,
                                        const std::vector<std::string>& changed_inputs,
                                        const std::vector<Replayed>& results);
+
+/// What a repair did beyond growing the links' shapes, to follow the fit's summary. It may be
+/// empty.
+[[nodiscard]] std::string RenderRepairRemarks(const FitReport& report);
 
 }  // namespace nearmiss

@@ -3,7 +3,7 @@
 #include "reports/chapters/chapters.h"
 #include "reports/record/fit_report.h"
 #include "reports/record/proof_record.h"
-#include "reports/verdict/proof_criterion.h"
+#include "reports/verdict/assessment.h"
 
 namespace nearmiss::reports {
 namespace {

@@ -1,8 +1,8 @@
-#include "reports/chapters/repair_remarks.h"
 
 #include <fmt/format.h>
 
 #include "reports/chapters/chapters.h"
+#include "reports/chapters/documents.h"
 #include "reports/render/formats.h"
 
 namespace nearmiss::reports {

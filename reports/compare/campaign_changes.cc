@@ -1,10 +1,10 @@
-#include "reports/compare/campaign_changes.h"
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "model/io/node.h"
+#include "reports/compare/compare.h"
 
 namespace nearmiss {
 namespace {

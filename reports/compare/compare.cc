@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/figures.h"
-#include "reports/compare/campaign_changes.h"
 #include "reports/compare/motion_changes.h"
 #include "reports/compare/shared_samples.h"
 #include "reports/compare/weakenings.h"

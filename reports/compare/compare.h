@@ -2,6 +2,7 @@
 
 #include "reports/compare/comparison.h"
 #include "reports/log/log_reader.h"
+#include "reports/record/run_record.h"
 
 namespace nearmiss {
 
@@ -13,5 +14,9 @@ namespace nearmiss {
 
 /// The text of compare.json.
 [[nodiscard]] std::string ComparisonJson(const Comparison& comparison);
+
+/// The files, keys, program and machine that differ.
+[[nodiscard]] std::vector<std::string> FindDifferences(const Provenance& baseline,
+                                                       const Provenance& candidate);
 
 }  // namespace nearmiss

@@ -9,7 +9,6 @@
 #include "reports/record/proof_record.h"
 #include "reports/record/search_record.h"
 #include "reports/record/stored_types.h"
-#include "reports/record/validate.h"
 
 // Members' names are the keys of a stored format: rename none. A member that is added later must
 // be read with a default, so that older logs still open.

@@ -17,4 +17,8 @@ namespace nearmiss {
 /// The `stated` verdict of a text that RecordFromJson takes.
 [[nodiscard]] Verdict StatedVerdict(std::string_view text);
 
+/// Checks that a record from a file can be indexed as its readers do.
+/// @throws std::runtime_error naming the member that cannot.
+void Validate(const PartRecord& record);
+
 }  // namespace nearmiss

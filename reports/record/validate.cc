@@ -1,4 +1,3 @@
-#include "reports/record/validate.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -6,6 +5,7 @@
 #include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/proof_record.h"
+#include "reports/record/record_json.h"
 #include "reports/record/search_record.h"
 
 namespace nearmiss {

@@ -1,6 +1,6 @@
 #include "reports/summary/summary_json.h"
 #include "reports/summary/topics.h"
-#include "reports/verdict/proof_criterion.h"
+#include "reports/verdict/assessment.h"
 
 namespace nearmiss {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reports/record/fit_report.h"
+#include "reports/record/variation_record.h"
 
 namespace nearmiss {
 
@@ -12,5 +13,8 @@ namespace nearmiss {
 
 /// The text of fit.json.
 [[nodiscard]] std::string FitJson(const FitReport& report);
+
+/// The text of study.json.
+[[nodiscard]] std::string VariationJson(const VariationRecord& record);
 
 }  // namespace nearmiss

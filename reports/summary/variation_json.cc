@@ -1,8 +1,8 @@
-#include "reports/summary/variation_json.h"
 
 #include "base/version.h"
 #include "reports/record/json_types.h"
 #include "reports/record/run_record.h"
+#include "reports/summary/summary_json.h"
 
 namespace nearmiss {
 namespace {

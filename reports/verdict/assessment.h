@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reports/record/proof_record.h"
 #include "reports/record/run_record.h"
 
 namespace nearmiss {
@@ -17,5 +18,9 @@ void Conclude(PartRecord& part);
 
 /// Those of every part, the worst part's first. One that all parts share is given once.
 [[nodiscard]] std::vector<Reason> ReasonsOf(const RunRecord& run);
+
+/// Why it is not proven, the most important first.
+[[nodiscard]] std::vector<Reason> ProofReasons(const ProofRecord& proof, const CellRecord& cell,
+                                               const Assumptions& assumptions);
 
 }  // namespace nearmiss

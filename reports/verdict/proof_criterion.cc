@@ -1,8 +1,8 @@
-#include "reports/verdict/proof_criterion.h"
 
 #include <fmt/core.h>
 
 #include "base/figures.h"
+#include "reports/verdict/assessment.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/doubts.h"
 #include "reports/verdict/words.h"
