@@ -36,6 +36,13 @@ std::string_view TakeWord(std::string_view& text) {
   return word;
 }
 
+std::vector<std::string> SplitWords(std::string_view text) {
+  std::vector<std::string> words;
+  for (std::string_view word = TakeWord(text); !word.empty(); word = TakeWord(text))
+    words.emplace_back(word);
+  return words;
+}
+
 std::string_view TakeLine(std::string_view& text) {
   const auto ends_line = [](char c) { return c == '\n' || c == '\r'; };
   const std::string_view line(text.begin(), std::ranges::find_if(text, ends_line));

@@ -14,6 +14,7 @@ namespace nearmiss {
 /// Cuts the first word off `text`. Empty once only white space is left.
 std::string_view TakeWord(std::string_view& text);
 
+[[nodiscard]] std::vector<std::string> SplitWords(std::string_view text);
 /// Cuts the first line off `text`, whether it ends in LF, CRLF or CR.
 std::string_view TakeLine(std::string_view& text);
 

@@ -21,23 +21,16 @@ constexpr std::array<std::string_view, 24> kNumericAttributes = {
     "lower", "upper", "effort", "velocity", "multiplier", "offset", "damping", "friction",
     "ixx",   "ixy",   "ixz",    "iyy",      "iyz",        "izz",    "rising",  "falling"};
 
-std::vector<std::string> WordsOf(std::string_view text) {
-  std::vector<std::string> words;
-  for (std::string_view word = TakeWord(text); !word.empty(); word = TakeWord(text))
-    words.emplace_back(word);
-  return words;
-}
-
 /// urdfdom takes neither a tab between numbers nor a space after one, and passes over a quaternion.
 void Respell(XMLElement& element) {
   for (const auto* item = element.FirstAttribute(); item != nullptr; item = item->Next()) {
     if (std::ranges::count(kNumericAttributes, item->Name()) == 0) continue;
-    std::vector<std::string> words = WordsOf(item->Value());
+    std::vector<std::string> words = SplitWords(item->Value());
     if (words.size() == 1 && item->Name() == std::string_view("scale"))
       words.assign(3, std::string(words.front()));
     element.SetAttribute(item->Name(), fmt::to_string(fmt::join(words, " ")).c_str());
   }
-  if (const std::vector<std::string> words = WordsOf(TextOf(&element, "quat_xyzw"));
+  if (const std::vector<std::string> words = SplitWords(TextOf(&element, "quat_xyzw"));
       words.size() == 4) {
     Eigen::Quaterniond turn;
     for (int i = 0; i < 4; ++i) turn.coeffs()[i] = ParseNumber(words[i]).value_or(0);

@@ -261,6 +261,11 @@ std::string ToText(const Node& node) {
   return "[" + items + "]";
 }
 
+std::string TextIn(const Node* value) {
+  const auto* text = value != nullptr ? std::get_if<std::string>(&value->scalar) : nullptr;
+  return text != nullptr ? *text : "";
+}
+
 std::string ToTomlList(const std::vector<std::string>& texts) {
   Node list{.kind = Node::Kind::kArray};
   for (const std::string& text : texts) list.children.push_back({Node::Kind::kScalar, text});

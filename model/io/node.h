@@ -47,5 +47,7 @@ void Override(Node& root, std::string_view assignment);
 [[nodiscard]] std::string ToText(const Node& node);
 /// Each value's text, by its dotted path.
 [[nodiscard]] std::map<std::string, std::string> Flatten(const Node& root);
+/// Empty if it is null, or no text.
+[[nodiscard]] std::string TextIn(const Node* value);
 
 }  // namespace nearmiss

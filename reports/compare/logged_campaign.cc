@@ -57,9 +57,4 @@ const Node* ValueAt(const Node* table, std::string_view key) {
   return found == table->children.end() ? nullptr : &*found;
 }
 
-std::string TextIn(const Node* value) {
-  const auto* text = value != nullptr ? std::get_if<std::string>(&value->scalar) : nullptr;
-  return text != nullptr ? *text : "";
-}
-
 }  // namespace nearmiss

@@ -35,7 +35,4 @@ class LoggedCampaign {
 /// Null if `table` is null or lacks the key.
 [[nodiscard]] const Node* ValueAt(const Node* table, std::string_view key);
 
-/// Empty unless it is text.
-[[nodiscard]] std::string TextIn(const Node* value);
-
 }  // namespace nearmiss

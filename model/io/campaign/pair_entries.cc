@@ -127,11 +127,7 @@ void JoinPairLists(Node& document, Inputs& inputs) {
 }
 
 void SelectPairEntries(std::vector<PartDocument>& parts, Inputs& inputs) {
-  std::vector<std::string> phases;
-  for (const PartDocument& part : parts) {
-    if (!part.phase.empty() && (phases.empty() || phases.back() != part.phase))
-      phases.push_back(part.phase);
-  }
+  const std::vector<std::string> phases = PhasesOf(parts);
   for (PartDocument& part : parts) {
     Node* const pairs = part.document.Find("pairs");
     if (pairs == nullptr) continue;

@@ -11,12 +11,6 @@ namespace {
 
 using Faults = std::map<std::string, std::optional<InputError>>;
 
-std::string TextUnder(Node& table, const char* key) {
-  const Node* value = table.Find(key);
-  const auto* text = value != nullptr ? std::get_if<std::string>(&value->scalar) : nullptr;
-  return text != nullptr ? *text : "";
-}
-
 void SetFlag(Node& table, const char* key, bool value) {
   table.children.remove_if([&](const Node& child) { return child.key == key; });
   table.children.push_back({Node::Kind::kScalar, value, key, {}, table.place, table.folder});
@@ -24,15 +18,13 @@ void SetFlag(Node& table, const char* key, bool value) {
 
 }  // namespace
 
-PhaseMembers::PhaseMembers(std::vector<PartDocument>& parts, Inputs& inputs) : inputs_(inputs) {
+PhaseMembers::PhaseMembers(std::vector<PartDocument>& parts, Inputs& inputs)
+    : inputs_(inputs), phases_(PhasesOf(parts)) {
   for (PartDocument& part : parts) {
-    if (!part.phase.empty() && (phases_.empty() || phases_.back() != part.phase)) {
-      phases_.push_back(part.phase);
-    }
     if (part.document.Find("scenario") == nullptr) continue;
     for (Node& scenario : part.document.Find("scenario")->children) {
       has_scenario_ = true;
-      const auto kind = std::ranges::find(kScenarioKindNames, TextUnder(scenario, "kind"));
+      const auto kind = std::ranges::find(kScenarioKindNames, TextIn(scenario.Find("kind")));
       has_monitored_scenario_ |=
           IsMonitored(static_cast<ScenarioKind>(kind - kScenarioKindNames.begin()));
     }
@@ -70,7 +62,7 @@ std::vector<Node*> PhaseMembers::PhaseEvents(Node& table) const {
   std::vector<Node*> events;
   if (table.Find("events") == nullptr) return events;
   for (Node& event : table.Find("events")->children) {
-    if (std::ranges::count(phases_, TextUnder(event, "phase")) > 0) events.push_back(&event);
+    if (std::ranges::count(phases_, TextIn(event.Find("phase"))) > 0) events.push_back(&event);
   }
   return events;
 }
@@ -79,7 +71,7 @@ PhaseMembers::Claim PhaseMembers::ClaimOf(Node& node, const Setting& table) cons
   const std::vector<std::string> named = NamedPhases(table);
   if (std::ranges::count(named, part_->phase) > 0) return Claim::kNamed;
   for (Node* event : PhaseEvents(node)) {
-    if (TextUnder(*event, "phase") == part_->phase) return Claim::kEntered;
+    if (TextIn(event->Find("phase")) == part_->phase) return Claim::kEntered;
   }
   return named.empty() ? Claim::kUnnamed : Claim::kOtherPhase;
 }
@@ -99,9 +91,10 @@ void PhaseMembers::MarkStretches(Node& scenario, const Setting& table) const {
   const std::vector<std::string> named = NamedPhases(table);
   // Before a phase begins, the motion is in another.
   SetFlag(scenario, "judged",
-          named.empty() ? TextUnder(*events.front(), "phase") != part_->phase
+          named.empty() ? TextIn(events.front()->Find("phase")) != part_->phase
                         : std::ranges::count(named, part_->phase) > 0);
-  for (Node* event : events) SetFlag(*event, "judged", TextUnder(*event, "phase") == part_->phase);
+  for (Node* event : events)
+    SetFlag(*event, "judged", TextIn(event->Find("phase")) == part_->phase);
 }
 
 void PhaseMembers::ReadEach(const char* section, const char* key, Misfit misfit, const Read& read) {
@@ -133,7 +126,7 @@ void PhaseMembers::Expect(const std::string& origin, const char* key, Node& node
               key)));
   unread_[origin + " in " + part_->phase].reset();
   for (Node* event : PhaseEvents(node)) {
-    const std::string phase = TextUnder(*event, "phase");
+    const std::string phase = TextIn(event->Find("phase"));
     unread_.try_emplace(
         fmt::format("{} in {}", origin, phase),
         InputError(event->place, fmt::format("this event enters phase {}, which does not have its "
@@ -180,7 +173,7 @@ bool PhaseMembers::TryRead(const char* key, Node& node, Claim claim, Misfit misf
     misfits_.try_emplace(text, InputError(fmt::format("{} (in phase {}, and it fits no other)",
                                                       error.what(), part_->phase)));
     inputs_.assumptions = before;
-    const std::string name = TextUnder(node, "name");
+    const std::string name = TextIn(node.Find("name"));
     const std::string which = name.empty() ? fmt::format("A {}", key) : "Scenario " + name;
     const std::vector<std::string> about = {name.empty() ? key : name, part_->phase};
     inputs_.Assume(

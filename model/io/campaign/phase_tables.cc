@@ -28,11 +28,6 @@ void SetKey(Node& table, const std::string& key, Node value) {
   ChildOf(table, key) = std::move(value);
 }
 
-std::string TextOf(const Node* node) {
-  const auto* text = node != nullptr ? std::get_if<std::string>(&node->scalar) : nullptr;
-  return text != nullptr ? *text : "";
-}
-
 /// The `[[list]]` table with this name.
 Node& NamedTable(Node& document, const std::vector<const char*>& lists, const std::string& name,
                  const Setting& where) {
@@ -40,7 +35,7 @@ Node& NamedTable(Node& document, const std::vector<const char*>& lists, const st
   for (const char* list : lists) {
     if (document.Find(list) == nullptr) continue;
     for (Node& table : document.Find(list)->children) {
-      if (known.emplace_back(TextOf(table.Find("name"))) == name) return table;
+      if (known.emplace_back(TextIn(table.Find("name"))) == name) return table;
     }
   }
   where.Fail(
@@ -56,7 +51,7 @@ void LeaveOut(const Setting& item, Node& document) {
   const auto names_it = [&](Node& entry) {
     const Node* bodies = entry.kind == Node::Kind::kTable ? entry.Find("bodies") : &entry;
     return bodies != nullptr && std::ranges::any_of(bodies->children, [&](const Node& body) {
-             return TextOf(&body) == name;
+             return TextIn(&body) == name;
            });
   };
   for (Node& list : ChildOf(document, "pairs").children) list.children.remove_if(names_it);
@@ -133,6 +128,15 @@ std::list<Node> TakeNamedTables(Node& document, const char* key, Inputs& inputs)
 
 }  // namespace
 
+std::vector<std::string> PhasesOf(const std::vector<PartDocument>& parts) {
+  std::vector<std::string> phases;
+  for (const PartDocument& part : parts) {
+    if (!part.phase.empty() && (phases.empty() || phases.back() != part.phase))
+      phases.push_back(part.phase);
+  }
+  return phases;
+}
+
 std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
   Node* checker = document.Find("checker");
   std::list<Node> checkers = {
@@ -145,7 +149,7 @@ std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
   if (inputs.memory != nullptr) {
     inputs.memory->SetParts(phases.size(), checkers.size(), CountValues(document));
   }
-  if (phases.size() > 1) TieMeasurements(TextOf(phases.front().Find("name")), document, inputs);
+  if (phases.size() > 1) TieMeasurements(TextIn(phases.front().Find("name")), document, inputs);
   std::vector<PartDocument> parts;
   auto phase = phases.begin();
   do {
@@ -153,7 +157,7 @@ std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
       PartDocument& part = parts.emplace_back(PartDocument{"", document});
       SetKey(part.document, "checker", table);
       if (!phases.empty()) {
-        part.phase = TextOf(phase->Find("name"));
+        part.phase = TextIn(phase->Find("name"));
         ApplyPhase(*phase, Setting(*phase, "phase." + part.phase, inputs), part.document);
       }
     }

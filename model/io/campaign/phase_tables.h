@@ -16,5 +16,6 @@ struct PartDocument {
 /// One part for each `[[checker]]` in each `[[phase]]`, phase by phase. A part's document is the
 /// campaign's, as its phase changes it. @throws InputError if those tables are bad.
 [[nodiscard]] std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs);
+[[nodiscard]] std::vector<std::string> PhasesOf(const std::vector<PartDocument>& parts);
 
 }  // namespace nearmiss

@@ -22,13 +22,6 @@ namespace fs = std::filesystem;
 constexpr std::array<std::string_view, 4> kOtherOrientations = {"axisangle", "xyaxes", "zaxis",
                                                                 "euler"};
 
-std::vector<std::string> SplitWords(std::string_view text) {
-  std::vector<std::string> words;
-  for (std::string_view word = TakeWord(text); !word.empty(); word = TakeWord(text))
-    words.emplace_back(word);
-  return words;
-}
-
 /// MuJoCo refuses an attribute that it does not know, and a misspelt one would move a shape.
 void CheckAttributes(const XmlElement& element) {
   const std::string pose = " pos quat axisangle xyaxes zaxis euler";
