@@ -7,7 +7,6 @@
 #include "model/io/campaign/pair_entries.h"
 #include "model/io/campaign/phase_tables.h"
 #include "model/io/campaign/tables.h"
-#include "model/io/campaign/waiver_scope.h"
 #include "model/io/defaults.h"
 #include "model/io/memory_estimate.h"
 #include "model/io/overlay.h"

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/figures.h"
-#include "reports/fixes/patterns.h"
-#include "reports/fixes/scopes.h"
 #include "reports/fixes/topics.h"
 #include "reports/verdict/words.h"
 

@@ -1,4 +1,3 @@
-#include "reports/fixes/patterns.h"
 
 #include <fmt/format.h>
 
@@ -6,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "reports/fixes/topics.h"
 #include "reports/verdict/words.h"
 
 namespace nearmiss {

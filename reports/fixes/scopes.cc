@@ -1,7 +1,8 @@
-#include "reports/fixes/scopes.h"
 
 #include <algorithm>
 #include <cmath>
+
+#include "reports/fixes/topics.h"
 
 namespace nearmiss {
 namespace {

@@ -1,9 +1,9 @@
-#include "model/io/campaign/missing_truth.h"
 
 #include <fmt/format.h>
 #include <algorithm>
 #include <set>
 #include "base/named.h"
+#include "model/io/campaign/robot_table.h"
 
 namespace nearmiss {
 namespace {

@@ -18,4 +18,8 @@ struct PartDocument {
 [[nodiscard]] std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs);
 [[nodiscard]] std::vector<std::string> PhasesOf(const std::vector<PartDocument>& parts);
 
+/// Leaves each part the waivers that name its phase and checker, or name none, without those keys.
+/// @throws InputError if a waiver names a phase or a checker that the campaign lacks.
+void SelectWaivers(std::vector<PartDocument>& parts, Inputs& inputs);
+
 }  // namespace nearmiss

@@ -9,10 +9,8 @@
 
 #include "base/named.h"
 #include "base/text.h"
-#include "model/io/campaign/missing_truth.h"
 #include "model/io/campaign/mjcf_robot.h"
 #include "model/io/campaign/tied_joints.h"
-#include "model/io/campaign/up_axis.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/other_formats.h"
 #include "model/io/plausibility.h"

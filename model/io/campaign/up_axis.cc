@@ -1,4 +1,3 @@
-#include "model/io/campaign/up_axis.h"
 
 #include <fmt/format.h>
 
@@ -8,6 +7,7 @@
 #include "base/figures.h"
 #include "base/named.h"
 #include "model/geometry/mesh.h"
+#include "model/io/campaign/robot_table.h"
 #include "model/io/mesh/mesh_file.h"
 
 namespace nearmiss {

@@ -1,4 +1,3 @@
-#include "model/io/robot/curobo_file.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 
 #include "base/named.h"
 #include "base/text.h"
+#include "model/io/robot/sphere_files.h"
 #include "model/io/robot/sphere_lists.h"
 #include "model/io/robot/urdf.h"
 #include "model/io/xml.h"

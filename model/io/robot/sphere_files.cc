@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "model/io/robot/curobo_file.h"
 #include "model/io/robot/sphere_lists.h"
-#include "model/io/robot/xrdf_file.h"
 #include "model/io/yaml.h"
 
 namespace nearmiss {

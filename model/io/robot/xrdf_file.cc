@@ -1,4 +1,3 @@
-#include "model/io/robot/xrdf_file.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 
 #include "base/named.h"
 #include "model/io/limits.h"
+#include "model/io/robot/sphere_files.h"
 #include "model/io/robot/sphere_lists.h"
 
 namespace nearmiss {
