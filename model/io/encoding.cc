@@ -40,9 +40,12 @@ constexpr int kNoEvidence = 10;
 /// Empty if ICU cannot tell.
 std::string BestEncoding(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
+  const auto length = static_cast<std::int32_t>(std::min(bytes.size(), kLongestText));
+  // A byte order mark is the file's own word, so a stray byte after it is damage.
+  if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), length, nullptr, &status))
+    return marked;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(),
-                 static_cast<std::int32_t>(std::min(bytes.size(), kLongestText)), &status);
+  ucsdet_setText(detector.getAlias(), bytes.data(), length, &status);
   RequireSuccess(status);
   std::int32_t count = 0;
   const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);

@@ -187,7 +187,6 @@ TEST(JointTable, AnEncodingThatCannotBeToldIsNamedAsTheCause) {
   const auto error = [](const std::string& bytes) {
     return ErrorOf([&] { JointTable(Scratch().Write("a.csv", bytes), {}, "q"); });
   };
-  // ICU's best match for this is one that it cannot convert.
   EXPECT_THAT(error("@\xB9@"), HasSubstr("cannot tell the file's encoding"));
   EXPECT_THAT(error("\xEF\xBB\xBFq\n1\n\xE9x\n"), HasSubstr("a.csv:3: the file's encoding"));
   EXPECT_THAT(error(AsUtf16(u"q\n1\n") + "2"), HasSubstr("a.csv:3: the file's encoding"));
