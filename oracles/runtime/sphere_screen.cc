@@ -135,10 +135,10 @@ class ScreenPlanner {
           Rounded(balls_.emplace_back(BallAround(spheres_[group])).center);
   }
 
-  /// Metres. No distance between points of the two groups' balls is computed with a greater error.
-  [[nodiscard]] double RoundingBetween(int host, int guest) const {
+  /// Metres. No distance near the margin between the two groups is computed with a greater error.
+  [[nodiscard]] double RoundingBetween(int host, int guest, double margin) const {
     int joints = 1;  // For the step from one frame to the other.
-    double length = 0;
+    double length = margin;
     for (const int group : {host, guest}) {
       const Chain& chain = chains_[screen_.groups[group].frame];
       joints += chain.joints;
@@ -148,9 +148,9 @@ class ScreenPlanner {
   }
 
   void AddTest(int host, int guest, std::span<const Model::Test> pairs) {
-    const double rounding = RoundingBetween(host, guest);
     double margin = 0;
     for (const Model::Test& pair : pairs) margin = std::max(margin, MarginOf(pair));
+    const double rounding = RoundingBetween(host, guest, margin);
     const auto reach_sq_of_host = [&](double radius) {
       return static_cast<float>(std::pow(balls_[host].radius + radius + margin + rounding, 2) *
                                 (1 + kSquareRounding));

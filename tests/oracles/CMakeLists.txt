@@ -5,6 +5,7 @@ nearmiss_test(nearmiss_oracle_tests
     exact/oracle_test.cc
     runtime/checker_test.cc
     runtime/proximity_test.cc
+    runtime/sphere_screen_test.cc
   LIBRARIES nearmiss::test_support hwy::hwy)
 
 nearmiss_test(nearmiss_runtime_tests
