@@ -17,10 +17,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace nearmiss::exact::HWY_NAMESPACE {
 
-using Voxels = std::bitset<std::size_t{Interior::kSide} * Interior::kSide * Interior::kSide>;
-
 bool AnyInside(std::span<const CornerPack> points, const Eigen::Matrix<float, 3, 4>& to_voxels,
-               const Voxels& inside) {
+               const Interior::Voxels& inside) {
   const FloatTag tag;
   const Floats side = hn::Set(tag, Interior::kSide);
   for (const CornerPack& pack : points) {
@@ -55,7 +53,7 @@ namespace nearmiss::exact {
 namespace {
 
 constexpr int kSide = Interior::kSide;
-using Voxels = std::bitset<std::size_t{kSide} * kSide * kSide>;
+using Voxels = Interior::Voxels;
 
 // Of the tree's radius. It exceeds the slack of boxes against any solid of a like size.
 constexpr double kPadding = 0x1p-11;

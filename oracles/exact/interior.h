@@ -18,9 +18,11 @@ class Interior {
   [[nodiscard]] static bool Overlap(const Interior& a, const Interior& b, const TreePair& trees);
 
   static constexpr int kSide = 32;
-  static constexpr std::size_t kPacks = 8;
+  using Voxels = std::bitset<std::size_t{kSide} * kSide * kSide>;
 
  private:
+  static constexpr std::size_t kPacks = 8;
+
   /// `to_own` leads from the other's centred frame to this solid's.
   [[nodiscard]] bool HoldsPointOf(const Interior& other, const TreePair::Map& to_own,
                                   double slack) const;
@@ -30,7 +32,7 @@ class Interior {
   Eigen::Matrix<float, 3, 4> to_voxels_;
   double padding_ = 0;  ///< Metres. No surface is this near to a voxel that is inside.
   bool has_inside_ = false;
-  std::bitset<std::size_t{kSide} * kSide * kSide> inside_;
+  Voxels inside_;
 };
 
 }  // namespace nearmiss::exact

@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
+#include <future>
 #include <numbers>
 
+#include "model/geometry/pose.h"
 #include "oracles/exact/auditor.h"
+#include "oracles/exact/exact_cell.h"
+#include "oracles/exact/interior.h"
 #include "oracles/exact/oracle.h"
 #include "tests/support/geometry.h"
 #include "tests/support/vector_targets.h"
@@ -229,6 +233,89 @@ TEST_P(OracleProperty, ABallThatGrazesAHugeSkewedPlateIsNotRuledOutByThePlatesBo
           << trial;
     }
   }
+}
+
+TEST_P(OracleProperty, VoxelsProveDeepOverlapsAndNothingElse) {
+  // A ball of radius 0.05 and an L, which is a unit cube less one quarter.
+  const std::vector<Shape> boxes = {At(Box{{1, 0.5, 1}}, {0, -0.25, 0}),
+                                    At(Box{{0.5, 0.5, 1}}, {-0.25, 0.25, 0})};
+  const exact::Solid ell(std::vector{At(MeshOfBoxes(boxes), {0, 0, 0}, {0.3, 0.2, 0.1})}, 1e-5);
+  const exact::Solid ball(std::vector{At(Sphere{0.05})}, 1e-5);
+  const exact::Interior inside_ell(ell);
+  const exact::Interior inside_ball(ball);
+  const Eigen::Isometry3d X_WA = MakePose({40, -3, 2}, {1, 2, 3});
+  Dice dice(12);
+  int deep = 0;
+  for (int trial = 0; trial < 4000; ++trial) {
+    const Eigen::Vector3d p = dice.Point(0.6);
+    double depth = -kInfinity;  // In the box in which it is deepest.
+    for (const Shape& box : boxes) {
+      const Eigen::Vector3d half = std::get<Box>(box.geometry).size / 2;
+      depth = std::max(depth, (half - (p - box.X_BG.translation()).cwiseAbs()).minCoeff());
+    }
+    const Eigen::Isometry3d X_WB =
+        X_WA * MakePose({0, 0, 0}, {0.3, 0.2, 0.1}) * MakePose(p, dice.Point(3));
+    const bool is_proven =
+        exact::Interior::Overlap(inside_ell, inside_ball, {ell.tree, X_WA, ball.tree, X_WB});
+    ASSERT_TRUE(is_proven ? depth >= 0 : depth < 0.2) << p.transpose();
+    deep += depth >= 0.2 ? 1 : 0;
+  }
+  EXPECT_GT(deep, 30);
+}
+
+/// A ring on a fixed link, and smaller ones that a turning and then a sliding joint swing past it.
+Cell SwingingRings(double limit, double multiplier) {
+  Cell cell = TwoBodies({At(ToothedRing(1))}, {At(ToothedRing(0.3), {1.6, 0, 0})});
+  cell.joints = {{"turn", Motion::kTurns, -limit, limit}, {"slide", Motion::kSlides, -0.3, 0.3}};
+  cell.links.resize(3);
+  cell.links[1].motion = Motion::kTurns;
+  cell.links[1].axis = Eigen::Vector3d(0.3, 0, 1).normalized();
+  cell.links[1].multiplier = multiplier;
+  cell.bodies[0].kind = BodyKind::kLink;
+  cell.bodies[1].link = 1;
+  cell.bodies[1].fixed_deflection = 0.02;
+  cell.bodies.push_back({"tip", BodyKind::kLink, 2, 0, {At(ToothedRing(0.2), {-1.3, 0, 0})}, {}});
+  cell.pairs = {{0, 1}, {0, 2}};
+  return cell;
+}
+
+TEST_P(OracleProperty, GridsOverOneOrTwoJointsChangeNoAnswer) {
+  for (const auto& [limit, multiplier] : {std::pair(1.5, 1.0), {4.0, 1.0}, {4.0, 0.7}}) {
+    const auto exact_cell = exact::MakeExactCell(SwingingRings(limit, multiplier), 1e-5);
+    ASSERT_TRUE(exact_cell->grids[0] && exact_cell->grids[1]);
+    exact::Oracle oracle(exact_cell, 0.1);
+    Dice dice(13);
+    std::array<int, 2> verdicts{};
+    for (int pose = 0; pose < 150; ++pose) {
+      // Some lie beyond the joints' limits, and so beyond the grids.
+      const std::vector q = {dice.Between(-2 * limit, 2 * limit), dice.Between(-0.4, 0.4)};
+      const Truth& truth = oracle.Judge(q);
+      ASSERT_NO_THROW(exact::Audit(*exact_cell, q, truth, 0.1)) << limit << ", " << pose;
+      ++verdicts[truth.readings[kNominal].raised ? 1 : 0];
+    }
+    EXPECT_GT(std::min(verdicts[0], verdicts[1]), 10) << limit;
+  }
+}
+
+TEST_P(OracleProperty, WhoFilledAGridChangesNoBitOfADistance) {
+  const Cell cell = SwingingRings(4, 1);
+  Dice dice(14);
+  std::vector<std::vector<double>> poses(200);
+  for (std::vector<double>& q : poses) q = dice.Configuration(cell);
+  const auto distances = [&](const std::shared_ptr<const exact::ExactCell>& exact_cell, int start) {
+    exact::Oracle oracle(exact_cell, 0.3);
+    std::vector<double> found(poses.size());
+    for (std::size_t i = start; i < start + poses.size(); ++i) {
+      oracle.Forget();
+      found[i % poses.size()] = oracle.Judge(poses[i % poses.size()]).readings[kNominal].distance;
+    }
+    return found;
+  };
+  const auto shared = exact::MakeExactCell(cell, 1e-5);
+  auto other_thread = std::async(std::launch::async, distances, shared, 70);
+  const std::vector<double> this_thread = distances(shared, 140);
+  EXPECT_EQ(other_thread.get(), this_thread);
+  EXPECT_EQ(distances(exact::MakeExactCell(cell, 1e-5), 0), this_thread);
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, OracleProperty, AllTargets(), TargetName);
