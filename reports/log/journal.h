@@ -24,8 +24,8 @@ class WorkSource {
   /// The saved state of a RunTally that counts exactly these units.
   [[nodiscard]] virtual std::string State() const = 0;
 
-  /// Goes to the first block of one sampler. Its blocks come in the order of their units.
-  /// It may hold that many rows ahead.
+  /// Goes to the first block of one sampler. Its blocks come in the order of their first
+  /// units. It may hold that many rows ahead.
   virtual void Seek(int part, int sampler, std::size_t rows_at_once) = 0;
   [[nodiscard]] virtual std::optional<SampleBlock> Next(bool with_rows) = 0;
 };

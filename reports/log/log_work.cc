@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <map>
-#include <queue>
 #include <utility>
 
 #include "base/input_error.h"
 #include "base/supervision.h"
 #include "reports/log/log_reader.h"
 #include "reports/log/log_writer.h"
+#include "reports/log/merged_work.h"
 
 namespace nearmiss {
 
@@ -23,10 +23,7 @@ constexpr const char* kStateDataset = "/work/state";
 constexpr const char* kUnitsDataset = "/work/units";
 constexpr std::size_t kUnitColumns = 6;
 constexpr std::size_t kOlderUnitColumns = 4;
-// A merge holds rows of each shard, and opens its file anew for more.
-constexpr std::size_t kRowsOfAllSources = 1U << 19U;
-constexpr std::size_t kLeastRowsBuffered = 2048;
-constexpr std::size_t kMostRowsBuffered = 1U << 15U;
+constexpr std::size_t kUnitsBuffered = 2048;
 
 std::string ReadBytes(const Hdf5File& file, const char* dataset) {
   const auto bytes = file.Read<std::uint8_t>(dataset);
@@ -62,7 +59,7 @@ class LogSource final : public WorkSource {
     for (Place& at = place_;;) {
       if (at.in_units + columns_ > at.units.size()) {
         at.units_read += at.units.size() / columns_;
-        at.units = Open().Read<std::int64_t>(kUnitsDataset, at.units_read, kLeastRowsBuffered);
+        at.units = Open().Read<std::int64_t>(kUnitsDataset, at.units_read, kUnitsBuffered);
         at.in_units = 0;
         if (at.units.size() < columns_) return std::nullopt;
       }
@@ -122,48 +119,11 @@ class LogSource final : public WorkSource {
   std::size_t columns_ = 0;
 };
 
-/// Calls `visit(units, rows)` for one sampler's work from all the sources, in the order of its
-/// units. Where those of several sources interleave, their runs come in pieces.
-template <class Visit>
-void InOrder(WorkSources& sources, int part, int sampler, Visit visit) {
-  std::vector<std::optional<SampleBlock>> heads(sources.size());
-  using Turn = std::pair<std::int64_t, std::size_t>;  // A unit, and its source.
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
-  const auto refill = [&](std::size_t source) {
-    heads[source] = sources[source]->Next(true);
-    if (heads[source]) turns.emplace(heads[source]->unit, source);
-  };
-  for (std::size_t source = 0; source < sources.size(); ++source) {
-    sources[source]->Seek(
-        part, sampler,
-        std::clamp(kRowsOfAllSources / sources.size(), kLeastRowsBuffered, kMostRowsBuffered));
-    refill(source);
-  }
-  for (std::int64_t last = -1; !turns.empty();) {
-    const std::size_t source = turns.top().second;
-    turns.pop();
-    SampleBlock& head = heads[source].value();
-    if (head.unit <= last || head.count < 1 || head.stride < 1) {
-      throw std::runtime_error(
-          fmt::format("unit {} of sampler {} was done twice, as if two runs had shared the folder",
-                      head.unit, sampler));
-    }
-    UnitRun piece = static_cast<const UnitRun&>(head);
-    if (!turns.empty())
-      piece.count = std::min(head.count, (turns.top().first - head.unit) / head.stride + 1);
-    last = piece.Last();
-    visit(piece, head.rows);
-    head.unit = last + head.stride;
-    head.count -= piece.count;
-    head.count > 0 ? static_cast<void>(turns.emplace(head.unit, source)) : refill(source);
-  }
-}
-
 /// Lists the units that a log holds.
 class UnitList {
  public:
   explicit UnitList(Hdf5File& file) : file_(file) {
-    file.Write(kUnitsDataset, entries_, {kUnitColumns, "", kLeastRowsBuffered});
+    file.Write(kUnitsDataset, entries_, {kUnitColumns, "", kUnitsBuffered});
   }
 
   void Add(const UnitRun& units, std::int64_t rows) {
@@ -171,7 +131,7 @@ class UnitList {
     Close();
     open_ = units;
     if (rows > 0) Close(rows);
-    if (entries_.size() >= kUnitColumns * kLeastRowsBuffered) Flush();
+    if (entries_.size() >= kUnitColumns * kUnitsBuffered) Flush();
   }
 
   void Flush() {
@@ -203,9 +163,18 @@ void WriteRows(WorkSources& sources, const KeptRows& sampled, int part, bool wit
   std::int64_t samples = 0;
   const std::int64_t all_samples = record.Samples();
   for (int sampler = kScenarios; sampler < std::ssize(record.statistics.samplers); ++sampler) {
-    InOrder(sources, part, sampler, [&](const UnitRun& units, SampleColumns& rows) {
+    const auto next_marked = [&] {
+      RowOrigin first = {sampler, MergedWork::kNoUnit, 0};
+      if (drawn != sampled.end()) first = std::min(first, drawn->first);
+      if (witness != witnesses.end()) first = std::min(first, witness->first);
+      return first[1];
+    };
+    MergedWork work(sources, part, sampler);
+    while (std::optional<SampleBlock> piece = work.Next(next_marked())) {
+      const UnitRun& units = *piece;
+      SampleColumns& rows = piece->rows;
       if (list) list->Add(units, std::ssize(rows.index));
-      if (sampler == kScenarios) return;
+      if (sampler == kScenarios) continue;
       const RowOrigin end = {sampler, units.Last() + 1, 0};
       const auto index_of = [&](const RowOrigin& origin) {
         return (origin[1] - units.unit) / units.stride * units.samples + origin[2];
@@ -221,10 +190,10 @@ void WriteRows(WorkSources& sources, const KeptRows& sampled, int part, bool wit
       }
       samples += units.count * units.samples;
       writer.Append(sampler, units.count * units.samples, rows);
-      if (rows.size() == 0) return;
-      written += std::ssize(std::exchange(rows, {}).index);
+      if (rows.size() == 0) continue;
+      written += std::ssize(rows.index);
       ShowProgress(static_cast<double>(samples) / static_cast<double>(all_samples));
-    });
+    }
   }
   if (list) list->Flush();
   if (samples != all_samples) {
