@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
-#include <set>
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/judge/diagnoser.h"
 #include "model/geometry/chain_gap.h"
-#include "oracles/external/isolated_checker.h"
 #include "samplers/closed_chain.h"
 
 namespace nearmiss {
@@ -394,7 +393,7 @@ PerEnvelope<double> Judge::AskDistance(const JudgedUnit& unit, const Miss& miss)
   const bool is_skipped = miss.cause == Cause::kExclusion;
   const bool is_best_witness = is_skipped && !unit.checker.at(miss.sample, miss.envelope).raised;
   const PerEnvelope<double> distances =
-      external::PairDistanceAbove(*checker_, unit.configurations()[miss.sample], miss.pair,
+      checker_->PairDistanceAbove(unit.configurations()[miss.sample], miss.pair,
                                   unit.lacks_distances && !is_best_witness ? worst : -kInfinity);
   if (is_best_witness) worst = kInfinity;
   if (!is_skipped && distances[miss.envelope] > miss.margin)
@@ -404,13 +403,14 @@ PerEnvelope<double> Judge::AskDistance(const JudgedUnit& unit, const Miss& miss)
 }
 
 /// The least margin at which a flagged pair still would be, or the present one if that is not
-/// known.
+/// known. Below 0 it is only a bound.
 double Judge::MarginOfFlagged(const JudgedUnit& unit, std::size_t i, Envelope envelope, int pair) {
   const Reading& answer = unit.checker.at(i, envelope);
   const double margin = cell_.pairs[pair].margin;
   if (answer.pair == pair) return std::fmin(answer.distance, margin);
   if (margin <= 0 || prepared_.campaign.checker.IsUsersOwn()) return margin;
-  return std::fmin(checker_->PairDistance(unit.configurations()[i], pair)[envelope], margin);
+  return std::fmin(checker_->PairDistanceAbove(unit.configurations()[i], pair, 0)[envelope],
+                   margin);
 }
 
 Cause Judge::CauseOf(std::span<const double> q, const Hazard& hazard, Envelope envelope) {

@@ -32,6 +32,14 @@ class Checker {
   [[nodiscard]] virtual PerEnvelope<double> PairDistance(std::span<const double> q, int pair) = 0;
 
   [[nodiscard]] virtual CheckerAbilities abilities() const { return {}; }
+
+  /// `PairDistance`, for a caller that has no use for distances of `floor` or less: in place of
+  /// such a one, it may give an upper bound that is no more than `floor`, if that is quicker to
+  /// find.
+  [[nodiscard]] virtual PerEnvelope<double> PairDistanceAbove(std::span<const double> q, int pair,
+                                                              double /*floor*/) {
+    return PairDistance(q, pair);
+  }
 };
 
 }  // namespace nearmiss

@@ -25,8 +25,11 @@ struct RuntimeChecker::Impl {
     }
   }
 
-  /// At the block's first configuration. The pair's distance is known to be below `at_most`.
-  [[nodiscard]] std::optional<Contact> Measure(int pair, double at_most) const {
+  /// At the block's first configuration: the nearest two of the pair's shapes that are nearer than
+  /// `at_most`, and the pose of the first. Two that are within `floor` will do, without their
+  /// depth.
+  [[nodiscard]] std::optional<std::pair<Proximity, Eigen::Isometry3d>> NearestShapes(
+      int pair, double at_most, double floor = -kInfinity) const {
     const Model::Test& test = model->tests.at(pair);
     const int body_a = test.host_is_first ? test.host : test.guest;
     const int body_b = test.host_is_first ? test.guest : test.host;
@@ -40,14 +43,24 @@ struct RuntimeChecker::Impl {
       const Eigen::Vector3d center_E = X_EF * b.bound_F.center;
       for (const Convex& a : model->bodies[body_a].shapes) {
         const double apart = least.distance + a.bound_F.ball_radius + b.bound_F.ball_radius;
-        if ((center_E - a.bound_F.center).squaredNorm() > apart * std::abs(apart)) continue;
+        if (least.distance <= floor ||
+            (center_E - a.bound_F.center).squaredNorm() > apart * std::abs(apart))
+          continue;
         const Proximity found =
-            FindProximity(a, b, a.X_FG.inverse() * X_EF * b.X_FG, {least.distance, least.distance});
+            FindProximity(a, b, a.X_FG.inverse() * X_EF * b.X_FG,
+                          {least.distance, floor >= 0 ? -kInfinity : least.distance});
         if (found.distance < least.distance) std::tie(least, nearest) = std::pair(found, &a);
       }
     }
     if (nearest == nullptr) return std::nullopt;
-    return ContactOf(pair, X_WE * nearest->X_FG, least);
+    return std::pair(least, X_WE * nearest->X_FG);
+  }
+
+  /// The pair's distance is known to be below `at_most`.
+  [[nodiscard]] std::optional<Contact> Measure(int pair, double at_most) const {
+    const auto nearest = NearestShapes(pair, at_most);
+    if (!nearest) return std::nullopt;
+    return ContactOf(pair, nearest->second, nearest->first);
   }
 
   /// Of the nearest pair in the last scan, which was of one configuration.
@@ -203,6 +216,16 @@ PerEnvelope<double> RuntimeChecker::PairDistance(std::span<const double> q, int 
   const std::optional<Contact> contact = Measure(q, pair);
   if (!contact) return {kInfinity, kInfinity};
   return {contact->distance, contact->distance - contact->allowance};
+}
+
+PerEnvelope<double> RuntimeChecker::PairDistanceAbove(std::span<const double> q, int pair,
+                                                      double floor) {
+  // The allowance and the depth of an overlap take most of the time, and only lower a distance.
+  impl_->RequireWhole({q, q.size()});
+  impl_->block.Load(impl_->model->mechanism, {q, q.size()}, false);
+  const auto nearest = impl_->NearestShapes(pair, kInfinity, floor);
+  if (!nearest || nearest->first.distance > floor) return PairDistance(q, pair);
+  return {nearest->first.distance, nearest->first.distance};
 }
 
 std::unique_ptr<Checker> RuntimeChecker::Clone() const {

@@ -57,6 +57,8 @@ class RuntimeChecker final : public Checker {
   [[nodiscard]] std::optional<Contact> Measure(std::span<const double> q, int pair);
 
   [[nodiscard]] PerEnvelope<double> PairDistance(std::span<const double> q, int pair) override;
+  [[nodiscard]] PerEnvelope<double> PairDistanceAbove(std::span<const double> q, int pair,
+                                                      double floor) override;
   [[nodiscard]] std::unique_ptr<Checker> Clone() const override;
 
  private:

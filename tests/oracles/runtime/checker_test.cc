@@ -99,6 +99,24 @@ TEST_P(RuntimeBatch, SingleAndYesOrNoCallsAgreeWithIt) {
   }
 }
 
+TEST_P(RuntimeBatch, ADistanceAboveAFloorIsWholeAndOneBelowItIsBounded) {
+  // Unit cubes, whose signed distance is x - 1. The allowance is 0.125.
+  Cell cell = TwoBodies({At(Box{{1, 1, 1}})}, {At(Box{{1, 1, 1}})});
+  cell.pairs[0].deflection = 0.125;
+  runtime::RuntimeChecker checker(cell, true);
+  for (const double floor : {-0.3, 0.0, 0.3}) {
+    for (const double distance : {-0.5, -0.2, 0.1, 0.5}) {
+      const PerEnvelope<double> given =
+          checker.PairDistanceAbove(std::vector{1 + distance, 0.0, 0.0, 0.0, 0.0, 0.0}, 0, floor);
+      for (const Envelope envelope : kEnvelopes) {
+        const double right = distance - (envelope == kWorstCase ? 0.125 : 0);
+        EXPECT_GT(given[envelope], right - kPromised) << floor << ", " << distance;
+        EXPECT_LE(given[envelope], std::max(right, floor)) << floor << ", " << distance;
+      }
+    }
+  }
+}
+
 TEST_P(RuntimeBatch, MatchesTheOracleOnItsOwnShapesAndNeverOverstates) {
   Cell cell = BusyStation();
   for (Body& body : cell.bodies) body.truth = body.model;
