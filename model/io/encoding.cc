@@ -110,7 +110,7 @@ bool IsPlainAscii(std::string_view bytes) {
 std::string Composed(std::string_view text) {
   if (IsPlainAscii(text)) return std::string(text);
   UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* const normalizer = icu::Normalizer2::getNFCInstance(status);
+  const icu::Normalizer2* const normalizer = icu::Normalizer2::getNFKCInstance(status);
   RequireSuccess(status);
   std::string composed;
   icu::StringByteSink<std::string> sink(&composed);

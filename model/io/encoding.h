@@ -23,7 +23,8 @@ namespace nearmiss {
 /// Whether the bytes are the same text in every encoding that is not wide.
 [[nodiscard]] bool IsPlainAscii(std::string_view bytes);
 
-/// UTF-8 with each accent joined to its letter (NFC). macOS may write the two apart.
+/// One spelling for text that looks the same (NFKC). macOS may write an accent apart from its
+/// letter, and a web page a no-break space.
 [[nodiscard]] std::string Composed(std::string_view text);
 
 /// For a format such as OBJ, in which only ASCII has meaning. Text in a wide encoding is converted.

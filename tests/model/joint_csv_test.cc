@@ -203,7 +203,8 @@ TEST(JointTable, ABinaryFileIsNamedAsOne) {
 }
 
 TEST(JointTable, ASpaceInATitleMayStandForAnUnderscore) {
-  const JointTable table(Scratch().Write("a.csv", "id,Body A,Worst Case [mm]\n1,a,2\n"), {}, "id");
+  const JointTable table(Scratch().Write("a.csv", "id,Body A,Worst\u00A0Case [mm]\n1,a,2\n"), {},
+                         "id");
   EXPECT_EQ(table.Find("body_a"), 1);
   EXPECT_EQ(table.Find("worst_case"), 2);
 }

@@ -12,6 +12,7 @@
 #include "base/suggest.h"
 #include "base/supervision.h"
 #include "model/io/campaign/mjcf_robot.h"
+#include "model/io/encoding.h"
 #include "model/io/inputs.h"
 #include "model/io/table/csv_layout.h"
 #include "model/io/table/joint_table.h"
@@ -234,7 +235,8 @@ class DeflectionTableReader {
                                ? 0
                                : table_.Quantity(row, joint_column_, DimensionOf(joint_.motion));
       CheckJointValue(row, value);
-      const std::string load_case = case_column == kNone ? "" : table_.Text(row, case_column);
+      const std::string load_case =
+          case_column == kNone ? "" : Composed(table_.Text(row, case_column));
       const auto [earlier, is_new] =
           rows_[LinkIn(row, link_column)][load_case].emplace(value, std::pair(size, row));
       if (is_new) continue;

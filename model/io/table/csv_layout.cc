@@ -46,7 +46,7 @@ std::string_view WithoutRobot(std::string_view joint) { return joint.substr(join
 
 /// "Body A" is "body_a".
 bool SameLetters(std::string_view a, std::string_view b) {
-  if (a.size() != b.size() && (IsPlainAscii(a) || IsPlainAscii(b))) return false;
+  if (a.size() != b.size() && IsPlainAscii(a) && IsPlainAscii(b)) return false;
   const auto underscored = [](char c) { return c == ' ' ? '_' : c; };
   return std::ranges::equal(Lowercase(Composed(a)), Lowercase(Composed(b)), {}, underscored,
                             underscored);

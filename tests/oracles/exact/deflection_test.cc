@@ -256,7 +256,9 @@ TEST(Deflection, FromTheBaseAddsNothingBetweenLinksThatRideOnOneRow) {
 TEST(Deflection, IsLinearBetweenRowsAndRepeatsWithAContinuousJoint) {
   const Cell cell = FlexingArm(TableKeys("parent", ", joint = 'joint2'"), false, kBeside,
                                "link;case;joint2 [deg];displacement [mm];rotation\n"
-                               "link1;a;0;1;0\nlink1;a;120;4;0\nlink1;a;240;7;0\n"
+                               // One case, in three spellings that look the same.
+                               "link1;\u00E9 a;0;1;0\nlink1;e\u0301 a;120;4;0\n"
+                               "link1;\u00E9\u00A0a;240;7;0\n"
                                "link1;b;-180;0,5;0\nlink1;b;180;0,5;0\nlink2;a;0;0;0\n");
   exact::Oracle oracle(exact::MakeExactCell(cell, 1e-5), 0);
   for (const auto& [degrees, mm] :
