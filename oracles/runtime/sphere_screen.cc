@@ -12,6 +12,9 @@ namespace {
 
 // Of the length of a chain, for each of its joints: 128 units of single roundoff.
 constexpr double kJointRounding = 0x1p-17;
+// Of the length that two chains share. Its errors move both bodies alike, and only make sums
+// larger.
+constexpr double kSharedShare = 1.0 / 8;
 // Of a square: 16 units of single roundoff.
 constexpr double kSquareRounding = 0x1p-20;
 // Every still body and every pair of spheres is listed. Beyond these counts, trees are quicker.
@@ -137,12 +140,19 @@ class ScreenPlanner {
 
   /// Metres. No distance near the margin between the two groups is computed with a greater error.
   [[nodiscard]] double RoundingBetween(int host, int guest, double margin) const {
+    // A parent comes before its children.
+    std::array forks = {screen_.groups[host].frame, screen_.groups[guest].frame};
+    while (forks[0] != forks[1]) {
+      int& lower = *std::ranges::max_element(forks);
+      lower = screen_.frames[lower].parent;
+    }
+    const double shared = chains_[forks[0]].length;
     int joints = 1;  // For the step from one frame to the other.
-    double length = margin;
+    double length = margin + kSharedShare * shared;
     for (const int group : {host, guest}) {
       const Chain& chain = chains_[screen_.groups[group].frame];
       joints += chain.joints;
-      length += chain.length + balls_[group].center.norm() + balls_[group].radius;
+      length += chain.length - shared + balls_[group].center.norm() + balls_[group].radius;
     }
     return kJointRounding * joints * length + kRoundingBand;
   }
@@ -162,19 +172,24 @@ class ScreenPlanner {
       const std::vector<Convex>& spheres = model_.bodies[pair.guest].shapes;
       for (std::size_t i = 0; i < spheres.size(); ++i) {
         SphereScreen::Probe& probe = probes[{pair.guest, i}];
-        probe.zone_G = {Rounded(spheres[i].X_FG.translation()),
-                        reach_sq_of_host(spheres[i].radius)};
+        probe.center_G = Rounded(spheres[i].X_FG.translation());
+        probe.reach_sq = reach_sq_of_host(spheres[i].radius);
         for (const Convex& target : model_.bodies[pair.host].shapes) {
           const double reach = target.radius + spheres[i].radius + MarginOf(pair);
           widest = std::max(widest, reach);
-          probe.targets_H.push_back(
-              {Rounded(target.X_FG.translation()), static_cast<float>(reach * reach)});
+          const Eigen::Vector3d center = target.X_FG.translation() - balls_[host].center;
+          probe.targets.push_back(
+              {Rounded(-2 * center), static_cast<float>(center.squaredNorm() - reach * reach)});
         }
       }
     }
-    test.doubt_sq = static_cast<float>(std::pow(widest + rounding, 2) * (1 + kSquareRounding) -
-                                       widest * widest);
-    for (auto& [sphere, probe] : probes) test.probes.push_back(std::move(probe));
+    test.doubt_sq = static_cast<float>(
+        std::pow(widest + rounding, 2) - widest * widest +
+        kSquareRounding * std::pow(widest + rounding + 2 * balls_[host].radius, 2));
+    for (auto& [sphere, probe] : probes) {
+      if (probe.targets.size() % 2 != 0) probe.targets.push_back(probe.targets.back());
+      test.probes.push_back(std::move(probe));
+    }
     screen_.tests.push_back(std::move(test));
   }
 

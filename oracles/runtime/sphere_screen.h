@@ -38,17 +38,18 @@ struct SphereScreen {
     Point center_F;
   };
 
-  /// A point, and the square of the distance from it within which something is of interest.
-  struct Zone {
-    Point center;
-    float reach_sq;
+  /// A host's sphere, as a probe meets it. With p for the probe's centre, from that of the host's
+  /// ball, the two are too near where |p|² + slope · p + constant is not positive.
+  struct Target {
+    Point slope;
+    float constant;
   };
 
-  /// A guest's sphere, with its reach to the host's ball, and the host's spheres that it may not
-  /// touch, with their reach to it.
+  /// A guest's sphere, and the host's spheres that it may not touch.
   struct Probe {
-    Zone zone_G;
-    std::vector<Zone> targets_H;
+    Point center_G;
+    float reach_sq;               ///< To the centre of the host's ball.
+    std::vector<Target> targets;  ///< An even number.
   };
 
   /// All checked pairs between two groups, whose frames are H and G.
@@ -56,7 +57,7 @@ struct SphereScreen {
     int host;
     int guest;
     float reach_sq = 0;  ///< Between the balls' centres.
-    /// A squared distance is in doubt if it is within this of a target's `reach_sq`.
+    /// A target's sum is in doubt if it is within this of zero.
     float doubt_sq = 0;
     std::vector<Probe> probes = {};
   };

@@ -65,6 +65,14 @@ HWY_INLINE Real Excess(const Vec3& a, const Vec3& b, float reach_sq) {
   return hn::MulAdd(v[0], v[0], hn::MulAdd(v[1], v[1], hn::MulSub(v[2], v[2], Spread(reach_sq))));
 }
 
+/// The target's sum, but for |p|².
+HWY_INLINE Real At(const SphereScreen::Target& target, const Vec3& p) {
+  const Vec3 slope = Spread(target.slope);
+  return hn::MulAdd(
+      slope[0], p[0],
+      hn::MulAdd(slope[1], p[1], hn::MulAdd(slope[2], p[2], Spread(target.constant))));
+}
+
 template <class AnyTag>
 HWY_INLINE std::uint64_t Bits(AnyTag tag, hn::Mask<AnyTag> mask) {
   std::array<std::uint8_t, 8> bytes{};
@@ -225,15 +233,18 @@ class Screener {
     return &to;
   }
 
-  [[nodiscard]] HWY_INLINE Real LeastExcess(const SphereScreen::Test& test,
-                                            const Pose& X_HG) const {
-    const Vec3 ball_H = Spread(screen_.groups[test.host].center_F);
+  [[nodiscard]] HWY_INLINE Real LeastExcess(const SphereScreen::Test& test, Pose X_HG) const {
+    X_HG[3] = Minus(X_HG[3], Spread(screen_.groups[test.host].center_F));
     Real least = hn::Inf(Tag());
-    for (const auto& [zone_G, targets_H] : test.probes) {
-      const Vec3 p_H = Place(X_HG, Spread(zone_G.center));
-      if (hn::AllFalse(Tag(), Excess(p_H, ball_H, zone_G.reach_sq) <= Spread(0))) continue;
-      for (const auto& [center, reach_sq] : targets_H)
-        least = hn::Min(least, Excess(p_H, Spread(center), reach_sq));
+    for (const SphereScreen::Probe& probe : test.probes) {
+      const Vec3 p = Place(X_HG, Spread(probe.center_G));
+      const Real p_sq = Dot(p, p);
+      if (hn::AllFalse(Tag(), p_sq <= Spread(probe.reach_sq))) continue;
+      // In twos, since each minimum waits for the one before.
+      Real nearest = hn::Inf(Tag());
+      for (std::size_t i = 0; i < probe.targets.size(); i += 2)
+        nearest = hn::Min(nearest, hn::Min(At(probe.targets[i], p), At(probe.targets[i + 1], p)));
+      least = hn::Min(least, nearest + p_sq);
     }
     return least;
   }
