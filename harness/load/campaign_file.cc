@@ -73,7 +73,7 @@ Campaign ReadPart(Node& document, const std::filesystem::path& file, Inputs& inp
                   campaign.checker.IsUsersOwn()};
   draft.is_moveit = campaign.checker.IsMoveit();
   ReadCell(top, draft);
-  FormImplicitShapes(campaign);
+  FormImplicitShapes({file.string()}, campaign.cell, campaign.assumptions);
   SettleJoinedPairs(campaign);
   CheckDescribedPairs(document, inputs, campaign.cell);
   TakeMarkedHulls(campaign);

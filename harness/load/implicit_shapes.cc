@@ -13,7 +13,7 @@
 namespace nearmiss {
 namespace {
 
-void FormHulls(Campaign& campaign) {
+void FormHulls(const Place& file, Cell& cell) {
   std::map<std::shared_ptr<const TriangleMesh>, std::shared_ptr<const TriangleMesh>> hulls;
   const auto form = [&](Shape& shape) {
     auto* mesh = std::get_if<Mesh>(&shape.geometry);
@@ -22,7 +22,7 @@ void FormHulls(Campaign& campaign) {
     if (!hull) {
       std::optional<TriangleMesh> convex = exact::ConvexHull(mesh->data->vertices);
       if (!convex) {
-        throw InputError({campaign.file.string()},
+        throw InputError(file,
                          fmt::format("the vertices of the mesh \"{}\" lie in one plane, so they "
                                      "have no hull; give its faces",
                                      mesh->source));
@@ -31,7 +31,7 @@ void FormHulls(Campaign& campaign) {
     }
     mesh->data = hull;
   };
-  for (Body& body : campaign.cell.bodies) {
+  for (Body& body : cell.bodies) {
     std::ranges::for_each(body.truth, form);
     std::ranges::for_each(body.model, form);
   }
@@ -100,8 +100,7 @@ void FormBox(const Eigen::AlignedBox3d& workspace_W, const Eigen::Isometry3d& X_
       Eigen::Vector3d(workspace_G.center().x(), workspace_G.center().y(), -size.z() / 2));
 }
 
-void FormHalfSpaces(Campaign& campaign) {
-  Cell& cell = campaign.cell;
+void FormHalfSpaces(const Place& file, Cell& cell, Assumptions& assumptions) {
   const auto has_plane = [](const Body& body) {
     return std::ranges::any_of(body.truth, IsHalfSpace) ||
            std::ranges::any_of(body.model, IsHalfSpace);
@@ -117,10 +116,9 @@ void FormHalfSpaces(Campaign& campaign) {
   for (Body& body : cell.bodies) {
     if (!has_plane(body)) continue;
     if (!ranges[body.link].is_still || spare > kLargestLength / 10) {
-      throw InputError({campaign.file.string()},
-                       fmt::format("the plane of {} moves, or the cell is too large for it; "
-                                   "replace it by a box",
-                                   body.name));
+      throw InputError(file, fmt::format("the plane of {} moves, or the cell is too large for it; "
+                                         "replace it by a box",
+                                         body.name));
     }
     // Where the model has another plane, the truth's box must not stick out at its sides.
     const double model_spare = body.model == body.truth ? spare : 2 * spare;
@@ -131,7 +129,7 @@ void FormHalfSpaces(Campaign& campaign) {
       if (!IsHalfSpace(shape)) continue;
       FormBox(workspace, ranges[body.link].X_WR, spare, shape);
       const Eigen::Vector3d& size = std::get<Box>(shape.geometry).size;
-      campaign.assumptions.push_back(Checked(
+      assumptions.push_back(Checked(
           "half-space", {body.name},
           fmt::format("The plane {} is judged as the top of a box of {} by {} by {}, whose other "
                       "faces no body can reach.",
@@ -143,9 +141,9 @@ void FormHalfSpaces(Campaign& campaign) {
 
 }  // namespace
 
-void FormImplicitShapes(Campaign& campaign) {
-  FormHulls(campaign);
-  FormHalfSpaces(campaign);
+void FormImplicitShapes(const Place& file, Cell& cell, Assumptions& assumptions) {
+  FormHulls(file, cell);
+  FormHalfSpaces(file, cell, assumptions);
 }
 
 }  // namespace nearmiss

@@ -13,7 +13,7 @@ namespace nearmiss {
 /// hull. A half-space becomes a box with one face in its plane, so wide and deep that no body can
 /// tell the two apart.
 /// @throws InputError if such a mesh has no volume, or such a box would be too large.
-void FormImplicitShapes(Campaign& campaign);
+void FormImplicitShapes(const Place& file, Cell& cell, Assumptions& assumptions);
 
 /// Sorts out the pairs that have no joint between their bodies, and only deflect against each
 /// other. Those that touch at rest are fastened together, and become allowed. Those that only heat

@@ -59,15 +59,15 @@ std::string AnswerCycle(const nearmiss_monitor& monitor, void* instance, const C
 
 }  // namespace
 
-void ServeMonitorPlugin(const Campaign& campaign, int channel) {
-  const MotionSettings& settings = *campaign.motion;
-  std::filesystem::current_path(std::filesystem::absolute(campaign.file).parent_path());
+void ServeMonitorPlugin(const Cell& cell, const MotionSettings& settings,
+                        const std::filesystem::path& folder, int channel) {
+  std::filesystem::current_path(folder);
   const nearmiss_monitor& monitor = LoadMonitor(settings.source.library);
-  const std::vector<const char*> joints = NamePointers(campaign.cell.joints);
-  const std::vector<const char*> bodies = NamePointers(campaign.cell.bodies);
-  const nearmiss_monitor_cell cell{joints.size(),          joints.data(),
-                                   bodies.size(),          bodies.data(),
-                                   settings.monitor.cycle, settings.source.options.c_str()};
+  const std::vector<const char*> joints = NamePointers(cell.joints);
+  const std::vector<const char*> bodies = NamePointers(cell.bodies);
+  const nearmiss_monitor_cell described{joints.size(),          joints.data(),
+                                        bodies.size(),          bodies.data(),
+                                        settings.monitor.cycle, settings.source.options.c_str()};
   std::unique_ptr<void, void (*)(void*)> instance(nullptr, monitor.destroy);
   FILE* input = fdopen(channel, "r");
   char* line = nullptr;
@@ -75,12 +75,11 @@ void ServeMonitorPlugin(const Campaign& campaign, int channel) {
     constexpr std::string_view kCycle = "cycle";
     const std::string_view text = line;
     if (text.starts_with(kCycle)) {
-      const std::string answer =
-          AnswerCycle(monitor, instance.get(), campaign.cell, line + kCycle.size());
+      const std::string answer = AnswerCycle(monitor, instance.get(), cell, line + kCycle.size());
       if (!WriteExactly(channel, answer.data(), answer.size())) break;
     } else if (text.starts_with("begin")) {
       instance.reset();
-      instance.reset(monitor.create(&cell));
+      instance.reset(monitor.create(&described));
       if (!instance) throw std::runtime_error("the plugin's create returned NULL");
     } else if (monitor.reset != nullptr) {
       monitor.reset(instance.get());

@@ -62,13 +62,14 @@ void AuditMotion(const RunMotion& motion, double seconds) {
 
 MotionTools::MotionTools(const PreparedCell& prepared_cell)
     : prepared(prepared_cell),
-      campaign(prepared.campaign),
-      settings(*campaign.motion),
+      cell(prepared.campaign.cell),
+      settings(*prepared.campaign.motion),
+      folder(std::filesystem::absolute(prepared.campaign.file).parent_path()),
       oracle(TruthWithOwnModels(prepared)) {
   for (const ScenarioSettings& scenario : settings.scenarios) {
     if (TestsChecker(scenario.kind) && !prepared.checker->abilities().is_live) {
       throw InputError(
-          {campaign.file.string()},
+          {prepared.campaign.file.string()},
           fmt::format("scenario {} asks the checker about poses of its own, and recorded "
                       "answers have none for them; use a checker that runs",
                       scenario.name));
@@ -80,10 +81,10 @@ MotionTools::MotionTools(const PreparedCell& prepared_cell)
   if (!settings.HasMonitoredScenario()) return;
   replanner.emplace(ScenarioCell(std::make_shared<exact::ContinuousOracle>(oracle), {}), settings);
   if (settings.source.kind == MonitorKind::kRuntime) {
-    monitor.emplace(campaign.cell, settings.monitor);
+    monitor.emplace(cell, settings.monitor);
   } else if (settings.source.kind == MonitorKind::kPlugin) {
     plugin_server = std::make_shared<ForkServer>(
-        [this](int channel) { ServeMonitorPlugin(campaign, channel); });
+        [this](int channel) { ServeMonitorPlugin(cell, settings, folder, channel); });
   }
 }
 
@@ -95,9 +96,9 @@ MotionRunner::MotionRunner(const MotionTools& tools, const ScenarioSettings& sce
       oracle_(std::make_shared<exact::ContinuousOracle>(
           scenario.tracking_errors.empty() ? tools.oracle : tools.widened.at(scenario.name))),
       replanner_(tools.replanner),
-      monitor_(tools.monitor
-                   ? TestRuntimeMonitor(*tools.monitor)
-                   : TestUsersMonitor(tools.campaign, tools.plugin_server, is_first_of_run)),
+      monitor_(tools.monitor ? TestRuntimeMonitor(*tools.monitor)
+                             : TestUsersMonitor(tools.cell, tools.settings, tools.folder,
+                                                tools.plugin_server, is_first_of_run)),
       checker_(TestsChecker(scenario.kind) ? tools.prepared.checker->Clone() : nullptr) {}
 
 std::optional<RunMotion> MotionRunner::Run(std::int64_t number, const Route::Points& generated) {
@@ -137,7 +138,7 @@ void MotionRunner::Keep(RunMotion& motion, double seconds) const {
   AuditMotion(motion, seconds);
   MotionWitness& witness = motion.judged.witness;
   AddFrames({tools_.settings, scenario_.MemberFor(witness.motion), seed_, witness.motion},
-            motion.simulated, tools_.campaign.cell, witness);
+            motion.simulated, tools_.cell, witness);
 }
 
 }  // namespace nearmiss

@@ -16,8 +16,9 @@ struct MotionTools {
   MotionTools& operator=(const MotionTools&) = delete;
 
   const PreparedCell& prepared;
-  const Campaign& campaign;
+  const Cell& cell;
   const MotionSettings& settings;
+  std::filesystem::path folder;  ///< The campaign file's.
   std::shared_ptr<ForkServer> plugin_server;
   // To be copied by each thread.
   exact::ContinuousOracle oracle;

@@ -29,7 +29,7 @@ ScenarioRecord RunMotions(const MotionTools& tools, const ScenarioSettings& scen
   const Stopwatch clock;
   const auto first_monitored =
       std::ranges::find_if(tools.settings.scenarios, IsMonitored, &ScenarioSettings::kind);
-  MotionRunner runner(tools, scenario, tools.campaign.seed,
+  MotionRunner runner(tools, scenario, tools.prepared.campaign.seed,
                       first == 0 && &scenario == std::to_address(first_monitored));
   ScenarioRecord all;
   if (first == 0 && scenario.kind == ScenarioKind::kEdges)
@@ -48,8 +48,8 @@ ScenarioRecord RunMotions(const MotionTools& tools, const ScenarioSettings& scen
     }
   }
   if (!worst) return all;
-  runner.Keep(*worst,
-              tools.campaign.oracle.audit_share * std::max(clock.Seconds(), kShortestAuditedUnit));
+  runner.Keep(*worst, tools.prepared.campaign.oracle.audit_share *
+                          std::max(clock.Seconds(), kShortestAuditedUnit));
   all.counts.audited = 1;
   all.witnesses.push_back(std::move(worst->judged.witness));
   return all;
@@ -77,7 +77,7 @@ bool Scenarios::HoldFor(const CheckerSettings& other) const {
     return std::tuple(checker.IsUsersOwn(), checker.kind->meshes == MeshUse::kSurface,
                       checker.padding);
   };
-  return model_of(tools_->campaign.checker) == model_of(other);
+  return model_of(tools_->prepared.campaign.checker) == model_of(other);
 }
 
 std::shared_ptr<const MotionUnit> Scenarios::Run(std::int64_t unit) const {

@@ -50,10 +50,11 @@ std::string NamesLine(std::string line, const std::vector<Named>& items) {
 /// A user's monitor in a process of its own, which is started again after a failure.
 class UsersUnderTest final : public TestedMonitor {
  public:
-  UsersUnderTest(const Campaign& campaign, std::shared_ptr<ForkServer> plugin_server,
-                 bool is_first_of_run)
-      : campaign_(campaign),
-        settings_(*campaign.motion),
+  UsersUnderTest(const Cell& cell, const MotionSettings& settings, std::filesystem::path folder,
+                 std::shared_ptr<ForkServer> plugin_server, bool is_first_of_run)
+      : cell_(cell),
+        settings_(settings),
+        folder_(std::move(folder)),
         plugin_server_(std::move(plugin_server)),
         must_answer_(is_first_of_run) {}
 
@@ -66,7 +67,7 @@ class UsersUnderTest final : public TestedMonitor {
 
   MonitorAnswer Cycle(double now, const runtime::Snapshot& snapshot) override {
     if (child_->HasUnread()) return Fail("answered more than once in a cycle");
-    std::vector<int> states(campaign_.cell.bodies.size(), NEARMISS_AS_DESCRIBED);
+    std::vector<int> states(cell_.bodies.size(), NEARMISS_AS_DESCRIBED);
     for (const runtime::BodyChange& change : snapshot.changes) {
       states[change.body] = change.holder == kNone ? NEARMISS_ABSENT : change.holder;
     }
@@ -91,10 +92,8 @@ class UsersUnderTest final : public TestedMonitor {
       child_ = std::make_unique<ChildProcess>(plugin_server_);
       return;
     }
-    child_ = std::make_unique<ChildProcess>(
-        settings_.source.command, std::filesystem::absolute(campaign_.file).parent_path());
-    child_->Send(NamesLine("joints", campaign_.cell.joints) +
-                 NamesLine("bodies", campaign_.cell.bodies));
+    child_ = std::make_unique<ChildProcess>(settings_.source.command, folder_);
+    child_->Send(NamesLine("joints", cell_.joints) + NamesLine("bodies", cell_.bodies));
   }
 
   [[nodiscard]] std::optional<MonitorAnswer> Parse(std::string_view line) const {
@@ -106,7 +105,7 @@ class UsersUnderTest final : public TestedMonitor {
     }
     const auto* name = std::ranges::find(kLevelNames, fields[0]);
     if (name == kLevelNames.end()) return std::nullopt;
-    if (fields.size() > 2 && fields.size() != 2 + campaign_.cell.joints.size()) return std::nullopt;
+    if (fields.size() > 2 && fields.size() != 2 + cell_.joints.size()) return std::nullopt;
     MonitorAnswer answer{static_cast<Level>(name - kLevelNames.begin())};
     if (answer.level == Level::kSlow) answer.speed_scale = settings_.monitor.slow_speed;
     if (fields.size() > 1 && !fields[1].empty() && fields[1] != "inf") {
@@ -133,8 +132,9 @@ class UsersUnderTest final : public TestedMonitor {
     return {.level = Level::kStop, .failure = std::move(how)};
   }
 
-  const Campaign& campaign_;
+  const Cell& cell_;
   const MotionSettings& settings_;
+  std::filesystem::path folder_;
   std::shared_ptr<ForkServer> plugin_server_;
   std::unique_ptr<ChildProcess> child_;
   bool must_answer_;
@@ -146,10 +146,12 @@ std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& protot
   return std::make_unique<RuntimeUnderTest>(prototype);
 }
 
-std::unique_ptr<TestedMonitor> TestUsersMonitor(const Campaign& campaign,
+std::unique_ptr<TestedMonitor> TestUsersMonitor(const Cell& cell, const MotionSettings& settings,
+                                                const std::filesystem::path& folder,
                                                 std::shared_ptr<ForkServer> plugin_server,
                                                 bool is_first_of_run) {
-  return std::make_unique<UsersUnderTest>(campaign, std::move(plugin_server), is_first_of_run);
+  return std::make_unique<UsersUnderTest>(cell, settings, folder, std::move(plugin_server),
+                                          is_first_of_run);
 }
 
 }  // namespace nearmiss

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "base/fork_server.h"
-#include "harness/load/campaign.h"
 #include "model/settings/motion_settings.h"
 #include "oracles/runtime/monitor/monitor.h"
 
@@ -37,12 +36,14 @@ class TestedMonitor {
 
 /// The arguments must outlive the results.
 [[nodiscard]] std::unique_ptr<TestedMonitor> TestRuntimeMonitor(const runtime::Monitor& prototype);
-/// `plugin_server` serves ServeMonitorPlugin, and is null for a command. If `is_first_of_run`,
-/// silence in its first cycle means that it cannot be started.
+/// `plugin_server` serves ServeMonitorPlugin, and is null for a command, which runs in `folder`. If
+/// `is_first_of_run`, silence in its first cycle means that it cannot be started.
 [[nodiscard]] std::unique_ptr<TestedMonitor> TestUsersMonitor(
-    const Campaign& campaign, std::shared_ptr<ForkServer> plugin_server, bool is_first_of_run);
+    const Cell& cell, const MotionSettings& settings, const std::filesystem::path& folder,
+    std::shared_ptr<ForkServer> plugin_server, bool is_first_of_run);
 
-/// Loads the plugin, and answers the line protocol for it. For a forked child.
-void ServeMonitorPlugin(const Campaign& campaign, int channel);
+/// Loads the plugin, and answers the line protocol for it in `folder`. For a forked child.
+void ServeMonitorPlugin(const Cell& cell, const MotionSettings& settings,
+                        const std::filesystem::path& folder, int channel);
 
 }  // namespace nearmiss

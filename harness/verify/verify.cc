@@ -89,7 +89,7 @@ class Verifier {
     BeginStep("Reading the log");
     const RunRecord& run = reader_.emplace(result_.log, LogReader::Edits::kAllowed).run();
     result_.verdict = VerdictOf(run);
-    if (LacksItsDigest(run)) {
+    if (reader_->LacksItsDigest()) {
       result_.differences.emplace_back(kDigestRemoved);
     } else if (run.digest.empty()) {
       result_.unchecked.emplace_back(

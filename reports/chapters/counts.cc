@@ -275,7 +275,7 @@ Blocks CountsInTerminal(const PartRecord& record, const Blocks& matrices) {
 
 Blocks CountsChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
-  if (HasOnlyScenarios(record)) return {};
+  if (record.HasOnlyScenarios()) return {};
   const Blocks matrices = {Matrices(record, "matrix", record.statistics.counts),
                            WithoutDominantPairs(record)};
   return {Only(kHtml, CountsOnPage(record, matrices)),

@@ -57,7 +57,7 @@ FixNumbers FixNumbersOf(const LoggedRun& run) {
 Markup FindingSummary(const LoggedRun& run, const PartRecord& part, const Finding& finding) {
   const auto [a, b] = part.cell.BodyNames(finding.pair);
   const std::string kind = fmt::format("{} · {}{}", Label(finding.envelope), NameOf(finding.cause),
-                                       run.IsOfSeveralParts() ? " · " + ShortName(part) : "");
+                                       run.IsOfSeveralParts() ? " · " + part.ShortName() : "");
   return Fill(
       R"(<summary><span>{}</span><b>{}</b>)"
       R"(<span><bdi>{}</bdi> and <bdi>{}</bdi></span><span class="note">{}</span></summary>)",
@@ -153,7 +153,7 @@ Row FindingRow(const LoggedRun& run, const PartFinding& one, const FixNumbers& f
              MaskedLabel(one.part->counts_masked, finding.masked),
              ShortfallLabel(finding),
              fmt::to_string(fmt::join(fixes.at(&finding), ", "))};
-  if (run.IsOfSeveralParts()) row.emplace_back(ShortName(*one.part));
+  if (run.IsOfSeveralParts()) row.emplace_back(one.part->ShortName());
   return row;
 }
 
@@ -298,7 +298,7 @@ Blocks FindingsInTerminal(const LoggedRun& run, const std::vector<PartFinding>& 
                one.part->counts_masked ? FormatCount(finding.masked) : "-",
                finding.shortfall ? FormatLength(*finding.shortfall) : "-", DepthLabel(finding),
                PairLabel(one.part->cell, finding.pair) + (finding.waived ? " (waived)" : "") +
-                   (run.IsOfSeveralParts() ? " (" + ShortName(*one.part) + ")" : "")});
+                   (run.IsOfSeveralParts() ? " (" + one.part->ShortName() + ")" : "")});
   }
   return {Line{CountOf(std::ssize(all), "finding") +
                (shown.size() == all.size() ? ":" : ", of which the gravest of each cause are:")},
@@ -310,9 +310,9 @@ Blocks FindingsInTerminal(const LoggedRun& run, const std::vector<PartFinding>& 
 Blocks FindingsChapter(const LoggedRun& run) {
   // The other 3D views need the script too.
   const Script viewer{ViewerScript()};
-  const auto lacks_samples = [](const PartRecord* part) { return HasOnlyScenarios(*part); };
   const std::vector<PartFinding> all = GravestFirst(run);
-  if (all.empty() && std::ranges::all_of(run.Parts(), lacks_samples)) return {viewer};
+  if (all.empty() && std::ranges::all_of(run.Parts(), &PartRecord::HasOnlyScenarios))
+    return {viewer};
   const FixNumbers fixes = FixNumbersOf(run);
   return {viewer, Only(kHtml, FindingsOnPage(run, all, fixes)),
           Only(kMarkdown, FindingsInMarkdown(run, all, fixes)),

@@ -91,7 +91,7 @@ Blocks PartsChapter(const LoggedRun& run) {
               {"Part", "Verdict", "Missed", "Missed, worst case", "Masked", "No answer",
                "False-positive rate", "Least safe margin", "Mean latency"});
   for (const PartRecord& part : run.whole.parts)
-    table.Add(PartRow(part, LinkToPart(run, part, ShortName(part))));
+    table.Add(PartRow(part, LinkToPart(run, part, part.ShortName())));
   Table narrow = table;
   narrow.headings = {"part",   "verdict",      "missed",      "worst case", "masked",
                      "failed", "false alarms", "safe margin", "latency"};

@@ -216,7 +216,7 @@ Figure LatencyFigure(const Latency& latency) {
 
 Blocks PlotsChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;
-  if (HasOnlyScenarios(record)) return {};
+  if (record.HasOnlyScenarios()) return {};
   const Statistics& statistics = record.statistics;
   return {SideBySide{{DistanceFigure(statistics.distances), MarginFigure(record)}},
           PairMapFigures(record.cell, statistics.pairs, record.worst_case_assessed),

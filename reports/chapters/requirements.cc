@@ -39,7 +39,7 @@ Text MethodOver(const TracedCriterion& criterion) {
   if (all.spans.size() <= 1) return all;
   const auto first = std::ranges::find_if(
       criterion.parts, [](const CriterionInPart& judged) { return !judged.row.method.empty(); });
-  return first->row.method + " (" + ShortName(*first->part) + ")";
+  return first->row.method + " (" + first->part->ShortName() + ")";
 }
 
 /// A line for each figure, after the parts that have it.

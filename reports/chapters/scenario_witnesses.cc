@@ -20,10 +20,9 @@ constexpr const char* kPlayer = R"(<div id="motion-player" hidden>
 <button id="motion-close">Close up</button><button id="motion-cell">Whole cell</button></div>
 <canvas role="img" aria-label="The motion"></canvas><ul class="legend"></ul></div>)";
 
-Figure DistancePlot(const PartRecord& record, const std::string& id, const MotionWitness& witness) {
-  const auto is_its_own = [&](const ScenarioRecord& one) { return one.WitnessId(witness) == id; };
-  const bool is_of_checker =
-      std::ranges::find_if(record.motion->scenarios, is_its_own)->checker.has_value();
+Figure DistancePlot(const ScenarioRecord& scenario, const MotionWitness& witness,
+                    const std::vector<Envelope>& envelopes) {
+  const bool is_of_checker = scenario.checker.has_value();
   const std::vector<double>& nominal = witness.distances[kNominal];
   const double warn = witness.thresholds.empty() ? 0 : witness.thresholds.front();
   const double top = std::max(std::min(1.1 * std::ranges::max(nominal),
@@ -45,7 +44,7 @@ Figure DistancePlot(const PartRecord& record, const std::string& id, const Motio
     plot.Rectangle({from - origin, distance.low}, {to - origin, distance.high},
                    kLevelTints[static_cast<std::size_t>(level)]);
   }
-  for (const Envelope envelope : MotionEnvelopes(record.motion.get(), record.worst_case_assessed)) {
+  for (const Envelope envelope : envelopes) {
     std::vector<PlotPoint> points;
     points.reserve(witness.times.size());
     for (std::size_t i = 0; i < witness.times.size(); ++i) {
@@ -73,7 +72,7 @@ Figure DistancePlot(const PartRecord& record, const std::string& id, const Motio
   }
   plot.Rule(witness.critical_time - origin,
             witness.fault >= MotionFault::kUndecided ? NameOf(witness.fault) : "least clearance");
-  return {"Least distance of any pair in " + id, plot.Render(), legend,
+  return {"Least distance of any pair in " + scenario.WitnessId(witness), plot.Render(), legend,
           witness.levels.empty()
               ? "The line joins frames; the verdict covers the time between them too."
           : is_of_checker
@@ -149,50 +148,53 @@ PosedPair CriticalPose(const MotionWitness& witness) {
 }
 
 /// The gravest of each scenario, with a still in place of the player.
-Blocks WitnessesOnPaper(const PartRecord& record, const std::string& log_path) {
+Blocks WitnessesOnPaper(const CellRecord& cell, const MotionRecord& motion,
+                        const std::vector<Envelope>& envelopes, const std::string& log_path) {
   Blocks blocks;
   std::int64_t left = 0;
-  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+  for (const ScenarioRecord& scenario : motion.scenarios) {
     if (scenario.witnesses.empty()) continue;
     left += std::ssize(scenario.witnesses) - 1;
     const MotionWitness& witness = scenario.witnesses.front();
     const std::string id = scenario.WitnessId(witness);
     Element story{
         "div", {}, {Heading{"The gravest motion of " + scenario.name}, WitnessTitle(id, witness)}};
-    if (witness.pair >= 0)
-      story.blocks.emplace_back(CellPicture(record.cell, CriticalPose(witness)));
+    if (witness.pair >= 0) story.blocks.emplace_back(CellPicture(cell, CriticalPose(witness)));
     if (witness.fault >= MotionFault::kUndecided)
       story.blocks.emplace_back(Code{ReplayCommand(log_path, id)});
-    blocks.emplace_back(SideBySide{{story, DistancePlot(record, id, witness)}});
+    blocks.emplace_back(SideBySide{{story, DistancePlot(scenario, witness, envelopes)}});
   }
   const Note more{fmt::format("The page with the player has {}.", CountOf(left, "more motion"))};
   return {blocks, When(left > 0, more)};
 }
 
-Blocks WitnessView(const PartRecord& record, const std::string& id, const MotionWitness& witness,
+Blocks WitnessView(const CellRecord& cell, const ScenarioRecord& scenario,
+                   const MotionWitness& witness, const std::vector<Envelope>& envelopes,
                    const std::string& log_path, std::size_t number) {
+  const std::string id = scenario.WitnessId(witness);
   const bool is_fault = witness.fault >= MotionFault::kUndecided;
-  const auto [a, b] = record.cell.BodyNames(witness.pair);
+  const auto [a, b] = cell.BodyNames(witness.pair);
   return {Element{"div",
                   Fill(R"(class="motion" data-id="{}" data-first="{}" data-second="{}")", id, a, b),
-                  {WitnessTitle(id, witness), DistancePlot(record, id, witness),
+                  {WitnessTitle(id, witness), DistancePlot(scenario, witness, envelopes),
                    When(is_fault, Code{ReplayCommand(log_path, id)}),
-                   EventTable(record.cell, witness, number), FrameData(record.cell, witness)}},
+                   EventTable(cell, witness, number), FrameData(cell, witness)}},
           Fill("\n")};
 }
 
 }  // namespace
 
-Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path) {
+Blocks ScenarioWitnesses(const CellRecord& cell, const MotionRecord& motion,
+                         const std::vector<Envelope>& envelopes, const std::string& log_path) {
   struct Shown {
     std::size_t place;  ///< Within its scenario.
-    std::string id;
+    const ScenarioRecord* scenario;
     const MotionWitness* witness;
   };
   std::vector<Shown> all;
-  for (const ScenarioRecord& scenario : record.motion->scenarios) {
+  for (const ScenarioRecord& scenario : motion.scenarios) {
     for (std::size_t place = 0; const MotionWitness& witness : scenario.witnesses) {
-      all.push_back({place++, scenario.WitnessId(witness), &witness});
+      all.push_back({place++, &scenario, &witness});
     }
   }
   if (all.empty()) return {};
@@ -202,10 +204,11 @@ Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path) 
   Element views{"div", {}, {}};
   const std::int64_t left =
       AddWithin(budget::kScenarioWitnesses, views.blocks, all, [&](const Shown& item) {
-        return WitnessView(record, item.id, *item.witness, log_path, views.blocks.size());
+        return WitnessView(cell, *item.scenario, *item.witness, envelopes, log_path,
+                           views.blocks.size());
       });
   const Note omitted{fmt::format("For size, {} more are only in the log.", left)};
-  return {Only(kPaper, WitnessesOnPaper(record, log_path)),
+  return {Only(kPaper, WitnessesOnPaper(cell, motion, envelopes, log_path)),
           Only(kScreen, Heading{"Witnesses"},
                Fill(R"(<div class="tools" id="motion-choice" hidden></div>)"),
                Element{"div", Fill(R"(class="explorer")"), {views, Markup::Trusted(kPlayer)}},

@@ -124,7 +124,7 @@ Blocks ScenariosChapter(const LoggedRun& run) {
           CheckerScenarios(record.cell, motion),
           FolderTables(motion),
           GravestFaults(motion),
-          Only(kHtml, ScenarioWitnesses(record, run.log_path)),
+          Only(kHtml, ScenarioWitnesses(record.cell, motion, envelopes, run.log_path)),
           Script{MotionScript()}};
 }
 

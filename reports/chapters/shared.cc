@@ -21,10 +21,6 @@ std::size_t IndexOf(const RunRecord& run, const PartRecord& part) {
   return static_cast<std::size_t>(&part - run.parts.data());
 }
 
-std::string ShortName(const PartRecord& part) {
-  return part.phase + (part.phase.empty() || part.checker.empty() ? "" : ", ") + part.checker;
-}
-
 std::string ShortNames(const RunRecord& run, const std::vector<const PartRecord*>& parts) {
   std::vector<std::string> names;
   for (const auto kind : {&PartRecord::phase, &PartRecord::checker}) {
@@ -38,7 +34,7 @@ std::string ShortNames(const RunRecord& run, const std::vector<const PartRecord*
     if (!names.front().empty() && std::ranges::count_if(run.parts, is_named) == std::ssize(parts))
       return fmt::to_string(fmt::join(names, "; "));
   }
-  names = Transformed(parts, [](const PartRecord* part) { return ShortName(*part); });
+  names = Transformed(parts, &PartRecord::ShortName);
   return fmt::to_string(fmt::join(names, "; "));
 }
 

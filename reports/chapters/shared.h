@@ -64,9 +64,7 @@ template <class Order, class Key>
 // shared.cc
 
 [[nodiscard]] std::size_t IndexOf(const RunRecord& run, const PartRecord& part);
-/// "docking, flight".
-[[nodiscard]] std::string ShortName(const PartRecord& part);
-/// The same for several. One name stands for all the parts of a phase, or of a checker.
+/// Their short names. One name stands for all the parts of a phase, or of a checker.
 [[nodiscard]] std::string ShortNames(const RunRecord& run,
                                      const std::vector<const PartRecord*>& parts);
 /// Of the part's chapter in the whole run's report.
@@ -76,10 +74,6 @@ template <class Order, class Key>
 /// What `say` gives for the parts, each text once. One that not all have starts with their names.
 [[nodiscard]] std::vector<std::string> SaidOfParts(
     const LoggedRun& run, const std::function<std::vector<std::string>(const PartRecord&)>& say);
-/// Then it has no counts, plots or findings.
-[[nodiscard]] inline bool HasOnlyScenarios(const PartRecord& part) {
-  return part.statistics.samplers.empty() && part.motion;
-}
 [[nodiscard]] std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope);
 /// Rounded up, so that the figure shown is enough.
 [[nodiscard]] std::string FormatLeastMargin(double margin);
@@ -173,6 +167,8 @@ struct PosedPair {
 [[nodiscard]] Blocks CheckerScenarios(const CellRecord& cell, const MotionRecord& motion);
 
 // scenario_witnesses.cc: each witness's plot and events, and the 3D player.
-[[nodiscard]] Blocks ScenarioWitnesses(const PartRecord& record, const std::string& log_path);
+[[nodiscard]] Blocks ScenarioWitnesses(const CellRecord& cell, const MotionRecord& motion,
+                                       const std::vector<Envelope>& envelopes,
+                                       const std::string& log_path);
 
 }  // namespace nearmiss::reports

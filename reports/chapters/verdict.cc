@@ -67,7 +67,7 @@ void AddSampleTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
     for (const Envelope envelope : AssessedEnvelopes(part->worst_case_assessed))
       sums[envelope] += part->statistics.counts[envelope];
     rate = std::max(rate, part->statistics.random_counts[kNominal].FalsePositiveRate());
-    has_samplers = has_samplers || !HasOnlyScenarios(*part);
+    has_samplers = has_samplers || !part->HasOnlyScenarios();
     has_worst_case = has_worst_case || part->worst_case_assessed;
   }
   if (!has_samplers) return;

@@ -30,7 +30,7 @@ Blocks WaiversChapter(const LoggedRun& run) {
     for (const WaiverRecord& waiver : part->assessment.waivers) {
       table.Add({Literal(waiver.finding), CoveredShortfall(waiver), waiver.reason, waiver.expires,
                  Badge(ToneOf(waiver.status), NameOf(waiver.status))});
-      if (run.IsOfSeveralParts()) table.rows.back().emplace_back(ShortName(*part));
+      if (run.IsOfSeveralParts()) table.rows.back().emplace_back(part->ShortName());
     }
   }
   if (table.rows.empty()) return {Only(kHtml, Paragraph{"The campaign waives no finding."})};

@@ -43,7 +43,7 @@ std::vector<Fix> FixesOfCause(const PartRecord& part, Cause cause,
                               const std::vector<int>& findings) {
   switch (cause) {
     case Cause::kExclusion:
-      return ExclusionFixes(part, findings);
+      return ExclusionFixes(part.cell, part.diagnosis.get(), part.findings, findings);
     case Cause::kModel:
       return ModelFixes(part, findings);
     case Cause::kDeflection:

@@ -189,11 +189,11 @@ std::vector<Fix> ModelFixes(const PartRecord& part, const std::vector<int>& find
   return fixes;
 }
 
-std::vector<Fix> ExclusionFixes(const PartRecord& part, const std::vector<int>& findings) {
-  const CellRecord& cell = part.cell;
+std::vector<Fix> ExclusionFixes(const CellRecord& cell, const Diagnosis* diagnosis,
+                                const std::vector<Finding>& all, const std::vector<int>& findings) {
   std::map<std::array<int, 3>, std::vector<int>> groups;
   for (const int index : findings) {
-    const int pair = part.findings[index].pair;
+    const int pair = all[index].pair;
     const auto [a, b] = cell.pairs[pair].bodies;
     const std::string robot = RobotAndLink(cell.bodies[a]).first;
     const bool is_of_one_robot = !robot.empty() && robot == RobotAndLink(cell.bodies[b]).first;
@@ -201,9 +201,9 @@ std::vector<Fix> ExclusionFixes(const PartRecord& part, const std::vector<int>& 
   }
   std::vector<Fix> fixes;
   for (const auto& entry : groups) {
-    Fix& fix = fixes.emplace_back(FixOfAll(part.findings, "check_pair", entry.second));
+    Fix& fix = fixes.emplace_back(FixOfAll(all, "check_pair", entry.second));
     std::set<int> pairs;
-    for (const int index : fix.findings) pairs.insert(part.findings[index].pair);
+    for (const int index : fix.findings) pairs.insert(all[index].pair);
     std::array<std::set<int>, 2> sides;
     for (const int pair : pairs) {
       for (std::size_t side = 0; side < sides.size(); ++side) {
@@ -216,7 +216,7 @@ std::vector<Fix> ExclusionFixes(const PartRecord& part, const std::vector<int>& 
     const std::string& reason = cell.pairs[*pairs.begin()].reason;
     fix.detail = fmt::format("The checker skips this pair{}, but it can touch.",
                              reason.empty() ? "" : " (" + reason + ")");
-    fix.false_alarms = NewAlarmShare(part.diagnosis.get(), &Diagnosis::alarms_if_checked, pairs);
+    fix.false_alarms = NewAlarmShare(diagnosis, &Diagnosis::alarms_if_checked, pairs);
     fix.is_repairable = HasGivenModel(cell);
   }
   return fixes;

@@ -15,8 +15,9 @@ namespace nearmiss {
 
 /// For the cause `model`.
 [[nodiscard]] std::vector<Fix> ModelFixes(const PartRecord& part, const std::vector<int>& findings);
-/// For the cause `exclusion`.
-[[nodiscard]] std::vector<Fix> ExclusionFixes(const PartRecord& part,
+/// For the cause `exclusion`. `diagnosis` may be null.
+[[nodiscard]] std::vector<Fix> ExclusionFixes(const CellRecord& cell, const Diagnosis* diagnosis,
+                                              const std::vector<Finding>& all,
                                               const std::vector<int>& findings);
 /// For the cause `checker`, or for `unknown`.
 [[nodiscard]] std::vector<Fix> CheckerFixes(const PartRecord& part,

@@ -92,8 +92,8 @@ Hdf5File OpenLog(const std::filesystem::path& path) {
   }
 }
 
-bool LacksItsDigest(const RunRecord& run) {
-  return run.digest.empty() && !run.parts.front().cell.digests.empty();
+bool LogReader::LacksItsDigest() const {
+  return run_->digest.empty() && !run_->parts.front().cell.digests.empty();
 }
 
 void RequireUnedited(const std::filesystem::path& path) {
@@ -113,7 +113,7 @@ LogReader::LogReader(std::filesystem::path path, Edits edits)
   } catch (const std::runtime_error& damage) {
     ThrowDamaged(path_, damage.what());
   }
-  if (LacksItsDigest(*run_)) edited.emplace_back(kDigestRemoved);
+  if (LacksItsDigest()) edited.emplace_back(kDigestRemoved);
   RefuseEdits(path_, edited);
 }
 

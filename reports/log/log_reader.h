@@ -57,6 +57,8 @@ class LogReader {
   /// It may outlive this.
   [[nodiscard]] PartReader Part(std::size_t index) const;
   [[nodiscard]] Hdf5File Group(std::size_t part) const;
+  /// Whether it has no digest, although it is of a release that writes one.
+  [[nodiscard]] bool LacksItsDigest() const;
 
  private:
   std::filesystem::path path_;
@@ -64,8 +66,6 @@ class LogReader {
   std::shared_ptr<RunRecord> run_ = std::make_shared<RunRecord>();
 };
 
-/// Whether it has no digest, although it is of a release that writes one.
-[[nodiscard]] bool LacksItsDigest(const RunRecord& run);
 constexpr const char* kDigestRemoved = "the digest has been removed";
 
 /// For a log whose rows go into another, and so under a new digest. It reads them all.

@@ -63,6 +63,10 @@ std::string PartRecord::PartName() const {
                      checker.empty() ? "" : "checker ", checker);
 }
 
+std::string PartRecord::ShortName() const {
+  return phase + (phase.empty() || checker.empty() ? "" : ", ") + checker;
+}
+
 const char* NameOf(Cause cause) {
   return std::array{"exclusion", "model", "deflection", "checker", "failure", "unknown"}.at(
       static_cast<std::size_t>(cause));

@@ -166,6 +166,10 @@ struct PartRecord {
 
   /// "phase docking, checker flight"; empty in a run with one part.
   [[nodiscard]] std::string PartName() const;
+  /// "docking, flight".
+  [[nodiscard]] std::string ShortName() const;
+  /// Then it has no counts, plots or findings, and is asked nothing about configurations.
+  [[nodiscard]] bool HasOnlyScenarios() const { return statistics.samplers.empty() && motion; }
 };
 
 /// A run's verdict is not here: VerdictOf derives it from those of all the parts.

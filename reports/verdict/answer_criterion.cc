@@ -10,7 +10,7 @@ namespace nearmiss {
 namespace {
 
 CriterionRows JudgeAnswer(const Evidence& evidence) {
-  if (!evidence.IsAboutSamples()) return {};
+  if (evidence.record.HasOnlyScenarios()) return {};
   const PartRecord& record = evidence.record;
   const auto finding = std::ranges::find(record.findings, Cause::kFailure, &Finding::cause);
   std::int64_t failures = record.statistics.counts[kNominal].failures;

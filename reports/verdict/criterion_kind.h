@@ -13,11 +13,6 @@ struct Evidence {
   const PartRecord& record;
   const AcceptanceSettings& acceptance;
   PerEnvelope<Counts> waived;  ///< The misses that waivers cover.
-
-  /// A campaign of scenarios alone asks nothing about configurations, unless it sets a limit.
-  [[nodiscard]] bool IsAboutSamples() const {
-    return !record.statistics.samplers.empty() || !record.motion;
-  }
 };
 
 using CriterionRows = std::vector<JudgedCriterion>;

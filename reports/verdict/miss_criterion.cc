@@ -47,7 +47,7 @@ JudgedCriterion MaskedMissRow(const Evidence& evidence, Envelope envelope) {
 }
 
 CriterionRows JudgeMiss(const Evidence& evidence) {
-  if (!evidence.IsAboutSamples()) return {};
+  if (evidence.record.HasOnlyScenarios()) return {};
   return {MissRow(evidence, kNominal), MissRow(evidence, kWorstCase),
           MaskedMissRow(evidence, kNominal), MaskedMissRow(evidence, kWorstCase)};
 }

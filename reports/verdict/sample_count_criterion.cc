@@ -58,7 +58,7 @@ JudgedCriterion SortRow(const Evidence& evidence, const SampleSort& sort, Envelo
 }
 
 CriterionRows JudgeSampleCount(const Evidence& evidence) {
-  if (!evidence.IsAboutSamples()) return {};
+  if (evidence.record.HasOnlyScenarios()) return {};
   const PartRecord& record = evidence.record;
   const double least_samples = *evidence.acceptance.LimitOf(kFewestSamples);
   CriterionRows rows = {
