@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "base/transformed.h"
 
 namespace nearmiss {
@@ -15,6 +16,13 @@ template <class Named>
     if (items[i].name == name) return i;
   }
   return -1;
+}
+
+/// The positions of the items whose names fit `pattern`, as for MatchesWildcard.
+template <class Named>
+[[nodiscard]] std::vector<int> IndicesMatching(const std::vector<Named>& items,
+                                               std::string_view pattern) {
+  return IndicesWhere(items.size(), [&](int i) { return MatchesWildcard(pattern, items[i].name); });
 }
 
 template <class Named>

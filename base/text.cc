@@ -29,6 +29,12 @@ std::string Lowercase(std::string_view text) {
   return lower;
 }
 
+std::string Uppercase(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return upper;
+}
+
 std::string_view TakeWord(std::string_view& text) {
   while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
   const std::string_view word(text.begin(), std::ranges::find_if(text, IsSpace));
@@ -41,6 +47,15 @@ std::vector<std::string> SplitWords(std::string_view text) {
   for (std::string_view word = TakeWord(text); !word.empty(); word = TakeWord(text))
     words.emplace_back(word);
   return words;
+}
+
+std::vector<std::string_view> SplitFields(char separator, std::string_view text) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    pieces.push_back(Trim(text.substr(0, end)));
+  }
+  return pieces;
 }
 
 std::string_view TakeLine(std::string_view& text) {

@@ -51,8 +51,7 @@ FitResult Fit(const CampaignSource& source, const FitOptions& options, const Con
     const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
     Warn(report.proven.Warnings());
     return {PublicProof(report.proven, options.out, true), report.IsWithinTolerance(),
-            RenderFitSummary(report) + RenderRepairRemarks(report), FitJson(report),
-            options.out / kFittedCampaignFile};
+            RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};
   });
 }
 

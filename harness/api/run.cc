@@ -33,14 +33,12 @@ std::optional<RunResult> RunSource(const CampaignSource& source, const RunOption
 }  // namespace
 
 RunResult Run(const CampaignSource& source, const RunOptions& options, const Control& control) {
-  return Supervised(control,
-                    [&]() -> RunResult { return RunSource(source, options, false).value(); });
+  return Supervised(control, [&] { return RunSource(source, options, false).value(); });
 }
 
 std::optional<RunResult> RunOnRanks(const CampaignSource& source, const RunOptions& options,
                                     const Control& control) {
-  return Supervised(control,
-                    [&]() -> std::optional<RunResult> { return RunSource(source, options, true); });
+  return Supervised(control, [&] { return RunSource(source, options, true); });
 }
 
 RunResult Merge(const std::vector<std::filesystem::path>& shards, const std::filesystem::path& out,

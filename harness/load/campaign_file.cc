@@ -94,8 +94,7 @@ void NameCallable(const CallableChecker& callable, Node& document, Inputs& input
   const Setting table = Setting(document, "", inputs).Section("checker");
   std::vector<std::string> replaced = KeysOfCheckerKinds();
   replaced.insert(replaced.end(), {"kind", "envelope", "padding", "skin"});
-  document.Find("checker")->children.remove_if(
-      [&](const Node& entry) { return std::ranges::count(replaced, entry.key) > 0; });
+  for (const std::string& key : replaced) document.Find("checker")->Remove(key);
   static_cast<void>(table.Or("kind", kCallableKind));
   static_cast<void>(table.Or("options", callable.name));
   static_cast<void>(table.Or("all_pairs", callable.names_all_pairs));

@@ -1,6 +1,7 @@
 
 #include <fmt/core.h>
 #include "base/figures.h"
+#include "base/transformed.h"
 #include "harness/load/steps.h"
 #include "model/geometry/rigid_groups.h"
 #include "oracles/exact/oracle.h"
@@ -45,8 +46,7 @@ void SettleJoinedPairs(Campaign& campaign) {
     const auto strain = [&](int body) { return cell.links[cell.bodies[body].link].flex.strain; };
     return has_no_joint(pair) && keeps_pose(pair) && strain(pair.a) == strain(pair.b);
   });
-  std::vector<Pair> joined;
-  std::ranges::copy_if(cell.pairs, std::back_inserter(joined), is_joined);
+  const std::vector<Pair> joined = Filtered(cell.pairs, is_joined);
   if (joined.empty()) return;
 
   exact::Oracle oracle(

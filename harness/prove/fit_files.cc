@@ -27,17 +27,6 @@ Node ValueNode(Node::Scalar value) {
   return {.kind = Node::Kind::kScalar, .scalar = std::move(value)};
 }
 
-/// The entry under `key`, which is added as a table if it is absent.
-Node& EntryOf(Node& table, const std::string& key) {
-  Node* entry = table.Find(key);
-  return entry != nullptr ? *entry : table.children.emplace_back(Node{.key = key});
-}
-
-void SetEntry(Node& table, const std::string& key, Node value) {
-  value.key = key;
-  EntryOf(table, key) = std::move(value);
-}
-
 Node NumbersNode(std::initializer_list<double> numbers) {
   Node list{.kind = Node::Kind::kArray};
   for (const double number : numbers) list.children.push_back(ValueNode(number));
@@ -48,14 +37,14 @@ Node NumbersNode(std::initializer_list<double> numbers) {
 Node PartNode(const Shape& shape) {
   Node part;
   const auto set_triple = [&](const char* key, const Eigen::Vector3d& v) {
-    SetEntry(part, key, NumbersNode({v.x(), v.y(), v.z()}));
+    part.Set(key, NumbersNode({v.x(), v.y(), v.z()}));
   };
-  std::visit(Overloaded{[&](const Sphere& s) { SetEntry(part, "sphere", ValueNode(s.radius)); },
+  std::visit(Overloaded{[&](const Sphere& s) { part.Set("sphere", ValueNode(s.radius)); },
                         [&](const Capsule& c) {
-                          SetEntry(part, "capsule", NumbersNode({c.radius, c.length}));
+                          part.Set("capsule", NumbersNode({c.radius, c.length}));
                         },
                         [&](const Cylinder& c) {
-                          SetEntry(part, "cylinder", NumbersNode({c.radius, c.length}));
+                          part.Set("cylinder", NumbersNode({c.radius, c.length}));
                         },
                         [&](const Box& box) { set_triple("box", box.size); },
                         [](const Mesh&) {
@@ -71,12 +60,12 @@ void SetObjectModel(const Body& body, bool is_default, Node& top) {
   Node* const tables = top.Find(body.kind == BodyKind::kPayload ? "payload" : "obstacle");
   if (tables == nullptr) return;  // A phase adds it.
   for (Node& table : tables->children) {
-    if (EntryOf(table, "name").scalar != Node::Scalar(body.name)) continue;
-    table.children.remove_if([](const Node& entry) { return entry.key == "model"; });
+    if (table.FindOrAdd("name").scalar != Node::Scalar(body.name)) continue;
+    table.Remove("model");
     if (is_default) continue;
     Node parts{.kind = Node::Kind::kArray};
     std::ranges::transform(body.model, std::back_inserter(parts.children), PartNode);
-    SetEntry(table, "model", std::move(parts));
+    table.Set("model", std::move(parts));
   }
 }
 
@@ -104,16 +93,14 @@ void RebaseInputs(Node& node, bool is_package, const Campaign& campaign, const f
 std::string InlineToml(const Node& node) {
   if (node.kind == Node::Kind::kScalar) return ToToml(node);
   const bool is_table = node.kind == Node::Kind::kTable;
-  std::string items;
-  for (const Node& child : node.children) {
-    items += items.empty() ? "" : ", ";
-    items += (is_table ? TomlQuoted(child.key) + " = " : "") + InlineToml(child);
-  }
+  const std::string items = JoinedWith(", ", node.children, [&](const Node& child) {
+    return (is_table ? TomlQuoted(child.key) + " = " : "") + InlineToml(child);
+  });
   return is_table ? "{" + items + "}" : "[" + items + "]";
 }
 
 void AddAssignment(const std::string& key, const Node& value, Node& phase) {
-  Node& list = EntryOf(phase, "set");
+  Node& list = phase.FindOrAdd("set");
   list.kind = Node::Kind::kArray;
   list.children.push_back(ValueNode(key + "=" + InlineToml(value)));
 }
@@ -151,7 +138,7 @@ Node ResolvedFile(const Campaign& campaign, const fs::path& folder) {
 Node WholeFile(const Campaign& campaign, const fs::path& folder) {
   if (!campaign.whole_file) return ResolvedFile(campaign, folder);
   Node top = *campaign.whole_file;
-  SetEntry(top, "name", ValueNode(campaign.name));
+  top.Set("name", ValueNode(campaign.name));
   RebaseInputs(top, false, campaign, folder);
   if (top.Find("phase") == nullptr) return top;
   for (Node& phase : top.Find("phase")->children) RewriteAssignments(campaign, folder, phase);
@@ -159,7 +146,7 @@ Node WholeFile(const Campaign& campaign, const fs::path& folder) {
 }
 
 Node& ItemOf(Node& top, const char* list, std::ptrdiff_t index) {
-  return *std::next(EntryOf(top, list).children.begin(), index);
+  return *std::next(top.FindOrAdd(list).children.begin(), index);
 }
 
 /// The earlier model may have been what locked them.
@@ -175,9 +162,9 @@ void KeepLocks(std::span<const FitPhase> phases, int robot, Node& top) {
       if (!std::ranges::all_of(phases, has_it)) {
         AddAssignment(fmt::format("robot.{}.locked.\"{}\"", robot, lock.first),
                       ValueNode(lock.second), ItemOf(top, "phase", phase));
-      } else if (Node& locked = EntryOf(ItemOf(top, "robot", robot), "locked");
+      } else if (Node& locked = ItemOf(top, "robot", robot).FindOrAdd("locked");
                  locked.Find(lock.first) == nullptr) {
-        SetEntry(locked, lock.first, ValueNode(lock.second));
+        locked.Set(lock.first, ValueNode(lock.second));
       }
     }
   }
@@ -202,7 +189,7 @@ void WriteExclusions(std::span<const FitPhase> phases, const FitReport& report, 
         AddAssignment("pairs.exclude.+", entry, ItemOf(top, "phase", phase));
     }
   }
-  SetEntry(EntryOf(top, "pairs"), "exclude", std::move(excluded));
+  top.FindOrAdd("pairs").Set("exclude", std::move(excluded));
 }
 
 /// `table` is the robot's, with paths that lead from `folder`.
@@ -210,7 +197,7 @@ std::string MjcfOf(const RobotExport& robot, Node& table, const std::string& urd
                    const fs::path& folder, std::vector<std::string>& warnings) {
   if (table.Find("mjcf") == nullptr) return ExportNewMjcf(robot, urdf);
   const auto text = [&](const char* key) {
-    return std::get<std::string>(EntryOf(table, key).scalar);
+    return std::get<std::string>(table.FindOrAdd(key).scalar);
   };
   const fs::path file =
       (fs::weakly_canonical(fs::absolute(folder)) / text("mjcf")).lexically_normal();
@@ -253,8 +240,8 @@ std::vector<std::string> WriteFittedFiles(std::span<const FitPhase> phases, cons
     const std::string model = robot.name + (read.Find("mjcf") != nullptr ? ".xml" : ".urdf");
     const bool needs_addresses = campaign.checker.IsMoveit() && files.contains(for_moveit);
     Node& table = ItemOf(top, "robot", index);
-    SetEntry(table, "model", ValueNode(needs_addresses ? for_moveit : model));
-    SetEntry(table, "srdf", ValueNode(robot.name + ".srdf"));
+    table.Set("model", ValueNode(needs_addresses ? for_moveit : model));
+    table.Set("srdf", ValueNode(robot.name + ".srdf"));
     KeepLocks(phases, index, top);
     warnings.insert(warnings.end(), urdf.warnings.begin(), urdf.warnings.end());
   }
@@ -267,10 +254,10 @@ std::vector<std::string> WriteFittedFiles(std::span<const FitPhase> phases, cons
     const std::vector<Body>& bodies = std::ranges::find_if(phases, has_it)->campaign.cell.bodies;
     SetObjectModel(bodies[IndexOf(bodies, object.name)], object.has_default_model, top);
   }
-  Node& checkers = EntryOf(top, "checker");
+  Node& checkers = top.FindOrAdd("checker");
   const bool is_list = checkers.kind == Node::Kind::kArray && !checkers.children.empty();
   if (report.envelope == EnvelopeRepair::kTurnedOn)
-    SetEntry(is_list ? checkers.children.front() : checkers, "envelope", ValueNode(true));
+    (is_list ? checkers.children.front() : checkers).Set("envelope", ValueNode(true));
   if (is_list && checkers.children.size() > 1) {
     warnings.push_back(fmt::format(
         "the proof is for the margins of the first checker, {}; for the others, run nearmiss prove "

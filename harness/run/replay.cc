@@ -30,9 +30,7 @@ namespace {
 
 std::set<std::vector<double>> ReadRows(const CellRecord& cell, const std::filesystem::path& file) {
   constexpr std::int64_t kRowsPerBlock = 4096;
-  std::vector<Joint> joints;
-  joints.reserve(cell.joints.size());
-  for (const JointRecord& joint : cell.joints) joints.push_back({joint.name});
+  const auto joints = Transformed(cell.joints, [](const JointRecord& j) { return Joint{j.name}; });
   const JointCsv csv(file, joints, kRowsPerBlock);
   std::set<std::vector<double>> rows;
   for (std::int64_t block = 0; block < csv.blocks(); ++block) {

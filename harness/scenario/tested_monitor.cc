@@ -97,12 +97,7 @@ class UsersUnderTest final : public TestedMonitor {
   }
 
   [[nodiscard]] std::optional<MonitorAnswer> Parse(std::string_view line) const {
-    std::vector<std::string_view> fields;
-    for (std::size_t at = 0; at <= line.size();) {
-      const std::size_t comma = std::min(line.find(',', at), line.size());
-      fields.push_back(Trim(line.substr(at, comma - at)));
-      at = comma + 1;
-    }
+    const std::vector<std::string_view> fields = SplitFields(',', line);
     const auto* name = std::ranges::find(kLevelNames, fields[0]);
     if (name == kLevelNames.end()) return std::nullopt;
     if (fields.size() > 2 && fields.size() != 2 + cell_.joints.size()) return std::nullopt;

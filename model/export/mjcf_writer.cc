@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/named.h"
+#include "model/export/xml_editing.h"
 
 namespace nearmiss {
 namespace {
@@ -37,7 +38,7 @@ class MjcfWriter {
     for (const XmlElement* item : facts.document.Items("contact")) {
       if (item->tag == "exclude" && links_.at(item->Text("body1")).is_scenery &&
           links_.at(item->Text("body2")).is_scenery) {
-        Add(Section("contact"), "exclude", item->attributes);
+        AddChild(Section("contact"), "exclude", item->attributes);
       }
     }
     if (!PairedGeoms(facts.document).empty()) {
@@ -69,7 +70,8 @@ class MjcfWriter {
     is_new_ = true;
     top_.SetAttribute("model", robot_.name.c_str());
     // MuJoCo wants a mass on every body that moves, even one without geoms.
-    Add(top_, "compiler", {{"angle", "radian"}, {"boundmass", "0.001"}, {"boundinertia", "1e-6"}});
+    AddChild(top_, "compiler",
+             {{"angle", "radian"}, {"boundmass", "0.001"}, {"boundinertia", "1e-6"}});
     std::map<int, ContactLink> written = {{0, {"world", {}}}};
     bodies_["world"] = &Section("worldbody");
     for (const int index : robot_.links) {
@@ -83,7 +85,7 @@ class MjcfWriter {
              (own.body != name && IndexOf(cell_.links, robot_.name + "/" + own.body) != kNone)) {
         own.body += "_";
       }
-      Element& body = Add(*bodies_.at(parent.body), "body", {{"name", own.body}});
+      Element& body = AddChild(*bodies_.at(parent.body), "body", {{"name", own.body}});
       Put(body, link.parent == 0 ? robot_.files.X_WM.inverse() * link.X_PJ : link.X_PJ);
       bodies_[own.body] = &body;
       links_[name] = written[index] = own;
@@ -99,31 +101,22 @@ class MjcfWriter {
          ++tries) {
       stem_ = fmt::format("fitted{}", tries);
     }
-    Element& defaults = Add(
-        Add(Section("default"), "default", {{"class", stem_}}), "geom",
+    Element& defaults = AddChild(
+        AddChild(Section("default"), "default", {{"class", stem_}}), "geom",
         {{"contype", "1"}, {"conaffinity", "1"}, {"margin", "0"}, {"group", is_new_ ? "0" : "3"}});
     if (!is_new_) defaults.SetAttribute("mass", "0");
     for (const auto& [link, shapes] : robot_.models) {
       for (const Shape& shape : shapes) AddGeom(link, shape);
     }
     AddContacts();
-    tinyxml2::XMLPrinter printer;
-    document_.Print(&printer);
-    return printer.CStr();
+    return Printed(document_);
   }
 
  private:
-  static Element& Add(Element& parent, const char* tag,
-                      const std::vector<std::pair<std::string, std::string>>& attributes = {}) {
-    Element& child = *parent.InsertNewChildElement(tag);
-    for (const auto& [name, value] : attributes) child.SetAttribute(name.c_str(), value.c_str());
-    return child;
-  }
-
   /// The last one, so that a new default class inherits what a new geom would.
   Element& Section(const char* tag) {
     Element* section = top_.LastChildElement(tag);
-    return section != nullptr ? *section : Add(top_, tag);
+    return section != nullptr ? *section : AddChild(top_, tag);
   }
 
   /// Unlike a `quat`, `xyaxes` overrides every orientation that a default may give.
@@ -159,45 +152,42 @@ class MjcfWriter {
     }
     for (const XmlElement& child : source.children) {
       if (child.tag == "contact" && tag == "mujoco") continue;
-      CopyInto(Add(copy, child.tag.c_str()), child, facts, folder,
+      CopyInto(AddChild(copy, child.tag.c_str()), child, facts, folder,
                is_in_world || tag == "worldbody");
     }
   }
 
   void AddJoint(const Link& link, const std::string& name, Element& body) {
-    Element& element = Add(body, "joint",
-                           {{"name", name},
-                            {"type", link.motion == Motion::kTurns ? "hinge" : "slide"},
-                            {"axis", Spaced(link.axis)}});
+    Element& element = AddChild(body, "joint",
+                                {{"name", name},
+                                 {"type", link.motion == Motion::kTurns ? "hinge" : "slide"},
+                                 {"axis", Spaced(link.axis)}});
     const Joint& leader = cell_.joints[link.joint];
     const auto [lower, upper] = std::minmax({link.multiplier * leader.lower + link.offset,
                                              link.multiplier * leader.upper + link.offset});
     if (!leader.is_continuous) Limit(element, lower, upper, 1);
     if (name == robot_.Own(leader.name)) return;
-    Add(Section("equality"), "joint",
-        {{"joint1", name},
-         {"joint2", robot_.Own(leader.name)},
-         {"polycoef", fmt::format("{} {} 0 0 0", link.offset, link.multiplier)}});
+    AddChild(Section("equality"), "joint",
+             {{"joint1", name},
+              {"joint2", robot_.Own(leader.name)},
+              {"polycoef", fmt::format("{} {} 0 0 0", link.offset, link.multiplier)}});
   }
 
   void AddHull(const std::string& name, const TriangleMesh& mesh) {
-    std::vector<std::string> vertices;
     std::vector<int> corners;
-    vertices.reserve(mesh.vertices.size());
-    for (const Eigen::Vector3d& p : mesh.vertices) vertices.push_back(Spaced(p));
     for (const Triangle& triangle : mesh.triangles)
       corners.insert(corners.end(), triangle.begin(), triangle.end());
-    Add(Section("asset"), "mesh",
-        {{"name", name},
-         {"scale", "1 1 1"},
-         {"vertex", fmt::format("{}", fmt::join(vertices, "  "))},
-         {"face", fmt::format("{}", fmt::join(corners, " "))}});
+    AddChild(Section("asset"), "mesh",
+             {{"name", name},
+              {"scale", "1 1 1"},
+              {"vertex", JoinedWith("  ", mesh.vertices, Spaced)},
+              {"face", fmt::format("{}", fmt::join(corners, " "))}});
   }
 
   void AddGeom(const std::string& link, const Shape& shape) {
     const std::string name = geoms_[link].emplace_back(fmt::format("{}_{}", stem_, ++geom_count_));
     Element& geom =
-        Add(*bodies_.at(links_.at(link).body), "geom", {{"name", name}, {"class", stem_}});
+        AddChild(*bodies_.at(links_.at(link).body), "geom", {{"name", name}, {"class", stem_}});
     const auto describe = [&](const char* type, const Eigen::VectorXd& half_sizes) {
       // MuJoCo refuses a size of 0.
       constexpr double kLeastSize = 1e-9;
@@ -245,7 +235,7 @@ class MjcfWriter {
     // The world is one body to MuJoCo, and several to us.
     for (const auto& [a, b] : skipped) {
       if (!checked.contains({a, b}))
-        Add(Section("contact"), "exclude", {{"body1", a}, {"body2", b}});
+        AddChild(Section("contact"), "exclude", {{"body1", a}, {"body2", b}});
     }
     for (const Pair& pair : cell_.pairs) {
       const ContactLink* a = LinkOf(pair.a);
@@ -255,7 +245,7 @@ class MjcfWriter {
       // Only a <pair> gets past MuJoCo's filter of parent and child.
       for (const std::string& first : geoms_[robot_.Own(cell_.bodies[pair.a].name)]) {
         for (const std::string& second : geoms_[robot_.Own(cell_.bodies[pair.b].name)])
-          Add(Section("contact"), "pair", {{"geom1", first}, {"geom2", second}});
+          AddChild(Section("contact"), "pair", {{"geom1", first}, {"geom2", second}});
       }
     }
   }
@@ -286,11 +276,8 @@ std::string ExportMjcfCopy(const RobotExport& robot, const RobotDescription& sou
 
 std::string ExportNewMjcf(const RobotExport& robot, const std::string& urdf) {
   tinyxml2::XMLDocument document;
-  if (document.Parse(urdf.c_str()) != tinyxml2::XML_SUCCESS)
-    throw std::logic_error("the exported URDF is not XML");
   std::map<std::string, std::string> joint_above;
-  for (const auto* joint = document.RootElement()->FirstChildElement("joint"); joint != nullptr;
-       joint = joint->NextSiblingElement("joint")) {
+  for (const auto* joint : ChildrenOf(ParseWritten(urdf, document), "joint")) {
     joint_above[joint->FirstChildElement("child")->Attribute("link")] = joint->Attribute("name");
   }
   MjcfWriter writer(robot);

@@ -44,15 +44,9 @@ void SetIfAbsent(XMLElement& element, const char* attribute, const std::string& 
   if (element.Attribute(attribute) == nullptr) element.SetAttribute(attribute, value.c_str());
 }
 
-std::string XmlOf(const XMLElement& element) {
-  tinyxml2::XMLPrinter printer;
-  element.Accept(&printer);
-  return printer.CStr();
-}
-
 /// Why urdfdom does not get past this child of a link or a joint; empty if it does.
 std::string ComplaintAt(const XMLElement& child, bool is_in_link) {
-  const std::string xml = XmlOf(child);
+  const std::string xml = Printed(child);
   UrdfdomReading reading = ReadWithUrdfdom(
       fmt::format(R"(<robot name="r"><link name="a"/><link name="b">{}<collision><geometry>)"
                   R"(<sphere radius="1"/></geometry></collision></link><joint name="j" )"
@@ -118,7 +112,7 @@ void RepairForUrdfdom(XMLElement& top, const std::string& robot,
 
 void CheckWithUrdfdom(XMLElement& top, const std::string& robot,
                       std::vector<std::string>& warnings) {
-  UrdfdomReading reading = ReadWithUrdfdom(XmlOf(top));
+  UrdfdomReading reading = ReadWithUrdfdom(Printed(top));
   if (!reading.loads) {
     warnings.push_back(fmt::format("MoveIt cannot load {}.urdf, since urdfdom refuses it ({})",
                                    robot, reading.complaint));

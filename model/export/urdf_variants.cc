@@ -19,36 +19,10 @@ using tinyxml2::XMLElement;
 constexpr double kAssumedVelocity = 1;
 constexpr double kAssumedEffort = 100;
 
-/// A URDF that was written here, and so is sound.
-class WrittenUrdf {
- public:
-  explicit WrittenUrdf(const std::string& text) {
-    if (document_.Parse(text.c_str()) != tinyxml2::XML_SUCCESS)
-      throw std::logic_error("the written URDF is no XML");
-  }
-
-  [[nodiscard]] XMLElement& top() { return *document_.RootElement(); }
-
-  [[nodiscard]] std::map<std::string, XMLElement*> Named(const char* tag) {
-    std::map<std::string, XMLElement*> elements;
-    for (XMLElement* e : ChildrenOf(top(), tag)) elements[e->Attribute("name")] = e;
-    return elements;
-  }
-
-  [[nodiscard]] std::string Text() const {
-    tinyxml2::XMLPrinter printer;
-    document_.Print(&printer);
-    return printer.CStr();
-  }
-
- private:
-  tinyxml2::XMLDocument document_;
-};
-
-/// The child with this tag, which is added if it is absent.
-XMLElement& PartOf(XMLElement& parent, const char* tag) {
-  XMLElement* child = parent.FirstChildElement(tag);
-  return child != nullptr ? *child : *parent.InsertNewChildElement(tag);
+std::map<std::string, XMLElement*> ChildrenByName(XMLElement& top, const char* tag) {
+  std::map<std::string, XMLElement*> elements;
+  for (XMLElement* e : ChildrenOf(top, tag)) elements[e->Attribute("name")] = e;
+  return elements;
 }
 
 template <class Vector>
@@ -85,14 +59,17 @@ void SetTurn(XMLElement& joint, const Eigen::Matrix3d& R) {
 class CuroboUrdf {
  public:
   CuroboUrdf(const std::string& text, const std::map<std::string, double>& locks)
-      : urdf_(text), joints_(urdf_.Named("joint")), links_(urdf_.Named("link")), locks_(locks) {
+      : top_(ParseWritten(text, document_)),
+        joints_(ChildrenByName(top_, "joint")),
+        links_(ChildrenByName(top_, "link")),
+        locks_(locks) {
     const std::map<std::string, XMLElement*> joints = joints_;
     for (const auto& [name, joint] : joints) FreeLockedMimic(name, *joint);
     for (const auto& [name, joint] : joints) FollowFirstLeader(name, *joint);
     for (const auto& [name, joint] : joints) Mend(name, *joint);
   }
 
-  [[nodiscard]] std::string Text() const { return urdf_.Text(); }
+  [[nodiscard]] std::string Text() const { return Printed(document_); }
 
   std::map<std::string, std::vector<std::string>> changes;  ///< The joints that each was made to.
 
@@ -178,11 +155,9 @@ class CuroboUrdf {
     SetTriple(PartOf(joint, "axis"), "xyz", Eigen::Vector3d::UnitZ());
     std::string frame = name + "_axis";
     while (links_.contains(frame) || joints_.contains(frame)) frame += "_";
-    links_[frame] = urdf_.top().InsertNewChildElement("link");
-    links_[frame]->SetAttribute("name", frame.c_str());
-    XMLElement& back = *(joints_[frame] = urdf_.top().InsertNewChildElement("joint"));
-    back.SetAttribute("name", frame.c_str());
-    back.SetAttribute("type", "fixed");
+    links_[frame] = &AddChild(top_, "link", {{"name", frame}});
+    XMLElement& back = AddChild(top_, "joint", {{"name", frame}, {"type", "fixed"}});
+    joints_[frame] = &back;
     PartOf(back, "parent").SetAttribute("link", frame.c_str());
     PartOf(back, "child").SetAttribute("link", PartOf(joint, "child").Attribute("link"));
     PartOf(joint, "child").SetAttribute("link", frame.c_str());
@@ -190,7 +165,8 @@ class CuroboUrdf {
     changes["the axis +z, in a frame of its own"].push_back(name);
   }
 
-  WrittenUrdf urdf_;
+  tinyxml2::XMLDocument document_;
+  XMLElement& top_;
   std::map<std::string, XMLElement*> joints_;
   std::map<std::string, XMLElement*> links_;
   const std::map<std::string, double>& locks_;
@@ -207,8 +183,8 @@ bool AreParentAndChild(const RobotExport& robot, const std::string& a, const std
 
 void AddFilterGroups(const RobotExport& robot, UrdfExport& urdf) {
   std::string& text = urdf.files.at(robot.name + ".urdf");
-  WrittenUrdf written(text);
-  XMLElement& top = written.top();
+  tinyxml2::XMLDocument written;
+  XMLElement& top = ParseWritten(text, written);
   if (!robot.has_filter_groups && top.Attribute("xmlns:drake") == nullptr) return;
   for (const auto& [a, b] : robot.enabled) {
     if (!AreParentAndChild(robot, a, b)) continue;
@@ -235,7 +211,7 @@ void AddFilterGroups(const RobotExport& robot, UrdfExport& urdf) {
         group_of(pair.a)->InsertNewChildElement("drake:ignored_collision_filter_group");
     ignored->SetAttribute("name", group_of(pair.b)->Attribute("name"));
   }
-  text = written.Text();
+  text = Printed(written);
 }
 
 std::string AddCuroboUrdf(const RobotExport& robot, UrdfExport& urdf) {
@@ -243,14 +219,13 @@ std::string AddCuroboUrdf(const RobotExport& robot, UrdfExport& urdf) {
   if (mended.changes.empty()) return robot.name + ".urdf";
   std::string file = robot.name + kCuroboUrdfExtension;
   urdf.files[file] = mended.Text();
-  std::vector<std::string> changes;
-  changes.reserve(mended.changes.size());
-  for (const auto& [change, joints] : mended.changes)
-    changes.push_back(fmt::format("for {}, {}", fmt::join(joints, ", "), change));
+  const std::string changes = JoinedWith("; ", mended.changes, [](const auto& change) {
+    return fmt::format("for {}, {}", fmt::join(change.second, ", "), change.first);
+  });
   urdf.warnings.push_back(fmt::format(
       "cuRobo would refuse or misread {0}.urdf, so {0}.yml and {0}.xrdf go with {1}. It "
       "has: {2}",
-      robot.name, file, fmt::join(changes, "; ")));
+      robot.name, file, changes));
   return file;
 }
 

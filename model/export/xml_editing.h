@@ -32,6 +32,35 @@ namespace nearmiss {
   return children;
 }
 
+using XmlAttributes = std::vector<std::pair<std::string, std::string>>;
+
+inline tinyxml2::XMLElement& AddChild(tinyxml2::XMLElement& parent, const char* tag,
+                                      const XmlAttributes& attributes = {}) {
+  tinyxml2::XMLElement& child = *parent.InsertNewChildElement(tag);
+  for (const auto& [name, value] : attributes) child.SetAttribute(name.c_str(), value.c_str());
+  return child;
+}
+
+/// The child with this tag, which is added if it is absent.
+inline tinyxml2::XMLElement& PartOf(tinyxml2::XMLElement& parent, const char* tag) {
+  tinyxml2::XMLElement* child = parent.FirstChildElement(tag);
+  return child != nullptr ? *child : AddChild(parent, tag);
+}
+
+[[nodiscard]] inline std::string Printed(const tinyxml2::XMLNode& node) {
+  tinyxml2::XMLPrinter printer;
+  node.Accept(&printer);
+  return printer.CStr();
+}
+
+/// For a file that was written here, and so is sound. Returns its top element.
+inline tinyxml2::XMLElement& ParseWritten(const std::string& text,
+                                          tinyxml2::XMLDocument& document) {
+  if (document.Parse(text.c_str()) != tinyxml2::XML_SUCCESS)
+    throw std::logic_error("the written URDF is no XML");
+  return *document.RootElement();
+}
+
 /// Empty if the element or the attribute is absent.
 [[nodiscard]] inline std::string TextOf(const tinyxml2::XMLElement* element,
                                         const char* attribute) {

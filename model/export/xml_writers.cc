@@ -24,10 +24,7 @@ void SpellOutMeshPaths(tinyxml2::XMLElement& element, const std::filesystem::pat
     if (std::error_code absent; std::filesystem::is_regular_file(folder / found, absent))
       element.SetAttribute("filename", found.c_str());
   }
-  for (auto* child = element.FirstChildElement(); child != nullptr;
-       child = child->NextSiblingElement()) {
-    SpellOutMeshPaths(*child, folder, meshdir, strips);
-  }
+  for (auto* child : ChildrenOf(element)) SpellOutMeshPaths(*child, folder, meshdir, strips);
 }
 
 /// A URDF's <mujoco><compiler> may send MuJoCo to one folder for all meshes, where the fitted ones
@@ -53,15 +50,8 @@ void UndoMujocoMeshFolder(tinyxml2::XMLElement& robot, const std::filesystem::pa
 namespace fs = std::filesystem;
 using tinyxml2::XMLDocument;
 using tinyxml2::XMLElement;
-using Attributes = std::vector<std::pair<const char*, std::string>>;
 
 std::string Figure(double value) { return fmt::to_string(value); }
-
-XMLElement& AddChild(XMLElement& parent, const char* tag, const Attributes& attributes = {}) {
-  XMLElement& child = *parent.InsertNewChildElement(tag);
-  for (const auto& [name, value] : attributes) child.SetAttribute(name, value.c_str());
-  return child;
-}
 
 void AddOrigin(XMLElement& parent, const Eigen::Isometry3d& X) {
   AddChild(parent, "origin",
@@ -95,12 +85,6 @@ bool LoadOrStart(const fs::path& file, const std::string& name, XMLDocument& doc
       ->ToElement()
       ->SetAttribute("name", name.c_str());
   return false;
-}
-
-std::string Printed(const XMLDocument& document) {
-  tinyxml2::XMLPrinter printer;
-  document.Print(&printer);
-  return printer.CStr();
 }
 
 void AddTree(const RobotExport& robot, XMLElement& top) {
@@ -216,13 +200,9 @@ void MakeAddresses(XMLElement& element, const fs::path& folder) {
 
 /// Unless it is told otherwise, MuJoCo looks for a URDF's meshes by their bare names.
 void KeepPathsInMujoco(XMLElement& top) {
-  XMLElement* compiler = &top;
-  for (const char* tag : {"mujoco", "compiler"}) {
-    XMLElement* given = compiler->FirstChildElement(tag);
-    compiler = given != nullptr ? given : &AddChild(*compiler, tag);
-  }
-  compiler->SetAttribute("strippath", "false");
-  for (const char* folder : {"meshdir", "assetdir"}) compiler->DeleteAttribute(folder);
+  XMLElement& compiler = PartOf(PartOf(top, "mujoco"), "compiler");
+  compiler.SetAttribute("strippath", "false");
+  for (const char* folder : {"meshdir", "assetdir"}) compiler.DeleteAttribute(folder);
 }
 
 std::string ObjText(const TriangleMesh& mesh) {
@@ -241,7 +221,7 @@ std::string FileStem(std::string name) {
 
 void AddCollision(const Shape& shape, const fs::path& mesh_file, bool writes_capsules,
                   XMLElement& link, ExportedFiles& files) {
-  const auto add = [&](const Eigen::Isometry3d& X_BG, const char* tag, const Attributes& sizes) {
+  const auto add = [&](const Eigen::Isometry3d& X_BG, const char* tag, const XmlAttributes& sizes) {
     XMLElement& collision = AddChild(link, "collision");
     AddOrigin(collision, X_BG);
     AddChild(AddChild(collision, "geometry"), tag, sizes);
@@ -358,9 +338,9 @@ std::string ExportSrdf(const RobotExport& robot, UrdfExport& exported) {
   top.InsertNewComment(
       " Written by nearmiss fit. Each Never is proven, for the joint limits, locks, clearance and "
       "deflection of its campaign. The others touch by design, or move as one there. ");
-  std::string locks;
-  for (const auto& [joint, value] : exported.locks)
-    locks += fmt::format("{}{} = {}", locks.empty() ? "" : ", ", joint, value);
+  std::string locks = JoinedWith(", ", exported.locks, [](const auto& lock) {
+    return fmt::format("{} = {}", lock.first, lock.second);
+  });
   if (!locks.empty()) {
     warnings.push_back(fmt::format(
         "{0}.srdf holds only while these joints, which move in {0}.urdf, stay locked: {1}",

@@ -10,24 +10,25 @@
 
 namespace nearmiss {
 
+std::vector<int> PairsMatching(std::string_view first, std::string_view second, const Cell& cell) {
+  const std::vector<int> firsts = IndicesMatching(cell.bodies, first);
+  const std::vector<int> seconds = IndicesMatching(cell.bodies, second);
+  const auto fits = [&](int a, int b) {
+    return std::ranges::binary_search(firsts, a) && std::ranges::binary_search(seconds, b);
+  };
+  return IndicesWhere(cell.pairs.size(), [&](int i) {
+    return fits(cell.pairs[i].a, cell.pairs[i].b) || fits(cell.pairs[i].b, cell.pairs[i].a);
+  });
+}
+
 std::vector<int> ReadPairPattern(const Setting& patterns, const Cell& cell) {
-  std::vector<std::vector<bool>> matches;
-  for (const Setting& side : patterns.Items(2)) {
-    const std::string pattern = side.Text();
-    std::vector<bool>& fits = matches.emplace_back();
-    for (const Body& body : cell.bodies) fits.push_back(MatchesWildcard(pattern, body.name));
-    if (std::find(fits.begin(), fits.end(), true) == fits.end()) {
-      side.Fail(fmt::format("is \"{}\", which matches no body; {}", pattern,
-                            Suggest(pattern, NamesOf(cell.bodies))));
-    }
+  const std::vector<Setting> sides = patterns.Items(2);
+  for (const Setting& side : sides) {
+    if (!IndicesMatching(cell.bodies, side.Text()).empty()) continue;
+    side.Fail(fmt::format("is \"{}\", which matches no body; {}", side.Text(),
+                          Suggest(side.Text(), NamesOf(cell.bodies))));
   }
-  std::vector<int> pairs;
-  for (int index = 0; index < std::ssize(cell.pairs); ++index) {
-    const Pair& pair = cell.pairs[index];
-    if ((matches[0][pair.a] && matches[1][pair.b]) || (matches[0][pair.b] && matches[1][pair.a])) {
-      pairs.push_back(index);
-    }
-  }
+  std::vector<int> pairs = PairsMatching(sides[0].Text(), sides[1].Text(), cell);
   if (pairs.empty())
     patterns.Expected("bodies that can move relative to each other, and are not allowed to touch");
   return pairs;

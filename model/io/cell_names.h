@@ -7,7 +7,10 @@ namespace nearmiss {
 
 // Settings that name something in a cell.
 
-/// The pairs that two names, with * as a wildcard, stand for. There is at least one.
+/// The pairs that two names, with * as a wildcard, stand for.
+[[nodiscard]] std::vector<int> PairsMatching(std::string_view first, std::string_view second,
+                                             const Cell& cell);
+/// The same for a setting, which must name at least one.
 [[nodiscard]] std::vector<int> ReadPairPattern(const Setting& patterns, const Cell& cell);
 
 /// The link of the body with that name, or else the link with that name.

@@ -11,6 +11,7 @@
 #include "base/quoting.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "model/io/other_formats.h"
 #include "model/io/overlay.h"
 
@@ -178,7 +179,7 @@ Node ReadExtended(const std::filesystem::path& file, const Place& named_at, Inpu
   }
   Node base =
       ReadExtended(inputs.Reachable(root.folder / *name), extends->place, inputs, depth + 1);
-  root.children.remove_if([](const Node& child) { return child.key == "extends"; });
+  root.Remove("extends");
   Merge(base, std::move(root));
   return base;
 }
@@ -256,9 +257,7 @@ std::string ToText(const Node& node) {
   if (node.kind == Node::Kind::kTable) return "a table";
   if (const auto* real = std::get_if<double>(&node.scalar)) return fmt::format("{}", *real);
   if (node.kind == Node::Kind::kScalar) return ToToml(node);
-  std::string items;
-  for (const Node& item : node.children) items += (items.empty() ? "" : ", ") + ToText(item);
-  return "[" + items + "]";
+  return "[" + JoinedWith(", ", node.children, ToText) + "]";
 }
 
 std::string TextIn(const Node* value) {
@@ -275,6 +274,20 @@ std::string ToTomlList(const std::vector<std::string>& texts) {
 Node* Node::Find(std::string_view child_key) {
   const auto found = std::ranges::find(children, child_key, &Node::key);
   return found == children.end() ? nullptr : &*found;
+}
+
+Node& Node::FindOrAdd(const std::string& child_key, Kind kind_if_added) {
+  if (Node* found = Find(child_key)) return *found;
+  return children.emplace_back(Node{kind_if_added, {}, child_key, {}, place, folder});
+}
+
+void Node::Set(const std::string& child_key, Node value) {
+  value.key = child_key;
+  FindOrAdd(child_key) = std::move(value);
+}
+
+void Node::Remove(std::string_view child_key) {
+  children.remove_if([&](const Node& child) { return child.key == child_key; });
 }
 
 Node ParseToml(std::string_view text, const std::string& name,

@@ -25,6 +25,10 @@ struct Node {
   std::filesystem::path folder = {};  ///< What its paths are relative to.
 
   [[nodiscard]] Node* Find(std::string_view child_key);
+  /// If it is absent, it is added empty, as if it were written at this table's place.
+  Node& FindOrAdd(const std::string& child_key, Kind kind_if_added = Kind::kTable);
+  void Set(const std::string& child_key, Node value);
+  void Remove(std::string_view child_key);
 };
 
 /// `name` is what messages call the text.

@@ -21,6 +21,12 @@ void Setting::AllowOnly(const std::vector<std::string>& keys) const {
   }
 }
 
+void Setting::Forbid(std::initializer_list<const char*> keys, std::string_view problem) const {
+  for (const char* key : keys) {
+    if (const std::optional<Setting> entry = Find(key)) entry->Fail(problem);
+  }
+}
+
 std::optional<Setting> Setting::Find(std::string_view key) const {
   if (!IsTable()) Expected("a table");
   Node* child = node_->Find(key);

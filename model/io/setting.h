@@ -24,6 +24,8 @@ class Setting {
 
   /// Requires a table with no other keys than these.
   void AllowOnly(const std::vector<std::string>& keys) const;
+  /// Fails with `problem` at the first of these keys that the table has.
+  void Forbid(std::initializer_list<const char*> keys, std::string_view problem) const;
   [[nodiscard]] std::optional<Setting> Find(std::string_view key) const;
   [[nodiscard]] Setting Require(std::string_view key) const;
   /// Writes the default into the document, so that the resolved campaign shows it.

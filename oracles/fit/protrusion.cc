@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/patch_bounds.h"
@@ -233,9 +234,7 @@ class PeakSearch {
   }
 
   void Divide(const Patch& patch, const PatchBounds& bounds) {
-    std::vector<int> shapes;
-    shapes.reserve(bounds.rivals.size());
-    for (const PatchBounds::Rival& rival : bounds.rivals) shapes.push_back(rival.shape);
+    const std::vector<int> shapes = Transformed(bounds.rivals, &PatchBounds::Rival::shape);
     if (region_ == Region::kRound && patch.corners().size() < 16) {
       const Eigen::Vector3d outermost =
           std::ranges::max(patch.corners(), {}, [&](const Patch::Corner& corner) {

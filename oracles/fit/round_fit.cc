@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/grow.h"
 #include "oracles/fit/shape_distance.h"
@@ -62,9 +63,7 @@ RoundFit::RoundFit(const SampledBody& body, const ProtrusionGauge& gauge,
 }
 
 Eigen::Matrix<double, 7, 1> RoundFit::Around(const std::vector<Eigen::Vector3d>& points) {
-  std::vector<runtime::Ball> balls;
-  balls.reserve(points.size());
-  for (const Eigen::Vector3d& p : points) balls.push_back({p});
+  const auto balls = Transformed(points, [](const Eigen::Vector3d& p) { return runtime::Ball{p}; });
   const runtime::CapsuleBound bound = runtime::EnclosingCapsule(balls);
   Eigen::Matrix<double, 7, 1> round;
   round << bound.center, bound.ball_radius, Eigen::Vector3d::Zero();
@@ -78,11 +77,9 @@ Eigen::Matrix<double, 7, 1> RoundFit::Around(const std::vector<Eigen::Vector3d>&
 /// that holds such a one out.
 Rounds RoundFit::WithMore(Rounds rounds, int more) {
   const std::vector<RoundCover::Load> loads = cover_->Loads(rounds);
-  std::vector<double> weights;
-  weights.reserve(loads.size());
-  for (const RoundCover::Load& load : loads) {
-    weights.push_back(load.points.empty() ? 0 : load.pressure * load.pressure + 1e-300);
-  }
+  std::vector<double> weights = Transformed(loads, [](const RoundCover::Load& load) {
+    return load.points.empty() ? 0 : load.pressure * load.pressure + 1e-300;
+  });
   for (int added = 0; added < more; ++added) {
     const auto chosen = static_cast<Eigen::Index>(random_.Weighted(weights));
     const RoundCover::Load& load = loads[chosen];

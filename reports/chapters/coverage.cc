@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/chapters/shared.h"
 #include "reports/record/chain_record.h"
@@ -143,13 +144,9 @@ std::vector<std::string> SearchSentences(const PartRecord& record, const SearchR
       sentences.push_back(fmt::format("sampler[{}] {}.", i, if_empty));
     }
   }
-  std::int64_t bound_only = 0;
-  std::string ids;
-  for (const Finding& finding : record.findings) {
-    if (!IsShownByBoundOnly(finding) || ++bound_only > kFindingsNamed) continue;
-    ids += (ids.empty() ? "" : ", ") + finding.id;
-  }
-  if (bound_only > 0) {
+  const std::vector<Finding> unshown = Filtered(record.findings, IsShownByBoundOnly);
+  if (const std::int64_t bound_only = std::ssize(unshown); bound_only > 0) {
+    const std::string ids = JoinedWith(", ", First(kFindingsNamed, unshown), &Finding::id);
     sentences.push_back(
         fmt::format("{} shown by the bound only, since no actual deflection was found that "
                     "produces the contact: {}{}.",
@@ -230,16 +227,13 @@ Blocks PairTables(const PartRecord& record, const SearchRecord& search) {
 }
 
 Blocks JointPairTable(const CellRecord& cell, const SearchRecord& search) {
-  std::vector<const JointGrid*> grids;
-  for (const JointGrid& grid : search.joint_pairs) {
-    if (grid.Share() < 1) grids.push_back(&grid);
-  }
+  auto grids = Filtered(search.joint_pairs, [](const JointGrid& grid) { return grid.Share() < 1; });
   if (grids.empty()) return {};
   std::ranges::stable_sort(grids, {}, &JointGrid::Share);
   Table table("joint-pairs", "llrr", {"Joint", "Against", "Visited", "Bins"});
-  AddWithin(budget::kCoverage, table, grids, [&](const JointGrid* grid) {
-    return Row{cell.joints[grid->joints[0]].name, cell.joints[grid->joints[1]].name,
-               FormatCount(grid->Visited()), FormatCount(grid->Bins())};
+  AddWithin(budget::kCoverage, table, grids, [&](const JointGrid& grid) {
+    return Row{cell.joints[grid.joints[0]].name, cell.joints[grid.joints[1]].name,
+               FormatCount(grid.Visited()), FormatCount(grid.Bins())};
   });
   return {FoldedTable("Two joints with empty bins", grids.size(), table)};
 }

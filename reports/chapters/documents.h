@@ -54,8 +54,4 @@ constexpr const char* kReportPdf = "report.pdf";
                                        const std::vector<std::string>& changed_inputs,
                                        const std::vector<Replayed>& results);
 
-/// What a repair did beyond growing the links' shapes, to follow the fit's summary. It may be
-/// empty.
-[[nodiscard]] std::string RenderRepairRemarks(const FitReport& report);
-
 }  // namespace nearmiss

@@ -135,7 +135,7 @@ Document FitSummary(const FitReport& report) {
                   report.IsWithinTolerance() ? "" : ", outside the tolerance",
                   report.proven.parts.front().subject);
   return {.opening = {Paragraph{outcome, 2}, Gap{}, LinkTables(report),
-                      Indented{{ListOf(Remarks(report))}}}};
+                      Indented{{ListOf(Remarks(report)), ListOf(RepairRemarks(report))}}}};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/proof_record.h"
 #include "reports/render/assets.h"
@@ -163,9 +164,7 @@ Blocks PairClaims(const CellRecord& cell, const ProofRecord& proof, bool exclude
           table("proof-", First(kProofRowsInBrief, pairs)), When(!rest.empty(), more)};
 }
 
-const char* Headline(ProofStatus status) {
-  return std::array{"PROVEN", "UNDECIDED", "REFUTED"}.at(static_cast<std::size_t>(status));
-}
+std::string Headline(ProofStatus status) { return Uppercase(NameOf(status)); }
 
 /// The status of each part, and why `shown` is not proven.
 Blocks ProofOpening(const RunRecord& run, const PartRecord& shown) {
@@ -204,7 +203,7 @@ Document ProofPage(const RunRecord& run, const PartRecord& shown) {
 }
 
 Blocks ProofSummaryOf(const PartRecord& part) {
-  Blocks blocks = {Paragraph{Headline(StatusOf(part)) + (": " + part.subject), 2},
+  Blocks blocks = {Paragraph{Headline(StatusOf(part)) + ": " + part.subject, 2},
                    Indented{{Paragraph{ProofSentence(part)}}}, Gap{}, ProofCounts(part),
                    ProofFlaws(part.cell, *part.proof)};
   for (const Reason& reason : ProofReasons(*part.proof, part.cell, part.assumptions)) {

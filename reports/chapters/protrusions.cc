@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 
 namespace nearmiss::reports {
@@ -37,8 +38,7 @@ Blocks ProtrusionsChapter(const LoggedRun& run) {
       "that, "
       "whether or not a sample came upon the spot. Bodies that stay inside are not listed."};
 
-  std::vector<int> beyond = bodies;
-  std::erase_if(beyond, [&](int body) { return IsWithinMargins(cell, body); });
+  const auto beyond = Filtered(bodies, [&](int body) { return !IsWithinMargins(cell, body); });
   std::vector<std::string> worst;
   for (const int body : First(kProtrusionsInBrief, beyond.empty() ? bodies : beyond))
     worst.push_back(fmt::format("{} by {}", cell.bodies[body].name, FormatLength(least(body))));

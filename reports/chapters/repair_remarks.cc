@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 
 #include "reports/chapters/chapters.h"
-#include "reports/chapters/documents.h"
-#include "reports/render/formats.h"
 
 namespace nearmiss::reports {
 namespace {
@@ -29,6 +27,8 @@ std::string ObjectRemark(const RepairedObject& object) {
                      CountOf(object.grown, "shape"), FormatLength(object.greatest_growth),
                      object.added > 0 ? ", and " + CountOf(object.added, "sphere") + " added" : "");
 }
+
+}  // namespace
 
 std::vector<std::string> RepairRemarks(const FitReport& report) {
   std::vector<std::string> remarks;
@@ -57,11 +57,4 @@ std::vector<std::string> RepairRemarks(const FitReport& report) {
   return remarks;
 }
 
-}  // namespace
 }  // namespace nearmiss::reports
-
-std::string nearmiss::RenderRepairRemarks(const FitReport& report) {
-  const std::vector<std::string> remarks = reports::RepairRemarks(report);
-  if (remarks.empty()) return "";
-  return reports::DrawTerminal({.opening = {reports::Indented{{reports::ListOf(remarks)}}}});
-}

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/verdict/compliance.h"
 
@@ -128,9 +129,7 @@ Blocks ComplianceChapter(const LoggedRun& run) {
   Table brief("", "llll", {"Requirement", "Text", "Criteria", "Status"});
   List open;
   for (const TracedRequirement& requirement : requirements) {
-    std::string ids;
-    for (const TracedCriterion& criterion : requirement.criteria)
-      ids += (ids.empty() ? "" : ", ") + criterion.id;
+    const std::string ids = JoinedWith(", ", requirement.criteria, &TracedCriterion::id);
     const std::string status =
         NameOf(requirement.status) + (requirement.remark.empty() ? "" : ": " + requirement.remark);
     brief.Add({requirement.id, requirement.text, ids, status});

@@ -99,14 +99,12 @@ Blocks EventTable(const CellRecord& cell, const MotionWitness& witness, std::siz
 
 /// Numbers only, so that no user's text stands inside a script.
 Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
-  const std::vector<std::string> absent = Transformed(
-      witness.absent,
-      [](const std::vector<int>& bodies) { return fmt::format("[{}]", fmt::join(bodies, ",")); });
-  std::vector<std::string> levels;
-  levels.reserve(witness.levels.size());
-  for (const auto& [time, level] : witness.levels) {
-    levels.push_back(fmt::format("[{},{}]", time, static_cast<int>(level)));
-  }
+  const auto list = [](const auto& numbers) {
+    return fmt::format("[{}]", fmt::join(numbers, ","));
+  };
+  const auto level = [](const std::pair<double, Level>& from) {
+    return fmt::format("[{},{}]", from.first, static_cast<int>(from.second));
+  };
   const std::string pair =
       witness.pair < 0 ? "" : fmt::to_string(fmt::join(cell.pairs[witness.pair].bodies, ","));
   return Markup::Trusted(fmt::format(
@@ -115,8 +113,8 @@ Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
       "</script>",
       kMotionPoseStep, witness.critical_time, pair, fmt::join(witness.point, ","),
       fmt::join(witness.times, ","), fmt::join(witness.first_poses, ","),
-      fmt::join(witness.moving, ","), fmt::join(witness.poses, ","), fmt::join(absent, ","),
-      fmt::join(levels, ",")));
+      fmt::join(witness.moving, ","), fmt::join(witness.poses, ","),
+      JoinedWith(",", witness.absent, list), JoinedWith(",", witness.levels, level)));
 }
 
 Paragraph WitnessTitle(const std::string& id, const MotionWitness& witness) {

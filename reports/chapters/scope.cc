@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 
 namespace nearmiss::reports {
@@ -43,27 +44,22 @@ class PairListing {
 
   [[nodiscard]] Blocks ToBlocks(const CellRecord& cell, const char* id, const char* title,
                                 const Text& meaning) const {
+    const auto name = [&](int body) { return cell.bodies[body].name; };
     Table table(id, "lll", {"Each of", "With each of", "Reason"});
     std::map<std::pair<std::string, std::vector<int>>, std::size_t> rows;
     for (const auto& [key, partners] : partners_) {
       const auto& [reason, body] = key;
       const auto [row, is_new] = rows.try_emplace({reason, partners}, table.rows.size());
       if (is_new) {
-        table.Add({cell.bodies[body].name, Names(cell, partners), reason});
+        table.Add({name(body), JoinedWith(", ", partners, name), reason});
       } else {
-        table.rows[row->second][0].spans.push_back({", " + cell.bodies[body].name});
+        table.rows[row->second][0].spans.push_back({", " + name(body)});
       }
     }
     return {Heading{Counted(title, pairs_)}, Note{meaning}, When(pairs_ > 0, table)};
   }
 
  private:
-  static std::string Names(const CellRecord& cell, const std::vector<int>& bodies) {
-    std::string names;
-    for (const int body : bodies) names += (names.empty() ? "" : ", ") + cell.bodies[body].name;
-    return names;
-  }
-
   std::map<std::pair<std::string, int>, std::vector<int>> partners_;
   std::size_t pairs_ = 0;
 };

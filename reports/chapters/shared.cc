@@ -22,9 +22,8 @@ std::size_t IndexOf(const RunRecord& run, const PartRecord& part) {
 }
 
 std::string ShortNames(const RunRecord& run, const std::vector<const PartRecord*>& parts) {
-  std::vector<std::string> names;
   for (const auto kind : {&PartRecord::phase, &PartRecord::checker}) {
-    names.clear();
+    std::vector<std::string> names;
     for (const PartRecord* part : parts) {
       if (std::ranges::count(names, part->*kind) == 0) names.push_back(part->*kind);
     }
@@ -34,8 +33,7 @@ std::string ShortNames(const RunRecord& run, const std::vector<const PartRecord*
     if (!names.front().empty() && std::ranges::count_if(run.parts, is_named) == std::ssize(parts))
       return fmt::to_string(fmt::join(names, "; "));
   }
-  names = Transformed(parts, &PartRecord::ShortName);
-  return fmt::to_string(fmt::join(names, "; "));
+  return JoinedWith("; ", parts, &PartRecord::ShortName);
 }
 
 std::string PartAnchor(const RunRecord& run, const PartRecord& part) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "reports/fixes/fixes.h"
+#include "reports/record/fit_report.h"
 #include "reports/record/run_record.h"
 #include "reports/render/document.h"
 #include "reports/verdict/words.h"
@@ -148,6 +149,9 @@ struct PosedPair {
 // closed_chain.cc: who holds what, how many branches were sampled, and what the bounds then mean.
 // Empty unless the part has samples on a closed chain.
 [[nodiscard]] std::string ChainSentence(const PartRecord& record);
+
+// repair_remarks.cc: what a repair did beyond growing the links' shapes.
+[[nodiscard]] std::vector<std::string> RepairRemarks(const FitReport& report);
 
 // waivers.cc
 [[nodiscard]] std::string WaiverSentence(const WaiverRecord& waiver);

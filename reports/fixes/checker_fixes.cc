@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/figures.h"
+#include "base/transformed.h"
 #include "reports/fixes/topics.h"
 #include "reports/verdict/words.h"
 
@@ -111,11 +112,8 @@ std::vector<Fix> CheckerFixes(const PartRecord& part, const std::vector<int>& fi
   for (const int index : findings) missed.insert(part.findings[index].pair);
   std::vector<Fix> fixes;
   for (const FaultScope& scope : ScopesOf(part.cell, part.statistics.pairs, missed)) {
-    std::vector<int> own;
-    std::ranges::copy_if(findings, std::back_inserter(own), [&](int index) {
-      return scope.pairs.contains(part.findings[index].pair);
-    });
-    fixes.push_back(ScopeFix(part, scope, own));
+    const auto is_own = [&](int index) { return scope.pairs.contains(part.findings[index].pair); };
+    fixes.push_back(ScopeFix(part, scope, Filtered(findings, is_own)));
   }
   return fixes;
 }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 
 std::int64_t JointBins::Visited() const {
@@ -34,10 +36,9 @@ const JointGrid* SearchRecord::WorstJointPair() const {
 }
 
 std::vector<int> SearchRecord::PairsNeverNear() const {
-  std::vector<int> never;
-  for (int pair = 0; pair < std::ssize(pairs); ++pair) {
-    if (pairs[pair].IsNeverNear() && !pairs[pair].out_of_reach) never.push_back(pair);
-  }
+  std::vector<int> never = IndicesWhere(pairs.size(), [&](int pair) {
+    return pairs[pair].IsNeverNear() && !pairs[pair].out_of_reach;
+  });
   std::ranges::stable_sort(never, {},
                            [&](int pair) { return pairs[pair].closest.value_or(kInfinity); });
   return never;

@@ -299,15 +299,13 @@ struct PdfDrawer {
 Markup Cover(const Document& document) {
   const auto& [tone, about, outcome, subject] = document.banner;
   const Imprint& imprint = document.imprint;
-  std::string capitals = outcome;
-  for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return TextBox(imprint.title.empty() ? document.title : imprint.title,
                  Fill(R"(size="17" bold="1" after="3")")) +
          (imprint.reference.empty() ? Markup()
                                     : TextBox(Quiet(imprint.reference), Fill(R"(size="10.5")"))) +
          Fill(R"(<box fill="{}" stripe="{}" pad="11" before="10" after="6">{}{}{}</box>)",
               TintOf(tone), InkOf(tone), TextBox(Quiet(about)),
-              TextBox(capitals, Fill(R"(size="22" bold="1" colour="{}")", InkOf(tone))),
+              TextBox(Uppercase(outcome), Fill(R"(size="22" bold="1" colour="{}")", InkOf(tone))),
               TextBox(subject, Fill(R"(size="9.5")")));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/quoting.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "reports/render/formats.h"
 #include "reports/render/text_table.h"
 
@@ -60,11 +61,7 @@ struct TerminalDrawer {
 
   std::string Draw(const Table& table) {
     TextTable columns(Lowercase(table.alignment));
-    const auto add = [&](const Row& row) {
-      std::vector<std::string> cells;
-      for (const Text& cell : row) cells.push_back(CharactersOf(cell));
-      columns.Add(std::move(cells));
-    };
+    const auto add = [&](const Row& row) { columns.Add(Transformed(row, CharactersOf)); };
     if (!table.headings.empty()) add(table.headings);
     for (const Row& row : table.rows) add(row);
     return columns.Render(indent + "  ");

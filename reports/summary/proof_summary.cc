@@ -25,7 +25,9 @@ OrderedJson ClaimJson(const Claim& claim) {
   return json;
 }
 
-OrderedJson Overview(const PartRecord& record) {
+}  // namespace
+
+OrderedJson WholeProof(const PartRecord& record) {
   const ProofRecord& proof = *record.proof;
   OrderedJson json = {{"proven", StatusOf(record) == ProofStatus::kProven},
                       {"status", NameOf(StatusOf(record))},
@@ -40,28 +42,15 @@ OrderedJson Overview(const PartRecord& record) {
     }
     counts["least_margin"] = LeastMargin(proof, record.cell, envelope);
   }
-  return json;
-}
-
-}  // namespace
-
-OrderedJson WholeProof(const PartRecord& record) {
-  const ProofRecord& proof = *record.proof;
-  OrderedJson json = Overview(record);
   json["name"] = record.name;
   json["subject"] = record.subject;
   if (const std::string part = record.PartName(); !part.empty()) json["part"] = part;
   json["checker_rounding"] = proof.checker_rounding;
   json["warnings"] = record.warnings;
   json["assumptions"] = AssumptionsJson(record.assumptions);
-  for (const char* list : {"reasons", "bodies", "pairs", "joints", "inputs"}) {
+  json["reasons"] = ReasonsJson(ProofReasons(proof, record.cell, record.assumptions));
+  for (const char* list : {"bodies", "pairs", "joints", "inputs"})
     json[list] = OrderedJson::array();
-  }
-  for (const Reason& reason : ProofReasons(*record.proof, record.cell, record.assumptions)) {
-    json["reasons"].push_back({{"problem", reason.problem},
-                               {"remedy", reason.remedy},
-                               {"campaign_lines", reason.campaign_lines}});
-  }
   for (std::size_t i = 0; i < proof.bodies.size(); ++i) {
     const BodyProof& body = proof.bodies[i];
     OrderedJson entry = {{"name", record.cell.bodies[i].name}, {"protrusion", body.protrusion}};

@@ -1,5 +1,6 @@
 #include "reports/summary/summary_json.h"
 
+#include "base/named.h"
 #include "reports/fixes/fixes.h"
 #include "reports/record/confidence.h"
 #include "reports/record/json_types.h"
@@ -62,16 +63,6 @@ Json FindingsJson(const PartRecord& record) {
       quirks.push_back({{"id", quirk->Id()}, {"text", quirk->text}});
     if (!record.counts_masked) list.back()["masked"] = nullptr;
     if (finding.cause == Cause::kFailure) list.back()["failure"] = finding.failure;
-  }
-  return list;
-}
-
-Json ReasonsJson(const std::vector<Reason>& reasons) {
-  Json list = Json::array();
-  for (const Reason& reason : reasons) {
-    list.push_back({{"problem", reason.problem},
-                    {"remedy", reason.AllRemedies()},
-                    {"campaign_lines", reason.campaign_lines}});
   }
   return list;
 }
@@ -168,6 +159,14 @@ Json AssumptionsJson(const Assumptions& assumptions) {
   return list;
 }
 
+Json ReasonsJson(const std::vector<Reason>& reasons) {
+  return Transformed(reasons, [](const Reason& reason) -> Json {
+    return {{"problem", reason.problem},
+            {"remedy", reason.AllRemedies()},
+            {"campaign_lines", reason.campaign_lines}};
+  });
+}
+
 Json LatencyJson(const Latency& latency) {
   return {{"calls", latency.calls},
           {"mean", latency.mean},
@@ -203,8 +202,7 @@ Json PartJson(const PartRecord& record, Verdict verdict) {
                {"version", record.provenance.version},
                {"samples", record.Samples()},
                {"checker_failures", record.statistics.counts[kNominal].failures},
-               {"joints", Json::array()}};
-  for (const JointRecord& joint : record.cell.joints) json["joints"].push_back(joint.name);
+               {"joints", NamesOf(record.cell.joints)}};
   AddEnvelopes(record.counts_masked, record.statistics.counts, false, json);
   for (const Envelope envelope : kEnvelopes) {
     json[NameOf(envelope)]["least_safe_margin"] =

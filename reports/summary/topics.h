@@ -11,6 +11,7 @@ void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary)
 void AddDesignSummary(const PartRecord& record, nlohmann::ordered_json& summary);
 [[nodiscard]] nlohmann::ordered_json ScenariosJson(const MotionRecord& motion,
                                                    const CellRecord& cell);
+[[nodiscard]] nlohmann::ordered_json ReasonsJson(const std::vector<Reason>& reasons);
 /// The part must have a proof.
 [[nodiscard]] nlohmann::ordered_json WholeProof(const PartRecord& record);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
 #include "reports/record/search_record.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/doubts.h"
@@ -110,14 +111,10 @@ Assessment Assess(const PartRecord& part) {
                                   waiver.expires, JudgeWaiver(waiver, part)});
   }
   const std::set<std::string> waived = WaivedFindings(part.findings, assessment);
-  std::vector<const Finding*> standing;
-  for (const Finding& finding : part.findings) {
-    if (!waived.contains(finding.id)) standing.push_back(&finding);
-  }
+  const std::vector<Finding> standing =
+      Filtered(part.findings, [&](const Finding& finding) { return !waived.contains(finding.id); });
   const bool rests_on_the_bound =
-      !standing.empty() && std::ranges::all_of(standing, [](const Finding* finding) {
-        return IsShownByBoundOnly(*finding);
-      });
+      !standing.empty() && std::ranges::all_of(standing, IsShownByBoundOnly);
 
   const Evidence evidence{part, *part.acceptance, WaivedMisses(part.waivable, waived)};
   std::vector<Reason>& reasons = assessment.reasons;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/figures.h"
+#include "base/transformed.h"
 #include "reports/verdict/assessment.h"
 #include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/doubts.h"
@@ -14,12 +15,10 @@ namespace {
 /// The pairs whose deciding claim has this status, among the excluded or the checked.
 std::vector<int> PairsWith(const ProofRecord& proof, const CellRecord& cell, ProofStatus status,
                            bool excluded) {
-  std::vector<int> pairs;
-  for (int pair = 0; pair < std::ssize(cell.pairs); ++pair) {
-    if (DecidingClaim(proof.pairs[pair]).status == status && cell.pairs[pair].excluded == excluded)
-      pairs.push_back(pair);
-  }
-  return pairs;
+  return IndicesWhere(cell.pairs.size(), [&](int pair) {
+    return DecidingClaim(proof.pairs[pair]).status == status &&
+           cell.pairs[pair].excluded == excluded;
+  });
 }
 
 std::string FirstOf(const CellRecord& cell, const std::vector<int>& pairs) {

@@ -10,6 +10,7 @@
 
 #include "base/child_process.h"
 #include "base/figures.h"
+#include "base/text.h"
 #include "reports/record/motion_record.h"
 
 namespace nearmiss {
@@ -102,9 +103,7 @@ std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scen
 }
 
 std::string VerdictLine(Verdict verdict, const std::string& subject) {
-  std::string word = NameOf(verdict);
-  for (char& c : word) c = static_cast<char>(std::toupper(c));
-  return word + ": " + subject;
+  return Uppercase(NameOf(verdict)) + ": " + subject;
 }
 
 }  // namespace nearmiss

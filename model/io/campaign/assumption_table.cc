@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "base/text.h"
+#include "base/transformed.h"
 #include "model/io/campaign/tables.h"
 
 namespace nearmiss {
@@ -39,9 +40,7 @@ std::string HashOfSubject(const Assumption& assumption, const std::vector<InputF
 }  // namespace
 
 void ApplyAssumptionTables(const Setting& top, Assumptions& assumptions) {
-  std::vector<Declaration> declarations;
-  for (const Setting& table : top.ItemsOf("assumption"))
-    declarations.push_back(ReadDeclaration(table));
+  const auto declarations = Transformed(top.ItemsOf("assumption"), ReadDeclaration);
   std::set<std::string> used;
   for (Assumption& assumption : assumptions) {
     if (assumption.status != AssumptionStatus::kOpen || !assumption.campaign_lines.empty())

@@ -173,13 +173,9 @@ class DeflectionTableReader {
     const std::vector<JointDescription>& joints = robot_.description.joints;
     const std::string name = setting.Text();
     const int index = IndexOf(joints, name);
-    if (index == kNone || joints[index].motion == Motion::kFixed) {
-      std::vector<std::string> moving;
-      for (const JointDescription& joint : joints) {
-        if (joint.motion != Motion::kFixed) moving.push_back(joint.name);
-      }
-      setting.Fail("names no moving joint of the robot; " + Suggest(name, moving));
-    }
+    if (index == kNone || joints[index].motion == Motion::kFixed)
+      setting.Fail("names no moving joint of the robot; " +
+                   Suggest(name, robot_.MovingJointNames()));
     const JointDescription& joint = joints[index];
     const Drive& drive = robot_.drives[index];
     if (joint.mimic && drive.joint != kNone) {
@@ -354,8 +350,7 @@ class DeflectionTableReader {
     std::vector<std::string> titles;
     for (const int column : table_.UnusedColumns()) {
       table_.Use(column);
-      titles.push_back(layout.title(column).empty() ? fmt::format("column {}", column + 1)
-                                                    : fmt::format("{:.80}", layout.title(column)));
+      titles.push_back(layout.Label(column));
     }
     if (!titles.empty()) {
       entry_.inputs().Warn(layout.header(),

@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "model/io/campaign/tables.h"
 #include "model/settings/document_settings.h"
 
@@ -23,19 +24,14 @@ constexpr std::string_view kCriterionIds =
 
 /// The criterion of that name or, for the start of a name such as MISS, all that share it.
 std::vector<std::string> CriteriaCalled(const Setting& item, std::size_t samplers) {
-  std::vector<std::string> known;
-  for (std::string_view ids = kCriterionIds; !ids.empty();) known.emplace_back(TakeWord(ids));
+  std::vector<std::string> known = SplitWords(kCriterionIds);
   const std::string name = item.Text();
-  std::vector<std::string> group;
-  std::ranges::copy_if(known, std::back_inserter(group),
-                       [&](const std::string& id) { return id.starts_with(name + "-"); });
+  auto group = Filtered(known, [&](const std::string& id) { return id.starts_with(name + "-"); });
   for (std::size_t i = 0; i < samplers; ++i) known.push_back(fmt::format("TASK-{}", i));
   if (std::ranges::count(known, name) > 0) return {name};
   if (!group.empty()) return group;
-  std::string capitals = name;
-  for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   item.Fail(fmt::format("names \"{}\", which is no criterion; the nearest is \"{}\"", name,
-                        NearestName(capitals, known)));
+                        NearestName(Uppercase(name), known)));
 }
 
 std::string WordOrNothing(const Setting& table, std::string_view key) {

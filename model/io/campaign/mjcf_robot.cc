@@ -51,11 +51,8 @@ void FilterByMasks(const std::set<ContactMask>& masks_a, const std::set<ContactM
 }  // namespace
 
 RobotDescription ReadMjcfTruth(const Setting& table, RobotSources& sources) {
-  for (const char* key : {"urdf", "dh"}) {
-    if (const auto other = table.Find(key)) other->Fail("does not go with `mjcf`; remove one");
-  }
-  if (const auto packages = table.Find("packages"); packages && !table.Find("model"))
-    packages->Fail("applies to URDF files only; remove it");
+  table.Forbid({"urdf", "dh"}, "does not go with `mjcf`; remove one");
+  if (!table.Find("model")) table.Forbid({"packages"}, "applies to URDF files only; remove it");
   const Setting file = table.Require("mjcf");
   const std::string geometry = table.Or("geometry", "collision").Choice({"collision", "visual"});
   sources.truth = fmt::format("the {} geometry of {}", geometry, file.Path().filename().string());

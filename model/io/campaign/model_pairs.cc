@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/supervision.h"
+#include "base/transformed.h"
 
 namespace nearmiss {
 namespace {
@@ -85,16 +86,13 @@ void ReportUnlistedLinks(const Setting& top, const RobotExtras& extras, int robo
   std::vector<Unlisted> unlisted = FindUnlisted(extras.model, cell);
   const double share = CountAlarms(cell, unlisted);
   if (unlisted.empty()) return;
-  std::vector<std::string> names;
-  names.reserve(unlisted.size());
-  for (const Unlisted& pair : unlisted)
-    names.push_back(fmt::format("{} with {}", pair.a->first, pair.b->first));
+  const auto name = [](const Unlisted& pair) { return pair.a->first + " with " + pair.b->first; };
   const std::string& list = extras.model.filter.only_list;
   const std::string text = fmt::format(
       "{} lacks links of robot \"{}\" that are no pair, and whose spheres overlap: {}. The real "
       "tool checks them, and so alarms in {:.3g}% of {} configurations; the run does not count "
       "those alarms.",
-      list, cell.robots[robot], fmt::join(names, ", "), 100 * share, kUnlistedPoses);
+      list, cell.robots[robot], JoinedWith(", ", unlisted, name), 100 * share, kUnlistedPoses);
   // More alarms hide no hazard, unless they leave the tool of no use or break a criterion.
   const std::optional<Setting> acceptance = top.Find("acceptance");
   const bool matters =

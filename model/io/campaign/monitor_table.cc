@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/io/campaign/unused_keys.h"
+#include "model/io/cell_names.h"
 #include "model/io/robot/kinematic_tree.h"
 #include "model/io/robot/robot_description.h"
 
@@ -218,10 +219,7 @@ double ReadRate(const Setting& setting, Dimension dimension, std::string_view pe
 }
 
 std::vector<int> MatchJoints(const std::string& pattern, const Setting& where, const Cell& cell) {
-  std::vector<int> matches;
-  for (int joint = 0; joint < std::ssize(cell.joints); ++joint) {
-    if (MatchesWildcard(pattern, cell.joints[joint].name)) matches.push_back(joint);
-  }
+  std::vector<int> matches = IndicesMatching(cell.joints, pattern);
   if (matches.empty()) {
     where.Fail("names no free joint; " + Suggest(pattern, NamesOf(cell.joints)));
   }
@@ -231,16 +229,7 @@ std::vector<int> MatchJoints(const std::string& pattern, const Setting& where, c
 std::vector<int> MatchCellPairs(const Setting& patterns, const Cell& cell) {
   const std::vector<Setting> sides = patterns.Items(2);
   const std::string first = sides[0].Text();
-  const std::string second = sides[1].Text();
-  const auto fits = [&](int a, int b) {
-    return MatchesWildcard(first, cell.bodies[a].name) &&
-           MatchesWildcard(second, cell.bodies[b].name);
-  };
-  std::vector<int> matches;
-  for (int index = 0; index < std::ssize(cell.pairs); ++index) {
-    const Pair& pair = cell.pairs[index];
-    if (fits(pair.a, pair.b) || fits(pair.b, pair.a)) matches.push_back(index);
-  }
+  std::vector<int> matches = PairsMatching(first, sides[1].Text(), cell);
   if (matches.empty()) patterns.Expected("two bodies that form a pair (see nearmiss inspect)");
   return matches;
 }

@@ -69,9 +69,7 @@ std::shared_ptr<const MotionSettings> ReadMotionTables(const Setting& top, const
   const Setting acceptance = top.Section("acceptance");
   const bool has_scenario = !top.ItemsOf("scenario").empty() || members.has_scenario();
   if (!has_scenario && !top.Find("monitor")) {
-    if (const auto misplaced = acceptance.Find("motion")) {
-      misplaced->Fail("has nothing to judge; add a [[scenario]], or remove it");
-    }
+    acceptance.Forbid({"motion"}, "has nothing to judge; add a [[scenario]], or remove it");
     return nullptr;
   }
   if (has_scenario && !members.has_monitored_scenario()) NoteUnusedMonitor(top);

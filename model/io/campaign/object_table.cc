@@ -161,10 +161,7 @@ void ReadPayload(const Setting& table, const std::vector<RobotExtras>& robots, C
     table.Fail("needs either `grasped_by`, a link, or `free`, the ranges of its pose");
   }
   if (ranges) {
-    for (const char* key : {"mass", "com"}) {
-      if (const auto misplaced = table.Find(key))
-        misplaced->Fail("applies to a grasped payload only; remove it");
-    }
+    table.Forbid({"mass", "com"}, "applies to a grasped payload only; remove it");
     body.link =
         AddFreeJoints(*ranges, body.name, AddFixedLink(body.name, 0, table.Pose(), cell), cell);
   } else {

@@ -4,19 +4,15 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
 #include "model/io/campaign/pair_table.h"
 
 namespace nearmiss {
 namespace {
 
-/// Adds the list if it is absent.
 void AppendPairEntries(const std::string& key, std::list<Node> entries, Node& pairs) {
-  Node* list = pairs.Find(key);
-  if (list == nullptr) {
-    list = &pairs.children.emplace_back(
-        Node{.kind = Node::Kind::kArray, .key = key, .place = pairs.place});
-  }
-  list->children.splice(list->children.end(), entries);
+  std::list<Node>& list = pairs.FindOrAdd(key, Node::Kind::kArray).children;
+  list.splice(list.end(), entries);
 }
 
 /// A row with figures is a rule too.
@@ -38,8 +34,7 @@ void AddPairRow(const PairRow& row, const Place& place, Node& pairs) {
     if (row.figures[i]) entry.children.push_back(value(kPairFigures[i], *row.figures[i]));
   }
   // The reason is that of the skipping, and would otherwise outlast it.
-  if (row.status == kSkippedStatus)
-    entry.children.remove_if([](const Node& child) { return child.key == "reason"; });
+  if (row.status == kSkippedStatus) entry.Remove("reason");
   AppendPairEntries("rule", {entry}, pairs);
 }
 
@@ -62,9 +57,7 @@ std::string SkipReasonOf(const Pair& pair, const std::vector<PairRow>& rules) {
 }
 
 std::vector<PairRow> EntriesAsRows(const Setting& table, const std::string& key) {
-  std::vector<PairRow> rows;
-  for (const Setting& entry : table.ItemsOf(key)) rows.push_back(RowOfEntry(key, entry));
-  return rows;
+  return Transformed(table.ItemsOf(key), [&](const Setting& one) { return RowOfEntry(key, one); });
 }
 
 std::set<BodyPair> PairsListedIn(const Setting& table, const char* key, const Cell& cell) {
@@ -122,8 +115,7 @@ void JoinPairLists(Node& document, Inputs& inputs) {
       for (const auto& [row, place] : ReadPairCsv(file)) AddPairRow(row, place, *pairs);
     }
   }
-  pairs->children.remove_if(
-      [](const Node& child) { return child.key == "also" || child.key == "table"; });
+  for (const char* key : {"also", "table"}) pairs->Remove(key);
 }
 
 void SelectPairEntries(std::vector<PartDocument>& parts, Inputs& inputs) {
@@ -139,7 +131,7 @@ void SelectPairEntries(std::vector<PartDocument>& parts, Inputs& inputs) {
         const Setting phase(*entry.Find("phase"), "the pair's phase", inputs);
         if (phases.empty()) phase.Fail("is given, and there is none; add a [[phase]] table");
         const bool is_of_other = phase.Choice(phases) != part.phase;
-        entry.children.remove_if([](const Node& child) { return child.key == "phase"; });
+        entry.Remove("phase");
         return is_of_other;
       });
     }
@@ -185,8 +177,7 @@ void CheckDescribedPairs(Node& document, Inputs& inputs, Cell& cell) {
       }
     }
   }
-  document.Find("pairs")->children.remove_if(
-      [](const Node& list) { return list.key == kAssumedStatus || list.key == kSkippedStatus; });
+  for (const char* key : {kAssumedStatus, kSkippedStatus}) document.Find("pairs")->Remove(key);
 }
 
 std::vector<PairRow> PairRowsOf(const std::string& resolved_text, const Cell& cell) {

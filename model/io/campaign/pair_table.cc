@@ -19,10 +19,7 @@ namespace nearmiss {
 namespace {
 
 std::vector<int> MatchBodies(const std::string& pattern, const Setting& where, const Cell& cell) {
-  std::vector<int> matches;
-  for (int body = 0; body < std::ssize(cell.bodies); ++body) {
-    if (MatchesWildcard(pattern, cell.bodies[body].name)) matches.push_back(body);
-  }
+  std::vector<int> matches = IndicesMatching(cell.bodies, pattern);
   if (matches.empty()) {
     where.Fail(fmt::format("names \"{}\", which matches no body; {}", pattern,
                            Suggest(pattern, NamesOf(cell.bodies))));

@@ -72,12 +72,9 @@ class PathReader {
 
  private:
   [[nodiscard]] std::vector<int> JointsOf(const std::string& robot) const {
-    std::vector<int> joints;
-    for (int joint = 0; joint < std::ssize(cell_.joints); ++joint) {
-      if (robot.empty() || cell_.joints[joint].name.starts_with(robot + "/"))
-        joints.push_back(joint);
-    }
-    return joints;
+    return IndicesWhere(cell_.joints.size(), [&](int joint) {
+      return robot.empty() || cell_.joints[joint].name.starts_with(robot + "/");
+    });
   }
 
   /// A robot, or a free payload.

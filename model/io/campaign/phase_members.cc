@@ -12,7 +12,7 @@ namespace {
 using Faults = std::map<std::string, std::optional<InputError>>;
 
 void SetFlag(Node& table, const char* key, bool value) {
-  table.children.remove_if([&](const Node& child) { return child.key == key; });
+  table.Remove(key);
   table.children.push_back({Node::Kind::kScalar, value, key, {}, table.place, table.folder});
 }
 
@@ -42,8 +42,7 @@ Node* PhaseMembers::Find(const std::vector<const char*>& path) const {
 void PhaseMembers::Remove(const std::vector<const char*>& path,
                           const std::vector<std::string>& keys) {
   if (Node* table = Find(path)) {
-    table->children.remove_if(
-        [&](const Node& child) { return std::ranges::count(keys, child.key) > 0; });
+    for (const std::string& key : keys) table->Remove(key);
   }
 }
 
@@ -99,7 +98,7 @@ void PhaseMembers::MarkStretches(Node& scenario, const Setting& table) const {
 
 void PhaseMembers::ReadEach(const char* section, const char* key, Misfit misfit, const Read& read) {
   Filter(section, key, misfit, [&](Node& node, const Setting& table, std::size_t /*position*/) {
-    node.children.remove_if([](const Node& child) { return child.key == "phase"; });
+    node.Remove("phase");
     read(table);
     return true;
   });
@@ -110,7 +109,7 @@ void PhaseMembers::ReadScenarios(const ReadScenario& read) {
          [&](Node& node, const Setting& table, std::size_t position) {
            (void)table.Or("name", fmt::format("scenario{}", position + 1));
            MarkStretches(node, table);
-           node.children.remove_if([](const Node& child) { return child.key == "phase"; });
+           node.Remove("phase");
            return read(table);
          });
 }

@@ -13,21 +13,6 @@ namespace nearmiss {
 
 namespace {
 
-Node& ChildOf(Node& table, const std::string& key, Node::Kind kind = Node::Kind::kTable) {
-  if (Node* found = table.Find(key)) return *found;
-  return table.children.emplace_back(
-      Node{.kind = kind, .key = key, .place = table.place, .folder = table.folder});
-}
-
-void RemoveKey(Node& table, std::string_view key) {
-  table.children.remove_if([&](const Node& child) { return child.key == key; });
-}
-
-void SetKey(Node& table, const std::string& key, Node value) {
-  value.key = key;
-  ChildOf(table, key) = std::move(value);
-}
-
 /// The `[[list]]` table with this name.
 Node& NamedTable(Node& document, const std::vector<const char*>& lists, const std::string& name,
                  const Setting& where) {
@@ -54,25 +39,25 @@ void LeaveOut(const Setting& item, Node& document) {
              return TextIn(&body) == name;
            });
   };
-  for (Node& list : ChildOf(document, "pairs").children) list.children.remove_if(names_it);
-  if (Node* margins = ChildOf(document, "checker").Find("body_margins")) RemoveKey(*margins, name);
+  for (Node& list : document.FindOrAdd("pairs").children) list.children.remove_if(names_it);
+  if (Node* margins = document.FindOrAdd("checker").Find("body_margins")) margins->Remove(name);
 }
 
 void ChangeGrasp(const Setting& entry, Node& grasp, Node& document) {
   Node& payload = NamedTable(document, {"payload"}, entry.key(), entry);
   entry.AllowOnly({"by", "xyz", "rpy", "second_grasp"});
   static_cast<void>(entry.Require("by"));
-  for (const char* key : {"free", "xyz", "rpy", "second_grasp"}) RemoveKey(payload, key);
+  for (const char* key : {"free", "xyz", "rpy", "second_grasp"}) payload.Remove(key);
   for (const Node& value : grasp.children)
-    SetKey(payload, value.key == "by" ? "grasped_by" : value.key, value);
+    payload.Set(value.key == "by" ? "grasped_by" : value.key, value);
 }
 
 void ChangeLimits(const Setting& entry, const Node& limits, Node& document) {
   const std::size_t slash = entry.key().find('/');
   if (slash == std::string::npos) entry.Fail("is no joint's full name; write \"ROBOT/JOINT\"");
   Node& robot = NamedTable(document, {"robot"}, entry.key().substr(0, slash), entry);
-  SetKey(ChildOf(robot, "limits"), entry.key().substr(slash + 1), limits);
-  if (Node* locked = robot.Find("locked")) RemoveKey(*locked, entry.key().substr(slash + 1));
+  robot.FindOrAdd("limits").Set(entry.key().substr(slash + 1), limits);
+  if (Node* locked = robot.Find("locked")) locked->Remove(entry.key().substr(slash + 1));
 }
 
 void ApplyPhase(Node& phase, const Setting& table, Node& document) {
@@ -85,11 +70,11 @@ void ApplyPhase(Node& phase, const Setting& table, Node& document) {
     ChangeLimits(entry, *phase.Find("limits")->Find(entry.key()), document);
   for (const char* key : {"allow", "rule"}) {
     if (table.ItemsOf(key).empty()) continue;
-    std::list<Node>& list = ChildOf(ChildOf(document, "pairs"), key, Node::Kind::kArray).children;
+    std::list<Node>& list = document.FindOrAdd("pairs").FindOrAdd(key, Node::Kind::kArray).children;
     list.insert(list.end(), phase.Find(key)->children.begin(), phase.Find(key)->children.end());
   }
   for (const auto& [section, key] : {std::pair("checker", "margin"), {"oracle", "clearance"}}) {
-    if (const Node* value = phase.Find(key)) SetKey(ChildOf(document, section), key, *value);
+    if (const Node* value = phase.Find(key)) document.FindOrAdd(section).Set(key, *value);
   }
   for (const Setting& assignment : table.ItemsOf("set")) Override(document, assignment.Text());
 }
@@ -122,7 +107,7 @@ std::list<Node> TakeNamedTables(Node& document, const char* key, Inputs& inputs)
       name.Expected(fmt::format("a name that no other {} has", key));
   }
   std::list<Node> tables = names.empty() ? std::list<Node>() : document.Find(key)->children;
-  RemoveKey(document, key);
+  document.Remove(key);
   return tables;
 }
 
@@ -155,7 +140,7 @@ std::vector<PartDocument> SplitIntoParts(Node document, Inputs& inputs) {
   do {
     for (const Node& table : checkers) {
       PartDocument& part = parts.emplace_back(PartDocument{"", document});
-      SetKey(part.document, "checker", table);
+      part.document.Set("checker", table);
       if (!phases.empty()) {
         part.phase = TextIn(phase->Find("name"));
         ApplyPhase(*phase, Setting(*phase, "phase." + part.phase, inputs), part.document);
@@ -189,7 +174,7 @@ void SelectWaivers(std::vector<PartDocument>& parts, Inputs& inputs) {
                                 key, Suggest(name.Name(), names)));
         is_named = is_named || name.Name() == names[i];
       }
-      waiver.children.remove_if([&](const Node& entry) { return entry.key == key; });
+      waiver.Remove(key);
       return is_named;
     };
     waivers->children.remove_if([&](Node& waiver) {

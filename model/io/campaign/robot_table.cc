@@ -116,16 +116,11 @@ ModelDescription ReadUrdfModel(const Setting& table, const Setting& file,
 }
 
 RobotDescription ReadTruth(const Setting& table, double tolerance, RobotSources& sources) {
-  if (const auto convention = table.Find("dh_convention"); convention && !table.Find("dh"))
-    convention->Fail("applies to `dh` rows only; remove it");
+  if (!table.Find("dh")) table.Forbid({"dh_convention"}, "applies to `dh` rows only; remove it");
   if (table.Find("mjcf")) return ReadMjcfTruth(table, sources);
   if (const std::optional<Setting> dh = table.Find("dh")) {
-    if (const auto packages = table.Find("packages"); packages && !table.Find("model")) {
-      packages->Fail("applies to URDF files only; remove it");
-    }
-    for (const char* key : {"urdf", "geometry"}) {
-      if (const auto other = table.Find(key)) other->Fail("does not go with `dh`; remove one");
-    }
+    if (!table.Find("model")) table.Forbid({"packages"}, "applies to URDF files only; remove it");
+    table.Forbid({"urdf", "geometry"}, "does not go with `dh`; remove one");
     sources.truth =
         dh->IsText() ? "the parts of " + dh->Path().filename().string() : "the DH rows' parts";
     return ReadDh(table, "parts", tolerance);

@@ -74,12 +74,10 @@ ScenarioEvent ReadEvent(const Setting& table, const Cell& cell, const ScenarioSe
   if (event.kind == Action::kGrasp) {
     event.holder = BodyNamed(table.Require("by"), cell);
     if (cell.bodies[event.holder].robot == kNone) table.Require("by").Expected("a robot's body");
-  } else if (is_given("by")) {
-    table.Require("by").Fail("applies to a grasp only; remove it");
+  } else {
+    table.Forbid({"by"}, "applies to a grasp only; remove it");
   }
-  if (is_given("judged") && event.kind != Action::kPhase) {
-    table.Require("judged").Fail("applies to a phase only; remove it");
-  }
+  if (event.kind != Action::kPhase) table.Forbid({"judged"}, "applies to a phase only; remove it");
   return event;
 }
 

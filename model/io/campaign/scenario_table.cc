@@ -120,7 +120,7 @@ void ReadVariations(const Setting& table, const Cell& cell, ScenarioSettings& sc
   const std::optional<Setting> every = table.Find("every");
   if (!every) return;
   every->AllowOnly({"joint", "step"});
-  if (table.Find("count")) table.Require("count").Fail("is set by `every`; remove it");
+  table.Forbid({"count"}, "is set by `every`; remove it");
   const Setting name = every->Require("joint");
   const int index = JointNamed(name, name.Text(), cell);
   const Joint& joint = cell.joints[index];

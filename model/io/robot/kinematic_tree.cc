@@ -250,11 +250,12 @@ int MountedRobot::FindMovingJoint(const Setting& entry) const {
                            description.joints[joint].held_type));
   }
   if (joint != kNone) entry.Fail("names a joint of the fixed type; remove it");
-  std::vector<std::string> moving;
-  for (const JointDescription& other : description.joints) {
-    if (other.motion != Motion::kFixed) moving.push_back(other.name);
-  }
-  entry.Fail("names no joint of the robot; " + Suggest(entry.key(), moving));
+  entry.Fail("names no joint of the robot; " + Suggest(entry.key(), MovingJointNames()));
+}
+
+std::vector<std::string> MountedRobot::MovingJointNames() const {
+  const auto moves = [](const JointDescription& joint) { return joint.motion != Motion::kFixed; };
+  return NamesOf(Filtered(description.joints, moves));
 }
 
 MountedRobot MountRobot(const Setting& table, RobotDescription description, Cell& cell,

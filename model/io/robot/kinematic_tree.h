@@ -28,6 +28,7 @@ struct MountedRobot {
   [[nodiscard]] int FindLink(const std::string& link_name, const Setting& where) const;
   /// The same for a joint that is not of the fixed type.
   [[nodiscard]] int FindMovingJoint(const Setting& entry) const;
+  [[nodiscard]] std::vector<std::string> MovingJointNames() const;
 };
 
 /// Adds the robot's links and free joints to the cell, with the pose, `locked` and `limits` of its

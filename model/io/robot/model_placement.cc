@@ -100,9 +100,7 @@ SideBySide::SideBySide(const ModelDescription& model, const MountedRobot& robot,
     return lower + (upper - lower) * static_cast<double>(random()) / std::minstd_rand::max();
   };
   for (int probe = 0; probe < kProbes; ++probe) {
-    std::vector<double> q;
-    q.reserve(cell.joints.size());
-    for (const Joint& joint : cell.joints) q.push_back(draw(joint.lower, joint.upper));
+    const auto q = Transformed(cell.joints, [&](const Joint& j) { return draw(j.lower, j.upper); });
     const auto value_of = [&](const Drive& drive) {
       return drive.offset + (drive.joint == kNone ? 0 : drive.multiplier * q[drive.joint]);
     };

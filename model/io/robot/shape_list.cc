@@ -20,14 +20,12 @@ Eigen::Vector3d ReadScale(const Setting& table) {
 
 Geometry ReadSolid(const Setting& value, const Setting& table) {
   const bool is_cad = value.key() == "mesh" && IsStepFile(value.Path());
-  if (const auto misplaced = table.Find("cad_tolerance"); misplaced && !is_cad) {
-    misplaced->Fail("applies to STEP files only; remove it");
-  }
+  if (!is_cad) table.Forbid({"cad_tolerance"}, "applies to STEP files only; remove it");
   if (value.key() == "mesh") {
     return LoadMesh(value.Path(), ReadScale(table), value.place(), value.inputs(),
                     is_cad ? ReadCadTolerance(table) : kDefaultCadTolerance);
   }
-  if (const auto scale = table.Find("scale")) scale->Fail("applies to meshes only; remove it");
+  table.Forbid({"scale"}, "applies to meshes only; remove it");
   if (value.key() == "box") return Box{value.Vector(Dimension::kLength, Sign::kPositive)};
   if (value.key() == "sphere") return Sphere{value.Length(Sign::kPositive)};
   const std::vector<Setting> sizes = value.Items(2);

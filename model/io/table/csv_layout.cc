@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/transformed.h"
 
 namespace nearmiss {
 namespace {
@@ -263,11 +264,12 @@ void CsvLayout::CheckJointColumns() const {
 }
 
 std::vector<int> CsvLayout::OtherColumns() const {
-  std::vector<int> others;
-  for (int i = 0; i < std::ssize(columns_); ++i) {
-    if (std::ranges::count(joint_columns_, i) == 0) others.push_back(i);
-  }
-  return others;
+  return IndicesWhere(width(), [&](int i) { return std::ranges::count(joint_columns_, i) == 0; });
+}
+
+std::string CsvLayout::Label(int column) const {
+  if (title(column).empty()) return fmt::format("column {}", column + 1);
+  return fmt::format("{:.80}", title(column));
 }
 
 bool CsvLayout::IsNamed(int column, std::string_view name) const {

@@ -53,6 +53,8 @@ class CsvLayout {
 
   /// Those that are no free joint's.
   [[nodiscard]] std::vector<int> OtherColumns() const;
+  /// For messages: its title or, without one, its number.
+  [[nodiscard]] std::string Label(int column) const;
   /// Whatever its case and unit. Nothing has the empty name.
   [[nodiscard]] bool IsNamed(int column, std::string_view name) const;
   /// Among the other columns.

@@ -24,10 +24,7 @@ std::size_t Checksum(const std::vector<double>& values) {
 
 void NoteUnusedColumns(const CsvLayout& layout, const std::vector<int>& columns,
                        TableNotes& notes) {
-  const std::vector<std::string> titles = Transformed(columns, [&](int column) {
-    return layout.title(column).empty() ? fmt::format("column {}", column + 1)
-                                        : fmt::format("{:.80}", layout.title(column));
-  });
+  const auto titles = Transformed(columns, [&](int column) { return layout.Label(column); });
   if (titles.empty()) return;
   notes.push_back({layout.header(),
                    Checked("unused-column", titles,
@@ -131,10 +128,8 @@ class JointValueCheck {
   }
 
   [[nodiscard]] std::vector<double> PoseWith(std::size_t i, double value) const {
-    std::vector<double> q;
-    q.reserve(seen_.size());
-    for (const Joint& joint : layout_.joints())
-      q.push_back(std::clamp(0.0, joint.lower, joint.upper));
+    std::vector<double> q = Transformed(
+        layout_.joints(), [](const Joint& j) { return std::clamp(0.0, j.lower, j.upper); });
     q[i] = value;
     return q;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
 #include "model/io/table/joint_csv.h"
 
 namespace nearmiss {
@@ -14,9 +15,7 @@ using Fields = std::vector<std::string>;
 class CsvText {
  public:
   CsvText(const Fields& titles, const Place& place) : file_(place.file) {
-    Fields fields;
-    std::ranges::transform(titles, std::back_inserter(fields), CsvField);
-    Add(fields, place);
+    Add(Transformed(titles, CsvField), place);
   }
 
   void Add(const Fields& fields, const Place& place) {
@@ -46,11 +45,7 @@ std::vector<Setting> WholeList(const Setting& list) {
   return items;
 }
 
-Fields Names(const Setting& list) {
-  Fields names;
-  for (const Setting& name : WholeList(list)) names.push_back(name.Word());
-  return names;
-}
+Fields Names(const Setting& list) { return Transformed(WholeList(list), &Setting::Word); }
 
 void AppendNumbers(const std::optional<Setting>& list, std::size_t count, Fields& fields) {
   if (!list) return fields.resize(fields.size() + count);
