@@ -4,7 +4,6 @@
 #include <tbb/task_arena.h>
 
 #include "base/figures.h"
-#include "base/files.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
 #include "base/supervision.h"

@@ -1,6 +1,5 @@
 
 #include <CLI/CLI.hpp>
-#include <functional>
 #include <iostream>
 #include <list>
 #include <sstream>

@@ -8,8 +8,6 @@
 
 #include <tbb/parallel_for.h>
 #include "base/supervision.h"
-#include "model/settings/proof_settings.h"
-#include "oracles/exact/exact_cell.h"
 #include "oracles/fit/protrusion.h"
 #include "oracles/fit/shape_distance.h"
 

@@ -4,12 +4,9 @@
 
 #include <algorithm>
 
-#include "base/files.h"
-#include "base/input_error.h"
 #include "base/named.h"
 #include "base/quoting.h"
 #include "base/text.h"
-#include "harness/prove/proof_files.h"
 #include "model/export/mjcf_writer.h"
 #include "model/export/robot_export.h"
 #include "model/export/urdf_variants.h"

@@ -9,7 +9,6 @@
 #include <deque>
 #include <set>
 
-#include "base/files.h"
 #include "base/named.h"
 #include "base/supervision.h"
 #include "harness/judge/new_record.h"
@@ -18,7 +17,6 @@
 #include "harness/prove/proof_files.h"
 #include "harness/prove/prove.h"
 #include "harness/prove/repair_objects.h"
-#include "model/settings/proof_settings.h"
 #include "oracles/fit/alarm_edges.h"
 #include "oracles/fit/fit.h"
 #include "oracles/fit/fit_links.h"

@@ -2,7 +2,6 @@
 
 #include "harness/judge/prepared_cell.h"
 #include "reports/record/diagnosis.h"
-#include "reports/record/run_record.h"
 
 namespace nearmiss {
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/files.h"
 #include "base/input_error.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"

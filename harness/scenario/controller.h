@@ -5,7 +5,6 @@
 
 #include "harness/scenario/replanner.h"
 #include "harness/scenario/tested_monitor.h"
-#include "reports/record/motion_record.h"
 
 namespace nearmiss {
 

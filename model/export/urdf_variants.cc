@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <tinyxml2.h>
 
-#include <algorithm>
 #include <sstream>
 
 #include "base/named.h"

@@ -10,7 +10,6 @@
 #include "model/export/robot_export.h"
 #include "model/export/urdf_repair.h"
 #include "model/export/xml_editing.h"
-#include "model/io/robot/robot_description.h"
 
 namespace nearmiss {
 namespace {

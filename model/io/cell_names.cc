@@ -6,7 +6,6 @@
 
 #include "base/named.h"
 #include "base/suggest.h"
-#include "base/text.h"
 
 namespace nearmiss {
 

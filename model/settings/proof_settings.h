@@ -5,8 +5,6 @@
 #include <filesystem>
 #include <vector>
 
-#include "model/cell/cell.h"
-
 namespace nearmiss {
 
 /// The files that a robot was read from, which `fit` writes anew. Each is empty if there is none.

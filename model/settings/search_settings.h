@@ -4,8 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "model/cell/cell.h"
-
 namespace nearmiss {
 
 // The initialisers are the campaign file's defaults.

@@ -1,6 +1,5 @@
 #include "oracles/fit/grow.h"
 
-#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "model/cell/cell.h"
 #include "model/settings/fit_settings.h"
 #include "oracles/fit/sampled_body.h"
 

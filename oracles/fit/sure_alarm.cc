@@ -1,7 +1,5 @@
 #include "oracles/fit/sure_alarm.h"
 
-#include <algorithm>
-
 namespace nearmiss::fit {
 namespace {
 

@@ -8,7 +8,6 @@
 #include "reports/chapters/documents.h"
 #include "reports/chapters/shared.h"
 #include "reports/verdict/assessment.h"
-#include "reports/verdict/words.h"
 
 // The chapters of a run's report. To add one, define its function in a new file of this folder,
 // which includes this header, and give it a declaration and a row below. waivers.cc is a short one.

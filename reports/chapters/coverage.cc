@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/chapters/shared.h"

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "reports/chapters/chapters.h"
 
 namespace nearmiss::reports {

@@ -10,7 +10,6 @@
 #include "reports/fixes/topics.h"
 #include "reports/record/diagnosis.h"
 #include "reports/record/run_record.h"
-#include "reports/verdict/words.h"
 
 // Fixes to the model's shapes and to its exclusions.
 

@@ -1,7 +1,6 @@
 #include "reports/record/diagnosis.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "reports/record/json_types.h"
 

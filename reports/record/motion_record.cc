@@ -1,7 +1,6 @@
 #include "reports/record/motion_record.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace nearmiss {
 namespace {

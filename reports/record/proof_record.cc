@@ -1,7 +1,6 @@
 #include "reports/record/proof_record.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "reports/record/json_types.h"
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <cctype>
 #include <cmath>
 #include <numbers>
 

@@ -1,14 +1,12 @@
 #include "model/io/campaign/deflection_terms.h"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <functional>
 #include <numbers>
 
 #include "base/figures.h"
 #include "model/io/campaign/deflection_table.h"
 #include "model/io/campaign/mjcf_robot.h"
-#include "model/io/inputs.h"
 
 namespace nearmiss {
 namespace {

@@ -6,11 +6,9 @@
 
 #include "base/named.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/cell_names.h"
 #include "model/io/robot/kinematic_tree.h"
-#include "model/io/robot/robot_description.h"
 
 namespace nearmiss {
 namespace {

@@ -9,7 +9,6 @@
 #include "base/figures.h"
 #include "base/named.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "model/geometry/rigid_groups.h"
 #include "model/io/campaign/mjcf_robot.h"
 #include "model/io/campaign/pair_csv.h"

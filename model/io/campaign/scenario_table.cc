@@ -12,7 +12,6 @@
 #include "model/io/campaign/path_file.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/robot/kinematic_tree.h"
-#include "model/io/robot/robot_description.h"
 
 namespace nearmiss {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/figures.h"
 #include "base/named.h"
 #include "base/suggest.h"
 #include "model/geometry/chain_gap.h"

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "model/io/limits.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/mesh/mesh_program.h"
 

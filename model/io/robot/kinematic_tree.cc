@@ -6,7 +6,6 @@
 #include <set>
 
 #include <numbers>
-#include <numeric>
 #include "base/named.h"
 #include "base/quoting.h"
 #include "base/suggest.h"
