@@ -159,16 +159,17 @@ Row FindingRow(const LoggedRun& run, const PartFinding& one, const FixNumbers& f
 
 /// Each quirk of the findings in a table, once, after the identifiers of those that it bears on.
 Blocks QuirksBeside(std::span<const PartFinding> shown) {
-  std::map<const Assumption*, std::string> ids;
+  // With the part first, the addresses sort as the log does.
+  std::map<std::pair<const PartRecord*, const Assumption*>, std::string> ids;
   for (const auto& [part, finding] : shown) {
     for (const Assumption* quirk : QuirksOf(part->assumptions, part->cell, finding->pair)) {
-      std::string& list = ids[quirk];
+      std::string& list = ids[{part, quirk}];
       list += (list.empty() ? "" : ", ") + finding->id;
     }
   }
   List quirks;
-  for (const auto& [quirk, list] : ids)
-    quirks.items.push_back({Message(fmt::format("Quirk in {}: {}", list, quirk->text))});
+  for (const auto& [key, list] : ids)
+    quirks.items.push_back({Message(fmt::format("Quirk in {}: {}", list, key.second->text))});
   return ids.empty() ? Blocks() : Blocks{quirks};
 }
 
