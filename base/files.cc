@@ -128,6 +128,10 @@ FolderLock::FolderLock(const fs::path& folder)
 
 FolderLock::~FolderLock() { close(descriptor_); }
 
+bool HasExtension(const fs::path& file, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, Lowercase(file.extension().string())) > 0;
+}
+
 fs::path FolderOf(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }

@@ -46,6 +46,10 @@ class FolderLock {
   bool is_held_;
 };
 
+/// In either case. `extensions` are in lower case, with their dots.
+[[nodiscard]] bool HasExtension(const std::filesystem::path& file,
+                                std::initializer_list<std::string_view> extensions);
+
 /// "." for a bare name.
 [[nodiscard]] std::filesystem::path FolderOf(const std::filesystem::path& file);
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/transformed.h"
 
@@ -28,6 +29,11 @@ template <class Named>
 template <class Named>
 [[nodiscard]] std::vector<std::string> NamesOf(const std::vector<Named>& items) {
   return Transformed(items, [](const Named& item) { return std::string(item.name); });
+}
+
+template <class Named>
+[[nodiscard]] std::string Suggest(std::string_view name, const std::vector<Named>& items) {
+  return Suggest(name, NamesOf(items));
 }
 
 }  // namespace nearmiss

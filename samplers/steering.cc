@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
+#include "model/geometry/rigid_groups.h"
+
 namespace nearmiss {
 namespace {
 
@@ -68,12 +70,8 @@ Eigen::Isometry3d PoseLink(const Cell& cell, std::span<const double> q, int link
 
 std::vector<bool> JointsBetween(const Cell& cell, int link_a, int link_b) {
   std::vector<bool> between(cell.joints.size());
-  const int ancestor = CommonAncestor(cell, link_a, link_b);
-  for (int link : {link_a, link_b}) {
-    for (; link != ancestor; link = cell.links[link].parent) {
-      if (cell.links[link].motion != Motion::kFixed) between[cell.links[link].joint] = true;
-    }
-  }
+  for (const int link : MovingLinksBetween(cell, link_a, link_b))
+    between[cell.links[link].joint] = true;
   return between;
 }
 

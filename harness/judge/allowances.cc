@@ -1,5 +1,3 @@
-#include "harness/judge/allowances.h"
-
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <numeric>
@@ -7,6 +5,7 @@
 #include "base/figures.h"
 #include "base/supervision.h"
 #include "harness/judge/bearing.h"
+#include "harness/judge/prepared_cell.h"
 #include "model/io/node.h"
 #include "oracles/fit/separation.h"
 #include "reports/record/run_record.h"

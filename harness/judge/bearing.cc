@@ -17,12 +17,6 @@ constexpr double kGraze = 1e-3;
 // The cosine between a slide and the direction of an approach, above which it is head-on.
 constexpr double kHeadOn = 0.5;
 
-double AreaOf(const exact::Element& element) {
-  const auto& [a, b, c] = element.core;
-  return (b - a).cross(c - a).norm() / 2 +
-         2 * std::numbers::pi * element.radius * ((b - a).norm() + 2 * element.radius);
-}
-
 bool LiesDeepIn(const exact::Solid& solid, const Eigen::Vector3d& p, double radius) {
   if (radius > kGraze) return fit::IsNear(solid, p, radius - kGraze);
   for (int i = 0; i < 6; ++i) {
@@ -50,13 +44,13 @@ Bearing::Bearing(const exact::ExactCell& exact_cell, const Pair& pair)
     }
     const std::vector<exact::Element>& elements = exact_cell.solids[bodies_[side]]->tree.elements;
     double total = 0;
-    for (const exact::Element& element : elements) total += AreaOf(element);
+    for (const exact::Element& element : elements) total += element.Area();
     girth = std::min(
         girth, total / (2 * std::numbers::pi * exact_cell.solids[bodies_[side]]->tree.radius));
     double due = 0;
     for (const exact::Element& element : elements) {
       const auto& [a, b, c] = element.core;
-      due += total > 0 ? kSurfacePoints * AreaOf(element) / total : 0;
+      due += total > 0 ? kSurfacePoints * element.Area() / total : 0;
       while (static_cast<double>(surfaces_[side].size()) < due) {
         const double along = element.radius > 0 ? random.Next() : std::sqrt(random.Next());
         surfaces_[side].push_back({a + along * (b - a + random.Next() * (c - b)), element.radius});

@@ -13,7 +13,6 @@
 #include "base/figures.h"
 #include "base/input_error.h"
 #include "base/named.h"
-#include "base/suggest.h"
 #include "base/supervision.h"
 #include "base/version.h"
 #include "harness/judge/display.h"
@@ -259,7 +258,7 @@ int MeasuredPair(const Cell& cell, const JointTable& table, std::size_t row) {
     const std::string name = table.BodyName(row, table.Require(column), cell);
     if (bodies.emplace_back(IndexOf(cell.bodies, name)) == kNone) {
       throw InputError(table.place(row), fmt::format("{} is \"{}\", which is no body; {}", column,
-                                                     name, Suggest(name, NamesOf(cell.bodies))));
+                                                     name, Suggest(name, cell.bodies)));
     }
   }
   const int pair = FindPair(cell, bodies[0], bodies[1]);

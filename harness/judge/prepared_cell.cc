@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/supervision.h"
-#include "harness/judge/allowances.h"
 #include "oracles/external/padding.h"
 #include "oracles/fit/fit.h"
 

@@ -43,6 +43,10 @@ struct PreparedCell {
   std::vector<int> model_pairs;  ///< For each pair, its index there; kNone if a body has no model.
 };
 
+/// Measures each pair that is allowed without the campaign saying so, over the joints between its
+/// bodies, on all threads. Its assumption is open if one body hits the other away from the bearing.
+[[nodiscard]] Assumptions MeasureAllowances(const PreparedCell& prepared);
+
 /// For a run or a proof: it measures the allowances too. The checkers of one phase share its truth.
 [[nodiscard]] std::deque<PreparedCell> PrepareParts(CampaignParts parts);
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "harness/load/steps.h"
+#include "model/geometry/mesh.h"
 #include "oracles/exact/cgal/convex_hull.h"
 
 namespace nearmiss {
@@ -9,15 +10,6 @@ namespace {
 
 // Of its area. A convex mesh that was saved in single precision differs from its hull by less.
 constexpr double kSameArea = 1e-4;
-
-double SurfaceAreaOf(const TriangleMesh& mesh) {
-  double area = 0;
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const std::vector<Eigen::Vector3d>& p = mesh.vertices;
-    area += (p[b] - p[a]).cross(p[c] - p[a]).norm() / 2;
-  }
-  return area;
-}
 
 /// Returns whether that is news to the file's author.
 bool TakeHullsOf(const std::string& file, std::vector<Shape>& shapes) {
@@ -27,8 +19,8 @@ bool TakeHullsOf(const std::string& file, std::vector<Shape>& shapes) {
     if (mesh == nullptr || mesh->source != file) continue;
     std::optional<TriangleMesh> hull = exact::ConvexHull(mesh->data->vertices);
     if (!hull) continue;
-    const double area = SurfaceAreaOf(*hull);
-    differs = differs || std::abs(SurfaceAreaOf(*mesh->data) - area) > kSameArea * area;
+    const double area = AreaOf(*hull);
+    differs = differs || std::abs(AreaOf(*mesh->data) - area) > kSameArea * area;
     mesh->data = std::make_shared<TriangleMesh>(std::move(*hull));
   }
   return differs;

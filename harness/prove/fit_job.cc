@@ -1,7 +1,5 @@
 #include "harness/prove/fit_job.h"
 
-#include <fmt/core.h>
-
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 

@@ -1,6 +1,5 @@
 #include "harness/prove/prove.h"
 
-#include <fmt/core.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_for_each.h>

@@ -55,11 +55,7 @@ class AlarmTimer {
   [[nodiscard]] double Shown(double time) const { return simulated_.clock.Shown(time); }
 
   void Blame(MotionFault fault, double shown_time, int pair, std::string story) {
-    if (fault < witness_.fault) return;
-    witness_.fault = fault;
-    witness_.critical_time = shown_time;
-    witness_.pair = pair;
-    witness_.story = std::move(story);
+    if (fault >= witness_.fault) witness_.Blame(fault, shown_time, pair, std::move(story));
   }
 
   /// False if the checker failed.

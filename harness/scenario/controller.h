@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "harness/scenario/replanner.h"
 #include "harness/scenario/tested_monitor.h"

@@ -95,8 +95,9 @@ class MotionEvaluator {
     if (witness_.outcomes[kNominal].undecided + worst.undecided > 0) {
       const double time =
           worst.clear_until.value_or(witness_.outcomes[kNominal].clear_until.value_or(0));
-      Blame(MotionFault::kUndecided, time, worst.least_pair,
-            fmt::format("It is proven clear only until {}. {}", When(time), witness_.story));
+      witness_.Blame(
+          MotionFault::kUndecided, time, worst.least_pair,
+          fmt::format("It is proven clear only until {}. {}", When(time), witness_.story));
     }
     if (!TestsChecker(scenario_.kind)) BlameLimits();
     if (unmonitored != nullptr) JudgeResponses();
@@ -114,13 +115,6 @@ class MotionEvaluator {
 
   /// A time on the file's own clock.
   [[nodiscard]] double Shown(double time) const { return simulated_.clock.Shown(time); }
-
-  void Blame(MotionFault fault, double time, int pair, std::string story) {
-    witness_.fault = fault;
-    witness_.critical_time = time;
-    witness_.pair = pair;
-    witness_.story = std::move(story);
-  }
 
   /// Holds this motion against the limits of `[acceptance.motion]` that each motion must meet.
   void BlameLimits() {
@@ -296,17 +290,18 @@ class MotionEvaluator {
       counts_.missed_thresholds = 1;
       counts_.unproven_thresholds = 0;
       const ScenarioCell& scenario_cell = simulated_.At(missed->time).scenario_cell;
-      Blame(MotionFault::kMissedThreshold, Shown(missed->time), missed->pair,
-            fmt::format("{} come within {} at {}, and the monitor does not answer \"{}\" in time.",
-                        PairLabel(cell_, missed->pair),
-                        FormatLength(scenario_cell.LimitsOf(monitor_, missed->level)[missed->pair]),
-                        When(Shown(missed->time)), NameOf(missed->level)));
+      witness_.Blame(
+          MotionFault::kMissedThreshold, Shown(missed->time), missed->pair,
+          fmt::format("{} come within {} at {}, and the monitor does not answer \"{}\" in time.",
+                      PairLabel(cell_, missed->pair),
+                      FormatLength(scenario_cell.LimitsOf(monitor_, missed->level)[missed->pair]),
+                      When(Shown(missed->time)), NameOf(missed->level)));
     }
     if (simulated_.failure.empty()) return;
     counts_.monitor_failures = 1;
     const double time = Shown(simulated_.segments.back().path.times.back());
-    Blame(MotionFault::kMonitorFailed, time, witness_.pair,
-          fmt::format("At {}, the monitor {}.", When(time), simulated_.failure));
+    witness_.Blame(MotionFault::kMonitorFailed, time, witness_.pair,
+                   fmt::format("At {}, the monitor {}.", When(time), simulated_.failure));
   }
 
   void BlameContact(Envelope envelope) {
@@ -316,13 +311,13 @@ class MotionEvaluator {
     const std::string earliest = When(outcome.clear_until.value_or(time));
     const bool is_graze = time - outcome.clear_until.value_or(time) > 2e-6;
     const double clearance = cell_.pairs[outcome.contact_pair].clearance;
-    Blame(envelope == kNominal ? MotionFault::kContact : MotionFault::kWorstCaseContact, time,
-          outcome.contact_pair,
-          fmt::format("{} {}{} {}.", PairLabel(cell_, outcome.contact_pair),
-                      envelope == kNominal ? "" : "can ",
-                      clearance > 0 ? "come within " + FormatLength(clearance) : "touch",
-                      is_graze ? fmt::format("between {} and {}", earliest, When(time))
-                               : "at " + When(time)));
+    witness_.Blame(envelope == kNominal ? MotionFault::kContact : MotionFault::kWorstCaseContact,
+                   time, outcome.contact_pair,
+                   fmt::format("{} {}{} {}.", PairLabel(cell_, outcome.contact_pair),
+                               envelope == kNominal ? "" : "can ",
+                               clearance > 0 ? "come within " + FormatLength(clearance) : "touch",
+                               is_graze ? fmt::format("between {} and {}", earliest, When(time))
+                                        : "at " + When(time)));
     if (IsFastened(outcome.contact_pair, time))
       witness_.story += " A grasp holds them so; if that is by design, list them in pairs.allow.";
   }

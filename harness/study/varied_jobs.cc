@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/supervision.h"
-#include "harness/judge/allowances.h"
 #include "harness/study/likeness.h"
 #include "oracles/fit/fit.h"
 

@@ -185,6 +185,19 @@ void AddQuad(TriangleMesh& mesh, int a, int b, int c, int d) {
 
 }  // namespace
 
+Eigen::AlignedBox3d BoundsOf(std::span<const Eigen::Vector3d> points) {
+  Eigen::AlignedBox3d bounds;
+  for (const Eigen::Vector3d& p : points) bounds.extend(p);
+  return bounds;
+}
+
+double AreaOf(const TriangleMesh& mesh) {
+  const std::vector<Eigen::Vector3d>& p = mesh.vertices;
+  double area = 0;
+  for (const auto& [a, b, c] : mesh.triangles) area += (p[b] - p[a]).cross(p[c] - p[a]).norm() / 2;
+  return area;
+}
+
 TriangleMesh Weld(const TriangleMesh& mesh) {
   const std::vector<int> first_equal = FirstEqual(mesh.vertices);
   TriangleMesh welded{{}, mesh.triangles};

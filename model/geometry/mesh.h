@@ -1,10 +1,15 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "model/cell/shape.h"
 
 namespace nearmiss {
+
+[[nodiscard]] Eigen::AlignedBox3d BoundsOf(std::span<const Eigen::Vector3d> points);
+
+[[nodiscard]] double AreaOf(const TriangleMesh& mesh);
 
 /// Merges vertices with equal coordinates and drops unused ones. Every triangle stays.
 [[nodiscard]] TriangleMesh Weld(const TriangleMesh& mesh);

@@ -70,4 +70,15 @@ bool ShiftAgainstEachOther(const Cell& cell, int body, int other) {
   return UncertainMount(cell, body) != UncertainMount(cell, other);
 }
 
+std::vector<int> MovingLinksBetween(const Cell& cell, int link_a, int link_b) {
+  std::vector<int> between;
+  const int ancestor = CommonAncestor(cell, link_a, link_b);
+  for (int link : {link_a, link_b}) {
+    for (; link != ancestor; link = cell.links[link].parent) {
+      if (cell.links[link].motion != Motion::kFixed) between.push_back(link);
+    }
+  }
+  return between;
+}
+
 }  // namespace nearmiss

@@ -17,4 +17,8 @@ namespace nearmiss {
 /// Whether the pose of one such body against the other is uncertain.
 [[nodiscard]] bool ShiftAgainstEachOther(const Cell& cell, int body, int other);
 
+/// The links whose joints move two links against each other: those above the first, from it
+/// upwards, and then those above the second.
+[[nodiscard]] std::vector<int> MovingLinksBetween(const Cell& cell, int link_a, int link_b);
+
 }  // namespace nearmiss

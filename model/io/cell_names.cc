@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/named.h"
-#include "base/suggest.h"
 
 namespace nearmiss {
 
@@ -25,12 +24,29 @@ std::vector<int> ReadPairPattern(const Setting& patterns, const Cell& cell) {
   for (const Setting& side : sides) {
     if (!IndicesMatching(cell.bodies, side.Text()).empty()) continue;
     side.Fail(fmt::format("is \"{}\", which matches no body; {}", side.Text(),
-                          Suggest(side.Text(), NamesOf(cell.bodies))));
+                          Suggest(side.Text(), cell.bodies)));
   }
   std::vector<int> pairs = PairsMatching(sides[0].Text(), sides[1].Text(), cell);
   if (pairs.empty())
     patterns.Expected("bodies that can move relative to each other, and are not allowed to touch");
   return pairs;
+}
+
+int JointNamed(const Setting& entry, const std::string& name, const Cell& cell) {
+  const int joint = IndexOf(cell.joints, name);
+  if (joint == kNone) entry.Fail("names no free joint; " + Suggest(name, cell.joints));
+  return joint;
+}
+
+std::pair<int, int> ReadHolder(const Setting& setting, const Cell& cell) {
+  const std::string name = setting.Text();
+  const int link = IndexOf(cell.links, name);
+  const auto robot = std::ranges::find(cell.robots, name.substr(0, name.find('/')));
+  if (link == kNone || robot == cell.robots.end()) {
+    setting.Fail(
+        fmt::format("is \"{}\", which is no link of a robot; {}", name, Suggest(name, cell.links)));
+  }
+  return {link, static_cast<int>(robot - cell.robots.begin())};
 }
 
 int ReadFrame(const Setting& setting, const Cell& cell) {
@@ -39,7 +55,7 @@ int ReadFrame(const Setting& setting, const Cell& cell) {
   const int link = IndexOf(cell.links, name);
   if (link <= 0) {
     setting.Fail(fmt::format("is \"{}\", which is no link, obstacle or payload; {}", name,
-                             Suggest(name, NamesOf(cell.links))));
+                             Suggest(name, cell.links)));
   }
   return link;
 }

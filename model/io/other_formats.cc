@@ -63,14 +63,6 @@ constexpr std::array kOtherFormats = {
     kUrdfFormat,
     kTomlFormat};
 
-template <class Test>
-bool AnyWord(std::string_view words, Test test) {
-  for (std::string_view word = TakeWord(words); !word.empty(); word = TakeWord(words)) {
-    if (test(word)) return true;
-  }
-  return false;
-}
-
 /// Empty if the text is not XML.
 std::string_view RootTagOf(std::string_view text) {
   for (text = Trim(text); text.starts_with("<?") || text.starts_with("<!"); text = Trim(text)) {
@@ -97,14 +89,15 @@ bool LooksLikeYaml(std::string_view text) {
 const OtherFormat* RecogniseFormat(std::string_view start, const std::string& extension) {
   const std::string_view root = RootTagOf(start);
   for (const OtherFormat& format : kOtherFormats) {
-    if (AnyWord(format.xml_roots, [&](std::string_view tag) { return tag == root; }) ||
-        AnyWord(format.starts, [&](std::string_view s) { return Trim(start).starts_with(s); })) {
+    if (std::ranges::count(SplitWords(format.xml_roots), root) > 0 ||
+        std::ranges::any_of(SplitWords(format.starts),
+                            [&](std::string_view s) { return Trim(start).starts_with(s); })) {
       return &format;
     }
   }
   if (LooksLikeYaml(start)) return &kYamlFormat;
   for (const OtherFormat& format : kOtherFormats) {
-    if (AnyWord(format.extensions, [&](std::string_view own) { return own == extension; })) {
+    if (std::ranges::count(SplitWords(format.extensions), extension) > 0) {
       return &format;
     }
   }

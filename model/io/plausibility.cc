@@ -6,6 +6,8 @@
 #include <numbers>
 #include <utility>
 
+#include "model/geometry/mesh.h"
+
 namespace nearmiss {
 namespace {
 
@@ -33,19 +35,13 @@ double LongestReach(const Cell& cell) {
   return std::ranges::max(reach);
 }
 
-double ExtentOf(const TriangleMesh& mesh) {
-  Eigen::AlignedBox3d box;
-  for (const Eigen::Vector3d& p : mesh.vertices) box.extend(p);
-  return box.diagonal().norm();
-}
-
 void WarnOfMillimetres(const std::vector<Shape>& shapes, double reach, const Place& place,
                        std::string_view remedy, Inputs& inputs) {
   const TriangleMesh* last = nullptr;
   for (const Shape& shape : shapes) {
     const auto* mesh = std::get_if<Mesh>(&shape.geometry);
     if (mesh == nullptr || std::exchange(last, mesh->data.get()) == mesh->data.get()) continue;
-    const double extent = ExtentOf(*mesh->data);
+    const double extent = BoundsOf(mesh->data->vertices).diagonal().norm();
     if (extent < std::max(kLeastSuspectExtent, kDwarfingRatio * reach)) continue;
     inputs.Warn(
         place,

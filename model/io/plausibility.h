@@ -16,7 +16,4 @@ namespace nearmiss {
 void WarnOfMillimetres(const std::vector<Shape>& shapes, double reach, const Place& place,
                        std::string_view remedy, Inputs& inputs);
 
-/// The diagonal of the box around the mesh.
-[[nodiscard]] double ExtentOf(const TriangleMesh& mesh);
-
 }  // namespace nearmiss

@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>

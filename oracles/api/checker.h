@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "oracles/api/reading.h"
@@ -29,7 +30,10 @@ class Checker {
 
   /// One pair's distance, uncapped, even if it is excluded. Infinite if a body has no model;
   /// NaN if the checker cannot say.
-  [[nodiscard]] virtual PerEnvelope<double> PairDistance(std::span<const double> q, int pair) = 0;
+  [[nodiscard]] virtual PerEnvelope<double> PairDistance(std::span<const double> /*q*/,
+                                                         int /*pair*/) {
+    return {std::nan(""), std::nan("")};
+  }
 
   [[nodiscard]] virtual CheckerAbilities abilities() const { return {}; }
 

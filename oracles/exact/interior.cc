@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
 
 #include "base/supervision.h"
@@ -102,17 +103,12 @@ std::vector<Eigen::Array3i> Flood(const Eigen::Array3i& start, Voxels& marked) {
 /// Points of the elements that lie far from each other, so that the first few are spread too.
 std::vector<Eigen::Vector3d> SpreadPoints(std::span<const Element> elements, std::size_t count) {
   constexpr int kDrawn = 1024;
-  const auto weight = [](const Element& element) {
-    const auto& [core, radius] = element;
-    return (core[1] - core[0]).cross(core[2] - core[0]).norm() +
-           radius * (radius + (core[1] - core[0]).norm());
-  };
-  const double total =
-      std::transform_reduce(elements.begin(), elements.end(), 0.0, std::plus(), weight);
+  const double total = std::transform_reduce(elements.begin(), elements.end(), 0.0, std::plus(),
+                                             std::mem_fn(&Element::Area));
   std::vector<Eigen::Vector3d> drawn = {elements.front().core[0]};
   double so_far = 0;
   for (const Element& element : elements) {
-    so_far += weight(element);
+    so_far += element.Area();
     for (auto n = static_cast<double>(drawn.size()); n * total < kDrawn * so_far; ++n) {
       // Multiples of these two numbers fill a square evenly.
       const auto [u, v] = std::minmax({std::fmod(0.7548777 * n, 1), std::fmod(0.5698403 * n, 1)});

@@ -247,11 +247,7 @@ class Oracle::Impl {
     return {*exact_cell_->solids[body], X_WL_[cell_.bodies[body].link]};
   }
 
-  [[nodiscard]] TreePair Trees(const Pair& pair) const {
-    const PlacedSolid a = Placed(pair.a);
-    const PlacedSolid b = Placed(pair.b);
-    return {a.solid.tree, a.X_WB, b.solid.tree, b.X_WB};
-  }
+  [[nodiscard]] TreePair Trees(const Pair& pair) const { return {Placed(pair.a), Placed(pair.b)}; }
 
   [[nodiscard]] double DeflectionAtMost(int index) const {
     const Pair& pair = cell_.pairs[index];

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "model/geometry/rigid_groups.h"
 #include "oracles/exact/element_distance.h"
 
 namespace nearmiss::exact {
@@ -18,19 +19,6 @@ constexpr double kToleranceOfAStep = 0.25;
 // Each takes up to 128 KiB.
 constexpr std::size_t kMostGrids = 256;
 constexpr double kTurn = 2 * std::numbers::pi;
-
-/// The links whose joints lie between the pair's bodies, by the joint that drives them.
-std::map<int, std::vector<const Link*>> JointsBetween(const Cell& cell, const Pair& pair) {
-  std::map<int, std::vector<const Link*>> links;
-  const int ancestor = CommonAncestor(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link);
-  for (const int body : {pair.a, pair.b}) {
-    for (int index = cell.bodies[body].link; index != ancestor; index = cell.links[index].parent) {
-      const Link& link = cell.links[index];
-      if (link.motion != Motion::kFixed) links[link.joint].push_back(&link);
-    }
-  }
-  return links;
-}
 
 /// The pose of a link in the frame of one above it.
 Eigen::Isometry3d PlaceBelow(const Cell& cell, int ancestor, int link, std::span<const double> q) {
@@ -50,7 +38,10 @@ std::vector<std::shared_ptr<const PairGrid>> PairGrid::ForPairs(
     if (cell.bodies[pair.a].kind == BodyKind::kObstacle ||
         cell.bodies[pair.b].kind == BodyKind::kObstacle)
       continue;
-    const auto between = JointsBetween(cell, pair);
+    std::map<int, std::vector<const Link*>> between;  // By the joint that drives them.
+    for (const int link :
+         MovingLinksBetween(cell, cell.bodies[pair.a].link, cell.bodies[pair.b].link))
+      between[cell.links[link].joint].push_back(&cell.links[link]);
     if (between.empty() || between.size() > kMostAxes) continue;
     const int points = kPointsOnAnAxis[between.size() - 1];
     std::vector<Axis> axes;
@@ -137,7 +128,7 @@ PairMemory PairGrid::Search(const Cell& cell, int index) const {
   const Eigen::Isometry3d X_CB = PlaceBelow(cell, ancestor, link_b, q);
   const PlacedSolid a{*a_, X_CA};
   const PlacedSolid b{*b_, X_CB};
-  const TreePair trees(a_->tree, X_CA, b_->tree, X_CB);
+  const TreePair trees(a, b);
   PairHint found =
       SearchPair(a, b, trees, {.measure_below = kInfinity, .tolerance = tolerance_}).learnt;
   found.lower -= 2 * trees.double_slack;

@@ -2,7 +2,7 @@
 
 #include <Eigen/Geometry>
 
-#include "oracles/exact/box_tree.h"
+#include "oracles/exact/solid.h"
 
 namespace nearmiss::exact {
 
@@ -10,6 +10,8 @@ namespace nearmiss::exact {
 struct TreePair {
   TreePair(const BoxTree& tree_a, const Eigen::Isometry3d& X_WA, const BoxTree& tree_b,
            const Eigen::Isometry3d& X_WB);
+  TreePair(const PlacedSolid& a, const PlacedSolid& b)
+      : TreePair(a.solid.tree, a.X_WB, b.solid.tree, b.X_WB) {}
 
   using Map = std::array<std::array<float, 4>, 3>;
 

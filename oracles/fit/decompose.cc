@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/supervision.h"
+#include "model/geometry/mesh.h"
 #include "oracles/exact/containment.h"
 #include "oracles/fit/enclose.h"
 #include "oracles/fit/growing_hull.h"
@@ -71,15 +72,9 @@ Points CornersOf(const std::vector<Polygon>& polygons) {
   return corners;
 }
 
-Eigen::AlignedBox3d ExtentOf(const Points& points) {
-  Eigen::AlignedBox3d extent;
-  for (const Eigen::Vector3d& p : points) extent.extend(p);
-  return extent;
-}
-
 Eigen::AlignedBox3d ExtentOf(const std::vector<Polygon>& polygons) {
   Eigen::AlignedBox3d extent;
-  for (const Polygon& polygon : polygons) extent.extend(ExtentOf(polygon));
+  for (const Polygon& polygon : polygons) extent.extend(BoundsOf(polygon));
   return extent;
 }
 
@@ -91,7 +86,7 @@ std::vector<const Polygon*> Representatives(const std::vector<Polygon>& polygons
   std::unordered_set<std::uint64_t> taken;
   std::vector<const Polygon*> chosen;
   for (const Polygon& polygon : polygons) {
-    const Eigen::AlignedBox3d span = ExtentOf(polygon);
+    const Eigen::AlignedBox3d span = BoundsOf(polygon);
     std::uint64_t place = 0;
     for (const Eigen::Vector3d& corner : {span.min(), span.max()}) {
       const Eigen::Array3d cell = (corner - extent.min()).array() * scale;
@@ -180,7 +175,7 @@ class Decomposer {
     halves[0].room.max()[piece.axis] = halves[1].room.min()[piece.axis] = piece.position;
     const Eigen::Vector3d up = Eigen::Vector3d::Unit(piece.axis);
     for (Polygon& polygon : piece.polygons) {
-      const Eigen::AlignedBox3d span = ExtentOf(polygon);
+      const Eigen::AlignedBox3d span = BoundsOf(polygon);
       if (span.max()[piece.axis] < piece.position) {
         halves[0].polygons.push_back(std::move(polygon));
       } else if (span.min()[piece.axis] > piece.position) {
@@ -206,7 +201,7 @@ class Decomposer {
     Polygon slice;
     for (const Polygon* chosen : polygons) {
       const Polygon& polygon = *chosen;
-      const Eigen::AlignedBox3d span = ExtentOf(polygon);
+      const Eigen::AlignedBox3d span = BoundsOf(polygon);
       const auto slab_of = [&](const Eigen::Vector3d& p) {
         return std::clamp(static_cast<int>((p[axis] - low) / width), 0, kSlabs - 1);
       };

@@ -21,23 +21,17 @@ constexpr int kTipDirections = 60;
 // Of 26 directions. A point in a deep pocket is out of any other body's reach too.
 constexpr int kMostEscapesFromWithin = 4;
 
-double AreaOf(const exact::Element& element) {
-  const auto& [a, b, c] = element.core;
-  const double r = element.radius;
-  return (b - a).cross(c - a).norm() / 2 + 2 * std::numbers::pi * r * ((b - a).norm() + 2 * r);
-}
-
 /// Calls `visit(point, normal)` about `count` times, evenly over the elements' surfaces. A
 /// triangle's normal may face either way.
 template <class Visit>
 void SampleSurface(const std::vector<exact::Element>& elements, double count, Visit visit) {
   double area = 0;
-  for (const exact::Element& element : elements) area += AreaOf(element);
+  for (const exact::Element& element : elements) area += element.Area();
   FitRandom random(1);
   double due = 0.5;
   for (const exact::Element& element : elements) {
     const auto& [a, b, c] = element.core;
-    due += count * (area > 0 ? AreaOf(element) / area : 1 / static_cast<double>(elements.size()));
+    due += count * (area > 0 ? element.Area() / area : 1 / static_cast<double>(elements.size()));
     while (due >= 1) {
       due -= 1;
       const double u = random.Next();
@@ -77,7 +71,7 @@ Eigen::Vector3d FitRandom::Direction() {
 
 SampledBody::SampledBody(std::span<const Shape> truth) : solid_(truth, kSampledCylinderTolerance) {
   for (const exact::Element& element : solid_.tree.elements) {
-    area_ += AreaOf(element);
+    area_ += element.Area();
     for (const Eigen::Vector3d& p : element.core) {
       extent_.extend(Eigen::AlignedBox3d(p.array() - element.radius, p.array() + element.radius));
     }

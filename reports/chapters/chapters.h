@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "base/figures.h"
 #include "base/required.h"
 #include "reports/chapters/budget.h"

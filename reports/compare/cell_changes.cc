@@ -1,8 +1,7 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/files.h"
 #include "reports/compare/safe_changes.h"
 #include "reports/compare/weakenings.h"
 
@@ -17,8 +16,7 @@ std::map<std::string, const Item*> ByName(const std::vector<Item>& items) {
 }
 
 bool IsMeshFile(const std::filesystem::path& file) {
-  constexpr std::array kEndings = {".stl", ".obj", ".dae", ".gltf", ".glb", ".step", ".stp"};
-  return std::ranges::count(kEndings, Lowercase(file.extension().string())) > 0;
+  return HasExtension(file, {".stl", ".obj", ".dae", ".gltf", ".glb", ".step", ".stp"});
 }
 
 /// Whether the meshes that two logs draw for a body are equal, and neither was simplified.

@@ -1,7 +1,6 @@
 #include "reports/log/journal.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>

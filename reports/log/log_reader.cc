@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/input_error.h"
 #include "base/supervision.h"
 #include "reports/log/log_digest.h"

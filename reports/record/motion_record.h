@@ -127,6 +127,11 @@ struct MotionWitness {
   std::vector<MotionEvent> events;
   std::int64_t omitted_events = 0;
 
+  void Blame(MotionFault found, double time, int at_pair, std::string words) {
+    std::tie(fault, critical_time, pair, story) =
+        std::tuple(found, time, at_pair, std::move(words));
+  }
+
   /// Lower is more severe; no two motions of a scenario tie.
   [[nodiscard]] std::tuple<int, double, std::int64_t> Rank() const;
 };

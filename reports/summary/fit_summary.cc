@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "reports/record/fit_report.h"
 #include "reports/record/json_types.h"

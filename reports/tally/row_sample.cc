@@ -1,7 +1,5 @@
 #include "reports/tally/row_sample.h"
 
-#include <algorithm>
-
 #include "base/bytes.h"
 #include "samplers/random_stream.h"
 

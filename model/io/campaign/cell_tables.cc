@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "model/io/campaign/model_pairs.h"
 #include "model/io/campaign/object_table.h"
 #include "model/io/campaign/pair_table.h"
@@ -10,6 +9,7 @@
 #include "model/io/campaign/second_grasp.h"
 #include "model/io/campaign/tables.h"
 #include "model/io/campaign/tied_joints.h"
+#include "model/io/cell_names.h"
 #include "model/io/memory_estimate.h"
 
 namespace nearmiss {
@@ -25,10 +25,7 @@ void ReadPose(const Setting& table, Cell& cell) {
   table.AllowOnly({"name", "joints"});
   std::vector<double>& q = PoseNamed(table.Require("name").Text(), cell);
   for (const Setting& entry : table.Require("joints").Entries()) {
-    const int index = IndexOf(cell.joints, entry.key());
-    if (index == kNone) {
-      entry.Fail("names no free joint; " + Suggest(entry.key(), NamesOf(cell.joints)));
-    }
+    const int index = JointNamed(entry, entry.key(), cell);
     const Joint& joint = cell.joints[index];
     q[index] = entry.Quantity(DimensionOf(joint.motion), Sign::kAny);
     if (q[index] < joint.lower || q[index] > joint.upper) {

@@ -9,7 +9,6 @@
 
 #include "base/figures.h"
 #include "base/named.h"
-#include "base/suggest.h"
 #include "base/supervision.h"
 #include "model/io/campaign/mjcf_robot.h"
 #include "model/io/encoding.h"
@@ -197,7 +196,7 @@ class DeflectionTableReader {
       link = IndexOf(links, text.substr(robot_.name.size() + 1));
     if (link == kNone) {
       throw InputError(table_.place(row), fmt::format("\"{:.80}\" is no link of {}; {}", text,
-                                                      robot_.name, Suggest(text, NamesOf(links))));
+                                                      robot_.name, Suggest(text, links)));
     }
     const RobotDescription& robot = robot_.description;
     if (IsScenery(robot, links[link]) || (robot.mjcf && robot.JointAbove(link).parent == kNone)) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/cell_names.h"
 #include "model/io/robot/kinematic_tree.h"
@@ -219,7 +218,7 @@ double ReadRate(const Setting& setting, Dimension dimension, std::string_view pe
 std::vector<int> MatchJoints(const std::string& pattern, const Setting& where, const Cell& cell) {
   std::vector<int> matches = IndicesMatching(cell.joints, pattern);
   if (matches.empty()) {
-    where.Fail("names no free joint; " + Suggest(pattern, NamesOf(cell.joints)));
+    where.Fail("names no free joint; " + Suggest(pattern, cell.joints));
   }
   return matches;
 }

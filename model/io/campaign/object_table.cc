@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "base/named.h"
-#include "base/suggest.h"
+#include "model/io/cell_names.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/scene_file.h"
 #include "model/io/robot/shape_list.h"
@@ -81,15 +81,8 @@ int AddFreeJoints(const Setting& ranges, const std::string& name, int parent, Ce
 }
 
 void Grasp(const Setting& table, const std::vector<RobotExtras>& robots, Body& body, Cell& cell) {
-  const Setting holder = table.Require("grasped_by");
-  const std::string name = holder.Text();
-  const int parent = IndexOf(cell.links, name);
-  const auto robot = std::ranges::find(cell.robots, name.substr(0, name.find('/')));
-  if (parent == kNone || robot == cell.robots.end()) {
-    holder.Fail(fmt::format("is \"{}\", which is no link of a robot; {}", name,
-                            Suggest(name, NamesOf(cell.links))));
-  }
-  body.robot = static_cast<int>(robot - cell.robots.begin());
+  const auto [parent, robot] = ReadHolder(table.Require("grasped_by"), cell);
+  body.robot = robot;
   body.link = AddFixedLink(body.name, parent, table.Pose(), cell);
   const CarriedTerms& terms = robots[body.robot].carried;
   body.fixed_deflection = terms.fixed;

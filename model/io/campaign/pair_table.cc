@@ -8,7 +8,6 @@
 
 #include "base/figures.h"
 #include "base/named.h"
-#include "base/suggest.h"
 #include "model/geometry/rigid_groups.h"
 #include "model/io/campaign/mjcf_robot.h"
 #include "model/io/campaign/pair_csv.h"
@@ -21,7 +20,7 @@ std::vector<int> MatchBodies(const std::string& pattern, const Setting& where, c
   std::vector<int> matches = IndicesMatching(cell.bodies, pattern);
   if (matches.empty()) {
     where.Fail(fmt::format("names \"{}\", which matches no body; {}", pattern,
-                           Suggest(pattern, NamesOf(cell.bodies))));
+                           Suggest(pattern, cell.bodies)));
   }
   return matches;
 }

@@ -5,15 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
+#include "base/files.h"
 #include "model/io/yaml.h"
 
 namespace nearmiss {
 namespace {
-
-bool HasExtension(const std::filesystem::path& file, const std::set<std::string>& extensions) {
-  return extensions.contains(Lowercase(file.extension().string()));
-}
 
 bool IsFolder(const std::filesystem::path& path) {
   std::error_code absent;

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "model/io/plausibility.h"
 #include "model/io/robot/model_placement.h"
 
@@ -185,7 +184,7 @@ class Attacher {
   void WarnOfUnplaced(const LinkDescription& link) {
     unplaced_names_.push_back(link.name);
     Warn(link, "is not in the robot, so its shapes are left out; " +
-                   Suggest(link.name, NamesOf(robot_.description.links)));
+                   Suggest(link.name, robot_.description.links));
   }
 
   void Attach(int link) {
@@ -209,7 +208,7 @@ class Attacher {
            fmt::format("has no truth, so its shapes join \"{}\"{}", owner,
                        is_known ? ""
                                 : "; the robot has no such link, so " +
-                                      Suggest(described.name, NamesOf(robot_.description.links))));
+                                      Suggest(described.name, robot_.description.links)));
     }
     if (!trusted_) X_BL = AsTheCheckerPlaces(link, IndexOf(robot_.description.links, owner), X_BL);
     for (const Shape& shape : described.shapes) {
@@ -284,8 +283,7 @@ class Attacher {
     const int own = IndexOf(model_.tree.joints, lock.name);
     const int real = IndexOf(robot_.description.joints, lock.name);
     if (real == kNone) {
-      warn("the robot has no such joint; " +
-           Suggest(lock.name, NamesOf(robot_.description.joints)));
+      warn("the robot has no such joint; " + Suggest(lock.name, robot_.description.joints));
     } else if (robot_.description.joints[real].motion == Motion::kFixed) {
       warn("the robot's joint is of the fixed type, and may stand elsewhere");
     } else if (const Drive& drive = robot_.drives[real]; drive.joint != kNone) {
@@ -378,7 +376,7 @@ void WarnOfOtherJoints(const RobotDescription& model, const RobotDescription& tr
       inputs.Warn(joint.place,
                   Checked("model-joints", {joint.name},
                           fmt::format("the model's joint \"{}\" is not in the robot; {}",
-                                      joint.name, Suggest(joint.name, NamesOf(truth.joints)))));
+                                      joint.name, Suggest(joint.name, truth.joints))));
     }
     if (const char* what = same != kNone ? DifferenceOf(joint, truth.joints[same]) : nullptr) {
       inputs.Warn(joint.place,

@@ -7,10 +7,10 @@
 #include <limits>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/campaign/path_file.h"
 #include "model/io/campaign/unused_keys.h"
+#include "model/io/cell_names.h"
 #include "model/io/robot/kinematic_tree.h"
 
 namespace nearmiss {
@@ -45,12 +45,6 @@ std::vector<std::string> ScenarioKeys(ScenarioKind kind) {
     add({"family", "pose", "joints", "between", "lead", "dropout_share", "dropout"});
   }
   return keys;
-}
-
-int JointNamed(const Setting& entry, const std::string& name, const Cell& cell) {
-  const int joint = IndexOf(cell.joints, name);
-  if (joint == kNone) entry.Fail("names no free joint; " + Suggest(name, NamesOf(cell.joints)));
-  return joint;
 }
 
 void TakePose(const Setting& name, const Cell& cell, bool is_first, std::vector<double>& q) {

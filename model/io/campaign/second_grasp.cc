@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "model/geometry/chain_gap.h"
 #include "model/geometry/link_spheres.h"
 #include "model/geometry/out_of_reach.h"
 #include "model/geometry/rigid_groups.h"
 #include "model/io/campaign/load_paths.h"
+#include "model/io/cell_names.h"
 
 namespace nearmiss {
 namespace {
@@ -117,14 +117,8 @@ void ReadSecondGrasp(const Setting& payload, const Setting& table,
   if (!payload.Find("grasped_by")) table.Fail("needs a first; give the payload `grasped_by`");
   table.AllowOnly({"by", "xyz", "rpy", "force", "moment", "tolerance"});
   const Setting by = table.Require("by");
-  const std::string name = by.Text();
-  SecondGrasp grasp{IndexOf(cell.bodies, payload.Require("name").Name()), IndexOf(cell.links, name),
-                    table.Pose()};
-  const auto robot = std::ranges::find(cell.robots, name.substr(0, name.find('/')));
-  if (grasp.holder == kNone || robot == cell.robots.end()) {
-    by.Fail(fmt::format("is \"{}\", which is no link of a robot; {}", name,
-                        Suggest(name, NamesOf(cell.links))));
-  }
+  const auto [holder, robot] = ReadHolder(by, cell);
+  SecondGrasp grasp{IndexOf(cell.bodies, payload.Require("name").Name()), holder, table.Pose()};
   const Body& body = cell.bodies[grasp.body];
   if (RigidRoot(cell, grasp.holder) == RigidRoot(cell, body.link))
     by.Expected("a link that a joint moves against the first holder");
@@ -135,8 +129,7 @@ void ReadSecondGrasp(const Setting& payload, const Setting& table,
   if (grasp.tolerance < kFinestGraspTolerance) tolerance.Expected("at least 10 nm");
 
   double weight = cell.links[body.link].weight_W.norm();
-  if (const double gravity = robots[robot - cell.robots.begin()].carried.gravity_W.norm();
-      gravity > 0) {
+  if (const double gravity = robots[robot].carried.gravity_W.norm(); gravity > 0) {
     weight = std::max(
         weight, gravity * payload.Require("mass").Quantity(Dimension::kMass, Sign::kNotNegative));
   }

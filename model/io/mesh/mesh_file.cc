@@ -7,19 +7,12 @@
 #include "model/geometry/mesh.h"
 #include "model/io/encoding.h"
 #include "model/io/memory_estimate.h"
-#include "model/io/plausibility.h"
 
 namespace nearmiss {
 
-bool IsStepFile(const std::filesystem::path& file) {
-  const std::string extension = Lowercase(file.extension().string());
-  return extension == ".step" || extension == ".stp";
-}
+bool IsStepFile(const std::filesystem::path& file) { return HasExtension(file, {".step", ".stp"}); }
 
-bool IsGltfFile(const std::filesystem::path& file) {
-  const std::string extension = Lowercase(file.extension().string());
-  return extension == ".gltf" || extension == ".glb";
-}
+bool IsGltfFile(const std::filesystem::path& file) { return HasExtension(file, {".gltf", ".glb"}); }
 
 TriangleMesh ReadMeshFile(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                           double cad_tolerance) {
@@ -86,8 +79,9 @@ Mesh LoadMesh(const std::filesystem::path& file, const Eigen::Vector3d& scale,
   }
   mesh = {std::make_shared<TriangleMesh>(Weld(soup)), file.filename().string()};
   constexpr double kMillimetre = 1e-3;
-  if (const double extent = ExtentOf(*mesh.data); scale.cwiseAbs().maxCoeff() <= kMillimetre &&
-                                                  (extent < 3 * kMillimetre || IsStepFile(file))) {
+  const double extent = BoundsOf(mesh.data->vertices).diagonal().norm();
+  if (scale.cwiseAbs().maxCoeff() <= kMillimetre &&
+      (extent < 3 * kMillimetre || IsStepFile(file))) {
     inputs.Warn(named_at,
                 Open("units", {inputs.Relative(file)},
                      fmt::format("with its scale, \"{}\" is {:.2g} mm across, so it looks to be in "

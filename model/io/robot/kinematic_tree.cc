@@ -8,7 +8,6 @@
 #include <numbers>
 #include "base/named.h"
 #include "base/quoting.h"
-#include "base/suggest.h"
 
 namespace nearmiss {
 namespace {
@@ -184,10 +183,9 @@ class Mounter {
     const Mimic& mimic = *joint.mimic;
     const int leader = IndexOf(joints_, mimic.leader);
     if (leader == kNone) {
-      throw InputError(
-          joint.place,
-          fmt::format("joint \"{}\" mimics \"{}\", which the robot lacks; {}", joint.name,
-                      mimic.leader, Suggest(mimic.leader, NamesOf(joints_))));
+      throw InputError(joint.place,
+                       fmt::format("joint \"{}\" mimics \"{}\", which the robot lacks; {}",
+                                   joint.name, mimic.leader, Suggest(mimic.leader, joints_)));
     }
     if (depth > joints_.size()) {
       throw InputError(joint.place, fmt::format("joint \"{}\" mimics itself, through its "
@@ -236,7 +234,7 @@ int MountedRobot::FindLink(const std::string& link_name, const Setting& where) c
   const int link = IndexOf(description.links, link_name);
   if (link == kNone) {
     where.Fail(fmt::format("names the link \"{}\", which the robot lacks; {}", link_name,
-                           Suggest(link_name, NamesOf(description.links))));
+                           Suggest(link_name, description.links)));
   }
   return link;
 }

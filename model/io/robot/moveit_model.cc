@@ -9,6 +9,7 @@
 #include "base/figures.h"
 #include "base/named.h"
 #include "base/text.h"
+#include "model/geometry/mesh.h"
 #include "model/io/mesh/mesh_file.h"
 #include "model/io/mesh/moveit_mesh.h"
 #include "model/io/robot/urdf_extensions.h"
@@ -58,12 +59,9 @@ bool IsSamePose(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b) {
 }
 
 struct MeshMeasures {
-  explicit MeshMeasures(const TriangleMesh& mesh) {
-    for (const auto& [a, b, c] : mesh.triangles) {
-      const std::vector<Eigen::Vector3d>& p = mesh.vertices;
-      box.extend(p[a]).extend(p[b]).extend(p[c]);
-      area += (p[b] - p[a]).cross(p[c] - p[a]).norm() / 2;
-    }
+  explicit MeshMeasures(const TriangleMesh& mesh) : area(AreaOf(mesh)) {
+    const std::vector<Eigen::Vector3d>& p = mesh.vertices;
+    for (const auto& [a, b, c] : mesh.triangles) box.extend(p[a]).extend(p[b]).extend(p[c]);
   }
 
   [[nodiscard]] std::string Span() const {
@@ -72,7 +70,7 @@ struct MeshMeasures {
   }
 
   Eigen::AlignedBox3d box;
-  double area = 0;
+  double area;
 };
 
 /// Empty if the two readings of the file agree.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/files.h"
 #include "base/named.h"
 #include "base/text.h"
 #include "model/io/robot/packages.h"
@@ -204,9 +205,7 @@ std::string RobotNameOf(const fs::path& urdf) {
 }
 
 bool IsRobotFile(const fs::path& file) {
-  const std::string extension = Lowercase(file.extension().string());
-  return extension == ".urdf" || extension == ".xacro" || extension == ".xml" ||
-         extension == ".mjcf";
+  return HasExtension(file, {".urdf", ".xacro", ".xml", ".mjcf"});
 }
 
 }  // namespace nearmiss

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "model/geometry/pose.h"
 #include "model/io/limits.h"
@@ -49,7 +48,7 @@ void CheckLinkName(const std::string& name, const Setting& where, const ModelDes
   where.Warn(
       Checked("unused-name", {name},
               fmt::format("names the link \"{}\", which the robot lacks, so it does nothing; {}",
-                          name, Suggest(name, NamesOf(model.tree.links)))));
+                          name, Suggest(name, model.tree.links))));
 }
 
 LinkLengths::LinkLengths(const std::optional<Setting>& setting, const ModelDescription& model) {
@@ -181,9 +180,8 @@ void LockOutside(const Setting& cspace, const std::vector<JointLock>& values,
   };
   for (const Setting& name : cspace.Items()) {
     if (IndexOf(model.tree.joints, name.Word()) != kNone) continue;
-    const std::string problem =
-        fmt::format("names the joint \"{}\", which the robot lacks; {}", name.Word(),
-                    Suggest(name.Word(), NamesOf(model.tree.joints)));
+    const std::string problem = fmt::format("names the joint \"{}\", which the robot lacks; {}",
+                                            name.Word(), Suggest(name.Word(), model.tree.joints));
     // The joint that it means would be locked, and its pairs never judged.
     if (std::ranges::any_of(model.tree.joints, is_left_out)) name.Fail(problem);
     name.Warn(Checked("unused-name", {name.Word()}, problem));

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "model/io/xml.h"
 
@@ -33,7 +32,7 @@ Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at, RobotDes
                   Checked("unused-name", {name},
                           fmt::format("the robot has no link \"{}\", so its entries do "
                                       "nothing; {}",
-                                      name, Suggest(name, NamesOf(robot.links)))));
+                                      name, Suggest(name, robot.links))));
     }
     return name;
   };

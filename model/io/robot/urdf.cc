@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "model/geometry/pose.h"
 #include "model/io/mesh/mesh_file.h"
@@ -187,7 +186,7 @@ int ReadLinkReference(const XmlElement& reference, const RobotDescription& robot
   const int link = IndexOf(robot.links, name);
   if (link == kNone) {
     reference.Fail(fmt::format("names the link \"{}\", which the file lacks; {}", name,
-                               Suggest(name, NamesOf(robot.links))));
+                               Suggest(name, robot.links)));
   }
   return link;
 }

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/named.h"
-#include "base/suggest.h"
 #include "base/text.h"
 
 namespace nearmiss {
@@ -41,7 +40,7 @@ std::set<int> MembersOf(const XmlElement* group, const FilterGroups& groups,
                     Checked("unused-name", {name},
                             fmt::format("the filter group names the link \"{}\", which the "
                                         "file lacks; {}",
-                                        name, Suggest(name, NamesOf(robot.links)))));
+                                        name, Suggest(name, robot.links))));
       }
     }
     for (const XmlElement* inner : group->All("drake:member_group")) {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "model/io/setting.h"
 #include "model/io/table/csv_records.h"
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 #include <array>
+#include <numbers>
 
 namespace nearmiss::exact {
 
@@ -12,6 +13,13 @@ using Corners = std::array<Eigen::Vector3d, 3>;
 struct Element {
   Corners core;
   double radius = 0;
+
+  /// For a triangle, a sphere or a capsule.
+  [[nodiscard]] double Area() const {
+    const auto& [a, b, c] = core;
+    return (b - a).cross(c - a).norm() / 2 +
+           2 * std::numbers::pi * radius * ((b - a).norm() + 2 * radius);
+  }
 };
 
 }  // namespace nearmiss::exact

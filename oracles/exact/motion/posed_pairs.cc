@@ -96,10 +96,6 @@ PlacedSolid PosedPairs::Placed(int body) const {
   return {*exact_cell_.solids[body], X_WL_[exact_cell_.cell.bodies[body].link]};
 }
 
-TreePair PosedPairs::Trees(const Pair& pair) const {
-  const PlacedSolid a = Placed(pair.a);
-  const PlacedSolid b = Placed(pair.b);
-  return {a.solid.tree, a.X_WB, b.solid.tree, b.X_WB};
-}
+TreePair PosedPairs::Trees(const Pair& pair) const { return {Placed(pair.a), Placed(pair.b)}; }
 
 }  // namespace nearmiss::exact
