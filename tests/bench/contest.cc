@@ -23,7 +23,8 @@ class FastestRuns : public benchmark::ConsoleReporter {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
       const std::string& name = run.run_name.function_name;
-      seconds_[name] = std::min(Seconds(name), run.counters.at(kCounter).value);
+      if (!run.error_occurred)
+        seconds_[name] = std::min(Seconds(name), run.counters.at(kCounter).value);
       ConsoleReporter::ReportRuns({run});
     }
   }
@@ -44,6 +45,7 @@ void Contest::Add(const std::string& name, std::function<Pass()> prepare) {
   benchmark::RegisterBenchmark(name.c_str(), [pass, prepare = std::move(prepare)](
                                                  benchmark::State& state) {
     if (!*pass) *pass = prepare();
+    if (!*pass) return state.SkipWithError("skipped for this cell");
     double configurations = 0;
     for ([[maybe_unused]] const auto iteration : state)
       configurations += static_cast<double>((*pass)());

@@ -12,7 +12,8 @@ class Contest {
   /// Does one pass over its configurations, and returns how many there were.
   using Pass = std::function<std::size_t()>;
 
-  /// `prepare` runs once, untimed, and only if the benchmark is selected.
+  /// `prepare` runs once, untimed, and only if the benchmark is selected. If it gives no pass, the
+  /// benchmark is skipped.
   void Add(const std::string& name, std::function<Pass()> prepare);
 
   /// For work that times itself, once. `measure` returns the seconds for one configuration.

@@ -18,7 +18,7 @@ constexpr double kStride = 0.25;
 constexpr int kMostPieceDraws = 100'000;
 
 /// A cubic piece each second, with every joint moving. It keeps `kRoom`, and at the middle of the
-/// motion has less than a tenth more.
+/// motion has less than a tenth more. Empty if none is found.
 JointPath DrawClearSpline(const PreparedCell& prepared) {
   const std::vector<Joint>& joints = prepared.campaign.cell.joints;
   exact::ContinuousOracle oracle(prepared.truth);
@@ -55,19 +55,21 @@ JointPath DrawClearSpline(const PreparedCell& prepared) {
     }
     if (path.times.size() > kMotionSeconds) return path;
   }
-  throw std::runtime_error("no motion was found that keeps 10 mm; leave spline out of the filter");
+  fmt::print("No motion was found that keeps {}, so none is timed.\n", FormatLength(kRoom));
+  return {};
 }
 
 }  // namespace
 
 void AddSplineBenchmarks(const Workload& workload, Contest& contest) {
-  const auto drawn = std::make_shared<JointPath>();
+  const auto drawn = std::make_shared<std::optional<JointPath>>();
   const auto spline = [drawn, &workload]() -> const JointPath& {
-    if (drawn->times.empty()) *drawn = DrawClearSpline(workload.prepared);
-    return *drawn;
+    std::optional<JointPath>& path = *drawn;
+    return path ? *path : path.emplace(DrawClearSpline(workload.prepared));
   };
   const auto add_oracle = [&](const std::string& name, const exact::MotionQuestion& question) {
     contest.Add(name, [=, &workload]() -> Contest::Pass {
+      if (spline().times.empty()) return {};
       const auto oracle = std::make_shared<exact::ContinuousOracle>(workload.prepared.truth);
       const exact::MotionTruth truth = oracle->Judge(spline(), question)[kNominal];
       if (truth.clear_until) throw std::runtime_error("the clear motion is not certified");
@@ -82,6 +84,7 @@ void AddSplineBenchmarks(const Workload& workload, Contest& contest) {
   add_oracle("spline/certify", {});
   add_oracle("spline/least_clearance", {.distance_cap = kLargestLength, .polishes = true});
   contest.Add("spline/peer", [=, &workload]() -> Contest::Pass {
+    if (spline().times.empty()) return {};
     std::vector<Poses> poses(kMotionSeconds * kStepsASecond + 1);
     std::vector<double> q;
     for (std::size_t step = 0; step < poses.size(); ++step) {
