@@ -23,10 +23,21 @@ Sha256Stream::Sha256Stream()
 }
 
 void Sha256Stream::Add(std::string_view bytes) {
+  if (adding_.valid()) adding_.get();
   RequireHashed(EVP_DigestUpdate(AsContext(context_.get()), bytes.data(), bytes.size()));
 }
 
+void Sha256Stream::AddInBackground(std::string_view bytes) {
+  constexpr std::size_t kLeastBytesForAThread = 1U << 17U;
+  if (bytes.size() < kLeastBytesForAThread) return Add(bytes);
+  if (adding_.valid()) adding_.get();
+  adding_ = std::async(std::launch::async, [context = context_.get(), copy = std::string(bytes)] {
+    RequireHashed(EVP_DigestUpdate(AsContext(context), copy.data(), copy.size()));
+  });
+}
+
 std::string Sha256Stream::Finish() {
+  if (adding_.valid()) adding_.get();
   std::array<unsigned char, 32> digest{};
   RequireHashed(EVP_DigestFinal_ex(AsContext(context_.get()), digest.data(), nullptr));
   return fmt::format("{:02x}", fmt::join(digest, ""));

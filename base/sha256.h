@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,11 +13,14 @@ class Sha256Stream {
   Sha256Stream();
 
   void Add(std::string_view bytes);
+  /// The same, but many bytes are copied and hashed on another thread, while the caller goes on.
+  void AddInBackground(std::string_view bytes);
   /// In hexadecimal. Nothing may be added after it.
   [[nodiscard]] std::string Finish();
 
  private:
   std::unique_ptr<void, void (*)(void*)> context_;
+  std::future<void> adding_;  ///< After the context, so that it is waited for before that goes.
 };
 
 }  // namespace nearmiss

@@ -338,7 +338,7 @@ void Hdf5File::AppendRaw(const std::string& dataset, Type type, const void* valu
   const auto [space, memory] = SelectRows(opened, rows, count / columns);
   const Handle stored = MakeType(type);
   Check(H5Dwrite(opened, stored, memory, space, H5P_DEFAULT, values));
-  written_->at(group_ + dataset).Add(BytesOf(values, count, stored));
+  written_->at(group_ + dataset).AddInBackground(BytesOf(values, count, stored));
   opened.Close();
 }
 
