@@ -109,7 +109,8 @@ std::vector<Eigen::Vector3d> SpreadPoints(std::span<const Element> elements, std
   double so_far = 0;
   for (const Element& element : elements) {
     so_far += element.Area();
-    for (auto n = static_cast<double>(drawn.size()); n * total < kDrawn * so_far; ++n) {
+    while (static_cast<double>(drawn.size()) * total < kDrawn * so_far) {
+      const auto n = static_cast<double>(drawn.size());
       // Multiples of these two numbers fill a square evenly.
       const auto [u, v] = std::minmax({std::fmod(0.7548777 * n, 1), std::fmod(0.5698403 * n, 1)});
       drawn.emplace_back(u * element.core[0] + (v - u) * element.core[1] +
