@@ -1,4 +1,3 @@
-
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-
 #include <tbb/task_arena.h>
 
 #include <algorithm>

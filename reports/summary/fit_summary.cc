@@ -1,4 +1,3 @@
-
 #include "reports/record/fit_report.h"
 #include "reports/record/json_types.h"
 #include "reports/record/proof_record.h"

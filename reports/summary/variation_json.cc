@@ -1,4 +1,3 @@
-
 #include "base/version.h"
 #include "reports/record/json_types.h"
 #include "reports/record/run_record.h"

@@ -1,4 +1,3 @@
-
 #include "model/io/campaign/monitor_table.h"
 #include "model/io/campaign/scenario_table.h"
 #include "model/io/campaign/tables.h"
