@@ -34,6 +34,11 @@ if(NEARMISS_HARNESS AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS AND NOT CMAKE_BUILD
 endif()
 
 if(NEARMISS_HARNESS)
+  # Half of what a folder alone would compile are templates of the standard library and Eigen that
+  # its neighbours compile too. So most folders are in one of these, each of which is one unit.
+  nearmiss_library(readers COLD)
+  nearmiss_library(reports COLD)
+  nearmiss_library(commands COLD)
   add_subdirectory(base)
 endif()
 add_subdirectory(model)

@@ -1,6 +1,6 @@
 #include "base/figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -57,5 +57,9 @@ std::string FormatBytes(double bytes) {
 std::string FormatShare(double share) { return ThreeDigits(100 * share) + "%"; }
 
 std::string FormatProbability(double probability) { return fmt::format("{:.2e}", probability); }
+
+std::string JoinNumbers(std::span<const double> numbers, std::string_view separator) {
+  return fmt::format("{}", fmt::join(numbers, separator));
+}
 
 }  // namespace nearmiss

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,8 @@ namespace nearmiss {
 
 /// 3.0e-06.
 [[nodiscard]] std::string FormatProbability(double probability);
+
+/// The numbers with all their digits, and `separator` between them.
+[[nodiscard]] std::string JoinNumbers(std::span<const double> numbers, std::string_view separator);
 
 }  // namespace nearmiss

@@ -30,5 +30,8 @@ function(nearmiss_embed target name)
     DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     VERBATIM)
-  target_sources(${target} PRIVATE ${output})
+  # CMake writes the rule only for a target of this folder.
+  add_library(nearmiss_embedded_${name} OBJECT ${output})
+  set_target_properties(nearmiss_embedded_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:nearmiss_embedded_${name}>)
 endfunction()

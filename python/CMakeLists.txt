@@ -11,8 +11,8 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 # Like the program, the module has its own copy of the library's objects, so that it can be moved.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/nearmiss)
-nearmiss_unite(sources python bindings/module.cc bindings/supervisor.cc)
-Python_add_library(nearmiss_python MODULE WITH_SOABI ${sources})
+Python_add_library(nearmiss_python MODULE WITH_SOABI)
+nearmiss_sources(nearmiss_python bindings/module.cc bindings/supervisor.cc)
 nearmiss_configure(nearmiss_python COLD)
 target_link_libraries(nearmiss_python PRIVATE nearmiss_api pybind11::headers)
 target_link_options(nearmiss_python PRIVATE

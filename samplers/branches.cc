@@ -21,14 +21,20 @@ constexpr double kFoldRounding = 2e-3;
 // Joints whose volume never exceeds this have no direction of their own in any pose.
 constexpr double kNoVolume = 1e-6;
 
-using TwistMatrix = Eigen::Matrix<double, kFreedoms, Eigen::Dynamic, 0, kFreedoms, kFreedoms>;
-
-/// A column for each. They are taken at the holder, so that the world's origin does not matter.
-TwistMatrix ColumnsOf(std::span<const JointTwist> twists, const Eigen::Vector3d& p_W) {
-  TwistMatrix columns(kFreedoms, std::ssize(twists));
+/// The volume that the twists span, which for six is their determinant. They are taken at the
+/// holder, so that the world's origin does not matter.
+double SignedVolume(std::span<const JointTwist> twists, const Eigen::Vector3d& p_W) {
+  Eigen::MatrixXd columns(kFreedoms, std::ssize(twists));
+  for (Eigen::Index i = 0; i < columns.cols(); ++i) {
+    columns.block<3, 1>(0, i) = twists[i].turn_W;
+    columns.block<3, 1>(3, i) = twists[i].VelocityAt(p_W);
+  }
+  const Eigen::HouseholderQR<Eigen::MatrixXd> factors(columns);
+  double volume = 1;
+  // Each reflection that was needed turns the sign.
   for (Eigen::Index i = 0; i < columns.cols(); ++i)
-    columns.col(i) << twists[i].turn_W, twists[i].VelocityAt(p_W);
-  return columns;
+    volume *= factors.matrixQR()(i, i) * (factors.hCoeffs()[i] == 0 ? 1 : -1);
+  return volume;
 }
 
 /// The angles within a quarter turn of zero at which `volume`, which is not negative, vanishes.
@@ -95,9 +101,8 @@ void Branches::AddArm(const Cell& cell, const HoldingArm& arm) {
              q[joint] = at;
              std::vector<JointTwist> twists;
              const Eigen::Isometry3d X_WH = PoseLink(cell, q, arm.holder, &twists, arm.ancestor);
-             const Eigen::HouseholderQR<TwistMatrix> factors(
-                 ColumnsOf(std::span(twists).subspan(first, size), X_WH.translation()));
-             widest = std::max(widest, std::abs(factors.matrixQR().diagonal().prod()));
+             const auto run = std::span(twists).subspan(first, size);
+             widest = std::max(widest, std::abs(SignedVolume(run, X_WH.translation())));
            }
            return widest;
          })) {
@@ -127,8 +132,7 @@ std::string Branches::Of(const Cell& cell, std::span<const double> q) const {
   for (const HoldingArm& arm : square_arms_) {
     std::vector<JointTwist> twists;
     const Eigen::Vector3d p_W = PoseLink(cell, q, arm.holder, &twists, arm.ancestor).translation();
-    const Eigen::Matrix<double, kFreedoms, kFreedoms> jacobian = ColumnsOf(twists, p_W);
-    signs += jacobian.determinant() < -kNoVolume * kNoVolume ? '-' : '+';
+    signs += SignedVolume(twists, p_W) < -kNoVolume * kNoVolume ? '-' : '+';
   }
   return signs;
 }

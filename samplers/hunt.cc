@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/stable_sort.h"
 #include "model/io/cell_names.h"
 #include "model/settings/search_settings.h"
 #include "samplers/alarm_edge.h"
@@ -131,8 +132,7 @@ class Hunter {
     contacts.reserve(contacts_.size());
     for (auto& [key, contact] : contacts_) contacts.push_back(std::move(contact));
     random_.Shuffle(contacts);  // Every miss gets a turn, however shallow.
-    std::ranges::stable_sort(contacts, {},
-                             [](const ScoredContact& l) { return -std::min(l.shortfall, 0.0); });
+    StableSort(contacts, {}, [](const ScoredContact& l) { return -std::min(l.shortfall, 0.0); });
     const std::size_t misses =
         std::ranges::count_if(contacts, [](const ScoredContact& l) { return l.shortfall >= 0; });
     contacts.resize(std::min(contacts.size(), std::clamp(misses, kLeastSlides, kMostSlides)));

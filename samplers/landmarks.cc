@@ -4,6 +4,7 @@
 #include <numbers>
 #include <unordered_map>
 
+#include "base/stable_sort.h"
 #include "model/geometry/mesh.h"
 #include "model/geometry/out_of_reach.h"
 
@@ -130,9 +131,8 @@ class BodySurface {
 
 /// The highest points, none within `apart` of a higher one. Each `n_B` is as long as it is high.
 std::vector<SurfacePoint> Peaks(std::vector<SurfacePoint> raised, double apart) {
-  std::ranges::stable_sort(raised, {}, [](const SurfacePoint& surface_point) {
-    return -surface_point.n_B.squaredNorm();
-  });
+  StableSort(raised, {},
+             [](const SurfacePoint& surface_point) { return -surface_point.n_B.squaredNorm(); });
   std::vector<SurfacePoint> peaks;
   for (const SurfacePoint& surface_point : raised) {
     if (peaks.size() == kMostPeaks || !(surface_point.n_B.norm() > kLeastHeight)) break;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/stable_sort.h"
+
 // Subset simulation (Au and Beck, 2001), with the rule for ties that keeps multilevel splitting
 // unbiased (Bréhier, Gazeau, Goudenège, Lelièvre and Rousset, 2016): every particle at the level is
 // discarded. Only the adaptation of the steps departs from their conditions.
@@ -92,7 +94,7 @@ SubsetEstimate SimulateSubsets(const std::vector<Joint>& joints, int particles,
   SubsetEstimate estimate{1, {}};
   double stride = 0.25;
   while (true) {
-    std::ranges::stable_sort(swarm, {}, &Particle::score);
+    StableSort(swarm, {}, &Particle::score);
     const double level = swarm[static_cast<std::size_t>(kSurvivingShare * particles)].score;
     const std::int64_t survivors =
         std::ranges::lower_bound(swarm, level, {}, &Particle::score) - swarm.begin();

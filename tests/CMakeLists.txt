@@ -4,8 +4,8 @@ include(GoogleTest)
 find_program(NEARMISS_PYTHON python3 HINTS /usr/bin NO_CMAKE_PATH REQUIRED)
 
 function(nearmiss_test_program name)
-  nearmiss_unite(sources ${name} ${ARGN})
-  add_executable(${name} ${sources})
+  add_executable(${name})
+  nearmiss_sources(${name} ${ARGN})
   nearmiss_configure(${name} COLD)
 endfunction()
 

@@ -1,9 +1,8 @@
 #include "harness/api/oracle.h"
 
-#include <tbb/parallel_for.h>
-
 #include <stdexcept>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/exact/exact_cell.h"
 #include "oracles/exact/oracle.h"
@@ -62,7 +61,8 @@ std::vector<Truth> Oracle::QueryBatch(std::span<const double> q) const {
   }
   std::vector<Truth> truths(rows.size());
   // Each block starts with a new oracle, so its results do not depend on which thread has it.
-  tbb::parallel_for(std::size_t{0}, rows.size(), kBlock, [&](std::size_t first) {
+  ParallelFor((rows.size() + kBlock - 1) / kBlock, [&](std::size_t block) {
+    const std::size_t first = block * kBlock;
     exact::Oracle oracle(impl_->exact_cell, impl_->distance_cap);
     for (std::size_t i = first; i < std::min(first + kBlock, rows.size()); ++i) {
       ThrowIfStopped();

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 #include <numeric>
 #include <ranges>
 #include "base/figures.h"
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/bearing.h"
 #include "harness/judge/prepared_cell.h"
@@ -361,7 +361,7 @@ Assumptions MeasureAllowances(const PreparedCell& prepared) {
   const auto judged = std::make_shared<exact::ExactCell>(
       *prepared.truth, WithoutConstantHazards(*prepared.truth, PairsThatAlwaysCount(campaign)));
   const fit::Separator separator(exact_cell);
-  tbb::parallel_for(0, static_cast<int>(assumptions.size()), [&](int pair) {
+  ParallelFor(assumptions.size(), [&](int pair) {
     const Pair& bodies = exact_cell->cell.pairs[pair];
     const PairSource source = campaign.notes.pair_sources.at({bodies.a, bodies.b});
     assumptions[pair] =

@@ -1,8 +1,8 @@
-#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <map>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/witnesses.h"
 #include "oracles/exact/containment.h"
@@ -131,7 +131,7 @@ void BoundDepths(const PreparedCell& prepared, const std::vector<Finding*>& find
     for (const int body : {cell.pairs[finding->pair].a, cell.pairs[finding->pair].b})
       fields.try_emplace(solid_of(body), *solid_of(body));
   }
-  tbb::parallel_for_each(touching, [&](Finding* finding) {
+  ParallelForEach(touching, [&](Finding* finding) {
     ThrowIfCancelled();
     const Pair& pair = cell.pairs[finding->pair];
     std::vector<Eigen::Isometry3d> X_WL;

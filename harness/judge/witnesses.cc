@@ -1,7 +1,6 @@
 #include "harness/judge/witnesses.h"
 
-#include <tbb/parallel_for_each.h>
-
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/display.h"
 #include "oracles/exact/auditor.h"
@@ -39,7 +38,7 @@ void KeepFailure(const PreparedCell& prepared, int part, RunTally& run_tally) {
 
 void AuditWitnesses(const PreparedCell& prepared, const std::vector<Finding>& findings) {
   BeginStep("Auditing the witnesses");
-  tbb::parallel_for_each(findings, [&](const Finding& finding) {
+  ParallelForEach(findings, [&](const Finding& finding) {
     if (finding.pair == kNone) return;
     const double clearance = prepared.campaign.cell.pairs[finding.pair].clearance;
     PairTruth claim{

@@ -1,12 +1,10 @@
 #include "harness/prove/enclosure.h"
 
-#include <tbb/parallel_for_each.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include <tbb/parallel_for.h>
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/fit/protrusion.h"
 #include "oracles/fit/shape_distance.h"
@@ -124,7 +122,7 @@ std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
         SetGoals(groups[group_of[pair.a]], groups[group_of[pair.b]], room);
       }
     }
-    tbb::parallel_for_each(groups, [&](LikeBodies& alike) { Refine(alike, patches); });
+    ParallelForEach(groups, [&](LikeBodies& alike) { Refine(alike, patches); });
   }
 
   std::vector<BodyProof> bodies(cell.bodies.size());
@@ -152,7 +150,7 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
                                 }) -
            bodies.begin();
   };
-  tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t index) {
+  ParallelFor(bodies.size(), [&](std::size_t index) {
     const Body& body = bodies[index];
     if (body.fitted || body.model.empty() || HasShapesOfItsOwn(prepared, body) ||
         first_like(index) != index)
@@ -190,7 +188,7 @@ MarginNeeds::MarginNeeds(const PreparedCell& prepared, const fit::Separator& sep
     checker_rounding = prepared.campaign.proof.checker_rounding;
   const bool is_covered = (checker.envelope && !checker.IsUsersOwn()) || !HasDeflection(cell);
   const double most = GreatestSureMargin(prepared);
-  tbb::parallel_for(0, static_cast<int>(cell.pairs.size()), [&](int index) {
+  ParallelFor(cell.pairs.size(), [&](int index) {
     const Pair& pair = cell.pairs[index];
     const double need = pair.clearance + checker_rounding - checker.skin;
     margins[index] = std::min(pair.margin, most);

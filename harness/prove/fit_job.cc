@@ -1,13 +1,11 @@
 #include "harness/prove/fit_job.h"
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <deque>
 #include <set>
 
 #include "base/named.h"
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/new_record.h"
 #include "harness/load/campaign_file.h"
@@ -60,10 +58,10 @@ class Trial {
         samples_{values_, campaign.cell.joints.size()},
         is_hazard_(samples_.size()) {
     BeginStep("Judging samples to try the model on");
-    tbb::enumerable_thread_specific<exact::Oracle> oracles(exact_cell, 0.0);
-    tbb::parallel_for(std::size_t{0}, samples_.size(), [&](std::size_t i) {
+    PerThread<exact::Oracle> oracles;
+    ParallelFor(samples_.size(), [&](std::size_t i) {
       ThrowIfCancelled();
-      is_hazard_[i] = oracles.local().IsHazard(samples_[i], kNominal) ? 1 : 0;
+      is_hazard_[i] = oracles.Local(exact_cell, 0.0).IsHazard(samples_[i], kNominal) ? 1 : 0;
     });
   }
 

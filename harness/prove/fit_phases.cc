@@ -1,13 +1,13 @@
 #include "harness/prove/fit_phases.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <map>
 
 #include "base/input_error.h"
 #include "base/named.h"
+#include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 
@@ -122,7 +122,7 @@ void ExcludeProven(const std::function<std::int64_t(std::size_t, int)>& boxes,
       candidate.is_apart = separator.Separate(pair, envelope, {candidate.boxes, is_late}).outcome ==
                            fit::Separation::Outcome::kApart;
     };
-    tbb::parallel_for(0, static_cast<int>(cell.pairs.size()), decide, tbb::simple_partitioner());
+    ParallelFor(cell.pairs.size(), decide);
     ThrowIfCancelled();
   }
   for (FitPhase& phase : phases) {

@@ -1,8 +1,9 @@
 #include "harness/prove/proof_audit.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
+#include "base/figures.h"
 #include "base/named.h"
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/exact/auditor.h"
 #include "oracles/exact/exact_cell.h"
@@ -33,7 +34,7 @@ void AuditClaims(const PreparedCell& prepared, int pair, const PerEnvelope<Claim
       if (!is_wrong) continue;
       throw exact::AuditFailure(
           fmt::format("the proof is wrong about {}, which are {} m apart at q = {}",
-                      PairLabel(cell, pair), truth.distance, fmt::join(q, ", ")));
+                      PairLabel(cell, pair), truth.distance, JoinNumbers(q, ", ")));
     }
   };
   const Claim& deciding = DecidingClaim(claims);
@@ -70,9 +71,8 @@ void AuditProtrusion(const PreparedCell& prepared, std::size_t body, double boun
 void AuditProof(const PreparedCell& prepared, const ProofRecord& proof,
                 const std::vector<std::vector<double>>& nearest) {
   BeginStep("Auditing the proof");
-  tbb::parallel_for(0, static_cast<int>(proof.pairs.size()), [&](int pair) {
-    AuditClaims(prepared, pair, proof.pairs[pair], nearest[pair]);
-  });
+  ParallelFor(proof.pairs.size(),
+              [&](int pair) { AuditClaims(prepared, pair, proof.pairs[pair], nearest[pair]); });
 }
 
 }  // namespace nearmiss

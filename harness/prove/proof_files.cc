@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "base/figures.h"
 #include "base/files.h"
 #include "base/input_error.h"
 #include "base/named.h"
@@ -37,7 +38,7 @@ std::string WitnessTable(const RunRecord& run) {
     for (const PerEnvelope<Claim>& pair : part.proof->pairs) {
       for (const Claim& claim : pair) {
         if (claim.q.empty() || !listed.insert(claim.q).second) continue;
-        rows += fmt::format("{}\n", fmt::join(claim.q, ","));
+        rows += fmt::format("{}\n", JoinNumbers(claim.q, ","));
       }
     }
   }

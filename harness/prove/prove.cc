@@ -1,11 +1,8 @@
 #include "harness/prove/prove.h"
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_for_each.h>
-
 #include <atomic>
 
+#include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/prove/enclosure.h"
@@ -30,9 +27,7 @@ class Prover {
       : prepared_(prepared),
         cell_(prepared.campaign.cell),
         settings_(prepared.campaign.proof),
-        has_worst_case_(HasDeflection(cell_)),
-
-        checkers_([&prepared] { return prepared.checker->Clone(); }) {}
+        has_worst_case_(HasDeflection(cell_)) {}
 
   ProofRecord Run() {
     proof_.pairs.resize(cell_.pairs.size());
@@ -70,7 +65,7 @@ class Prover {
     const auto& [rounding, margins, needs, rooms] = needs_.emplace(prepared_, *separator_);
     proof_.checker_rounding = rounding;
     const std::vector<BodyProof> bodies = BoundProtrusions(prepared_, rooms);
-    tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t body) {
+    ParallelFor(bodies.size(), [&](std::size_t body) {
       if (bodies[body].protrusion) AuditProtrusion(prepared_, body, *bodies[body].protrusion);
     });
     std::copy_n(bodies.begin(), proof_.bodies.size(), proof_.bodies.begin());
@@ -99,7 +94,7 @@ class Prover {
         Decide(pair);
         ShowProgress(++decided / static_cast<double>(cell_.pairs.size()));
       };
-      tbb::parallel_for(0, static_cast<int>(cell_.pairs.size()), decide, tbb::simple_partitioner());
+      ParallelFor(cell_.pairs.size(), decide);
     }
   }
 
@@ -201,7 +196,11 @@ class Prover {
     const CheckerAbilities abilities = prepared_.checker->abilities();
     CheckerAnswers answers;
     answers.Reset(1, cell_.pairs.size());
-    if (abilities.is_live) checkers_.local()->Check({q, q.size()}, prepared_.checker_cap, answers);
+    if (abilities.is_live) {
+      std::unique_ptr<Checker>& checker = checkers_.Local();
+      if (!checker) checker = prepared_.checker->Clone();
+      checker->Check({q, q.size()}, prepared_.checker_cap, answers);
+    }
     for (const Envelope envelope : kEnvelopes) {
       const Reading& reading = answers.at(0, envelope);
       const bool is_flagged =
@@ -226,7 +225,7 @@ class Prover {
   bool has_worst_case_;
   std::optional<fit::Separator> separator_;
   std::optional<MarginNeeds> needs_;
-  tbb::enumerable_thread_specific<std::unique_ptr<Checker>> checkers_;
+  PerThread<std::unique_ptr<Checker>> checkers_;
   Stopwatch clock_;
   std::atomic<bool> timed_out_ = false;
   ProofRecord proof_;
@@ -257,7 +256,7 @@ std::map<int, UntestedPair> SearchUntestedPairs(const PreparedCell& prepared, st
   const Envelope envelope = HasDeflection(campaign.cell) ? kWorstCase : kNominal;
   std::map<int, UntestedPair> results;
   for (const int pair : pairs) results[pair];
-  tbb::parallel_for_each(results, [&](auto& entry) {
+  ParallelForEach(results, [&](auto& entry) {
     const fit::Separation found = separator.Separate(entry.first, envelope, budget);
     if (found.outcome == fit::Separation::Outcome::kApart) entry.second.clearance = found.clearance;
     if (found.outcome != fit::Separation::Outcome::kHazard) return;

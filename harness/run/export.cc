@@ -1,14 +1,15 @@
 #include "harness/run/export.h"
 
 #include <fmt/format.h>
-#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "base/figures.h"
 #include "base/input_error.h"
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/judge.h"
 #include "harness/output/output.h"
@@ -24,7 +25,7 @@ std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
   const Samplers samplers = MakeSamplers(prepared.campaign);
   RequireFixedSamples(prepared.campaign.samplers, prepared.campaign.file);
   BeginStep("Drawing the configurations");
-  tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
+  PerThread<Judge> judges;
   const std::string& phase = prepared.campaign.phase;
   const std::string phase_field = phase.empty() ? "" : CsvField(phase) + ",";
   std::int64_t rows = 0;
@@ -36,12 +37,12 @@ std::int64_t ExportPhase(const PreparedCell& prepared, std::ostream& stream) {
     };
     // A sweep asks the oracle where contact begins, so this samples as a run does.
     const auto sample = [&](std::int64_t unit) {
-      const JudgedUnit sampled = judges.local().Sample(*samplers[index], index, unit);
+      const JudgedUnit sampled = judges.Local(prepared).Sample(*samplers[index], index, unit);
       std::string text;
       for (std::size_t i = 0; i < sampled.size(); ++i) {
         const std::span<const double> q = sampled.configurations()[i];
-        fmt::format_to(std::back_inserter(text), "{},{}{}\n", external::ConfigurationId(q, phase),
-                       phase_field, fmt::join(q, ","));
+        text += fmt::format("{},{}{}\n", external::ConfigurationId(q, phase), phase_field,
+                            JoinNumbers(q, ","));
       }
       return text;
     };

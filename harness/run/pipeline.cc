@@ -1,7 +1,6 @@
 #include "harness/run/pipeline.h"
 
 #include <fmt/core.h>
-#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
@@ -10,6 +9,7 @@
 #include <mutex>
 
 #include "base/figures.h"
+#include "base/parallel.h"
 #include "base/quoting.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
@@ -137,7 +137,7 @@ class Pipeline {
   ThreadTools& ToolsFor(const StreamPart& taker) {
     const PreparedCell* prepared = taker.part().prepared;
     const Judge::Need need = store_ != nullptr ? Judge::Need::kReport : Judge::Need::kVerdict;
-    return tools_.local().try_emplace(prepared, *prepared, need).first->second;
+    return tools_.Local().try_emplace(prepared, *prepared, need).first->second;
   }
 
   void JudgeBatch(Batch& batch) {
@@ -347,7 +347,7 @@ class Pipeline {
   const double seconds_;
   const int threads_ = tbb::this_task_arena::max_concurrency();
   const Stopwatch clock_;
-  tbb::enumerable_thread_specific<std::map<const PreparedCell*, ThreadTools>> tools_;
+  PerThread<std::map<const PreparedCell*, ThreadTools>> tools_;
 
   std::mutex mutex_;  ///< For the four that follow.
   Schedule schedule_;

@@ -81,7 +81,7 @@ std::int64_t KeepWitnesses(const CellRecord& cell, const std::vector<Finding>& f
   for (const Finding& finding : findings) {
     if (!known.insert(finding.q).second) continue;
     const auto [a, b] = cell.BodyNames(finding.pair);
-    text += fmt::format("{},{},{},{},{},{}\n", fmt::join(finding.q, ","), CsvField(finding.id),
+    text += fmt::format("{},{},{},{},{},{}\n", JoinNumbers(finding.q, ","), CsvField(finding.id),
                         NameOf(finding.envelope), NameOf(finding.cause), CsvField(a), CsvField(b));
     ++added;
   }

@@ -17,7 +17,7 @@
 namespace nearmiss {
 namespace {
 
-using Pose = Eigen::VectorXd;
+using JointVector = Eigen::VectorXd;
 using EdgeEnds = std::vector<std::vector<double>>;
 
 constexpr int kMostEdgeDraws = 200;
@@ -35,7 +35,7 @@ constexpr double kShortestChord = 1.0 / 64;
 constexpr int kPosesOnASide = 8;
 constexpr int kChordRounds = 3;
 
-std::span<const double> ValuesOf(const Pose& q) {
+std::span<const double> ValuesOf(const JointVector& q) {
   return {q.data(), static_cast<std::size_t>(q.size())};
 }
 
@@ -45,10 +45,10 @@ struct CheckerFailure {
 };
 
 /// @throws CheckerFailure
-CheckerAnswers AskAbout(const std::vector<Pose>& poses, Checker& checker) {
+CheckerAnswers AskAbout(const std::vector<JointVector>& poses, Checker& checker) {
   ThrowIfCancelled();
   std::vector<double> values;
-  for (const Pose& q : poses) values.insert(values.end(), q.begin(), q.end());
+  for (const JointVector& q : poses) values.insert(values.end(), q.begin(), q.end());
   CheckerAnswers answers;
   checker.Check({values, static_cast<std::size_t>(poses.front().size())}, 0, answers);
   if (answers.failures().empty()) return answers;
@@ -81,55 +81,56 @@ class EdgeHunter {
 
   /// Empty if it has no start, and without ends if it finds no edge.
   std::optional<EdgeEnds> Run() {
-    const std::optional<Pose> start = FindContact();
+    const std::optional<JointVector> start = FindContact();
     if (!start) return std::nullopt;
     Chord best{*start, Direction(*start - clear_)};
     for (const int joint : joints_) {
-      if (best.Length() > 1) Try(*start, Pose::Unit(start->size(), joint), best);
+      if (best.Length() > 1) Try(*start, JointVector::Unit(start->size(), joint), best);
     }
     for (int i = 0; i < kMutations && best.Length() > 1; ++i) {
       const double size = kLongestChord * std::pow(kShortestChord, random_.Next());
-      const Pose turn = random_.Next() < 0.5 ? Pose::Zero(start->size()) : Noise();
+      const JointVector turn = random_.Next() < 0.5 ? JointVector::Zero(start->size()) : Noise();
       Try(best.center + size * (Noise() + Direction(best.center - clear_)),
           best.direction + random_.Next() * turn, best);
     }
     if (best.Length() > 1) return EdgeEnds();
     Deepen(best);
-    const Pose from = best.center - best.sides[0] * best.direction;
-    const Pose to = best.center + best.sides[1] * best.direction;
+    const JointVector from = best.center - best.sides[0] * best.direction;
+    const JointVector to = best.center + best.sides[1] * best.direction;
     return EdgeEnds{{from.begin(), from.end()}, {to.begin(), to.end()}};
   }
 
  private:
   struct Chord {
-    Pose center;     ///< A hazard.
-    Pose direction;  ///< One step long.
+    JointVector center;     ///< A hazard.
+    JointVector direction;  ///< One step long.
     /// Steps back and forth to a pose without an alarm.
     std::array<double, 2> sides = {kInfinity, kInfinity};
 
     [[nodiscard]] double Length() const { return sides[0] + sides[1]; }
   };
 
-  [[nodiscard]] Pose Direction(const Pose& move) const {
+  [[nodiscard]] JointVector Direction(const JointVector& move) const {
     const double length = scenario_.edges.Length(move);
-    return length > 0 ? Pose(move * (kWithinStep * scenario_.edges.step / length)) : move;
+    return length > 0 ? JointVector(move * (kWithinStep * scenario_.edges.step / length)) : move;
   }
 
-  [[nodiscard]] Pose Noise() {
-    Pose move = Pose::Zero(clear_.size());
+  [[nodiscard]] JointVector Noise() {
+    JointVector move = JointVector::Zero(clear_.size());
     for (const int joint : joints_) move[joint] = random_.Between(-1, 1);
     return Direction(move);
   }
 
-  [[nodiscard]] Pose Draw() {
-    Pose q = Pose::Map(scenario_.waypoints[0].data(), std::ssize(scenario_.waypoints[0]));
+  [[nodiscard]] JointVector Draw() {
+    JointVector q =
+        JointVector::Map(scenario_.waypoints[0].data(), std::ssize(scenario_.waypoints[0]));
     for (const int joint : joints_)
       q[joint] = ValueAt(scenario_cell_.cell().joints[joint], random_.Next());
     return q;
   }
 
   /// How many of `move` fit within the joints' limits, up to `most`.
-  [[nodiscard]] double RoomAlong(const Pose& q, const Pose& move, double most) const {
+  [[nodiscard]] double RoomAlong(const JointVector& q, const JointVector& move, double most) const {
     for (const int index : joints_) {
       const Joint& joint = scenario_cell_.cell().joints[index];
       if (joint.is_continuous) continue;
@@ -141,8 +142,9 @@ class EdgeHunter {
     return most;
   }
 
-  [[nodiscard]] bool IsHazard(const Pose& q) {
-    return RoomAlong(q, Pose::Zero(q.size()), 0) == 0 && oracle_.IsHazard(ValuesOf(q), envelope_);
+  [[nodiscard]] bool IsHazard(const JointVector& q) {
+    return RoomAlong(q, JointVector::Zero(q.size()), 0) == 0 &&
+           oracle_.IsHazard(ValuesOf(q), envelope_);
   }
 
   /// A pose in which a random pair meets at random points, or comes as near to that as it can.
@@ -160,14 +162,14 @@ class EdgeHunter {
     for (const int joint : joints_) locked[joint] = false;
     Steering steering(cell);
     steering.Lock(std::move(locked));
-    const Pose start = Draw();
+    const JointVector start = Draw();
     std::vector<double> q(start.begin(), start.end());
     steering.Solve({&goal, 1}, q, kAimTolerance, kAimSteps);
     return q;
   }
 
   /// The first on the way from a pose without an alarm to a target.
-  [[nodiscard]] std::optional<Pose> FindContact() {
+  [[nodiscard]] std::optional<JointVector> FindContact() {
     std::vector<double> limits = scenario_cell_.clearances();
     for (std::size_t pair = 0; pair < limits.size(); ++pair) {
       if (!scenario_.generator.aims[pair]) limits[pair] = -1;
@@ -188,13 +190,13 @@ class EdgeHunter {
       if (!time) continue;
       std::vector<double> q;
       line.At(*time, q);
-      return Pose::Map(q.data(), std::ssize(q));
+      return JointVector::Map(q.data(), std::ssize(q));
     }
     return std::nullopt;
   }
 
   /// How many of `move` lead from a hazard to about the last one, up to `most`.
-  [[nodiscard]] double DepthAlong(const Pose& q, const Pose& move, double most) {
+  [[nodiscard]] double DepthAlong(const JointVector& q, const JointVector& move, double most) {
     double inside = 0;
     double outside = std::min(kShortestChord, most);
     while (IsHazard(q + outside * move)) {
@@ -209,16 +211,16 @@ class EdgeHunter {
   }
 
   /// Goes in turn to the middle of the contact along the direction, and out to its surface.
-  void Try(Pose center, const Pose& move, Chord& best) {
+  void Try(JointVector center, const JointVector& move, Chord& best) {
     if (!IsHazard(center)) return;
-    const Pose direction = Direction(move);
+    const JointVector direction = Direction(move);
     for (int i = 0; i < kPeelings; ++i) {
       const double back = DepthAlong(center, -direction, kLongestChord);
       const double forth = DepthAlong(center, direction, kLongestChord);
       if (i > 0 && std::max(back, forth) == kLongestChord) return;
-      if (const Pose middle = center + (forth - back) / 2 * direction; IsHazard(middle))
+      if (const JointVector middle = center + (forth - back) / 2 * direction; IsHazard(middle))
         center = middle;
-      const Pose out = Direction(clear_ - center);
+      const JointVector out = Direction(clear_ - center);
       center +=
           DepthAlong(center, out, scenario_.edges.Length(clear_ - center) / scenario_.edges.step) *
           out;
@@ -234,9 +236,9 @@ class EdgeHunter {
     for (int round = 0;
          round < kChordRounds && alarmed[0] + alarmed[1] < enough && chord.Length() > 1; ++round) {
       std::vector<double> offsets;
-      std::vector<Pose> poses;
+      std::vector<JointVector> poses;
       for (const int side : {0, 1}) {
-        const Pose move = (2 * side - 1) * chord.direction;
+        const JointVector move = (2 * side - 1) * chord.direction;
         const double room = RoomAlong(chord.center, move, kLongestChord);
         for (int i = 1; i <= kPosesOnASide; ++i) {
           offsets.push_back(
@@ -274,7 +276,7 @@ class EdgeHunter {
   std::shared_ptr<const exact::ExactCell> aimed_;
   exact::Oracle oracle_;
   RandomStream random_;
-  Pose clear_;  ///< Where the search came from.
+  JointVector clear_;  ///< Where the search came from.
 };
 
 /// As a motion of one second.
@@ -292,14 +294,15 @@ RunMotion JudgeEdge(const MotionCase& motion, const ScenarioCell& scenario_cell,
 /// Checks the edge as OMPL does, and keeps its contact in each envelope in which it passes.
 RunMotion CheckEdge(const MotionCase& motion, const ScenarioCell& scenario_cell, Checker& checker,
                     const EdgeEnds& ends) {
-  constexpr double kMostSteps = 1e6;
+  constexpr double kMostEdgeSteps = 1e6;
   RunMotion run = JudgeEdge(motion, scenario_cell, ends);
   const EdgeSettings& edges = motion.scenario.edges;
-  const Pose from = Pose::Map(ends.front().data(), std::ssize(ends.front()));
-  const Pose to = Pose::Map(ends.back().data(), from.size());
+  const JointVector from = JointVector::Map(ends.front().data(), std::ssize(ends.front()));
+  const JointVector to = JointVector::Map(ends.back().data(), from.size());
   const double length = edges.Length(to - from);
-  const auto steps = static_cast<int>(std::clamp(std::ceil(length / edges.step), 1.0, kMostSteps));
-  std::vector<Pose> poses = {from, to};
+  const auto steps =
+      static_cast<int>(std::clamp(std::ceil(length / edges.step), 1.0, kMostEdgeSteps));
+  std::vector<JointVector> poses = {from, to};
   for (int i = 1; i < steps; ++i) poses.emplace_back(from + (to - from) * i / steps);
   const CheckerAnswers answers = AskAbout(poses, checker);
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/child_process.h"
+#include "base/figures.h"
 #include "base/transformed.h"
 #include "harness/scenario/tested_monitor.h"
 #include "oracles/api/nearmiss_monitor.h"
@@ -53,8 +54,8 @@ std::string AnswerCycle(const nearmiss_monitor& monitor, void* instance, const C
     return fmt::format("level {}\n", answer.level);
   }
   return fmt::format("{},{}{}\n", kLevelNames[answer.level],
-                     std::isfinite(answer.distance) ? fmt::to_string(answer.distance) : "",
-                     answer.backs_away != 0 ? fmt::format(",{}", fmt::join(velocity, ",")) : "");
+                     std::isfinite(answer.distance) ? fmt::format("{}", answer.distance) : "",
+                     answer.backs_away != 0 ? fmt::format(",{}", JoinNumbers(velocity, ",")) : "");
 }
 
 }  // namespace

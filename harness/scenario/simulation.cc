@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/stable_sort.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/scenario/controller.h"
@@ -360,7 +361,7 @@ Simulated Simulate(const MotionCase& motion, const MotionPlan& plan,
 Simulated FollowTrajectory(const ScenarioSettings& scenario, ScenarioCell scenario_cell) {
   const JointPath& whole = scenario.path;
   std::vector<ScenarioEvent> events = scenario.events;
-  std::ranges::stable_sort(events, {}, &ScenarioEvent::at);
+  StableSort(events, {}, &ScenarioEvent::at);
   Simulated result{{scenario.time_offset, 1}};
   std::vector<double> q(whole.Knot(0).begin(), whole.Knot(0).end());
   FreePayloads payloads(scenario_cell.cell(), scenario, 1, q);

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/child_process.h"
+#include "base/figures.h"
 #include "base/text.h"
 #include "model/io/table/joint_csv.h"
 #include "oracles/api/nearmiss_monitor.h"
@@ -72,7 +73,7 @@ class UsersUnderTest final : public TestedMonitor {
       states[change.body] = change.holder == kNone ? NEARMISS_ABSENT : change.holder;
     }
     child_->Send(fmt::format("cycle,{},{},{},{},{}\n", now, snapshot.time,
-                             fmt::join(snapshot.q, ","), fmt::join(snapshot.velocity, ","),
+                             JoinNumbers(snapshot.q, ","), JoinNumbers(snapshot.velocity, ","),
                              fmt::join(states, ",")));
     const std::optional<std::string> line = child_->ReadLine(settings_.source.timeout);
     if (!line) {

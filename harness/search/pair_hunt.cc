@@ -1,6 +1,7 @@
 #include "harness/search/pair_hunt.h"
 
 #include <algorithm>
+#include "base/stable_sort.h"
 #include "harness/judge/judge.h"
 #include "samplers/hunt.h"
 
@@ -25,7 +26,7 @@ std::vector<HeardMiss> HuntPair(const PreparedCell& prepared, int pair, Envelope
                         {q.begin(), q.end()}});
     }
   }
-  std::ranges::stable_sort(misses, {}, &HeardMiss::masked);
+  StableSort(misses, {}, &HeardMiss::masked);
   return misses;
 }
 

@@ -1,12 +1,10 @@
 #include "harness/search/witness_study.h"
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <mutex>
 #include <numbers>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "base/transformed.h"
 #include "harness/judge/judge.h"
@@ -312,7 +310,7 @@ std::int64_t MostStudies(const SearchSettings& settings, const std::vector<Sampl
 bool StudyWitnesses(const PreparedCell& prepared, std::span<Finding> findings,
                     const std::function<void()>& on_study) {
   BeginStep("Studying the witnesses");
-  tbb::enumerable_thread_specific<Judge> judges(std::cref(prepared));
+  PerThread<Judge> judges;
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> is_whole = true;
   std::mutex mutex;
@@ -323,7 +321,7 @@ bool StudyWitnesses(const PreparedCell& prepared, std::span<Finding> findings,
     try {
       ThrowIfCancelled();
       std::shared_ptr<const WitnessStudy> study =
-          WitnessAnalysis(prepared, judges.local(), finding).Study();
+          WitnessAnalysis(prepared, judges.Local(prepared), finding).Study();
       const std::scoped_lock lock(mutex);
       ThrowIfStopped();  // The signal may have reached the checker too.
       finding.study = std::move(study);
@@ -333,7 +331,7 @@ bool StudyWitnesses(const PreparedCell& prepared, std::span<Finding> findings,
       is_whole = false;
     }
   };
-  tbb::parallel_for(std::size_t{0}, findings.size(), study_next, tbb::simple_partitioner());
+  ParallelFor(findings.size(), study_next);
   return is_whole;
 }
 

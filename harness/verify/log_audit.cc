@@ -1,12 +1,12 @@
 #include "harness/verify/log_audit.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
 #include "base/figures.h"
 #include "base/named.h"
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/load/campaign_file.h"
 #include "oracles/exact/auditor.h"
@@ -108,7 +108,7 @@ std::string GistOf(std::string_view failure) {
 std::vector<std::string> FindRefuted(const std::vector<LoggedClaim>& claims) {
   std::vector<std::string> refuted(claims.size());
   std::atomic<std::size_t> done = 0;
-  tbb::parallel_for(std::size_t{0}, claims.size(), [&](std::size_t i) {
+  ParallelFor(claims.size(), [&](std::size_t i) {
     ThrowIfCancelled();
     try {
       claims[i].audit();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/figures.h"
 #include "base/named.h"
 #include "model/export/xml_editing.h"
 
@@ -14,8 +15,9 @@ namespace {
 
 /// Figures keep all their digits.
 std::string Spaced(const Eigen::VectorXd& numbers) {
-  const Eigen::VectorXd unsigned_zeros = numbers.array() + 0.0;
-  return fmt::format("{}", fmt::join(unsigned_zeros.begin(), unsigned_zeros.end(), " "));
+  std::vector<double> unsigned_zeros;
+  for (const double number : numbers) unsigned_zeros.push_back(number + 0.0);
+  return JoinNumbers(unsigned_zeros, " ");
 }
 
 class MjcfWriter {

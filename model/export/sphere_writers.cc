@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/named.h"
+#include "base/stable_sort.h"
 #include "base/supervision.h"
 #include "model/export/robot_export.h"
 #include "model/export/urdf_variants.h"
@@ -79,7 +80,7 @@ class YamlWriter {
   void Put(int count) { out_ << count; }
   void Put(double value) {
     // PyYAML takes 1e-05 for text; it wants a point.
-    std::string text = fmt::to_string(value + 0.0);
+    std::string text = fmt::format("{}", value + 0.0);
     if (text.find('.') == std::string::npos)
       text.insert(std::min(text.find('e'), text.size()), ".0");
     out_ << text;
@@ -123,7 +124,7 @@ std::optional<std::vector<double>> FindRestPose(const RobotExport& robot) {
   const Cell& cell = robot.cell;
   const std::vector<double> zero = ZeroPose(cell);
   std::vector<std::vector<double>> spread = SpreadOfPoses(cell, kRestPoseTries);
-  std::ranges::stable_sort(spread, {}, [&](const std::vector<double>& q) {
+  StableSort(spread, {}, [&](const std::vector<double>& q) {
     double sum = 0;
     for (const int joint : robot.joints) sum += std::abs(q[joint] - zero[joint]);
     return sum;

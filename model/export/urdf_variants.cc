@@ -33,7 +33,7 @@ Vector NumbersOf(const XMLElement* element, const char* attribute, Vector number
 }
 
 void SetNumber(XMLElement& element, const char* attribute, double value) {
-  element.SetAttribute(attribute, fmt::to_string(value + 0.0).c_str());
+  element.SetAttribute(attribute, fmt::format("{}", value + 0.0).c_str());
 }
 
 void SetTriple(XMLElement& element, const char* attribute, const Eigen::Vector3d& v) {

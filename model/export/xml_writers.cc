@@ -50,7 +50,7 @@ namespace fs = std::filesystem;
 using tinyxml2::XMLDocument;
 using tinyxml2::XMLElement;
 
-std::string Figure(double value) { return fmt::to_string(value); }
+std::string Figure(double value) { return fmt::format("{}", value); }
 
 void AddOrigin(XMLElement& parent, const Eigen::Isometry3d& X) {
   AddChild(parent, "origin",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/figures.h"
 #include "oracles/exact/cgal/plain_body.h"
 #include "oracles/exact/deflection.h"
 #include "oracles/exact/exact_cell.h"
@@ -51,7 +52,7 @@ class PosedAudit {
     throw AuditFailure(
         fmt::format("the auditor disagrees with the oracle: {}, at q = [{}]. This "
                     "is a fault in nearmiss; please report it with the campaign",
-                    finding, fmt::join(q_, ", ")));
+                    finding, JoinNumbers(q_, ", ")));
   }
 
  private:

@@ -1,9 +1,8 @@
 #include "oracles/exact/exact_cell.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/exact/cgal/plain_shapes.h"
 #include "oracles/exact/interior.h"
@@ -35,7 +34,7 @@ void BuildSolids(ExactCell& exact_cell) {
   exact_cell.solids.resize(bodies.size());
   exact_cell.interiors.resize(bodies.size());
   exact_cell.reaches.resize(bodies.size());
-  tbb::parallel_for(std::size_t{0}, bodies.size(), [&](std::size_t body) {
+  ParallelFor(bodies.size(), [&](std::size_t body) {
     if (originals[body] != body || bodies[body].truth.empty()) return;
     exact_cell.solids[body] =
         std::make_shared<Solid>(bodies[body].truth, exact_cell.cylinder_tolerance);

@@ -1,11 +1,9 @@
 #include "oracles/fit/alarm_edges.h"
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <map>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/fit/shape_distance.h"
 #include "oracles/runtime/runtime_checker.h"
@@ -122,17 +120,17 @@ class EdgeFinder {
 AlarmEdges FindAlarmEdges(const Cell& cell, Configurations samples, double reach) {
   Cell widened = cell;
   for (Pair& pair : widened.pairs) pair.margin += kWidestEdge * reach;
-  tbb::enumerable_thread_specific<runtime::RuntimeChecker> checkers(
-      runtime::RuntimeChecker(widened, false));
+  const runtime::RuntimeChecker checker(widened, false);
+  PerThread<runtime::RuntimeChecker> checkers;
   const EdgeFinder finder(cell, reach);
   std::vector<EdgeBatch> batches((samples.size() + kSamplesPerEdgeBatch - 1) /
                                  kSamplesPerEdgeBatch);
-  tbb::parallel_for(std::size_t{0}, batches.size(), [&](std::size_t number) {
+  ParallelFor(batches.size(), [&](std::size_t number) {
     ThrowIfCancelled();
     const std::size_t first = number * kSamplesPerEdgeBatch;
     const std::size_t size = std::min(kSamplesPerEdgeBatch, samples.size() - first);
     batches[number] = finder.Find(
-        checkers.local(),
+        checkers.Local(checker),
         {samples.values.subspan(first * samples.joints, size * samples.joints), samples.joints});
   });
 

@@ -1,10 +1,8 @@
 #include "oracles/fit/close_approaches.h"
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/exact/oracle.h"
 #include "oracles/fit/point_query.h"
@@ -98,17 +96,17 @@ CloseApproaches FindCloseApproaches(const std::shared_ptr<const exact::ExactCell
     }
   }
 
-  tbb::enumerable_thread_specific<exact::Oracle> oracles(exact_cell, 0.0);
+  PerThread<exact::Oracle> oracles;
   std::vector<NearPair> near_pairs;
   std::vector<std::size_t> met(cell.pairs.size());
   std::vector<double> chances(cell.pairs.size());  // Clear samples in which the pair was watched.
   for (std::size_t first = 0; first < samples.size() && !pairs.empty(); first += kSamplesPerBlock) {
     std::vector<std::optional<std::vector<NearPair>>> block(
         std::min(kSamplesPerBlock, samples.size() - first));
-    tbb::parallel_for(std::size_t{0}, block.size(), [&](std::size_t i) {
+    ParallelFor(block.size(), [&](std::size_t i) {
       ThrowIfCancelled();
-      block[i] = NearPairsAt(*exact_cell, oracles.local(), samples[first + i], first + i, pairs,
-                             found.reach);
+      block[i] = NearPairsAt(*exact_cell, oracles.Local(exact_cell, 0.0), samples[first + i],
+                             first + i, pairs, found.reach);
     });
     for (const auto& at_sample : block) {
       if (!at_sample) continue;

@@ -1,10 +1,9 @@
 #include "oracles/fit/fit.h"
 
-#include <tbb/parallel_for_each.h>
-
 #include <algorithm>
 #include <map>
 
+#include "base/parallel.h"
 #include "base/supervision.h"
 #include "oracles/exact/cgal/convex_hull.h"
 #include "oracles/fit/decompose.h"
@@ -32,7 +31,7 @@ void FitModels(const FitSettings& settings, Cell& cell) {
       if (is_left(body) && mesh != nullptr) fits.try_emplace({mesh->data, mesh->solid});
     }
   }
-  tbb::parallel_for_each(fits, [&](auto& entry) {
+  ParallelForEach(fits, [&](auto& entry) {
     for (const auto& points : Decompose({entry.first.first, "", entry.first.second}, settings)) {
       entry.second.push_back(Enclose(points, settings));
     }

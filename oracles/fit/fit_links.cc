@@ -1,13 +1,12 @@
 #include "oracles/fit/fit_links.h"
 
-#include <tbb/parallel_for_each.h>
-
 #include <algorithm>
 #include <list>
 #include <map>
 #include <stdexcept>
 #include <utility>
 
+#include "base/parallel.h"
 #include "model/settings/cell_notes.h"
 #include "oracles/fit/grow.h"
 #include "oracles/fit/hybrid.h"
@@ -81,16 +80,16 @@ class LinkFitter {
 
   std::vector<LinkFit> Run(const ReviewDrafts& review) {
     Gather();
-    tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
+    ParallelForEach(groups_, [&](LinkGroup& group) {
       group.sampled.emplace(TruthOf(group));
       group.gauge.emplace(TruthOf(group));
     });
     Plan();
-    tbb::parallel_for_each(groups_, [&](LinkGroup& group) { Draft(group); });
+    ParallelForEach(groups_, [&](LinkGroup& group) { Draft(group); });
     for (const auto& robot : robots_) Allot(robot.second);
     if (review && !repair_ && !settings_.tolerance && settings_.shapes != FitShapes::kHybrid)
       Revise(review);
-    tbb::parallel_for_each(groups_, [&](LinkGroup& group) { Finish(group); });
+    ParallelForEach(groups_, [&](LinkGroup& group) { Finish(group); });
     std::vector<LinkFit> results(cell_.bodies.size());
     for (const LinkGroup& group : groups_) {
       for (const int body : group.bodies) {
@@ -245,12 +244,12 @@ class LinkFitter {
   /// do.
   void Revise(const ReviewDrafts& review) {
     Cell drafted = cell_;
-    tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
+    ParallelForEach(groups_, [&](LinkGroup& group) {
       const std::vector<Shape> draft = group.rounds->Draft(group.candidate);
       for (const int body : group.bodies) drafted.bodies[body].model = draft;
     });
     const AlarmEdges edges = review(drafted, reach_);
-    tbb::parallel_for_each(groups_, [&](LinkGroup& group) {
+    ParallelForEach(groups_, [&](LinkGroup& group) {
       const std::size_t drafted_candidate = std::exchange(group.candidate, SIZE_MAX);
       if (AddEdges(edges, group)) group.rounds->Reprice(AllCostPoints(group), drafted_candidate);
     });

@@ -1,11 +1,10 @@
 #include "oracles/fit/pair_bounds.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <numbers>
 #include <set>
 
+#include "base/parallel.h"
 #include "oracles/api/envelope.h"
 
 namespace nearmiss::fit {
@@ -41,7 +40,7 @@ Reaches FindReaches(const exact::ExactCell& exact_cell) {
     return std::ranges::find(exact_cell.solids, exact_cell.solids[body]) -
            exact_cell.solids.begin();
   };
-  tbb::parallel_for(std::size_t{0}, reaches.size(), [&](std::size_t body) {
+  ParallelFor(reaches.size(), [&](std::size_t body) {
     if (reaches[body] || !exact_cell.solids[body] || first_equal(body) != body) return;
     reaches[body] = std::make_shared<exact::Reach>(*exact_cell.solids[body]);
   });

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/named.h"
+#include "base/stable_sort.h"
 #include "model/geometry/mesh.h"
 #include "oracles/fit/point_query.h"
 #include "oracles/fit/shape_distance.h"
@@ -267,7 +268,7 @@ std::vector<Standoff> SampledBody::Excesses(std::span<const Shape> model) const 
   }
   SampleSurface(outline.tree.elements, 10'000 + 500.0 * static_cast<double>(model.size()),
                 [&](const Eigen::Vector3d& p, const Eigen::Vector3d&) { offer(p); });
-  std::ranges::stable_sort(points, std::greater(), &Standoff::gap);
+  StableSort(points, std::greater(), &Standoff::gap);
   return points;
 }
 

@@ -1,11 +1,11 @@
 #include "oracles/fit/split.h"
 
-#include <tbb/parallel_for_each.h>
-
 #include <algorithm>
 #include <list>
 #include <set>
 
+#include "base/parallel.h"
+#include "base/stable_sort.h"
 #include "base/supervision.h"
 #include "model/settings/cell_notes.h"
 #include "oracles/fit/grow.h"
@@ -59,13 +59,13 @@ class Splitter {
 
   void Run(const std::shared_ptr<const exact::ExactCell>& exact_cell) {
     Blame();
-    tbb::parallel_for_each(groups_, [&](NoisyLinks& group) { CutHulls(group); });
+    ParallelForEach(groups_, [&](NoisyLinks& group) { CutHulls(group); });
     for (const FitShapes shapes : {FitShapes::kSpheres, FitShapes::kCapsules})
       Refit(shapes, exact_cell);
     std::erase_if(groups_, [](const NoisyLinks& group) { return group.models.size() == 1; });
     if (groups_.empty()) return;
     Choose();
-    tbb::parallel_for_each(groups_, [&](NoisyLinks& group) { Adopt(group); });
+    ParallelForEach(groups_, [&](NoisyLinks& group) { Adopt(group); });
   }
 
  private:
@@ -254,7 +254,7 @@ class Splitter {
     const std::ptrdiff_t most_gain = std::max<std::ptrdiff_t>(RefittedGain(), 0);
     std::vector<NoisyLinks*> order;
     for (NoisyLinks& group : groups_) order.push_back(&group);
-    std::ranges::stable_sort(order, {}, &NoisyLinks::link_blame);
+    StableSort(order, {}, &NoisyLinks::link_blame);
     for (std::size_t done = 0; NoisyLinks * group : order) {
       std::size_t best = group->chosen;
       for (group->chosen = 0; group->chosen + 1 < group->models.size(); ++group->chosen) {

@@ -1,5 +1,7 @@
 #include "reports/chapters/chapters.h"
 
+#include "base/stable_sort.h"
+
 namespace nearmiss::reports {
 namespace {
 
@@ -24,7 +26,7 @@ Blocks AssumptionsChapter(const LoggedRun& run) {
   if (!run.record.acceptance)
     return {Paragraph{"This log is from an older release, so its assumptions were not recorded."}};
   Assumptions own = run.IsOfSeveralParts() ? run.whole.AllAssumptions() : run.record.assumptions;
-  std::ranges::stable_sort(own, std::greater(), &Assumption::status);
+  StableSort(own, std::greater(), &Assumption::status);
   Table table("assumption-list", "llll", {"Status", "Kind", "Assumption", "Identifier"});
   const std::int64_t left = AddWithin(budget::kList, table, own, AssumptionRow);
   const Note meaning{

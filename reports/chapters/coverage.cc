@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/stable_sort.h"
 #include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/chapters/shared.h"
@@ -217,7 +218,7 @@ Blocks PairTables(const PartRecord& record, const SearchRecord& search) {
     if (!search.pairs[pair].IsNeverNear()) met.push_back(pair);
     if (search.pairs[pair].out_of_reach) far.push_back(pair);
   }
-  std::ranges::stable_sort(met, {}, [&](int pair) { return search.pairs[pair].contact; });
+  StableSort(met, {}, [&](int pair) { return search.pairs[pair].contact; });
   add("never-near", "Never brought near, the closest first", search.PairsNeverNear());
   add("brought-near", "In or near contact, the rarest first", met);
   add("out-of-reach", "Out of reach, since their links are too short", far);
@@ -227,7 +228,7 @@ Blocks PairTables(const PartRecord& record, const SearchRecord& search) {
 Blocks JointPairTable(const CellRecord& cell, const SearchRecord& search) {
   auto grids = Filtered(search.joint_pairs, [](const JointGrid& grid) { return grid.Share() < 1; });
   if (grids.empty()) return {};
-  std::ranges::stable_sort(grids, {}, &JointGrid::Share);
+  StableSort(grids, {}, &JointGrid::Share);
   Table table("joint-pairs", "llrr", {"Joint", "Against", "Visited", "Bins"});
   AddWithin(budget::kCoverage, table, grids, [&](const JointGrid& grid) {
     return Row{cell.joints[grid.joints[0]].name, cell.joints[grid.joints[1]].name,

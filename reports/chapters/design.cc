@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/stable_sort.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/diagnosis.h"
 
@@ -18,8 +19,8 @@ std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> Larges
                                                                                   Size size) {
   std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> entries(map.begin(),
                                                                                     map.end());
-  std::ranges::stable_sort(entries, std::greater(),
-                           [&](const auto& entry) { return std::invoke(size, entry.second); });
+  StableSort(entries, std::greater(),
+             [&](const auto& entry) { return std::invoke(size, entry.second); });
   entries.resize(std::min(entries.size(), kSourcesListed));
   return entries;
 }

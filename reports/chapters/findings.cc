@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/stable_sort.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/run_record.h"
 #include "reports/render/assets.h"
@@ -37,8 +38,8 @@ std::vector<PartFinding> GravestFirst(const LoggedRun& run) {
   for (const PartRecord* part : run.Parts()) {
     for (const Finding& finding : part->findings) all.push_back({part, &finding});
   }
-  std::ranges::stable_sort(
-      all, {}, [](const PartFinding& one) { return one.finding - one.part->findings.data(); });
+  StableSort(all, {},
+             [](const PartFinding& one) { return one.finding - one.part->findings.data(); });
   return all;
 }
 

@@ -2,6 +2,8 @@
 
 #include "reports/chapters/chapters.h"
 
+#include "base/stable_sort.h"
+
 namespace nearmiss::reports {
 namespace {
 
@@ -184,7 +186,7 @@ std::vector<RunFix> GatherFixes(const std::vector<const PartRecord*>& parts) {
   }
   if (parts.size() == 1) return all;
   // As within one part.
-  std::ranges::stable_sort(all, {}, [](const RunFix& fix) {
+  StableSort(all, {}, [](const RunFix& fix) {
     return std::tuple(fix.findings.front().finding->cause != Cause::kFailure, IsWaived(fix),
                       -fix.misses);
   });

@@ -1,11 +1,13 @@
 #include "reports/chapters/chapters.h"
 
+#include "base/stable_sort.h"
+
 namespace nearmiss::reports {
 
 Blocks MeasurementsChapter(const LoggedRun& run) {
   std::vector<MeasuredClearance> all = run.record.measurements;
   if (all.empty()) return {};
-  std::ranges::stable_sort(all, std::greater(), &MeasuredClearance::Excess);
+  StableSort(all, std::greater(), &MeasuredClearance::Excess);
   Table table("measurements", "llrrrrr",
               {"Row", "Pair", "Measured", "Uncertainty", "Nominal", "δ", "Outside by"});
   AddWithin(budget::kTable, table, all, [&](const MeasuredClearance& m) {

@@ -2,6 +2,8 @@
 
 #include "reports/chapters/chapters.h"
 
+#include "base/stable_sort.h"
+
 namespace nearmiss::reports {
 namespace {
 
@@ -71,7 +73,7 @@ class PairMap {
       for (const int body : cell_.pairs[pair].bodies) totals[body] += Most(pair);
     }
     std::vector<std::pair<int, std::int64_t>> ranked(totals.begin(), totals.end());
-    std::ranges::stable_sort(ranked, std::greater(), &std::pair<int, std::int64_t>::second);
+    StableSort(ranked, std::greater(), &std::pair<int, std::int64_t>::second);
     std::map<int, int> places;
     for (const auto& [body, total] : First(kMostBodies, ranked)) places[body] = 0;
     for (int next = 0; auto& [body, place] : places) place = next++;

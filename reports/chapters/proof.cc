@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/figures.h"
 #include "base/text.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/proof_record.h"
@@ -149,7 +150,7 @@ Blocks PairClaims(const CellRecord& cell, const ProofRecord& proof, bool exclude
     const Claim& claim = DecidingClaim(proof.pairs[pair]);
     const Markup witness =
         Fill("<details><summary>{}</summary><pre>{}</pre>\n</details>",
-             claim.masked ? "masked witness" : "witness", fmt::to_string(fmt::join(claim.q, ", ")));
+             claim.masked ? "masked witness" : "witness", JoinNumbers(claim.q, ", "));
     return Row{PairLabel(cell, pair), ProofBadge(claim.status), Evidence(cell, proof, pair),
                claim.q.empty() ? Text() : Inline(witness)};
   };

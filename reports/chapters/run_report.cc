@@ -1,3 +1,4 @@
+#include "base/stable_sort.h"
 #include "base/supervision.h"
 #include "reports/chapters/chapters.h"
 
@@ -67,7 +68,7 @@ Document RunDocument(LoggedRun run, Formats format) {
       .closing = RunClosing(record),
       .imprint = ImprintOf(run.whole)};
   std::vector<ChapterRow> rows(std::begin(kChapters), std::end(kChapters));
-  std::ranges::stable_sort(rows, {}, [&](const ChapterRow& row) {
+  StableSort(rows, {}, [&](const ChapterRow& row) {
     const Placement placement = row.placement;
     return std::pair(!(placement.first_in & format), placement.last_in & format);
   });

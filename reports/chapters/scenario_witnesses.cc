@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/figures.h"
+#include "base/stable_sort.h"
 #include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/motion_record.h"
@@ -111,8 +113,8 @@ Markup FrameData(const CellRecord& cell, const MotionWitness& witness) {
       R"(<script type="application/json">{{"step":{},"critical":{},"pair":[{}],"point":[{}],)"
       R"("times":[{}],"first":[{}],"moving":[{}],"poses":[{}],"absent":[{}],"levels":[{}]}})"
       "</script>",
-      kMotionPoseStep, witness.critical_time, pair, fmt::join(witness.point, ","),
-      fmt::join(witness.times, ","), fmt::join(witness.first_poses, ","),
+      kMotionPoseStep, witness.critical_time, pair, JoinNumbers(witness.point, ","),
+      JoinNumbers(witness.times, ","), fmt::join(witness.first_poses, ","),
       fmt::join(witness.moving, ","), fmt::join(witness.poses, ","),
       JoinedWith(",", witness.absent, list), JoinedWith(",", witness.levels, level)));
 }
@@ -196,7 +198,7 @@ Blocks ScenarioWitnesses(const CellRecord& cell, const MotionRecord& motion,
     }
   }
   if (all.empty()) return {};
-  std::ranges::stable_sort(all, {}, [](const Shown& item) {
+  StableSort(all, {}, [](const Shown& item) {
     return std::pair(item.place, -static_cast<int>(item.witness->fault));
   });
   Element views{"div", {}, {}};

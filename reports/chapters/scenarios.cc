@@ -1,3 +1,4 @@
+#include "base/stable_sort.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/motion_record.h"
 #include "reports/render/assets.h"
@@ -36,7 +37,7 @@ Blocks FolderTables(const MotionRecord& motion) {
   for (const ScenarioRecord& scenario : motion.scenarios) {
     std::vector<FileResult> files = scenario.files;
     if (files.empty()) continue;
-    std::ranges::stable_sort(files, {}, [](const FileResult& one) {
+    StableSort(files, {}, [](const FileResult& one) {
       return std::pair(-static_cast<int>(one.fault), one.least_clearance);
     });
     Table table(fmt::format("scenario-files-{}", blocks.size()), "llr",

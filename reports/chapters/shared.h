@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/stable_sort.h"
 #include "reports/fixes/fixes.h"
 #include "reports/record/fit_report.h"
 #include "reports/record/run_record.h"
@@ -58,7 +59,7 @@ template <class Order, class Key>
 [[nodiscard]] std::vector<int> Ranked(std::size_t count, Order order, Key key) {
   std::vector<int> indices(count);
   std::iota(indices.begin(), indices.end(), 0);
-  std::ranges::stable_sort(indices, order, key);
+  StableSort(indices, order, key);
   return indices;
 }
 

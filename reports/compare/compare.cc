@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/figures.h"
+#include "base/stable_sort.h"
 #include "reports/compare/motion_changes.h"
 #include "reports/compare/shared_samples.h"
 #include "reports/compare/weakenings.h"
@@ -80,7 +81,7 @@ std::vector<FindingChange> MatchFindings(const std::array<const PartRecord*, 2>&
     if (!heir) add(0, was, kFixed);
     count(0, was, heir ? changes[*heir] : changes.back());
   }
-  std::ranges::stable_sort(changes, {}, &FindingChange::status);
+  StableSort(changes, {}, &FindingChange::status);
   return changes;
 }
 

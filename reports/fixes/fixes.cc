@@ -7,6 +7,7 @@
 
 #include "base/figures.h"
 #include "base/quoting.h"
+#include "base/stable_sort.h"
 #include "reports/fixes/topics.h"
 #include "reports/record/diagnosis.h"
 #include "reports/verdict/words.h"
@@ -85,7 +86,7 @@ std::vector<Fix> FixesOf(const PartRecord& part) {
   const bool has_command = !RepairCommand(part.provenance).empty();
   for (Fix& fix : fixes) fix.is_repairable = fix.is_repairable && has_command;
   // A checker that fails hides its misses, and what is waived can wait.
-  std::ranges::stable_sort(fixes, {}, [&](const Fix& fix) {
+  StableSort(fixes, {}, [&](const Fix& fix) {
     return std::tuple(
         part.findings[fix.findings.front()].cause != Cause::kFailure,
         std::ranges::all_of(fix.findings, [&](int index) { return part.findings[index].waived; }),

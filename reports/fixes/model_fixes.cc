@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/figures.h"
+#include "base/stable_sort.h"
 #include "base/transformed.h"
 #include "reports/fixes/topics.h"
 #include "reports/record/diagnosis.h"
@@ -77,7 +78,7 @@ double Protrusion(const BodyRecord& body) {
 std::vector<int> BodiesAtFault(const CellRecord& cell, const PairRecord& pair) {
   const auto protrusion = [&](int body) { return Protrusion(cell.bodies[body]); };
   std::vector<int> bodies(pair.bodies.begin(), pair.bodies.end());
-  std::ranges::stable_sort(bodies, std::greater(), protrusion);
+  StableSort(bodies, std::greater(), protrusion);
   const double room = pair.margin - pair.clearance;
   if (protrusion(bodies[0]) == 0) {
     if (room < 0) return {};

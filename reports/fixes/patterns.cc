@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "reports/fixes/topics.h"
 #include "reports/verdict/words.h"
 
@@ -118,7 +119,7 @@ std::vector<MissPattern> PatternsOf(const CellRecord& cell, const std::vector<Cl
   for (std::size_t j = 0; j < cell.joints.size(); ++j) {
     if (auto found = JointPattern(cell.joints[j], j, clues)) joints.push_back(std::move(*found));
   }
-  std::ranges::stable_sort(joints, {}, [](const auto& entry) { return entry.first; });
+  StableSort(joints, {}, [](const auto& entry) { return entry.first; });
   joints.resize(std::min(joints.size(), kJointsTold));
   for (auto& entry : joints) patterns.push_back(std::move(entry.second));
   return patterns;

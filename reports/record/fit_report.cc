@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stable_sort.h"
 #include "reports/record/proof_record.h"
 
 namespace nearmiss {
@@ -41,7 +42,7 @@ std::vector<std::pair<PairNames, std::int64_t>> FitReport::NoisyPairs() const {
       (known != pairs.end() ? *known : pairs.emplace_back(names, 0)).second += alarms[pair];
     }
   }
-  std::ranges::stable_sort(pairs, std::greater(), &Entry::second);
+  StableSort(pairs, std::greater(), &Entry::second);
   return pairs;
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "base/stable_sort.h"
 #include "base/transformed.h"
 
 namespace nearmiss {
@@ -39,8 +40,7 @@ std::vector<int> SearchRecord::PairsNeverNear() const {
   std::vector<int> never = IndicesWhere(pairs.size(), [&](int pair) {
     return pairs[pair].IsNeverNear() && !pairs[pair].out_of_reach;
   });
-  std::ranges::stable_sort(never, {},
-                           [&](int pair) { return pairs[pair].closest.value_or(kInfinity); });
+  StableSort(never, {}, [&](int pair) { return pairs[pair].closest.value_or(kInfinity); });
   return never;
 }
 

@@ -1,7 +1,8 @@
 #include "reports/record/variation_record.h"
 
-#include <algorithm>
 #include <numeric>
+
+#include "base/stable_sort.h"
 
 namespace nearmiss {
 
@@ -20,7 +21,7 @@ std::optional<double> VariedValue::FalseAlarmRate(Envelope envelope) const {
 std::vector<std::size_t> RankByFalseAlarms(const std::vector<VariedValue>& values) {
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+  StableSort(order, {}, [&](std::size_t i) {
     return std::pair(values[i].FalseAlarmRate(kNominal).value_or(kInfinity),
                      values[i].FalseAlarmRate(kWorstCase).value_or(kInfinity));
   });

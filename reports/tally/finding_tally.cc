@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/stable_sort.h"
 #include "base/transformed.h"
 
 namespace nearmiss {
@@ -124,7 +125,7 @@ std::vector<Finding*> FindingTally::InPlace() {
 std::vector<Finding> FindingTally::Findings() const {
   std::vector<Finding> findings =
       Transformed(findings_, [](const auto& entry) { return entry.second; });
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+  StableSort(findings, {}, [](const Finding& finding) {
     return std::tuple(finding.cause != Cause::kFailure, finding.envelope,
                       finding.count == finding.masked, -finding.shortfall.value_or(kInfinity),
                       finding.masked - finding.count);

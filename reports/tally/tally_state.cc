@@ -9,8 +9,6 @@ namespace nearmiss {
 // How each tally is saved, and added to another. A later release may merge these states.
 namespace {
 
-using Json = nlohmann::json;
-
 void AddUp(std::int64_t& sum, std::int64_t more) { sum += more; }
 void AddUp(Counts& sum, const Counts& more) { sum += more; }
 
@@ -21,7 +19,7 @@ void AddUp(List& sum, const List& more) {
 }
 
 template <class Value>
-void AddSaved(Value& sum, const Json& more) {
+void AddSaved(Value& sum, const nlohmann::json& more) {
   AddUp(sum, more.get<Value>());
 }
 
@@ -37,32 +35,34 @@ void AddPair(PairStatistics& sum, const PairStatistics& more) {
 
 }  // namespace
 
-void DominanceTally::Save(Json& state) const {
-  state = {{"samples", samples_}, {"totals", Json::array()}, {"patterns", Json::array()}};
+void DominanceTally::Save(nlohmann::json& state) const {
+  state = {{"samples", samples_},
+           {"totals", nlohmann::json::array()},
+           {"patterns", nlohmann::json::array()}};
   for (const PairTotals& pair : totals_)
-    state["totals"].push_back(Json::array({pair.hazards, pair.alarms}));
+    state["totals"].push_back(nlohmann::json::array({pair.hazards, pair.alarms}));
   for (const Envelope envelope : kEnvelopes) {
     for (const auto& [pattern, count] : patterns_[envelope]) {
-      state["patterns"].push_back(
-          Json::array({envelope, pattern.hazards, pattern.alarms, pattern.lumped_miss, count}));
+      state["patterns"].push_back(nlohmann::json::array(
+          {envelope, pattern.hazards, pattern.alarms, pattern.lumped_miss, count}));
     }
   }
 }
 
-void DominanceTally::Merge(const Json& state) {
+void DominanceTally::Merge(const nlohmann::json& state) {
   AddSaved(samples_, state.at("samples"));
   for (std::size_t pair = 0; pair < totals_.size(); ++pair) {
     AddSaved(totals_[pair].hazards, state.at("totals").at(pair).at(0));
     AddSaved(totals_[pair].alarms, state.at("totals").at(pair).at(1));
   }
   // Tallies may lump different pairs, but none lumps one that ends up dominant.
-  for (const Json& entry : state.at("patterns")) {
+  for (const nlohmann::json& entry : state.at("patterns")) {
     AddSaved(patterns_[entry.at(0).get<Envelope>()][{entry.at(1), entry.at(2), entry.at(3)}],
              entry.at(4));
   }
 }
 
-void DistributionTally::Save(Json& state) const {
+void DistributionTally::Save(nlohmann::json& state) const {
   state = {{"strips", strips_},
            {"grid", grid_},
            {"overstatement", overstatement_},
@@ -70,7 +70,7 @@ void DistributionTally::Save(Json& state) const {
            {"total_latency", total_latency_}};
 }
 
-void DistributionTally::Merge(const Json& state) {
+void DistributionTally::Merge(const nlohmann::json& state) {
   for (const SweepStrip& more : state.at("strips").get<std::vector<SweepStrip>>()) {
     if (more.bins[kNominal].empty()) continue;
     SweepStrip& strip = strips_.at(more.joint);
@@ -87,7 +87,7 @@ void DistributionTally::Merge(const Json& state) {
   total_latency_ += state.at("total_latency").get<double>();
 }
 
-void MarginTally::Save(Json& state) const {
+void MarginTally::Save(nlohmann::json& state) const {
   state.update({{"hazards", hazards_},
                 {"every_pair", every_pair_},
                 {"clear", clear_},
@@ -97,7 +97,7 @@ void MarginTally::Save(Json& state) const {
                 {"is_partly_older", is_partly_older_}});
 }
 
-void MarginTally::Merge(const Json& state) {
+void MarginTally::Merge(const nlohmann::json& state) {
   is_partly_older_ = is_partly_older_ || state.value("is_partly_older", true);
   lacks_distances_ = lacks_distances_ || state.at("lacks_distances").get<bool>();
   for (const Envelope envelope : kEnvelopes) {
@@ -115,19 +115,19 @@ void MarginTally::Merge(const Json& state) {
   }
 }
 
-void FindingTally::Save(Json& state) const {
+void FindingTally::Save(nlohmann::json& state) const {
   state = {{"findings", Findings()}, {"waivable", waivable_}};
 }
 
-void FindingTally::Merge(const Json& state) {
-  for (const Json& finding : state.at("findings")) Absorb(finding.get<Finding>());
+void FindingTally::Merge(const nlohmann::json& state) {
+  for (const nlohmann::json& finding : state.at("findings")) Absorb(finding.get<Finding>());
   const auto waivable = state.at("waivable").get<WaivableCounts>();
   for (const Envelope envelope : kEnvelopes) {
     for (const auto& [ids, counts] : waivable[envelope]) waivable_[envelope][ids] += counts;
   }
 }
 
-void Tally::Save(Json& state) const {
+void Tally::Save(nlohmann::json& state) const {
   state = {{"statistics", statistics_}, {"deflections", deflections_}};
   findings_.Save(state["findings"]);
   dominance_.Save(state["dominance"]);
@@ -136,7 +136,7 @@ void Tally::Save(Json& state) const {
   state["diagnosis"] = diagnosis_;
 }
 
-void Tally::Merge(const Json& state) {
+void Tally::Merge(const nlohmann::json& state) {
   const Statistics more = state.at("statistics");
   AddUp(statistics_.counts, more.counts);
   AddUp(statistics_.random_counts, more.random_counts);

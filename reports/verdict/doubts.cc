@@ -139,7 +139,7 @@ void DoubtMissesInStudies(const PartRecord& part, std::vector<Reason>& doubts) {
              "The study of {} met a miss that no waiver covers: {}{}, at q = {}.", finding.id,
              miss->finding,
              miss->shortfall ? ", with a shortfall of " + FormatLength(*miss->shortfall) : "",
-             fmt::join(miss->q, ", ")),
+             JoinNumbers(miss->q, ", ")),
          "Add that pose to a list, and mend or waive its finding."});
   }
 }

@@ -1,10 +1,10 @@
 find_package(benchmark REQUIRED)
 
 # The peers are compiled as their users would, with full optimisation.
-nearmiss_unite(sources bench
+add_executable(nearmiss_bench main.cc)
+nearmiss_sources(nearmiss_bench
   agreement.cc benchmarks.cc cgal_peer.cc contest.cc fcl_peer.cc peer_cell.cc
   spline_benchmark.cc variants.cc whole_work.cc)
-add_executable(nearmiss_bench ${sources} main.cc)
 nearmiss_configure(nearmiss_bench NO_PRECOMPILED)
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)  # It only parses arguments.
 target_link_libraries(nearmiss_bench PRIVATE

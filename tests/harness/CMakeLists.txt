@@ -1,6 +1,7 @@
 nearmiss_test(nearmiss_harness_tests
   SOURCES audit_test.cc proof_audit_test.cc ../reports/record/statistics_test.cc ../reports/verdict/assessment_test.cc ../oracles/external/fcl_test.cc
-          ../base/fork_server_test.cc ../reports/log/merged_work_test.cc
+          ../base/fork_server_test.cc ../base/parallel_test.cc ../base/stable_sort_test.cc
+          ../reports/log/merged_work_test.cc
   LIBRARIES nearmiss::test_support)
 
 foreach(name bad_input cluster fixes includes kill long_run output own_checker regression run shared_robots station stop

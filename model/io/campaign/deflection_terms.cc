@@ -233,9 +233,10 @@ std::vector<PoseError> ReadUncertainty(const Setting& table, const std::string& 
   std::vector<std::string> parts;
   if (size.shift > 0) parts.push_back("shifted by " + FormatLength(size.shift));
   if (size.turn > 0) {
-    parts.push_back(fmt::format(
-        "turned by {:.3g} deg about {}", size.turn * 180 / std::numbers::pi,
-        about ? fmt::format("its point ({:.6g}) m", fmt::join(error.p_LQ, ", ")) : "its origin"));
+    parts.push_back(fmt::format("turned by {:.3g} deg about {}", size.turn * 180 / std::numbers::pi,
+                                about ? fmt::format("its point ({:.6g}, {:.6g}, {:.6g}) m",
+                                                    error.p_LQ.x(), error.p_LQ.y(), error.p_LQ.z())
+                                      : "its origin"));
   }
   table.inputs().Assume(Declared("pose-uncertainty", {table.Require("name").Name()},
                                  fmt::format("{} may be {}.", subject, fmt::join(parts, " and "))));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/named.h"
+#include "base/stable_sort.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/cell_names.h"
 #include "model/io/robot/kinematic_tree.h"
@@ -163,7 +164,7 @@ void ReadJointRates(const Setting& setting, const Cell& cell, std::string_view p
 std::vector<std::optional<Setting>> SettingsByJoint(const Setting& setting, const Cell& cell) {
   const std::vector<bool> passive = PassiveJoints(cell);
   std::vector<Setting> entries = setting.IsTable() ? setting.Entries() : std::vector{setting};
-  std::ranges::stable_sort(entries, {}, [](const Setting& entry) { return entry.key().size(); });
+  StableSort(entries, {}, [](const Setting& entry) { return entry.key().size(); });
   std::vector<const Setting*> chosen(cell.joints.size());
   for (const Setting& entry : entries) {
     for (const int joint : MatchJoints(setting.IsTable() ? entry.key() : "*", entry, cell)) {

@@ -48,9 +48,9 @@ TriangleMesh ParseBinary(std::string_view bytes, const std::string& file) {
 }
 
 /// Reads words and knows their line.
-class Words {
+class WordReader {
  public:
-  Words(std::string_view text, const std::string& file) : text_(text), place_{file} {}
+  WordReader(std::string_view text, const std::string& file) : text_(text), place_{file} {}
 
   std::string_view Next() {
     std::string_view word = TakeWord(line_);
@@ -97,7 +97,7 @@ class Words {
   Place place_;
 };
 
-void ParseFacet(Words& words, TriangleMesh& mesh) {
+void ParseFacet(WordReader& words, TriangleMesh& mesh) {
   words.Expect("normal");
   for (int axis = 0; axis < 3; ++axis) words.Next();  // Unused, and often NaN.
   words.Expect("outer");
@@ -114,7 +114,7 @@ void ParseFacet(Words& words, TriangleMesh& mesh) {
 
 TriangleMesh ParseAscii(std::string_view text, const std::string& file) {
   TriangleMesh mesh;
-  Words words(text, file);
+  WordReader words(text, file);
   bool in_solid = false;
   for (std::string_view word = words.Next(); in_solid || !word.empty(); word = words.Next()) {
     const std::string keyword = Lowercase(word);

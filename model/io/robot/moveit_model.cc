@@ -65,8 +65,10 @@ struct MeshMeasures {
   }
 
   [[nodiscard]] std::string Span() const {
-    return fmt::format("({:.3g}) to ({:.3g}) m", fmt::join(box.min(), ", "),
-                       fmt::join(box.max(), ", "));
+    const auto corner = [](const Eigen::Vector3d& p) {
+      return fmt::format("({:.3g}, {:.3g}, {:.3g})", p.x(), p.y(), p.z());
+    };
+    return fmt::format("{} to {} m", corner(box.min()), corner(box.max()));
   }
 
   Eigen::AlignedBox3d box;

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/named.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "model/io/robot/packages.h"
 #include "model/io/robot/sphere_files.h"
@@ -102,7 +103,7 @@ class RelatedFileSearch {
       }
       root = root.parent_path();
     }
-    std::ranges::stable_sort(scored, std::greater(), &decltype(scored)::value_type::first);
+    StableSort(scored, std::greater(), &decltype(scored)::value_type::first);
     return Transformed(scored, [](const auto& entry) { return entry.second.lexically_normal(); });
   }
 

@@ -51,7 +51,7 @@ void AppendNumbers(const std::optional<Setting>& list, std::size_t count, Fields
   if (!list) return fields.resize(fields.size() + count);
   if (WholeList(*list).size() != count)
     list->Expected(fmt::format("{} numbers, one for each joint", count));
-  for (const Setting& item : list->Items()) fields.push_back(fmt::to_string(Number(item)));
+  for (const Setting& item : list->Items()) fields.push_back(fmt::format("{}", Number(item)));
 }
 
 /// ROS leaves out no field, but people who write a message do.
@@ -146,7 +146,7 @@ MessageTable ReadRosTrajectory(const Setting& message) {
     Fields row;
     AppendNumbers(point.Require("positions"), names.size(), row);
     for (const char* key : rates) AppendNumbers(point.Find(key), names.size(), row);
-    if (is_timed) row.push_back(fmt::to_string(time_of(point)));
+    if (is_timed) row.push_back(fmt::format("{}", time_of(point)));
     text.Add(row, point.place());
   }
   const std::optional<Setting> header = trajectory.Find("header");
@@ -161,7 +161,7 @@ MessageTable ReadColumns(const Setting& columns) {
     titles.push_back(column.key());
     auto row = rows.begin();
     for (const Setting& item : column.Items(rows.size()))
-      row++->push_back(fmt::to_string(Number(item)));
+      row++->push_back(fmt::format("{}", Number(item)));
   }
   CsvText text(titles, columns.place());
   for (const Fields& row : rows) text.Add(row, columns.place());

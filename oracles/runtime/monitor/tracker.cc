@@ -19,17 +19,16 @@ void Reshape(const Primitive& primitive, Convex& shape) {
     const double reach = half.norm() + radius;
     shape.bound_F = {Eigen::Vector3d::Zero(), Eigen::Vector3d::Zero(), reach, reach};
   };
-  using Kind = Convex::Kind;
   std::visit(Overloaded{[&](const Sphere& s) {
-                          set(Kind::kSphere, {0, 0, 0}, s.radius);
+                          set(Convex::Kind::kSphere, {0, 0, 0}, s.radius);
                         },
                         [&](const Capsule& c) {
-                          set(Kind::kCapsule, {0, 0, c.length / 2}, c.radius);
+                          set(Convex::Kind::kCapsule, {0, 0, c.length / 2}, c.radius);
                         },
                         [&](const Cylinder& c) {
-                          set(Kind::kCylinder, {c.radius, c.radius, c.length / 2}, 0);
+                          set(Convex::Kind::kCylinder, {c.radius, c.radius, c.length / 2}, 0);
                         },
-                        [&](const Box& b) { set(Kind::kBox, b.size / 2, 0); }},
+                        [&](const Box& b) { set(Convex::Kind::kBox, b.size / 2, 0); }},
              primitive);
 }
 
