@@ -1,6 +1,7 @@
 #include "oracles/fit/enclose.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/supervision.h"
 #include "oracles/exact/cgal/convex_hull.h"
@@ -69,30 +70,39 @@ class Polytope {
   std::vector<Polygon> faces_;
 };
 
-/// The planes of the hull's faces. Each is moved out to the farthest vertex, since a sliver's
-/// normal is noise.
-std::vector<HalfSpace> SupportingPlanes(const TriangleMesh& hull) {
-  std::vector<HalfSpace> planes;
+/// The plane of a face of the hull.
+struct FacePlane : HalfSpace {
+  bool is_supporting = false;
+
+  /// Moves it out to the farthest vertex, since a sliver's normal is noise.
+  void Support(const std::vector<Eigen::Vector3d>& vertices) {
+    if (std::exchange(is_supporting, true)) return;
+    for (const Eigen::Vector3d& p : vertices) offset = std::max(offset, normal.dot(p));
+  }
+};
+
+std::vector<FacePlane> FacePlanes(const TriangleMesh& hull) {
+  std::vector<FacePlane> planes;
   for (const auto& [a, b, c] : hull.triangles) {
     const Eigen::Vector3d& p = hull.vertices[a];
     const Eigen::Vector3d normal = (hull.vertices[b] - p).cross(hull.vertices[c] - p).normalized();
-    HalfSpace& plane = planes.emplace_back(HalfSpace{normal, normal.dot(p)});
-    for (const Eigen::Vector3d& q : hull.vertices)
-      plane.offset = std::max(plane.offset, normal.dot(q));
+    planes.push_back({{normal, normal.dot(p)}});
   }
   return planes;
 }
 
 /// Starts from a box, and cuts off whichever corner stands furthest above a face of the true hull.
-TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points,
-                       const std::vector<HalfSpace>& planes, const runtime::BoxBound& box,
-                       int max_faces) {
+TriangleMesh OuterHull(const std::vector<Eigen::Vector3d>& points, std::vector<FacePlane> planes,
+                       const runtime::BoxBound& box, int max_faces) {
   Polytope polytope(points, box);
   for (int faces = 6; faces < max_faces; ++faces) {
+    ThrowIfCancelled();
     const HalfSpace* deepest = nullptr;
     double depth = 10 * kFitClearance;
     for (const Eigen::Vector3d& corner : polytope.Corners()) {
-      for (const HalfSpace& plane : planes) {
+      for (FacePlane& plane : planes) {
+        // Doing this for every face would take the square of a fine mesh's size.
+        if (plane.Excess(corner) > depth) plane.Support(points);
         if (plane.Excess(corner) > depth)
           std::tie(deepest, depth) = std::pair(&plane, plane.Excess(corner));
       }
@@ -139,7 +149,7 @@ Shape Enclose(const std::vector<Eigen::Vector3d>& points, const FitSettings& set
   std::vector<runtime::Ball> balls;
   balls.reserve(corners.size());
   for (const Eigen::Vector3d& p : corners) balls.push_back({p});
-  TriangleMesh outer = OuterHull(corners, hull ? SupportingPlanes(*hull) : std::vector<HalfSpace>(),
+  TriangleMesh outer = OuterHull(corners, hull ? FacePlanes(*hull) : std::vector<FacePlane>(),
                                  runtime::EnclosingBox(balls), settings.max_faces);
 
   const runtime::CapsuleBound capsule = runtime::EnclosingCapsule(balls);
