@@ -9,7 +9,7 @@ nearmiss_folder(settings settings IN readers USES geometry)
 nearmiss_folder(io io IN readers USES settings
   LINKS ICU::i18n ICU::uc ICU::data tinyxml2::tinyxml2 tomlplusplus::tomlplusplus yaml-cpp)
 nearmiss_folder(io_mesh io/mesh IN readers USES io LINKS assimp::assimp)
-nearmiss_folder(io_table io/table IN readers USES io)
+nearmiss_folder(io_table io/table USES io)
 nearmiss_folder(io_robot io/robot IN readers USES io_mesh LINKS ${URDFDOM_LIBRARY} ${CONSOLE_BRIDGE_LIBRARY})
 nearmiss_folder(io_campaign io/campaign IN readers USES io_robot io_table)
 nearmiss_folder(export export IN readers USES io_robot LINKS tinyxml2::tinyxml2 yaml-cpp)
