@@ -36,11 +36,14 @@ const std::string& NearestName(std::string_view name, const std::vector<std::str
       known, {}, [&](const std::string& other) { return EditDistance(name, other); });
 }
 
+bool IsNearName(std::string_view name, std::string_view other) {
+  return 2 * EditDistance(name, other) <= std::max(name.size(), other.size());
+}
+
 std::string Suggest(std::string_view name, const std::vector<std::string>& known) {
   if (known.empty()) return "there is none to choose from";
   const std::string& nearest = NearestName(name, known);
-  const bool is_near = 2 * EditDistance(name, nearest) <= std::max(name.size(), nearest.size());
-  if (is_near || known.size() > kMostNamesListed) {
+  if (IsNearName(name, nearest) || known.size() > kMostNamesListed) {
     return fmt::format("did you mean \"{}\"?", nearest);
   }
   return fmt::format("expected one of: {}", fmt::join(known, ", "));

@@ -10,6 +10,9 @@ namespace nearmiss {
 [[nodiscard]] const std::string& NearestName(std::string_view name,
                                              const std::vector<std::string>& known);
 
+/// Whether one name may be a misspelling of the other.
+[[nodiscard]] bool IsNearName(std::string_view name, std::string_view other);
+
 /// A remedy for an unknown name: the nearest known one or, if none is near, a list of them.
 [[nodiscard]] std::string Suggest(std::string_view name, const std::vector<std::string>& known);
 

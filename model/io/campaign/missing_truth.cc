@@ -77,12 +77,14 @@ void ReportMissingTruth(const Setting& table, const MountedRobot& robot,
     table.inputs().Assume(Declared("no-truth", {full}, fmt::format("Nothing can hit {}.", full)));
   }
   std::vector<std::string> about;
+  bool has_visual = false;
   std::map<std::string, std::vector<std::string>> by_sign;
   for (int link = 0; link < std::ssize(robot.links); ++link) {
     const LinkDescription& described = robot.description.links[link];
     if (!described.shapes.empty() || std::ranges::count(names, described.name) > 0) continue;
     if (const char* sign = SignOfBody(robot, link, model, cell)) {
       names.push_back(described.name);
+      has_visual = has_visual || described.has_visual;
       about.push_back(cell.links[robot.links[link]].name);
       by_sign[sign].push_back('"' + described.name + '"');
     }
@@ -97,8 +99,7 @@ void ReportMissingTruth(const Setting& table, const MountedRobot& robot,
            fmt::format("Robot \"{}\" has {}, so nothing there was judged.", robot.name,
                        fmt::join(clauses, ", and ")),
            fmt::format("{} or, if nothing there can be hit, say so in the robot's table.",
-                       by_sign.contains("visual geometry") ? "Set geometry = \"visual\""
-                                                           : "Give each its true shape"),
+                       has_visual ? "Set geometry = \"visual\"" : "Give each its true shape"),
            "no_truth = " + ToTomlList(names)));
 }
 

@@ -52,7 +52,7 @@ bool IsMeantForReader(const XmlElement& link, const XmlElement& child, std::stri
   }
   for (const std::string kind : {"collision", "visual"}) {
     if (!child.All(kind).empty()) return true;
-    const bool is_similar = Suggest(tag, {kind}).starts_with("did you mean");
+    const bool is_similar = IsNearName(tag, kind);
     // A longer name, such as <self_collision>, is a slip only if it stands in for the real one.
     constexpr std::size_t kMostExtraLetters = 2;
     if (is_similar && tag.size() <= kind.size() + kMostExtraLetters) return true;
