@@ -4,8 +4,6 @@
 namespace nearmiss {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 Json RunJson(const RunSummary& run) {
   Json json = {{"log", run.log},
                {"started", run.started},
@@ -16,10 +14,8 @@ Json RunJson(const RunSummary& run) {
                {"latency", LatencyJson(run.latency)},
                {"worst_case_assessed", run.worst_case_assessed},
                {"digest", run.digest.empty() ? Json() : Json(run.digest)}};
-  for (const Envelope envelope : kEnvelopes) {
-    json[NameOf(envelope)] = CountsJson(run.counts[envelope]);
-    if (!run.counts_masked) json[NameOf(envelope)]["masked_misses"] = nullptr;
-  }
+  for (const Envelope envelope : kEnvelopes)
+    json[NameOf(envelope)] = CountsJson(run.counts[envelope], run.counts_masked);
   return json;
 }
 

@@ -72,14 +72,18 @@ void from_json(const nlohmann::json&, Envelope&);
 void to_json(nlohmann::json&, const Counts&);
 void from_json(const nlohmann::json&, Counts&);
 
-[[nodiscard]] nlohmann::ordered_json CountsJson(const Counts& counts);
-[[nodiscard]] nlohmann::ordered_json AssumptionsJson(const Assumptions& assumptions);
-[[nodiscard]] nlohmann::ordered_json LatencyJson(const Latency& latency);
+/// What users read keeps its keys in the order in which they were added.
+using Json = nlohmann::ordered_json;
+
+/// The masked misses are null unless `counts_masked`.
+[[nodiscard]] Json CountsJson(const Counts& counts, bool counts_masked);
+[[nodiscard]] Json AssumptionsJson(const Assumptions& assumptions);
+[[nodiscard]] Json LatencyJson(const Latency& latency);
 
 /// Names from users' files need not be valid UTF-8.
-template <class Json>
-[[nodiscard]] std::string Dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+template <class AnyJson>
+[[nodiscard]] std::string Dump(const AnyJson& json, int indent = -1) {
+  return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
 }
 
 template <class Enum>

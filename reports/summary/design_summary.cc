@@ -7,9 +7,7 @@
 namespace nearmiss {
 namespace {
 
-using DesignNode = nlohmann::ordered_json;
-
-DesignNode FixJson(const std::vector<Finding>& findings, const Fix& fix) {
+Json FixJson(const std::vector<Finding>& findings, const Fix& fix) {
   const auto ids = Transformed(fix.findings, [&](int index) { return findings[index].id; });
   return {{"action", fix.action}, {"about", fix.about},
           {"amount", fix.amount}, {"findings", ids},
@@ -18,25 +16,24 @@ DesignNode FixJson(const std::vector<Finding>& findings, const Fix& fix) {
           {"detail", fix.detail}, {"repairable", fix.is_repairable}};
 }
 
-DesignNode CurveJson(const MarginCurve& curve) {
+Json CurveJson(const MarginCurve& curve) {
   return {{"margins", curve.margins},
           {"misses", curve.misses},
-          {"masked_misses",
-           curve.masked_misses.empty() ? DesignNode() : DesignNode(curve.masked_misses)},
+          {"masked_misses", curve.masked_misses.empty() ? Json() : Json(curve.masked_misses)},
           {"false_alarms", curve.false_alarms},
           {"counted_to", curve.counted_to}};
 }
 
-DesignNode DesignJson(const PartRecord& record, const Diagnosis& diagnosis) {
+Json DesignJson(const PartRecord& record, const Diagnosis& diagnosis) {
   const CellRecord& cell = record.cell;
-  DesignNode json = {{"clear_samples", diagnosis.clear}, {"space_given_away", nullptr}};
+  Json json = {{"clear_samples", diagnosis.clear}, {"space_given_away", nullptr}};
   if (const std::optional<SpaceGivenAway> space = SpaceGivenAwayIn(diagnosis)) {
     json["space_given_away"] = {
         {"margin", space->margin}, {"model", space->model}, {"deflection", space->deflection}};
   }
   for (const char* list :
        {"false_alarms_by_pair", "false_alarms_by_body", "deflection_terms", "never_near"})
-    json[list] = DesignNode::array();
+    json[list] = Json::array();
   for (const auto& [pair, source] : diagnosis.false_alarms_by_pair) {
     json["false_alarms_by_pair"].push_back(
         {{"bodies", cell.BodyNames(pair)}, {"samples", source.samples}, {"alone", source.alone}});
@@ -63,10 +60,10 @@ DesignNode DesignJson(const PartRecord& record, const Diagnosis& diagnosis) {
 
 }  // namespace
 
-void AddDesignSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
-  summary["fixes"] = DesignNode::array();
+void AddDesignSummary(const PartRecord& record, Json& summary) {
+  summary["fixes"] = Json::array();
   for (const Fix& fix : FixesOf(record)) summary["fixes"].push_back(FixJson(record.findings, fix));
-  summary["design"] = record.diagnosis ? DesignJson(record, *record.diagnosis) : DesignNode();
+  summary["design"] = record.diagnosis ? DesignJson(record, *record.diagnosis) : Json();
 }
 
 }  // namespace nearmiss

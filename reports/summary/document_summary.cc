@@ -4,10 +4,9 @@
 
 namespace nearmiss {
 
-void AddDocumentSummary(const RunRecord& run, nlohmann::ordered_json& summary) {
-  using Object = nlohmann::ordered_json;
+void AddDocumentSummary(const RunRecord& run, Json& summary) {
   if (const auto& document = run.parts.front().document) {
-    Object signatories = Object::array();
+    Json signatories = Json::array();
     for (const auto& [role, name] : document->signatories)
       signatories.push_back({{"role", role}, {"name", name}});
     summary["document"] = {{"title", document->title},
@@ -16,7 +15,7 @@ void AddDocumentSummary(const RunRecord& run, nlohmann::ordered_json& summary) {
                            {"signatories", signatories}};
   }
   for (const TracedRequirement& requirement : TraceRequirements(run)) {
-    Object evidence = Object::array();
+    Json evidence = Json::array();
     for (const TracedCriterion& criterion : requirement.criteria) {
       for (const auto& [part, row] : criterion.parts) {
         evidence.push_back({{"criterion", row.id},

@@ -7,32 +7,30 @@ namespace nearmiss {
 
 std::string FitJson(const FitReport& report) {
   const auto trial_json = [](const Counts& counts) {
-    nlohmann::ordered_json json = {{"samples", counts.Samples()},
-                                   {"nominal", CountsJson(counts)},
-                                   {"false_positive_rate", counts.FalsePositiveRate()}};
+    Json json = {{"samples", counts.Samples()},
+                 {"nominal", CountsJson(counts, true)},
+                 {"false_positive_rate", counts.FalsePositiveRate()}};
     json["nominal"].erase("masked_misses");
     return json;
   };
-  nlohmann::ordered_json json = {{"proven", StatusOf(report.proven) == ProofStatus::kProven},
-                                 {"tolerance", report.tolerance},
-                                 {"within_tolerance", report.IsWithinTolerance()}};
+  Json json = {{"proven", StatusOf(report.proven) == ProofStatus::kProven},
+               {"tolerance", report.tolerance},
+               {"within_tolerance", report.IsWithinTolerance()}};
   json.update(trial_json(report.AllCounts()));
   for (std::size_t i = 0; i < report.trials.size() && report.trials.size() > 1; ++i) {
     const PartRecord& part = report.proven.parts[i];
-    nlohmann::ordered_json entry = {{"name", part.phase},
-                                    {"proven", StatusOf(part) == ProofStatus::kProven}};
+    Json entry = {{"name", part.phase}, {"proven", StatusOf(part) == ProofStatus::kProven}};
     entry.update(trial_json(report.trials[i].counts));
     json["phases"].push_back(std::move(entry));
   }
   for (const char* list : {"bodies", "false_alarms"}) {
-    json[list] = nlohmann::ordered_json::array();
+    json[list] = Json::array();
   }
   for (const FittedLink& link : report.links) {
-    nlohmann::ordered_json entry = {
-        {"name", report.NameOf(link)}, {"shapes", link.Shapes()},
-        {"spheres", link.spheres},     {"capsules", link.capsules},
-        {"hulls", link.hulls},         {"protrusion", report.ProtrusionOf(link)},
-        {"excess", link.excess}};
+    Json entry = {{"name", report.NameOf(link)}, {"shapes", link.Shapes()},
+                  {"spheres", link.spheres},     {"capsules", link.capsules},
+                  {"hulls", link.hulls},         {"protrusion", report.ProtrusionOf(link)},
+                  {"excess", link.excess}};
     if (report.is_repair) {
       entry.update({{"grown", link.grown},
                     {"added", link.added},
@@ -49,7 +47,7 @@ std::string FitJson(const FitReport& report) {
   if (report.is_repair) {
     json["false_positive_rate_before_split"] = report.rate_before_split;
     json["envelope_turned_on"] = report.envelope == EnvelopeRepair::kTurnedOn;
-    json["objects"] = nlohmann::ordered_json::array();
+    json["objects"] = Json::array();
   }
   for (const RepairedObject& object : report.objects) {
     json["objects"].push_back({{"name", object.name},

@@ -4,14 +4,8 @@
 namespace nearmiss {
 namespace {
 
-using Summary = nlohmann::ordered_json;
-
-Summary BodiesOrNull(const CellRecord& cell, int pair) {
-  return pair < 0 ? Summary() : Summary(cell.BodyNames(pair));
-}
-
-Summary OutcomeSummary(const CellRecord& cell, const MotionOutcome& outcome) {
-  Summary json;
+Json OutcomeSummary(const CellRecord& cell, const MotionOutcome& outcome) {
+  Json json;
   json["first_contact_time"] = outcome.first_contact_time;
   json["least_clearance"] = outcome.least_clearance;
   json["contacts"] = outcome.contacts;
@@ -19,17 +13,16 @@ Summary OutcomeSummary(const CellRecord& cell, const MotionOutcome& outcome) {
   json["clear_until"] = outcome.clear_until;
   json["contact_bodies"] = BodiesOrNull(cell, outcome.contact_pair);
   json["least_clearance_bound"] = outcome.least_bound;
-  json["least_clearance_time"] = outcome.least_pair < 0 ? Summary() : Summary(outcome.least_time);
+  json["least_clearance_time"] = outcome.least_pair < 0 ? Json() : Json(outcome.least_time);
   json["least_clearance_bodies"] = BodiesOrNull(cell, outcome.least_pair);
   return json;
 }
 
-Summary MeanOrNull(std::int64_t sum, std::int64_t count, double unit) {
-  return count > 0 ? Summary(unit * static_cast<double>(sum) / static_cast<double>(count))
-                   : Summary();
+Json MeanOrNull(std::int64_t sum, std::int64_t count, double unit) {
+  return count > 0 ? Json(unit * static_cast<double>(sum) / static_cast<double>(count)) : Json();
 }
 
-void AddMonitorSummary(const ScenarioRecord& scenario, Summary& json) {
+void AddMonitorSummary(const ScenarioRecord& scenario, Json& json) {
   const MotionCounts& counts = scenario.counts;
   for (const auto& [name, member] : MotionCountNames()) {
     const std::string_view key = name;
@@ -43,7 +36,7 @@ void AddMonitorSummary(const ScenarioRecord& scenario, Summary& json) {
   json["worst_replan_time"] = scenario.worst_replan_time;
 }
 
-void AddAlarmSummary(const CellRecord& cell, const CheckerResults& checker, Summary& json) {
+void AddAlarmSummary(const CellRecord& cell, const CheckerResults& checker, Json& json) {
   json["checker_failures"] = checker.failures;
   json["pair_contacts"] = checker.contacts;
   json["unwarned_contacts"] = checker.unwarned;
@@ -51,7 +44,7 @@ void AddAlarmSummary(const CellRecord& cell, const CheckerResults& checker, Summ
   json["missed_cycles"] = checker.missed_cycles;
   json["clear_cycles"] = checker.clear_cycles;
   json["false_alarm_cycles"] = checker.false_alarms;
-  json["alarms"] = Summary::array();
+  json["alarms"] = Json::array();
   for (const ContactAlarm& alarm : checker.alarms) {
     json["alarms"].push_back({{"motion", alarm.motion},
                               {"envelope", NameOf(alarm.envelope)},
@@ -62,14 +55,14 @@ void AddAlarmSummary(const CellRecord& cell, const CheckerResults& checker, Summ
 }
 
 void AddEdgeSummary(const CellRecord& cell, const CheckerResults& checker,
-                    std::optional<double> safe_step, Summary& json) {
+                    std::optional<double> safe_step, Json& json) {
   const ProvenStep proven = checker.proven.value_or(ProvenStep());
   json["checker_failures"] = checker.failures;
   json["unsafe_edges"] = checker.unsafe_edges;
   json["step"] = checker.step;
   json["extent"] = checker.extent;
   json["proven_step"] = safe_step;
-  json["proven_fraction"] = safe_step ? Summary(*safe_step / checker.extent) : Summary();
+  json["proven_fraction"] = safe_step ? Json(*safe_step / checker.extent) : Json();
   json["proven_step_of_checked_pairs"] = proven.step;
   json["proven_step_bodies"] = BodiesOrNull(cell, proven.pair);
   json["unproven_exclusion"] = BodiesOrNull(cell, proven.excluded_pair);
@@ -77,10 +70,10 @@ void AddEdgeSummary(const CellRecord& cell, const CheckerResults& checker,
 
 }  // namespace
 
-Summary ScenariosJson(const MotionRecord& motion, const CellRecord& cell) {
-  Summary list = Summary::array();
+Json ScenariosJson(const MotionRecord& motion, const CellRecord& cell) {
+  Json list = Json::array();
   for (const ScenarioRecord& scenario : motion.scenarios) {
-    Summary& json = list.emplace_back();
+    Json& json = list.emplace_back();
     json["name"] = scenario.name;
     json["kind"] = scenario.kind;
     json["planned"] = scenario.planned;
@@ -102,9 +95,9 @@ Summary ScenariosJson(const MotionRecord& motion, const CellRecord& cell) {
                                {"least_clearance", result.least_clearance},
                                {"story", result.story}});
     }
-    Summary& witnesses = json["witnesses"] = Summary::array();
+    Json& witnesses = json["witnesses"] = Json::array();
     for (const MotionWitness& witness : scenario.witnesses) {
-      Summary& item = witnesses.emplace_back();
+      Json& item = witnesses.emplace_back();
       item["id"] = scenario.WitnessId(witness);
       item["fault"] = NameOf(witness.fault);
       item["time"] = witness.critical_time;

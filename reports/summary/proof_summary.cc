@@ -6,10 +6,8 @@ namespace nearmiss {
 
 namespace {
 
-using OrderedJson = nlohmann::ordered_json;
-
-OrderedJson ClaimJson(const Claim& claim) {
-  OrderedJson json = {{"status", NameOf(claim.status)}, {"least_margin", claim.least_margin}};
+Json ClaimJson(const Claim& claim) {
+  Json json = {{"status", NameOf(claim.status)}, {"least_margin", claim.least_margin}};
   if (claim.status == ProofStatus::kProven) {
     json["method"] = claim.clearance ? "separation" : "enclosure";
   }
@@ -27,15 +25,15 @@ OrderedJson ClaimJson(const Claim& claim) {
 
 }  // namespace
 
-OrderedJson WholeProof(const PartRecord& record) {
+Json WholeProof(const PartRecord& record) {
   const ProofRecord& proof = *record.proof;
-  OrderedJson json = {{"proven", StatusOf(record) == ProofStatus::kProven},
-                      {"status", NameOf(StatusOf(record))},
-                      {"worst_case_assessed", record.worst_case_assessed},
-                      {"timed_out", proof.timed_out},
-                      {"least_margin", LeastMargin(proof, record.cell, kWorstCase)}};
+  Json json = {{"proven", StatusOf(record) == ProofStatus::kProven},
+               {"status", NameOf(StatusOf(record))},
+               {"worst_case_assessed", record.worst_case_assessed},
+               {"timed_out", proof.timed_out},
+               {"least_margin", LeastMargin(proof, record.cell, kWorstCase)}};
   for (const Envelope envelope : kEnvelopes) {
-    OrderedJson& counts = json[NameOf(envelope)];
+    Json& counts = json[NameOf(envelope)];
     for (const auto status :
          {ProofStatus::kProven, ProofStatus::kRefuted, ProofStatus::kUndecided}) {
       counts[NameOf(status)] = CountPairs(proof, envelope, status);
@@ -49,11 +47,10 @@ OrderedJson WholeProof(const PartRecord& record) {
   json["warnings"] = record.warnings;
   json["assumptions"] = AssumptionsJson(record.assumptions);
   json["reasons"] = ReasonsJson(ProofReasons(proof, record.cell, record.assumptions));
-  for (const char* list : {"bodies", "pairs", "joints", "inputs"})
-    json[list] = OrderedJson::array();
+  for (const char* list : {"bodies", "pairs", "joints", "inputs"}) json[list] = Json::array();
   for (std::size_t i = 0; i < proof.bodies.size(); ++i) {
     const BodyProof& body = proof.bodies[i];
-    OrderedJson entry = {{"name", record.cell.bodies[i].name}, {"protrusion", body.protrusion}};
+    Json entry = {{"name", record.cell.bodies[i].name}, {"protrusion", body.protrusion}};
     if (body.protrusion) entry.update({{"attained", body.attained}, {"point", body.point}});
     if (!body.note.empty()) entry["note"] = body.note;
     json["bodies"].push_back(std::move(entry));
@@ -61,9 +58,9 @@ OrderedJson WholeProof(const PartRecord& record) {
   for (int pair = 0; pair < std::ssize(proof.pairs); ++pair) {
     const PerEnvelope<Claim>& claims = proof.pairs[pair];
     const Envelope deciding = DecidingEnvelope(claims);
-    OrderedJson entry = {{"bodies", record.cell.BodyNames(pair)},
-                         {"excluded", record.cell.pairs[pair].excluded},
-                         {"envelope", NameOf(deciding)}};
+    Json entry = {{"bodies", record.cell.BodyNames(pair)},
+                  {"excluded", record.cell.pairs[pair].excluded},
+                  {"envelope", NameOf(deciding)}};
     entry.update(ClaimJson(claims[deciding]));
     entry["least_margin"] = claims[kWorstCase].least_margin;
     for (const Envelope envelope : kEnvelopes)
@@ -78,13 +75,13 @@ OrderedJson WholeProof(const PartRecord& record) {
 }
 
 std::string ProofJson(const RunRecord& run) {
-  OrderedJson json;
+  Json json;
   AddProofOfAllParts(run, json);
   return Dump(json.at("proof"), 2) + "\n";
 }
 
-void AddProofOfAllParts(const RunRecord& run, nlohmann::ordered_json& summary) {
-  OrderedJson json;
+void AddProofOfAllParts(const RunRecord& run, Json& summary) {
+  Json json;
   for (const PartRecord& part : run.parts) {
     if (part.proof) (json.is_null() ? json : json["others"].emplace_back()) = WholeProof(part);
   }

@@ -5,13 +5,11 @@
 namespace nearmiss {
 namespace {
 
-using SummaryNode = nlohmann::ordered_json;
-
-void AddStudy(const CellRecord& cell, const WitnessStudy& study, SummaryNode& finding) {
+void AddStudy(const CellRecord& cell, const WitnessStudy& study, Json& finding) {
   finding["shown_by_bound_only"] = study.bound_only;
   if (!study.q.empty()) {
     finding["simple_q"] = study.q;
-    SummaryNode& joints = finding["joints_that_matter"] = SummaryNode::array();
+    Json& joints = finding["joints_that_matter"] = Json::array();
     for (std::size_t j = 0; j < study.spans.size(); ++j) {
       const JointSpan& span = study.spans[j];
       if (!span.matters) continue;
@@ -22,24 +20,23 @@ void AddStudy(const CellRecord& cell, const WitnessStudy& study, SummaryNode& fi
   if (study.deflection) finding["actual_deflection"] = nlohmann::json(*study.deflection);
 }
 
-void AddEffort(const CellRecord& cell, const SamplerEffort& effort, SummaryNode& sampler) {
+void AddEffort(const CellRecord& cell, const SamplerEffort& effort, Json& sampler) {
   sampler["queries"] = effort.queries;
   if (effort.worst_condition) sampler["worst_condition"] = *effort.worst_condition;
   if (!effort.estimate) return;
   const RareEstimate& estimate = *effort.estimate;
-  sampler["estimate"] = {
-      {"envelope", NameOf(estimate.envelope)},
-      {"bodies", estimate.pair < 0 ? SummaryNode() : SummaryNode(cell.BodyNames(estimate.pair))},
-      {"probability", estimate.probability},
-      {"standard_error", estimate.standard_error},
-      {"replicates", estimate.replicates},
-      {"replicates_with_misses", estimate.replicates_with_misses}};
+  sampler["estimate"] = {{"envelope", NameOf(estimate.envelope)},
+                         {"bodies", BodiesOrNull(cell, estimate.pair)},
+                         {"probability", estimate.probability},
+                         {"standard_error", estimate.standard_error},
+                         {"replicates", estimate.replicates},
+                         {"replicates_with_misses", estimate.replicates_with_misses}};
 }
 
-SummaryNode CoverageJson(const CellRecord& cell, const SearchRecord& search) {
-  SummaryNode json = {{"near", search.near}};
+Json CoverageJson(const CellRecord& cell, const SearchRecord& search) {
+  Json json = {{"near", search.near}};
   for (const char* list : {"joints", "joint_pairs", "pairs", "never_near"})
-    json[list] = SummaryNode::array();
+    json[list] = Json::array();
   for (std::size_t j = 0; j < search.joints.size(); ++j) {
     const JointBins& bins = search.joints[j];
     json["joints"].push_back({{"name", cell.joints[j].name},
@@ -66,10 +63,10 @@ SummaryNode CoverageJson(const CellRecord& cell, const SearchRecord& search) {
   return json;
 }
 
-void AddChain(const PartRecord& record, SummaryNode& summary) {
-  SummaryNode& chain = summary["closed_chain"] = nlohmann::json(*record.chain);
+void AddChain(const PartRecord& record, Json& summary) {
+  Json& chain = summary["closed_chain"] = nlohmann::json(*record.chain);
   chain["branches"] = SamplesByBranch(*record.chain, record.search.get());
-  for (SummaryNode& sampler : summary["samplers"]) {
+  for (Json& sampler : summary["samplers"]) {
     if (sampler["nominal"].contains("miss_probability_upper"))
       sampler["distribution"] = "uniform within the limits, then moved onto the closed chain";
   }
@@ -77,7 +74,7 @@ void AddChain(const PartRecord& record, SummaryNode& summary) {
 
 }  // namespace
 
-void AddSearchSummary(const PartRecord& record, nlohmann::ordered_json& summary) {
+void AddSearchSummary(const PartRecord& record, Json& summary) {
   if (record.chain) AddChain(record, summary);
   for (std::size_t i = 0; i < record.findings.size(); ++i) {
     if (const auto& study = record.findings[i].study)

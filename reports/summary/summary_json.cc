@@ -12,14 +12,11 @@
 namespace nearmiss {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 void AddEnvelopes(bool counts_masked, const PerEnvelope<Counts>& counts, bool is_random,
                   Json& json) {
   for (const Envelope envelope : kEnvelopes) {
     const Counts& own = counts[envelope];
-    Json& entry = json[NameOf(envelope)] = CountsJson(own);
-    if (!counts_masked) entry["masked_misses"] = nullptr;
+    Json& entry = json[NameOf(envelope)] = CountsJson(own, counts_masked);
     if (!is_random) continue;
     entry["miss_probability_upper"] = ProbabilityUpperBound(own.false_negatives, own.Samples());
     entry["false_positive_rate"] = own.FalsePositiveRate();
@@ -79,25 +76,23 @@ Json ProtrusionsJson(const CellRecord& cell) {
 }
 
 void AddAssessment(const PartRecord& record, Json& json) {
-  Json criteria = Json::array();
+  json["reasons"] = ReasonsJson(record.assessment.reasons);
+  json["criteria"] = Json::array();
   for (const Criterion& criterion : record.assessment.criteria) {
     if (!criterion.limit_value) continue;
-    criteria.push_back({{"id", criterion.id},
-                        {"limit", criterion.limit_value},
-                        {"measured", criterion.measured_value},
-                        {"result", NameOf(criterion.result)}});
+    json["criteria"].push_back({{"id", criterion.id},
+                                {"limit", criterion.limit_value},
+                                {"measured", criterion.measured_value},
+                                {"result", NameOf(criterion.result)}});
   }
-  Json waivers = Json::array();
+  json["waivers"] = Json::array();
   for (const WaiverRecord& waiver : record.assessment.waivers) {
-    waivers.push_back({{"finding", waiver.finding},
-                       {"max_shortfall", waiver.max_shortfall},
-                       {"reason", waiver.reason},
-                       {"expires", waiver.expires},
-                       {"status", NameOf(waiver.status)}});
+    json["waivers"].push_back({{"finding", waiver.finding},
+                               {"max_shortfall", waiver.max_shortfall},
+                               {"reason", waiver.reason},
+                               {"expires", waiver.expires},
+                               {"status", NameOf(waiver.status)}});
   }
-  json["reasons"] = ReasonsJson(record.assessment.reasons);
-  json["criteria"] = criteria;
-  json["waivers"] = waivers;
   json["assumptions"] = record.acceptance ? AssumptionsJson(record.assumptions) : Json();
   json["protrusions"] = ProtrusionsJson(record.cell);
 }
@@ -132,49 +127,6 @@ Json RunJson(const PartRecord& record) {
           {"audited_witnesses", run.audited_witnesses},
           {"latency", LatencyJson(record.statistics.latency)}};
 }
-
-}  // namespace
-
-Json CountsJson(const Counts& counts) {
-  return {{"true_negatives", counts.true_negatives},
-          {"true_positives", counts.true_positives},
-          {"false_positives", counts.false_positives},
-          {"false_negatives", counts.false_negatives},
-          {"masked_misses", counts.masked_misses}};
-}
-
-Json AssumptionsJson(const Assumptions& assumptions) {
-  Json list = Json::array();
-  for (const Assumption& one : assumptions) {
-    list.push_back({{"id", one.Id()},
-                    {"kind", one.kind},
-                    {"status", NameOf(one.status)},
-                    {"about", one.about},
-                    {"text", one.text},
-                    {"remedy", one.remedy},
-                    {"campaign_lines", one.campaign_lines},
-                    {"q", one.q}});
-    if (one.status == AssumptionStatus::kOpen) list.back()["stake"] = NameOf(one.stake);
-  }
-  return list;
-}
-
-Json ReasonsJson(const std::vector<Reason>& reasons) {
-  return Transformed(reasons, [](const Reason& reason) -> Json {
-    return {{"problem", reason.problem},
-            {"remedy", reason.AllRemedies()},
-            {"campaign_lines", reason.campaign_lines}};
-  });
-}
-
-Json LatencyJson(const Latency& latency) {
-  return {{"calls", latency.calls},
-          {"mean", latency.mean},
-          {"p999", latency.p999},
-          {"worst", latency.worst}};
-}
-
-namespace {
 
 Json MeasurementsJson(const PartRecord& record) {
   Json list = Json::array();
@@ -222,6 +174,45 @@ Json PartJson(const PartRecord& record, Verdict verdict) {
 }
 
 }  // namespace
+
+Json CountsJson(const Counts& counts, bool counts_masked) {
+  return {{"true_negatives", counts.true_negatives},
+          {"true_positives", counts.true_positives},
+          {"false_positives", counts.false_positives},
+          {"false_negatives", counts.false_negatives},
+          {"masked_misses", counts_masked ? Json(counts.masked_misses) : Json()}};
+}
+
+Json AssumptionsJson(const Assumptions& assumptions) {
+  Json list = Json::array();
+  for (const Assumption& one : assumptions) {
+    list.push_back({{"id", one.Id()},
+                    {"kind", one.kind},
+                    {"status", NameOf(one.status)},
+                    {"about", one.about},
+                    {"text", one.text},
+                    {"remedy", one.remedy},
+                    {"campaign_lines", one.campaign_lines},
+                    {"q", one.q}});
+    if (one.status == AssumptionStatus::kOpen) list.back()["stake"] = NameOf(one.stake);
+  }
+  return list;
+}
+
+Json ReasonsJson(const std::vector<Reason>& reasons) {
+  return Transformed(reasons, [](const Reason& reason) -> Json {
+    return {{"problem", reason.problem},
+            {"remedy", reason.AllRemedies()},
+            {"campaign_lines", reason.campaign_lines}};
+  });
+}
+
+Json LatencyJson(const Latency& latency) {
+  return {{"calls", latency.calls},
+          {"mean", latency.mean},
+          {"p999", latency.p999},
+          {"worst", latency.worst}};
+}
 
 std::string SummaryJson(const RunRecord& run) {
   // The top level has the figures of the first part, and all that bears on the run's verdict.

@@ -6,18 +6,16 @@
 namespace nearmiss {
 namespace {
 
-nlohmann::ordered_json VariedCountsJson(const PerEnvelope<Counts>& counts, bool counts_masked) {
-  nlohmann::ordered_json json = {{"samples", counts[kNominal].Samples()},
-                                 {"checker_failures", counts[kNominal].failures}};
-  for (const Envelope envelope : kEnvelopes) {
-    nlohmann::ordered_json& entry = json[NameOf(envelope)] = CountsJson(counts[envelope]);
-    if (!counts_masked) entry["masked_misses"] = nullptr;
-  }
+Json VariedCountsJson(const PerEnvelope<Counts>& counts, bool counts_masked) {
+  Json json = {{"samples", counts[kNominal].Samples()},
+               {"checker_failures", counts[kNominal].failures}};
+  for (const Envelope envelope : kEnvelopes)
+    json[NameOf(envelope)] = CountsJson(counts[envelope], counts_masked);
   return json;
 }
 
-nlohmann::ordered_json VariedPartJson(const VariedPart& part) {
-  nlohmann::ordered_json json = VariedCountsJson(part.counts, part.counts_masked);
+Json VariedPartJson(const VariedPart& part) {
+  Json json = VariedCountsJson(part.counts, part.counts_masked);
   json["worst_case_assessed"] = part.worst_case_assessed;
   json["steered"] = nullptr;
   if (part.steered_counts)
@@ -25,12 +23,12 @@ nlohmann::ordered_json VariedPartJson(const VariedPart& part) {
   return json;
 }
 
-nlohmann::ordered_json VariedValueJson(const VariedValue& value) {
-  nlohmann::ordered_json json = {{"value", value.value},
-                                 {"accepted", value.verdict == Verdict::kAccepted},
-                                 {"verdict", NameOf(value.verdict)},
-                                 {"reason", value.reason},
-                                 {"false_positive_rate", value.FalseAlarmRate(kNominal)}};
+Json VariedValueJson(const VariedValue& value) {
+  Json json = {{"value", value.value},
+               {"accepted", value.verdict == Verdict::kAccepted},
+               {"verdict", NameOf(value.verdict)},
+               {"reason", value.reason},
+               {"false_positive_rate", value.FalseAlarmRate(kNominal)}};
   // As in summary.json, the top level has the figures of the first part.
   json.update(VariedPartJson(value.parts.front()));
   for (const VariedPart& part : value.parts) {
@@ -44,14 +42,14 @@ nlohmann::ordered_json VariedValueJson(const VariedValue& value) {
 }  // namespace
 
 std::string VariationJson(const VariationRecord& record) {
-  nlohmann::ordered_json json = {{"name", record.name},
-                                 {"key", record.key},
-                                 {"best", nullptr},
-                                 {"complete", record.stop_reason.empty()},
-                                 {"time_limited", record.time_limited},
-                                 {"version", Version()},
-                                 {"subjects", record.subjects},
-                                 {"oracle_samples", record.oracle_samples}};
+  Json json = {{"name", record.name},
+               {"key", record.key},
+               {"best", nullptr},
+               {"complete", record.stop_reason.empty()},
+               {"time_limited", record.time_limited},
+               {"version", Version()},
+               {"subjects", record.subjects},
+               {"oracle_samples", record.oracle_samples}};
   if (record.best) json["best"] = record.values[*record.best].value;
   for (const VariedValue& value : record.values) json["rows"].push_back(VariedValueJson(value));
   return Dump(json, 2) + "\n";
