@@ -125,9 +125,7 @@ Table RateTable(const std::vector<RateTest>& tests) {
   for (const RateTest& test : tests) {
     if (test.is_of_pair && !test.significant) continue;
     const auto rate = [&](std::size_t side) {
-      return test.trials[side] == 0 ? "-"
-                                    : FormatShare(static_cast<double>(test.events[side]) /
-                                                  static_cast<double>(test.trials[side]));
+      return ShareLabel(RatioOf(test.events[side], test.trials[side]));
     };
     const char* direction = test.rose ? "rose" : "fell";
     table.Add({test.name, rate(0), rate(1), fmt::format("{:.2g}", test.p),

@@ -224,9 +224,6 @@ Table ByEnvelope(const PartRecord& record) {
 }
 
 Table SamplersInTerminal(const PartRecord& record) {
-  const auto share = [](std::int64_t count, std::int64_t whole) {
-    return whole > 0 ? FormatShare(static_cast<double>(count) / static_cast<double>(whole)) : "-";
-  };
   Table table("", "llrrrrrr",
               {"sampler", "envelope", "samples", "hazards", "missed", "of hazards", "false alarms",
                "of clear"});
@@ -235,8 +232,8 @@ Table SamplersInTerminal(const PartRecord& record) {
       const Counts& c = sampler.counts[envelope];
       table.Add({envelope == kNominal ? sampler.kind : "", Label(envelope),
                  FormatCount(c.Samples()), FormatCount(c.Hazards()), FormatCount(c.false_negatives),
-                 share(c.false_negatives, c.Hazards()), FormatCount(c.false_positives),
-                 share(c.false_positives, c.Clear())});
+                 ShareLabel(RatioOf(c.false_negatives, c.Hazards())),
+                 FormatCount(c.false_positives), ShareLabel(c.FalsePositiveRate())});
     }
   }
   return table;

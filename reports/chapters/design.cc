@@ -9,10 +9,6 @@ namespace {
 
 constexpr std::size_t kSourcesListed = 8;
 
-double ShareOf(std::int64_t part, std::int64_t whole) {
-  return static_cast<double>(part) / static_cast<double>(whole);
-}
-
 /// The entries of a map, the largest first.
 template <class Map, class Size>
 std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> Largest(const Map& map,

@@ -28,7 +28,6 @@ std::string SafeMarginOf(const PartRecord& part) {
 Row PartRow(const PartRecord& part, const Text& name) {
   const Statistics& statistics = part.statistics;
   const Counts& nominal = statistics.counts[kNominal];
-  const std::optional<double> rate = statistics.random_counts[kNominal].FalsePositiveRate();
   Row row = {
       name,
       VerdictBadge(part.assessment.verdict),
@@ -36,7 +35,7 @@ Row PartRow(const PartRecord& part, const Text& name) {
       part.worst_case_assessed ? FormatCount(statistics.counts[kWorstCase].false_negatives) : "-",
       MaskedLabel(part.counts_masked, nominal.masked_misses),
       FormatCount(nominal.failures),
-      rate ? FormatShare(*rate) : "-",
+      ShareLabel(statistics.random_counts[kNominal].FalsePositiveRate()),
       SafeMarginOf(part),
       statistics.latency.calls > 0 ? FormatTime(statistics.latency.mean) : "-"};
   if (part.Samples() == 0) std::fill(row.begin() + 2, row.end(), "-");

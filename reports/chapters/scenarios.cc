@@ -56,18 +56,15 @@ Blocks FolderTables(const MotionRecord& motion) {
 std::string MonitorSentence(const MotionRecord& motion) {
   const ScenarioRecord all = motion.Monitored();
   const MotionCounts& counts = all.counts;
-  const auto mean = [](std::int64_t nanoseconds, std::int64_t count) {
-    return FormatTime(1e-9 * static_cast<double>(nanoseconds) / static_cast<double>(count));
-  };
   std::string text = fmt::format("Under test: {}.", motion.monitor);
-  if (counts.cycles > 0) {
-    text += fmt::format(" A cycle took {} on average, and {} at worst.",
-                        mean(counts.cycle_ns, counts.cycles), FormatTime(all.worst_cycle_time));
+  if (const auto mean = RatioOf(counts.cycle_ns, counts.cycles, 1e-9)) {
+    text += fmt::format(" A cycle took {} on average, and {} at worst.", FormatTime(*mean),
+                        FormatTime(all.worst_cycle_time));
   }
-  if (counts.replans > 0) {
+  if (const auto mean = RatioOf(counts.replan_ns, counts.replans, 1e-9)) {
     text += fmt::format(" Of {}, {} found a path that the oracle verified, in {} on average.",
                         CountOf(counts.replans, "replan"), FormatCount(counts.replans_solved),
-                        mean(counts.replan_ns, counts.replans));
+                        FormatTime(*mean));
   }
   if (counts.replans_refused > 0) {
     text += fmt::format(" The oracle refused {}.", CountOf(counts.replans_refused, "path"));

@@ -71,6 +71,8 @@ std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope) {
   return contacts;
 }
 
+std::string ShareLabel(std::optional<double> share) { return share ? FormatShare(*share) : "-"; }
+
 std::string FormatLeastMargin(double margin) {
   if (!(margin > 0) || std::isinf(margin)) return FormatLength(margin);
   // FormatLength shows three digits. The allowance keeps a round figure as it is.

@@ -77,6 +77,9 @@ template <class Order, class Key>
 [[nodiscard]] std::vector<std::string> SaidOfParts(
     const LoggedRun& run, const std::function<std::vector<std::string>(const PartRecord&)>& say);
 [[nodiscard]] std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope);
+/// A dash if there is none.
+[[nodiscard]] std::string ShareLabel(std::optional<double> share);
+
 /// Rounded up, so that the figure shown is enough.
 [[nodiscard]] std::string FormatLeastMargin(double margin);
 [[nodiscard]] List ListOf(const std::vector<std::string>& items);

@@ -52,10 +52,9 @@ Row VariedCounts(const VariedPart& part, Envelope envelope) {
   if (envelope == kWorstCase && !part.worst_case_assessed) return {"-", "-", "-"};
   const Counts& counts = part.counts[envelope];
   const Counts& random = part.random_counts[envelope];
-  const std::optional<double> rate = (random.Clear() > 0 ? random : counts).FalsePositiveRate();
   return {MissCount(counts.false_negatives),
           part.counts_masked ? MissCount(counts.masked_misses) : "unknown",
-          rate ? FormatShare(*rate) : "-"};
+          ShareLabel((random.Clear() > 0 ? random : counts).FalsePositiveRate())};
 }
 
 /// HTML has the envelopes' names above the headings, and the other formats within them.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/record/json_types.h"
+#include "reports/record/statistics.h"
 
 namespace nearmiss {
 namespace {
@@ -52,12 +53,9 @@ Diagnosis& Diagnosis::operator+=(const Diagnosis& more) {
 
 std::optional<SpaceGivenAway> SpaceGivenAwayIn(const Diagnosis& diagnosis) {
   if (diagnosis.clear == 0) return std::nullopt;
-  const auto share = [&](std::int64_t samples) {
-    return static_cast<double>(samples) / static_cast<double>(diagnosis.clear);
-  };
-  return SpaceGivenAway{share(diagnosis.inside_margin),
-                        share(diagnosis.false_alarms - diagnosis.inside_margin),
-                        share(diagnosis.deflected)};
+  return SpaceGivenAway{ShareOf(diagnosis.inside_margin, diagnosis.clear),
+                        ShareOf(diagnosis.false_alarms - diagnosis.inside_margin, diagnosis.clear),
+                        ShareOf(diagnosis.deflected, diagnosis.clear)};
 }
 
 }  // namespace nearmiss

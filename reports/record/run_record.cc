@@ -26,8 +26,7 @@ Counts& Counts::operator+=(const Counts& other) {
 }
 
 std::optional<double> Counts::FalsePositiveRate() const {
-  if (Clear() == 0) return std::nullopt;
-  return static_cast<double>(false_positives) / static_cast<double>(Clear());
+  return RatioOf(false_positives, Clear());
 }
 
 std::array<std::string, 2> CellRecord::BodyNames(int pair) const {

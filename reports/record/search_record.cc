@@ -13,9 +13,7 @@ std::int64_t JointBins::Visited() const {
   return std::ssize(counts) - std::ranges::count(counts, 0);
 }
 
-double JointBins::Share() const {
-  return static_cast<double>(Visited()) / static_cast<double>(counts.size());
-}
+double JointBins::Share() const { return ShareOf(Visited(), std::ssize(counts)); }
 
 std::int64_t JointGrid::Visited() const {
   return std::accumulate(
@@ -23,9 +21,7 @@ std::int64_t JointGrid::Visited() const {
       [](std::int64_t sum, std::uint64_t row) { return sum + std::popcount(row); });
 }
 
-double JointGrid::Share() const {
-  return static_cast<double>(Visited()) / static_cast<double>(Bins());
-}
+double JointGrid::Share() const { return ShareOf(Visited(), Bins()); }
 
 const JointBins* SearchRecord::WorstJoint() const {
   return joints.empty() ? nullptr : &*std::ranges::min_element(joints, {}, &JointBins::Share);

@@ -20,6 +20,17 @@ namespace nearmiss {
   return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(bins - 1)));
 }
 
+[[nodiscard]] inline double ShareOf(std::int64_t part, std::int64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// `unit` times the quotient; empty if `whole` is 0.
+[[nodiscard]] inline std::optional<double> RatioOf(std::int64_t part, std::int64_t whole,
+                                                   double unit = 1) {
+  if (whole == 0) return std::nullopt;
+  return unit * static_cast<double>(part) / static_cast<double>(whole);
+}
+
 inline void KeepLeast(std::optional<double>& least, std::optional<double> offered) {
   if (offered && (!least || *offered < *least)) least = offered;
 }

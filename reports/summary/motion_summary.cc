@@ -18,10 +18,6 @@ Json OutcomeSummary(const CellRecord& cell, const MotionOutcome& outcome) {
   return json;
 }
 
-Json MeanOrNull(std::int64_t sum, std::int64_t count, double unit) {
-  return count > 0 ? Json(unit * static_cast<double>(sum) / static_cast<double>(count)) : Json();
-}
-
 void AddMonitorSummary(const ScenarioRecord& scenario, Json& json) {
   const MotionCounts& counts = scenario.counts;
   for (const auto& [name, member] : MotionCountNames()) {
@@ -29,10 +25,10 @@ void AddMonitorSummary(const ScenarioRecord& scenario, Json& json) {
     if (!key.ends_with("_ns") && !key.ends_with("_us")) json[name] = counts.*member;
   }
   json["least_warning_lead"] = scenario.least_warning_lead;
-  json["mean_warning_lead"] = MeanOrNull(counts.warning_lead_us, counts.timed_leads, 1e-6);
-  json["mean_cycle_time"] = MeanOrNull(counts.cycle_ns, counts.cycles, 1e-9);
+  json["mean_warning_lead"] = RatioOf(counts.warning_lead_us, counts.timed_leads, 1e-6);
+  json["mean_cycle_time"] = RatioOf(counts.cycle_ns, counts.cycles, 1e-9);
   json["worst_cycle_time"] = scenario.worst_cycle_time;
-  json["mean_replan_time"] = MeanOrNull(counts.replan_ns, counts.replans, 1e-9);
+  json["mean_replan_time"] = RatioOf(counts.replan_ns, counts.replans, 1e-9);
   json["worst_replan_time"] = scenario.worst_replan_time;
 }
 

@@ -63,11 +63,8 @@ void DominanceTally::Finish(Statistics& statistics) const {
   std::vector<bool> dominant(totals_.size());
   for (int pair = 0; pair < std::ssize(totals_) && samples_ > 0; ++pair) {
     for (const Envelope envelope : kEnvelopes) {
-      const auto share = [&](const PerEnvelope<std::int64_t>& counts) {
-        return static_cast<double>(counts[envelope]) / static_cast<double>(samples_);
-      };
-      const DominantPair entry{pair, envelope, share(totals_[pair].hazards),
-                               share(totals_[pair].alarms)};
+      const DominantPair entry{pair, envelope, ShareOf(totals_[pair].hazards[envelope], samples_),
+                               ShareOf(totals_[pair].alarms[envelope], samples_)};
       if (dominant[pair] || std::max(entry.hazard_share, entry.alarm_share) < kDominantShare)
         continue;
       dominant[pair] = true;

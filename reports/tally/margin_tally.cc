@@ -73,8 +73,8 @@ MarginCurve MarginTally::Curve(Envelope envelope, bool counts_masked) const {
     curve.misses.push_back(left_at(hazards_[envelope], step));
     if (counts_masked && !is_partly_older_)
       curve.masked_misses.push_back(left_at(every_pair_[envelope], step) - curve.misses.back());
-    const double far_share = static_cast<double>(Sum(std::span(far).first(step + 1))) /
-                             static_cast<double>(std::max<std::int64_t>(Sum(far), 1));
+    const double far_share =
+        ShareOf(Sum(std::span(far).first(step + 1)), std::max<std::int64_t>(Sum(far), 1));
     curve.false_alarms.push_back(
         Sum(std::span(clear_[envelope]).first(step + 1)) +
         std::llround(far_share * static_cast<double>(clear_[envelope].back())));

@@ -14,7 +14,7 @@ namespace {
 /// Too little coverage is too little evidence, so it never rejects a run.
 Criterion CoverageRow(const char* id, const char* requirement, std::string method,
                       std::int64_t covered, std::int64_t all, std::optional<double> limit) {
-  const double share = all == 0 ? 1 : static_cast<double>(covered) / static_cast<double>(all);
+  const double share = RatioOf(covered, all).value_or(1);
   Criterion row = AgainstLimit(
       {id, requirement, std::move(method), FormatShare, true, Result::kInconclusive}, share, limit);
   row.measured = fmt::format("{} of {}", FormatCount(covered), FormatCount(all));

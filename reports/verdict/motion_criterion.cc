@@ -14,11 +14,6 @@ namespace {
 constexpr double kAlwaysStopsShare = 0.99;
 constexpr std::int64_t kAlwaysStopsEvidence = 5;
 
-std::optional<double> RatioOf(std::int64_t part, std::int64_t whole, double unit = 1) {
-  if (whole == 0) return std::nullopt;
-  return unit * static_cast<double>(part) / static_cast<double>(whole);
-}
-
 std::string GeneratedScenarioLines(std::string_view name) {
   return fmt::format("[[scenario]]\nname = \"{}\"\nkind = \"generated\"\ncount = 1000", name);
 }
