@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/figures.h"
 #include "reports/record/motion_record.h"
 #include "reports/verdict/criterion_kind.h"
@@ -30,25 +28,20 @@ class CheckerMotionJudge {
     const std::int64_t undecided =
         scenario_.outcomes[kNominal].undecided + scenario_.outcomes[kWorstCase].undecided;
     if (undecided > 0) {
-      Doubt(row, "the oracle could not decide a contact." + StoryOf(MotionFault::kUndecided),
+      Doubt(row,
+            "the oracle could not decide a contact." + StoryOf(scenario_, MotionFault::kUndecided),
             "Unless it is a graze, raise the scenario's max_queries.");
     }
   }
 
  private:
-  [[nodiscard]] std::string StoryOf(MotionFault fault) const {
-    const auto witness = std::ranges::find(scenario_.witnesses, fault, &MotionWitness::fault);
-    if (witness == scenario_.witnesses.end()) return "";
-    return fmt::format(" In {}: {}", scenario_.WitnessId(*witness), witness->story);
-  }
-
   JudgedCriterion& Add(Requirement requirement, std::optional<double> measured,
                        std::optional<double> limit, MotionFault fault, std::string remedy) {
     requirement.id = fmt::format("MOTION-{}-{}", requirement.id, scenario_.name);
     requirement.text += fmt::format(", in {}", scenario_.name);
     Criterion row = AgainstLimit(std::move(requirement), measured, limit);
     Reason reason{fmt::format("{}: {}; it must be {}.{}", row.requirement, row.measured, row.limit,
-                              fault == MotionFault::kNoFault ? "" : StoryOf(fault)),
+                              fault == MotionFault::kNoFault ? "" : StoryOf(scenario_, fault)),
                   std::move(remedy)};
     return rows_.emplace_back(JudgedCriterion{std::move(row), std::move(reason)});
   }

@@ -55,19 +55,13 @@ class MotionJudge {
     return rows_.emplace_back(JudgedCriterion{std::move(row), std::move(reason)});
   }
 
-  /// Describes the first witness that passes the test.
-  template <class Test>
-  [[nodiscard]] std::string Example(Test test) const {
+  /// Describes the first witness with this fault.
+  [[nodiscard]] std::string ExampleOf(MotionFault fault) const {
     for (const ScenarioRecord& scenario : motion_.scenarios) {
-      const auto witness = std::ranges::find_if(scenario.witnesses, test);
-      if (TestsChecker(scenario) || witness == scenario.witnesses.end()) continue;
-      return fmt::format(" In {}: {}", scenario.WitnessId(*witness), witness->story);
+      if (TestsChecker(scenario)) continue;
+      if (std::string story = StoryOf(scenario, fault); !story.empty()) return story;
     }
     return {};
-  }
-
-  [[nodiscard]] std::string ExampleOf(MotionFault fault) const {
-    return Example([&](const MotionWitness& witness) { return witness.fault == fault; });
   }
 
   void Completeness() {
@@ -129,10 +123,7 @@ class MotionJudge {
                      : "Move the trajectory clear.");
     row.reason.problem =
         fmt::format("{} made contact ({}).", CountOf(all.contacts, "motion"), Label(envelope)) +
-        Example([&](const MotionWitness& witness) {
-          return envelope == kNominal ? witness.fault == MotionFault::kContact
-                                      : witness.fault == MotionFault::kWorstCaseContact;
-        });
+        ExampleOf(envelope == kNominal ? MotionFault::kContact : MotionFault::kWorstCaseContact);
     if (all.undecided > 0) {
       row.criterion.measured += fmt::format(", and {} undecided", FormatCount(all.undecided));
     }

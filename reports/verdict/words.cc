@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -65,6 +66,12 @@ std::string FailureInBrief(const Finding& finding) { return WithoutErrors(findin
 
 std::string MaskedLabel(bool counts_masked, std::int64_t count) {
   return counts_masked ? FormatCount(count) : "unknown";
+}
+
+std::string StoryOf(const ScenarioRecord& scenario, MotionFault fault) {
+  const auto witness = std::ranges::find(scenario.witnesses, fault, &MotionWitness::fault);
+  if (witness == scenario.witnesses.end()) return "";
+  return fmt::format(" In {}: {}", scenario.WitnessId(*witness), witness->story);
 }
 
 std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scenario) {

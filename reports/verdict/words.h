@@ -9,6 +9,7 @@
 
 namespace nearmiss {
 
+enum class MotionFault : std::uint8_t;
 struct ScenarioRecord;
 
 /// Nominal, and the worst case if a deflection was given.
@@ -34,6 +35,9 @@ struct ScenarioRecord;
 [[nodiscard]] std::string FailureInBrief(const Finding& finding);
 /// A count of masked misses, or "unknown" if the checker does not name all its pairs.
 [[nodiscard]] std::string MaskedLabel(bool counts_masked, std::int64_t count);
+/// " In reach:3: ...", of the first witness with this fault; empty if there is none.
+[[nodiscard]] std::string StoryOf(const ScenarioRecord& scenario, MotionFault fault);
+
 /// What is proven of the planner's step in a hunt for edges, and what limits that.
 [[nodiscard]] std::string ProvenStepInWords(const CellRecord& cell, const ScenarioRecord& scenario);
 /// "REJECTED: the runtime checker with ...".
