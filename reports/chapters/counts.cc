@@ -93,14 +93,11 @@ Table CountsTable(const PartRecord& record, const char* id, const char* subject)
 }
 
 Row CountsRow(const PartRecord& record, const Text& subject, const PerEnvelope<Counts>& counts) {
-  const auto misses = [](std::int64_t count) {
-    return count > 0 ? Alert(FormatCount(count)) : "0";
-  };
   Row row = {subject};
   for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const Counts& c = counts[envelope];
-    row.insert(row.end(), {misses(c.false_negatives),
-                           record.counts_masked ? misses(c.masked_misses) : "unknown",
+    row.insert(row.end(), {MissCount(c.false_negatives),
+                           record.counts_masked ? MissCount(c.masked_misses) : "unknown",
                            FormatCount(c.true_positives), FormatCount(c.false_positives),
                            FormatCount(c.true_negatives)});
   }
@@ -245,12 +242,9 @@ std::string BoundsSentence(const PartRecord& record) {
     return "No random samples were drawn, so there is no confidence bound.";
   }
   std::string text = fmt::format(
-      "With 95% confidence, from the random samples alone, {} is a miss with probability at most",
-      DrawnConfiguration(record.chain.get()));
-  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
-    text += fmt::format("{} {} ({})", envelope == kNominal ? "" : " and",
-                        MissBound(random[envelope]), Label(envelope));
-  }
+      "With 95% confidence, from the random samples alone, {} is a miss with probability at most "
+      "{}",
+      DrawnConfiguration(record.chain.get()), MissBounds(record));
   if (random[kNominal].Clear() > 0) {
     text += ", and the nominal false-positive rate is at most " + FalseAlarmBound(random[kNominal]);
   }

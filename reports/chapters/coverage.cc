@@ -33,11 +33,6 @@ const UntestedPair* SearchOf(const Diagnosis* diagnosis, int pair) {
   return &diagnosis->untested.at(pair);
 }
 
-bool IsProvenApart(const PartRecord& record, int pair) {
-  const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
-  return found != nullptr && found->clearance;
-}
-
 const char* Standing(const PartRecord& record, int pair) {
   if (IsProvenApart(record, pair)) return "proven apart";
   const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
@@ -296,6 +291,11 @@ Blocks NeverNearInBrief(const PartRecord& record, const SearchRecord& search) {
 }
 
 }  // namespace
+
+bool IsProvenApart(const PartRecord& record, int pair) {
+  const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
+  return found != nullptr && found->clearance;
+}
 
 Blocks CoverageChapter(const LoggedRun& run) {
   const PartRecord& record = run.record;

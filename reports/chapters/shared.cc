@@ -71,6 +71,8 @@ std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope) {
   return contacts;
 }
 
+Text MissCount(std::int64_t count) { return count > 0 ? Alert(FormatCount(count)) : "0"; }
+
 std::string ShareLabel(std::optional<double> share) { return share ? FormatShare(*share) : "-"; }
 
 std::string FormatLeastMargin(double margin) {
@@ -117,6 +119,13 @@ std::string ThreadsInWords(const Provenance& run) {
 
 std::string MissBound(const Counts& random) {
   return FormatProbability(ProbabilityUpperBound(random.false_negatives, random.Samples()));
+}
+
+std::string MissBounds(const PartRecord& record) {
+  return JoinedWith(" and ", AssessedEnvelopes(record.worst_case_assessed), [&](Envelope envelope) {
+    return fmt::format("{} ({})", MissBound(record.statistics.random_counts[envelope]),
+                       Label(envelope));
+  });
 }
 
 List JointValues(const CellRecord& cell, const std::vector<double>& q,

@@ -77,6 +77,8 @@ template <class Order, class Key>
 [[nodiscard]] std::vector<std::string> SaidOfParts(
     const LoggedRun& run, const std::function<std::vector<std::string>(const PartRecord&)>& say);
 [[nodiscard]] std::int64_t MotionsWithContact(const MotionRecord* motion, Envelope envelope);
+[[nodiscard]] Text MissCount(std::int64_t count);
+
 /// A dash if there is none.
 [[nodiscard]] std::string ShareLabel(std::optional<double> share);
 
@@ -94,6 +96,8 @@ template <class Order, class Key>
 [[nodiscard]] std::string ThreadsInWords(const Provenance& run);
 /// The Clopper-Pearson bound on the probability of a miss. It holds for random samples only.
 [[nodiscard]] std::string MissBound(const Counts& random);
+/// "3.0e-06 (nominal) and 4.7e-06 (worst case)".
+[[nodiscard]] std::string MissBounds(const PartRecord& record);
 [[nodiscard]] List JointValues(const CellRecord& cell, const std::vector<double>& q,
                                std::string (*format)(const JointRecord&,
                                                      double) = FormatJointValue);
@@ -102,7 +106,6 @@ template <class Order, class Key>
 
 // verdict.cc
 
-[[nodiscard]] Tone ToneOf(Verdict verdict);
 [[nodiscard]] Text VerdictBadge(Verdict verdict);
 /// What the verdict does not cover: the rest of an unfinished run, the worst case, waived findings.
 [[nodiscard]] std::vector<std::string> Caveats(const PartRecord& record);
@@ -126,6 +129,9 @@ template <class Order, class Key>
 /// From `[document]`, or the defaults.
 [[nodiscard]] Imprint ImprintOf(const RunRecord& run);
 [[nodiscard]] Text DigestText(const std::string& digest);
+
+// coverage.cc
+[[nodiscard]] bool IsProvenApart(const PartRecord& record, int pair);
 
 // parts.cc: a row for each phase, and a column for each checker.
 [[nodiscard]] Table PartMatrix(const LoggedRun& run, bool lists_criteria);

@@ -26,16 +26,13 @@ bool AnyVariedPart(const VariationRecord& record, bool (*holds)(const VariedPart
 }
 
 std::vector<Envelope> VariedEnvelopes(const VariationRecord& record) {
-  if (AnyVariedPart(record, [](const VariedPart& part) { return part.worst_case_assessed; }))
-    return {kNominal, kWorstCase};
-  return {kNominal};
+  return AssessedEnvelopes(
+      AnyVariedPart(record, [](const VariedPart& part) { return part.worst_case_assessed; }));
 }
 
 std::int64_t AllMisses(const Counts& counts) {
   return counts.false_negatives + counts.masked_misses;
 }
-
-Text MissCount(std::int64_t count) { return count > 0 ? Alert(FormatCount(count)) : "0"; }
 
 /// In the envelope that has more.
 std::int64_t SteeredMisses(const VariedPart& part) {
@@ -81,8 +78,7 @@ Table ValueTable(const VariationRecord& record, bool is_page) {
   for (std::size_t i = 0; i < record.values.size(); ++i) {
     const VariedValue& value = record.values[i];
     Row row = {record.best == i ? Strong(value.value) : value.value,
-               Badge(reports::ToneOf(value.verdict), NameOf(value.verdict)) +
-                   (record.best == i ? Strong(" best") : "")};
+               VerdictBadge(value.verdict) + (record.best == i ? Strong(" best") : "")};
     for (const VariedPart& part : value.parts) {
       if (has_parts) row.emplace_back(part.name);
       for (const Envelope envelope : envelopes)

@@ -4,7 +4,6 @@
 
 #include "reports/chapters/chapters.h"
 #include "reports/record/chain_record.h"
-#include "reports/record/diagnosis.h"
 #include "reports/record/motion_record.h"
 #include "reports/record/search_record.h"
 #include "reports/verdict/compliance.h"
@@ -14,6 +13,11 @@ namespace {
 
 constexpr std::size_t kReasonsOnFirstScreen = 6;
 constexpr std::size_t kReasonsBesideFixes = 4;
+
+Tone ToneOf(Verdict verdict) {
+  if (verdict == Verdict::kAccepted) return Tone::kGood;
+  return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
+}
 
 const char* NoWorstCase(const PartRecord& record) {
   return MotionEnvelopes(record.motion.get(), record.worst_case_assessed).size() > 1
@@ -36,10 +40,8 @@ std::vector<std::string> NeverNearCaveat(const PartRecord& record) {
   if (!record.search || record.statistics.samplers.empty()) return {};
   const std::vector<int> never = record.search->PairsNeverNear();
   if (never.empty()) return {};
-  const std::int64_t apart = std::ranges::count_if(never, [&](int pair) {
-    return record.diagnosis && record.diagnosis->untested.contains(pair) &&
-           record.diagnosis->untested.at(pair).clearance;
-  });
+  const std::int64_t apart =
+      std::ranges::count_if(never, [&](int pair) { return IsProvenApart(record, pair); });
   const std::int64_t far = record.search->PairsOutOfReach();
   return {fmt::format(
       "{} never came near, of {}, so the checker was not tested on {}; {} proven apart.{}",
@@ -185,15 +187,10 @@ Blocks ReasonsBesideFixes(const LoggedRun& run, const std::vector<Reason>& reaso
 std::vector<std::string> ConfidenceBounds(const PartRecord& record) {
   if (record.statistics.random_counts[kNominal].Samples() == 0)
     return {"No random samples were drawn, so there is no confidence bound."};
-  std::vector<std::string> bounds;
-  for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
-    bounds.push_back(fmt::format("{} ({})", MissBound(record.statistics.random_counts[envelope]),
-                                 Label(envelope)));
-  }
   return {fmt::format(
       "With 95% confidence, {} is a miss with probability at most {}.",
       record.chain ? DrawnConfiguration(record.chain.get()) : "a uniformly drawn configuration",
-      fmt::join(bounds, " and "))};
+      MissBounds(record))};
 }
 
 Block Acceptance(const LoggedRun& run) {
@@ -266,11 +263,6 @@ Blocks CoverFacts(const LoggedRun& run) {
 }
 
 }  // namespace
-
-Tone ToneOf(Verdict verdict) {
-  if (verdict == Verdict::kAccepted) return Tone::kGood;
-  return verdict == Verdict::kRejected ? Tone::kBad : Tone::kDoubt;
-}
 
 Text VerdictBadge(Verdict verdict) { return Badge(ToneOf(verdict), NameOf(verdict)); }
 
