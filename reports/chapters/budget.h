@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iterator>
+
 #include "reports/render/formats.h"
 
 // Bytes of a page that each list which grows with the cell may take. A list stops once it has
@@ -47,7 +49,7 @@ std::int64_t AddWithin(std::size_t bytes, Target& target, const Items& items, co
   for (std::size_t used = 0; item != items.end() && used < bytes; ++item) {
     used += AddMeasured(target, make(*item));
   }
-  return items.end() - item;
+  return std::distance(item, items.end());
 }
 
 }  // namespace nearmiss::reports

@@ -14,8 +14,7 @@ std::string LeadLabel(const std::optional<double>& lead) {
 Blocks AlarmResults(const CellRecord& cell, const ScenarioRecord& scenario,
                     const CheckerResults& results, const std::string& id) {
   Table table(id, "rrllr", {"motion", "contact at", "pair", "envelope", "alarm"});
-  for (const ContactAlarm& alarm : results.alarms) {
-    if (table.rows.size() == kMostAlarmsShown) break;
+  for (const ContactAlarm& alarm : First(kMostAlarmsShown, results.alarms)) {
     table.Add({FormatCount(alarm.motion), fmt::format("{:.3f} s", alarm.time),
                PairLabel(cell, alarm.pair), Label(alarm.envelope), LeadLabel(alarm.lead)});
   }

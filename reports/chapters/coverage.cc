@@ -207,12 +207,10 @@ Blocks PairTables(const PartRecord& record, const SearchRecord& search) {
     AddWithin(budget::kCoverage, table, pairs, row);
     if (!pairs.empty()) tables.emplace_back(FoldedTable(title, pairs.size(), table));
   };
-  std::vector<int> met;
-  std::vector<int> far;
-  for (int pair = 0; pair < std::ssize(search.pairs); ++pair) {
-    if (!search.pairs[pair].IsNeverNear()) met.push_back(pair);
-    if (search.pairs[pair].out_of_reach) far.push_back(pair);
-  }
+  std::vector<int> met = IndicesWhere(search.pairs.size(),
+                                      [&](int pair) { return !search.pairs[pair].IsNeverNear(); });
+  const std::vector<int> far =
+      IndicesWhere(search.pairs.size(), [&](int pair) { return search.pairs[pair].out_of_reach; });
   StableSort(met, {}, [&](int pair) { return search.pairs[pair].contact; });
   add("never-near", "Never brought near, the closest first", search.PairsNeverNear());
   add("brought-near", "In or near contact, the rarest first", met);
@@ -236,12 +234,11 @@ Blocks BranchTable(const PartRecord& record) {
   if (!record.chain || record.chain->signs.empty()) return {};
   const std::map<std::string, std::int64_t> samples =
       SamplesByBranch(*record.chain, record.search.get());
-  const std::vector<std::pair<std::string, std::int64_t>> rows(samples.begin(), samples.end());
   Table table("branches", "lr", {"Branch", "Samples"});
-  AddWithin(budget::kCoverage, table, rows, [](const auto& row) {
+  AddWithin(budget::kCoverage, table, samples, [](const auto& row) {
     return Row{row.first, FormatCount(row.second)};
   });
-  Folded folded = FoldedTable("Branches of the closed chain", rows.size(), table);
+  Folded folded = FoldedTable("Branches of the closed chain", samples.size(), table);
   folded.blocks.emplace_back(
       Note{fmt::format("The signs are, in order: {}.", fmt::join(record.chain->signs, "; "))});
   return {folded};

@@ -46,9 +46,9 @@ std::vector<PartFinding> GravestFirst(const LoggedRun& run) {
 /// The numbers of the fixes that each finding belongs to.
 using FixNumbers = std::map<const Finding*, std::vector<std::size_t>>;
 
-FixNumbers FixNumbersOf(const LoggedRun& run) {
+FixNumbers FixNumbersOf(const LoggedRun& run, const std::vector<PartFinding>& all) {
   FixNumbers numbers;
-  for (const PartFinding& one : GravestFirst(run)) numbers[one.finding];
+  for (const PartFinding& one : all) numbers[one.finding];
   for (std::size_t i = 0; i < run.fixes.size(); ++i) {
     for (const PartFinding& one : run.fixes[i].findings) numbers[one.finding].push_back(i + 1);
   }
@@ -315,7 +315,7 @@ Blocks FindingsChapter(const LoggedRun& run) {
   const std::vector<PartFinding> all = GravestFirst(run);
   if (all.empty() && std::ranges::all_of(run.Parts(), &PartRecord::HasOnlyScenarios))
     return {viewer};
-  const FixNumbers fixes = FixNumbersOf(run);
+  const FixNumbers fixes = FixNumbersOf(run, all);
   return {viewer, Only(kHtml, FindingsOnPage(run, all, fixes)),
           Only(kMarkdown, FindingsInMarkdown(run, all, fixes)),
           Only(kTerminal, FindingsInTerminal(run, all))};

@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "samplers/sampler_kind.h"
 
@@ -54,12 +55,11 @@ Blocks InspectFrames(const InspectedFrames& frames) {
 std::string ListShapes(const std::vector<DisplayShape>& shapes) {
   std::map<std::string, int> kinds;
   for (const DisplayShape& shape : shapes) ++kinds[shape.kind];
-  std::vector<std::string> counts;
-  counts.reserve(kinds.size());
-  for (const auto& [kind, count] : kinds) {
-    counts.push_back(CountOf(count, kind, kind == "box" || kind == "mesh" ? kind + "es" : ""));
-  }
-  return counts.empty() ? "none" : fmt::to_string(fmt::join(counts, ", "));
+  if (kinds.empty()) return "none";
+  return JoinedWith(", ", kinds, [](const auto& entry) {
+    const auto& [kind, count] = entry;
+    return CountOf(count, kind, kind == "box" || kind == "mesh" ? kind + "es" : "");
+  });
 }
 
 Blocks InspectBodies(const CellRecord& cell) {

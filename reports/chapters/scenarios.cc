@@ -42,7 +42,7 @@ Blocks FolderTables(const MotionRecord& motion) {
     });
     Table table(fmt::format("scenario-files-{}", blocks.size()), "llr",
                 {"file of " + scenario.name, "fault", "least clearance"});
-    for (const FileResult& one : std::span(files).first(std::min(files.size(), kMostShown))) {
+    for (const FileResult& one : First(kMostShown, files)) {
       table.Add({one.file, NameOf(one.fault),
                  one.least_clearance ? FormatLength(*one.least_clearance) : ""});
     }

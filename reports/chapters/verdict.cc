@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/transformed.h"
 #include "reports/chapters/chapters.h"
 #include "reports/record/chain_record.h"
 #include "reports/record/motion_record.h"
@@ -117,11 +118,8 @@ Tiles MainFigures(const LoggedRun& run) {
   const bool has_samples = !tiles.empty();
   AddMotionTiles(run, tiles);
   std::int64_t findings = 0;
-  bool counts_masked = true;
-  for (const PartRecord* part : run.Parts()) {
-    findings += std::ssize(part->findings);
-    counts_masked = counts_masked && part->counts_masked;
-  }
+  for (const PartRecord* part : run.Parts()) findings += std::ssize(part->findings);
+  const bool counts_masked = std::ranges::all_of(run.Parts(), &PartRecord::counts_masked);
   // Findings come from samples alone, so a 0 would mislead beside any other fault.
   if (findings > 0 || (has_samples && VerdictOf(run.whole) == Verdict::kAccepted)) {
     tiles.push_back({"Findings", FormatCount(findings),
@@ -331,9 +329,7 @@ Blocks ReasonsChapter(const LoggedRun& run) {
   for (const Reason& reason : reasons) all.items.push_back(ReasonItem(reason));
   List with_waivers = Shortened(all, "the report");
   const auto waivers = [](const PartRecord& part) {
-    std::vector<std::string> sentences(part.assessment.waivers.size());
-    std::ranges::transform(part.assessment.waivers, sentences.begin(), WaiverSentence);
-    return sentences;
+    return Transformed(part.assessment.waivers, WaiverSentence);
   };
   for (const std::string& waiver : SaidOfParts(run, waivers))
     with_waivers.items.push_back({waiver});

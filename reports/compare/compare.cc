@@ -7,6 +7,7 @@
 
 #include "base/figures.h"
 #include "base/stable_sort.h"
+#include "base/transformed.h"
 #include "reports/compare/motion_changes.h"
 #include "reports/compare/shared_samples.h"
 #include "reports/compare/weakenings.h"
@@ -377,9 +378,8 @@ class Comparer {
       MarkSignificant(tests, rises);
       MarkSignificant(alarms, rises);
     }
-    std::vector<RateTest> risen;
-    std::ranges::copy_if(tests, std::back_inserter(risen),
-                         [](const RateTest& t) { return t.significant && t.rose; });
+    const std::vector<RateTest> risen =
+        Filtered(tests, [](const RateTest& t) { return t.significant && t.rose; });
     if (!risen.empty()) {
       const RateTest& clearest = *std::ranges::min_element(risen, {}, &RateTest::p);
       Regress(fmt::format("{} rose by more than chance; most clearly, that of {} (p = {}).",

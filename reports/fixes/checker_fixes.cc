@@ -73,8 +73,8 @@ void TellPatterns(const CellRecord& cell, const std::vector<Clue>& clues, Fix& f
 Fix ScopeFix(const PartRecord& part, const FaultScope& scope, const std::vector<int>& findings) {
   std::vector<Clue> clues;
   if (part.diagnosis) {
-    std::ranges::copy_if(part.diagnosis->clues, std::back_inserter(clues),
-                         [&](const Clue& clue) { return scope.pairs.contains(clue.pair); });
+    clues = Filtered(part.diagnosis->clues,
+                     [&](const Clue& clue) { return scope.pairs.contains(clue.pair); });
   }
   const bool is_code = part.findings[findings.front()].cause == Cause::kChecker;
   Fix fix = FixOfAll(part.findings, is_code ? "fix_code" : "review_checker", findings);

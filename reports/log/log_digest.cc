@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/supervision.h"
+#include "base/transformed.h"
 
 namespace nearmiss {
 namespace {
@@ -71,14 +72,9 @@ std::string EditOf(const Hdf5File& file, const std::string& name, const std::str
 
 std::string SealLog(Hdf5File& file) {
   Entries entries;
-  std::vector<std::string> names;
-  std::vector<std::string> hashes;
-  for (const std::string& name : EntryNames(file)) {
-    names.push_back(name);
-    entries[name] = hashes.emplace_back(HashOfEntry(file, name));
-  }
-  file.WriteTexts(kEntryNames, names);
-  file.WriteTexts(kEntryHashes, hashes);
+  for (const std::string& name : EntryNames(file)) entries[name] = HashOfEntry(file, name);
+  file.WriteTexts(kEntryNames, KeysOf(entries));
+  file.WriteTexts(kEntryHashes, Transformed(entries, &Entries::value_type::second));
   std::string digest = DigestOf(entries);
   file.SetAttribute(kDigestAttribute, digest);
   return digest;

@@ -1,7 +1,5 @@
 #include "reports/record/variation_record.h"
 
-#include <numeric>
-
 #include "base/stable_sort.h"
 
 namespace nearmiss {
@@ -19,13 +17,12 @@ std::optional<double> VariedValue::FalseAlarmRate(Envelope envelope) const {
 }
 
 std::vector<std::size_t> RankByFalseAlarms(const std::vector<VariedValue>& values) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  StableSort(order, {}, [&](std::size_t i) {
+  const auto rates = [&](std::size_t i) {
     return std::pair(values[i].FalseAlarmRate(kNominal).value_or(kInfinity),
                      values[i].FalseAlarmRate(kWorstCase).value_or(kInfinity));
-  });
-  return order;
+  };
+  return StableOrder(values.size(),
+                     [&](std::size_t a, std::size_t b) { return rates(a) < rates(b); });
 }
 
 }  // namespace nearmiss

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/figures.h"
+#include "base/transformed.h"
 #include "samplers/sampler_kind.h"
 
 namespace nearmiss {
@@ -47,10 +48,9 @@ void WarnOfOtherPairs(PartRecord& record) {
     return fmt::format("{} and {} in {}", record.cell.bodies[bodies[0]].name,
                        record.cell.bodies[bodies[1]].name, CountOf(samples, "sample"));
   };
-  std::vector<std::string> strays;
-  strays.reserve(record.statistics.stray_alarms.size());
-  for (const auto& [bodies, samples] : record.statistics.stray_alarms)
-    strays.push_back(label(bodies, samples));
+  const auto strays = Transformed(record.statistics.stray_alarms, [&](const auto& stray) {
+    return label(stray.first, stray.second);
+  });
   if (!strays.empty()) {
     record.warnings.push_back(
         fmt::format("the checker alarms on bodies that are allowed to touch, or rigidly joined: {}",
