@@ -206,12 +206,7 @@ void WriteJointCoverage(const SearchRecord& search, Hdf5File& file) {
   file.Write("/search/joint_bins/samples", counts);
 
   if (search.joint_pairs.empty()) return;
-  std::size_t side = 0;
-  joints.clear();
-  for (const JointGrid& grid : search.joint_pairs) {
-    side = std::max({side, grid.rows.size(), static_cast<std::size_t>(grid.columns)});
-    joints.insert(joints.end(), grid.joints.begin(), grid.joints.end());
-  }
+  const std::size_t side = search.GridSide();
   std::vector<std::uint8_t> visited;
   for (const JointGrid& grid : search.joint_pairs) {
     for (std::size_t bin = 0; bin < side * side; ++bin) {
@@ -219,7 +214,7 @@ void WriteJointCoverage(const SearchRecord& search, Hdf5File& file) {
                                                       : 0);
     }
   }
-  file.Write("/search/joint_pairs/joints", joints, {2});
+  file.Write("/search/joint_pairs/joints", Flattened(search.joint_pairs, &JointGrid::joints), {2});
   file.Write("/search/joint_pairs/visited", visited, {side * side});
 }
 

@@ -46,7 +46,7 @@ Diagnosis& Diagnosis::operator+=(const Diagnosis& more) {
   }
   for (const auto& [pair, found] : more.untested) {
     // A time limit may have given one of the two a shorter search.
-    if (UntestedPair& kept = untested[pair]; !kept.clearance && kept.q.empty()) kept = found;
+    if (UntestedPair& kept = untested[pair]; !kept.IsDecided()) kept = found;
   }
   return *this;
 }

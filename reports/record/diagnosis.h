@@ -38,6 +38,8 @@ struct Clue {
 struct UntestedPair {
   std::optional<double> clearance;  ///< If it is proven apart: its distance is always above this.
   std::vector<double> q;            ///< A hazard, if one was found.
+
+  [[nodiscard]] bool IsDecided() const { return clearance || !q.empty(); }
 };
 
 /// "apart", "can touch" or "undecided".

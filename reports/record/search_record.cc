@@ -32,6 +32,13 @@ const JointGrid* SearchRecord::WorstJointPair() const {
                              : &*std::ranges::min_element(joint_pairs, {}, &JointGrid::Share);
 }
 
+std::size_t SearchRecord::GridSide() const {
+  std::size_t side = 1;
+  for (const JointGrid& grid : joint_pairs)
+    side = std::max({side, grid.rows.size(), static_cast<std::size_t>(grid.columns)});
+  return side;
+}
+
 std::vector<int> SearchRecord::PairsNeverNear() const {
   std::vector<int> never = IndicesWhere(pairs.size(), [&](int pair) {
     return pairs[pair].IsNeverNear() && !pairs[pair].out_of_reach;

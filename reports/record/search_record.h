@@ -126,6 +126,9 @@ struct SearchRecord {
   /// The least covered; the first of equals. Null if there is none.
   [[nodiscard]] const JointBins* WorstJoint() const;
   [[nodiscard]] const JointGrid* WorstJointPair() const;
+  /// The most bins along a side of any of `joint_pairs`; at least 1.
+  [[nodiscard]] std::size_t GridSide() const;
+
   /// Those with no sample in or near contact, unless they are out of reach; the closest first.
   [[nodiscard]] std::vector<int> PairsNeverNear() const;
   [[nodiscard]] std::int64_t PairsOutOfReach() const;

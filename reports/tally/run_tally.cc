@@ -16,8 +16,8 @@
 #include "reports/tally/search_tally.h"
 #include "reports/tally/tally.h"
 #include "reports/verdict/assessment.h"
+#include "reports/verdict/criterion_kind.h"
 #include "reports/verdict/words.h"
-#include "samplers/sampler_kind.h"
 
 namespace nearmiss {
 
@@ -80,14 +80,11 @@ std::string SweepFrom(const CellRecord& cell, const std::string& name,
 /// An open assumption for each excluded pair that was a hazard in no sample, and that a search
 /// found to be one, since no criterion counts such a miss. Another stands for the excluded pairs
 /// among those whose search the time limit cut. Lists alone make no claim on other poses.
-Assumptions FalseExclusions(const CellRecord& cell, const std::vector<SamplerRecord>& samplers,
+Assumptions FalseExclusions(const CellRecord& cell, const Statistics& statistics,
                             const std::map<int, UntestedPair>& untested,
                             const std::set<int>& cut_short) {
   Assumptions doubts;
-  const auto is_list = [](const SamplerRecord& one) -> bool {
-    return TraitsOfSampler(one.kind).is_list;
-  };
-  if (std::ranges::all_of(samplers, is_list)) return doubts;
+  if (HasOnlyLists(statistics)) return doubts;
   for (const auto& [pair, found] : untested) {
     if (found.q.empty() || !cell.pairs[pair].excluded) continue;
     const auto [a, b] = cell.BodyNames(pair);
@@ -263,12 +260,9 @@ std::vector<int> RunTally::BeginSearchOfExclusions(int part) {
 
 std::vector<int> RunTally::PairsToSearch(int part) const {
   const std::map<int, UntestedPair>& searched = parts_[part]->tally.diagnosis().untested;
-  std::vector<int> pairs;
-  std::ranges::copy_if(parts_[part]->UntestedPairs(), std::back_inserter(pairs), [&](int pair) {
-    return !searched.contains(pair) ||
-           (!searched.at(pair).clearance && searched.at(pair).q.empty());
+  return Filtered(parts_[part]->UntestedPairs(), [&](int pair) {
+    return !searched.contains(pair) || !searched.at(pair).IsDecided();
   });
-  return pairs;
 }
 
 void RunTally::AddSearchedPairs(int part, const std::map<int, UntestedPair>& results) {
@@ -333,10 +327,10 @@ RunRecord RunTally::Close(const Ending& ending) {
                                         "Go on with --resume.", "", Stake::kRun));
     }
     if (!lacks_exclusions || !record.complete) unsearched.clear();
-    std::ranges::move(FalseExclusions(record.cell, record.statistics.samplers,
-                                      record.diagnosis->untested, unsearched),
-                      std::back_inserter(record.assumptions));
-    record.waivable = part.tally.waivable();
+    std::ranges::move(
+        FalseExclusions(record.cell, record.statistics, record.diagnosis->untested, unsearched),
+        std::back_inserter(record.assumptions));
+    record.waivable = part.tally.findings().waivable();
     Conclude(run.parts.emplace_back(record));
   }
   return run;

@@ -102,10 +102,7 @@ void SearchTally::Add(const JudgedUnit& unit) {
 }
 
 void SearchTally::AddJoints(const JudgedUnit& unit) {
-  std::size_t side = 1;
-  for (const JointGrid& grid : search_.joint_pairs) {
-    side = std::max({side, grid.rows.size(), static_cast<std::size_t>(grid.columns)});
-  }
+  const std::size_t side = search_.GridSide();
   const std::size_t samples = unit.size();
   std::vector<std::uint8_t> coarse(unit.joints * samples);  // Joint by joint.
   for (std::size_t j = 0; j < unit.joints; ++j) {

@@ -26,7 +26,6 @@ class Tally {
   /// Completes the record's statistics and findings. Call it once.
   void Finish();
 
-  [[nodiscard]] const WaivableCounts& waivable() const { return findings_.waivable(); }
   [[nodiscard]] FindingTally& findings() { return findings_; }
   [[nodiscard]] Diagnosis& diagnosis() { return diagnosis_; }
 
