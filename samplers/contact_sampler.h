@@ -19,12 +19,11 @@ class ContactSampler : public CountedSampler {
         cell_(context.cell),
         landmark_cache_(cell_),
         schedule_(context, pairs, units()),
-        flexes_(HasDeflection(cell_)),
-        seed_(context.seed),
-        index_(context.index) {}
+        context_(context),
+        flexes_(HasDeflection(cell_)) {}
 
   [[nodiscard]] RandomStream StreamOf(std::uint64_t item) const {
-    return {seed_, static_cast<std::uint64_t>(index_), item};
+    return {context_.seed, static_cast<std::uint64_t>(context_.index), item};
   }
   /// Each in turn, where they differ.
   [[nodiscard]] Envelope EnvelopeOf(std::int64_t turn) const {
@@ -34,11 +33,10 @@ class ContactSampler : public CountedSampler {
   const Cell& cell_;
   LandmarkCache landmark_cache_;
   PairSchedule schedule_;
+  SamplerContext context_;
 
  private:
   bool flexes_;
-  std::uint64_t seed_;
-  int index_;
 };
 
 /// Takes both sides, the clear one first, as a moving arm would meet them. Returns whether the

@@ -317,13 +317,11 @@ class Hunter {
 class Hunt final : public ContactSampler {
  public:
   Hunt(const HuntSettings& settings, const SamplerContext& context)
-      : ContactSampler(settings.count, settings.pairs, context),
-        near_(context.near),
-        only_(settings.only) {}
+      : ContactSampler(settings.count, settings.pairs, context), only_(settings.only) {}
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     const auto queries = static_cast<double>(ShareOf(unit));
-    Hunter hunter(cell_, landmark_cache_, sink, ShareOf(unit), near_, StreamOf(unit));
+    Hunter hunter(cell_, landmark_cache_, sink, ShareOf(unit), context_.near, StreamOf(unit));
     PairRounds rounds(schedule_.PairsOf(unit), ShareOf(unit));
     const auto try_contacts_until = [&](double left) {
       while (!rounds.empty() && hunter.Has(left)) {
@@ -339,7 +337,6 @@ class Hunt final : public ContactSampler {
   }
 
  private:
-  double near_;
   std::optional<Envelope> only_;
 };
 

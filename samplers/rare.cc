@@ -11,7 +11,7 @@ namespace {
 struct RareSettings {
   std::int64_t count = 400'000;  ///< Oracle queries.
   int particles = 250;
-  bool worst_case = false;
+  Envelope envelope = kNominal;
   int pair = kNone;  ///< kNone for a miss of any pair.
 };
 
@@ -29,18 +29,16 @@ class Rare final : public CountedSampler {
   Rare(const RareSettings& settings, std::int64_t share, const SamplerContext& context)
       : CountedSampler(settings.count / share * share, share),
         settings_(settings),
-        envelope_(settings.worst_case ? kWorstCase : kNominal),
         cell_(context.cell),
-        seed_(context.seed),
-        index_(context.index) {}
+        context_(context) {}
 
   [[nodiscard]] std::optional<EstimatedMisses> estimates() const override {
-    return EstimatedMisses{envelope_, settings_.pair};
+    return EstimatedMisses{settings_.envelope, settings_.pair};
   }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     Probe& probe = ProbeOf(sink);
-    RandomStream random(seed_, index_, unit);
+    RandomStream random(context_.seed, context_.index, unit);
     CheckerAnswers answers;
     // On a closed chain a particle is a start, and stands for the pose that closing it leads to. So
     // the estimate is for the distribution of the random samples.
@@ -62,7 +60,7 @@ class Rare final : public CountedSampler {
       if (closed.empty()) return scores;
       probe.checker().Check(batch, settings_.pair == kNone ? kInfinity : 0, answers);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        scores[closed[i]] = Score(batch[i], answers.at(i, envelope_), probe);
+        scores[closed[i]] = Score(batch[i], answers.at(i, settings_.envelope), probe);
       }
       return scores;
     };
@@ -81,14 +79,14 @@ class Rare final : public CountedSampler {
     Reading truth;
     Reading model = answer;
     if (settings_.pair == kNone) {
-      truth = probe.Nearest(q, envelope_);
+      truth = probe.Nearest(q, settings_.envelope);
     } else {
       const PairTruth measured = probe.Measure(q, settings_.pair);
-      truth = {measured.hazard[envelope_],
-               measured.distance - (settings_.worst_case ? measured.deflection : 0),
+      truth = {measured.hazard[settings_.envelope],
+               measured.distance - (settings_.envelope == kWorstCase ? measured.deflection : 0),
                settings_.pair};
       model.pair = settings_.pair;
-      model.distance = probe.checker().PairDistance(q, settings_.pair)[envelope_];
+      model.distance = probe.checker().PairDistance(q, settings_.pair)[settings_.envelope];
     }
     if (truth.raised && !answer.raised) return 0;
     if (truth.pair == kNone) return kInfinity;
@@ -101,17 +99,16 @@ class Rare final : public CountedSampler {
   }
 
   RareSettings settings_;
-  Envelope envelope_;
   const Cell& cell_;
-  std::uint64_t seed_;
-  int index_;
+  SamplerContext context_;
 };
 
 SamplerFactory ReadRare(const Setting& table, const Cell& cell) {
   auto rare = ReadCounted<RareSettings>(table, {"particles", "envelope", "bodies"});
   rare.particles =
       static_cast<int>(table.Or("particles", std::int64_t{rare.particles}).Count(20, 100'000));
-  rare.worst_case = table.Or("envelope", "nominal").Choice({"nominal", "worst_case"}) != "nominal";
+  if (table.Or("envelope", "nominal").Choice({"nominal", "worst_case"}) != "nominal")
+    rare.envelope = kWorstCase;
   if (const auto bodies = table.Find("bodies")) {
     const std::vector<int> pairs = ReadPairPattern(*bodies, cell);
     if (pairs.size() > 1) bodies->Expected("one pair; leave it out to estimate for all pairs");

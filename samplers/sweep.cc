@@ -79,8 +79,7 @@ class Sweep final : public Sampler {
   Sweep(const SweepSettings& settings, const SamplerContext& context)
       : settings_(settings),
         cell_(context.cell),
-        seed_(context.seed),
-        index_(context.index),
+        context_(context),
         flexes_(HasDeflection(cell_)),
         is_in_chain_(ChainJoints(cell_)) {
     for (const Joint& joint : cell_.joints) {
@@ -103,7 +102,7 @@ class Sweep final : public Sampler {
   void Generate(std::int64_t unit, SampleSink& sink) const override {
     Pose base = Base(unit / units_per_base_, sink);
     if (!CloseChain(cell_, base)) {
-      RandomStream random(seed_, index_, unit / units_per_base_);
+      RandomStream random(context_.seed, context_.index, unit / units_per_base_);
       DrawOnChain(cell_, random, base);
     }
     std::int64_t first = unit % units_per_base_ * kStepsPerUnit;
@@ -123,7 +122,7 @@ class Sweep final : public Sampler {
     const auto named = std::ssize(cell_.poses);
     if (number < named) return cell_.poses[number].q;
     if (number == named) return ZeroPose(cell_);
-    RandomStream random(seed_, index_, number);
+    RandomStream random(context_.seed, context_.index, number);
     Pose q;
     const std::int64_t turn = (number - named - 1) % 3;
     if (turn == 0) {
@@ -217,8 +216,7 @@ class Sweep final : public Sampler {
 
   SweepSettings settings_;
   const Cell& cell_;
-  std::uint64_t seed_;
-  int index_;
+  SamplerContext context_;
   bool flexes_;
   std::vector<bool> is_in_chain_;
   std::vector<Stops> stops_;

@@ -49,8 +49,7 @@ class Task final : public CountedSampler {
       : CountedSampler(settings.count, kHeldPosesPerUnit),
         settings_(settings),
         cell_(context.cell),
-        seed_(context.seed),
-        index_(context.index),
+        context_(context),
         is_drawn_(cell_.joints.size()) {
     const bool is_free_payload = std::ranges::any_of(cell_.bodies, [&](const Body& body) {
       return body.link == settings.frame && body.robot == kNone;
@@ -70,7 +69,7 @@ class Task final : public CountedSampler {
   }
 
   void Generate(std::int64_t unit, SampleSink& sink) const override {
-    RandomStream random(seed_, index_, unit);
+    RandomStream random(context_.seed, context_.index, unit);
     Steering steering(cell_);
     steering.Lock(is_drawn_);
     JointValues q;
@@ -129,8 +128,7 @@ class Task final : public CountedSampler {
 
   TaskSettings settings_;
   const Cell& cell_;
-  std::uint64_t seed_;
-  int index_;
+  SamplerContext context_;
   std::vector<bool> is_drawn_;  // A free payload goes where it is drawn, and the arms follow.
   std::vector<Group> groups_;
 };
