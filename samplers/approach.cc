@@ -38,9 +38,9 @@ Approach::Approach(const Cell& cell, const LandmarkCache& landmark_cache, Probe&
       widest_clear_(resolution.value_or(kCoarseGap)),
       steering_(cell) {}
 
-double Approach::ScaleOf(int pair) const {
-  return std::min(landmark_cache_.Of(cell_.pairs[pair].a).size,
-                  landmark_cache_.Of(cell_.pairs[pair].b).size);
+std::array<double, 2> Approach::SizesOf(int pair) const {
+  return {landmark_cache_.Of(cell_.pairs[pair].a).size,
+          landmark_cache_.Of(cell_.pairs[pair].b).size};
 }
 
 Aim Approach::PickAim(int pair, RandomStream& random) const {
@@ -63,9 +63,7 @@ PreContact Approach::Plan(int pair, const Aim& aim, JointValues start,
   pre_contact.away_B = aim.b.n_B;
   Goal& goal = pre_contact.goal.emplace(Above(pair, aim, pre_contact.standoff));
   goal.n_B.reset();
-  goal.lever =
-      std::clamp(std::max(landmark_cache_.Of(bodies.a).size, landmark_cache_.Of(bodies.b).size),
-                 0.0, 10 * ScaleOf(pair));
+  goal.lever = std::clamp(std::ranges::max(SizesOf(pair)), 0.0, 10 * ScaleOf(pair));
   const double tolerance = kStandoffShare * ScaleOf(pair) / 4;
   if (aim.alignment != Aim::Alignment::kAny) goal.directions = {{-aim.a.n_B, aim.b.n_B}};
   double left = steering_.Solve({&goal, 1}, pre_contact.q, tolerance, kPlanningSteps);
@@ -152,8 +150,7 @@ std::optional<ContactBracket> Approach::Close(const PreContact& pre_contact, Pai
     if (gap <= 0) overlap = ContactBracket{{}, q};
 
     // Sliding by s across a body of radius r widens a gap g by s² / 2 (r + g), which this mimics.
-    const double radii =
-        landmark_cache_.Of(cell_.pairs[pair].a).size + landmark_cache_.Of(cell_.pairs[pair].b).size;
+    const double radii = SizesOf(pair)[0] + SizesOf(pair)[1];
     if (gap > kStandoffShare * radii) goal.lateral_weight = std::sqrt(gap / (gap + 4 * radii));
     JointValues next = q;
     const double left = steering_.Solve({&goal, 1}, next, resolution_ / 100, kClosingSteps);

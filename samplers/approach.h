@@ -55,8 +55,10 @@ class Approach {
   /// Whether enough queries are left for another approach, which then spends at least one query.
   [[nodiscard]] bool CanGoOn() const { return queries_left() > kKeptQueries; }
   [[nodiscard]] Steering& steering() { return steering_; }
+  /// Of the pair's two bodies.
+  [[nodiscard]] std::array<double, 2> SizesOf(int pair) const;
   /// The smaller body's size.
-  [[nodiscard]] double ScaleOf(int pair) const;
+  [[nodiscard]] double ScaleOf(int pair) const { return std::ranges::min(SizesOf(pair)); }
 
   /// Between a landmark of each body.
   [[nodiscard]] Aim PickAim(int pair, RandomStream& random) const;

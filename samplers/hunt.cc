@@ -42,8 +42,7 @@ struct ScoredContact {
 /// A (1+1) evolution strategy over aims: it moves or tilts one point, and adapts its stride.
 class AimMutator {
  public:
-  AimMutator(double size_a, double size_b, RandomStream& random)
-      : sizes_{size_a, size_b}, random_(random) {}
+  AimMutator(std::array<double, 2> sizes, RandomStream& random) : sizes_(sizes), random_(random) {}
 
   [[nodiscard]] Aim From(Aim aim) {
     if (!repeats_) {
@@ -147,7 +146,7 @@ class Hunter {
     const ScoredContact& contact = loosest_[envelope];
     if (contact.pair == kNone) return;
     const double until = static_cast<double>(approach_.queries_left()) - queries;
-    AimMutator mutator = MutatorFor(contact.pair);
+    AimMutator mutator(approach_.SizesOf(contact.pair), random_);
     Aim aim = contact.bracket.aim;
     JointValues best = contact.bracket.clear;
     std::optional<double> distance;
@@ -259,13 +258,8 @@ class Hunter {
     return -edge.quiet;
   }
 
-  [[nodiscard]] AimMutator MutatorFor(int pair) {
-    return {landmark_cache_.Of(cell_.pairs[pair].a).size,
-            landmark_cache_.Of(cell_.pairs[pair].b).size, random_};
-  }
-
   void Slide(ScoredContact& contact, double until) {
-    AimMutator mutator = MutatorFor(contact.pair);
+    AimMutator mutator(approach_.SizesOf(contact.pair), random_);
     contact.shortfall = ShortfallAt(contact, kEdgeRefinements);
     while (Has(until)) {
       std::optional<ContactBracket> bracket = approach_.Follow(
