@@ -1,6 +1,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/transformed.h"
 #include "samplers/closed_chain.h"
 #include "samplers/contact_sampler.h"
 
@@ -78,23 +79,15 @@ class PairwiseArray {
   int prime_;
 };
 
-std::vector<int> CountStops(const std::vector<Joint>& joints) {
-  std::vector<int> counts(joints.size());
-  std::ranges::transform(joints, counts.begin(), [](const Joint& joint) {
-    return static_cast<int>(StopsOf(joint).size());
-  });
-  return counts;
-}
-
 class Corners final : public ContactSampler {
  public:
   Corners(const CornersSettings& settings, const SamplerContext& context)
       : ContactSampler(settings.count, {}, context),
         intervals_(settings.intervals),
-        stops_(cell_.joints.size()),
-        stop_array_(CountStops(cell_.joints)),
+        stops_(Transformed(cell_.joints, StopsOf)),
+        stop_array_(
+            Transformed(stops_, [](const JointValues& stops) -> int { return stops.size(); })),
         interval_array_(std::vector(cell_.joints.size(), intervals_)) {
-    std::ranges::transform(cell_.joints, stops_.begin(), StopsOf);
     const std::int64_t units_needed = std::max((stop_array_.rows() - 1) / kStopRows + 1,
                                                (interval_array_.rows() - 1) / kIntervalRows + 1);
     if (settings.count < units_needed * kQueriesPerUnit) {

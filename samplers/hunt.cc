@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/stable_sort.h"
+#include "base/transformed.h"
 #include "model/io/cell_names.h"
 #include "model/settings/search_settings.h"
 #include "samplers/alarm_edge.h"
@@ -127,9 +128,8 @@ class Hunter {
 
   /// Slides the most promising contacts towards a greater shortfall.
   void Deepen(double queries) {
-    std::vector<ScoredContact> contacts;
-    contacts.reserve(contacts_.size());
-    for (auto& [key, contact] : contacts_) contacts.push_back(std::move(contact));
+    std::vector<ScoredContact> contacts =
+        Transformed(contacts_, [](auto& entry) { return std::move(entry.second); });
     random_.Shuffle(contacts);  // Every miss gets a turn, however shallow.
     StableSort(contacts, {}, [](const ScoredContact& l) { return -std::min(l.shortfall, 0.0); });
     const std::size_t misses =

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/input_error.h"
+#include "base/transformed.h"
 #include "model/io/cell_names.h"
 #include "samplers/closed_chain.h"
 #include "samplers/counted_sampler.h"
@@ -34,9 +35,7 @@ class Arm {
  public:
   Arm(const Cell& cell, int tool) : cell_(&cell), tool_(tool) {
     const std::vector<bool> moves = JointsBetween(cell, tool, 0);
-    for (int j = 0; j < std::ssize(moves); ++j) {
-      if (moves[j]) joints_.push_back(j);
-    }
+    joints_ = IndicesWhere(moves.size(), [&](int j) { return moves[j]; });
     double offsets = 0;
     for (int link = tool; link != 0; link = cell.links[link].parent) {
       if (cell.links[link].motion != Motion::kFixed) length_ = offsets;

@@ -4,6 +4,7 @@
 #include "base/figures.h"
 #include "base/parallel.h"
 #include "base/supervision.h"
+#include "base/transformed.h"
 #include "harness/judge/bearing.h"
 #include "harness/judge/prepared_cell.h"
 #include "model/io/node.h"
@@ -239,22 +240,18 @@ class AllowanceGauge {
   }
 
   [[nodiscard]] Assumption Fails(Envelope envelope, Pose q) const {
-    std::vector<std::string> values;
-    for (const int index : bearing_.joints()) {
+    const std::string values = JoinedWith(", ", bearing_.joints(), [&](int index) {
       const Joint& joint = cell_.joints[index];
-      values.push_back(
-          fmt::format("{} = {}", joint.name,
-                      joint.motion == Motion::kSlides
-                          ? FormatLength(q[index])
-                          : fmt::format("{:.1f} deg", q[index] * 180 / std::numbers::pi)));
-    }
+      if (joint.motion == Motion::kSlides) return joint.name + " = " + FormatLength(q[index]);
+      return fmt::format("{} = {:.1f} deg", joint.name, q[index] * 180 / std::numbers::pi);
+    });
     Assumption open = Doubt(
         fmt::format(
             "{} are taken to touch by design, so they were not judged. But they {} away "
             "from where they are joined{}{}.",
             Bodies(),
             envelope == kNominal ? "hit each other" : "come within their clearance and deflection",
-            values.empty() ? "" : ", at ", fmt::join(values, ", ")),
+            values.empty() ? "" : ", at ", values),
         Stake::kRunAndProof);
     open.q = std::move(q);
     return open;

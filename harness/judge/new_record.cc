@@ -1,7 +1,6 @@
 #include "harness/judge/new_record.h"
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
 #include <fmt/format.h>
 #include <hwy/targets.h>
 #include <sys/utsname.h>

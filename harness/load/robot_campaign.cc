@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/quoting.h"
+#include "base/transformed.h"
 #include "model/io/node.h"
 #include "model/io/other_formats.h"
 #include "model/io/robot/related_files.h"
@@ -37,14 +38,13 @@ std::string XacroArgumentsLine(const RobotArguments& files) {
     values[word.substr(0, split)] = word.substr(split + 2);
   }
   if (values.empty()) return "";
-  std::vector<std::string> entries;
-  entries.reserve(values.size());
-  for (const auto& [name, value] : values) {
+  const std::string entries = JoinedWith(", ", values, [](const auto& entry) {
+    const auto& [name, value] = entry;
     const bool is_bare = std::ranges::all_of(
         name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
-    entries.push_back(fmt::format("{} = {}", is_bare ? name : TomlQuoted(name), TomlQuoted(value)));
-  }
-  return fmt::format("xacro_args = {{ {} }}\n", fmt::join(entries, ", "));
+    return (is_bare ? name : TomlQuoted(name)) + " = " + TomlQuoted(value);
+  });
+  return fmt::format("xacro_args = {{ {} }}\n", entries);
 }
 
 CampaignParts ReadRobotCampaign(const RobotArguments& files, const CampaignChanges& changes) {

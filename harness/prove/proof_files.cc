@@ -31,8 +31,7 @@ std::string WitnessTable(const RunRecord& run) {
   std::string rows;
   std::set<std::vector<double>> listed;
   for (const PartRecord& part : run.parts) {
-    const std::vector<std::string> names = Transformed(NamesOf(part.cell.joints), CsvField);
-    const std::string own = fmt::format("{}\n", fmt::join(names, ","));
+    const std::string own = JoinedWith(",", NamesOf(part.cell.joints), CsvField) + "\n";
     if (rows.empty()) header = own;
     if (own != header) continue;
     for (const PerEnvelope<Claim>& pair : part.proof->pairs) {

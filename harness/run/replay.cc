@@ -1,6 +1,5 @@
 #include "harness/run/replay.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -272,15 +271,11 @@ std::vector<Replayed> Replay(const PreparedCell& prepared, const CellRecord& log
   const std::vector<int> columns = MatchJoints(prepared.campaign, logged);
   BeginStep("Judging the witnesses again");
   Judge judge(prepared);
-  std::vector<Replayed> results;
-  results.reserve(findings.size());
-  std::vector<double> q(columns.size());
-  for (const Finding& finding : findings) {
-    std::ranges::transform(columns, q.begin(), [&](int column) { return finding.q[column]; });
-    results.push_back(
-        ReplayOne(prepared.campaign, judge, logged.BodyNames(finding.pair), finding, q));
-  }
-  return results;
+  return Transformed(findings, [&](const Finding& finding) {
+    const std::vector<double> q =
+        Transformed(columns, [&](int column) { return finding.q[column]; });
+    return ReplayOne(prepared.campaign, judge, logged.BodyNames(finding.pair), finding, q);
+  });
 }
 
 /// Whether the checker is a function with another name than the logged one.

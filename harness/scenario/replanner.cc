@@ -5,6 +5,7 @@
 #include <ctime>
 #include <set>
 
+#include "base/transformed.h"
 #include "harness/scenario/rrt_connect.h"
 
 namespace nearmiss {
@@ -33,8 +34,8 @@ Cell PlanningCell(const ScenarioCell& scenario_cell, const MonitorSettings& moni
 }
 
 /// All the joints of each robot that has somewhere to go.
-std::vector<std::size_t> JointsToPlan(const Cell& cell, const std::vector<double>& start,
-                                      const std::vector<double>& goal) {
+std::vector<int> JointsToPlan(const Cell& cell, const std::vector<double>& start,
+                              const std::vector<double>& goal) {
   const auto robot_of = [&](std::size_t j) {
     return cell.joints[j].name.substr(0, cell.joints[j].name.find('/'));
   };
@@ -42,11 +43,7 @@ std::vector<std::size_t> JointsToPlan(const Cell& cell, const std::vector<double
   for (std::size_t j = 0; j < start.size(); ++j) {
     if (start[j] != goal[j]) robots.insert(robot_of(j));
   }
-  std::vector<std::size_t> joints;
-  for (std::size_t j = 0; j < start.size(); ++j) {
-    if (robots.contains(robot_of(j))) joints.push_back(j);
-  }
-  return joints;
+  return IndicesWhere(start.size(), [&](int j) { return robots.contains(robot_of(j)); });
 }
 
 }  // namespace
@@ -99,9 +96,9 @@ bool Replanner::IsFree(const ScenarioCell& scenario_cell, const Route::Points& p
 Route::Points Replanner::Search(const ScenarioCell& scenario_cell, const std::vector<double>& start,
                                 const std::vector<double>& goal, RandomStream& random) {
   if (IsLineFree(scenario_cell, start, goal)) return {start, goal};
-  const std::vector<std::size_t> joints = JointsToPlan(scenario_cell.cell(), start, goal);
+  const std::vector<int> joints = JointsToPlan(scenario_cell.cell(), start, goal);
   PathSearch search;
-  for (const std::size_t j : joints) {
+  for (const int j : joints) {
     const Spread range = SoftRange(scenario_cell.cell().joints[j], settings_.monitor);
     search.lower.push_back(std::min({range.low, start[j], goal[j]}));
     search.upper.push_back(std::max({range.high, start[j], goal[j]}));

@@ -9,6 +9,8 @@
 
 #include <mutex>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 namespace {
 
@@ -92,13 +94,10 @@ std::vector<PathSearch::Point> RrtConnect(const PathSearch& search) {
 
   std::int64_t iterations = 0;
   const ob::PlannerTerminationCondition is_spent([&] { return iterations++ > search.iterations; });
-  std::vector<PathSearch::Point> points;
-  if (planner.solve(is_spent) != ob::PlannerStatus::EXACT_SOLUTION) return points;
+  if (planner.solve(is_spent) != ob::PlannerStatus::EXACT_SOLUTION) return {};
   const auto& states =
       problem->getSolutionPath()->as<ompl::geometric::PathGeometric>()->getStates();
-  points.reserve(states.size());
-  for (const ob::State* state : states) points.push_back(PointOf(state, search));
-  return points;
+  return Transformed(states, [&](const ob::State* state) { return PointOf(state, search); });
 }
 
 }  // namespace nearmiss
