@@ -48,7 +48,7 @@ ProofResult Prove(const CampaignSource& source, const std::optional<std::filesys
 
 FitResult Fit(const CampaignSource& source, const FitOptions& options, const Control& control) {
   return Supervised(control, [&]() -> FitResult {
-    const FitReport report = FitCampaign(api::ReadSource(source), {options.out, options.repair});
+    const FitReport report = FitCampaign(api::ReadSource(source), options.out, options.repair);
     Warn(report.proven.Warnings());
     return {PublicProof(report.proven, options.out, true), report.IsWithinTolerance(),
             RenderFitSummary(report), FitJson(report), options.out / kFittedCampaignFile};

@@ -14,18 +14,17 @@ constexpr std::uint64_t kAuditPurpose = ~std::uint64_t{0};
 
 }  // namespace
 
-void AuditSlice::Consider(const JudgedUnit& unit, std::int64_t number, double other_seconds) {
+void AuditSlice::Consider(const JudgedUnit& unit, double other_seconds) {
   const OracleSettings& settings = prepared_.campaign.oracle;
   const auto has_time = [&] {
     return seconds_ < settings.audit_share * (other_seconds + seconds_);
   };
   if (!has_time()) return;
-  RandomStream random(prepared_.campaign.seed, kAuditPurpose, number);
+  RandomStream random(prepared_.campaign.seed, kAuditPurpose, unit.number);
   std::vector<std::size_t> unheard(unit.size());
   std::iota(unheard.begin(), unheard.end(), 0);
   while (!unheard.empty() && has_time()) {
-    const auto drawn =
-        static_cast<std::size_t>(random.Next() * static_cast<double>(unheard.size()));
+    const std::size_t drawn = random.Below(unheard.size());
     const std::size_t i = unheard[drawn];
     unheard[drawn] = unheard.back();
     unheard.pop_back();

@@ -11,8 +11,8 @@ class AuditSlice {
  public:
   explicit AuditSlice(const PreparedCell& prepared) : prepared_(prepared) {}
 
-  /// `number` seeds the choice. @throws exact::AuditFailure if the auditor disagrees.
-  void Consider(const JudgedUnit& unit, std::int64_t number, double other_seconds);
+  /// The unit's number seeds the choice. @throws exact::AuditFailure if the auditor disagrees.
+  void Consider(const JudgedUnit& unit, double other_seconds);
 
   [[nodiscard]] std::int64_t samples() const { return samples_; }
   [[nodiscard]] double seconds() const { return seconds_; }

@@ -19,7 +19,6 @@ constexpr double kPointRadius = 1e-9;  // Metres.
 }  // namespace
 
 struct OracleProbe::State {
-  double near;
   exact::Solid point;
   // Made on first use, since most samplers need neither.
   std::optional<exact::Oracle> uncapped = {};
@@ -36,8 +35,7 @@ OracleProbe::OracleProbe(const PreparedCell& prepared, exact::Oracle& oracle, Ch
       oracle_(oracle),
       checker_(checker),
       state_(std::make_unique<State>(
-          State{prepared.campaign.search.near,
-                exact::Solid(std::array{Shape{Sphere{kPointRadius}}}, 1)})) {}
+          State{exact::Solid(std::array{Shape{Sphere{kPointRadius}}}, 1)})) {}
 
 OracleProbe::~OracleProbe() = default;
 
@@ -74,9 +72,9 @@ PairTruth OracleProbe::Measure(std::span<const double> q, int pair) {
   PairTruth truth = oracle_.Measure(q, pair);
   double& closest = state_->notes.closest.emplace(pair, kInfinity).first->second;
   closest = std::min(closest, truth.distance);
-  const bool is_near =
-      !truth.hazard[kNominal] &&
-      truth.distance <= prepared_.campaign.cell.pairs[pair].clearance + state_->near;
+  const Campaign& campaign = prepared_.campaign;
+  const bool is_near = !truth.hazard[kNominal] &&
+                       truth.distance <= campaign.cell.pairs[pair].clearance + campaign.search.near;
   state_->near_pair = is_near ? pair : kNone;
   if (is_near) state_->near_q.assign(q.begin(), q.end());
   return truth;

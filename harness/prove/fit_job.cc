@@ -350,15 +350,15 @@ void ReadBack(std::span<const FitPhase> phases, const Output& output,
 
 }  // namespace
 
-FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
+FitReport FitCampaign(CampaignParts parts, const std::filesystem::path& folder, bool repair) {
   parts = FirstCheckerParts(std::move(parts));
-  if (request.repair && (parts.front().fit.budget || parts.front().fit.tolerance)) {
+  if (repair && (parts.front().fit.budget || parts.front().fit.tolerance)) {
     throw InputError({"nearmiss"},
                      "--repair keeps the model's shapes, so it takes no budget or tolerance; "
                      "remove them, or fit anew");
   }
   for (const Campaign& part : parts) RequirePairs(part.cell, part.file);
-  Output output(request.folder, InputPaths(parts.front().file, parts.front().inputs));
+  Output output(folder, InputPaths(parts.front().file, parts.front().inputs));
   output.Reserve(FittedFileNames(parts.front().cell));
   output.Reserve(ProofFileNames(parts.size()));
   output.Reserve({kFitFile});
@@ -371,14 +371,14 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
         const std::int64_t boxes = phases[phase].campaign.proof.boxes;
         if (given.pairs[pair].excluded) return boxes;
         // A repair adds no exclusion that it can do without.
-        if (request.repair || !IsSelfPair(given, given.pairs[pair])) return 0;
+        if (repair || !IsSelfPair(given, given.pairs[pair])) return 0;
         return boxes / kOptionalExclusionDivisor;
       },
       phases);
   const std::vector<std::int64_t> dropped =
-      request.repair ? DropSurfaces(first.checker, phases.front().campaign.cell)
-                     : std::vector<std::int64_t>(first.cell.bodies.size());
-  std::vector<fit::LinkFit> fits = FitAllLinks(request.repair, phases);
+      repair ? DropSurfaces(first.checker, phases.front().campaign.cell)
+             : std::vector<std::int64_t>(first.cell.bodies.size());
+  std::vector<fit::LinkFit> fits = FitAllLinks(repair, phases);
 
   FitReport report;
   std::deque<Trial> trials;
@@ -394,13 +394,13 @@ FitReport FitCampaign(CampaignParts parts, const FitRequest& request) {
         return is_noisy && !was_searched ? phases[phase].campaign.proof.boxes : 0;
       },
       phases);
-  if (request.repair) {
+  if (repair) {
     report.trials = MeasureAll(trials, phases);
     SplitShapes(phases, fits, report);
     RepairTheRest(fits, phases, report);
   }
 
-  report.is_repair = request.repair;
+  report.is_repair = repair;
   report.tolerance = first.fit.tolerance;
   report.robots = first.cell.robots;
   for (int body = 0; body < std::ssize(fits); ++body)

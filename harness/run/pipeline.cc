@@ -295,7 +295,7 @@ class Pipeline {
     try {
       tbb::this_task_arena::isolate([&] {
         for (const JudgedUnit& unit : batch.judged.front())
-          tools.audit.Consider(unit, unit.number, tools.seconds);
+          tools.audit.Consider(unit, tools.seconds);
       });
     } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the sample stays unaudited.
     } catch (const std::exception& disagreement) {

@@ -65,7 +65,7 @@ bool ValueRun::IsRejectedByDeflection() {
     const std::int64_t count = std::min<std::int64_t>(
         {std::ssize(findings), job_.plan.parts[part].most_studies, kFindingsTriedFirst});
     for (Finding& finding : std::span(findings).first(count)) {
-      if (!StudyWitnesses(prepared, {&finding, 1}, [] {})) return false;
+      if (!StudyWitnesses(prepared, {&finding, 1})) return false;
       tally_.KeepStudies(part, findings);
       if (finding.study && !IsShownByBoundOnly(finding)) return true;
     }
