@@ -100,12 +100,10 @@ double BoundDepth(const DepthField& a, const DepthField& b, const Eigen::Isometr
   for (const Eigen::Vector3d& p_B : a.CornersNear(b, X_BA)) improves(X_AB * p_B + off);
 
   RandomStream random(0, 0, 0);
-  const std::vector<Joint> cube(3, {"", Motion::kSlides, -1, 1});
-  std::vector<double> draw(3);
   double step = std::max(best, kFirstStep);
   for (int steps = 0, tries = 0; steps < kMostSteps && step > kFinestStep; ++steps) {
-    random.Draw(cube, draw);
-    const Eigen::Vector3d move = step * Eigen::Vector3d(draw[0], draw[1], draw[2]);
+    Eigen::Vector3d move;
+    for (double& along : move) along = step * random.Between(-1, 1);
     if (improves(p_ABest + move) || improves(p_ABest - move)) {
       tries = 0;
     } else if (++tries == kTriesAtAStep) {

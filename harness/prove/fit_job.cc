@@ -79,18 +79,14 @@ class Trial {
     runtime::RuntimeChecker checker(cell, false);
     CheckerAnswers answers;
     FitTrial result{{}, std::vector<std::int64_t>(cell.pairs.size())};
-    Counts& counts = result.counts;
     for (std::size_t first = 0; first < samples_.size(); first += kBatch) {
       const std::size_t size = std::min(kBatch, samples_.size() - first);
       const std::size_t joints = samples_.joints;
       checker.Check({samples_.values.subspan(first * joints, size * joints), joints}, 0, answers);
       for (std::size_t i = 0; i < size; ++i) {
-        const bool alarm = answers.at(i, kNominal).raised;
-        if (is_hazard_[first + i] != 0) {
-          ++(alarm ? counts.true_positives : counts.false_negatives);
-          continue;
-        }
-        ++(alarm ? counts.false_positives : counts.true_negatives);
+        const bool is_hazard = is_hazard_[first + i] != 0;
+        result.counts.Add(OutcomeOf(is_hazard, answers.at(i, kNominal).raised));
+        if (is_hazard) continue;
         answers.ForEachFlagged(i, kNominal, [&](int pair) { ++result.false_alarms[pair]; });
       }
     }

@@ -11,6 +11,7 @@
 #include "model/settings/proof_settings.h"
 #include "oracles/fit/separation.h"
 #include "oracles/fit/sure_alarm.h"
+#include "samplers/alarm_edge.h"
 #include "samplers/closed_chain.h"
 
 namespace nearmiss {
@@ -202,12 +203,10 @@ class Prover {
       checker->Check({q, q.size()}, prepared_.checker_cap, answers);
     }
     for (const Envelope envelope : kEnvelopes) {
-      const Reading& reading = answers.at(0, envelope);
-      const bool is_flagged =
-          abilities.flags_pairs ? answers.IsFlagged(0, envelope, pair) : reading.raised;
-      const bool is_missed =
-          cell_.pairs[pair].excluded || (abilities.is_live && !reading.failed && !is_flagged);
-      if (truth.hazard[envelope] && is_missed) Refute({pair, envelope, reading.raised, q});
+      const bool is_missed = cell_.pairs[pair].excluded ||
+                             (abilities.is_live && !WarnsOf(answers, 0, envelope, pair, abilities));
+      if (truth.hazard[envelope] && is_missed)
+        Refute({pair, envelope, answers.at(0, envelope).raised, q});
     }
   }
 

@@ -109,15 +109,12 @@ class Session {
       earlier = store.Read();
       if (!earlier && fs::exists(store.log())) return TakeFinished(store);
     }
-    WorkSources none;
-    DoneUnits done;
+    DoneUnits done(StreamsOf(*job_).size());
     if (earlier) {
       RequireSameRun(RecordsOf(earlier->plan), earlier->plan.is_shard);
       if (store.IsLogBehind()) store.Repair(*job_);
       if (!store.IsLogBehind() || earlier->plan.generation > 0) RequireUnedited(store.log());
       done = FindDoneUnits(*job_, earlier->sources);
-    } else {
-      done = FindDoneUnits(*job_, none);
     }
     KeepWork();
     if (!earlier) {

@@ -118,9 +118,8 @@ class WitnessAnalysis {
     const JudgedUnit unit = judge_.JudgeEarlierAnswers();
     std::map<std::string, MissInStudy> worst;
     for (const Miss& miss : unit.misses) {
-      const Pair& pair = cell_.pairs[miss.pair];
       const std::span<const double> q = unit.configurations()[miss.sample];
-      const std::array names = {cell_.bodies[pair.a].name, cell_.bodies[pair.b].name};
+      const std::array names = NamesOfPair(cell_, cell_.pairs[miss.pair]);
       std::string id = FindingId(miss.envelope, names, Cause::kDeflection);
       if (!miss.is_renamed || !HasWaiver(id)) id = FindingId(miss.envelope, names, miss.cause);
       const MissInStudy met{id, miss.Shortfall(), {q.begin(), q.end()}};
