@@ -21,11 +21,9 @@ constexpr double kMostGrowth =
 
 /// Whether the runtime checker sees the body as the checker under test does.
 bool CanStandIn(const PreparedCell& prepared, const Body& body) {
-  const CheckerSettings& checker = prepared.campaign.checker;
-  if (!prepared.checker->abilities().uses_model || (body.fitted && checker.IsUsersOwn()))
-    return false;
-  return !body.model.empty() &&
-         (checker.kind->meshes == MeshUse::kSolidHull || std::ranges::none_of(body.model, IsMesh));
+  return !prepared.HasShapesOfItsOwn(body) && !body.model.empty() &&
+         (prepared.campaign.checker.kind->meshes == MeshUse::kSolidHull ||
+          std::ranges::none_of(body.model, IsMesh));
 }
 
 struct Ball {

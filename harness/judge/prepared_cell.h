@@ -32,6 +32,12 @@ struct PreparedCell {
     return with_copies ? *with_copies : campaign.cell;
   }
 
+  /// Whether the body's model is not the checker's. One that we fitted is never in a user's
+  /// checker.
+  [[nodiscard]] bool HasShapesOfItsOwn(const Body& body) const {
+    return !checker->abilities().uses_model || (body.fitted && campaign.checker.IsUsersOwn());
+  }
+
   Campaign campaign;
   std::optional<Cell> with_copies;
   std::shared_ptr<const exact::ExactCell> truth;

@@ -23,8 +23,16 @@ struct LikeBodies {
   std::optional<double> goal = {};
 };
 
+/// The first of the bodies that have this one's truth and model.
+std::size_t FirstAlike(const std::vector<Body>& bodies, const Body& body) {
+  const auto is_alike = [&](const Body& other) {
+    return other.fitted == body.fitted && other.truth == body.truth && other.model == body.model;
+  };
+  return std::ranges::find_if(bodies, is_alike) - bodies.begin();
+}
+
 std::string NoteOn(const PreparedCell& prepared, const LikeBodies& alike) {
-  if (HasShapesOfItsOwn(prepared, *alike.first)) return "the checker has shapes of its own";
+  if (prepared.HasShapesOfItsOwn(*alike.first)) return "the checker has shapes of its own";
   if (alike.first->model.empty()) return "it has no model";
   if (alike.solids.size() < alike.first->model.size()) {
     const CheckerSettings& checker = prepared.campaign.checker;
@@ -86,13 +94,8 @@ double GreatestSureMargin(const PreparedCell& prepared) {
 
 }  // namespace
 
-bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body) {
-  return !prepared.checker->abilities().uses_model ||
-         (body.fitted && prepared.campaign.checker.IsUsersOwn());
-}
-
 std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body) {
-  if (HasShapesOfItsOwn(prepared, body)) return {};
+  if (prepared.HasShapesOfItsOwn(body)) return {};
   std::vector<Shape> solids = body.model;
   if (prepared.campaign.checker.kind->meshes != MeshUse::kSolidHull) {
     std::erase_if(solids, IsMesh);
@@ -106,12 +109,10 @@ std::vector<BodyProof> BoundProtrusions(const PreparedCell& prepared,
   std::vector<LikeBodies> groups;
   std::vector<std::size_t> group_of;
   for (const Body& body : cell.bodies) {
-    const auto same = std::ranges::find_if(groups, [&](const LikeBodies& alike) {
-      return alike.first->truth == body.truth && alike.first->model == body.model &&
-             alike.first->fitted == body.fitted;
-    });
-    group_of.push_back(same - groups.begin());
-    if (same == groups.end()) groups.push_back({&body, SolidsOf(prepared, body)});
+    const std::size_t first = FirstAlike(cell.bodies, body);
+    const bool is_new = first >= group_of.size();
+    group_of.push_back(is_new ? groups.size() : group_of[first]);
+    if (is_new) groups.push_back({&body, SolidsOf(prepared, body)});
   }
   const std::int64_t patches = prepared.campaign.proof.patches;
   for (int round = 0; round <= kMostRefinements; ++round) {
@@ -141,19 +142,10 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
   constexpr fit::ProtrusionQuestion kCoarse{.tolerance = 2e-4, .patches = 20'000};
   BeginStep("Bounding how far the truth stands out of the model");
   const std::vector<Body>& bodies = prepared.campaign.cell.bodies;
-  const auto first_like = [&](std::size_t index) -> std::size_t {
-    return std::ranges::find_if(bodies,
-                                [&](const Body& other) {
-                                  return other.fitted == bodies[index].fitted &&
-                                         other.truth == bodies[index].truth &&
-                                         other.model == bodies[index].model;
-                                }) -
-           bodies.begin();
-  };
   ParallelFor(bodies.size(), [&](std::size_t index) {
     const Body& body = bodies[index];
-    if (body.fitted || body.model.empty() || HasShapesOfItsOwn(prepared, body) ||
-        first_like(index) != index)
+    if (body.fitted || body.model.empty() || prepared.HasShapesOfItsOwn(body) ||
+        FirstAlike(bodies, body) != index)
       return;
     const fit::Protrusion found =
         body.model == body.truth ? fit::Protrusion()
@@ -168,7 +160,7 @@ void AddProtrusions(const PreparedCell& prepared, std::vector<BodyRecord>& recor
       records[index].most_protrusion = found.upper;
   });
   for (std::size_t index = 0; index < bodies.size(); ++index) {
-    const BodyRecord& first = records[first_like(index)];
+    const BodyRecord& first = records[FirstAlike(bodies, bodies[index])];
     records[index].least_protrusion = first.least_protrusion;
     records[index].most_protrusion = first.most_protrusion;
     records[index].p_BFarthest = first.p_BFarthest;

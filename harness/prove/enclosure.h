@@ -9,9 +9,6 @@
 
 namespace nearmiss {
 
-/// Whether the body's model is not the checker's. One that we fitted is never in a user's checker.
-[[nodiscard]] bool HasShapesOfItsOwn(const PreparedCell& prepared, const Body& body);
-
 /// The shapes of the body's model that the checker is known to treat as solids.
 [[nodiscard]] std::vector<Shape> SolidsOf(const PreparedCell& prepared, const Body& body);
 

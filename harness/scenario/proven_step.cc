@@ -29,8 +29,7 @@ std::vector<double> RoomsWithoutAlarm(const PreparedCell& prepared,
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (bodies[i].protrusion) AuditProtrusion(prepared, i, *bodies[i].protrusion);
     // Even if it is only a surface: from a clear start, nothing gets inside without crossing it.
-    if (cell.bodies[i].model == cell.bodies[i].truth &&
-        !HasShapesOfItsOwn(prepared, cell.bodies[i]))
+    if (cell.bodies[i].model == cell.bodies[i].truth && !prepared.HasShapesOfItsOwn(cell.bodies[i]))
       bodies[i].protrusion = std::min(bodies[i].protrusion.value_or(0), 0.0);
   }
   std::vector<double> rooms;
