@@ -1,5 +1,6 @@
 #include "harness/load/campaign_file.h"
 
+#include <algorithm>
 #include <utility>
 #include "base/named.h"
 #include "harness/load/steps.h"
@@ -172,6 +173,12 @@ CampaignParts ReadResolvedCampaign(std::string_view text, const std::string& nam
                                    const CampaignChanges& changes) {
   return Interpret(ParseToml(text, name, file.parent_path()), file, changes,
                    Inputs(file.parent_path(), changes.drafts), true);
+}
+
+CampaignParts FirstCheckerParts(CampaignParts parts) {
+  const auto repeats = std::ranges::unique(parts, {}, &Campaign::phase);
+  parts.erase(repeats.begin(), repeats.end());
+  return parts;
 }
 
 }  // namespace nearmiss

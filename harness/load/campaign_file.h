@@ -27,4 +27,7 @@ struct CampaignChanges {
                                                  const std::filesystem::path& file,
                                                  const CampaignChanges& changes);
 
+/// One part for each phase.
+[[nodiscard]] CampaignParts FirstCheckerParts(CampaignParts parts);
+
 }  // namespace nearmiss

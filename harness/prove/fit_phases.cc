@@ -69,12 +69,6 @@ std::array<std::string, 2> KeyOfPair(const Cell& cell, const Pair& pair) {
 
 }  // namespace
 
-CampaignParts FirstCheckerParts(CampaignParts parts) {
-  const auto repeats = std::ranges::unique(parts, {}, &Campaign::phase);
-  parts.erase(repeats.begin(), repeats.end());
-  return parts;
-}
-
 std::vector<FitPhase> PrepareFitPhases(CampaignParts parts) {
   for (const Campaign& part : parts) RequireSameLinks(parts.front(), part);
   const auto ranges = Transformed(parts, [](const Campaign& part) { return part.cell.joints; });

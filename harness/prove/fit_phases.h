@@ -24,8 +24,6 @@ struct FitPhase {
   fit::Separator widest_separator;
 };
 
-[[nodiscard]] CampaignParts FirstCheckerParts(CampaignParts parts);
-
 /// @throws InputError if the phases differ in their robots' links or true shapes.
 [[nodiscard]] std::vector<FitPhase> PrepareFitPhases(CampaignParts parts);
 

@@ -12,6 +12,7 @@
 #include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/judge.h"
+#include "harness/load/campaign_file.h"
 #include "harness/output/output.h"
 #include "harness/run/job.h"
 #include "model/io/table/joint_csv.h"
@@ -75,23 +76,20 @@ std::int64_t ExportConfigurations(CampaignParts parts, const std::filesystem::pa
   if (parts.front().samplers.empty())
     throw InputError(place, "the file has no sampler; add a [[sampler]] table");
   std::int64_t rows = 0;
-  Output::WriteNamed(file, InputPaths(parts.front().file, parts.front().inputs),
-                     [&](std::ostream& stream) {
-                       stream << header;
-                       std::optional<std::string> phase;
-                       for (Campaign& part : parts) {
-                         if (std::exchange(phase, part.phase) == part.phase) continue;
-                         if (HeaderOf(part) != header) {
-                           throw InputError(place,
-                                            "the phases have different joints, so they do not fit "
-                                            "in one table; export each from a campaign of its own");
-                         }
-                         // No sampler here asks the checker, and the answers need not exist yet.
-                         if (part.checker.IsUsersOwn())
-                           part.checker.kind = &CheckerKindNamed("runtime");
-                         rows += ExportPhase(PreparedCell(std::move(part)), stream);
-                       }
-                     });
+  const auto write = [&](std::ostream& stream) {
+    stream << header;
+    for (Campaign& part : FirstCheckerParts(std::move(parts))) {
+      if (HeaderOf(part) != header) {
+        throw InputError(place,
+                         "the phases have different joints, so they do not fit "
+                         "in one table; export each from a campaign of its own");
+      }
+      // No sampler here asks the checker, and the answers need not exist yet.
+      if (part.checker.IsUsersOwn()) part.checker.kind = &CheckerKindNamed("runtime");
+      rows += ExportPhase(PreparedCell(std::move(part)), stream);
+    }
+  };
+  Output::WriteNamed(file, InputPaths(parts.front().file, parts.front().inputs), write);
   return rows;
 }
 
