@@ -109,7 +109,7 @@ CampaignParts ReadSource(const harness::CampaignSource& source) {
     return parts;
   }
   const harness::CampaignOverlay& first = source.overlays.front();
-  if (source.srdf || source.model || source.geometry || !source.xacro_arguments.empty()) {
+  if (FilesOf(source).HasFlags()) {
     throw InputError({first.name},
                      "an SRDF, model, geometry or xacro argument goes with a robot's file; name "
                      "that, or put it in the robot's table");

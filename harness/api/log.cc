@@ -87,8 +87,7 @@ bool Replay(const fs::path& run, const ReplayOptions& options, std::ostream& tex
             const Control& control) {
   return Supervised(control, [&]() -> bool {
     const CampaignSource& source = options.campaign;
-    if (source.file.empty() &&
-        (source.srdf || source.model || source.geometry || !source.xacro_arguments.empty())) {
+    if (source.file.empty() && api::FilesOf(source).HasFlags()) {
       throw InputError({"nearmiss replay"},
                        "a robot's flags go with its file; name that with --campaign");
     }

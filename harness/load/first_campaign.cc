@@ -169,22 +169,18 @@ CampaignParts ReadFirstCampaign(const RobotArguments& files, CampaignChanges cha
 
 CampaignParts ReadCampaignOrRobot(const RobotArguments& files, const CampaignChanges& changes) {
   if (IsRobotFile(files.urdf)) return ReadFirstCampaign(files, changes);
-  if (files.srdf || files.model || files.geometry || !files.xacro_arguments.empty()) {
-    RefuseOtherFormat(files.urdf, WantedFile::kToml, Inputs({}, changes.drafts));
-  }
+  if (!files.HasFlags()) return ReadCampaign(files.urdf, changes);
+  RefuseOtherFormat(files.urdf, WantedFile::kToml, Inputs({}, changes.drafts));
   if (files.srdf || files.model || files.geometry) {
     throw InputError(
         {files.urdf.string()},
         "--srdf, --model and --geometry go with a URDF or MJCF; in a campaign they are keys "
         "of [[robot]], as in --set robot.0.model=FILE");
   }
-  if (!files.xacro_arguments.empty()) {
-    (void)XacroArgumentsLine(files);  // A stray word has its own message.
-    throw InputError({files.urdf.string()},
-                     "xacro arguments go with a robot file; in a campaign they are keys of "
-                     "[[robot]], as in --set robot.0.xacro_args.NAME=VALUE");
-  }
-  return ReadCampaign(files.urdf, changes);
+  (void)XacroArgumentsLine(files);  // A stray word has its own message.
+  throw InputError({files.urdf.string()},
+                   "xacro arguments go with a robot file; in a campaign they are keys of "
+                   "[[robot]], as in --set robot.0.xacro_args.NAME=VALUE");
 }
 
 ProposedCampaign ProposeCampaign(RobotArguments files, const fs::path& folder,

@@ -17,6 +17,11 @@ struct RobotArguments {
   std::optional<std::filesystem::path> model = {};
   std::optional<std::string> geometry = {};
   std::vector<std::string> xacro_arguments = {};  ///< Each is NAME:=VALUE.
+
+  /// Whether anything but the file is given.
+  [[nodiscard]] bool HasFlags() const {
+    return srdf || model || geometry || !xacro_arguments.empty();
+  }
 };
 
 struct FirstSampler {
