@@ -12,21 +12,6 @@
 namespace nearmiss {
 namespace {
 
-/// Progress along a path: how far the arms have gone by each time, in seconds at their top speed.
-/// It matches up two runs along one path at different speeds.
-class PathProgress {
- public:
-  PathProgress(const Simulated& simulated, const DriveSettings& drive);
-
-  [[nodiscard]] double TravelAt(double time) const;
-  /// The last time at which they have gone no further.
-  [[nodiscard]] double TimeAt(double travel) const;
-
- private:
-  std::vector<double> times_ = {0};
-  std::vector<double> travels_ = {0};
-};
-
 /// `xs` does not fall, and starts at or below `x`.
 double InterpolateAt(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
   const auto next = static_cast<std::size_t>(std::ranges::upper_bound(xs, x) - xs.begin());
@@ -34,25 +19,37 @@ double InterpolateAt(const std::vector<double>& xs, const std::vector<double>& y
   return std::lerp(ys[next - 1], ys[next], (x - xs[next - 1]) / (xs[next] - xs[next - 1]));
 }
 
-PathProgress::PathProgress(const Simulated& simulated, const DriveSettings& drive) {
-  const std::vector<bool> passive = PassiveJoints(simulated.segments.front().scenario_cell.cell());
-  for (const MotionSegment& segment : simulated.segments) {
-    const JointPath& path = segment.path;
-    for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
-      double step = 0;
-      for (std::size_t j = 0; j < passive.size(); ++j) {
-        const double move = std::abs(path.Knot(knot)[j] - path.Knot(knot - 1)[j]);
-        if (!passive[j]) step = std::max(step, move / drive.joints[j].speed);
+/// Progress along a path: how far the arms have gone by each time, in seconds at their top speed.
+/// It matches up two runs along one path at different speeds.
+class PathProgress {
+ public:
+  PathProgress(const Simulated& simulated, const DriveSettings& drive) {
+    const std::vector<bool> passive =
+        PassiveJoints(simulated.segments.front().scenario_cell.cell());
+    for (const MotionSegment& segment : simulated.segments) {
+      const JointPath& path = segment.path;
+      for (std::size_t knot = 1; knot < path.times.size(); ++knot) {
+        double step = 0;
+        for (std::size_t j = 0; j < passive.size(); ++j) {
+          const double move = std::abs(path.Knot(knot)[j] - path.Knot(knot - 1)[j]);
+          if (!passive[j]) step = std::max(step, move / drive.joints[j].speed);
+        }
+        times_.push_back(path.times[knot]);
+        travels_.push_back(travels_.back() + step);
       }
-      times_.push_back(path.times[knot]);
-      travels_.push_back(travels_.back() + step);
     }
   }
-}
 
-double PathProgress::TravelAt(double time) const { return InterpolateAt(times_, travels_, time); }
+  [[nodiscard]] double TravelAt(double time) const { return InterpolateAt(times_, travels_, time); }
+  /// The last time at which they have gone no further.
+  [[nodiscard]] double TimeAt(double travel) const {
+    return InterpolateAt(travels_, times_, travel);
+  }
 
-double PathProgress::TimeAt(double travel) const { return InterpolateAt(travels_, times_, travel); }
+ private:
+  std::vector<double> times_ = {0};
+  std::vector<double> travels_ = {0};
+};
 
 // Of a cycle: how closely a threshold's crossing, or an unmonitored contact, is timed.
 constexpr double kCrossingResolution = 0.01;
