@@ -5,7 +5,6 @@
 #include "base/stable_sort.h"
 #include "base/transformed.h"
 #include "model/io/cell_names.h"
-#include "model/settings/search_settings.h"
 #include "samplers/alarm_edge.h"
 #include "samplers/closed_chain.h"
 #include "samplers/contact_sampler.h"

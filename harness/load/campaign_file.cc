@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include "base/named.h"
 #include "harness/load/steps.h"
 #include "model/io/campaign/deflection_table.h"
 #include "model/io/campaign/pair_entries.h"

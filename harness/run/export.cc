@@ -12,9 +12,9 @@
 #include "base/parallel.h"
 #include "base/supervision.h"
 #include "harness/judge/judge.h"
+#include "harness/judge/new_record.h"
 #include "harness/load/campaign_file.h"
 #include "harness/output/output.h"
-#include "harness/run/job.h"
 #include "model/io/table/joint_csv.h"
 #include "oracles/external/recorded_checker.h"
 

@@ -10,7 +10,6 @@
 
 #include "base/figures.h"
 #include "base/parallel.h"
-#include "base/quoting.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
 #include "harness/judge/audit_slice.h"
