@@ -9,11 +9,16 @@
 #include <vector>
 
 #include "base/units.h"
+#include "model/cell/cell.h"
 #include "model/io/node.h"
 
 namespace nearmiss {
 
 enum class Sign { kAny, kNotNegative, kPositive };
+
+[[nodiscard]] inline Dimension DimensionOf(Motion motion) {
+  return motion == Motion::kSlides ? Dimension::kLength : Dimension::kAngle;
+}
 
 /// A checked view of one value in a campaign file. Every reader throws an InputError that names the
 /// file, line and key, what was found and what was expected.

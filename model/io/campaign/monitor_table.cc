@@ -8,7 +8,6 @@
 #include "base/stable_sort.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/cell_names.h"
-#include "model/io/robot/kinematic_tree.h"
 
 namespace nearmiss {
 namespace {

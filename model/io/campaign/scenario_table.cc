@@ -11,7 +11,6 @@
 #include "model/io/campaign/path_file.h"
 #include "model/io/campaign/unused_keys.h"
 #include "model/io/cell_names.h"
-#include "model/io/robot/kinematic_tree.h"
 
 namespace nearmiss {
 namespace {

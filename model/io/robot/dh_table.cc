@@ -42,8 +42,7 @@ void ReadMotion(const Setting& row, JointDescription& joint) {
       row.Or("type", "revolute").Choice({"revolute", "continuous", "prismatic", "fixed"});
   if (type != "fixed") joint.motion = type == "prismatic" ? Motion::kSlides : Motion::kTurns;
   if (type == "revolute" || type == "prismatic") {
-    std::tie(joint.lower, joint.upper) =
-        row.Require("limits").Interval(type == "revolute" ? Dimension::kAngle : Dimension::kLength);
+    std::tie(joint.lower, joint.upper) = row.Require("limits").Interval(DimensionOf(joint.motion));
   } else if (const std::optional<Setting> limits = row.Find("limits")) {
     limits->Fail(fmt::format("does not apply to a {} joint; remove it", type));
   } else if (type == "continuous") {

@@ -36,8 +36,4 @@ struct MountedRobot {
 [[nodiscard]] MountedRobot MountRobot(const Setting& table, RobotDescription description,
                                       Cell& cell, const std::vector<JointLock>& model_locks = {});
 
-[[nodiscard]] inline Dimension DimensionOf(Motion motion) {
-  return motion == Motion::kSlides ? Dimension::kLength : Dimension::kAngle;
-}
-
 }  // namespace nearmiss

@@ -6,15 +6,12 @@
 
 #include "base/text.h"
 #include "base/transformed.h"
+#include "model/io/setting.h"
 
 namespace nearmiss {
 namespace {
 
 constexpr int kMostRowsAboveHeader = 50;
-
-Dimension JointDimension(const Joint& joint) {
-  return joint.motion == Motion::kSlides ? Dimension::kLength : Dimension::kAngle;
-}
 
 std::optional<double> InUnit(double number, const std::string& unit, Dimension dimension) {
   if (unit.empty()) return number;
@@ -208,8 +205,9 @@ void CsvLayout::ClaimColumn(std::size_t joint, std::string_view name, bool exact
   if (matches.empty()) return;
   const int first = matches.front();
   // A joint's speed may stand beside it, under the same name and another unit.
-  std::erase_if(
-      matches, [&](int i) { return !InUnit(1, columns_[i].unit, JointDimension(joints_[joint])); });
+  std::erase_if(matches, [&](int i) {
+    return !InUnit(1, columns_[i].unit, DimensionOf(joints_[joint].motion));
+  });
   joint_columns_[joint] = matches.empty() ? first : matches.front();
   columns_[joint_columns_[joint]].repeats = static_cast<int>(matches.size());
 }
@@ -344,16 +342,16 @@ double CsvLayout::Quantity(const std::string& field, int column, Dimension dimen
 std::optional<double> CsvLayout::JointValue(std::string_view field, int column,
                                             Motion motion) const {
   const std::optional<double> number = ParseField(field);
-  return number ? InUnit(*number, columns_[column].unit, JointDimension({"", motion})) : number;
+  return number ? InUnit(*number, columns_[column].unit, DimensionOf(motion)) : number;
 }
 
 void CsvLayout::AppendJoints(const std::vector<std::string>& fields, const Place& place,
                              std::vector<double>& values) const {
   for (std::size_t i = 0; i < joints_.size(); ++i) {
     const std::string& field = fields[joint_columns_[i]];
-    values.push_back(has_gaps_ && field.empty()
-                         ? std::numeric_limits<double>::quiet_NaN()
-                         : Quantity(field, joint_columns_[i], JointDimension(joints_[i]), place));
+    values.push_back(has_gaps_ && field.empty() ? std::numeric_limits<double>::quiet_NaN()
+                                                : Quantity(field, joint_columns_[i],
+                                                           DimensionOf(joints_[i].motion), place));
     if (std::abs(values.back()) > kLargestJointValue) {
       throw InputError(place, fmt::format("{} is \"{:.40}\"; expected radians or metres within ±{}",
                                           joints_[i].name, field, kLargestJointValue));

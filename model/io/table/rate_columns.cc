@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "base/text.h"
+#include "model/io/setting.h"
 #include "model/io/table/csv_layout.h"
 
 namespace nearmiss {
@@ -103,8 +104,7 @@ std::optional<double> UnitSize(const CsvLayout& layout, const RateColumn& rate) 
   const Words per =
       rate.is_acceleration ? Words{"/s2", "/s^2", "/s²", "/s/s", "/sec^2"} : Words{"/s", "/sec"};
   if (std::ranges::count(per, unit.substr(slash)) == 0) return std::nullopt;
-  return ToSi(1, unit.substr(0, slash),
-              motion == Motion::kSlides ? Dimension::kLength : Dimension::kAngle);
+  return ToSi(1, unit.substr(0, slash), DimensionOf(motion));
 }
 
 /// Whether the words beside the joint's name say only which rate it is.
