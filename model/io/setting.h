@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -100,5 +101,12 @@ class Setting {
   std::string path_;
   Inputs* inputs_;
 };
+
+/// Reads the setting as one of `names`, and gives its position: an int, or an enumerator.
+template <class Index, class Names>
+[[nodiscard]] Index ReadNamed(const Setting& setting, const Names& names) {
+  const std::vector<std::string> choices(names.begin(), names.end());
+  return static_cast<Index>(std::ranges::find(choices, setting.Choice(choices)) - choices.begin());
+}
 
 }  // namespace nearmiss

@@ -52,10 +52,7 @@ Thresholds ReadThresholds(const Setting& table, Thresholds thresholds) {
 }
 
 std::vector<int> ReadRobots(const std::vector<Setting>& names, const Cell& cell) {
-  return Transformed(names, [&](const Setting& name) {
-    return static_cast<int>(std::ranges::find(cell.robots, name.Choice(cell.robots)) -
-                            cell.robots.begin());
-  });
+  return Transformed(names, [&](const Setting& name) { return ReadNamed<int>(name, cell.robots); });
 }
 
 Zone ReadZone(const Setting& table, const Cell& cell) {

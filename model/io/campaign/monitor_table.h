@@ -32,13 +32,6 @@ void ReadDrive(const Setting& table, const Cell& cell, DriveSettings& drive);
 /// The configuration that the setting names.
 [[nodiscard]] const std::vector<double>& NamedPoseOf(const Setting& name, const Cell& cell);
 
-/// Reads the key as one of `names`, which are in the enumeration's order.
-template <class Enum, std::size_t kCount>
-[[nodiscard]] Enum ReadNamed(const Setting& setting, const std::array<const char*, kCount>& names) {
-  const std::vector<std::string> choices(names.begin(), names.end());
-  return static_cast<Enum>(std::ranges::find(choices, setting.Choice(choices)) - choices.begin());
-}
-
 /// Seconds, up to a day.
 [[nodiscard]] double ReadSeconds(const Setting& setting, Sign sign = Sign::kNotNegative);
 

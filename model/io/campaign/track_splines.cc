@@ -40,8 +40,7 @@ class TrackBender {
   void Run(bool is_timed) {
     int most = 2;
     if (key_) {
-      const std::string name = key_->Choice({kInterpolations.begin(), kInterpolations.end()});
-      most = static_cast<int>(std::ranges::find(kInterpolations, name) - kInterpolations.begin());
+      most = ReadNamed<int>(*key_, kInterpolations);
       if (most > 0 && !is_timed) key_->Fail("needs the time of each row, and the file has none");
     } else if (!is_timed || (kind_ == ScenarioKind::kRecording && IsLog(0))) {
       most = 0;
