@@ -211,10 +211,8 @@ class Mounter {
       link.joint = drive.joint;
       link.multiplier = drive.multiplier;
       link.offset = drive.offset;
-    } else if (joint.motion == Motion::kTurns) {
-      link.X_PJ.rotate(Eigen::AngleAxisd(drive.offset, joint.axis));
-    } else if (joint.motion == Motion::kSlides) {
-      link.X_PJ.translate(drive.offset * joint.axis);
+    } else {
+      link.X_PJ = joint.Moved(link.X_PJ, drive.offset);
     }
     cell_.links.push_back(std::move(link));
     return robot_.links[joint.child] = static_cast<int>(cell_.links.size()) - 1;

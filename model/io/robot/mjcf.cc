@@ -187,12 +187,7 @@ class MjcfReader {
       element.Expected("ref", fmt::format("at most {}", kLargestJointValue));
     Eigen::Vector3d p_BJ = Eigen::Vector3d::Zero();
     if (turns) p_BJ = member.X_BF * document_.PoseOf(element).translation();
-    joint.X_PJ = X_PB * Eigen::Translation3d(p_BJ);
-    if (turns) {
-      joint.X_PJ.rotate(Eigen::AngleAxisd(-ref, joint.axis));
-    } else {
-      joint.X_PJ.translate(-ref * joint.axis);
-    }
+    joint.X_PJ = joint.Moved(X_PB * Eigen::Translation3d(p_BJ), -ref);
     X_PB = Eigen::Translation3d(-p_BJ);
     qpos_.push_back(joint.name);
     return joint;

@@ -20,10 +20,8 @@ std::vector<Eigen::Isometry3d> PlaceTree(const RobotDescription& tree,
     const JointDescription& joint = tree.joints[open.back()];
     const double value = values[open.back()];
     open.pop_back();
-    Eigen::Isometry3d X = joint.parent == kNone ? joint.X_PJ : X_RL[joint.parent] * joint.X_PJ;
-    if (joint.motion == Motion::kTurns) X.rotate(Eigen::AngleAxisd(value, joint.axis));
-    if (joint.motion == Motion::kSlides) X.translate(value * joint.axis);
-    X_RL[joint.child] = X;
+    X_RL[joint.child] =
+        joint.Moved(joint.parent == kNone ? joint.X_PJ : X_RL[joint.parent] * joint.X_PJ, value);
     open.insert(open.end(), below[joint.child + 1].begin(), below[joint.child + 1].end());
   }
   return X_RL;

@@ -41,6 +41,13 @@ struct JointDescription {
   std::optional<Mimic> mimic = {};
   std::string held_type = {};  ///< "floating" or "planar" if it is such a joint, taken as fixed.
   bool is_continuous = false;
+
+  /// `X`, a pose of the joint's frame, moved about or along the axis by `value`.
+  [[nodiscard]] Eigen::Isometry3d Moved(Eigen::Isometry3d X, double value) const {
+    if (motion == Motion::kTurns) X.rotate(Eigen::AngleAxisd(value, axis));
+    if (motion == Motion::kSlides) X.translate(value * axis);
+    return X;
+  }
 };
 
 struct DisabledPair {
