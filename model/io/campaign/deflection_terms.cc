@@ -1,6 +1,7 @@
 #include "model/io/campaign/deflection_terms.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <functional>
 #include <numbers>
 
@@ -80,14 +81,6 @@ void ReadJointTerms(const Setting& table, const MountedRobot& robot, Cell& cell)
   }
 }
 
-std::vector<const JointDescription*> JointsBelow(const RobotDescription& robot, int link) {
-  std::vector<const JointDescription*> below;
-  for (const JointDescription& joint : robot.joints) {
-    if (joint.parent == link) below.push_back(&joint);
-  }
-  return below;
-}
-
 std::vector<int> ReadTips(const Setting& table, const MountedRobot& robot) {
   std::vector<int> tips;
   if (const std::optional<Setting> names = table.Find("tip")) {
@@ -98,7 +91,8 @@ std::vector<int> ReadTips(const Setting& table, const MountedRobot& robot) {
     return tips;
   }
   for (int link = 0; link < std::ssize(robot.links); ++link) {
-    if (JointsBelow(robot.description, link).empty()) tips.push_back(link);
+    if (std::ranges::count(robot.description.joints, link, &JointDescription::parent) == 0)
+      tips.push_back(link);
   }
   if (tips.size() > 1) table.Fail("loads a robot with several ends; name the loaded link in `tip`");
   return tips;
@@ -140,8 +134,9 @@ Eigen::Vector3d ReadGravity(const Setting& table, const MountedRobot& robot, Cel
 
 Eigen::Vector3d FarthestChild(const RobotDescription& robot, int link) {
   Eigen::Vector3d p_LEnd = Eigen::Vector3d::Zero();
-  for (const JointDescription* joint : JointsBelow(robot, link)) {
-    if (joint->X_PJ.translation().norm() > p_LEnd.norm()) p_LEnd = joint->X_PJ.translation();
+  for (const JointDescription& joint : robot.joints) {
+    if (joint.parent == link && joint.X_PJ.translation().norm() > p_LEnd.norm())
+      p_LEnd = joint.X_PJ.translation();
   }
   return p_LEnd;
 }

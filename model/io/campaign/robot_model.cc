@@ -299,10 +299,8 @@ class Attacher {
   }
 
   [[nodiscard]] bool CarriesShapes(int link) const {
-    return !AllShapes(link).empty() ||
-           std::ranges::any_of(model_.tree.joints, [&](const JointDescription& joint) {
-             return joint.parent == link && CarriesShapes(joint.child);
-           });
+    return std::ranges::any_of(model_.tree.Subtree(link),
+                               [&](int below) { return !AllShapes(below).empty(); });
   }
 
   void AddDoubt(const std::string& difference) const {

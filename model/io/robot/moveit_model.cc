@@ -217,13 +217,8 @@ class MoveitReader {
   void TakeOrigin(JointDescription& joint) {
     if (joint.parent == kNone || IsSamePose(joint.X_PJ, urdfdom_.X_PJ.at(joint.name))) return;
     joint.X_PJ = urdfdom_.X_PJ.at(joint.name);
-    std::vector<int> below = {joint.child};
-    for (std::size_t next = 0; next < below.size(); ++next) {
-      for (const JointDescription& other : tree_.joints) {
-        if (other.parent == below[next]) below.push_back(other.child);
-      }
-    }
-    Quirk(joint.place, below, fmt::format(kQuaternionQuirk, "joint \"" + joint.name + "\""));
+    Quirk(joint.place, tree_.Subtree(joint.child),
+          fmt::format(kQuaternionQuirk, "joint \"" + joint.name + "\""));
   }
 
   const UrdfRequest& request_;

@@ -70,6 +70,8 @@ struct RobotDescription {
   std::string dh_convention = {};  ///< "modified" or "standard"; empty if it is no DH table.
 
   [[nodiscard]] const JointDescription& JointAbove(int link) const;
+  /// The link, and all that hang from it.
+  [[nodiscard]] std::vector<int> Subtree(int link) const;
 };
 
 inline const JointDescription& RobotDescription::JointAbove(int link) const {
@@ -77,6 +79,18 @@ inline const JointDescription& RobotDescription::JointAbove(int link) const {
     if (joint.child == link) return joint;
   }
   throw std::logic_error("a link hangs from no joint");
+}
+
+inline std::vector<int> RobotDescription::Subtree(int link) const {
+  std::vector<int> found;
+  for (std::vector<int> open = {link}; !open.empty();) {
+    found.push_back(open.back());
+    open.pop_back();
+    for (const JointDescription& joint : joints) {
+      if (joint.parent == found.back()) open.push_back(joint.child);
+    }
+  }
+  return found;
 }
 
 }  // namespace nearmiss

@@ -141,16 +141,7 @@ void AddFrames(const std::vector<AddedFrame>& frames, ModelDescription& model) {
 }
 
 std::vector<std::string> LinksFrom(const RobotDescription& tree, int link) {
-  std::vector<std::string> names;
-  for (std::vector<int> open = {link}; !open.empty();) {
-    link = open.back();
-    open.pop_back();
-    names.push_back(tree.links[link].name);
-    for (const JointDescription& joint : tree.joints) {
-      if (joint.parent == link) open.push_back(joint.child);
-    }
-  }
-  return names;
+  return Transformed(tree.Subtree(link), [&](int below) { return tree.links[below].name; });
 }
 
 void BeginAt(const Setting& base, ModelDescription& model) {
