@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 
 RobotExport::RobotExport(const Cell& whole, const CellNotes& notes, int robot, RobotFiles read_from)
@@ -13,20 +15,15 @@ RobotExport::RobotExport(const Cell& whole, const CellNotes& notes, int robot, R
   const auto is_own = [&](const std::string& full_name) {
     return full_name.starts_with(name + "/");
   };
-  for (int link = 0; link < std::ssize(cell.links); ++link) {
-    // A payload's or an obstacle's name holds no slash.
-    if (is_own(cell.links[link].name)) links.push_back(link);
-  }
-  for (int joint = 0; joint < std::ssize(cell.joints); ++joint) {
-    if (is_own(cell.joints[joint].name)) joints.push_back(joint);
-  }
-  std::vector<int> bodies;
-  for (int index = 0; index < std::ssize(cell.bodies); ++index) {
-    const Body& body = cell.bodies[index];
-    if (body.robot != robot || body.kind != BodyKind::kLink) continue;
-    bodies.push_back(index);
-    models[Own(body.name)] = body.model;
-  }
+  // A payload's or an obstacle's name holds no slash.
+  links = IndicesWhere(cell.links.size(), [&](int i) { return is_own(cell.links[i].name); });
+  joints = IndicesWhere(cell.joints.size(), [&](int i) { return is_own(cell.joints[i].name); });
+  const auto is_own_link = [&](int body) {
+    return cell.bodies[body].robot == robot && cell.bodies[body].kind == BodyKind::kLink;
+  };
+  const auto name_of = [&](int body) { return Own(cell.bodies[body].name); };
+  const std::vector<int> bodies = IndicesWhere(cell.bodies.size(), is_own_link);
+  for (const int body : bodies) models[name_of(body)] = cell.bodies[body].model;
 
   std::map<std::pair<int, int>, std::string> reasons;
   for (const int a : bodies) {
@@ -49,17 +46,12 @@ RobotExport::RobotExport(const Cell& whole, const CellNotes& notes, int robot, R
   for (const Pair& pair : cell.pairs) {
     reasons.erase({pair.a, pair.b});
     if (pair.excluded) reasons[{pair.a, pair.b}] = "Never";
-    if (notes.enabled.contains({pair.a, pair.b}) && std::ranges::binary_search(bodies, pair.a) &&
-        std::ranges::binary_search(bodies, pair.b))
-      enabled.emplace_back(Own(cell.bodies[pair.a].name), Own(cell.bodies[pair.b].name));
+    if (notes.enabled.contains({pair.a, pair.b}) && is_own_link(pair.a) && is_own_link(pair.b))
+      enabled.emplace_back(name_of(pair.a), name_of(pair.b));
   }
   for (const auto& [pair, reason] : reasons) {
-    if (!std::ranges::binary_search(bodies, pair.first) ||
-        !std::ranges::binary_search(bodies, pair.second)) {
-      continue;
-    }
-    skipped.push_back(
-        {Own(cell.bodies[pair.first].name), Own(cell.bodies[pair.second].name), reason});
+    if (is_own_link(pair.first) && is_own_link(pair.second))
+      skipped.push_back({name_of(pair.first), name_of(pair.second), reason});
   }
 }
 

@@ -14,13 +14,24 @@
 namespace nearmiss {
 namespace {
 
-void SpellOutMeshPaths(tinyxml2::XMLElement& element, const std::filesystem::path& folder,
-                       const std::filesystem::path& meshdir, bool strips) {
+namespace fs = std::filesystem;
+using tinyxml2::XMLDocument;
+using tinyxml2::XMLElement;
+
+/// Unless it is told otherwise, MuJoCo looks for a URDF's meshes by their bare names.
+void KeepPathsInMujoco(XMLElement& top) {
+  XMLElement& compiler = PartOf(PartOf(top, "mujoco"), "compiler");
+  compiler.SetAttribute("strippath", "false");
+  for (const char* folder : {"meshdir", "assetdir"}) compiler.DeleteAttribute(folder);
+}
+
+void SpellOutMeshPaths(XMLElement& element, const fs::path& folder, const fs::path& meshdir,
+                       bool strips) {
   if (const char* name = element.Attribute("filename");
       name != nullptr && std::string_view(element.Name()) == "mesh") {
-    const std::filesystem::path written = name;
-    const std::filesystem::path found = meshdir / (strips ? written.filename() : written);
-    if (std::error_code absent; std::filesystem::is_regular_file(folder / found, absent))
+    const fs::path written = name;
+    const fs::path found = meshdir / (strips ? written.filename() : written);
+    if (std::error_code absent; fs::is_regular_file(folder / found, absent))
       element.SetAttribute("filename", found.c_str());
   }
   for (auto* child : ChildrenOf(element)) SpellOutMeshPaths(*child, folder, meshdir, strips);
@@ -29,26 +40,20 @@ void SpellOutMeshPaths(tinyxml2::XMLElement& element, const std::filesystem::pat
 /// A URDF's <mujoco><compiler> may send MuJoCo to one folder for all meshes, where the fitted ones
 /// are not. This takes that out of `robot`, a URDF from `folder`. If MuJoCo loads the visual
 /// meshes, they get the paths at which it found them.
-void UndoMujocoMeshFolder(tinyxml2::XMLElement& robot, const std::filesystem::path& folder) {
-  tinyxml2::XMLElement* extension = robot.FirstChildElement("mujoco");
-  tinyxml2::XMLElement* compiler =
-      extension != nullptr ? extension->FirstChildElement("compiler") : nullptr;
+void UndoMujocoMeshFolder(XMLElement& robot, const fs::path& folder) {
+  XMLElement* extension = robot.FirstChildElement("mujoco");
+  XMLElement* compiler = extension != nullptr ? extension->FirstChildElement("compiler") : nullptr;
   if (compiler == nullptr) return;
-  std::filesystem::path meshdir;
+  fs::path meshdir;
   for (const char* key : {"assetdir", "meshdir"}) {
     if (const char* value = compiler->Attribute(key)) meshdir = value;
-    compiler->DeleteAttribute(key);
   }
   if (compiler->Attribute("discardvisual", "false") != nullptr) {
     SpellOutMeshPaths(robot, folder, meshdir, compiler->Attribute("strippath", "true") != nullptr);
   }
   // Older versions strip paths unless told not to.
-  compiler->SetAttribute("strippath", "false");
+  KeepPathsInMujoco(robot);
 }
-
-namespace fs = std::filesystem;
-using tinyxml2::XMLDocument;
-using tinyxml2::XMLElement;
 
 std::string Figure(double value) { return fmt::format("{}", value); }
 
@@ -195,13 +200,6 @@ void MakeAddresses(XMLElement& element, const fs::path& folder) {
     element.SetAttribute("filename", address.c_str());
   }
   for (XMLElement* child : ChildrenOf(element)) MakeAddresses(*child, folder);
-}
-
-/// Unless it is told otherwise, MuJoCo looks for a URDF's meshes by their bare names.
-void KeepPathsInMujoco(XMLElement& top) {
-  XMLElement& compiler = PartOf(PartOf(top, "mujoco"), "compiler");
-  compiler.SetAttribute("strippath", "false");
-  for (const char* folder : {"meshdir", "assetdir"}) compiler.DeleteAttribute(folder);
 }
 
 std::string ObjText(const TriangleMesh& mesh) {
