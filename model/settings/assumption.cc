@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/transformed.h"
+
 namespace nearmiss {
 
 std::string Assumption::Id() const {
@@ -33,10 +35,7 @@ Assumption Open(std::string kind, std::vector<std::string> about, std::string te
 }
 
 Assumptions Blocking(const Assumptions& assumptions, Stake claim) {
-  Assumptions blocking;
-  std::ranges::copy_if(assumptions, std::back_inserter(blocking),
-                       [&](const Assumption& assumption) { return assumption.Blocks(claim); });
-  return blocking;
+  return Filtered(assumptions, [&](const Assumption& one) { return one.Blocks(claim); });
 }
 
 const char* NameOf(AssumptionStatus status) {

@@ -173,11 +173,9 @@ std::vector<std::optional<Setting>> SettingsByJoint(const Setting& setting, cons
                          "is not used, since each of its joints is a free payload's, or fits a "
                          "longer pattern"));
   }
-  std::vector<std::optional<Setting>> settings(chosen.size());
-  for (std::size_t joint = 0; joint < chosen.size(); ++joint) {
-    if (chosen[joint] != nullptr) settings[joint] = *chosen[joint];
-  }
-  return settings;
+  return Transformed(chosen, [](const Setting* entry) {
+    return entry != nullptr ? std::optional(*entry) : std::nullopt;
+  });
 }
 
 double JointValueOf(const Setting& entry, const Joint& joint) {

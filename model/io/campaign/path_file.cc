@@ -104,10 +104,8 @@ class PathReader {
     std::vector<int> joints = JointsOf(robot);
     const CsvLayout::Survey survey = CsvLayout::Look(source, Described(joints), kTimeTitles);
     // With none of them, the table itself says what is wrong.
-    if (!survey.joints.empty()) {
-      const std::vector<int> all = std::exchange(joints, {});
-      for (const int index : survey.joints) joints.push_back(all[index]);
-    }
+    if (!survey.joints.empty())
+      joints = Transformed(survey.joints, [&](int index) { return joints[index]; });
     return {joints, survey.key,
             JointTable(source, Described(joints), survey.key, TiedTo(joints, robot))};
   }

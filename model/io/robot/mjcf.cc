@@ -403,10 +403,9 @@ class MjcfReader {
                                           file, fmt::join(only_drawn_, ", "))));
     }
     if (free_constraints_.empty()) return;
-    std::vector<std::string> names;
-    names.reserve(free_constraints_.size());
-    for (const XmlElement* equality : free_constraints_)
-      names.push_back(fmt::format("<{}> at line {}", equality->tag, equality->place.line));
+    const auto names = Transformed(free_constraints_, [](const XmlElement* equality) {
+      return fmt::format("<{}> at line {}", equality->tag, equality->place.line);
+    });
     inputs_.Warn(free_constraints_.front()->place,
                  Declared("constraint", {file},
                           fmt::format("these equalities are not held, so poses that break them are "

@@ -102,8 +102,7 @@ SideBySide::SideBySide(const ModelDescription& model, const MountedRobot& robot,
     const auto value_of = [&](const Drive& drive) {
       return drive.offset + (drive.joint == kNone ? 0 : drive.multiplier * q[drive.joint]);
     };
-    std::vector<double> values(robot.drives.size());
-    std::ranges::transform(robot.drives, values.begin(), value_of);
+    std::vector<double> values = Transformed(robot.drives, value_of);
     X_RB_.push_back(PlaceTree(robot.description, values));
 
     values.resize(drives.size());

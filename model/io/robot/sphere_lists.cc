@@ -77,13 +77,11 @@ std::vector<Setting> SphereLists(const Setting& spheres) {
 }
 
 std::vector<Shape> ReadSpheres(const Setting& list) {
-  std::vector<Shape> spheres;
-  for (const Setting& sphere : list.Items()) {
+  return Transformed(list.Items(), [](const Setting& sphere) {
     const Eigen::Vector3d center = sphere.Require("center").Vector(Dimension::kLength);
-    spheres.push_back({Sphere{sphere.Require("radius").Length(Sign::kAny)},
-                       Eigen::Isometry3d(Eigen::Translation3d(center))});
-  }
-  return spheres;
+    return Shape{Sphere{sphere.Require("radius").Length(Sign::kAny)},
+                 Eigen::Isometry3d(Eigen::Translation3d(center))};
+  });
 }
 
 void AddSpheres(LinkDescription world, std::vector<Shape> self, const Buffers& buffers,

@@ -97,9 +97,8 @@ CsvLayout::Survey CsvLayout::Look(const CsvSource& source, const std::vector<Joi
     break;
   }
   layout.FindHeader(survey.key);
-  for (int joint = 0; joint < std::ssize(joints); ++joint) {
-    if (layout.joint_columns_[joint] != kNone) survey.joints.push_back(joint);
-  }
+  survey.joints =
+      IndicesWhere(joints.size(), [&](int i) { return layout.joint_columns_[i] != kNone; });
   return survey;
 }
 

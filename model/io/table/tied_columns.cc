@@ -68,9 +68,7 @@ void TiedColumns::Check(const std::vector<std::string>& fields, std::span<const 
 std::vector<int> TiedColumns::columns() const { return Transformed(ties_, &Tie::column); }
 
 TableNotes TiedColumns::Notes() const {
-  TableNotes notes;
-  for (const Tie& tie : ties_) notes.push_back(NoteOf(tie));
-  return notes;
+  return Transformed(ties_, [&](const Tie& tie) { return NoteOf(tie); });
 }
 
 TableNote TiedColumns::NoteOf(const Tie& tie) const {
