@@ -114,19 +114,6 @@ XmlElement ParseXml(const std::string& text, const std::string& name, bool wants
   return Convert(*root, name);
 }
 
-XmlElement ParseRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
-                         const std::vector<std::string>& xacro_arguments) {
-  std::string text = inputs.ReadText(file, named_at);
-  std::string name = file.string();
-  if (Lowercase(file.extension().string()) == ".xacro") {
-    if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
-      text = std::move(*expanded);
-      name += " (expanded)";
-    }
-  }
-  return ParseXml(text, name, true);
-}
-
 }  // namespace
 
 std::vector<const XmlElement*> XmlElement::All(std::string_view child_tag) const {
@@ -203,7 +190,15 @@ XmlElement ReadXml(const std::filesystem::path& file, const Place& named_at, Inp
 XmlElement ReadRobotXml(const std::filesystem::path& file, const Place& named_at, Inputs& inputs,
                         const std::vector<std::string>& xacro_arguments) {
   try {
-    return ParseRobotXml(file, named_at, inputs, xacro_arguments);
+    std::string text = inputs.ReadText(file, named_at);
+    std::string name = file.string();
+    if (Lowercase(file.extension().string()) == ".xacro") {
+      if (std::optional<std::string> expanded = ExpandXacro(file, text, xacro_arguments, inputs)) {
+        text = std::move(*expanded);
+        name += " (expanded)";
+      }
+    }
+    return ParseXml(text, name, true);
   } catch (const InputError&) {
     RefuseOtherFormat(file, WantedFile::kRobotXml, inputs);
     throw;

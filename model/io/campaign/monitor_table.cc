@@ -144,9 +144,10 @@ void ReadResponses(const Setting& table, const Cell& cell, MonitorSettings& moni
   for (const Setting& zone : table.ItemsOf("zone")) monitor.zones.push_back(ReadZone(zone, cell));
 }
 
-void ReadJointRates(const Setting& setting, const Cell& cell, std::string_view per,
+void ReadJointRates(const std::optional<Setting>& setting, const Cell& cell, std::string_view per,
                     double JointDrive::*member, DriveSettings& drive) {
-  for (int joint = 0; const std::optional<Setting>& rate : SettingsByJoint(setting, cell)) {
+  if (!setting) return;
+  for (int joint = 0; const std::optional<Setting>& rate : SettingsByJoint(*setting, cell)) {
     if (rate) {
       drive.joints[joint].*member =
           ReadRate(*rate, DimensionOf(cell.joints[joint].motion), per, Sign::kPositive);
@@ -234,15 +235,9 @@ const std::vector<double>& NamedPoseOf(const Setting& name, const Cell& cell) {
 void ReadDrive(const Setting& table, const Cell& cell, DriveSettings& drive) {
   table.AllowOnly({"speed", "acceleration", "braking", "reaction", "swing", "swing_period",
                    "swing_damping", "noise"});
-  if (const auto value = table.Find("speed")) {
-    ReadJointRates(*value, cell, "/s", &JointDrive::speed, drive);
-  }
-  if (const auto value = table.Find("acceleration")) {
-    ReadJointRates(*value, cell, "/s^2", &JointDrive::acceleration, drive);
-  }
-  if (const auto value = table.Find("braking")) {
-    ReadJointRates(*value, cell, "/s^2", &JointDrive::braking, drive);
-  }
+  ReadJointRates(table.Find("speed"), cell, "/s", &JointDrive::speed, drive);
+  ReadJointRates(table.Find("acceleration"), cell, "/s^2", &JointDrive::acceleration, drive);
+  ReadJointRates(table.Find("braking"), cell, "/s^2", &JointDrive::braking, drive);
   if (const auto value = table.Find("reaction")) drive.reaction = ReadSeconds(*value);
   if (const auto value = table.Find("swing")) drive.swing = ReadSeconds(*value);
   if (const auto value = table.Find("swing_period")) {

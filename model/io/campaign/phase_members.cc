@@ -9,8 +9,6 @@
 namespace nearmiss {
 namespace {
 
-using Faults = std::map<std::string, std::optional<InputError>>;
-
 void SetFlag(Node& table, const char* key, bool value) {
   table.Remove(key);
   table.children.push_back({Node::Kind::kScalar, value, key, {}, table.place, table.folder});
@@ -197,7 +195,7 @@ void PhaseMembers::Rethrow(const InputError& error) const {
 }
 
 void PhaseMembers::RequireAllRead() const {
-  for (const Faults* faults : {&misfits_, &unread_}) {
+  for (const auto* faults : {&misfits_, &unread_}) {
     for (const auto& [table, error] : *faults) {
       if (error) throw InputError(error->what());
     }

@@ -79,14 +79,11 @@ SearchSettings ReadSearch(const Setting& table) {
 CoverageLimits ReadCoverageLimits(const Setting& table, const Cell& cell) {
   table.AllowOnly(
       {"min_joint_bins", "min_joint_pair_bins", "min_pairs_near", "samples_per_pair", "exempt"});
-  const auto share = [&](std::string_view key) -> std::optional<double> {
-    const std::optional<Setting> value = table.Find(key);
-    return value ? std::optional(value->Share()) : std::nullopt;
-  };
   CoverageLimits limits;
-  limits.min_joint_bins = share("min_joint_bins");
-  limits.min_joint_pair_bins = share("min_joint_pair_bins");
-  limits.min_pairs_near = share("min_pairs_near");
+  if (const auto share = table.Find("min_joint_bins")) limits.min_joint_bins = share->Share();
+  if (const auto share = table.Find("min_joint_pair_bins"))
+    limits.min_joint_pair_bins = share->Share();
+  if (const auto share = table.Find("min_pairs_near")) limits.min_pairs_near = share->Share();
   limits.samples_per_pair = table.Or("samples_per_pair", limits.samples_per_pair).Count(1);
   for (const Setting& patterns : table.ItemsOf("exempt")) {
     std::ranges::copy(ReadPairPattern(patterns, cell), std::back_inserter(limits.exempt_pairs));

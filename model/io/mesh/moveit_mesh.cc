@@ -18,12 +18,6 @@ constexpr MeshProgram kMoveitLoader = {
     .failure = "MoveIt's mesh loader fails on it",
     .if_failed = "export it again, or set checker.reading = \"plain\""};
 
-TriangleMesh ImportWithGeometricShapes(const std::filesystem::path& file, const Inputs& inputs) {
-  const ToolOutput output = kMoveitLoader.Run(
-      {std::filesystem::absolute(inputs.Source(file)), file.filename()}, {file.string()});
-  return ParseObj(output.out, file.string() + " (as MoveIt reads it)").mesh;
-}
-
 }  // namespace
 
 bool MoveitOpens(std::string_view name) {
@@ -38,7 +32,9 @@ std::optional<Mesh> LoadMeshAsMoveit(const std::filesystem::path& file,
   // No mesh of LoadMesh's has a CAD tolerance of 0.
   Mesh& mesh = inputs.meshes[{inputs.Relative(file), scale.x(), scale.y(), scale.z(), 0}].first;
   if (mesh.data) return mesh;
-  TriangleMesh read = ImportWithGeometricShapes(file, inputs);
+  const ToolOutput output = kMoveitLoader.Run(
+      {std::filesystem::absolute(inputs.Source(file)), file.filename()}, {file.string()});
+  TriangleMesh read = ParseObj(output.out, file.string() + " (as MoveIt reads it)").mesh;
   if (read.triangles.empty()) return std::nullopt;
   if (inputs.memory != nullptr) inputs.memory->Reserve(0, read.triangles.size());
   for (Eigen::Vector3d& p : read.vertices) {
