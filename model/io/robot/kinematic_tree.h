@@ -34,6 +34,6 @@ struct MountedRobot {
 /// Adds the robot's links and free joints to the cell, with the pose, `locked` and `limits` of its
 /// [[robot]] table. A joint that neither of those names is locked where the model locks it.
 [[nodiscard]] MountedRobot MountRobot(const Setting& table, RobotDescription description,
-                                      Cell& cell, const std::vector<JointLock>& model_locks = {});
+                                      Cell& cell, const std::vector<JointLock>& model_locks);
 
 }  // namespace nearmiss

@@ -18,7 +18,7 @@ struct RelatedFiles {
 
 /// Files that cannot be read are passed over. @throws InputError if the URDF itself cannot.
 [[nodiscard]] RelatedFiles FindRelatedFiles(const std::filesystem::path& urdf,
-                                            const std::vector<std::string>& xacro_arguments = {});
+                                            const std::vector<std::string>& xacro_arguments);
 
 /// The file's name, less its extensions.
 [[nodiscard]] std::string RobotNameOf(const std::filesystem::path& urdf);

@@ -28,7 +28,7 @@ struct Srdf {
 /// A planar or floating virtual joint becomes the robot's mount.
 [[nodiscard]] Srdf ReadSrdf(const std::filesystem::path& file, const Place& named_at,
                             RobotDescription& robot, Inputs& inputs,
-                            const std::vector<std::string>& model_links = {},
-                            const std::vector<std::string>& xacro_arguments = {});
+                            const std::vector<std::string>& model_links,
+                            const std::vector<std::string>& xacro_arguments);
 
 }  // namespace nearmiss
