@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "base/named.h"
@@ -104,9 +105,7 @@ void ReadFit(const Setting& table, FitSettings& fit, FitJobSettings& job, const 
   fit.least_gain = table.Or("least_gain", fit.least_gain).Share();
   fit.round_excess = table.Or("round_excess", fit.round_excess).Share();
   if (const auto shapes = table.Find("shapes")) {
-    const std::string kind = shapes->Choice({"hybrid", "spheres", "capsules"});
-    if (kind == "spheres") fit.shapes = FitShapes::kSpheres;
-    if (kind == "capsules") fit.shapes = FitShapes::kCapsules;
+    fit.shapes = ReadNamed<FitShapes>(*shapes, std::array{"hybrid", "spheres", "capsules"});
   }
   if (const auto tolerance = table.Find("tolerance")) {
     fit.tolerance = tolerance->Length(Sign::kPositive);
