@@ -84,7 +84,8 @@ function(nearmiss_write_units)
     endforeach()
     if(vectorised)
       # Highway includes the named file again for each instruction set, and each of ours names itself.
-      set(again "#undef HWY_TARGET_INCLUDE\n#define HWY_TARGET_INCLUDE <unity/${name}.cc>\n")
+      set(again "#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE <unity/${name}.cc>  // NOLINT(bugprone-macro-parentheses)\n")
       set(text "${again}#include <hwy/foreach_target.h>\n${vectorised}${again}#if HWY_ONCE\n${text}#endif\n")
       target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR})
     endif()

@@ -176,7 +176,7 @@ float DepthBehindSolids(const std::vector<Surface>& surfaces, const Eigen::Vecto
   return std::max(ray.At(0, 0).depth, 0.F);
 }
 
-// This folder is compiled at -O1, at which the calls for each sample would take most of the time.
+// This folder is barely optimised, so the calls for each sample would take most of the time.
 [[gnu::flatten]] Bitmap Rasterise(const std::vector<Surface>& surfaces,
                                   const std::vector<Eigen::Vector3f>& p_WMarks,
                                   const Viewpoint& view, int width, int height) {
