@@ -15,8 +15,9 @@ std::string WhatWasFound(const RunRecord& run) {
   for (const PartRecord& part : run.parts) {
     failed += std::ranges::count(part.assessment.criteria, Result::kFailed, &Criterion::result);
     findings += std::ssize(part.findings);
+    const MotionRecord* motion = part.motion.get();
     contacts +=
-        MotionsWithContact(part.motion.get(), AssessedEnvelopes(part.worst_case_assessed).back());
+        MotionsWithContact(motion, MotionEnvelopes(motion, part.worst_case_assessed).back());
     waivers += std::ssize(part.assessment.waivers);
   }
   std::vector<std::string> counts;

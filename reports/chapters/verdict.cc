@@ -102,7 +102,7 @@ void AddMotionTiles(const LoggedRun& run, std::vector<Tile>& tiles) {
     if (!part->motion) continue;
     for (const ScenarioRecord& scenario : part->motion->scenarios)
       motions += scenario.counts.motions;
-    for (const Envelope envelope : AssessedEnvelopes(part->worst_case_assessed))
+    for (const Envelope envelope : MotionEnvelopes(part->motion.get(), part->worst_case_assessed))
       contacts[envelope] += MotionsWithContact(part->motion.get(), envelope);
   }
   if (motions == 0) return;

@@ -110,6 +110,9 @@ class TrackingError(FileTest):
             worst = result.summary["scenarios"][0]["worst_case"]
             self.assertAlmostEqual(worst["first_contact_time"], 0.98, delta=1e-6)
             self.assertIsNone(nominal(result)["first_contact_time"])
+            page = (result.folder / "report.html").read_text()
+            self.assertIn("of 1 motion; 1 in the worst case", page)
+            self.assertIn("1 motion with a contact", page)
         self.move(*self.RISE, more="tracking_error = { '*/lift' = '9 mm' }", code=0)
 
     def test_a_rule_s_own_deflection_does_not_hide_it(self):
