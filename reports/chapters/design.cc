@@ -31,11 +31,11 @@ Blocks SpaceGivenAwayBlocks(const PartRecord& record, const Diagnosis& diagnosis
           record.worst_case_assessed ? "the model" : "and the model", FormatShare(space->model),
           record.worst_case_assessed ? ", and the deflection " + FormatShare(space->deflection)
                                      : "",
-          sources.empty()
-              ? ""
-              : fmt::format(" {} of the false alarms involve {}.",
-                            FormatShare(ShareOf(sources[0].second.samples, diagnosis.false_alarms)),
-                            record.cell.bodies[sources[0].first].name)),
+          sources.empty() ? ""
+                          : fmt::format(" {} of the false alarms involve {}.",
+                                        FormatShare(FractionOf(sources[0].second.samples,
+                                                               diagnosis.false_alarms)),
+                                        record.cell.bodies[sources[0].first].name)),
       2};
   Table table("space", "lrl", {"Given away by", "Of the clear space", "Where"});
   table.Add({"The margin", FormatShare(space->margin), "A pair truly is within its margin."});
@@ -59,8 +59,8 @@ Blocks FalseAlarmBlocks(const CellRecord& cell, const Diagnosis& diagnosis) {
                          const std::map<int, AlarmSource>& sources, const auto& name) {
     Table made(id, "lrr", {heading, "Flagged in", "Alone"});
     for (const auto& [index, source] : Largest(sources, &AlarmSource::samples)) {
-      made.Add({name(index), FormatShare(ShareOf(source.samples, diagnosis.false_alarms)),
-                FormatShare(ShareOf(source.alone, diagnosis.false_alarms))});
+      made.Add({name(index), FormatShare(FractionOf(source.samples, diagnosis.false_alarms)),
+                FormatShare(FractionOf(source.alone, diagnosis.false_alarms))});
     }
     return made;
   };
@@ -88,8 +88,8 @@ Blocks DeflectionTermBlocks(const Diagnosis& diagnosis) {
   Table table("deflection-terms", "lrrlr", {"Term", "Mean", "Of δ", "Most of it from", "Of δ"});
   for (const auto& [term, nanometres] : Largest(by_term, std::identity())) {
     table.Add({term, FormatLength(diagnosis.MeanOf(nanometres)),
-               FormatShare(ShareOf(nanometres, total)), largest[term].second,
-               FormatShare(ShareOf(largest[term].first, total))});
+               FormatShare(FractionOf(nanometres, total)), largest[term].second,
+               FormatShare(FractionOf(largest[term].first, total))});
   }
   return {Heading{"What δ is made of"}, table,
           Note{fmt::format("Over {} that only the deflection makes. There δ is {} on average.",

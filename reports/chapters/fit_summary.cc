@@ -92,7 +92,7 @@ std::vector<std::string> Remarks(const FitReport& report) {
   if (!shown.empty()) remarks.front() += " The most come from ";
   for (const auto& [pair, alarms] : shown) {
     const std::string label = PairList({pair});
-    const double share = ShareOf(alarms, counts.Clear());
+    const double share = FractionOf(alarms, counts.Clear());
     remarks.front() += fmt::format("{} ({}){}", label, FormatShare(share),
                                    pair == shown.back().first ? "." : "; ");
     if (share < kDominantAlarmShare) continue;

@@ -30,7 +30,7 @@ const char* NoWorstCase(const PartRecord& record) {
 std::string TimeLimitCaveat(const Statistics& statistics) {
   std::string shares;
   for (const SamplerRecord& sampler : statistics.samplers) {
-    const double share = ShareOf(sampler.units_done, std::max<std::int64_t>(sampler.units, 1));
+    const double share = FractionOf(sampler.units_done, std::max<std::int64_t>(sampler.units, 1));
     shares += fmt::format("{} {} of {}", shares.empty() ? ", after" : ",", FormatShare(share),
                           sampler.kind);
   }

@@ -192,7 +192,7 @@ void WriteRows(WorkSources& sources, const KeptRows& sampled, int part, bool wit
       writer.Append(sampler, units.count * units.samples, rows);
       if (rows.size() == 0) continue;
       written += std::ssize(rows.index);
-      ShowProgress(ShareOf(samples, all_samples));
+      ShowProgress(FractionOf(samples, all_samples));
     }
   }
   if (list) list->Flush();

@@ -53,9 +53,10 @@ Diagnosis& Diagnosis::operator+=(const Diagnosis& more) {
 
 std::optional<SpaceGivenAway> SpaceGivenAwayIn(const Diagnosis& diagnosis) {
   if (diagnosis.clear == 0) return std::nullopt;
-  return SpaceGivenAway{ShareOf(diagnosis.inside_margin, diagnosis.clear),
-                        ShareOf(diagnosis.false_alarms - diagnosis.inside_margin, diagnosis.clear),
-                        ShareOf(diagnosis.deflected, diagnosis.clear)};
+  return SpaceGivenAway{
+      FractionOf(diagnosis.inside_margin, diagnosis.clear),
+      FractionOf(diagnosis.false_alarms - diagnosis.inside_margin, diagnosis.clear),
+      FractionOf(diagnosis.deflected, diagnosis.clear)};
 }
 
 }  // namespace nearmiss

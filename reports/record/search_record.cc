@@ -13,7 +13,7 @@ std::int64_t JointBins::Visited() const {
   return std::ssize(counts) - std::ranges::count(counts, 0);
 }
 
-double JointBins::Share() const { return ShareOf(Visited(), std::ssize(counts)); }
+double JointBins::Share() const { return FractionOf(Visited(), std::ssize(counts)); }
 
 std::int64_t JointGrid::Visited() const {
   return std::accumulate(
@@ -21,7 +21,7 @@ std::int64_t JointGrid::Visited() const {
       [](std::int64_t sum, std::uint64_t row) { return sum + std::popcount(row); });
 }
 
-double JointGrid::Share() const { return ShareOf(Visited(), Bins()); }
+double JointGrid::Share() const { return FractionOf(Visited(), Bins()); }
 
 const JointBins* SearchRecord::WorstJoint() const {
   return joints.empty() ? nullptr : &*std::ranges::min_element(joints, {}, &JointBins::Share);

@@ -20,7 +20,7 @@ namespace nearmiss {
   return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(bins - 1)));
 }
 
-[[nodiscard]] inline double ShareOf(std::int64_t part, std::int64_t whole) {
+[[nodiscard]] inline double FractionOf(std::int64_t part, std::int64_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 

@@ -63,8 +63,9 @@ void DominanceTally::Finish(Statistics& statistics) const {
   std::vector<bool> dominant(totals_.size());
   for (int pair = 0; pair < std::ssize(totals_) && samples_ > 0; ++pair) {
     for (const Envelope envelope : kEnvelopes) {
-      const DominantPair entry{pair, envelope, ShareOf(totals_[pair].hazards[envelope], samples_),
-                               ShareOf(totals_[pair].alarms[envelope], samples_)};
+      const DominantPair entry{pair, envelope,
+                               FractionOf(totals_[pair].hazards[envelope], samples_),
+                               FractionOf(totals_[pair].alarms[envelope], samples_)};
       if (dominant[pair] || std::max(entry.hazard_share, entry.alarm_share) < kDominantShare)
         continue;
       dominant[pair] = true;

@@ -74,7 +74,7 @@ MarginCurve MarginTally::Curve(Envelope envelope, bool counts_masked) const {
     if (counts_masked && !is_partly_older_)
       curve.masked_misses.push_back(left_at(every_pair_[envelope], step) - curve.misses.back());
     const double far_share =
-        ShareOf(Sum(std::span(far).first(step + 1)), std::max<std::int64_t>(Sum(far), 1));
+        FractionOf(Sum(std::span(far).first(step + 1)), std::max<std::int64_t>(Sum(far), 1));
     curve.false_alarms.push_back(
         Sum(std::span(clear_[envelope]).first(step + 1)) +
         std::llround(far_share * static_cast<double>(clear_[envelope].back())));

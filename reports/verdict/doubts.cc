@@ -75,7 +75,7 @@ void DoubtConstantAlarm(const PartRecord& record, std::vector<Reason>& doubts) {
   for (const Envelope envelope : AssessedEnvelopes(record.worst_case_assessed)) {
     const Counts& c = (has_random ? statistics.random_counts : statistics.counts)[envelope];
     if (c.false_positives == 0) continue;
-    const double share = ShareOf(c.true_positives + c.false_positives, c.Hazards() + c.Clear());
+    const double share = FractionOf(c.true_positives + c.false_positives, c.Hazards() + c.Clear());
     if ((record.counts_masked ? c.FalsePositiveRate() : share) < kDominantShare) continue;
     Reason& reason = doubts.emplace_back(Reason{
         fmt::format("The checker alarms in {} of the {}samples ({}), which would hide any miss.",

@@ -23,7 +23,7 @@ CriterionRows JudgeFalseAlarm(const Evidence& evidence) {
               "Draw random samples.", SamplerLines("random", kDefaultRandomCount)}}};
   }
   if (statistics.alarms_inside_margin > 0) {
-    const double inside = ShareOf(statistics.alarms_inside_margin, random.Clear());
+    const double inside = FractionOf(statistics.alarms_inside_margin, random.Clear());
     row.measured += fmt::format(" ({} inside the declared margin, {} beyond it)",
                                 FormatShare(inside), FormatShare(*rate - inside));
   }
