@@ -16,8 +16,12 @@ function(nearmiss_configure target)
   # Each instruction set costs a compilation of the vector code, and this one serves only processors
   # from before 2010. They get the portable code.
   target_compile_definitions(${target} PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
-  # GCC collects its garbage from 128 MB on, which takes a twelfth of its time. The code is the same.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
+  # GCC's garbage collector takes over a tenth of its time. Without it a unit takes up to 4 GiB, and
+  # the code is the same.
+  cmake_host_system_information(RESULT mebibytes QUERY TOTAL_PHYSICAL_MEMORY)
+  if(mebibytes GREATER 6000)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2500000>)
+  endif()
   if(NEARMISS_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # It takes an included source file for a header.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
