@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "base/supervision.h"
+#include "oracles/exact/oracle.h"
 
 namespace nearmiss {
 namespace {

@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "harness/judge/judge.h"
 #include "harness/load/campaign_file.h"
+#include "harness/output/output.h"
 #include "harness/run/job.h"
 #include "harness/scenario/motion_replay.h"
 #include "model/geometry/chain_gap.h"

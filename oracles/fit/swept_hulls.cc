@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "oracles/api/envelope.h"
+
 namespace nearmiss::fit {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include "model/settings/document_settings.h"
 #include "reports/chapters/chapters.h"
+#include "reports/record/motion_record.h"
 
 namespace nearmiss::reports {
 namespace {
