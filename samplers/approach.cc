@@ -150,7 +150,8 @@ std::optional<ContactBracket> Approach::Close(const PreContact& pre_contact, Pai
     if (gap <= 0) overlap = ContactBracket{{}, q};
 
     // Sliding by s across a body of radius r widens a gap g by s² / 2 (r + g), which this mimics.
-    const double radii = SizesOf(pair)[0] + SizesOf(pair)[1];
+    const auto [size_a, size_b] = SizesOf(pair);
+    const double radii = size_a + size_b;
     if (gap > kStandoffShare * radii) goal.lateral_weight = std::sqrt(gap / (gap + 4 * radii));
     JointValues next = q;
     const double left = steering_.Solve({&goal, 1}, next, resolution_ / 100, kClosingSteps);

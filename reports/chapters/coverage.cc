@@ -34,7 +34,7 @@ const UntestedPair* SearchOf(const Diagnosis* diagnosis, int pair) {
 }
 
 const char* Standing(const PartRecord& record, int pair) {
-  if (IsProvenApart(record, pair)) return "proven apart";
+  if (IsProvenApart(record.diagnosis.get(), pair)) return "proven apart";
   const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
   return found != nullptr && !found->q.empty() ? "untested, and can touch" : "untested";
 }
@@ -42,8 +42,8 @@ const char* Standing(const PartRecord& record, int pair) {
 std::string UntestedSentence(const PartRecord& record, const SearchRecord& search) {
   const std::vector<int> never = search.PairsNeverNear();
   if (never.empty()) return "";
-  const std::int64_t apart =
-      std::ranges::count_if(never, [&](int pair) { return IsProvenApart(record, pair); });
+  const std::int64_t apart = std::ranges::count_if(
+      never, [&](int pair) { return IsProvenApart(record.diagnosis.get(), pair); });
   return fmt::format(" Of those, {} proven apart, and {} merely untested.",
                      CountOf(apart, "is", "are"), CountOf(std::ssize(never) - apart, "is", "are"));
 }
@@ -194,7 +194,7 @@ Blocks PairTables(const PartRecord& record, const SearchRecord& search) {
     if (pair.exempt) badges = badges + " " + Badge(Tone::kDoubt, "exempt");
     if (pair.IsNeverNear() && !pair.out_of_reach) {
       badges = badges + " " +
-               Badge(IsProvenApart(record, index) ? Tone::kPlain : Tone::kDoubt,
+               Badge(IsProvenApart(record.diagnosis.get(), index) ? Tone::kPlain : Tone::kDoubt,
                      Standing(record, index));
     }
     return Row{PairLabel(cell, index),  FormatCount(pair.contact),
@@ -267,7 +267,8 @@ Table EffortTable(const PartRecord& record, const SearchRecord& search) {
 /// For Markdown and the terminal.
 Blocks NeverNearInBrief(const PartRecord& record, const SearchRecord& search) {
   std::vector<int> never = search.PairsNeverNear();
-  std::ranges::stable_partition(never, [&](int pair) { return !IsProvenApart(record, pair); });
+  std::ranges::stable_partition(
+      never, [&](int pair) { return !IsProvenApart(record.diagnosis.get(), pair); });
   if (never.empty()) return {};
   const auto table = [&](std::size_t most, const Row& headings) {
     Table first("", "lrl", headings);
@@ -289,8 +290,8 @@ Blocks NeverNearInBrief(const PartRecord& record, const SearchRecord& search) {
 
 }  // namespace
 
-bool IsProvenApart(const PartRecord& record, int pair) {
-  const UntestedPair* found = SearchOf(record.diagnosis.get(), pair);
+bool IsProvenApart(const Diagnosis* diagnosis, int pair) {
+  const UntestedPair* found = SearchOf(diagnosis, pair);
   return found != nullptr && found->clearance;
 }
 

@@ -131,7 +131,7 @@ template <class Order, class Key>
 [[nodiscard]] Text DigestText(const std::string& digest);
 
 // coverage.cc
-[[nodiscard]] bool IsProvenApart(const PartRecord& record, int pair);
+[[nodiscard]] bool IsProvenApart(const Diagnosis* diagnosis, int pair);
 
 // parts.cc: a row for each phase, and a column for each checker.
 [[nodiscard]] Table PartMatrix(const LoggedRun& run, bool lists_criteria);

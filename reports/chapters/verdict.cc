@@ -41,8 +41,8 @@ std::vector<std::string> NeverNearCaveat(const PartRecord& record) {
   if (!record.search || record.statistics.samplers.empty()) return {};
   const std::vector<int> never = record.search->PairsNeverNear();
   if (never.empty()) return {};
-  const std::int64_t apart =
-      std::ranges::count_if(never, [&](int pair) { return IsProvenApart(record, pair); });
+  const std::int64_t apart = std::ranges::count_if(
+      never, [&](int pair) { return IsProvenApart(record.diagnosis.get(), pair); });
   const std::int64_t far = record.search->PairsOutOfReach();
   return {fmt::format(
       "{} never came near, of {}, so the checker was not tested on {}; {} proven apart.{}",
